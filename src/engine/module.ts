@@ -1,0 +1,63 @@
+import type { ActivitySink } from '../core/events.js';
+import type { Templar } from '../template/templar.js';
+import type { Host, HostReader } from '../transport/host.js';
+import type { PlainRecord } from '../values/plain.js';
+import type { ArgumentRules, Arguments, ArgumentSpecs } from './argument-spec.js';
+
+export interface ModuleContext {
+  /** The inventory name of the host that `host` reaches: the delegate, if the task has one. */
+  readonly hostName: string;
+  /** Logs in at first use, with the task's become user, environment and abort signal applied. */
+  readonly host: HostReader;
+  readonly templar: Templar;
+  readonly checkMode: boolean;
+  /** Whether diffs will be shown, and so are worth reading. */
+  readonly diffMode: boolean;
+  readonly signal: AbortSignal;
+  /** Warnings, waits and transfers; `host` is filled in when it is left out. */
+  readonly emit: ActivitySink;
+}
+
+export interface Diff {
+  readonly before: string;
+  readonly after: string;
+  readonly beforeHeader?: string;
+  readonly afterHeader?: string;
+}
+
+/** What a module found. With `apply` the task counts as changed, unless a result says `changed: false`. */
+export interface Inspection {
+  /** The task's return values when nothing is applied, as in check mode. `ansible_facts` become the host's facts. */
+  readonly result?: PlainRecord;
+  readonly diffs?: readonly Diff[];
+  /** Makes the change. Its return values go on top of `result`. Never called in check mode. */
+  readonly apply?: (host: Host) => Promise<PlainRecord | void>;
+}
+
+export interface Module<Specs extends ArgumentSpecs = ArgumentSpecs> extends ArgumentRules {
+  /** The full name, such as `ansible.builtin.copy`. */
+  readonly name: string;
+  /** One sentence for the documentation. */
+  readonly summary: string;
+  readonly arguments: Specs;
+  /** The option that receives a free-form argument, as in `command: ls -l`. */
+  readonly freeForm?: keyof Specs & string;
+  inspect(args: Arguments<Specs>, context: ModuleContext): Promise<Inspection>;
+}
+
+export function defineModule<const Specs extends ArgumentSpecs>(module: Module<Specs>): Module {
+  return module as unknown as Module;
+}
+
+/** Fails the task with `msg` and further return values. */
+export class ModuleFailure extends Error {
+  constructor(
+    message: string,
+    readonly result: PlainRecord = {},
+  ) {
+    super(message);
+  }
+}
+
+/** Modules by full name, loaded when first used. An alias is a second key with the same loader. */
+export type ModuleLoaders = Readonly<Record<string, () => Promise<Module>>>;
