@@ -1,10 +1,32 @@
 import type { SourcePosition } from '../core/source.js';
 import type { Dict, Value } from '../values/value.js';
+import type { Keywords, TemplatePlugins } from './plugins.js';
 
 /** Variables as they were written: a value may hold TemplateStrings at any depth. */
 export interface Scope {
   lookup(name: string): Value | undefined;
   names(): Iterable<string>;
+  /**
+   * Whether the variable may hold text from a host: facts, registered results, and whatever was made of them.
+   * A condition that is put together with `{{ }}` may not use such text. Absent means that any variable may.
+   */
+  isFromHost?(name: string): boolean;
+}
+
+/** What all the Templars of one run share. */
+export interface TemplateEnvironment {
+  readonly plugins: TemplatePlugins;
+  readonly warn?: (message: string) => void;
+  /** `jinja2_extensions` of ansible.cfg: `jinja2.ext.do` and `jinja2.ext.loopcontrols`. */
+  readonly extensions?: readonly string[];
+  /** `ansible_managed` of ansible.cfg. */
+  readonly ansibleManaged?: string;
+}
+
+export interface TracedValue {
+  readonly value: Value;
+  /** Whether a variable from a host, or a lookup, went into the value. */
+  readonly fromHost: boolean;
 }
 
 /** What lookups and the template module may ask of the controller, on behalf of one task. */
@@ -35,14 +57,21 @@ export interface Templar {
   readonly files: ControllerFiles;
   /** Evaluates every TemplateString in a value, at any depth. */
   resolve(value: Value): Value;
+  /** `resolve` for a value that is kept as a variable, such as a fact or a loop's items. */
+  resolveTraced(value: Value): TracedValue;
+  /** `resolve` for `hostvars`: a string that uses an undefined variable stays as it was written. */
+  resolveLeniently(value: Value): Value;
   /** A variable, fully resolved; undefined if it is not set. */
   variable(name: string): Value | undefined;
+  variableNames(): Iterable<string>;
+  /** Runs a lookup on terms that are already resolved, as `query()` and `with_NAME` do. */
+  query(name: string, terms: readonly Value[], keywords?: Keywords): Value[];
   /** Evaluates a bare Jinja expression from the user's own files. */
   evaluate(expression: string, position?: SourcePosition): Value;
   /** Evaluates one `when`, `until`, `failed_when` or `that` entry as written. */
   condition(condition: Value, position?: SourcePosition): boolean;
   /** Renders a template file, with `ansible_managed` and the `template_*` variables. */
   renderFile(path: string, options?: RenderFileOptions): string;
-  /** The same scope with more variables on top. */
+  /** The same scope with more variables on top. They count as coming from a host. */
   withVariables(variables: Dict): Templar;
 }

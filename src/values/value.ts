@@ -20,7 +20,24 @@ export abstract class PyObject {
   attribute(_name: string): Value | undefined {
     return undefined;
   }
+
+  /** Python's `repr()`; `toText()` serves where it is absent. */
+  toRepr?(): string;
+  /** Python's `format()`, for a type with format specifications of its own. */
+  format?(specification: string): string;
+  /** Absent means: true, unless the object has items and they are none. */
+  isTruthy?(): boolean;
+  /** Absent means that the object equals only itself. */
+  equals?(other: Value): boolean;
+  /** Negative, zero or positive; undefined if the two have no order. */
+  compare?(other: Value): number | undefined;
+  /** `this operator other`, or `other operator this` if `reflected`; undefined if that is not supported. */
+  operate?(operator: ArithmeticOperator, other: Value, reflected: boolean): Value | undefined;
+  /** What a loop over the object yields. */
+  items?(): readonly Value[];
 }
+
+export type ArithmeticOperator = '+' | '-' | '*' | '/' | '//' | '%' | '**';
 
 export class Tuple extends Array<Value> {
   // map() and filter() give lists.
@@ -39,6 +56,11 @@ export function tuple(items: Iterable<Value>): Tuple {
 export abstract class LazyDict extends PyObject {
   abstract get(key: Value): Value | undefined;
   abstract keys(): Iterable<Value>;
+
+  /** Worth overriding where computing an entry is costly or can fail. */
+  has(key: Value): boolean {
+    return this.get(key) !== undefined;
+  }
 }
 
 /** Text from the user's own files that holds Jinja markers and has not been evaluated yet. */

@@ -1,0 +1,67 @@
+import { binder, type Bound, type Keywords, type Signature } from '../values/callable.js';
+import type { Value } from '../values/value.js';
+import type { Templar } from './templar.js';
+
+export { NO_KEYWORDS, REQUIRED, type Keywords } from '../values/callable.js';
+
+/** What a filter, test or lookup may ask of the evaluation that called it. */
+export interface PluginContext {
+  readonly templar: Templar;
+  readonly plugins: TemplatePlugins;
+  warn(message: string): void;
+  /** Keeps this text from being read as a list, dict or boolean when it is a template's whole result. */
+  keepAsText(text: string): string;
+}
+
+export interface PluginTraits {
+  /** Is called with an undefined input too; otherwise that is an error. Arguments may always be undefined. */
+  readonly acceptsUndefined?: boolean;
+  /** May give another result for the same arguments, as `random` does. */
+  readonly volatile?: boolean;
+}
+
+/** Inputs and arguments are fully evaluated and may be shared: never change them. Fail with PyError. */
+export interface Plugin<Result> extends PluginTraits {
+  apply(input: Value, args: readonly Value[], keywords: Keywords, context: PluginContext): Result;
+}
+
+export type Filter = Plugin<Value>;
+export type Test = Plugin<boolean>;
+
+export interface Lookup {
+  /** `wantlist` and `errors` are handled by the caller, and are not among the keywords. */
+  run(terms: readonly Value[], keywords: Keywords, context: PluginContext): Value[];
+}
+
+/** Plugins by name. `ansible.builtin.NAME` and `ansible.legacy.NAME` find `NAME`; other collections need full names. */
+export interface TemplatePlugins {
+  readonly filters: ReadonlyMap<string, Filter>;
+  readonly tests: ReadonlyMap<string, Test>;
+  readonly lookups: ReadonlyMap<string, Lookup>;
+}
+
+export function findPlugin<P>(plugins: ReadonlyMap<string, P>, name: string): P | undefined {
+  return plugins.get(name) ?? plugins.get(name.replace(/^ansible\.(?:builtin|legacy)\./, ''));
+}
+
+type Definer<Result> = <S extends Signature>(
+  signature: S,
+  body: (input: Value, args: Bound<S>, context: PluginContext) => Result,
+  traits?: PluginTraits,
+) => Plugin<Result>;
+
+function definePlugin<S extends Signature, Result>(
+  signature: S,
+  body: (input: Value, args: Bound<S>, context: PluginContext) => Result,
+  traits: PluginTraits = {},
+): Plugin<Result> {
+  const bind = binder(signature);
+  return { ...traits, apply: (input, args, keywords, context) => body(input, bind(args, keywords), context) };
+}
+
+/**
+ * `defineFilter({ old: REQUIRED, count: null }, (input, { old, count }) => ...)`.
+ * A filter with `*args` or `**kwargs` is written as `{ apply(input, args, keywords, context) { ... } }`.
+ */
+export const defineFilter: Definer<Value> = definePlugin;
+export const defineTest: Definer<boolean> = definePlugin;
