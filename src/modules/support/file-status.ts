@@ -1,0 +1,102 @@
+import type { PlainRecord } from '../../values/plain.js';
+
+const FILE_TYPES = {
+  0o01: 'fifo',
+  0o02: 'character',
+  0o04: 'directory',
+  0o06: 'block',
+  0o10: 'file',
+  0o12: 'link',
+  0o14: 'socket',
+} as const;
+
+export type FileType = (typeof FILE_TYPES)[keyof typeof FILE_TYPES];
+
+export interface FileStatus {
+  readonly type: FileType;
+  /** Permission bits only. */
+  readonly mode: number;
+  readonly size: number;
+  readonly uid: number;
+  readonly gid: number;
+  /** Undefined when the ID has no name. */
+  readonly owner: string | undefined;
+  readonly group: string | undefined;
+  readonly links: number;
+  readonly inode: bigint;
+  readonly device: bigint;
+  readonly blocks: number;
+  readonly blockSize: number;
+  readonly deviceType: number;
+  /** Seconds since the epoch, with a fraction. */
+  readonly accessed: number;
+  readonly modified: number;
+  readonly statusChanged: number;
+  /** `user:role:type:level`, on hosts with SELinux. */
+  readonly label: string | undefined;
+}
+
+/** For `stat -c`, GNU's or busybox's. The size comes first so that a shell can cut it out. */
+export const STATUS_FORMAT = '%s|%f|%u|%g|%U|%G|%h|%i|%d|%b|%o|%t|%T|%X|%x|%Y|%y|%Z|%z';
+
+/** Shell text that is true on a host with SELinux switched on. */
+export const HAS_SELINUX = '[ -e /sys/fs/selinux/enforce ]';
+
+/** Shell text that sets `$format`, with the label where there is one. */
+export const SET_STATUS_FORMAT = `format='${STATUS_FORMAT}'; if ${HAS_SELINUX}; then format="$format|%C"; fi`;
+
+export function parseStatus(line: string): FileStatus {
+  const [size, rawMode = '', uid, gid, owner, group, links, inode = '', device = '', ...rest] = line.trim().split('|');
+  const [blocks, blockSize, major = '', minor = '', ...times] = rest;
+  const mode = parseInt(rawMode, 16);
+  const time = (index: number): number => Number(times[index]) + Number(/\.\d+/.exec(times[index + 1] ?? '') ?? 0);
+  return {
+    type: FILE_TYPES[(mode >> 12) as keyof typeof FILE_TYPES],
+    mode: mode & 0o7777,
+    size: Number(size),
+    uid: Number(uid),
+    gid: Number(gid),
+    owner: owner === 'UNKNOWN' ? undefined : owner,
+    group: group === 'UNKNOWN' ? undefined : group,
+    links: Number(links),
+    inode: BigInt(inode),
+    device: BigInt(device),
+    blocks: Number(blocks),
+    blockSize: Number(blockSize),
+    deviceType: deviceNumber(parseInt(major, 16), parseInt(minor, 16)),
+    accessed: time(0),
+    modified: time(2),
+    statusChanged: time(4),
+    label: times[6]?.includes(':') ? times[6] : undefined,
+  };
+}
+
+function deviceNumber(major: number, minor: number): number {
+  return (minor >> 8) * 2 ** 20 + major * 2 ** 8 + (minor & 0xff);
+}
+
+export function formatMode(mode: number): string {
+  return `0${mode.toString(8).padStart(3, '0')}`;
+}
+
+/** The word that `state` takes in a result. */
+export function stateName(status: FileStatus | undefined): 'absent' | 'link' | 'directory' | 'hard' | 'file' {
+  if (!status) return 'absent';
+  if (status.type === 'link' || status.type === 'directory') return status.type;
+  return status.links > 1 ? 'hard' : 'file';
+}
+
+/** The return values that Ansible adds to any result that names an existing `path` or `dest`. */
+export function describeFile(status: FileStatus | undefined): PlainRecord {
+  if (!status) return {};
+  return {
+    uid: status.uid,
+    gid: status.gid,
+    owner: status.owner ?? String(status.uid),
+    group: status.group ?? String(status.gid),
+    mode: formatMode(status.mode),
+    state: stateName(status),
+    secontext: status.label,
+    size: status.size,
+  };
+}
