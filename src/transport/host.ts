@@ -2,7 +2,10 @@ import type { Duplex, Readable } from 'node:stream';
 import type { Command } from './command.js';
 
 export interface CommandOptions {
-  /** Private keys and passwords go here, never in the command. A stream may be of any size. */
+  /**
+   * Private keys and passwords go here, never in the command. A stream may be of any size. A lost connection
+   * looks to the command like the end of its input, so check length or hash before using what arrived.
+   */
   readonly stdin?: Buffer | string | Readable;
   readonly cwd?: string;
   readonly environment?: Readonly<Record<string, string>>;
@@ -21,7 +24,7 @@ export interface CommandResult {
 export interface HostReader {
   /** Runs a command that changes nothing on the host. */
   read(command: Command, options?: CommandOptions): Promise<CommandResult>;
-  /** A TCP connection as seen from the host. */
+  /** A TCP connection as seen from the host. Rejects with a DialError, also when `signal` is a timeout that ran out. */
   dial(address: string, port: number, signal?: AbortSignal): Promise<Duplex>;
 }
 
@@ -30,4 +33,23 @@ export interface Host extends HostReader {
   run(command: Command, options?: CommandOptions): Promise<CommandResult>;
   /** Drops the connection; the next call logs in again. */
   reconnect(): Promise<void>;
+}
+
+export type LockAttempt =
+  | { readonly held: true; release(): Promise<void> }
+  | {
+      readonly held: false;
+      /** What the other run passed as `holderText`. */
+      readonly holderText: string;
+      /** False when that run has died and only its last commands keep the lock: try again shortly. */
+      readonly holderAlive: boolean;
+    };
+
+export interface LockingHost extends Host {
+  /**
+   * Takes flock(1) on `path`, without waiting. This user's shells and the commands that they run hold the lock, so
+   * it frees itself when the run has died and its last command has ended. After a reconnect it is taken again; if
+   * another run has it by then, calls reject with a `lease-lost` finding. One lock at a time for a host and user.
+   */
+  holdLock(path: string, holderText: string): Promise<LockAttempt>;
 }

@@ -1,0 +1,71 @@
+import { Command, sh } from '../command.js';
+import { Fault, lastLines } from '../errors.js';
+import type { BecomeSettings } from '../settings.js';
+
+const SUDO_PROMPT = '[tsprov] password:';
+
+export function becomeCommand(become: BecomeSettings, command: Command): Command {
+  // `become_exe` may be several words, as in `sudo su -`.
+  const executable = new Command(become.executable);
+  if (become.method === 'su') return sh`${executable} ${become.flags} ${become.user} -c ${command.text}`;
+  const flags = become.password === undefined ? become.flags : [...interactive(become.flags), '-S', '-p', SUDO_PROMPT];
+  return sh`${executable} ${flags} -u ${become.user} ${command}`;
+}
+
+function interactive(flags: readonly string[]): string[] {
+  return flags
+    .map((flag) => (/^-[A-Za-z]+$/.test(flag) ? flag.replace('n', '') : flag))
+    .filter((flag) => flag !== '-' && flag !== '--non-interactive');
+}
+
+/** A prompt, in any language, is an unfinished line that ends in a colon. */
+export function endsInPrompt(stderr: string): boolean {
+  const line = stderr.slice(stderr.lastIndexOf('\n') + 1).trimEnd();
+  // sudo and su write the "sudo: " of a complaint separately.
+  return /[:：]$/.test(line) && !/^(\S*\/)?(sudo|su|sh)( ?:)$/.test(line);
+}
+
+export function missingPassword({ method }: BecomeSettings, loginUser: string, stderr = ''): Fault {
+  const alternative = method === 'sudo' ? `, or give ${loginUser} NOPASSWD in sudoers` : '';
+  return new Fault(
+    'sudo-password-required',
+    `Missing ${method} password`,
+    `Pass -K or set ansible_become_password${alternative}.`,
+    lastLines(stderr),
+  );
+}
+
+export function incorrectPassword({ method, user }: BecomeSettings, loginUser: string): Fault {
+  return new Fault(
+    'sudo-password-required',
+    `Incorrect ${method} password`,
+    `Give the password of ${method === 'sudo' ? loginUser : user} with -K or in ansible_become_password.`,
+  );
+}
+
+/** Names the cause when sudo or su has ended without starting the shell. */
+export function becomeFault(become: BecomeSettings, loginUser: string, stderr: string): Fault {
+  if (/password is required|interactive authentication is required|terminal is required/i.test(stderr)) {
+    return missingPassword(become, loginUser, stderr);
+  }
+  if (become.password !== undefined && /authentication fail|incorrect password|try again/i.test(stderr)) {
+    return incorrectPassword(become, loginUser);
+  }
+  const evidence = lastLines(stderr.replaceAll(SUDO_PROMPT, ''));
+  const message = `${loginUser} cannot become ${become.user} with ${become.method}: ${evidence[0] ?? 'no reason given'}`;
+  return new Fault('become-failed', message, becomeFix(become, loginUser, stderr), evidence);
+}
+
+function becomeFix({ method, user }: BecomeSettings, loginUser: string, stderr: string): string {
+  if (/must have a tty/.test(stderr)) {
+    return `sudo is set to requiretty, and tsprov uses no terminal. Add "Defaults:${loginUser} !requiretty" to sudoers.`;
+  }
+  if (/must be run from a terminal/.test(stderr)) return 'This su needs a terminal. Use become_method: sudo.';
+  if (/unknown (user|id)|does not exist/i.test(stderr)) return `Create the user ${user}, or correct become_user.`;
+  if (/not found|no such file/i.test(stderr))
+    return `Install ${method}, choose another become_method, or log in as ${user}.`;
+  if (/not available/.test(stderr)) return `${user} has no login shell. Set become_flags to "-s /bin/sh".`;
+  return method === 'sudo'
+    ? `Allow it in sudoers: "${loginUser} ALL=(${user}) NOPASSWD: ALL".`
+    : `Check that "su ${user}" works for ${loginUser}.`;
+}

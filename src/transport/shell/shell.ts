@@ -1,0 +1,116 @@
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import type { Command } from '../command.js';
+import type { Session } from '../connection.js';
+import { ConnectionLost, lastLines } from '../errors.js';
+import type { CommandOptions, CommandResult } from '../host.js';
+import { FrameReader } from './frame-reader.js';
+import * as protocol from './protocol.js';
+
+/** A session with readers on its output. */
+export class FramedSession {
+  readonly stdout: FrameReader;
+  readonly stderr: FrameReader;
+
+  constructor(readonly session: Session) {
+    this.stdout = new FrameReader(session.stdout);
+    this.stderr = new FrameReader(session.stderr);
+  }
+
+  /** What each stream gave before `marker`, or undefined if the session ended first. */
+  async until(marker: string): Promise<[stdout: Buffer, stderr: Buffer] | undefined> {
+    const [stdout, stderr] = await Promise.all([this.stdout.until(marker), this.stderr.until(marker)]);
+    return stdout && stderr && [stdout, stderr];
+  }
+
+  close(): void {
+    this.session.close();
+    this.stdout.end();
+    this.stderr.end();
+  }
+}
+
+/** A long-lived `sh` on a host, which serves one request at a time. */
+export class Shell {
+  /** Resolves when the shell has ended or has been closed. */
+  readonly closed: Promise<void>;
+  /** Known one round trip after the start; the first request does not wait for it. */
+  readonly pid: Promise<number | undefined>;
+  isReusable = true;
+  private markClosed!: () => void;
+
+  constructor(readonly io: FramedSession) {
+    this.closed = new Promise((resolve) => (this.markClosed = resolve));
+    const end = (): void => {
+      this.isReusable = false;
+      this.markClosed();
+    };
+    io.session.stdout.once('end', end).once('close', end);
+    io.session.stdin.write(protocol.SETUP);
+    this.pid = io.stdout.until('\n').then((line) => line && Number(line.toString()));
+  }
+
+  execute(request: protocol.Request, stdin: CommandOptions['stdin']): Promise<CommandResult> {
+    const input = typeof stdin === 'string' ? Buffer.from(stdin) : stdin;
+    if (input instanceof Readable) return this.stream(request, input);
+    if (input && input.length > protocol.INLINE_INPUT_BYTES) return this.stream(request, Readable.from(input));
+    const marker = protocol.newMarker();
+    this.io.session.stdin.write(protocol.requestText(request, input, marker));
+    return this.answer(marker);
+  }
+
+  /** Runs `command` without a subshell. It must neither read its input nor exit. */
+  evaluate(command: Command): Promise<CommandResult> {
+    const marker = protocol.newMarker();
+    this.io.session.stdin.write(protocol.inShellRequestText(command, marker));
+    return this.answer(marker);
+  }
+
+  close(): void {
+    this.isReusable = false;
+    this.io.close();
+    this.markClosed();
+  }
+
+  /** The command reads the session's own input, with no copy between. Ending that input spends the shell. */
+  private async stream(request: protocol.Request, source: Readable): Promise<CommandResult> {
+    this.isReusable = false;
+    const { stdin } = this.io.session;
+    const marker = protocol.newMarker();
+    stdin.write(protocol.streamingRequestText(request, marker));
+    const answered = async (): Promise<CommandResult> => {
+      await this.pid;
+      if (await this.io.stdout.until('\n')) source.pipe(stdin);
+      return this.answer(marker);
+    };
+    // A source that fails leaves the input open, so that the command never takes a part for the whole.
+    const failed = finished(source, { writable: false }).then(() => new Promise<never>(() => {}));
+    try {
+      return await Promise.race([answered(), failed]);
+    } finally {
+      source.unpipe(stdin).destroy();
+    }
+  }
+
+  private async answer(marker: string): Promise<CommandResult> {
+    await this.pid;
+    const frames = await this.io.until(marker);
+    const status = frames && (await this.io.stderr.until('\n'))?.toString();
+    if (!frames || status === undefined) throw new ConnectionLost(lastLines(this.io.stderr.pending));
+    if (status.endsWith(protocol.SPENT)) this.isReusable = false;
+    return commandResult(Number.parseInt(status, 10), ...frames);
+  }
+}
+
+function commandResult(exitCode: number, stdoutBytes: Buffer, stderrBytes: Buffer): CommandResult {
+  let stdout: string | undefined;
+  return {
+    exitCode,
+    // Decoded on demand: a fetched file may be too large for a string.
+    get stdout() {
+      return (stdout ??= stdoutBytes.toString());
+    },
+    stderr: stderrBytes.toString(),
+    stdoutBytes,
+  };
+}
