@@ -1,9 +1,15 @@
+import type { SourcePosition } from '../core/source.js';
+
 /** What Python would raise. The Templar turns it into a TemplateError with file and line. */
 export class PyError extends Error {
+  /** Set by the innermost template that the error passes through. */
+  position: SourcePosition | undefined;
+
   constructor(
     /** The name of Python's exception, such as `TypeError`. */
     readonly kind: string,
     message: string,
+    readonly fix?: string,
   ) {
     super(message);
   }

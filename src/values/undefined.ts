@@ -1,12 +1,14 @@
+import type { SourcePosition } from '../core/source.js';
 import { PyError } from './errors.js';
 import { PyObject, type Value } from './value.js';
 
-/** Suggests what was meant. Called only if the error is shown, since most undefined values meet a `default`. */
+/** Suggests a fix. Called only if the error is shown, since most undefined values meet a `default`. */
 export type Suggestion = () => string | undefined;
 
 export class UndefinedError extends PyError {
   constructor(readonly value: Undefined) {
     super('UndefinedError', value.reason);
+    this.position = value.position;
   }
 }
 
@@ -17,6 +19,8 @@ export class Undefined extends PyObject {
   constructor(
     readonly reason: string,
     readonly suggest?: Suggestion,
+    /** Where the cause is, if that is not the place of use. */
+    readonly position?: SourcePosition,
   ) {
     super();
   }
