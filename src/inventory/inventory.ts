@@ -4,10 +4,10 @@ import type { ActivitySink } from '../core/events.js';
 import type { SourcePosition } from '../core/source.js';
 import type { Dict } from '../values/value.js';
 import type { VaultSecrets } from '../values/vault-secrets.js';
-import { assignVariables, takeGroupPriority } from './assign.js';
+import { assignGroupVariables, assignVariables } from './assign.js';
 import { compareNames, newGroup, newHost, reachable } from './members.js';
 import type { HostComment, InventoryGroup, InventoryHost } from './members.js';
-import { matchHosts, readLimit } from './patterns.js';
+import { matchHosts, readLimit, splitPattern } from './patterns.js';
 import { VariableFolders } from './variable-folders.js';
 
 export interface InventoryOptions {
@@ -21,7 +21,6 @@ const LOCALHOST_NAMES = ['localhost', '127.0.0.1', '::1'];
 
 /**
  * Hosts, groups and their variables. Lists and layers that it returns are shared: do not change them.
- * After adding hosts or groups, call `reconcile`.
  */
 export class Inventory {
   /** `ansible_inventory_sources`. */
@@ -37,15 +36,20 @@ export class Inventory {
   private readonly warned = new Set<string>();
   private implicitLocalhost: InventoryHost | undefined;
   private changes = 0;
+  private reconciledAt = 0;
 
   constructor(readonly options: InventoryOptions) {
-    this.variableFolders = new VariableFolders(options.vault, options.config.yamlExtensions);
+    this.variableFolders = new VariableFolders(options.vault, options.config.yamlExtensions, this.warn.bind(this));
     this.addChild('all', 'ungrouped');
   }
 
   /** Grows with every change, so that what is derived from the inventory can be cached. */
   get revision(): number {
     return this.changes;
+  }
+
+  get hostCount(): number {
+    return this.hosts.size;
   }
 
   /** In the order in which they were first named, without the implicit localhost. */
@@ -102,12 +106,12 @@ export class Inventory {
   /** The hosts that a pattern such as `web:&prod:!web3` selects. */
   match(pattern: string | readonly string[]): readonly string[] {
     const patterns = typeof pattern === 'string' ? [pattern] : pattern;
-    return this.cached(`match ${patterns.join('\n')}`, () => matchHosts(this, patterns));
+    return this.cached(`match ${patterns.join('\n')}`, () => matchHosts(this, patterns.flatMap(splitPattern)));
   }
 
   /** The hosts that `--limit` allows: a pattern in which `@FILE` stands for the file's lines. */
   matchLimit(limit: string): ReadonlySet<string> {
-    return this.cached(`limit ${limit}`, () => new Set(this.match(readLimit(limit))));
+    return this.cached(`limit ${limit}`, () => new Set(matchHosts(this, readLimit(limit))));
   }
 
   hostPosition(name: string): SourcePosition | undefined {
@@ -161,9 +165,7 @@ export class Inventory {
   addGroup(name: string, variables?: Dict, position?: SourcePosition): boolean {
     const isNew = !this.groups.has(name);
     const group = this.ensureGroup(name, position);
-    const assigned =
-      variables !== undefined &&
-      assignVariables(group.variables, takeGroupPriority(group, variables), this.options.config);
+    const assigned = variables !== undefined && assignGroupVariables(group, variables, this.options.config);
     return this.noteChange(isNew || assigned);
   }
 
@@ -193,7 +195,7 @@ export class Inventory {
     return this.noteChange(true);
   }
 
-  /** Puts groups without a parent under `all`, and exactly the hosts without a group in `ungrouped`. */
+  /** Puts groups without a parent under `all`, and exactly the hosts without a group in `ungrouped`. Look-ups do this themselves. */
   reconcile(): void {
     const [all, ungrouped] = [this.ensureGroup('all'), this.ensureGroup('ungrouped')];
     for (const group of this.groups.values()) {
@@ -204,11 +206,19 @@ export class Inventory {
       if (isGrouped) this.noteChange(ungrouped.hosts.delete(host) && host.groups.delete(ungrouped));
       else if (!host.groups.has(ungrouped)) this.addToGroup(host.name, 'ungrouped');
     }
+    this.reconciledAt = this.changes;
+  }
+
+  /** The name that a new group gets under `force_valid_group_names`. */
+  validGroupName(name: string): string {
+    const replaces = ['always', 'silently'].includes(this.options.config.transformInvalidGroupChars);
+    return replaces ? name.replace(/^\d|[^\p{L}\p{N}_]/gu, '_') : name;
   }
 
   warn(message: string, position?: SourcePosition): void {
-    if (this.warned.has(message)) return;
-    this.warned.add(message);
+    const key = `${message}\n${position?.file}:${position?.line}`;
+    if (this.warned.has(key)) return;
+    this.warned.add(key);
     const warning: WarningEvent = { type: 'warning', message, position };
     this.warnings.push(warning);
     this.options.emit?.(warning);
@@ -264,6 +274,7 @@ export class Inventory {
   }
 
   private cached<T>(key: string, compute: () => T): T {
+    if (this.reconciledAt !== this.changes) this.reconcile();
     if (!this.cache.has(key)) this.cache.set(key, compute());
     return this.cache.get(key) as T;
   }

@@ -2,10 +2,9 @@ import { flag, integer, list, oneOf, optional, path, paths, setting, text } from
 
 const inventory = {
   inventory: setting('defaults.inventory ANSIBLE_INVENTORY', paths(','), '/etc/ansible/hosts'),
-  inventoryIgnoreExtensions: setting(
+  inventoryIgnoreExtensions: optional(
     'defaults.inventory_ignore_extensions inventory.ignore_extensions ANSIBLE_INVENTORY_IGNORE',
     list,
-    '.pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .orig, .cfg, .retry',
   ),
   inventoryIgnorePatterns: setting(
     'defaults.inventory_ignore_patterns inventory.ignore_patterns ANSIBLE_INVENTORY_IGNORE_REGEX',
@@ -31,6 +30,7 @@ const variables = {
   hashBehaviour: setting('defaults.hash_behaviour ANSIBLE_HASH_BEHAVIOUR', oneOf('replace', 'merge'), 'replace'),
   privateRoleVars: setting('defaults.private_role_vars ANSIBLE_PRIVATE_ROLE_VARS', flag, 'false'),
   jinja2Native: setting('defaults.jinja2_native ANSIBLE_JINJA2_NATIVE', flag, 'false'),
+  jinja2Extensions: setting('defaults.jinja2_extensions ANSIBLE_JINJA2_EXTENSIONS', list, ''),
   ansibleManaged: setting('defaults.ansible_managed', text, 'Ansible managed'),
   injectFactsAsVars: setting('defaults.inject_facts_as_vars ANSIBLE_INJECT_FACT_VARS', flag, 'true'),
   gathering: setting('defaults.gathering ANSIBLE_GATHERING', oneOf('implicit', 'explicit', 'smart'), 'implicit'),
@@ -42,7 +42,7 @@ const variables = {
 };
 
 const playbooks = {
-  forks: setting('defaults.forks ANSIBLE_FORKS', integer, '5'),
+  forks: optional('defaults.forks ANSIBLE_FORKS', integer),
   strategy: setting('defaults.strategy ANSIBLE_STRATEGY', text, 'linear'),
   rolesPath: setting(
     'defaults.roles_path ANSIBLE_ROLES_PATH',

@@ -41,7 +41,11 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   ),
   refuse('defaults.allow_unsafe_lookups', OFF, 'what a lookup returns is never evaluated as a template'),
   refuse('defaults.null_representation ANSIBLE_NULL_REPRESENTATION', EMPTY, 'null has its default representation'),
-  warn('defaults.jinja2_extensions ANSIBLE_JINJA2_EXTENSIONS', /^(\[\])?$/, 'Python extensions are not loaded'),
+  warn(
+    'defaults.jinja2_extensions ANSIBLE_JINJA2_EXTENSIONS',
+    /^(\[\]|(jinja2\.ext\.(do|loopcontrols)[,\s]*)*)$/,
+    'the only extensions are do and loopcontrols',
+  ),
   warn(
     'inventory.enable_plugins ANSIBLE_INVENTORY_ENABLED',
     /^((ansible\.builtin\.)?(host_list|script|auto|yaml|ini|toml)[,\s]*)+$/,

@@ -1,0 +1,44 @@
+import { openSync, readSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { ReadStream } from 'node:tty';
+
+const NEWLINE = 0x0a;
+
+/** Asks at the terminal without showing what is typed. Without a terminal, one line of stdin is the answer. */
+export async function askSecret(question: string): Promise<string> {
+  const terminal = openTerminal();
+  process.stderr.write(question);
+  try {
+    return terminal ? await readHidden(terminal) : readStdinLine();
+  } finally {
+    terminal?.destroy();
+    process.stderr.write('\n');
+  }
+}
+
+function openTerminal(): ReadStream | undefined {
+  try {
+    return new ReadStream(openSync('/dev/tty', 'r')).setRawMode(true);
+  } catch {
+    return undefined;
+  }
+}
+
+function readHidden(terminal: ReadStream): Promise<string> {
+  const lines = createInterface({ input: terminal, terminal: true });
+  return new Promise<string>((resolve) => {
+    lines.once('line', resolve).once('close', () => resolve(''));
+    lines.once('SIGINT', () => {
+      terminal.setRawMode(false);
+      process.kill(process.pid, 'SIGINT');
+    });
+  }).finally(() => lines.close());
+}
+
+/** Byte by byte, so that the rest of stdin is left for whoever reads it next. */
+function readStdinLine(): string {
+  const bytes: number[] = [];
+  const next = Buffer.alloc(1);
+  while (readSync(0, next) === 1 && next[0] !== NEWLINE) bytes.push(next[0]!);
+  return Buffer.from(bytes).toString().replace(/\r$/, '');
+}

@@ -1,0 +1,43 @@
+import { Option, type Command } from 'commander';
+import type { AnsibleConfig } from '../core/ansible-config.js';
+import type { VaultSecrets } from '../values/vault-secrets.js';
+import { loadVaultSecrets, type VaultSources } from '../values/vault-sources.js';
+import { askSecret } from './secret-prompt.js';
+
+export interface VaultFlags {
+  readonly vaultId?: string[];
+  readonly vaultPasswordFile?: string[];
+  readonly vaultPassFile?: string[];
+  readonly askVaultPassword?: boolean;
+  readonly askVaultPass?: boolean;
+}
+
+/** For a flag that may be given several times. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function addVaultOptions(command: Command): Command {
+  return command
+    .option('--vault-id <[label@]source>', 'a vault password: a file, a script or "prompt"', collect)
+    .option('--vault-password-file <file>', 'a file or script that gives the vault password', collect)
+    .option('-J, --ask-vault-password', 'ask for the vault password')
+    .addOption(new Option('--vault-pass-file <file>').argParser(collect).hideHelp())
+    .addOption(new Option('--ask-vault-pass').hideHelp());
+}
+
+export function vaultSourcesFrom(flags: VaultFlags): VaultSources {
+  return {
+    ids: flags.vaultId,
+    passwordFiles: [...(flags.vaultPasswordFile ?? []), ...(flags.vaultPassFile ?? [])],
+    ask: flags.askVaultPassword ?? flags.askVaultPass,
+  };
+}
+
+export function askVaultPassword(id: string): Promise<string> {
+  return askSecret(id === 'default' ? 'Vault password: ' : `Vault password (${id}): `);
+}
+
+export function vaultSecretsFrom(flags: VaultFlags, config: AnsibleConfig): Promise<VaultSecrets> {
+  return loadVaultSecrets(vaultSourcesFrom(flags), config, askVaultPassword);
+}

@@ -1,0 +1,47 @@
+import { basename, extname } from 'node:path';
+import { InputError } from '../../core/errors.js';
+import { isProgram } from '../../core/program.js';
+import { parseData, readMaybeVaultedText } from '../../values/data-file.js';
+import { isDict, type Value } from '../../values/value.js';
+import { unparsable } from '../errors.js';
+import { readIniInventory } from './ini.js';
+import { readScriptInventory } from './script.js';
+import type { Source } from './source.js';
+import { readYamlInventory } from './yaml.js';
+
+const YAML_EXTENSIONS = ['.yaml', '.yml', '.json'];
+const FIRST_CONTENT_LINE = /^[ \t]*([^\s#;].*)/m;
+
+/** Reads a script, or a YAML, JSON or INI file. As in Ansible, any name may hold INI, but only some hold YAML. */
+export async function readInventoryFile(source: Source): Promise<void> {
+  const { path, inventory } = source;
+  if (isProgram(path)) return readScriptInventory(source);
+
+  const extension = extname(path);
+  if (extension === '.toml') throw unparsable('TOML inventories are not supported', { file: path }, 'Use YAML or INI.');
+  const text = readMaybeVaultedText(path, inventory.options.vault);
+  const firstLine = FIRST_CONTENT_LINE.exec(text)?.[1] ?? '';
+  const looksLikeYaml = /^(?:---|%YAML|\{|- |\S+\s*:(?:\s|$))/.test(firstLine);
+
+  if (looksLikeYaml && (extension === '' || YAML_EXTENSIONS.includes(extension))) return readYaml(text, source);
+  try {
+    readIniInventory(text, source);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    if (text.startsWith('#!'))
+      throw unparsable(`${path} is a script that may not be run`, error.position, `Run chmod +x ${path}.`);
+    if (!looksLikeYaml) throw error;
+    const message = `${path} holds YAML, but a name ending in ${extension} is read as INI`;
+    throw unparsable(message, error.position, `Rename it to ${basename(path, extension)}.yaml.`);
+  }
+}
+
+function readYaml(text: string, source: Source): void {
+  const { path, inventory } = source;
+  const warn = inventory.warn.bind(inventory);
+  const data: Value = parseData(text, { file: path, trusted: true, vault: inventory.options.vault, warn });
+  if (isDict(data)) return readYamlInventory(data, source);
+  if (data === null) return;
+  const fix = 'Start with a group, as in "all:" with "hosts:" indented under it. Is this file a playbook?';
+  throw unparsable('A YAML inventory must be a mapping of groups', { file: path, line: 1 }, fix);
+}

@@ -1,0 +1,2 @@
+export { dumpJson, type JsonDumpOptions } from './json/write.js';
+export { JsonSyntaxError, parseJson } from './json/read.js';

@@ -1,0 +1,191 @@
+import { isAlias, isMap, isScalar } from 'yaml';
+import type { Alias, ParsedNode, Scalar, YAMLMap, YAMLSeq } from 'yaml';
+import type { SourcePosition } from '../../core/source.js';
+import { PyBytes } from '../bytes.js';
+import { MAX_NESTING, nestedTooDeep, textValue, vaultValue, type DocumentOptions } from '../document.js';
+import { PyError } from '../errors.js';
+import { positionOf, recordPosition } from '../positions.js';
+import { pyStr } from '../text.js';
+import { isDict, PyObject, TemplateString, tuple, type Dict, type Value } from '../value.js';
+import { readBoolean, readFloat, readInteger, resolvePlainScalar } from './scalars.js';
+import { unquotedTemplate, yamlError } from './syntax.js';
+import { readTimestamp } from './timestamp.js';
+
+export const MAX_ALIASED_VALUES = 2_000_000;
+
+const SCALAR_TAGS = new Map<string, (text: string) => Value | undefined>([
+  ['!!str', (text) => text],
+  ['!!python/unicode', (text) => text],
+  ['!unsafe', (text) => text],
+  ['!!null', () => null],
+  ['!!bool', readBoolean],
+  ['!!int', readInteger],
+  ['!!float', readFloat],
+  ['!!timestamp', readTimestamp],
+  ['!!binary', (text) => new PyBytes(Buffer.from(text, 'base64'))],
+]);
+const VAULT_TAGS = ['!vault', '!vault-encrypted'];
+const MAPPING_TAGS = ['!!map', '!!python/dict', '!unsafe'];
+const PAIR_LIST_TAGS = ['!!omap', '!!pairs'];
+
+interface Anchored {
+  readonly value: Value;
+  /** How many values it stands for, aliases expanded. */
+  readonly size: number;
+  readonly height: number;
+}
+
+/** Turns one document's nodes into values. */
+export class ValueConstructor {
+  private readonly anchors = new Map<string, Anchored>();
+  private size = 0;
+  private aliasedSize = 0;
+  private deepest = 0;
+
+  constructor(
+    private readonly text: string,
+    private readonly positionAt: (offset: number) => SourcePosition,
+    private readonly options: DocumentOptions,
+  ) {}
+
+  construct(node: ParsedNode | null, depth = 0): Value {
+    if (node === null) return null;
+    if (isAlias(node)) return this.alias(node, depth);
+    if (node.anchor === undefined) return this.content(node, depth);
+
+    const [sizeBefore, deepestBefore] = [this.size, this.deepest];
+    this.deepest = depth;
+    const value = this.content(node, depth);
+    this.anchors.set(node.anchor, { value, size: this.size - sizeBefore, height: this.deepest - depth });
+    this.deepest = Math.max(this.deepest, deepestBefore);
+    return value;
+  }
+
+  private alias(node: Alias.Parsed, depth: number): Value {
+    const anchored = this.anchors.get(node.source);
+    if (!anchored) {
+      const fix = 'Define the anchor further up, or put quotes around text that starts with *.';
+      throw yamlError('this alias refers to no finished anchor', this.position(node), fix);
+    }
+    this.reach(depth + anchored.height, node);
+    this.size += anchored.size;
+    this.aliasedSize += anchored.size;
+    if (this.aliasedSize <= MAX_ALIASED_VALUES) return anchored.value;
+    const reason = `aliases stand for more than the limit of ${MAX_ALIASED_VALUES} values`;
+    throw yamlError(reason, this.position(node), 'Refer to a variable instead of repeating an alias.');
+  }
+
+  private content(node: Exclude<ParsedNode, Alias.Parsed>, depth: number): Value {
+    this.size++;
+    const tag = node.tag === '!' ? undefined : node.tag?.replace('tag:yaml.org,2002:', '!!');
+    if (isScalar(node)) return this.scalar(node, tag);
+
+    this.reach(depth + 1, node);
+    const allowed = isMap(node) ? MAPPING_TAGS : ['!!seq', '!unsafe', ...PAIR_LIST_TAGS];
+    if (tag !== undefined && !allowed.includes(tag)) throw unknownTag(tag, this.position(node));
+    const value = isMap(node) ? this.dict(node, depth + 1) : this.list(node, depth + 1);
+    if (tag === '!unsafe') return withoutTemplates(value);
+    if (!Array.isArray(value) || !PAIR_LIST_TAGS.includes(tag ?? '')) return value;
+    return value.flatMap((item) => (isDict(item) ? Array.from(item, tuple) : [item]));
+  }
+
+  private scalar(node: Scalar.Parsed, tag: string | undefined): Value {
+    const position = this.position(node);
+    const text = this.scalarText(node);
+    if (tag !== undefined && VAULT_TAGS.includes(tag)) return vaultValue(text, position, this.options);
+
+    const read = tag === undefined ? (node.type === 'PLAIN' ? resolvePlainScalar : String) : SCALAR_TAGS.get(tag);
+    if (!read) throw unknownTag(tag ?? '', position);
+    let value: Value | undefined;
+    try {
+      value = read(text);
+    } catch (error) {
+      if (!(error instanceof PyError)) throw error;
+      throw yamlError(`this is no date: ${error.message}`, position, 'Correct it, or put quotes around it.');
+    }
+    if (value === undefined) throw yamlError(`this is no ${tag} value`, position, 'Correct it, or remove the tag.');
+    return typeof value === 'string' && tag !== '!unsafe' ? textValue(value, position, this.options) : value;
+  }
+
+  /** A block scalar that ends the file gets no line break that the file lacks. */
+  private scalarText({ source, type, range }: Scalar.Parsed): string {
+    const endsFile = type?.startsWith('BLOCK') && range[1] === this.text.length;
+    if (!endsFile || this.text.slice(this.text.lastIndexOf('\n') + 1).trim() === '') return source;
+    return source.replace(/\n$/, '');
+  }
+
+  private list(node: YAMLSeq.Parsed, depth: number): Value[] {
+    const list: Value[] = [];
+    for (const item of node.items) {
+      if (this.options.file !== undefined) recordPosition(list, list.length, this.position(item));
+      list.push(this.construct(item, depth));
+    }
+    return list;
+  }
+
+  private dict(node: YAMLMap.Parsed, depth: number): Dict {
+    const own: Dict = new Map();
+    const merged: Dict[] = [];
+    for (const pair of node.items) {
+      const position = this.position(pair.key);
+      const key = this.key(pair.key, depth);
+      const value = this.construct(pair.value, depth);
+      if (key === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
+        merged.push(...mergeSources(value, position));
+        continue;
+      }
+      if (own.has(key)) this.options.warn?.(`The key ${pyStr(key)} is set twice; the last value is used`, position);
+      own.set(key, value);
+      if (this.options.file !== undefined) recordPosition(own, key, position);
+    }
+    return merged.length === 0 ? own : overlay([...merged, own]);
+  }
+
+  private key(node: ParsedNode, depth: number): Value {
+    const key = this.construct(node, depth);
+    if (key instanceof TemplateString) return key.source;
+    if (key === null || typeof key !== 'object' || key instanceof PyObject) return key;
+    if (isDict(key)) throw unquotedTemplate(this.position(node));
+    throw yamlError('a list cannot be a key', this.position(node), 'Put quotes around text that starts with [.');
+  }
+
+  private reach(depth: number, node: ParsedNode): void {
+    if (depth > MAX_NESTING) throw nestedTooDeep(this.position(node));
+    this.deepest = Math.max(this.deepest, depth);
+  }
+
+  private position(node: ParsedNode): SourcePosition {
+    // The one-pair mapping in `[a: b]` may have no range of its own.
+    return this.positionAt((node.range as number[] | undefined)?.[0] ?? 0);
+  }
+}
+
+/** The mappings that a `<<` key brings in, weakest first. */
+function mergeSources(value: Value, position: SourcePosition): Dict[] {
+  const sources = Array.isArray(value) ? value.toReversed() : [value];
+  if (sources.every(isDict)) return sources;
+  throw yamlError('<< merges only mappings', position, 'Give it an alias of a mapping, or a list of such aliases.');
+}
+
+function overlay(dicts: readonly Dict[], convert = (value: Value): Value => value): Dict {
+  const result: Dict = new Map();
+  for (const dict of dicts) {
+    for (const [key, value] of dict) {
+      result.set(key, convert(value));
+      const position = positionOf(dict, key);
+      if (position) recordPosition(result, key, position);
+    }
+  }
+  return result;
+}
+
+/** A copy, since an alias inside may share its value with a place that is still a template. */
+function withoutTemplates(value: Value): Value {
+  if (value instanceof TemplateString) return value.source;
+  if (Array.isArray(value)) return value.map(withoutTemplates);
+  return isDict(value) ? overlay([value], withoutTemplates) : value;
+}
+
+function unknownTag(tag: string, position: SourcePosition): Error {
+  return yamlError(`the tag ${tag} is not supported here`, position, 'Put quotes around text that starts with !.');
+}

@@ -1,0 +1,87 @@
+import { parseAllDocuments, type Document, type ErrorCode, type YAMLError } from 'yaml';
+import { InputError } from '../../core/errors.js';
+import type { SourcePosition } from '../../core/source.js';
+import { MAX_NESTING, nestedTooDeep, positionFinder } from '../document.js';
+import { findContinuedValues, indentContinuations } from './continuations.js';
+
+export interface YamlSyntax {
+  /** The text that the documents' offsets refer to. */
+  readonly text: string;
+  readonly documents: readonly Document.Parsed[];
+}
+
+const QUOTE_TEMPLATE = 'Put quotes around a value that starts with {{, as in name: "{{ value }}".';
+const LINE_UP = 'Line it up with the other entries of its list or mapping.';
+const COLON_IN_VALUE = 'Put quotes around a value that holds ": ", or else correct the indentation.';
+const CLOSE = 'Add the missing quote, bracket, comma or colon.';
+
+const FIXES: Partial<Record<ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: 'Use single quotes, or write each backslash twice.',
+  BAD_INDENT: LINE_UP,
+  BAD_SCALAR_START: 'Put quotes around the value.',
+  BLOCK_AS_IMPLICIT_KEY: COLON_IN_VALUE,
+  MISSING_CHAR: CLOSE,
+  MULTILINE_IMPLICIT_KEY: 'Check the indentation, and that each key is followed by a colon and a space.',
+  TAB_AS_INDENT: 'Indent with spaces: YAML allows no tabs there.',
+};
+
+// The package's parser is slow to give up on these, so they are refused before it starts.
+const ENDLESS_OPENING = new RegExp(`^[^#"'\\n]*?(?:[[{] *|- +){${MAX_NESTING * 5}}`, 'm');
+
+/** Parses structure only: every scalar is still text, and no tag is resolved. */
+export function parseYamlSyntax(text: string, file: string | undefined): YamlSyntax {
+  const opening = ENDLESS_OPENING.exec(text);
+  if (opening) throw nestedTooDeep(positionFinder(text, file)(opening.index));
+
+  const strict = parse(text, file);
+  if (!firstError(strict)) return strict;
+
+  const continued = findContinuedValues(text);
+  const lenient = continued.length > 0 ? parse(indentContinuations(text, continued), file) : strict;
+  const error = firstError(lenient);
+  if (!error) return lenient;
+
+  const position = positionFinder(lenient.text, file)(error.pos[0]);
+  const positionAt = positionFinder(text, file);
+  const runaway = continued.find(
+    ({ start, end }) => /["']/.test(text[start]!) && positionAt(end).line === position.line,
+  );
+  if (runaway) throw yamlError('this quote is not closed where it should be', positionAt(runaway.start), CLOSE);
+  throw explain(error, position, text.split('\n')[position.line - 1] ?? '');
+}
+
+export function yamlError(reason: string, position: SourcePosition, fix: string): InputError {
+  return new InputError(`Invalid YAML: ${reason}`, { position, fix });
+}
+
+export function unquotedTemplate(position: SourcePosition): InputError {
+  return yamlError('an unquoted {{ starts a mapping, not a template', position, QUOTE_TEMPLATE);
+}
+
+function parse(text: string, file: string | undefined): YamlSyntax {
+  const options = {
+    schema: 'failsafe',
+    resolveKnownTags: false,
+    uniqueKeys: false,
+    strict: false,
+    prettyErrors: false,
+  };
+  try {
+    return { text, documents: parseAllDocuments(text, options) };
+  } catch (error) {
+    throw error instanceof RangeError ? nestedTooDeep({ file: file ?? '<text>' }) : error;
+  }
+}
+
+function firstError({ documents }: YamlSyntax): YAMLError | undefined {
+  return documents.flatMap(({ errors }) => errors)[0];
+}
+
+function explain({ code, message }: YAMLError, position: SourcePosition, line: string): InputError {
+  if (code === 'RESOURCE_EXHAUSTION') return nestedTooDeep(position);
+  if (/^\s*(?:- +|[\w.-]+: +)+\{\{/.test(line)) return unquotedTemplate(position);
+  if (/^ *\u00a0/.test(line)) return yamlError('a no-break space is no indentation', position, 'Indent with spaces.');
+  // The package quotes the unexpected text, which may be a secret.
+  const reason = message.replace(/: ".*/s, '');
+  return yamlError(reason, position, FIXES[code] ?? 'Check the indentation and the quotes of this line.');
+}
