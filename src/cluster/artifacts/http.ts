@@ -1,0 +1,43 @@
+import { Readable } from 'node:stream';
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly length: number | undefined;
+  /** Read it to its end, or destroy it. */
+  readonly body: Readable;
+}
+
+export interface HttpOptions {
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Only silence times out: a slow download that makes progress goes on. */
+const silenceLimitMs = 60_000;
+
+/** A GET that follows redirects and honours http_proxy, https_proxy, no_proxy and a `user:password@` in the URL. */
+export async function httpGet(address: string, { headers, signal }: HttpOptions = {}): Promise<HttpResponse> {
+  const { EnvHttpProxyAgent, fetch } = await import('undici');
+  const url = new URL(address);
+  const credentials = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
+  const login: Record<string, string> = url.username
+    ? { authorization: `Basic ${Buffer.from(credentials).toString('base64')}` }
+    : {};
+  url.username = url.password = '';
+
+  const dispatcher = new EnvHttpProxyAgent({
+    headersTimeout: silenceLimitMs,
+    bodyTimeout: silenceLimitMs,
+    proxyTunnel: false,
+  });
+  try {
+    const request = { headers: { 'accept-encoding': 'identity', ...login, ...headers }, signal, dispatcher };
+    const response = await fetch(url, request);
+    const body = response.body ? Readable.fromWeb(response.body) : Readable.from([]);
+    body.once('close', () => void dispatcher.destroy());
+    return { status: response.status, length: Number(response.headers.get('content-length')) || undefined, body };
+  } catch (error) {
+    await dispatcher.destroy();
+    throw error;
+  }
+}

@@ -1,0 +1,129 @@
+import { createReadStream } from 'node:fs';
+import { posix } from 'node:path';
+import { Readable } from 'node:stream';
+import { FindingsError } from '../../core/errors.js';
+import type { ActivitySink } from '../../core/events.js';
+import { finding } from '../../core/findings.js';
+import { script, sh, type Command } from '../../transport/command.js';
+import type { CommandResult, Host, HostReader } from '../../transport/host.js';
+import type { Artifact } from './catalog.js';
+import { withProgress } from './progress.js';
+import type { ArtifactFile, ArtifactStore } from './store.js';
+
+export interface WantedFile {
+  readonly destination: string;
+  readonly sha256: string;
+  /** If given, a file with another mode counts as missing. */
+  readonly mode?: number;
+}
+
+/**
+ * Beside each file that was pushed lies a record, `.NAME.tsprov`: its sum, its origin, and its size, times and inode.
+ * No write can leave the change time as it was, so while those agree the file need not be hashed.
+ */
+const recordFunctions = sh`
+stamp() { TZ=UTC0 stat -L -c '%s %y %z %i' -- "$1"; }
+record_of() { record="\${1%/*}/.\${1##*/}.tsprov"; }
+read_record() {
+  record_of "$1"
+  [ -f "$1" ] && [ -r "$record" ] && read -r sum origin stamped < "$record" && [ "$stamped" = "$(stamp "$1")" ]
+}`;
+
+/** Those of `wanted` that the host lacks or has with other content. One round trip. */
+export async function missingFiles<T extends WantedFile>(host: HostReader, wanted: readonly T[]): Promise<T[]> {
+  if (wanted.length === 0) return [];
+  const describe = sh`
+for file in ${wanted.map(({ destination }) => destination)}; do
+  if [ ! -f "$file" ]; then echo absent; continue; fi
+  read_record "$file" || sum=$(sha256sum < "$file") || exit
+  echo "\${sum%% *} $(stat -L -c %a -- "$file")"
+done`;
+  const result = await host.read(script([recordFunctions, describe]));
+  requireSuccess(result, 'cannot read the installed programs');
+  const found = result.stdout.split('\n').map((line) => line.split(' '));
+  return wanted.filter(({ sha256, mode }, index) => {
+    const [foundSum, foundMode] = found[index] ?? [];
+    return foundSum !== sha256 || (mode !== undefined && foundMode !== mode.toString(8));
+  });
+}
+
+/**
+ * The programs of an artifact that are not in `dir` on the host. Where the host's records show that all of them are,
+ * the artifact is not even downloaded, so an unchanged run is fast from an empty cache.
+ */
+export async function missingPrograms(
+  host: HostReader,
+  store: ArtifactStore,
+  artifact: Artifact,
+  dir: string,
+): Promise<(ArtifactFile & WantedFile)[]> {
+  const sha256 = await store.sha256(artifact);
+  const listOrigins = sh`
+for record in $(cd ${dir} && grep -l ${` ${sha256}/`} .*.tsprov); do
+  name=\${record#.}
+  if read_record ${dir}/"\${name%.tsprov}"; then echo "$origin"; fi
+done`;
+  const origins = (await host.read(script([recordFunctions, listOrigins]))).stdout.split('\n').filter(Boolean);
+  if (origins[0] === `${sha256}/${origins.length}`) return [];
+  const files = await store.files(artifact);
+  return missingFiles(
+    host,
+    files.map((file) => ({ ...file, destination: posix.join(dir, file.name), mode: 0o755 })),
+  );
+}
+
+/** Streams a file to a temporary name beside `destination`, verifies it there, and renames it into place. */
+export async function pushFile(
+  host: Host,
+  file: ArtifactFile,
+  destination: string,
+  mode: number,
+  emit?: ActivitySink,
+  signal?: AbortSignal,
+): Promise<void> {
+  const stdin = progressStream(file, emit);
+  try {
+    const result = await host.run(receiveCommand(file, destination, mode), { stdin, signal });
+    requireSuccess(result, `cannot write ${destination}`);
+  } finally {
+    stdin.destroy();
+  }
+}
+
+function receiveCommand(file: ArtifactFile, destination: string, mode: number): Command {
+  const dir = posix.dirname(destination);
+  const unfinished = posix.join(dir, `.${posix.basename(destination)}.part`);
+  const receive = sh`
+set -e
+umask 022
+[ ! -d ${destination} ] || { echo 'it is a folder' >&2; exit 1; }
+mkdir -p ${dir}
+discard() { rm -f ${unfinished}; }
+trap discard EXIT
+trap 'exit 1' HUP INT TERM
+discard
+cat > ${unfinished}
+sum=$(sha256sum < ${unfinished})
+[ "\${sum%% *}" = ${file.sha256} ] || { echo ${`what arrived does not match the sum of ${file.path}`} >&2; exit 1; }
+chmod ${mode.toString(8)} ${unfinished}
+mv -f ${unfinished} ${destination}
+if command -v restorecon > /dev/null; then restorecon ${destination}; fi
+record_of ${destination}
+echo ${file.sha256} ${file.origin ?? '-'} "$(stamp ${destination})" > "$record"`;
+  return script([recordFunctions, receive]);
+}
+
+export function progressStream(file: Pick<ArtifactFile, 'name' | 'path' | 'size'>, emit?: ActivitySink): Readable {
+  async function* chunks(): AsyncGenerator<Buffer> {
+    yield* withProgress(createReadStream(file.path, { highWaterMark: 1 << 18 }), { ...file, total: file.size, emit });
+  }
+  return Readable.from(chunks(), { objectMode: false });
+}
+
+export function requireSuccess({ exitCode, stderr }: CommandResult, what: string): void {
+  if (exitCode === 0) return;
+  const evidence = stderr.trim().split('\n').filter(Boolean).slice(-5);
+  const message = `${what}: ${evidence.at(-1) ?? `exit code ${exitCode}`}`;
+  const fix = "check the host's free space and permissions, and run again";
+  throw new FindingsError([finding({ code: 'transfer-failed', message, evidence, fix })]);
+}

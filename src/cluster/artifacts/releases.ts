@@ -1,0 +1,118 @@
+export type ArtifactName =
+  'kubeadm' | 'kubelet' | 'kubectl' | 'etcd' | 'containerd' | 'runc' | 'cni' | 'calico' | 'flannel';
+
+export type Architecture = 'amd64' | 'arm64';
+
+/** A bare program, a gzipped tarball with the programs that match, or Kubernetes objects in YAML. */
+export type Packaging =
+  | { readonly type: 'program' }
+  | { readonly type: 'archive'; readonly programs: RegExp }
+  | { readonly type: 'manifest' };
+
+export interface Build {
+  readonly version: string;
+  readonly architecture: Architecture;
+  /** containerd's static build, or Calico's manifest for BGP. */
+  readonly alternative: boolean;
+}
+
+/** How a publisher offers one artifact, and the variables that override it. */
+export interface Release {
+  readonly site: string;
+  readonly packaging: Packaging;
+  readonly variables: Readonly<Record<'version' | 'url' | 'checksum', string> & { site?: string }>;
+  path(build: Build): string;
+  /** The publisher's checksum file for the file at `path`. Manifests have none. */
+  checksumPath?(path: string): string;
+}
+
+export const DEFAULT_VERSIONS: Readonly<Record<ArtifactName, string>> = {
+  kubeadm: '1.34.3',
+  kubelet: '1.34.3',
+  kubectl: '1.34.3',
+  etcd: '3.5.26',
+  containerd: '2.2.1',
+  runc: '1.3.4',
+  cni: '1.8.0',
+  calico: '3.30.6',
+  flannel: '0.27.3',
+};
+
+function kubernetes(name: string): Release {
+  return {
+    site: 'https://dl.k8s.io',
+    packaging: { type: 'program' },
+    variables: { ...downloadVariables(name), version: 'kube_version', site: 'dl_k8s_io_url' },
+    path: ({ version, architecture }) => `release/v${version}/bin/linux/${architecture}/${name}`,
+    checksumPath: (path) => `${path}.sha256`,
+  };
+}
+
+function downloadVariables(name: string, checksum = `${name}_binary_checksum`): Release['variables'] {
+  return { version: `${name}_version`, url: `${name}_download_url`, checksum, site: 'github_url' };
+}
+
+function onGitHub(repository: string, fileName: (build: Build) => string): Pick<Release, 'site' | 'path'> {
+  return {
+    site: 'https://github.com',
+    path: (build) => `${repository}/releases/download/v${build.version}/${fileName(build)}`,
+  };
+}
+
+function manifest(name: string, path: Release['path']): Release {
+  return {
+    site: 'https://raw.githubusercontent.com',
+    packaging: { type: 'manifest' },
+    variables: {
+      version: `${name}_version`,
+      url: `tsprov_${name}_manifest_url`,
+      checksum: `tsprov_${name}_manifest_checksum`,
+    },
+    path,
+  };
+}
+
+const sibling = (name: string) => (path: string) => path.replace(/[^/]+$/, name);
+
+export const RELEASES: Readonly<Record<ArtifactName, Release>> = {
+  kubeadm: kubernetes('kubeadm'),
+  kubelet: kubernetes('kubelet'),
+  kubectl: kubernetes('kubectl'),
+  etcd: {
+    ...onGitHub('etcd-io/etcd', ({ version, architecture }) => `etcd-v${version}-linux-${architecture}.tar.gz`),
+    packaging: { type: 'archive', programs: /^[^/]+\/etcd(ctl|utl)?$/ },
+    variables: downloadVariables('etcd'),
+    checksumPath: sibling('SHA256SUMS'),
+  },
+  containerd: {
+    ...onGitHub(
+      'containerd/containerd',
+      ({ version, architecture, alternative }) =>
+        `containerd-${alternative ? 'static-' : ''}${version}-linux-${architecture}.tar.gz`,
+    ),
+    packaging: { type: 'archive', programs: /^bin\/(containerd|containerd-shim-runc-v2|ctr)$/ },
+    variables: downloadVariables('containerd', 'containerd_archive_checksum'),
+    checksumPath: (path) => `${path}.sha256sum`,
+  },
+  runc: {
+    ...onGitHub('opencontainers/runc', ({ architecture }) => `runc.${architecture}`),
+    packaging: { type: 'program' },
+    variables: downloadVariables('runc'),
+    checksumPath: sibling('runc.sha256sum'),
+  },
+  cni: {
+    ...onGitHub(
+      'containernetworking/plugins',
+      ({ version, architecture }) => `cni-plugins-linux-${architecture}-v${version}.tgz`,
+    ),
+    packaging: { type: 'archive', programs: /^[a-z][a-z0-9-]*$/ },
+    variables: downloadVariables('cni'),
+    checksumPath: (path) => `${path}.sha256`,
+  },
+  calico: manifest(
+    'calico',
+    ({ version, alternative }) =>
+      `projectcalico/calico/v${version}/manifests/calico${alternative ? '' : '-vxlan'}.yaml`,
+  ),
+  flannel: manifest('flannel', ({ version }) => `flannel-io/flannel/v${version}/Documentation/kube-flannel.yml`),
+};
