@@ -1,0 +1,112 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { ActivityEvent } from '../core/events.js';
+import type { Lab } from '../lab/index.js';
+import { hostKinds, labDirectory, unknownHost, type HostKind } from '../lab/options.js';
+import { requirePrograms } from '../lab/programs.js';
+import { requireRecord } from '../lab/record.js';
+import { quote } from '../transport/command.js';
+
+interface UpFlags {
+  readonly dir: string;
+  readonly nodes: number;
+  readonly kind: HostKind;
+  readonly python?: boolean;
+  readonly package?: string[];
+  readonly ipv6?: boolean;
+  readonly network?: string[];
+  readonly publishPorts?: boolean;
+  readonly kubeVersion?: string;
+  readonly etcdVersion?: string;
+}
+
+const interruptedExitCode = 130;
+
+function report(event: ActivityEvent): void {
+  if (event.type === 'transfer') return;
+  process.stderr.write(`${event.type === 'waiting' ? `Waiting for ${event.pending}` : event.message}\n`);
+}
+
+function summary(lab: Lab): string {
+  return [
+    ...lab.hosts.map(({ name, address }) => `${name}  ${address}`),
+    '',
+    `Inventory:  ${lab.inventory}`,
+    ...(lab.kind === 'node' ? [`kubectl:    ${lab.kubectl}`] : []),
+    `Log in:     tsprov lab ssh --dir ${quote(lab.dir)} node1`,
+    `Remove:     tsprov lab down --dir ${quote(lab.dir)}`,
+    '',
+  ].join('\n');
+}
+
+async function up({ package: packages, network, ...flags }: UpFlags): Promise<number> {
+  const { createLab } = await import('../lab/index.js');
+  const abort = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => abort.abort());
+  const networks = network?.map((name) => ({ name }));
+  try {
+    process.stdout.write(
+      summary(await createLab({ ...flags, packages, networks, emit: report, signal: abort.signal })),
+    );
+    return 0;
+  } catch (error) {
+    if (!abort.signal.aborted) throw error;
+    process.stderr.write('Interrupted.\n');
+    return interruptedExitCode;
+  }
+}
+
+async function down(dir: string): Promise<number> {
+  const { removeLab } = await import('../lab/index.js');
+  const count = await removeLab(dir);
+  process.stdout.write(
+    count === 0 ? `No hosts belong to ${dir}.\n` : `Removed ${count} host${count > 1 ? 's' : ''}.\n`,
+  );
+  return 0;
+}
+
+async function ssh(dir: string, host: string, command: readonly string[]): Promise<number> {
+  const path = labDirectory(dir);
+  const names = requireRecord(path).hosts.map(({ name }) => name);
+  if (!names.includes(host)) throw unknownHost(host, names);
+  await requirePrograms({ ssh: 'openssh-client' }, { emit: report });
+  const { status } = spawnSync('ssh', ['-F', join(path, 'ssh_config'), '--', host, ...command], { stdio: 'inherit' });
+  return status ?? interruptedExitCode;
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+function append(item: string, items: string[] = []): string[] {
+  return [...items, item];
+}
+
+export async function main(argv: string[]): Promise<number> {
+  let exitCode = 0;
+  const lab = new Command('tsprov lab').description('Throwaway hosts in containers.');
+  const subcommand = (name: string, description: string): Command =>
+    lab.command(name).description(description).option('--dir <folder>', "the lab's inventory and keys", 'lab');
+
+  subcommand('up', 'start bare hosts and write their inventory')
+    .option('--nodes <count>', 'how many hosts', wholeNumber, 3)
+    .addOption(new Option('--kind <kind>', 'what the hosts can run').choices(hostKinds).default('node'))
+    .option('--python', 'add Python, for comparing with Ansible')
+    .option('--package <name>', 'add a Debian package to the hosts (repeatable)', append)
+    .option('--ipv6', 'give the hosts IPv6 addresses too')
+    .option('--network <name>', 'join the hosts to another network (repeatable)', append)
+    .option('--publish-ports', 'reach the hosts through ports on 127.0.0.1')
+    .option('--kube-version <version>', 'the Kubernetes that the inventory asks for')
+    .option('--etcd-version <version>', 'the etcd that the inventory asks for')
+    .action(async (flags: UpFlags) => void (exitCode = await up(flags)));
+  subcommand('down', 'remove the hosts').action(async ({ dir }) => void (exitCode = await down(dir)));
+  subcommand('ssh', 'log in to a host, or run a command on it')
+    .argument('[host]', 'the host', 'node1')
+    .argument('[command...]', 'the command; put -- before one that has options')
+    .action(async (host, command, { dir }) => void (exitCode = await ssh(dir, host, command)));
+
+  await lab.parseAsync(argv, { from: 'user' });
+  return exitCode;
+}

@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError, messageOf } from '../core/errors.js';
+import { connectEngine, engineTraits, type Engine } from './engine.js';
+import { hostImage } from './image/host-image.js';
+import { containerVariables, inventoryFiles, writeInventory } from './inventory-files.js';
+import { Lab } from './lab.js';
+import { labDirectory, labShape, type LabOptions, type LabShape } from './options.js';
+import { requirePrograms } from './programs.js';
+import { labId, readRecord, writeRecord, type LabRecord } from './record.js';
+import { containersOf, labLabels, removeAbandonedLabs, removeLabResources } from './removal.js';
+import { chooseRoute } from './route.js';
+import { startHosts } from './start-hosts.js';
+
+/**
+ * Builds whatever image and artifacts are missing, starts bare hosts, and writes their inventory.
+ * If the same lab is in `dir` already, its hosts are kept. After a failure nothing is left running.
+ */
+export async function createLab(options: LabOptions): Promise<Lab> {
+  const shape = labShape(options);
+  const dir = labDirectory(options.dir);
+  const earlier = readRecord(dir);
+  if (!earlier) refuseToOverwrite(dir);
+  await makeFolder(dir);
+
+  const engine = await connectEngine();
+  await removeAbandonedLabs(engine);
+  const id = labId(dir);
+  if (earlier?.id === id && (await containersOf(engine, id)).length > 0) {
+    requireSameShape(dir, earlier.shape, shape);
+    return boot(new Lab(dir, earlier, engine), options);
+  }
+  try {
+    await removeLabResources(engine, id);
+    return await boot(new Lab(dir, await build(engine, id, dir, shape, options), engine), options);
+  } catch (error) {
+    await removeLabResources(engine, id);
+    throw error;
+  }
+}
+
+async function build(
+  engine: Engine,
+  id: string,
+  dir: string,
+  shape: LabShape,
+  options: LabOptions,
+): Promise<LabRecord> {
+  const route = await chooseRoute(options);
+  const traits = await engineTraits(engine);
+  await requirePrograms({ 'ssh-keygen': 'openssh-client' }, options);
+  const image = await hostImage(engine, shape, route, options);
+  const artifacts = { variables: { kube_network_plugin: 'bridge' }, kubectl: undefined };
+
+  const { hosts, gateway } = await startHosts(engine, {
+    id,
+    dir,
+    shape,
+    image,
+    labels: labLabels(id, options.temporary ?? false),
+    privileged: traits.allowsPrivileged,
+    publishPorts: options.publishPorts ?? !traits.routable,
+    online: route === 'publishers',
+    signal: options.signal,
+  });
+  const record = { id, shape, hosts, gateway, kubectl: artifacts.kubectl };
+  await writeRecord(dir, record);
+  await writeInventory(dir, hosts, { lab: artifacts.variables, containers: containerVariables });
+  return record;
+}
+
+async function boot(lab: Lab, { emit, signal }: LabOptions): Promise<Lab> {
+  emit?.({ type: 'waiting', pending: 'sshd on every host' });
+  await Promise.all(lab.hosts.map(({ name }) => lab.start(name, signal)));
+  return lab;
+}
+
+async function makeFolder(dir: string): Promise<void> {
+  try {
+    await mkdir(dir, { recursive: true });
+  } catch (error) {
+    throw new InputError(`the lab's folder cannot be made: ${messageOf(error)}`, { fix: 'choose another folder' });
+  }
+}
+
+function refuseToOverwrite(dir: string): void {
+  const file = inventoryFiles.map((name) => join(dir, name)).find((path) => existsSync(path));
+  if (file === undefined) return;
+  throw new InputError('this file is not from a lab, and the lab would overwrite it', {
+    position: { file },
+    fix: 'give the lab a folder of its own',
+  });
+}
+
+function requireSameShape(dir: string, running: LabShape, wanted: LabShape): void {
+  if (JSON.stringify(running) === JSON.stringify(wanted)) return;
+  throw new InputError(`${dir} holds a different lab (${running.nodes} of kind '${running.kind}')`, {
+    fix: `remove it first with: tsprov lab down --dir ${dir}`,
+  });
+}

@@ -1,0 +1,5 @@
+export { createLab } from './create-lab.js';
+export type { ExecResult } from './engine.js';
+export { Lab, openLab, removeLab } from './lab.js';
+export type { ExtraNetwork, HostKind, LabOptions } from './options.js';
+export type { LabHost } from './record.js';

@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import { InputError } from '../core/errors.js';
+import { connectEngine, execInContainer, tolerate, type Engine, type ExecResult } from './engine.js';
+import { LabError } from './errors.js';
+import { loginKeyFile } from './keys.js';
+import { labDirectory, unknownHost, type HostKind } from './options.js';
+import { waitForSshd } from './ports.js';
+import { labId, readRecord, requireRecord, type LabHost, type LabRecord } from './record.js';
+import { removeLabResources } from './removal.js';
+
+const bootTimeoutMs = 120_000;
+const shutdownSeconds = 20;
+
+/** Running hosts, and the files that describe them. */
+export class Lab {
+  readonly kind: HostKind;
+  readonly hosts: readonly LabHost[];
+  readonly inventory: string;
+  readonly sshConfig: string;
+  readonly knownHosts: string;
+  /** The private key of the user `ops`. */
+  readonly privateKey: string;
+  /** Where `apply` leaves the cluster's admin kubeconfig. */
+  readonly kubeconfig: string;
+  /** This machine's address as the hosts see it, for a server that a test runs. */
+  readonly gateway: string;
+
+  constructor(
+    readonly dir: string,
+    private readonly record: LabRecord,
+    private readonly engine: Engine,
+  ) {
+    this.kind = record.shape.kind;
+    this.hosts = record.hosts;
+    this.gateway = record.gateway;
+    this.inventory = join(dir, 'hosts.yaml');
+    this.sshConfig = join(dir, 'ssh_config');
+    this.knownHosts = join(dir, 'known_hosts');
+    this.privateKey = loginKeyFile(dir);
+    this.kubeconfig = join(dir, 'artifacts', 'admin.conf');
+  }
+
+  /** The path of a kubectl that runs on this machine. */
+  get kubectl(): string {
+    if (this.record.kubectl) return this.record.kubectl;
+    throw new InputError(`a lab of kind '${this.kind}' has no kubectl`, { fix: "start a lab of kind 'node'" });
+  }
+
+  host(name: string): LabHost {
+    const host = this.hosts.find((candidate) => candidate.name === name);
+    if (host) return host;
+    throw unknownHost(
+      name,
+      this.hosts.map((known) => known.name),
+    );
+  }
+
+  /** Runs a shell script as root through the container engine, so it works while sshd or the network is down. */
+  exec(host: string, script: string): Promise<ExecResult> {
+    return execInContainer(this.engine, this.host(host).container, script);
+  }
+
+  /** Like `exec`, but gives the trimmed output, and rejects if the script fails. */
+  async output(host: string, script: string): Promise<string> {
+    const { exitCode, stdout, stderr } = await this.exec(host, script);
+    if (exitCode !== 0) throw new Error(`exit code ${exitCode} on ${host} from: ${script}\n${stdout}${stderr}`);
+    return stdout.trim();
+  }
+
+  /** Shuts a host down in order, or with `force` as a power cut would. */
+  async stop(host: string, { force = false } = {}): Promise<void> {
+    const container = this.engine.getContainer(this.host(host).container);
+    await (force ? container.kill().catch(tolerate(409)) : container.stop({ t: shutdownSeconds }).catch(tolerate(304)));
+    await container.wait();
+  }
+
+  /** Starts a host unless it runs, and waits until it takes logins. It keeps its disk, addresses and host key. */
+  async start(host: string, signal?: AbortSignal): Promise<void> {
+    const { container: name, ssh } = this.host(host);
+    const container = this.engine.getContainer(name);
+    await container.start().catch(tolerate(304));
+    const isRunning = async (): Promise<boolean> => (await container.inspect()).State.Running;
+    if (!(await waitForSshd(ssh, isRunning, { timeoutMs: bootTimeoutMs, signal }))) {
+      const log = await container.logs({ stdout: true, stderr: true, tail: 15 });
+      throw new LabError(`sshd on ${host} did not start`, 'see "Requirements" in docs/lab.md', String(log));
+    }
+    // Logins are refused until the boot has reached this unit.
+    if (this.kind !== 'ssh') await this.exec(host, 'systemctl start systemd-user-sessions.service');
+  }
+
+  async restart(host: string): Promise<void> {
+    await this.stop(host);
+    await this.start(host);
+  }
+
+  /** Removes the hosts and their networks. The folder stays. */
+  async down(): Promise<void> {
+    await removeLabResources(this.engine, this.record.id);
+  }
+}
+
+/** A lab that an earlier process started. */
+export async function openLab(dir: string): Promise<Lab> {
+  const path = labDirectory(dir);
+  return new Lab(path, requireRecord(path), await connectEngine());
+}
+
+/** Removes the hosts of the lab in `dir`, even if the folder is gone, and tells how many there were. */
+export async function removeLab(dir: string): Promise<number> {
+  const path = labDirectory(dir);
+  return removeLabResources(await connectEngine(), readRecord(path)?.id ?? labId(path));
+}

@@ -1,0 +1,99 @@
+import { resolve } from 'node:path';
+import { InputError } from '../core/errors.js';
+import type { ActivitySink } from '../core/events.js';
+
+export const hostKinds = ['ssh', 'systemd', 'node'] as const;
+
+/** `ssh` runs sshd and sudo, `systemd` also an init, and `node` can also run containerd and a kubelet. */
+export type HostKind = (typeof hostKinds)[number];
+
+export interface ExtraNetwork {
+  readonly name: string;
+  /** The hosts that join it; all of them by default. */
+  readonly hosts?: readonly string[];
+}
+
+/** What a lab is made of. */
+export interface LabShape {
+  readonly nodes: number;
+  readonly kind: HostKind;
+  /** Adds Python, which only Ansible needs. */
+  readonly python: boolean;
+  /** More Debian packages for the hosts' image. Each different list builds an image of its own. */
+  readonly packages: readonly string[];
+  /** Gives every host an IPv6 address on each of its networks. */
+  readonly ipv6: boolean;
+  readonly networks: readonly ExtraNetwork[];
+  /** Left out, these are the newest that the lab can get. */
+  readonly kubeVersion?: string | undefined;
+  readonly etcdVersion?: string | undefined;
+}
+
+export interface LabContext {
+  readonly emit?: ActivitySink | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface LabOptions extends Partial<LabShape>, LabContext {
+  /** Where the inventory, the keys and ssh_config go. It names the lab. */
+  readonly dir: string;
+  /** Reaches the hosts through ports on 127.0.0.1. The default, where the engine's networks are out of reach. */
+  readonly publishPorts?: boolean;
+  /** The lab belongs to this process. Should the process die first, the next lab to start removes it. */
+  readonly temporary?: boolean;
+}
+
+/** Kubernetes nodes share this machine's kernel, and many of them can exhaust it. */
+const maximumNodes: Record<HostKind, number> = { ssh: 200, systemd: 200, node: 4 };
+
+export function hostNames(nodes: number): string[] {
+  return Array.from({ length: nodes }, (_, index) => `node${index + 1}`);
+}
+
+export function labShape(options: Partial<LabShape>): LabShape {
+  const { nodes = 3, kind = 'node', python = false, ipv6 = false, networks = [], kubeVersion, etcdVersion } = options;
+  if (!hostKinds.includes(kind)) {
+    throw new InputError(`there is no kind of host called '${kind}'`, { fix: `use one of ${hostKinds.join(', ')}` });
+  }
+  if (!Number.isInteger(nodes) || nodes < 1 || nodes > maximumNodes[kind]) {
+    throw new InputError(`a lab of kind '${kind}' has from 1 to ${maximumNodes[kind]} hosts, not ${nodes}`, {
+      fix: `choose a number in that range; kinds 'ssh' and 'systemd' allow ${maximumNodes.ssh}`,
+    });
+  }
+  const packages = [...new Set(options.packages)].sort();
+  packages.forEach(checkPackageName);
+  checkNetworks(networks, hostNames(nodes));
+  return { nodes, kind, python, packages, ipv6, networks, kubeVersion, etcdVersion };
+}
+
+function checkPackageName(name: string): void {
+  if (/^[a-z0-9][a-z0-9+.-]+$/.test(name)) return;
+  throw new InputError(`'${name}' is not the name of a Debian package`, { fix: 'give plain names, such as rsync' });
+}
+
+function checkNetworks(networks: readonly ExtraNetwork[], known: readonly string[]): void {
+  const taken = new Set(['main']);
+  for (const { name, hosts = [] } of networks) {
+    if (!/^[a-z][a-z0-9-]*$/.test(name) || taken.has(name)) {
+      throw new InputError(`'${name}' cannot name an extra network`, {
+        fix: "give each network its own name, other than 'main', in lower-case letters, digits and hyphens",
+      });
+    }
+    taken.add(name);
+    const stranger = hosts.find((host) => !known.includes(host));
+    if (stranger !== undefined) throw unknownHost(stranger, known);
+  }
+}
+
+export function unknownHost(name: string, known: readonly string[]): InputError {
+  return new InputError(`the lab has no host called '${name}'`, { fix: `use one of ${known.join(', ')}` });
+}
+
+/** The folder's path goes into ssh_config and the inventory, which would expand these characters. */
+export function labDirectory(dir: string): string {
+  const path = resolve(dir);
+  if (!/["\\%$\n]|\{[{#]/.test(path)) return path;
+  throw new InputError(`OpenSSH or Ansible would misread the path ${path}`, {
+    fix: 'choose a folder whose path has none of " \\ % $ {{ {# or a line break',
+  });
+}

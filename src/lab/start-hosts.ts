@@ -1,0 +1,94 @@
+import PQueue from 'p-queue';
+import { HostContainer, type Attachment, type ContainerPlan } from './container.js';
+import type { Engine } from './engine.js';
+import { hostKeyFile, keyPairAt, loginKeyFile } from './keys.js';
+import { addressesOn, createNetwork, gatewayOf, type LabNetwork } from './networks.js';
+import { hostNames, type ExtraNetwork, type LabShape } from './options.js';
+import { freeLocalEndpoint } from './ports.js';
+import type { LabHost } from './record.js';
+
+export interface HostsRequest extends Pick<ContainerPlan, 'image' | 'labels' | 'privileged'> {
+  readonly id: string;
+  readonly dir: string;
+  readonly shape: LabShape;
+  readonly publishPorts: boolean;
+  /** Whether the hosts get working DNS. */
+  readonly online: boolean;
+  readonly signal?: AbortSignal | undefined;
+}
+
+interface Networks {
+  readonly main: LabNetwork;
+  readonly extra: readonly (LabNetwork & ExtraNetwork)[];
+}
+
+/** Creates the networks and starts the containers, without waiting for them to boot. */
+export async function startHosts(
+  engine: Engine,
+  request: HostsRequest,
+): Promise<{ hosts: LabHost[]; gateway: string }> {
+  const { dir, shape, signal } = request;
+  const networks = await createNetworks(engine, request);
+  const gateway = gatewayOf(networks.main);
+  const nameservers = request.online ? await engineNameservers(engine, request.image) : [gateway];
+  const authorizedKey = (await keyPairAt(loginKeyFile(dir))).publicKey;
+
+  const queue = new PQueue({ concurrency: 8 });
+  const starts = hostNames(shape.nodes).map((name, index) =>
+    queue.add(async () => {
+      signal?.throwIfAborted();
+      const placement = await placeHost(request, networks, name, index);
+      const hostKey = await keyPairAt(hostKeyFile(dir, name));
+      const plan = { ...request, ...placement, kind: shape.kind, nameservers, hostKey, authorizedKey };
+      await new HostContainer(engine, plan).start();
+      return placement.host;
+    }),
+  );
+  // A container that is still being created would escape the clean-up after another's failure.
+  await Promise.allSettled(starts);
+  return { hosts: await Promise.all(starts), gateway };
+}
+
+async function createNetworks(engine: Engine, { id, shape, labels }: HostsRequest): Promise<Networks> {
+  // The engine numbers a host's interfaces in the order of these names.
+  const main = await createNetwork(engine, `tsprov-${id}`, shape.ipv6, labels);
+  const extra = [];
+  for (const network of shape.networks) {
+    extra.push({ ...network, ...(await createNetwork(engine, `tsprov-${id}-${network.name}`, shape.ipv6, labels)) });
+  }
+  return { main, extra };
+}
+
+async function placeHost(
+  { id, publishPorts }: HostsRequest,
+  { main, extra }: Networks,
+  name: string,
+  index: number,
+): Promise<Pick<ContainerPlan, 'host' | 'attachments'>> {
+  const joined = extra.filter(({ hosts }) => hosts?.includes(name) ?? true);
+  const attach = (network: LabNetwork): Attachment => ({ network: network.id, ...addressesOn(network, index) });
+  const { address, address6 } = addressesOn(main, index);
+  const host = {
+    name,
+    container: `tsprov-${id}-${name}`,
+    address,
+    address6,
+    ssh: publishPorts ? await freeLocalEndpoint() : { address, port: 22 },
+    api: publishPorts ? await freeLocalEndpoint() : { address, port: 6443 },
+    networks: Object.fromEntries(joined.map((network) => [network.name, addressesOn(network, index)])),
+  };
+  return { host, attachments: [attach(main), ...joined.map(attach)] };
+}
+
+/** On its default network the engine gives a container real resolvers, never a loopback address. */
+async function engineNameservers(engine: Engine, image: string): Promise<string[]> {
+  const container = await engine.createContainer({ Image: image, Cmd: ['cat', '/etc/resolv.conf'], Tty: true });
+  try {
+    await container.start();
+    await container.wait();
+    const resolvConf = String(await container.logs({ stdout: true }));
+    return Array.from(resolvConf.matchAll(/^nameserver\s+(\S+)/gm), (match) => match[1]!);
+  } finally {
+    await container.remove({ force: true });
+  }
+}
