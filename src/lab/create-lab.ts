@@ -2,11 +2,14 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
+import { labArtifacts } from './artifacts/index.js';
 import { connectEngine, engineTraits, type Engine } from './engine.js';
+import { groupVariables } from './group-variables.js';
 import { hostImage } from './image/host-image.js';
-import { containerVariables, inventoryFiles, writeInventory } from './inventory-files.js';
+import { inventoryFiles, writeInventory } from './inventory-files.js';
 import { Lab } from './lab.js';
 import { labDirectory, labShape, type LabOptions, type LabShape } from './options.js';
+import { checkMachine } from './prerequisites.js';
 import { requirePrograms } from './programs.js';
 import { labId, readRecord, writeRecord, type LabRecord } from './record.js';
 import { containersOf, labLabels, removeAbandonedLabs, removeLabResources } from './removal.js';
@@ -50,8 +53,11 @@ async function build(
   const route = await chooseRoute(options);
   const traits = await engineTraits(engine);
   await requirePrograms({ 'ssh-keygen': 'openssh-client' }, options);
+  const kubernetes = shape.kind === 'node';
+  if (kubernetes && traits.dataDir) checkMachine(shape.nodes, traits.dataDir, options);
+  const request = { ...shape, kubernetes, architecture: traits.architecture };
+  const artifacts = shape.kind === 'ssh' ? undefined : await labArtifacts(route, request, options);
   const image = await hostImage(engine, shape, route, options);
-  const artifacts = { variables: { kube_network_plugin: 'bridge' }, kubectl: undefined };
 
   const { hosts, gateway } = await startHosts(engine, {
     id,
@@ -64,9 +70,9 @@ async function build(
     online: route === 'publishers',
     signal: options.signal,
   });
-  const record = { id, shape, hosts, gateway, kubectl: artifacts.kubectl };
+  const record = { id, shape, hosts, gateway, kubectl: artifacts?.kubectl };
   await writeRecord(dir, record);
-  await writeInventory(dir, hosts, { lab: artifacts.variables, containers: containerVariables });
+  await writeInventory(dir, hosts, groupVariables(artifacts, 'containers'));
   return record;
 }
 

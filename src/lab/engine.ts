@@ -19,6 +19,8 @@ export interface EngineTraits {
   /** Whether this machine reaches containers by their addresses, which it does not under Docker Desktop. */
   readonly routable: boolean;
   readonly allowsPrivileged: boolean;
+  /** Where it keeps its data, if it runs on this machine's kernel. */
+  readonly dataDir: string | undefined;
 }
 
 export async function connectEngine(): Promise<Engine> {
@@ -34,12 +36,14 @@ export async function connectEngine(): Promise<Engine> {
 }
 
 export async function engineTraits(engine: Engine): Promise<EngineTraits> {
-  const info: { Architecture: string; OperatingSystem: string; SecurityOptions?: string[] } = await engine.info();
+  const info: { Architecture: string; OperatingSystem: string; DockerRootDir: string; SecurityOptions?: string[] } =
+    await engine.info();
   const sharesKernel = process.platform === 'linux' && !info.OperatingSystem.includes('Docker Desktop');
   return {
     architecture: info.Architecture === 'aarch64' ? 'arm64' : 'amd64',
     routable: sharesKernel && !info.SecurityOptions?.includes('name=rootless'),
     allowsPrivileged: !sharesKernel || canGrantEveryCapability(),
+    dataDir: sharesKernel ? info.DockerRootDir : undefined,
   };
 }
 

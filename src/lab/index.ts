@@ -1,3 +1,4 @@
+export { testImage } from './artifacts/index.js';
 export { createLab } from './create-lab.js';
 export type { ExecResult } from './engine.js';
 export { Lab, openLab, removeLab } from './lab.js';

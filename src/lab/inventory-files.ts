@@ -2,10 +2,9 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { quote } from '../transport/command.js';
+import type { GroupVariables, Variables } from './group-variables.js';
 import { hostKeyFile, keyPairAt, loginKeyFile } from './keys.js';
 import type { LabHost } from './record.js';
-
-export type Variables = Readonly<Record<string, unknown>>;
 
 export type InventoryHost = Pick<LabHost, 'name' | 'address' | 'address6' | 'ssh'>;
 
@@ -17,16 +16,6 @@ export const inventoryFiles = [
   'group_vars/all/lab.yml',
   'group_vars/all/containers.yml',
 ];
-
-/** Settings that any user could make, and that only hosts in containers need. */
-export const containerVariables: Variables = {
-  kube_proxy_conntrack_max_per_core: 0,
-  containerd_restrict_oom_score_adj: true,
-  containerd_limit_open_file_num: 20000,
-  containerd_base_runtime_spec_rlimit_nofile: 16384,
-  // This check wants the kernel's build configuration, which a container does not see.
-  kubeadm_ignore_preflight_errors: ['SystemVerification'],
-};
 
 function yamlText(comment: string, data: unknown): string {
   return `# ${comment}\n${stringify(data, { version: '1.1', nullStr: '', lineWidth: 0, aliasDuplicateObjects: false })}`;
@@ -91,7 +80,7 @@ async function knownHostsLine(dir: string, { name, ssh }: InventoryHost): Promis
 export async function writeInventory(
   dir: string,
   hosts: readonly InventoryHost[],
-  variables: { readonly lab: Variables; readonly containers?: Variables | undefined },
+  variables: GroupVariables,
 ): Promise<void> {
   const groupVars = join(dir, 'group_vars', 'all');
   await mkdir(groupVars, { recursive: true });

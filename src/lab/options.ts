@@ -51,7 +51,7 @@ export function hostNames(nodes: number): string[] {
 }
 
 export function labShape(options: Partial<LabShape>): LabShape {
-  const { nodes = 3, kind = 'node', python = false, ipv6 = false, networks = [], kubeVersion, etcdVersion } = options;
+  const { nodes = 3, kind = 'node', python = false, ipv6 = false, networks = [] } = options;
   if (!hostKinds.includes(kind)) {
     throw new InputError(`there is no kind of host called '${kind}'`, { fix: `use one of ${hostKinds.join(', ')}` });
   }
@@ -63,7 +63,13 @@ export function labShape(options: Partial<LabShape>): LabShape {
   const packages = [...new Set(options.packages)].sort();
   packages.forEach(checkPackageName);
   checkNetworks(networks, hostNames(nodes));
+  const [kubeVersion, etcdVersion] = [options.kubeVersion, options.etcdVersion].map(plainVersion);
   return { nodes, kind, python, packages, ipv6, networks, kubeVersion, etcdVersion };
+}
+
+function plainVersion(version: string | undefined): string | undefined {
+  if (version === undefined || /^v?\d+\.\d+\.\d+$/.test(version)) return version?.replace(/^v/, '');
+  throw new InputError(`'${version}' is not a full version`, { fix: 'give three numbers, such as 1.33.4' });
 }
 
 function checkPackageName(name: string): void {

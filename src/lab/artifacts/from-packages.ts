@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { DEFAULT_VERSIONS, type Architecture } from '../../cluster/artifacts/catalog.js';
+import { buildOnce, withScratchDir } from '../cache.js';
+import type { LabContext } from '../options.js';
+import { runProgram } from '../programs.js';
+import {
+  assembleCni,
+  assembleContainerd,
+  assembleEtcd,
+  assembleRunc,
+  etcdSuite,
+  packagedVersions,
+} from './host-programs.js';
+import { assembleKubernetes } from './kubernetes.js';
+import { publishedPaths, type Assembly } from './publish.js';
+import type { ArtifactRequest, LabArtifacts } from './request.js';
+import { requireMicromamba } from './sources.js';
+
+/** Raise it whenever the same versions would be assembled differently. */
+const revision = 1;
+
+const assemblers = {
+  etcd: assembleEtcd,
+  containerd: assembleContainerd,
+  runc: assembleRunc,
+  cni: assembleCni,
+  kube: assembleKubernetes,
+} satisfies Record<string, (assembly: Assembly, version: string) => Promise<void>>;
+
+type Part = keyof typeof assemblers;
+
+/** Assembles what the publishers would serve from Debian's and conda-forge's packages, for this machine's processor. */
+export async function artifactsFromPackages(request: ArtifactRequest, context: LabContext): Promise<LabArtifacts> {
+  const { architecture, kubernetes } = request;
+  const etcd = request.etcdVersion ?? packagedVersions.etcd;
+  const kube = request.kubeVersion ?? DEFAULT_VERSIONS.kubeadm;
+  // Both fail now rather than after minutes of building.
+  etcdSuite(etcd);
+  if (kubernetes) requireMicromamba();
+
+  const versions = { ...packagedVersions, etcd, kube };
+  const parts = kubernetes ? (Object.keys(assemblers) as Part[]) : (['etcd'] as const);
+  const folders: string[] = [];
+  for (const part of parts) folders.push(await assemblePart(part, versions[part], architecture, context));
+  const dir = await buildOnce('artifacts', folders, context, async (merged) => {
+    await runProgram(['cp', '--recursive', '--link', ...folders.map((folder) => `${folder}/.`), merged], context);
+  });
+
+  const variables = {
+    ...Object.fromEntries(parts.map((part) => [`${part}_version`, versions[part]])),
+    tsprov_artifacts_dir: join(dir, 'files'),
+  };
+  if (!kubernetes) return { variables, waivers: [] };
+  return {
+    variables: { ...variables, tsprov_image_archives: join(dir, 'images') },
+    // kubeadm wants a newer etcd than Debian has.
+    waivers: ['ExternalEtcdVersion'],
+    kubectl: publishedPaths({ dir, architecture }, 'kubectl', kube).file,
+  };
+}
+
+function assemblePart(part: Part, version: string, architecture: Architecture, context: LabContext): Promise<string> {
+  const { emit, signal } = context;
+  return buildOnce(`${part}-${version}`, [revision, architecture], context, (dir) =>
+    withScratchDir((scratch) => assemblers[part]({ dir, scratch, architecture, emit, signal }, version)),
+  );
+}

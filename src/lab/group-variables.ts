@@ -1,0 +1,28 @@
+import type { LabArtifacts } from './artifacts/index.js';
+
+export type Variables = Readonly<Record<string, unknown>>;
+
+/** A lab's group_vars. They are settings that any user could make: the product has no lab mode. */
+export interface GroupVariables {
+  readonly lab: Variables;
+  /** What only hosts in containers need. */
+  readonly containers?: Variables;
+}
+
+export function groupVariables(
+  artifacts: LabArtifacts | undefined,
+  hostsAre: 'containers' | 'machines',
+): GroupVariables {
+  const waivers = artifacts?.waivers ?? [];
+  const lab = { ...artifacts?.variables, kube_network_plugin: 'bridge', kubeadm_ignore_preflight_errors: waivers };
+  if (hostsAre === 'machines') return { lab };
+  const containers = {
+    kube_proxy_conntrack_max_per_core: 0,
+    containerd_restrict_oom_score_adj: true,
+    containerd_limit_open_file_num: 20000,
+    containerd_base_runtime_spec_rlimit_nofile: 16384,
+    // This check wants the kernel's build configuration, which a container does not see.
+    kubeadm_ignore_preflight_errors: [...waivers, 'SystemVerification'],
+  };
+  return { lab: { ...lab, kubeadm_ignore_preflight_errors: undefined }, containers };
+}
