@@ -5,14 +5,17 @@ import { ReadStream } from 'node:tty';
 const NEWLINE = 0x0a;
 
 /** Asks at the terminal without showing what is typed. Without a terminal, one line of stdin is the answer. */
-export async function askSecret(question: string): Promise<string> {
+export async function askSecret(
+  question: string,
+  { visible = false }: { readonly visible?: boolean } = {},
+): Promise<string> {
   const terminal = openTerminal();
   process.stderr.write(question);
   try {
-    return terminal ? await readHidden(terminal) : readStdinLine();
+    return terminal ? await readTerminalLine(terminal, visible) : readStdinLine();
   } finally {
     terminal?.destroy();
-    process.stderr.write('\n');
+    if (!visible || !terminal) process.stderr.write('\n');
   }
 }
 
@@ -24,8 +27,10 @@ function openTerminal(): ReadStream | undefined {
   }
 }
 
-function readHidden(terminal: ReadStream): Promise<string> {
-  const lines = createInterface({ input: terminal, terminal: true });
+function readTerminalLine(terminal: ReadStream, visible: boolean): Promise<string> {
+  // In its ordinary mode, the terminal itself shows and edits the line.
+  if (visible) terminal.setRawMode(false);
+  const lines = createInterface({ input: terminal, terminal: !visible });
   return new Promise<string>((resolve) => {
     lines.once('line', resolve).once('close', () => resolve(''));
     lines.once('SIGINT', () => {

@@ -11,6 +11,8 @@ import { Source } from './sources/source.js';
 import { isFolder } from './variable-folders.js';
 
 const SYSTEM_INVENTORY = '/etc/ansible/hosts';
+/** The `inventory_dir` that Ansible gives the hosts of a comma list. */
+const NO_DIRECTORY = 'None';
 
 /** Reads what `-i` names, or else the configured inventory. Throws InputError if any of it cannot be read. */
 export async function loadInventory(sources: readonly string[], options: InventoryOptions): Promise<Inventory> {
@@ -35,7 +37,7 @@ export async function loadInventory(sources: readonly string[], options: Invento
 async function readSource(name: string, inventory: Inventory): Promise<Source[]> {
   const path = expandPath(name, { base: process.cwd(), cwd: process.cwd(), env: process.env });
   if (!existsSync(path)) {
-    if (name.includes(',')) return [readHostList(new Source(inventory, name))];
+    if (name.includes(',')) return [readHostList(new Source(inventory, name, NO_DIRECTORY))];
     const fix = /[/\\]/.test(name) ? 'Check the path.' : `Check the path. For a single host, add a comma: -i ${name},`;
     throw unparsable(`The inventory ${path} does not exist`, { file: path }, fix);
   }

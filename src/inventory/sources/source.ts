@@ -14,6 +14,7 @@ export class Source {
   constructor(
     readonly inventory: Inventory,
     readonly path: string,
+    private readonly directory = dirname(path),
   ) {}
 
   /** Adds the hosts of a name that may have ranges and a port, and gives their names. */
@@ -55,6 +56,6 @@ export class Source {
       variables.set('ansible_port', port);
       recordPosition(variables, 'ansible_port', position);
     }
-    return variables.set('inventory_file', this.path).set('inventory_dir', dirname(this.path));
+    return variables.set('inventory_file', this.path).set('inventory_dir', this.directory);
   }
 }

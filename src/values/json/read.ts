@@ -8,7 +8,7 @@ import { PyObject, type Dict, type Value } from '../value.js';
 export class JsonSyntaxError extends PyError {
   constructor(
     readonly reason: string,
-    readonly position: Required<SourcePosition>,
+    override readonly position: Required<SourcePosition>,
     offset: number,
   ) {
     super('JSONDecodeError', `${reason}: line ${position.line} column ${position.column} (char ${offset})`);

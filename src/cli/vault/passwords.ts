@@ -1,0 +1,58 @@
+import type { AnsibleConfig } from '../../core/ansible-config.js';
+import { InputError } from '../../core/errors.js';
+import { VaultSecrets, type VaultSecret } from '../../values/vault-secrets.js';
+import { readVaultSecrets, vaultIdsOf, type PasswordPrompt } from '../../values/vault-sources.js';
+import { askSecret } from '../secret-prompt.js';
+import { askVaultPassword, vaultSourcesFrom, type VaultFlags } from '../vault-options.js';
+
+export interface PasswordFlags extends VaultFlags {
+  readonly encryptVaultId?: string;
+  readonly newVaultId?: string;
+  readonly newVaultPasswordFile?: string;
+}
+
+/** The passwords of one `tsprov vault` command, which asks for one if none is named. */
+export class VaultPasswords {
+  private given: Promise<VaultSecret[]> | undefined;
+
+  constructor(
+    private readonly flags: PasswordFlags,
+    private readonly config: AnsibleConfig,
+  ) {}
+
+  async forOpening(): Promise<VaultSecrets> {
+    return new VaultSecrets(await this.read(askVaultPassword), this.config.vaultIdMatch);
+  }
+
+  async forEncrypting(): Promise<VaultSecret> {
+    return choose(await this.read(askNewPassword), this.flags.encryptVaultId ?? this.config.vaultEncryptIdentity);
+  }
+
+  async forRekeying(): Promise<VaultSecret> {
+    const { newVaultId, newVaultPasswordFile, encryptVaultId = this.config.vaultEncryptIdentity } = this.flags;
+    const source = newVaultId ?? (newVaultPasswordFile === undefined ? undefined : `@${newVaultPasswordFile}`);
+    if (source === undefined && encryptVaultId !== undefined) return this.forEncrypting();
+    return choose(await readVaultSecrets([source ?? 'prompt'], this.config, askNewPassword), this.flags.encryptVaultId);
+  }
+
+  private read(prompt: PasswordPrompt): Promise<VaultSecret[]> {
+    const ids = vaultIdsOf(vaultSourcesFrom(this.flags), this.config);
+    return (this.given ??= readVaultSecrets(ids.length > 0 ? ids : ['prompt'], this.config, prompt));
+  }
+}
+
+function choose(secrets: readonly VaultSecret[], id: string | undefined): VaultSecret {
+  const candidates = id === undefined ? secrets : secrets.filter((secret) => secret.id === id).slice(0, 1);
+  if (candidates.length === 1) return candidates[0]!;
+  const problem = id === undefined ? 'There are several passwords to encrypt with' : `There is no vault ID ${id}`;
+  throw new InputError(problem, {
+    fix: `Choose among ${secrets.map((secret) => secret.id).join(', ')} with --encrypt-vault-id.`,
+  });
+}
+
+async function askNewPassword(id: string): Promise<string> {
+  const label = id === 'default' ? '' : ` (${id})`;
+  const password = await askSecret(`New vault password${label}: `);
+  if (password === (await askSecret(`Confirm new vault password${label}: `))) return password;
+  throw new InputError('The passwords do not match', { fix: 'Try again.' });
+}

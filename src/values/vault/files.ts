@@ -1,0 +1,30 @@
+import { randomUUID } from 'node:crypto';
+import { chmodSync, chownSync, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError, messageOf } from '../../core/errors.js';
+
+const OWNER_ONLY = 0o600;
+
+/**
+ * Writes beside the file and renames, so that an interruption leaves the old content or the new. A link is followed.
+ * Only its owner can read the result, unless `keepMode` is set.
+ */
+export function replaceFile(path: string, content: string | Buffer, { keepMode = false } = {}): void {
+  let temporary: string | undefined;
+  try {
+    const old = statSync(path, { throwIfNoEntry: false });
+    // A device or a pipe, such as /dev/stdout, is written to rather than replaced.
+    if (old && !old.isFile()) return writeFileSync(path, content);
+
+    const target = old ? realpathSync(path) : path;
+    temporary = join(dirname(target), `.tsprov-vault-${randomUUID()}`);
+    writeFileSync(temporary, content, { mode: OWNER_ONLY, flag: 'wx', flush: true });
+    if (old && process.getuid?.() === 0) chownSync(temporary, old.uid, old.gid);
+    if (old && keepMode) chmodSync(temporary, old.mode);
+    renameSync(temporary, target);
+  } catch (error) {
+    if (temporary !== undefined && existsSync(temporary)) rmSync(temporary);
+    const fix = 'Check that its folder exists, is writable and has space.';
+    throw new InputError(`Cannot write ${path}: ${messageOf(error)}`, { position: { file: path }, fix });
+  }
+}
