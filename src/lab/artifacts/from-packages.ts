@@ -17,7 +17,7 @@ import type { ArtifactRequest, LabArtifacts } from './request.js';
 import { requireMicromamba } from './sources.js';
 
 /** Raise it whenever the same versions would be assembled differently. */
-const revision = 1;
+const revision = 2;
 
 const assemblers = {
   etcd: assembleEtcd,

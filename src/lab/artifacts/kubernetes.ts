@@ -21,6 +21,16 @@ const loaders = { amd64: 'lib64/ld-linux-x86-64.so.2', arm64: 'lib/ld-linux-aarc
 /** An inventory that names no other asks for these, whichever Kubernetes it installs. */
 const defaultImages = ['registry.k8s.io/pause:3.10.1', 'registry.k8s.io/coredns/coredns:v1.12.1'];
 
+/**
+ * conda-forge's CoreDNS is older than the cache's `disable` lines in kubeadm's Corefile, so it reads a copy
+ * without them, which follows the original. It is started with `-conf FILE`.
+ */
+const startCoreDns = `
+copy() { grep -Ev '^ *disable (success|denial)' "$1" > /dev/shm/next && mv /dev/shm/next /dev/shm/Corefile; }
+copy "$2"
+while sleep 10; do copy "$2"; done &
+exec /coredns -conf /dev/shm/Corefile`;
+
 /** kubeadm, kubelet and kubectl, and every image under the name that this kubeadm asks for. */
 export async function assembleKubernetes(assembly: Assembly, version: string): Promise<void> {
   const prefix = join(assembly.scratch, 'conda');
@@ -53,7 +63,13 @@ function imageRecipes(assembly: Assembly, bin: string): Record<string, Omit<Imag
     'kube-controller-manager': controlPlane('kube-controller-manager'),
     'kube-scheduler': controlPlane('kube-scheduler'),
     'kube-proxy': { fill: (root) => fillProxy(root, bin, assembly) },
-    coredns: { entrypoint: ['/coredns'], fill: (root) => placeProgram(join(bin, 'coredns'), join(root, 'coredns')) },
+    coredns: {
+      entrypoint: ['/bin/sh', '-c', startCoreDns, 'coredns'],
+      async fill(root) {
+        await fillBusybox(root, assembly);
+        await placeProgram(join(bin, 'coredns'), join(root, 'coredns'));
+      },
+    },
     // A first process that ignored SIGTERM would hold up every shutdown.
     pause: {
       entrypoint: ['/bin/sh', '-c', 'trap "exit 0" TERM INT; while :; do sleep 86400 & wait; done'],
