@@ -1,0 +1,61 @@
+import type { Arguments, ArgumentSpec, ArgumentSpecs } from '../../engine/argument-spec.js';
+import { defineModule, ModuleFailure, type Module, type ModuleContext } from '../../engine/module.js';
+import { sh } from '../../transport/command.js';
+import { pyStr } from '../../values/text.js';
+import { isDict } from '../../values/value.js';
+import { readTool } from '../support/system-tools.js';
+import { aptModule } from './apt/apt.js';
+import { dnfModule } from './dnf/dnf.js';
+
+const MANAGERS = new Map([
+  ['apt', aptModule],
+  ...['dnf', 'dnf4', 'dnf5', 'yum'].map((name) => [name, dnfModule] as const),
+]);
+
+/** Every manager's options, without the defaults and choices that depend on which one it turns out to be. */
+const managerArguments: ArgumentSpecs = Object.fromEntries(
+  Object.entries({ ...dnfModule.arguments, ...aptModule.arguments }).map(([name, { type, aliases = [] }]) => [
+    name,
+    { type, aliases } satisfies ArgumentSpec,
+  ]),
+);
+
+async function detectManager({ host, hostName, templar }: ModuleContext): Promise<string> {
+  const chosen = templar.variable('ansible_package_use');
+  if (chosen) return pyStr(chosen);
+  // A delegated task sees the facts of the host that it is delegated from.
+  const facts = templar.variable('inventory_hostname') === hostName ? templar.variable('ansible_facts') : undefined;
+  const known = isDict(facts) ? facts.get('pkg_mgr') : undefined;
+  if (typeof known === 'string') return known;
+  const detect = sh`if [ -e /etc/debian_version ]; then echo apt; elif command -v dnf >/dev/null; then echo dnf; fi`;
+  return (await readTool(host, detect)).stdout.trim() || 'unknown';
+}
+
+function argumentsFor(manager: Module, given: Arguments<ArgumentSpecs>): Arguments<ArgumentSpecs> {
+  const foreign = Object.keys(managerArguments).filter(
+    (name) => given[name] !== undefined && !(name in manager.arguments),
+  );
+  if (foreign.length > 0)
+    throw new ModuleFailure(`Unsupported parameters for (${manager.name}) module: ${foreign.join(', ')}`);
+  const entries = Object.entries(manager.arguments).map(([name, { default: fallback, choices }]) => {
+    const value = given[name] ?? fallback;
+    if (choices && typeof value === 'string' && !choices.includes(value)) {
+      throw new ModuleFailure(`value of ${name} must be one of: ${choices.join(', ')}, got: ${value}`);
+    }
+    return [name, value];
+  });
+  return Object.fromEntries(entries) as Arguments<ArgumentSpecs>;
+}
+
+export const packageModule = defineModule({
+  name: 'ansible.builtin.package',
+  summary: "Hands the task to apt or dnf, whichever is the host's, with that module's options.",
+  arguments: { ...managerArguments, use: { type: 'str', default: 'auto' } },
+  mutuallyExclusive: [...(aptModule.mutuallyExclusive ?? []), ...(dnfModule.mutuallyExclusive ?? [])],
+  async inspect(args, context) {
+    const name = args.use === 'auto' ? await detectManager(context) : args.use;
+    const manager = MANAGERS.get(name.replace(/^ansible\.(builtin|legacy)\./, ''));
+    if (!manager) throw new ModuleFailure(`The package manager '${name}' is not supported: only apt and dnf are`);
+    return manager.inspect(argumentsFor(manager, args), context);
+  },
+});
