@@ -8,6 +8,7 @@ import { unparsable } from '../errors.js';
 import type { Source } from './source.js';
 
 const SECTIONS = ['hosts', 'vars', 'children'];
+const GROUP_FIX = 'Give the group the keys hosts, vars or children.';
 
 interface Entry {
   readonly name: string;
@@ -22,15 +23,15 @@ export function readYamlInventory(data: Dict, source: Source): void {
     const fix = 'Save its result with "ansible-inventory -i FILE --list --yaml --export", and use that file.';
     throw unparsable(`The inventory plugin ${pyStr(plugin)} is not supported`, positionOf(data, 'plugin'), fix);
   }
-  for (const group of entries(data, source)) readGroup(group, source);
+  for (const entry of entries(data, source)) {
+    if (entry.value === null || isDict(entry.value)) readGroup(entry, source);
+    else source.skip(`${entry.name} is no valid group definition`, entry.position, GROUP_FIX);
+  }
 }
 
-/** Gives the group's name, unless it is skipped. */
-function readGroup({ name, value, position }: Entry, source: Source): string | undefined {
-  if (value !== null && !isDict(value)) {
-    source.skip(`${name} is no valid group definition`, position, 'Give the group the keys hosts, vars or children.');
-    return undefined;
-  }
+/** Gives the group's name. */
+function readGroup({ name, value, position }: Entry, source: Source): string {
+  if (value !== null && !isDict(value)) throw unparsable(`${name} is no valid group definition`, position, GROUP_FIX);
   const group = source.addGroup(name, position);
   for (const section of entries(value ?? new Map(), source)) {
     if (section.name === 'vars') source.inventory.addGroup(group, sectionContent(section, group));
@@ -62,8 +63,7 @@ function readHosts(hosts: Dict, group: string, source: Source): void {
 
 function readChildren(children: Dict, group: string, source: Source): void {
   for (const entry of entries(children, source)) {
-    const child = readGroup(entry, source);
-    if (child !== undefined) source.inventory.addChild(group, child, entry.position);
+    source.inventory.addChild(group, readGroup(entry, source), entry.position);
   }
 }
 

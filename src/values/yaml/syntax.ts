@@ -41,7 +41,7 @@ export function parseYamlSyntax(text: string, file: string | undefined): YamlSyn
   const error = firstError(lenient);
   if (!error) return lenient;
 
-  const position = positionFinder(lenient.text, file)(error.pos[0]);
+  const position = positionFinder(lenient.text, file)(offsetOf(error, lenient.text));
   const positionAt = positionFinder(text, file);
   const runaway = continued.find(
     ({ start, end }) => /["']/.test(text[start]!) && positionAt(end).line === position.line,
@@ -74,13 +74,21 @@ function parse(text: string, file: string | undefined): YamlSyntax {
 }
 
 function firstError({ documents }: YamlSyntax): YAMLError | undefined {
-  return documents.flatMap(({ errors }) => errors)[0];
+  // PyYAML takes `[1,# note` for a comment, and so does the package after it has complained.
+  return documents.flatMap(({ errors }) => errors).find(({ message }) => !message.startsWith('Comments must be'));
+}
+
+/** The package places a misaligned entry at the end of the one before it. */
+function offsetOf({ code, pos: [offset] }: YAMLError, text: string): number {
+  return code === 'BAD_INDENT' ? offset + /^(?:\s|#.*)*/.exec(text.slice(offset))![0].length : offset;
 }
 
 function explain({ code, message }: YAMLError, position: SourcePosition, line: string): InputError {
   if (code === 'RESOURCE_EXHAUSTION') return nestedTooDeep(position);
   if (/^\s*(?:- +|[\w.-]+: +)+\{\{/.test(line)) return unquotedTemplate(position);
   if (/^ *\u00a0/.test(line)) return yamlError('a no-break space is no indentation', position, 'Indent with spaces.');
+  if (/^ *[|>]/.test(line))
+    return yamlError('this | or > belongs to no key', position, 'Move it to the line of its key.');
   // The package quotes the unexpected text, which may be a secret.
   const reason = message.replace(/: ".*/s, '');
   return yamlError(reason, position, FIXES[code] ?? 'Check the indentation and the quotes of this line.');

@@ -1,0 +1,151 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { InputError } from '../../src/core/errors.js';
+import { parseData } from '../../src/values/data-file.js';
+import { positionOf } from '../../src/values/positions.js';
+import { pyRepr } from '../../src/values/text.js';
+import { TemplateString, type Dict, type Value } from '../../src/values/value.js';
+import { parseYaml, parseYamlDocuments } from '../../src/values/yaml-load.js';
+import { readSimpleMappings } from '../../src/values/yaml/simple-mappings.js';
+import { inputError } from '../support/scratch-files.js';
+
+// Python's repr() of what PyYAML 6 on libyaml loads from each text, or null where it refuses.
+const pyyaml = JSON.parse(readFileSync(new URL('fixtures/pyyaml.json', import.meta.url), 'utf8'));
+const own = { file: 'x.yml', trusted: true };
+
+function withLines(value: Value): unknown {
+  if (!(value instanceof Map)) return value;
+  return Array.from(value, ([key, item]) => [key, positionOf(value, key), withLines(item)]);
+}
+
+describe('reading YAML', () => {
+  for (const [text, expected] of Object.entries(pyyaml)) {
+    it(`agrees with PyYAML on ${JSON.stringify(text)}`, () => {
+      if (expected === null) assert.throws(() => parseYamlDocuments(text), InputError);
+      else assert.equal(pyRepr(parseYamlDocuments(text)), expected);
+    });
+  }
+
+  it('makes templates only of trusted text without !unsafe', () => {
+    const text = 'a: &t "{{ x }}"\nb: !unsafe "{{ x }}"\nc: !unsafe [*t, {d: "{{ x }}"}]\n"{{ x }}": 1\n';
+    const data = parseYaml(text, own) as Dict;
+    assert.ok(data.get('a') instanceof TemplateString);
+    assert.deepEqual([data.get('b'), data.get('c')], ['{{ x }}', ['{{ x }}', new Map([['d', '{{ x }}']])]]);
+    assert.equal(data.get('{{ x }}'), 1n);
+    assert.equal((parseYaml(text) as Dict).get('a'), '{{ x }}');
+  });
+
+  it('records where keys and items were written, through merges and continued lines', () => {
+    const data = parseYaml('base: &b\n  x: "one\ntwo"\nmore:\n  <<: *b\n  list:\n    - a\n    - b\n', own) as Dict;
+    const more = data.get('more') as Dict;
+    assert.deepEqual(positionOf(more, 'x'), { file: 'x.yml', line: 2, column: 3 });
+    assert.deepEqual(positionOf(more.get('list') as Value[], 1), { file: 'x.yml', line: 8, column: 7 });
+  });
+
+  it('reads a byte-order mark and CRLF like a clean file', () => {
+    const text = 'a: |\n  é\n  y\nb: "x\n  y"\n';
+    assert.deepEqual(parseYaml(`\ufeff${text.replaceAll('\n', '\r\n')}`), parseYaml(text));
+  });
+
+  it('warns of a key that is set twice', () => {
+    const lines: unknown[] = [];
+    parseYaml('a: 1\nb: 2\na: 3\n', { ...own, warn: (_message, { line }) => lines.push(line) });
+    assert.deepEqual(lines, [3]);
+  });
+
+  const aliasBomb = Array.from({ length: 9 }, (_, n) => `l${n + 1}: &l${n + 1} [${`*l${n}, `.repeat(9)}]`);
+  const refusals: [string, string, number, RegExp][] = [
+    ['an unquoted template', 'a: 1\nb: {{ x }}\n', 2, /quotes around/],
+    ['an unquoted template with more text', 'a: 1\nb: {{ x }}/y\n', 2, /quotes around a value that starts with/],
+    ['a tab as indentation', 'a:\n\tb: 1\n', 2, /spaces/],
+    ['a colon in a value', 'a: 1\nb: c: d\n', 2, /quotes/],
+    ['a quote left open', 'a: "x\nb: 1\nc: "y"\n', 1, /not closed/],
+    ['an unknown tag', 'a: !secret x\n', 1, /tag !secret/],
+    ['an unknown alias', 'a: *.txt\n', 1, /anchor/],
+    ['an alias of its own parent', 'a: &x [*x]\n', 1, /anchor/],
+    ['a day that does not exist', 'a: 2023-02-30\n', 1, /no date/],
+    ['a second document', 'a: 1\n---\nb: 2\n', 2, /second document/],
+    ['a control character', 'a: 1\nb: \0\n', 2, /control/],
+    ['deep nesting', `a: ${'['.repeat(300)}${']'.repeat(300)}`, 1, /limit of 200/],
+    ['endless nesting', `a: ${'['.repeat(100_000)}`, 1, /limit of 200/],
+    ['an alias bomb', ['l0: &l0 x', ...aliasBomb].join('\n'), 8, /aliases/],
+  ];
+  for (const [name, text, line, words] of refusals) {
+    it(`refuses ${name}`, () => assert.throws(() => parseYaml(text, own), inputError(`x.yml:${line}`, words)));
+  }
+
+  it('reads JSON text as JSON', () => {
+    assert.deepEqual(parseData('[1e3,\n\t2]'), [1000, 2n]);
+    assert.deepEqual(parseData('[1e3, no]'), ['1e3', false]);
+    assert.throws(() => parseData('{"a": 1\n"b": 2}', { file: 'x.json' }), inputError('x.json:2', /Invalid JSON/));
+  });
+
+  it('gives a value or an InputError for any text', () => {
+    const pieces = [
+      'a',
+      ': ',
+      '- ',
+      '\n',
+      '  ',
+      '"',
+      "'",
+      '[',
+      ']',
+      '{',
+      '}',
+      ',',
+      '#',
+      '|',
+      '&x ',
+      '*x',
+      '? ',
+      '<<',
+      '!',
+    ];
+    const property = fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 14 }), (parts) => {
+      try {
+        parseYaml(parts.join(''), own);
+        return true;
+      } catch (error) {
+        return error instanceof InputError && error.position?.line !== undefined;
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 3000 });
+  });
+
+  it('reads simple mappings by the short cut exactly as the full parser does', () => {
+    const line = fc.tuple(
+      fc.constantFrom('', '', '  ', '  ', '    ', ' '),
+      fc.constantFrom('a:', 'b.c:', 'no:', '10:', 'd-1:', 'e:', '# f:'),
+      fc.constantFrom(
+        '',
+        '',
+        '',
+        ' 1',
+        ' 0644',
+        ' 1.5',
+        ' ~',
+        ' x:y',
+        ' x:',
+        ' {}',
+        " ''",
+        ' "{{ t }}"',
+        ' a#b',
+        ' 1:30',
+      ),
+      fc.constantFrom('', '', ' ', ' # note'),
+    );
+    let shortCuts = 0;
+    const property = fc.property(fc.array(line, { maxLength: 5 }), (lines) => {
+      const text = `---\n${lines.map((parts) => parts.join('')).join('\n')}\n`;
+      const simple = readSimpleMappings(text, own);
+      if (!simple) return;
+      shortCuts++;
+      // An end marker changes no value, and is beyond the short cut.
+      assert.deepEqual(withLines(simple), withLines(parseYaml(`${text}...\n`, own)));
+    });
+    fc.assert(property, { seed: 2, numRuns: 3000 });
+    assert.ok(shortCuts > 200);
+  });
+});
