@@ -1,0 +1,22 @@
+import { inCollection } from '../filters/ansible/arguments.js';
+import type { Lookup } from '../plugins.js';
+import { fileTree } from './file-tree.js';
+import { fileLookups } from './files.js';
+import { communityLoopLookups, loopLookups } from './loops.js';
+import { password, randomString } from './passwords.js';
+import { programLookups } from './programs.js';
+import { tableLookups } from './tables.js';
+import { mergeVariables, variableLookups } from './variables.js';
+
+export const ansibleLookups: Record<string, Lookup> = {
+  ...fileLookups,
+  ...loopLookups,
+  ...programLookups,
+  ...tableLookups,
+  ...variableLookups,
+  password,
+  ...inCollection(
+    { ...communityLoopLookups, filetree: fileTree, merge_variables: mergeVariables, random_string: randomString },
+    'community.general',
+  ),
+};

@@ -1,0 +1,91 @@
+import { expectText } from '../../values/callable.js';
+import { isMapping, isTruthy } from '../../values/compare.js';
+import { checkLimit } from '../../values/limits.js';
+import { percentFormat } from '../../values/percent-format.js';
+import { PyRandom } from '../../values/random.js';
+import { tuple, type Dict, type Value } from '../../values/value.js';
+import { asList, expectDict, invalid } from '../filters/ansible/arguments.js';
+import { dictToItems, elementsOf, sublistOf } from '../filters/ansible/dicts.js';
+import { flatten, product, zip } from '../filters/ansible/lists.js';
+import type { Lookup } from '../plugins.js';
+import { booleanOption, defineInlineLookup, defineLookup, integerOption } from './define.js';
+
+const SEQUENCE_SHORTHAND = /^(?:(0x[\da-f]+|\d+)-)?(0x[\da-f]+|\d+)(?:\/(0x[\da-f]+|\d+))?(?::(.+))?$/i;
+
+function listLookup(arrange: (terms: readonly Value[]) => Value[]): Lookup {
+  return defineLookup({}, (terms) => arrange(terms));
+}
+
+function someLists(terms: readonly Value[]): Value[][] {
+  return terms.length > 0 ? terms.map(asList) : invalid('at least one list is needed');
+}
+
+const sequence = defineInlineLookup(
+  { start: 1n, end: null, count: null, stride: 1n, format: '%d' },
+  (shorthand, options) => {
+    const [, ...short] =
+      SEQUENCE_SHORTHAND.exec(shorthand) ?? (shorthand ? invalid(`'${shorthand}' is not a sequence`) : []);
+    const bound = (index: number, option: Value): number =>
+      short[index] ? Number(short[index]) : integerOption(option);
+    const [start, stride] = [bound(0, options.start), bound(2, options.stride)];
+    const hasEnd = shorthand !== '' || options.end !== null;
+    if (hasEnd === (options.count !== null)) invalid('a sequence needs either count or end');
+    if (stride === 0) return [];
+
+    const steps = hasEnd ? (bound(1, options.end) - start) / stride : integerOption(options.count) - 1;
+    if (hasEnd && steps < 0)
+      invalid(`to count ${stride > 0 ? 'backwards make stride negative' : "forward don't make stride negative"}`);
+    checkLimit('items in a list', steps);
+    const format = short[3] ?? expectText(options.format);
+    return Array.from({ length: Math.floor(steps) + 1 }, (_, index) =>
+      percentFormat(format, BigInt(start + index * stride)),
+    );
+  },
+);
+
+function without(element: Dict, [key = '', ...deeper]: readonly string[]): Dict {
+  const copy = new Map(element);
+  if (deeper.length > 0) return copy.set(key, without(expectDict(element.get(key) ?? null), deeper));
+  copy.delete(key);
+  return copy;
+}
+
+function subelements([elements = null, key = null, flags = new Map()]: readonly Value[]): Value[] {
+  const path = expectText(key, 'the second term, the key of the sublist,').split('.');
+  const skipMissing = booleanOption(expectDict(flags).get('skip_missing') ?? false);
+  const isSkipped = (result: Value): boolean => isMapping(result) && isTruthy(result.get('skipped') ?? false);
+  if (isSkipped(elements)) return [];
+  return elementsOf(elements).flatMap((element) => {
+    const items = isSkipped(element) ? [] : sublistOf(element, path, skipMissing);
+    const rest = items.length > 0 ? without(expectDict(element), path) : null;
+    return items.map((item) => tuple([rest, item]));
+  });
+}
+
+/** The words None and null end the list that holds them. */
+function flattened(terms: readonly Value[]): Value[] {
+  const end = terms.findIndex((term) => term === 'None' || term === 'null');
+  return (end === -1 ? terms : terms.slice(0, end)).flatMap((term) => (Array.isArray(term) ? flattened(term) : [term]));
+}
+
+export const loopLookups: Record<string, Lookup> = {
+  list: listLookup((terms) => [...terms]),
+  items: listLookup((terms) => flatten(terms, 1, false)),
+  indexed_items: listLookup((terms) => flatten(terms, 1, false).map((item, index) => tuple([BigInt(index), item]))),
+  dict: listLookup((terms) => terms.flatMap((term) => dictToItems(term))),
+  together: listLookup((terms) => zip(someLists(terms), Math.max).map((row) => flatten(row, 1, false))),
+  // Each further list opens one more level of the items before it.
+  nested: listLookup((terms) =>
+    someLists(terms)
+      .reduce((rows, list) => product([rows, list]).map((row) => flatten(row, 1, false)))
+      .map((row) => flatten([asList(row)], 2, false)),
+  ),
+  subelements: listLookup(subelements),
+  random_choice: listLookup((terms) => (terms.length === 0 ? [] : [new PyRandom().choice(terms)])),
+  sequence,
+};
+
+export const communityLoopLookups: Record<string, Lookup> = {
+  cartesian: listLookup((terms) => product(someLists(terms)).map((row) => flatten(row, 1, false))),
+  flattened: listLookup(flattened),
+};

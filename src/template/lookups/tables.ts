@@ -1,0 +1,64 @@
+import { expectText } from '../../values/callable.js';
+import { parseCsv } from '../../values/csv.js';
+import { DEFAULT_SECTION, interpolate, parseIni, sectionEntries } from '../../values/ini.js';
+import { compilePythonRegex } from '../../values/regex.js';
+import type { Value } from '../../values/value.js';
+import { expectChoice, invalid } from '../filters/ansible/arguments.js';
+import { decodeBytes } from '../filters/ansible/codecs.js';
+import type { Lookup, PluginContext } from '../plugins.js';
+import { booleanOption, defineInlineLookup, integerOption, readFile } from './define.js';
+
+function readText(context: PluginContext, { file, encoding }: { file: Value; encoding: Value }): string {
+  return decodeBytes(readFile(context, file), expectText(encoding)).replace(/^\ufeff/, '');
+}
+
+const csvfile = defineInlineLookup(
+  { file: 'ansible.csv', encoding: 'utf-8', delimiter: 'TAB', keycol: 0n, col: 1n, default: null },
+  (key, options, context) => {
+    const delimiter = expectText(options.delimiter).replace(/^(?:TAB|\\t)$/, '\t');
+    const [keyColumn, column] = [integerOption(options.keycol), integerOption(options.col)];
+    const wanted = key.replace(/^(["'])(.*)\1$/s, '$2');
+    const row = parseCsv(readText(context, options), { delimiter }).find((fields) => fields.at(keyColumn) === wanted);
+    if (row) return [row.at(column) ?? invalid(`the row of '${wanted}' has no column ${column}`)];
+    return options.default === null ? [] : [options.default].flat();
+  },
+);
+
+const ini = defineInlineLookup(
+  {
+    file: 'ansible.ini',
+    encoding: 'utf-8',
+    type: 'ini',
+    section: 'global',
+    re: false,
+    default: '',
+    case_sensitive: false,
+    allow_no_value: false,
+    allow_none: false,
+    interpolation: true,
+  },
+  (key, options, context) => {
+    const isProperties = expectChoice(options.type, ['ini', 'properties'], 'type') === 'properties';
+    const section = isProperties ? DEFAULT_SECTION : expectText(options.section);
+    const caseSensitive = booleanOption(options.case_sensitive);
+    const file = parseIni(readText(context, options), {
+      caseSensitive,
+      allowNoValue: [options.allow_no_value, options.allow_none].some(booleanOption),
+      firstSection: isProperties ? section : undefined,
+    });
+    if (!file.has(section)) invalid(`No section '${section}' in ${expectText(options.file)}`);
+
+    const entries = sectionEntries(file, section);
+    const valuesOf = (name: string): string[] => {
+      const value = entries.get(name) ?? null;
+      if (value === null) return [];
+      return [booleanOption(options.interpolation) ? interpolate(value, entries) : value];
+    };
+    if (booleanOption(options.re))
+      return [...entries.keys()].filter((name) => compilePythonRegex(key).match(name)).flatMap(valuesOf);
+    const name = caseSensitive ? key : key.toLowerCase();
+    return entries.has(name) ? valuesOf(name) : [options.default];
+  },
+);
+
+export const tableLookups: Record<string, Lookup> = { csvfile, ini };
