@@ -1,4 +1,7 @@
 import { InputError, type InputErrorDetails } from '../core/errors.js';
+import type { SourcePosition } from '../core/source.js';
+import { PyError } from '../values/errors.js';
+import { Undefined, UndefinedError } from '../values/undefined.js';
 
 /** A template could not be read or evaluated. */
 export class TemplateError extends InputError {
@@ -11,5 +14,52 @@ export class TemplateError extends InputError {
 export class UndefinedVariableError extends TemplateError {
   constructor(message: string, details: InputErrorDetails = {}) {
     super(message, { ...details, code: 'variable-undefined' });
+  }
+}
+
+/** A value that could not be computed for want of a variable is itself undefined. Any other error is thrown on. */
+export function undefinedFrom(error: unknown): Undefined {
+  if (error instanceof UndefinedError) return new Undefined(error.message, error.value.suggest, error.position);
+  if (error instanceof UndefinedVariableError) return new Undefined(error.message, () => error.fix, error.position);
+  throw error;
+}
+
+/** What the user sees of an error in a template. An error of any other origin is returned as it is. */
+export function toTemplateError(error: unknown, fallback: SourcePosition | undefined): unknown {
+  if (error instanceof UndefinedError) {
+    const fix = error.value.suggest?.() ?? 'Define it, or give it a fallback with `| default(...)`.';
+    return new UndefinedVariableError(error.message, { position: error.position ?? fallback, fix });
+  }
+  if (error instanceof PyError) {
+    const code = error instanceof MissingPluginError ? error.code : undefined;
+    return new TemplateError(error.message, { position: error.position ?? fallback, fix: error.fix, code });
+  }
+  if (error instanceof RangeError) {
+    // V8 ran out of stack, or met its own limit for a string.
+    const fix = 'Look for a variable, a template or a list that contains itself.';
+    return new TemplateError('the template recurses without end, or its result is too large', {
+      position: fallback,
+      fix,
+    });
+  }
+  if (error instanceof InputError && !(error instanceof TemplateError && error.position)) {
+    const details = { position: error.position ?? fallback, fix: error.fix, code: error.code };
+    return new (error instanceof UndefinedVariableError ? UndefinedVariableError : TemplateError)(
+      error.message,
+      details,
+    );
+  }
+  return error;
+}
+
+/** A filter, test or lookup that does not exist here. */
+export class MissingPluginError extends PyError {
+  readonly code: string;
+
+  constructor(kind: string, name: string, suggestion: string | undefined) {
+    const fix = suggestion ?? `Use one of the ${kind}s listed in docs/compatibility.md.`;
+    super('TemplateError', `no ${kind} named '${name}'`, fix);
+    const isOfCollection = /^(?!ansible\.(?:builtin|legacy)\.)\w+\.\w+\./.test(name);
+    this.code = isOfCollection ? 'template-plugin-missing' : 'template-plugin-unknown';
   }
 }

@@ -11,6 +11,8 @@ export interface PluginContext {
   warn(message: string): void;
   /** Keeps this text from being read as a list, dict or boolean when it is a template's whole result. */
   keepAsText(text: string): string;
+  /** Keeps the variable that is being evaluated from being remembered. Called for every `volatile` plugin. */
+  markVolatile?(): void;
 }
 
 export interface PluginTraits {

@@ -37,10 +37,16 @@ export interface ControllerFiles {
   find(subfolder: string, name: string): string | undefined;
   /** The file's bytes, decrypted if it is a vault file. */
   read(path: string): Buffer;
+  /** The hosts that a pattern matches, for the `inventory_hostnames` lookup. */
+  matchHosts?(pattern: string): readonly string[];
+  /** A setting by its name in Ansible, such as `DEFAULT_FORKS`, for the `config` lookup. */
+  setting?(name: string): Value | undefined;
 }
 
 export interface RenderFileOptions {
   readonly variables?: Dict;
+  /** Whether macros and `set` blocks give data for text that looks like it, as they do in the template lookup. */
+  readonly convertData?: boolean;
   readonly trimBlocks?: boolean;
   readonly lstripBlocks?: boolean;
   readonly newlineSequence?: string;

@@ -41,11 +41,11 @@ export function formatValue(value: Value, specification: string): string {
   }
   if (typeof value === 'number' || /[efg%]/i.test(spec.type)) return formatReal(Number(value), spec);
   if (spec.precision !== undefined) throw invalidSpec(specification);
-  if (spec.type === 'c') return formatText(characterOf(value), { ...spec, align: spec.align ?? '>' });
+  if (spec.type === 'c') return formatText(characterOf(BigInt(value)), { ...spec, align: spec.align ?? '>' });
   return formatInteger(BigInt(value), spec);
 }
 
-export function characterOf(code: bigint | boolean): string {
+export function characterOf(code: bigint): string {
   if (code < 0 || code > 0x10ffff) throw new PyError('OverflowError', '%c arg not in range(0x110000)');
   return String.fromCodePoint(Number(code));
 }

@@ -1,4 +1,5 @@
 import type { ArithmeticOperator, Value } from '../../values/value.js';
+import type { Dialect } from './dialect.js';
 
 export type ComparisonOperator = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';
 
@@ -20,6 +21,8 @@ export interface PluginCall {
 export type Expression =
   | { readonly type: 'constant'; readonly value: Value }
   | { readonly type: 'name'; readonly name: string }
+  /** A string literal that is itself evaluated as a template. */
+  | { readonly type: 'template'; readonly source: string }
   | { readonly type: 'list' | 'tuple' | 'concat'; readonly items: readonly Expression[] }
   | { readonly type: 'dict'; readonly entries: readonly (readonly [Expression, Expression])[] }
   | { readonly type: 'attribute'; readonly owner: Expression; readonly name: string }
@@ -126,6 +129,8 @@ export interface PluginUse {
 }
 
 export interface ParsedTemplate {
+  /** With the header's settings, which the templates that it includes inherit. */
+  readonly dialect: Dialect;
   readonly body: Body;
   readonly blocks: ReadonlyMap<string, BlockDefinition>;
   readonly pluginUses: readonly PluginUse[];

@@ -8,9 +8,10 @@ import { Usage } from './usage.js';
 
 export function parseTemplate(source: string, dialect: Dialect): ParsedTemplate {
   const usage = new Usage();
-  const parser = new StatementParser(new TokenStream(tokenizeTemplate(applyHeader(source, dialect))), usage, dialect);
+  const text = applyHeader(source, dialect);
+  const parser = new StatementParser(new TokenStream(tokenizeTemplate(text)), usage, dialect);
   const body = parser.template();
-  return { body, blocks: parser.blocks, pluginUses: usage.plugins, mayMutate: usage.mayMutate };
+  return { dialect: text.dialect, body, blocks: parser.blocks, pluginUses: usage.plugins, mayMutate: usage.mayMutate };
 }
 
 /** A bare expression, as a template that does nothing but print it. */
@@ -20,5 +21,5 @@ export function parseExpression(source: string, dialect: Dialect): ParsedTemplat
   const value = new ExpressionParser(stream, usage).tuple();
   stream.expectType('end', 'the end of the expression');
   const body = [{ type: 'output', value, line: 1 } as const];
-  return { body, blocks: new Map(), pluginUses: usage.plugins, mayMutate: usage.mayMutate };
+  return { dialect, body, blocks: new Map(), pluginUses: usage.plugins, mayMutate: usage.mayMutate };
 }

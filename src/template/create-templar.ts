@@ -1,0 +1,136 @@
+import type { SourcePosition } from '../core/source.js';
+import { NO_KEYWORDS, type Keywords } from '../values/callable.js';
+import { isTruthy } from '../values/compare.js';
+import { assertDefined } from '../values/undefined.js';
+import { TemplateString, VaultString, type Dict, type Value } from '../values/value.js';
+import { TemplateError, toTemplateError } from './errors.js';
+import { Evaluation } from './evaluation.js';
+import { evaluateExpression, renderText } from './rendering.js';
+import { runLookup } from './runtime/lookup.js';
+import { sharedStateOf, type SharedState } from './shared-state.js';
+import type {
+  ControllerFiles,
+  RenderFileOptions,
+  Scope,
+  Templar,
+  TemplateEnvironment,
+  TracedValue,
+} from './templar.js';
+import { dialectFor, fileVariables, readTemplate } from './template-files.js';
+
+/** Cheap enough to call for each task and host. Pass one `environment` object throughout: it owns the compiled templates. */
+export function createTemplar(scope: Scope, files: ControllerFiles, environment: TemplateEnvironment): Templar {
+  return new ScopeTemplar(scope, files, environment);
+}
+
+class ScopeTemplar implements Templar {
+  private readonly shared: SharedState;
+
+  constructor(
+    private readonly scope: Scope,
+    readonly files: ControllerFiles,
+    private readonly environment: TemplateEnvironment,
+  ) {
+    this.shared = sharedStateOf(environment);
+  }
+
+  resolve(value: Value): Value {
+    if (typeof value !== 'object' || value === null) return value;
+    return this.evaluating(undefined, (evaluation) => evaluation.resolve(value));
+  }
+
+  resolveTraced(written: Value): TracedValue {
+    return this.evaluating(undefined, (evaluation) => {
+      const value = evaluation.resolve(written);
+      for (const text of Array.isArray(value) || value instanceof Map ? value.values() : [value]) {
+        if (typeof text === 'string' && evaluation.isKeptText(text)) this.shared.storedTexts.add(text);
+      }
+      return { value, fromHost: evaluation.fromHost };
+    });
+  }
+
+  resolveLeniently(value: Value): Value {
+    if (typeof value !== 'object' || value === null) return value;
+    return this.evaluating(undefined, (evaluation) => evaluation.resolve(value, true));
+  }
+
+  variable(name: string): Value | undefined {
+    const value = this.scope.lookup(name);
+    return value === undefined ? undefined : this.resolve(value);
+  }
+
+  variableNames(): Iterable<string> {
+    return this.scope.names();
+  }
+
+  query(name: string, terms: readonly Value[], keywords: Keywords = NO_KEYWORDS): Value[] {
+    return this.evaluating(undefined, (evaluation) => runLookup(name, terms, keywords, evaluation) ?? []);
+  }
+
+  evaluate(expression: string, position?: SourcePosition): Value {
+    return this.evaluating(position, (evaluation) => {
+      const program = this.shared.programs.expressions.get(expression, position);
+      return evaluateExpression(evaluation, program, position, (value) => {
+        assertDefined(value);
+        return value;
+      });
+    });
+  }
+
+  condition(condition: Value, given?: SourcePosition): boolean {
+    if (condition === null || condition === '') return true;
+    const position = (condition instanceof TemplateString ? condition.position : undefined) ?? given;
+    return this.evaluating(position, (evaluation) => {
+      const isIndirect = condition instanceof TemplateString || condition instanceof VaultString;
+      const expression = isIndirect ? evaluation.resolve(condition) : condition;
+      if (typeof expression !== 'string' || expression === '') return isTruthy(expression);
+      if (evaluation.fromHost) throw unsafeCondition(position);
+      return evaluateExpression(
+        evaluation,
+        this.shared.programs.conditions.get(expression, position),
+        position,
+        isTruthy,
+      );
+    });
+  }
+
+  renderFile(file: string, options: RenderFileOptions = {}): string {
+    const { programs } = this.shared;
+    const variables = new Map([...fileVariables(file, this.environment.ansibleManaged), ...(options.variables ?? [])]);
+    return this.withVariables(variables).evaluating({ file }, (evaluation) => {
+      const source = readTemplate(file, this.files);
+      const program = programs.files(dialectFor(options, programs.dialect)).get(source, { file });
+      return renderText(evaluation, { program, file }, source, options.convertData ?? false);
+    });
+  }
+
+  withVariables(variables: Dict): ScopeTemplar {
+    const { scope } = this;
+    const layered: Scope = {
+      lookup: (name) => (variables.has(name) ? variables.get(name) : scope.lookup(name)),
+      names: () =>
+        new Set([...Array.from(variables.keys()).filter((key) => typeof key === 'string'), ...scope.names()]),
+      isFromHost: (name) => variables.has(name) || (scope.isFromHost?.(name) ?? true),
+    };
+    return new ScopeTemplar(layered, this.files, this.environment);
+  }
+
+  private evaluating<Result>(position: SourcePosition | undefined, work: (evaluation: Evaluation) => Result): Result {
+    try {
+      return work(new Evaluation(this, this.scope, this.environment, this.shared));
+    } catch (error) {
+      throw toTemplateError(error, position);
+    }
+  }
+}
+
+function unsafeCondition(position: SourcePosition | undefined): TemplateError {
+  return new TemplateError(
+    'Conditional is marked as unsafe, and cannot be evaluated: it is made of text from a host or a lookup',
+    {
+      position,
+      code: 'condition-unsafe',
+      fix: 'Write the condition without {{ }}, as in `result.stdout == "1"`.',
+    },
+  );
+}

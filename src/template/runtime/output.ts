@@ -1,0 +1,29 @@
+import { checkLimit } from '../../values/limits.js';
+import { pyStr } from '../../values/text.js';
+import { assertDefined } from '../../values/undefined.js';
+import type { Value } from '../../values/value.js';
+
+/** How a value appears in a template's text. */
+export function printed(value: Value): string {
+  if (typeof value === 'string') return value;
+  assertDefined(value);
+  return value === null ? '' : pyStr(value);
+}
+
+/** Collects what a template, macro or block writes. */
+export class Output {
+  text = '';
+  /** Whether all the text is one value that may have come unchanged from a filter such as `to_json`. */
+  mayBeKeptText = false;
+  /** After `extends`, only the parent template writes. */
+  isMuted = false;
+  private isEmpty = true;
+
+  write(text: string, mayBeKeptText = false): void {
+    if (this.isMuted) return;
+    checkLimit('characters in a text', this.text.length + text.length);
+    this.text += text;
+    this.mayBeKeptText = this.isEmpty && mayBeKeptText;
+    this.isEmpty = false;
+  }
+}
