@@ -5,7 +5,7 @@ import type { SourcePosition } from '../core/source.js';
 import type { Dict } from '../values/value.js';
 import type { VaultSecrets } from '../values/vault-secrets.js';
 import { assignGroupVariables, assignVariables } from './assign.js';
-import { compareNames, newGroup, newHost, reachable } from './members.js';
+import { byPrecedence, newGroup, newHost, reachable } from './members.js';
 import type { HostComment, InventoryGroup, InventoryHost } from './members.js';
 import { matchHosts, readLimit, splitPattern } from './patterns.js';
 import { VariableFolders } from './variable-folders.js';
@@ -244,16 +244,7 @@ export class Inventory {
 
   private groupsByPrecedence(hostName: string): readonly InventoryGroup[] {
     return this.cached(`precedence ${this.membership(hostName)}`, () =>
-      [...reachable(this.host(hostName)?.groups ?? [], 'parents')]
-        .filter(({ name }) => name !== 'all')
-        .sort((a, b) => this.depth(a) - this.depth(b) || a.priority - b.priority || compareNames(a.name, b.name)),
-    );
-  }
-
-  /** The length of the longest path from `all`. */
-  private depth(group: InventoryGroup): number {
-    return this.cached(`depth ${group.name}`, () =>
-      [...group.parents].reduce((deepest, parent) => Math.max(deepest, this.depth(parent) + 1), 0),
+      byPrecedence(this.host(hostName)?.groups ?? []),
     );
   }
 

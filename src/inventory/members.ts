@@ -47,6 +47,19 @@ export function reachable(start: Iterable<InventoryGroup>, direction: 'children'
   return found;
 }
 
+/** The given groups and all above them except `all`, weakest first: by depth, then priority, then name. */
+export function byPrecedence(groups: Iterable<InventoryGroup>): InventoryGroup[] {
+  const depths = new Map<InventoryGroup, number>();
+  const depth = (group: InventoryGroup): number => {
+    const longestPath = depths.get(group) ?? Math.max(-1, ...Array.from(group.parents, depth)) + 1;
+    depths.set(group, longestPath);
+    return longestPath;
+  };
+  return [...reachable(groups, 'parents')]
+    .filter(({ name }) => name !== 'all')
+    .sort((a, b) => depth(a) - depth(b) || a.priority - b.priority || compareNames(a.name, b.name));
+}
+
 export function compareNames(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }

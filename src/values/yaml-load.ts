@@ -6,6 +6,15 @@ import { parseYamlSyntax, yamlError } from './yaml/syntax.js';
 
 const CONTROL_CHARACTER = /[^\t\n -~\x85\xa0-\ufffd]/;
 
+/** From this many characters on, the short cut for simple mappings is tried first. */
+export const LARGE_TEXT = 16_384;
+
+interface Place {
+  readonly expected: 'one' | 'many';
+  readonly firstLine: number;
+  readonly depth: number;
+}
+
 /** One document, as PyYAML reads it with Ansible's tags; null if the text has none. Throws InputError. */
 export function parseYaml(text: string, options: DocumentOptions = {}): Value {
   return readDocuments(text, options, 'one')[0] ?? null;
@@ -15,21 +24,27 @@ export function parseYamlDocuments(text: string, options: DocumentOptions = {}):
   return readDocuments(text, options, 'many');
 }
 
-function readDocuments(written: string, options: DocumentOptions, expected: 'one' | 'many'): Value[] {
+function readDocuments(written: string, options: DocumentOptions, expected: Place['expected']): Value[] {
   const normalized = written.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
   const control = normalized.search(CONTROL_CHARACTER);
   if (control >= 0) {
     const position = positionFinder(normalized, options.file)(control);
     throw yamlError('control characters are not allowed', position, 'Remove it, and save the file as UTF-8.');
   }
-  const simple = readSimpleMappings(normalized, options);
-  if (simple) return [simple];
+  const simple =
+    normalized.length >= LARGE_TEXT &&
+    readSimpleMappings(normalized, options, (part, firstLine, depth) => {
+      return parseFully(part, options, { expected: 'one', firstLine, depth })[0] ?? null;
+    });
+  return simple ? [simple] : parseFully(normalized, options, { expected, firstLine: 1, depth: 0 });
+}
 
-  const { text, documents } = parseYamlSyntax(normalized, options.file);
-  const positionAt = positionFinder(text, options.file);
+function parseFully(source: string, options: DocumentOptions, { expected, firstLine, depth }: Place): Value[] {
+  const { text, documents } = parseYamlSyntax(source, options.file);
+  const positionAt = positionFinder(text, options.file, firstLine);
   const second = documents[1];
   if (second && expected === 'one') {
     throw yamlError('a second document starts here', positionAt(second.range[0]), 'Remove this --- line.');
   }
-  return documents.map(({ contents }) => new ValueConstructor(text, positionAt, options).construct(contents));
+  return documents.map(({ contents }) => new ValueConstructor(text, positionAt, options).construct(contents, depth));
 }

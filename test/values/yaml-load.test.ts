@@ -6,8 +6,7 @@ import { parseData } from '../../src/values/data-file.js';
 import { positionOf } from '../../src/values/positions.js';
 import { pyRepr } from '../../src/values/text.js';
 import { TemplateString, type Dict, type Value } from '../../src/values/value.js';
-import { parseYaml, parseYamlDocuments } from '../../src/values/yaml-load.js';
-import { readSimpleMappings } from '../../src/values/yaml/simple-mappings.js';
+import { LARGE_TEXT, parseYaml, parseYamlDocuments } from '../../src/values/yaml-load.js';
 import { inputError } from '../support/scratch-files.js';
 
 // Python's repr() of what PyYAML 6 on libyaml loads from each text, or null where it refuses.
@@ -15,6 +14,7 @@ const pyyaml = JSON.parse(readFileSync(new URL('fixtures/pyyaml.json', import.me
 const own = { file: 'x.yml', trusted: true };
 
 function withLines(value: Value): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => [positionOf(value, index), withLines(item)]);
   if (!(value instanceof Map)) return value;
   return Array.from(value, ([key, item]) => [key, positionOf(value, key), withLines(item)]);
 }
@@ -61,6 +61,7 @@ describe('reading YAML', () => {
     ['a tab as indentation', 'a:\n\tb: 1\n', 2, /spaces/],
     ['a colon in a value', 'a: 1\nb: c: d\n', 2, /quotes/],
     ['a quote left open', 'a: "x\nb: 1\nc: "y"\n', 1, /not closed/],
+    ['a quote never closed', 'a: 1\nb: "x\nc: 2\nd: 3\n', 2, /closing quote/],
     ['an unknown tag', 'a: !secret x\n', 1, /tag !secret/],
     ['an unknown alias', 'a: *.txt\n', 1, /anchor/],
     ['an alias of its own parent', 'a: &x [*x]\n', 1, /anchor/],
@@ -114,38 +115,40 @@ describe('reading YAML', () => {
     fc.assert(property, { seed: 1, numRuns: 3000 });
   });
 
-  it('reads simple mappings by the short cut exactly as the full parser does', () => {
+  it('reads a large file, for which there is a short cut, exactly like a small one', () => {
+    const words = [
+      ' 1',
+      ' 0644',
+      ' ~',
+      ' x:y',
+      ' x:',
+      ' {}',
+      ' "{{ t }}"',
+      ' a#b',
+      ' a b',
+      ' [1]',
+      ' |',
+      ' &x 1',
+      ' *x',
+      ' "',
+    ];
     const line = fc.tuple(
-      fc.constantFrom('', '', '  ', '  ', '    ', ' '),
-      fc.constantFrom('a:', 'b.c:', 'no:', '10:', 'd-1:', 'e:', '# f:'),
-      fc.constantFrom(
-        '',
-        '',
-        '',
-        ' 1',
-        ' 0644',
-        ' 1.5',
-        ' ~',
-        ' x:y',
-        ' x:',
-        ' {}',
-        " ''",
-        ' "{{ t }}"',
-        ' a#b',
-        ' 1:30',
-      ),
+      fc.constantFrom('', '', '', '  ', '  ', '    '),
+      fc.constantFrom('a:', 'b.c:', 'no:', '10:', 'd-1:', 'e:', '# f:', '-'),
+      fc.oneof(fc.constant(''), fc.constantFrom(...words)),
       fc.constantFrom('', '', ' ', ' # note'),
     );
-    let shortCuts = 0;
+    const outcome = (text: string) => {
+      try {
+        return withLines(parseYaml(text, own));
+      } catch (error) {
+        return (error as InputError).toFinding();
+      }
+    };
     const property = fc.property(fc.array(line, { maxLength: 5 }), (lines) => {
-      const text = `---\n${lines.map((parts) => parts.join('')).join('\n')}\n`;
-      const simple = readSimpleMappings(text, own);
-      if (!simple) return;
-      shortCuts++;
-      // An end marker changes no value, and is beyond the short cut.
-      assert.deepEqual(withLines(simple), withLines(parseYaml(`${text}...\n`, own)));
+      const text = `\n---\n${lines.map((parts) => parts.join('')).join('\n')}`;
+      assert.deepEqual(outcome('#'.repeat(LARGE_TEXT) + text), outcome(`#${text}`));
     });
     fc.assert(property, { seed: 2, numRuns: 3000 });
-    assert.ok(shortCuts > 200);
   });
 });

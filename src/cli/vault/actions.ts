@@ -40,13 +40,13 @@ export class VaultActions {
     }
     const secret = await this.passwords.forEncrypting();
     mkdirSync(dirname(file), { recursive: true });
-    replaceFile(file, this.seal(editInEditor(file, Buffer.alloc(0)), secret));
+    replaceFile(file, this.seal(editInEditor(this.config.editor, file, Buffer.alloc(0)), secret));
   }
 
   async edit(files: readonly string[]): Promise<void> {
     const chosen = this.flags.encryptVaultId === undefined ? undefined : await this.passwords.forEncrypting();
     for (const [file, { plaintext, secret }] of await this.openAll(files)) {
-      const edited = editInEditor(file, plaintext);
+      const edited = editInEditor(this.config.editor, file, plaintext);
       if (chosen || !edited.equals(plaintext))
         replaceFile(file, this.seal(edited, chosen ?? secret), { keepMode: true });
     }

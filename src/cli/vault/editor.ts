@@ -6,8 +6,8 @@ import { InputError } from '../../core/errors.js';
 import { splitShellWords } from '../../values/shell-words.js';
 
 /** Lets the user change text in their editor. The plain copy lives in a private folder, and only meanwhile. */
-export function editInEditor(path: string, content: Buffer): Buffer {
-  const [editor = 'vi', ...args] = splitShellWords(process.env['ANSIBLE_EDITOR'] ?? process.env['EDITOR'] ?? '');
+export function editInEditor(command: string, path: string, content: Buffer): Buffer {
+  const [editor = 'vi', ...args] = splitShellWords(command);
   const folder = mkdtempSync(join(tmpdir(), 'tsprov-vault-'));
   const copy = join(folder, basename(path));
   // These reach the editor too. If they ended this process, the plain copy would stay behind.

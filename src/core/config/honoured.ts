@@ -120,6 +120,7 @@ const vault = {
   vaultEncryptIdentity: optional('defaults.vault_encrypt_identity ANSIBLE_VAULT_ENCRYPT_IDENTITY', text),
   vaultEncryptSalt: optional('defaults.vault_encrypt_salt ANSIBLE_VAULT_ENCRYPT_SALT', text),
   vaultIdMatch: setting('defaults.vault_id_match ANSIBLE_VAULT_ID_MATCH', flag, 'false'),
+  editor: setting('defaults.editor EDITOR ANSIBLE_EDITOR', text, 'vi'),
   askVaultPass: setting('defaults.ask_vault_pass ANSIBLE_ASK_VAULT_PASS', flag, 'false'),
 };
 

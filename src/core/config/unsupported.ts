@@ -26,6 +26,16 @@ function pluginFolder(kind: string): UnsupportedSetting {
   return warn(`defaults.${kind}_plugins ANSIBLE_${kind.toUpperCase()}_PLUGINS`, EMPTY, 'Python plugins are not loaded');
 }
 
+function becomePluginSettings(method: string): UnsupportedSetting[] {
+  return Object.entries({ user: 'USER', executable: 'EXE', flags: 'FLAGS', password: 'PASS' }).map(([key, variable]) =>
+    refuse(
+      `${method}_become_plugin.${key} ANSIBLE_${method.toUpperCase()}_${variable}`,
+      EMPTY,
+      'use the become_* settings of [privilege_escalation], or the ansible_become_* variables',
+    ),
+  );
+}
+
 export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   refuse(
     'defaults.error_on_undefined_vars ANSIBLE_ERROR_ON_UNDEFINED_VARS',
@@ -39,6 +49,7 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
     /^(ansible\.builtin\.)?host_group_vars$/,
     'group_vars and host_vars are always read, and no other vars plugin is',
   ),
+  ...['sudo', 'su'].flatMap(becomePluginSettings),
   refuse('defaults.allow_unsafe_lookups', OFF, 'what a lookup returns is never evaluated as a template'),
   refuse('defaults.null_representation ANSIBLE_NULL_REPRESENTATION', EMPTY, 'null has its default representation'),
   warn(
@@ -53,6 +64,9 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   ),
   warn('defaults.facts_modules ANSIBLE_FACTS_MODULES', /^(smart|setup)$/, 'facts are gathered by setup'),
   warn('defaults.gather_subset ANSIBLE_GATHER_SUBSET', /^all$/, 'as in ansible-core 2.18, set it on the play'),
+  warn('defaults.gather_timeout ANSIBLE_GATHER_TIMEOUT', EMPTY, 'as in ansible-core 2.18, set it on the play'),
+  warn('ssh_connection.pkcs11_provider ANSIBLE_PKCS11_PROVIDER', EMPTY, 'set PKCS11Provider in ~/.ssh/config'),
+  warn('ANSIBLE_BECOME_PASS', EMPTY, 'use -K, become_password_file or ansible_become_password'),
   warn('defaults.fact_path ANSIBLE_FACT_PATH', EMPTY, 'as in ansible-core 2.18, set it on the play'),
   warn(
     'defaults.invalid_task_attribute_failed ANSIBLE_INVALID_TASK_ATTRIBUTE_FAILED',

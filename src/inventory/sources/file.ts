@@ -10,6 +10,7 @@ import type { Source } from './source.js';
 import { readYamlInventory } from './yaml.js';
 
 const YAML_EXTENSIONS = ['.yaml', '.yml', '.json'];
+const INI_SECTION = /^\[[\w:.-]+\]/m;
 const FIRST_CONTENT_LINE = /^[ \t]*([^\s#;].*)/m;
 
 /** Reads a script, or a YAML, JSON or INI file. As in Ansible, any name may hold INI, but only some hold YAML. */
@@ -30,6 +31,7 @@ export async function readInventoryFile(source: Source): Promise<void> {
     if (!(error instanceof InputError)) throw error;
     if (text.startsWith('#!'))
       throw unparsable(`${path} is a script that may not be run`, error.position, `Run chmod +x ${path}.`);
+    if (YAML_EXTENSIONS.includes(extension) && !INI_SECTION.test(text)) return readYaml(text, source);
     if (!looksLikeYaml) throw error;
     const message = `${path} holds YAML, but a name ending in ${extension} is read as INI`;
     throw unparsable(message, error.position, `Rename it to ${basename(path, extension)}.yaml.`);

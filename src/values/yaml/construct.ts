@@ -142,6 +142,9 @@ export class ValueConstructor {
   }
 
   private key(node: ParsedNode, depth: number): Value {
+    if (isScalar(node) && node.type === 'PLAIN' && node.source === '') {
+      throw yamlError('this colon has no key', this.position(node), 'Put the key and its colon on one line.');
+    }
     const key = this.construct(node, depth);
     if (key instanceof TemplateString) return key.source;
     if (key === null || typeof key !== 'object' || key instanceof PyObject) return key;

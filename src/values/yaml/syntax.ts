@@ -78,18 +78,21 @@ function firstError({ documents }: YamlSyntax): YAMLError | undefined {
   return documents.flatMap(({ errors }) => errors).find(({ message }) => !message.startsWith('Comments must be'));
 }
 
-/** The package places a misaligned entry at the end of the one before it. */
-function offsetOf({ code, pos: [offset] }: YAMLError, text: string): number {
+/** The package places an open quote at the end of the file, and a misaligned entry at the end of the one before. */
+function offsetOf({ code, message, pos: [offset] }: YAMLError, text: string): number {
+  const quote = /^Missing closing (["'])/.exec(message)?.[1];
+  if (quote) return text.lastIndexOf(quote, offset - 1);
   return code === 'BAD_INDENT' ? offset + /^(?:\s|#.*)*/.exec(text.slice(offset))![0].length : offset;
 }
 
 function explain({ code, message }: YAMLError, position: SourcePosition, line: string): InputError {
   if (code === 'RESOURCE_EXHAUSTION') return nestedTooDeep(position);
   if (/^\s*(?:- +|[\w.-]+: +)+\{\{/.test(line)) return unquotedTemplate(position);
-  if (/^ *\u00a0/.test(line)) return yamlError('a no-break space is no indentation', position, 'Indent with spaces.');
+  if (line.includes('\u00a0')) return yamlError('this line has a no-break space', position, 'Use a plain space.');
+  if (line.startsWith('```')) return yamlError('this is a Markdown fence', position, 'Remove the lines of backticks.');
   if (/^ *[|>]/.test(line))
     return yamlError('this | or > belongs to no key', position, 'Move it to the line of its key.');
   // The package quotes the unexpected text, which may be a secret.
-  const reason = message.replace(/: ".*/s, '');
+  const reason = message.replace(/: ".*/s, '').replace(/["']quote/, 'quote');
   return yamlError(reason, position, FIXES[code] ?? 'Check the indentation and the quotes of this line.');
 }
