@@ -132,7 +132,7 @@ describe('host lines', () => {
   });
 
   it('give hosts or an InputError for any text', () => {
-    const line = fc.string({ unit: fc.constantFrom(...'h1:[]="\' #\\{(,') });
+    const line = fc.string({ unit: fc.constantFrom(...'h1:[]="\' #\\{(,'.split('')) });
     const property = fc.property(line, (text) => {
       try {
         return Array.isArray(expandRanges(readHostLine(text, { file: 'f' }).pattern));
