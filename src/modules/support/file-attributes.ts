@@ -148,7 +148,10 @@ function wantedFlags(current: string, wanted: string): string {
   return [...current.split('').filter(keeps), ...added].join('');
 }
 
-export function attributeDiff(path: string, changes: readonly Omit<AttributeChange, 'command'>[]): Diff[] {
+export function attributeDiff(
+  path: string,
+  changes: readonly { name: string; before: string; after: string }[],
+): Diff[] {
   if (changes.length === 0) return [];
   const side = (which: 'before' | 'after'): string => {
     const fields = [...changes.map((change) => [change.name, change[which]] as const), ['path', path] as const];

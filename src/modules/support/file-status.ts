@@ -32,6 +32,9 @@ export interface FileStatus {
   readonly accessed: number;
   readonly modified: number;
   readonly statusChanged: number;
+  /** `YYYY-MM-DD hh:mm:ss` in the host's time zone. */
+  readonly accessedLocally: string;
+  readonly modifiedLocally: string;
   /** `user:role:type:level`, on hosts with SELinux. */
   readonly label: string | undefined;
 }
@@ -67,6 +70,8 @@ export function parseStatus(line: string): FileStatus {
     accessed: time(0),
     modified: time(2),
     statusChanged: time(4),
+    accessedLocally: times[1]!.slice(0, 19),
+    modifiedLocally: times[3]!.slice(0, 19),
     label: times[6]?.includes(':') ? times[6] : undefined,
   };
 }

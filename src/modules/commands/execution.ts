@@ -1,0 +1,98 @@
+import { ModuleFailure, type Inspection, type ModuleContext } from '../../engine/module.js';
+import { Command, script, sh } from '../../transport/command.js';
+import type { CommandResult, Host } from '../../transport/host.js';
+import type { PlainRecord } from '../../values/plain.js';
+import { hostPath } from '../support/host-path.js';
+import { blockingGuard, type Guards } from '../support/guards.js';
+
+export interface Execution extends Guards {
+  /** The `cmd` of the result. */
+  readonly shown: string | readonly string[];
+  /** The program, then its arguments. */
+  readonly words: readonly Command[];
+  readonly stdin: string | undefined;
+  readonly stdin_add_newline: boolean;
+  readonly strip_empty_ends: boolean;
+}
+
+const NOT_STARTED = 'tsprov-not-started:';
+const ERRORS: Readonly<Record<string, string>> = { 2: 'No such file or directory', 13: 'Permission denied' };
+
+export function withoutFinalNewlines(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '\n' || text[end - 1] === '\r') end--;
+  return text.slice(0, end);
+}
+
+/** Starts a clock; the function that it returns gives `start`, `end` and `delta`. */
+export function startClock(): () => PlainRecord {
+  const now = (): number => Math.round((performance.timeOrigin + performance.now()) * 1000);
+  const start = now();
+  return () => {
+    const end = now();
+    const offset = new Date().getTimezoneOffset() * 60e6;
+    const delta = timestamp(end - start)
+      .slice(11)
+      .replace(/^0/, '');
+    return { start: timestamp(start - offset), end: timestamp(end - offset), delta };
+  };
+}
+
+function timestamp(microseconds: number): string {
+  const seconds = new Date(microseconds / 1000).toISOString().slice(0, 19).replace('T', ' ');
+  return `${seconds}.${String(microseconds % 1e6).padStart(6, '0')}`;
+}
+
+/** The result of a command that ran, thrown as a failure unless it exited with 0. */
+export function judgeExit(exitCode: number, result: PlainRecord): PlainRecord {
+  if (exitCode === 0) return { ...result, rc: 0 };
+  throw new ModuleFailure('non-zero return code', { ...result, rc: exitCode, changed: true });
+}
+
+/** What `command` and `shell` have in common. */
+export async function inspectExecution(execution: Execution, { host, checkMode }: ModuleContext): Promise<Inspection> {
+  const idle = { cmd: execution.shown, rc: 0, start: null, end: null, delta: null, stdout: '', stderr: '' };
+  const reason = await blockingGuard(host, execution);
+  if (reason) {
+    const msg = `${checkMode ? 'Would' : 'Did'} not run command since '${reason.path}' ${reason.finding}`;
+    return { result: { ...idle, msg, stdout: `skipped, since ${reason.path} ${reason.finding}` } };
+  }
+  const result = { ...idle, msg: checkMode ? 'Command would have run if not in check mode' : '' };
+  if (checkMode && !execution.creates && !execution.removes) return { result: { ...result, skipped: true } };
+  return { result, apply: (target) => execute(target, execution, idle) };
+}
+
+async function execute(host: Host, execution: Execution, idle: PlainRecord): Promise<PlainRecord> {
+  const { stdin, stdin_add_newline, strip_empty_ends, shown } = execution;
+  const stopClock = startClock();
+  const input = stdin ? { stdin: stdin_add_newline ? `${stdin}\n` : stdin } : {};
+  const result = await host.run(startCommand(execution), input);
+  if (result.stdout.startsWith(NOT_STARTED)) throw startFailure(result, execution, idle);
+  const trim = strip_empty_ends ? withoutFinalNewlines : String;
+  const output = { stdout: trim(result.stdout), stderr: trim(result.stderr) };
+  return judgeExit(result.exitCode, { cmd: shown, msg: '', ...stopClock(), ...output });
+}
+
+function startCommand({ words, chdir }: Execution): Command {
+  const program = words[0]!;
+  return script([
+    chdir ? sh`cd -- ${hostPath(chdir)} || { printf ${NOT_STARTED}; exit 1; }` : undefined,
+    sh`if [ -d ${program} ] || [ ! -x ${program} ]; then case ${program} in
+*/*) printf %s ${NOT_STARTED} ${program}; [ -e ${program} ] && exit 13; exit 2;;
+*) command -v -- ${program} >/dev/null || { printf %s ${NOT_STARTED} ${program}; exit 2; };;
+esac; fi`,
+    sh`exec ${words}`,
+  ]);
+}
+
+function startFailure({ exitCode, stdout }: CommandResult, { chdir }: Execution, idle: PlainRecord): ModuleFailure {
+  const error = ERRORS[exitCode];
+  if (!error) {
+    return new ModuleFailure(`Unable to change directory before execution: cannot enter ${chdir}`, {
+      ...idle,
+      rc: null,
+    });
+  }
+  const message = `[Errno ${exitCode}] ${error}: b'${stdout.slice(NOT_STARTED.length)}'`;
+  return new ModuleFailure(message, { cmd: [idle.cmd].flat().join(' '), rc: exitCode, stdout: '', stderr: '' });
+}

@@ -1,0 +1,46 @@
+import { ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
+import { sh } from '../../../transport/command.js';
+import { byRunning, combine } from '../../support/combine.js';
+import { convergeAttributes } from '../../support/converge-file.js';
+import { makeFolders } from '../../support/folders.js';
+import { operand } from '../../support/host-path.js';
+import { joinPath } from '../../support/list-tree.js';
+import { entryOf, readPath, readPaths, type PathState } from '../../support/read-path.js';
+import { comparisonOptions, folderAttributes, planFile, type Placement } from './place-file.js';
+import type { TreeItem } from './sources.js';
+
+export interface SourceTree {
+  readonly path: string;
+  /** Each folder comes before its content. */
+  readonly items: readonly TreeItem[];
+  /** A tree that is on the host already gives new files and folders their own modes. */
+  readonly keepsModes: boolean;
+}
+
+/** Plans to put a folder's content below `dest`. Nothing that is there already is removed. */
+export async function placeTree(tree: SourceTree, placement: Placement, context: ModuleContext): Promise<Inspection> {
+  const root = await readPath(context.host, placement.dest);
+  const paths = tree.items.map(({ name }) => joinPath(root.path, name));
+  const states = await readPaths(context.host, paths, { ...comparisonOptions(placement, context), literal: true });
+  const parts = tree.items.map((item, index) => planItem(item, states[index]!, placement, tree.keepsModes));
+  const rootPart = root.status
+    ? {}
+    : byRunning(makeFolders([...root.missingFolders, root.path], folderAttributes(placement), root.umask));
+  return combine({ dest: joinPath(root.path, ''), src: tree.path }, [rootPart, ...parts]);
+}
+
+function planItem(item: TreeItem, state: PathState, placement: Placement, keepsModes: boolean): Inspection {
+  if (item.kind === 'file') {
+    const mode = placement.mode ?? (keepsModes && !state.status ? 'preserve' : undefined);
+    return planFile(item.source, state, { ...placement, mode });
+  }
+  if (item.kind === 'link') {
+    if (state.status?.type === 'directory') throw new ModuleFailure(`cannot link ${state.path}: it is a directory`);
+    return state.link?.text === item.text ? {} : byRunning(sh`ln -sfn -- ${item.text} ${operand(state.path)}`);
+  }
+  const wanted = folderAttributes(placement);
+  if (state.targetStatus?.type === 'directory') return convergeAttributes(entryOf(state, true), wanted);
+  if (state.status) throw new ModuleFailure(`${state.path} already exists as a ${state.status.type}`);
+  const mode = wanted.mode ?? (item.mode === undefined ? undefined : BigInt(item.mode));
+  return byRunning(makeFolders([state.path], { ...wanted, mode }, state.umask));
+}

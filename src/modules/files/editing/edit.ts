@@ -1,0 +1,47 @@
+import type { ArgumentSpecs } from '../../../engine/argument-spec.js';
+import { ModuleFailure, type Inspection } from '../../../engine/module.js';
+import { compilePythonRegex, type PythonRegex } from '../../../values/regex.js';
+import { convergeText } from '../../support/converge-file.js';
+import { attributeChanges, fileAttributeArguments } from '../../support/file-attributes.js';
+import { entryOf, type PathState } from '../../support/read-path.js';
+import type { WriteOptions } from '../../support/write-file.js';
+
+/** The options of every module that edits a file in place. */
+export const editArguments = {
+  path: { type: 'path', required: true, aliases: ['dest', 'destfile', 'name'] },
+  backup: { type: 'bool', default: false },
+  validate: { type: 'str' },
+  ...fileAttributeArguments,
+} as const satisfies ArgumentSpecs;
+
+export interface Edit {
+  readonly text: string;
+  /** The `msg` of the result if the text has changed. */
+  readonly message: string;
+}
+
+export function missingFile(noun: 'Path' | 'Destination', path: string): ModuleFailure {
+  return new ModuleFailure(`${noun} ${path} does not exist !`, { rc: 257 });
+}
+
+/** Ansible matches lines as bytes, in which `\w`, `\d` and `\s` know only ASCII. */
+export function linePattern(pattern: string): PythonRegex {
+  return compilePythonRegex(`(?a)${pattern}`);
+}
+
+/** Plans an edit. The result has `msg`, and the name of the backup under `backupKey`. */
+export function planEdit(
+  state: PathState & { readonly text: string | undefined },
+  edit: Edit,
+  options: WriteOptions,
+  backupKey = 'backup_file',
+): Inspection & { readonly result: { readonly msg: string } } {
+  const messages = [
+    edit.text === state.text ? '' : edit.message,
+    attributeChanges(entryOf(state, true), options).length > 0 ? 'ownership, perms or SE linux context changed' : '',
+  ];
+  const plan = convergeText(state, edit.text, options, ({ backupFile }) =>
+    backupFile ? { [backupKey]: backupFile } : {},
+  );
+  return { ...plan, result: { msg: messages.filter(Boolean).join(' and ') } };
+}

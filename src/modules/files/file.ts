@@ -1,0 +1,133 @@
+import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../engine/module.js';
+import { script, sh, type Command } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
+import { bulkAttributeCommand } from '../support/bulk-attributes.js';
+import { attributeDiff, initialAttributes } from '../support/file-attributes.js';
+import { describeFile, stateName } from '../support/file-status.js';
+import { makeFolders } from '../support/folders.js';
+import { operand } from '../support/host-path.js';
+import { joinPath, listTree } from '../support/list-tree.js';
+import { mustSucceed } from '../support/must-succeed.js';
+import { entryOf, readPath, readPaths, type FileEntry, type PathState } from '../support/read-path.js';
+import { planChange } from './file/change.js';
+import { inspectHardLink, inspectSymbolicLink } from './file/links.js';
+import { fileArguments, type FileRequest } from './file/request.js';
+import { timeCommands } from './file/times.js';
+
+export const fileModule = defineModule({
+  name: 'ansible.builtin.file',
+  summary: 'Makes or removes a folder, a link or an empty file, and sets its attributes.',
+  arguments: fileArguments,
+
+  async inspect(request, context) {
+    if (request.path === '' && request.state !== 'absent') throw new ModuleFailure('path is empty');
+    if (request.state) checkOptions(request, request.state);
+    if (request.state === 'link') return inspectSymbolicLink(request, context);
+    if (request.state === 'hard') return inspectHardLink(request, context);
+
+    const state = await readPath(context.host, request.path, { flags: Boolean(request.attributes) });
+    const wanted = request.state ?? (state.status ? stateName(state.status) : request.recurse ? 'directory' : 'file');
+    checkOptions(request, wanted);
+    switch (wanted) {
+      case 'absent':
+        return inspectAbsent(state);
+      case 'directory':
+        return inspectFolder(entryOf(state, request.follow), state, request, context);
+      case 'touch':
+        return inspectTouch(state, request);
+      case 'file':
+        return inspectExisting(entryOf(state, request.follow), request);
+      case 'link':
+        return inspectSymbolicLink(request, context);
+      case 'hard':
+        return inspectHardLink(request, context);
+    }
+  },
+});
+
+function checkOptions({ recurse, src, path }: FileRequest, state: string): void {
+  if (recurse && state !== 'directory')
+    throw new ModuleFailure("recurse option requires state to be 'directory'", { path });
+  if (src && state !== 'link' && state !== 'hard') {
+    throw new ModuleFailure("src option requires state to be 'link' or 'hard'", { path });
+  }
+}
+
+function inspectAbsent({ path, status }: PathState): Inspection {
+  const result = { path, state: 'absent' };
+  if (!status || path === '') return { result };
+  return {
+    result: { ...result, ...describeFile(status) },
+    diffs: attributeDiff(path, [{ name: 'state', before: stateName(status), after: 'absent' }]),
+    async apply(host) {
+      mustSucceed(await host.run(sh`exec rm -rf ${operand(path)}`), `remove ${path}`);
+      return { ...Object.fromEntries(Object.keys(describeFile(status)).map((key) => [key, undefined])), ...result };
+    },
+  };
+}
+
+function inspectExisting(entry: FileEntry, request: FileRequest): Inspection {
+  const { path, status } = entry;
+  const current = stateName(status);
+  if (current !== 'file' && current !== 'hard') {
+    throw new ModuleFailure(`file (${path}) is ${current}, cannot continue`, {
+      path,
+      state: current,
+      ...describeFile(status),
+    });
+  }
+  return planChange({ subject: entry, result: { path }, adjusted: entry }, request);
+}
+
+function inspectTouch(state: PathState, request: FileRequest): Inspection {
+  const result = { dest: state.path };
+  if (state.status) return planChange({ subject: state, result, adjusted: entryOf(state, request.follow) }, request);
+  const command = script([sh`true >>${operand(state.path)} || exit`, initialAttributes(state, request, false)]);
+  const creation = { command, field: 'state', before: 'absent', after: 'touch' };
+  return planChange({ subject: state, result, creation, adjusted: state }, request);
+}
+
+async function inspectFolder(
+  entry: FileEntry,
+  { missingFolders }: PathState,
+  request: FileRequest,
+  { host }: ModuleContext,
+): Promise<Inspection> {
+  const { path, status, umask } = entry;
+  const result = { path };
+  if (!status) {
+    const command = makeFolders([...missingFolders, path], request, umask);
+    const creation = { command, field: 'state', before: 'absent', after: 'directory' };
+    return planChange({ subject: entry, result, creation, adjusted: entry }, request);
+  }
+  if (status.type !== 'directory') {
+    throw new ModuleFailure(`${path} already exists as a ${stateName(status)}`, { path, ...describeFile(status) });
+  }
+  const contents = request.recurse ? await contentsCommand(host, entry, request) : undefined;
+  return planChange({ subject: entry, result, adjusted: entry, finally: contents }, request);
+}
+
+/** What brings everything below a folder in line; undefined if nothing differs. */
+async function contentsCommand(
+  host: HostReader,
+  folder: FileEntry,
+  request: FileRequest,
+): Promise<Command | undefined> {
+  const { entries: found } = await listTree(host, folder.path, { follow: request.follow });
+  let entries: FileEntry[] = found.map(({ name, status }) => ({
+    path: joinPath(folder.path, name),
+    status,
+    umask: folder.umask,
+  }));
+  const pathsOf = (some: readonly FileEntry[]): string[] => some.map(({ path }) => path);
+  if (request.attributes) entries = await readPaths(host, pathsOf(entries), { literal: true, flags: true });
+  const links = request.follow ? entries.filter(({ status }) => status?.type === 'link') : [];
+  const targets = (await readPaths(host, pathsOf(links), { literal: true })).map((link) => entryOf(link, true));
+
+  const all = [...entries, ...targets];
+  const times = all
+    .filter(({ status }) => status && status.type !== 'link')
+    .flatMap((entry) => timeCommands(entry, request));
+  const attributes = bulkAttributeCommand(all, request);
+  return attributes || times.length > 0 ? script([attributes, ...times]) : undefined;
+}

@@ -1,0 +1,46 @@
+import type { PlainRecord } from '../../values/plain.js';
+import { formatMode, type FileStatus } from '../support/file-status.js';
+
+export const CHECKSUM_ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
+
+const MODE_FIELDS = Object.entries({
+  wusr: 0o200,
+  rusr: 0o400,
+  xusr: 0o100,
+  wgrp: 0o020,
+  rgrp: 0o040,
+  xgrp: 0o010,
+  woth: 0o002,
+  roth: 0o004,
+  xoth: 0o001,
+  isuid: 0o4000,
+  isgid: 0o2000,
+});
+
+/** A file's status as `stat` and `find` return it. */
+export function statusFields(path: string, status: FileStatus): PlainRecord {
+  const { type, mode } = status;
+  return {
+    path,
+    mode: formatMode(mode),
+    isdir: type === 'directory',
+    ischr: type === 'character',
+    isblk: type === 'block',
+    isreg: type === 'file',
+    isfifo: type === 'fifo',
+    islnk: type === 'link',
+    issock: type === 'socket',
+    uid: status.uid,
+    gid: status.gid,
+    size: status.size,
+    inode: status.inode,
+    dev: status.device,
+    nlink: status.links,
+    atime: status.accessed,
+    mtime: status.modified,
+    ctime: status.statusChanged,
+    ...Object.fromEntries(MODE_FIELDS.map(([name, bit]) => [name, (mode & bit) !== 0])),
+    pw_name: status.owner,
+    gr_name: status.group,
+  };
+}

@@ -1,0 +1,48 @@
+import { statSync } from 'node:fs';
+import { defineModule, ModuleFailure } from '../../engine/module.js';
+import { digestsOf, findControllerFile } from '../support/controller-file.js';
+import { encodingNamed } from '../support/encodings.js';
+import { placeFile, placementArguments } from './copy/place-file.js';
+
+export const templateModule = defineModule({
+  name: 'ansible.builtin.template',
+  summary: 'Renders a Jinja template and puts the result on the host.',
+  arguments: {
+    src: { type: 'path', required: true },
+    ...placementArguments,
+    output_encoding: { type: 'str', default: 'utf-8' },
+    newline_sequence: { type: 'str', default: '\\n' },
+    trim_blocks: { type: 'bool', default: true },
+    lstrip_blocks: { type: 'bool', default: false },
+    block_start_string: { type: 'str' },
+    block_end_string: { type: 'str' },
+    variable_start_string: { type: 'str' },
+    variable_end_string: { type: 'str' },
+    comment_start_string: { type: 'str' },
+    comment_end_string: { type: 'str' },
+  },
+
+  async inspect(args, context) {
+    const { templar } = context;
+    const newlineSequence = args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n');
+    if (!['\n', '\r', '\r\n'].includes(newlineSequence)) {
+      throw new ModuleFailure('newline_sequence needs to be one of: \\n, \\r or \\r\\n');
+    }
+    const path = findControllerFile(templar.files, 'templates', args.src);
+    const text = templar.renderFile(path, {
+      variables: new Map([['template_destpath', args.dest]]),
+      newlineSequence,
+      trimBlocks: args.trim_blocks,
+      lstripBlocks: args.lstrip_blocks,
+      blockStart: args.block_start_string,
+      blockEnd: args.block_end_string,
+      variableStart: args.variable_start_string,
+      variableEnd: args.variable_end_string,
+      commentStart: args.comment_start_string,
+      commentEnd: args.comment_end_string,
+    });
+    const content = encodingNamed(args.output_encoding).encode(text);
+    const mode = args.mode === 'preserve' ? statSync(path).mode & 0o7777 : undefined;
+    return placeFile({ path, content, ...(await digestsOf(content)), mode }, args, context);
+  },
+});

@@ -1,0 +1,45 @@
+import { randomUUID } from 'node:crypto';
+import { Command, sh } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
+import { parseStatus, SET_STATUS_FORMAT, type FileStatus } from './file-status.js';
+import { operand } from './host-path.js';
+
+export interface TreeEntry {
+  /** From the root, without a leading slash. */
+  readonly name: string;
+  /** Of the entry itself, even where links are followed. */
+  readonly status: FileStatus;
+}
+
+export interface Tree {
+  readonly entries: readonly TreeEntry[];
+  /** What could not be read, one message a line. */
+  readonly problems: readonly string[];
+}
+
+export interface TreeOptions {
+  readonly depth?: number | undefined;
+  /** Descends into links to folders. */
+  readonly follow?: boolean;
+}
+
+/** Everything below an expanded path, each folder before its content, in one round trip. */
+export async function listTree(host: HostReader, root: string, { depth, follow }: TreeOptions = {}): Promise<Tree> {
+  const boundary = randomUUID();
+  const limits = ['-mindepth', 1, ...(depth === undefined ? [] : ['-maxdepth', depth])];
+  const { stdout, stderr } = await host.read(
+    sh`${new Command(SET_STATUS_FORMAT)}; cd ${operand(root)} &&
+LC_ALL=C find ${follow ? ['-L'] : []} . ${limits} -exec stat -c "$format %n"${boundary} {} +`,
+  );
+  const records = stdout.split(`${boundary}\n`).slice(0, -1);
+  const entries = records.map((record) => {
+    const cut = record.indexOf(' ./');
+    return { name: record.slice(cut + 3), status: parseStatus(record.slice(0, cut)) };
+  });
+  return { entries, problems: stderr.split('\n').filter(Boolean) };
+}
+
+/** Joins without tidying, as Ansible does: what the user wrote comes back in results. */
+export function joinPath(folder: string, name: string): string {
+  return folder.endsWith('/') ? folder + name : `${folder}/${name}`;
+}
