@@ -3,7 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
 import { labArtifacts } from './artifacts/index.js';
-import { connectEngine, engineTraits, type Engine } from './engine.js';
+import { engineTraits, type Engine } from './engine.js';
+import { ensureEngine } from './ensure-engine.js';
 import { groupVariables } from './group-variables.js';
 import { hostImage } from './image/host-image.js';
 import { inventoryFiles, writeInventory } from './inventory-files.js';
@@ -13,7 +14,7 @@ import { checkMachine } from './prerequisites.js';
 import { requirePrograms } from './programs.js';
 import { labId, readRecord, writeRecord, type LabRecord } from './record.js';
 import { containersOf, labLabels, removeAbandonedLabs, removeLabResources } from './removal.js';
-import { chooseRoute } from './route.js';
+import { chooseRoute, type Route } from './route.js';
 import { startHosts } from './start-hosts.js';
 
 /**
@@ -27,7 +28,8 @@ export async function createLab(options: LabOptions): Promise<Lab> {
   if (!earlier) refuseToOverwrite(dir);
   await makeFolder(dir);
 
-  const engine = await connectEngine();
+  const route = await chooseRoute(options);
+  const engine = await ensureEngine(route, options);
   await removeAbandonedLabs(engine);
   const id = labId(dir);
   if (earlier?.id === id && (await containersOf(engine, id)).length > 0) {
@@ -36,26 +38,31 @@ export async function createLab(options: LabOptions): Promise<Lab> {
   }
   try {
     await removeLabResources(engine, id);
-    return await boot(new Lab(dir, await build(engine, id, dir, shape, options), engine), options);
+    return await boot(new Lab(dir, await build(engine, { id, dir, shape, route }, options), engine), options);
   } catch (error) {
     await removeLabResources(engine, id);
     throw error;
   }
 }
 
-async function build(
-  engine: Engine,
-  id: string,
-  dir: string,
-  shape: LabShape,
-  options: LabOptions,
-): Promise<LabRecord> {
-  const route = await chooseRoute(options);
+interface LabPlan {
+  readonly id: string;
+  readonly dir: string;
+  readonly shape: LabShape;
+  readonly route: Route;
+}
+
+async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options: LabOptions): Promise<LabRecord> {
   const traits = await engineTraits(engine);
   await requirePrograms({ 'ssh-keygen': 'openssh-client' }, options);
   const kubernetes = shape.kind === 'node';
   if (kubernetes && traits.dataDir) checkMachine(shape.nodes, traits.dataDir, options);
-  const request = { ...shape, kubernetes, architecture: traits.architecture };
+  const request = {
+    ...shape,
+    kubernetes,
+    apiProxy: shape.groups.controlPlane.length > 1,
+    architecture: traits.architecture,
+  };
   const artifacts = shape.kind === 'ssh' ? undefined : await labArtifacts(route, request, options);
   const image = await hostImage(engine, shape, route, options);
 
@@ -72,7 +79,9 @@ async function build(
   });
   const record = { id, shape, hosts, gateway, kubectl: artifacts?.kubectl };
   await writeRecord(dir, record);
-  await writeInventory(dir, hosts, groupVariables(artifacts, 'containers'));
+  const { address, api } = hosts.find(({ name }) => name === shape.groups.controlPlane[0]) ?? hosts[0]!;
+  const variables = groupVariables(artifacts, 'containers', api.address === address ? undefined : api);
+  await writeInventory(dir, hosts, shape.groups, variables);
   return record;
 }
 

@@ -4,15 +4,10 @@ import { text } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { getContainerRuntimeClient, type ContainerRuntimeClient } from 'testcontainers';
 import { LabError } from './errors.js';
+import type { ExecResult } from './exec-result.js';
 
 /** The Docker API of the engine that testcontainers found. */
 export type Engine = ContainerRuntimeClient['container']['dockerode'];
-
-export interface ExecResult {
-  readonly exitCode: number;
-  readonly stdout: string;
-  readonly stderr: string;
-}
 
 export interface EngineTraits {
   readonly architecture: 'amd64' | 'arm64';

@@ -1,4 +1,5 @@
 import type { LabArtifacts } from './artifacts/index.js';
+import type { Endpoint } from './record.js';
 
 export type Variables = Readonly<Record<string, unknown>>;
 
@@ -9,12 +10,19 @@ export interface GroupVariables {
   readonly containers?: Variables;
 }
 
+/** `forwardedApi` is where this machine reaches the API server, if not at the host's own address. */
 export function groupVariables(
   artifacts: LabArtifacts | undefined,
   hostsAre: 'containers' | 'machines',
+  forwardedApi?: Endpoint,
 ): GroupVariables {
   const waivers = artifacts?.waivers ?? [];
-  const lab = { ...artifacts?.variables, kube_network_plugin: 'bridge', kubeadm_ignore_preflight_errors: waivers };
+  const lab = {
+    ...artifacts?.variables,
+    kube_network_plugin: 'bridge',
+    tsprov_admin_address: forwardedApi && `${forwardedApi.address}:${forwardedApi.port}`,
+    kubeadm_ignore_preflight_errors: waivers,
+  };
   if (hostsAre === 'machines') return { lab };
   const containers = {
     kube_proxy_conntrack_max_per_core: 0,

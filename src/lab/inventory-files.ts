@@ -4,6 +4,7 @@ import { stringify } from 'yaml';
 import { quote } from '../transport/command.js';
 import type { GroupVariables, Variables } from './group-variables.js';
 import { hostKeyFile, keyPairAt, loginKeyFile } from './keys.js';
+import type { LabGroups } from './options.js';
 import type { LabHost } from './record.js';
 
 export type InventoryHost = Pick<LabHost, 'name' | 'address' | 'address6' | 'ssh'>;
@@ -21,8 +22,8 @@ function yamlText(comment: string, data: unknown): string {
   return `# ${comment}\n${stringify(data, { version: '1.1', nullStr: '', lineWidth: 0, aliasDuplicateObjects: false })}`;
 }
 
-function group(hosts: readonly InventoryHost[]): object {
-  return { hosts: Object.fromEntries(hosts.map(({ name }) => [name, null])) };
+function group(hosts: readonly string[]): object {
+  return { hosts: Object.fromEntries(hosts.map((name) => [name, null])) };
 }
 
 function hostVariables({ address, address6, ssh }: InventoryHost): Variables {
@@ -34,7 +35,7 @@ function hostVariables({ address, address6, ssh }: InventoryHost): Variables {
   };
 }
 
-export function inventoryText(dir: string, hosts: readonly InventoryHost[]): string {
+export function inventoryText(dir: string, hosts: readonly InventoryHost[], groups: LabGroups): string {
   const all = {
     hosts: Object.fromEntries(hosts.map((host) => [host.name, hostVariables(host)])),
     vars: {
@@ -43,9 +44,9 @@ export function inventoryText(dir: string, hosts: readonly InventoryHost[]): str
       ansible_ssh_common_args: `-o ${knownHostsOption(dir)} -o IdentitiesOnly=yes`,
     },
     children: {
-      kube_control_plane: group(hosts.slice(0, 1)),
-      kube_node: group(hosts.length > 1 ? hosts.slice(1) : hosts),
-      etcd: group(hosts.slice(0, hosts.length >= 3 ? 3 : 1)),
+      kube_control_plane: group(groups.controlPlane),
+      kube_node: group(groups.workers),
+      etcd: group(groups.etcd),
       k8s_cluster: { children: { kube_control_plane: null, kube_node: null } },
     },
   };
@@ -80,11 +81,12 @@ async function knownHostsLine(dir: string, { name, ssh }: InventoryHost): Promis
 export async function writeInventory(
   dir: string,
   hosts: readonly InventoryHost[],
+  groups: LabGroups,
   variables: GroupVariables,
 ): Promise<void> {
   const groupVars = join(dir, 'group_vars', 'all');
   await mkdir(groupVars, { recursive: true });
-  await writeFile(join(dir, 'hosts.yaml'), inventoryText(dir, hosts));
+  await writeFile(join(dir, 'hosts.yaml'), inventoryText(dir, hosts, groups));
   await writeFile(join(dir, 'ssh_config'), sshConfigText(dir, hosts));
   await writeFile(join(dir, 'known_hosts'), await Promise.all(hosts.map((host) => knownHostsLine(dir, host))));
   await writeFile(join(groupVars, 'lab.yml'), yamlText('What the lab installs, and from where.', variables.lab));

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
-import { connectEngine, execInContainer, tolerate, type Engine, type ExecResult } from './engine.js';
+import { connectEngine, execInContainer, tolerate, type Engine } from './engine.js';
 import { LabError } from './errors.js';
+import { outputOf, type ExecResult } from './exec-result.js';
 import { loginKeyFile } from './keys.js';
 import { labDirectory, unknownHost, type HostKind } from './options.js';
 import { waitForSshd } from './ports.js';
@@ -62,9 +63,7 @@ export class Lab {
 
   /** Like `exec`, but gives the trimmed output, and rejects if the script fails. */
   async output(host: string, script: string): Promise<string> {
-    const { exitCode, stdout, stderr } = await this.exec(host, script);
-    if (exitCode !== 0) throw new Error(`exit code ${exitCode} on ${host} from: ${script}\n${stdout}${stderr}`);
-    return stdout.trim();
+    return outputOf(await this.exec(host, script), host, script);
   }
 
   /** Shuts a host down in order, or with `force` as a power cut would. */

@@ -13,6 +13,13 @@ export interface ExtraNetwork {
   readonly hosts?: readonly string[];
 }
 
+/** The inventory's groups, by host name. */
+export interface LabGroups {
+  readonly controlPlane: readonly string[];
+  readonly workers: readonly string[];
+  readonly etcd: readonly string[];
+}
+
 /** What a lab is made of. */
 export interface LabShape {
   readonly nodes: number;
@@ -24,6 +31,7 @@ export interface LabShape {
   /** Gives every host an IPv6 address on each of its networks. */
   readonly ipv6: boolean;
   readonly networks: readonly ExtraNetwork[];
+  readonly groups: LabGroups;
   /** Left out, these are the newest that the lab can get. */
   readonly kubeVersion?: string | undefined;
   readonly etcdVersion?: string | undefined;
@@ -34,7 +42,9 @@ export interface LabContext {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface LabOptions extends Partial<LabShape>, LabContext {
+export type ShapeOptions = Partial<Omit<LabShape, 'groups'>> & { readonly groups?: Partial<LabGroups> };
+
+export interface LabOptions extends ShapeOptions, LabContext {
   /** Where the inventory, the keys and ssh_config go. It names the lab. */
   readonly dir: string;
   /** Reaches the hosts through ports on 127.0.0.1. The default, where the engine's networks are out of reach. */
@@ -50,7 +60,7 @@ export function hostNames(nodes: number): string[] {
   return Array.from({ length: nodes }, (_, index) => `node${index + 1}`);
 }
 
-export function labShape(options: Partial<LabShape>): LabShape {
+export function labShape(options: ShapeOptions): LabShape {
   const { nodes = 3, kind = 'node', python = false, ipv6 = false, networks = [] } = options;
   if (!hostKinds.includes(kind)) {
     throw new InputError(`there is no kind of host called '${kind}'`, { fix: `use one of ${hostKinds.join(', ')}` });
@@ -63,8 +73,18 @@ export function labShape(options: Partial<LabShape>): LabShape {
   const packages = [...new Set(options.packages)].sort();
   packages.forEach(checkPackageName);
   checkNetworks(networks, hostNames(nodes));
+  const groups = labGroups(hostNames(nodes), options.groups);
   const [kubeVersion, etcdVersion] = [options.kubeVersion, options.etcdVersion].map(plainVersion);
-  return { nodes, kind, python, packages, ipv6, networks, kubeVersion, etcdVersion };
+  return { nodes, kind, python, packages, ipv6, networks, groups, kubeVersion, etcdVersion };
+}
+
+/** Unless told otherwise: node1 is the control plane, the others work, and the first three (or one) run etcd. */
+export function labGroups(hosts: readonly string[], chosen: Partial<LabGroups> = {}): LabGroups {
+  const { controlPlane = hosts.slice(0, 1), etcd = hosts.slice(0, hosts.length >= 3 ? 3 : 1) } = chosen;
+  const others = hosts.filter((host) => !controlPlane.includes(host));
+  const { workers = others.length > 0 ? others : hosts } = chosen;
+  checkHosts([...controlPlane, ...workers, ...etcd], hosts);
+  return { controlPlane, workers, etcd };
 }
 
 function plainVersion(version: string | undefined): string | undefined {
@@ -86,9 +106,13 @@ function checkNetworks(networks: readonly ExtraNetwork[], known: readonly string
       });
     }
     taken.add(name);
-    const stranger = hosts.find((host) => !known.includes(host));
-    if (stranger !== undefined) throw unknownHost(stranger, known);
+    checkHosts(hosts, known);
   }
+}
+
+function checkHosts(hosts: readonly string[], known: readonly string[]): void {
+  const stranger = hosts.find((host) => !known.includes(host));
+  if (stranger !== undefined) throw unknownHost(stranger, known);
 }
 
 export function unknownHost(name: string, known: readonly string[]): InputError {

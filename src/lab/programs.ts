@@ -4,21 +4,29 @@ import type { LabContext } from './options.js';
 
 export interface ProgramOptions extends LabContext {
   readonly cwd?: string;
-  readonly input?: string;
 }
 
-// Debian leaves these off the path of users other than root.
-const searchPath = (): string => `${process.env.PATH}:/usr/sbin:/sbin`;
+/** Debian leaves the `sbin` folders off the path of users other than root. */
+export function programEnvironment(): NodeJS.ProcessEnv {
+  return { ...process.env, PATH: `${process.env.PATH}:/usr/sbin:/sbin`, DEBIAN_FRONTEND: 'noninteractive' };
+}
 
 export function findProgram(name: string): string | undefined {
-  return which.sync(name, { nothrow: true, path: searchPath() }) ?? undefined;
+  return which.sync(name, { nothrow: true, path: programEnvironment().PATH }) ?? undefined;
 }
 
 /** Runs a program on this machine and gives its output. */
 export async function runProgram(argv: readonly string[], options: ProgramOptions = {}): Promise<string> {
-  const { cwd, signal, input } = options;
-  const env = { ...process.env, PATH: searchPath(), DEBIAN_FRONTEND: 'noninteractive' };
-  const result = await $({ cwd, signal, input: input ?? '\n', env, nothrow: true, quiet: true })`exec ${argv}`;
+  const { cwd, signal } = options;
+  const env = programEnvironment();
+  const result = await $({
+    cwd,
+    signal,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    env,
+    nothrow: true,
+    quiet: true,
+  })`exec ${argv}`;
   signal?.throwIfAborted();
   if (result.ok) return result.stdout;
   throw new LabError(`${argv[0]} failed`, `mend what it reports; the command was: ${argv.join(' ')}`, result.stdall);

@@ -28,6 +28,8 @@ export const PINNED_SUMS: Readonly<Record<string, string>> = {
     '57ce466fc3b79db1f19b8f4c63e07a1112306efa53c94fe810a2150dd9e07ddb',
   'projectcalico/calico/v3.30.6/manifests/calico-vxlan.yaml':
     '43e48209fa43b5a7bd1fd381bc87de85f28b197a6ebe188bd73159d9e4ee5163',
+  'projectcalico/calico/v3.30.6/manifests/calico.yaml':
+    'e194d60ea738c4bf19e623523d6e63814a398af6a064e7495cbcb765340b759a',
   'flannel-io/flannel/v0.27.3/Documentation/kube-flannel.yml':
     '2797f01352f60d8ba3f176c80566a416cd2a67bca0730e088828638c0343c07a',
 };

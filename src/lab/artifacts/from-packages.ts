@@ -12,6 +12,7 @@ import {
   packagedVersions,
 } from './host-programs.js';
 import { assembleKubernetes } from './kubernetes.js';
+import { assembleNginx, nginxTag } from './nginx.js';
 import { publishedPaths, type Assembly } from './publish.js';
 import type { ArtifactRequest, LabArtifacts } from './request.js';
 import { requireMicromamba } from './sources.js';
@@ -25,6 +26,7 @@ const assemblers = {
   runc: assembleRunc,
   cni: assembleCni,
   kube: assembleKubernetes,
+  nginx: assembleNginx,
 } satisfies Record<string, (assembly: Assembly, version: string) => Promise<void>>;
 
 type Part = keyof typeof assemblers;
@@ -38,8 +40,9 @@ export async function artifactsFromPackages(request: ArtifactRequest, context: L
   etcdSuite(etcd);
   if (kubernetes) requireMicromamba();
 
-  const versions = { ...packagedVersions, etcd, kube };
-  const parts = kubernetes ? (Object.keys(assemblers) as Part[]) : (['etcd'] as const);
+  const versions = { ...packagedVersions, etcd, kube, nginx: nginxTag };
+  const programs: Part[] = kubernetes ? ['etcd', 'containerd', 'runc', 'cni', 'kube'] : ['etcd'];
+  const parts: Part[] = kubernetes && request.apiProxy ? [...programs, 'nginx'] : programs;
   const folders: string[] = [];
   for (const part of parts) folders.push(await assemblePart(part, versions[part], architecture, context));
   const dir = await buildOnce('artifacts', folders, context, async (merged) => {
@@ -47,7 +50,7 @@ export async function artifactsFromPackages(request: ArtifactRequest, context: L
   });
 
   const variables = {
-    ...Object.fromEntries(parts.map((part) => [`${part}_version`, versions[part]])),
+    ...Object.fromEntries(programs.map((part) => [`${part}_version`, versions[part]])),
     tsprov_artifacts_dir: join(dir, 'files'),
   };
   if (!kubernetes) return { variables, waivers: [] };

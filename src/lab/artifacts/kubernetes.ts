@@ -90,7 +90,7 @@ async function fillProxy(root: string, bin: string, assembly: Assembly): Promise
   for (const unused of ['usr/share', ...charsets]) await rm(join(root, unused), { recursive: true, force: true });
 }
 
-async function fillBusybox(root: string, assembly: Assembly): Promise<void> {
+export async function fillBusybox(root: string, assembly: Assembly): Promise<void> {
   await unpackDebian(root, 'bookworm', ['busybox-static'], assembly);
   await rm(join(root, 'usr'), { recursive: true });
   const applets = (await runProgram([join(root, 'bin/busybox'), '--list'], assembly)).trim().split('\n');

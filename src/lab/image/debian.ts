@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { quote } from '../../transport/command.js';
 import { installPackages, requirePrograms, runProgram } from '../programs.js';
 import type { LabContext } from '../options.js';
 
@@ -17,13 +18,19 @@ export function debianSource(suite: DebianSuite): string {
   return `deb [signed-by=${keyring}] ${mirror} ${suite} main`;
 }
 
-/** Installs a minimal Debian 12 with `packages` into a folder, or into a file whose name ends in .tar. */
-export async function bootstrapDebian(target: string, packages: readonly string[], context: LabContext): Promise<void> {
+/** Installs a minimal Debian 12 with `packages` into a tar file. `setup` is a shell script to run inside it. */
+export async function bootstrapDebian(
+  target: string,
+  packages: readonly string[],
+  context: LabContext,
+  setup?: string,
+): Promise<void> {
   await requireDebianTools(context);
   const options = [
     '--variant=minbase',
     `--include=${packages.join(',')}`,
     ...['doc', 'man', 'info', 'locale'].map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`),
+    ...(setup ? [`--customize-hook=chroot "$1" sh -ec ${quote(setup)}`] : []),
   ];
   await runProgram(['mmdebstrap', ...options, 'bookworm', target, debianSource('bookworm')], context);
 }
