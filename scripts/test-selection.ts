@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+
+export const selections = ['default', 'unit', 'all', 'vm'] as const;
+export type Selection = (typeof selections)[number];
+
+export interface Sample {
+  readonly seed: string;
+  readonly size: number;
+}
+
+export const isMainJob = (file: string): boolean => file.startsWith('test/integration/main-job');
+
+/** The files of each mocha process: all unit tests share one, and each suite with hosts has its own. */
+export function selectTests(files: readonly string[], selection: Selection, sample: Sample): string[][] {
+  const under = (folder: string): string[] => files.filter((file) => file.startsWith(`test/${folder}/`));
+  const unit = files.filter((file) => !/^test\/(integration|vm|bench)\//.test(file));
+  const mainJob = files.filter(isMainJob);
+  const longer = under('integration').filter((file) => !isMainJob(file));
+  const apart = (suites: readonly string[]): string[][] => suites.map((file) => [file]);
+  return {
+    unit: [unit],
+    default: [unit, ...apart([...mainJob, ...draw(longer, sample)])],
+    all: [unit, ...apart([...mainJob, ...longer])],
+    vm: apart(under('vm')),
+  }[selection];
+}
+
+function draw(files: readonly string[], { seed, size }: Sample): string[] {
+  const rank = (file: string): string => createHash('sha256').update(`${seed}\n${file}`).digest('hex');
+  return files.toSorted((one, other) => rank(one).localeCompare(rank(other))).slice(0, size);
+}

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { buildOnce, withScratchDir } from '../../src/lab/cache.js';
+import { bootstrapDebian } from '../../src/lab/image/debian.js';
+import { accountSetup, basePackages, removeAptSources } from '../../src/lab/image/recipe.js';
+import { hostKeyFile, keyPairAt, loginKeyFile } from '../../src/lab/keys.js';
+import type { LabContext } from '../../src/lab/options.js';
+import { requirePrograms, runProgram } from '../../src/lab/programs.js';
+import { sh } from '../../src/transport/command.js';
+
+/** Where QEMU's user-mode network puts a guest. */
+export const guestAddress = '10.0.2.15';
+
+// The guest reaches no mirror, so it has what IPVS needs from the start.
+const packages = [...basePackages, 'linux-image-cloud-amd64', 'udev', 'systemd-resolved', 'ipset', 'ipvsadm'];
+
+const setup = `${accountSetup}
+${removeAptSources}
+printf '/dev/vda / ext4 defaults 0 0\\n/dev/vdb none swap sw 0 0\\n' > /etc/fstab
+printf '[Match]\\nName=en*\\n[Network]\\nAddress=${guestAddress}/24\\nGateway=10.0.2.2\\nDNS=10.0.2.3\\nIPv6AcceptRA=no\\n' \\
+  > /etc/systemd/network/wired.network
+systemctl enable systemd-networkd
+echo debian > /etc/hostname
+printf '127.0.0.1 localhost\\n127.0.1.1 debian\\n' > /etc/hosts
+`;
+
+/** A cached folder with `vmlinuz`, `initrd.img`, the disks `root.raw` and `swap.raw`, and the guest's `keys/`. */
+export function guestDisk(context: LabContext): Promise<string> {
+  return buildOnce('guest', [packages, setup], context, async (dir) => {
+    await requirePrograms({ fakeroot: 'fakeroot', 'mkfs.ext4': 'e2fsprogs', 'ssh-keygen': 'openssh-client' }, context);
+    const [loginKey, hostKey] = [loginKeyFile(dir), hostKeyFile(dir, 'node1')];
+    await Promise.all([keyPairAt(loginKey), keyPairAt(hostKey)]);
+    await withScratchDir(async (cwd) => {
+      await bootstrapDebian(join(cwd, 'root.tar'), packages, context, setup);
+      const makeDisks = sh`
+        mkdir root
+        tar -xf root.tar -C root --numeric-owner --exclude './dev/*'
+        install -m 600 ${hostKey} root/etc/ssh/ssh_host_ed25519_key
+        install -d -o 1000 -g 1000 -m 700 root/home/ops/.ssh
+        install -o 1000 -g 1000 -m 600 ${loginKey}.pub root/home/ops/.ssh/authorized_keys
+        cp -L root/vmlinuz root/initrd.img ${dir}
+        mkfs.ext4 -q -d root ${dir}/root.raw 12G
+        truncate -s 256M ${dir}/swap.raw
+        mkswap -q ${dir}/swap.raw`;
+      await runProgram(['fakeroot', 'sh', '-ec', makeDisks.text], { ...context, cwd });
+    });
+  });
+}

@@ -1,0 +1,128 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { cp, mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { labArtifacts } from '../../src/lab/artifacts/index.js';
+import { outputOf, type ExecResult } from '../../src/lab/exec-result.js';
+import { groupVariables, type Variables } from '../../src/lab/group-variables.js';
+import { writeInventory } from '../../src/lab/inventory-files.js';
+import { labGroups } from '../../src/lab/options.js';
+import { freeLocalEndpoint } from '../../src/lab/ports.js';
+import { requirePrograms, runProgram } from '../../src/lab/programs.js';
+import { sh } from '../../src/transport/command.js';
+import { cleanUpOnSignal, printActivity } from '../support/lab-process.js';
+import { guestAddress, guestDisk } from './guest-disk.js';
+
+const bootTimeoutMs = 10 * 60_000;
+const context = { emit: printActivity };
+
+/** A bare Debian 12 machine, `node1`, with its own kernel, swap on, and nothing reachable but its SSH port. */
+export class Guest {
+  readonly inventory: string;
+  /** Ends the guest and removes its folder. Ctrl-C does too. */
+  readonly down: () => Promise<void>;
+  private bootId = '';
+
+  private constructor(
+    readonly dir: string,
+    private readonly qemu: ChildProcess,
+  ) {
+    this.inventory = join(dir, 'hosts.yaml');
+    const exited = once(qemu, 'exit');
+    this.down = cleanUpOnSignal(async () => {
+      qemu.kill('SIGKILL');
+      await exited;
+      await rm(dir, { recursive: true, force: true });
+    });
+  }
+
+  /** The guest has no route out, so it is always installed from assembled artifacts. `variables` join its group_vars. */
+  static async start(variables: Variables = {}): Promise<Guest> {
+    await requirePrograms(
+      { 'qemu-system-x86_64': 'qemu-system-x86', 'qemu-img': 'qemu-utils', ssh: 'openssh-client' },
+      context,
+    );
+    const artifacts = await labArtifacts('packages', { architecture: 'amd64', kubernetes: true }, context);
+    const disk = await guestDisk(context);
+
+    const dir = await realpath(await mkdtemp(join(tmpdir(), 'tsprov-guest-')));
+    await cp(join(disk, 'keys'), join(dir, 'keys'), { recursive: true });
+    for (const name of ['root', 'swap']) {
+      await runProgram([
+        'qemu-img',
+        'create',
+        '-f',
+        'qcow2',
+        '-F',
+        'raw',
+        '-b',
+        join(disk, `${name}.raw`),
+        join(dir, name),
+      ]);
+    }
+    const ssh = await freeLocalEndpoint();
+    const lab = { ...groupVariables(artifacts, 'machines', { address: '127.0.0.1', port: 6443 }).lab, ...variables };
+    await writeInventory(dir, [{ name: 'node1', address: guestAddress, ssh }], labGroups(['node1']), { lab });
+
+    const qemu = spawn('qemu-system-x86_64', qemuArguments(disk, ssh.port), {
+      cwd: dir,
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
+    const guest = new Guest(dir, qemu);
+    try {
+      await guest.awaitNewBoot();
+      return guest;
+    } catch (error) {
+      await guest.down();
+      throw error;
+    }
+  }
+
+  /** Runs a shell script as root, over OpenSSH. */
+  async exec(script: string): Promise<ExecResult> {
+    const options = ['-F', join(this.dir, 'ssh_config'), '-o', 'ConnectTimeout=30', '-o', 'ServerAliveInterval=30'];
+    const ssh = spawn('ssh', [...options, 'node1', sh`sudo sh -c ${script}`.text], {
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    const [stdout, stderr, [exitCode]] = await Promise.all([text(ssh.stdout), text(ssh.stderr), once(ssh, 'close')]);
+    return { exitCode, stdout, stderr };
+  }
+
+  /** Like `exec`, but gives the trimmed output, and rejects if the script fails. */
+  async output(script: string): Promise<string> {
+    return outputOf(await this.exec(script), 'the guest', script);
+  }
+
+  async reboot(): Promise<void> {
+    await this.exec('systemctl reboot');
+    await this.awaitNewBoot();
+  }
+
+  private async awaitNewBoot(): Promise<void> {
+    const deadline = Date.now() + bootTimeoutMs;
+    while (this.qemu.exitCode === null && !this.qemu.killed && Date.now() < deadline) {
+      const { exitCode, stdout: bootId } = await this.exec('cat /proc/sys/kernel/random/boot_id');
+      if (exitCode === 0 && bootId !== this.bootId) {
+        this.bootId = bootId;
+        return;
+      }
+      await sleep(1000);
+    }
+    const consoleLog = await readFile(join(this.dir, 'console.log'), 'utf8').catch(() => '');
+    throw new Error(`the guest did not boot; its console ends with:\n${consoleLog.slice(-3000)}`);
+  }
+}
+
+function qemuArguments(disk: string, sshPort: number): string[] {
+  return [
+    ...['-accel', 'tcg,thread=multi', '-smp', '2', '-m', '3G'],
+    ...['-kernel', join(disk, 'vmlinuz'), '-initrd', join(disk, 'initrd.img')],
+    ...['-append', 'root=/dev/vda rw console=ttyS0'],
+    ...['root', 'swap'].flatMap((file) => ['-drive', `file=${file},format=qcow2,if=virtio,cache=unsafe`]),
+    ...['-device', 'virtio-rng-pci', '-display', 'none', '-monitor', 'none', '-serial', 'file:console.log'],
+    ...['-nic', `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:${sshPort}-:22`],
+  ];
+}
