@@ -1,0 +1,26 @@
+# kubeadm's shared configuration names one host's etcd client certificate, so every host answers to every name.
+- name: Link the other control-plane hosts' etcd client names to this host's own
+  ansible.builtin.command:
+    argv:
+      - ln
+      - -sf
+      - node-{{ inventory_hostname }}{{ item.1 }}
+      - /etc/ssl/etcd/ssl/node-{{ item.0 }}{{ item.1 }}
+    creates: /etc/ssl/etcd/ssl/node-{{ item.0 }}{{ item.1 }}
+  loop: "{{ tsprov.cluster.control_planes | difference([inventory_hostname]) | product(['.pem', '-key.pem']) | list }}"
+
+- name: Bring the control plane to health
+  tsprov.cluster.control_plane:
+  run_once: true
+
+- name: Create root's kubeconfig folder
+  ansible.builtin.file:
+    path: /root/.kube
+    state: directory
+    mode: "0700"
+
+# A link, so that it follows when the certificate is renewed.
+- name: Give root the admin's kubeconfig, unless it has one
+  ansible.builtin.command:
+    argv: [ln, -sf, /etc/kubernetes/admin.conf, /root/.kube/config]
+    creates: /root/.kube/config

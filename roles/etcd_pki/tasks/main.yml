@@ -1,0 +1,9 @@
+- name: Create the folder of etcd's certificates
+  ansible.builtin.file:
+    path: /etc/ssl/etcd/ssl
+    state: directory
+    mode: "0700"
+
+- name: Keep etcd's CA and certificates
+  tsprov.cluster.etcd_pki:
+  run_once: true

@@ -1,0 +1,24 @@
+- name: Load the kernel modules at boot
+  ansible.builtin.copy:
+    dest: /etc/modules-load.d/kubernetes.conf
+    content: "{{ tsprov.cluster.kernel_modules | join('\n') }}\n"
+    mode: "0644"
+
+- name: Load the missing kernel modules
+  community.general.modprobe:
+    name: "{{ item }}"
+  loop: "{{ tsprov.found.missing_modules }}"
+
+# The name sorts after 99-sysctl.conf, in which hardened images turn forwarding off.
+- name: Set the kernel's network parameters
+  ansible.posix.sysctl:
+    name: "{{ item.key }}"
+    value: "{{ item.value }}"
+    sysctl_file: /etc/sysctl.d/99-tsprov.conf
+    sysctl_set: true
+    reload: false
+  loop: "{{ tsprov.cluster.sysctls | dict2items }}"
+  loop_control:
+    label: "{{ item.key }}"
+  # The bridge's parameters exist only once its module is loaded.
+  when: not (ansible_check_mode and 'br_netfilter' in tsprov.found.missing_modules)

@@ -1,0 +1,12 @@
+- name: Install the pod network
+  tsprov.cluster.pod_network:
+  run_once: true
+  when: tsprov.cluster.kube_network_plugin in ['calico', 'flannel']
+
+- name: Set up the bridge network
+  ansible.builtin.import_tasks: bridge.yml
+  when: tsprov.cluster.kube_network_plugin == 'bridge'
+
+- name: Install CoreDNS
+  tsprov.cluster.coredns:
+  run_once: true

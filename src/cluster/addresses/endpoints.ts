@@ -1,0 +1,105 @@
+// Every URL and certificate name of the cluster, derived from the address plan so that no two can disagree.
+import { isIPv6 } from 'node:net';
+import { parseIpNetwork, type IpNetwork } from '../../values/ip.js';
+import { ETCD_CLIENT_PORT, ETCD_PEER_PORT } from '../layout.js';
+import type { ClusterSpec } from '../spec/spec.js';
+import type { PlannedCluster, PlannedHost } from './plan.js';
+
+export interface Endpoint {
+  readonly address: string;
+  readonly port: number;
+}
+
+const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
+
+export function hostPort({ address, port }: Endpoint): string {
+  return `${isIPv6(address) ? `[${address}]` : address}:${port}`;
+}
+
+export function httpsUrl(endpoint: Endpoint): string {
+  return `https://${hostPort(endpoint)}`;
+}
+
+export function etcdPeerUrl({ addresses }: PlannedHost): string {
+  return httpsUrl({ address: addresses.etcd.value, port: ETCD_PEER_PORT });
+}
+
+export function etcdClientUrl({ addresses }: PlannedHost): string {
+  return httpsUrl({ address: addresses.etcd.value, port: ETCD_CLIENT_PORT });
+}
+
+function ownNames({ name, addresses }: PlannedHost): string[] {
+  return [name.toLowerCase(), ...addresses.binds.map(({ value }) => value), addresses.access.value];
+}
+
+/** A member's own names only, so that adding a member reissues nothing. */
+export function etcdCertificateNames(host: PlannedHost): string[] {
+  const { etcd_cert_alt_names: names, etcd_cert_alt_ips: addresses } = host.settings;
+  return [...new Set([...LOOPBACK_NAMES, ...ownNames(host), host.addresses.etcd.value, ...names, ...addresses])];
+}
+
+export function apiBalancer({ settings }: ClusterSpec): Endpoint | undefined {
+  const balancer = settings.loadbalancer_apiserver;
+  const address = balancer && (settings.apiserver_loadbalancer_domain_name ?? balancer.address);
+  return address === undefined ? undefined : { address, port: balancer?.port ?? settings.kube_apiserver_port };
+}
+
+/** With one API server there is nothing to balance, so workers dial it directly. */
+export function usesLocalProxy(cluster: ClusterSpec): boolean {
+  return (
+    cluster.controlPlanes.length > 1 &&
+    !apiBalancer(cluster) &&
+    cluster.settings.loadbalancer_apiserver_localhost !== false
+  );
+}
+
+export function localApiServer({ settings }: ClusterSpec): Endpoint {
+  return { address: '127.0.0.1', port: settings.kube_apiserver_port };
+}
+
+export function apiServerAccess({ settings }: ClusterSpec, { addresses }: PlannedHost): Endpoint {
+  return { address: addresses.access.value, port: settings.kube_apiserver_port };
+}
+
+/** The one endpoint that reaches an API server from every node. */
+export function controlPlaneEndpoint(cluster: PlannedCluster): Endpoint {
+  if (usesLocalProxy(cluster)) return localApiServer(cluster);
+  return apiBalancer(cluster) ?? apiServerAccess(cluster, cluster.controlPlanes[0]!);
+}
+
+/** What a node's kubelet dials. A control-plane host never depends on a balancer to come up. */
+export function kubeletApiEndpoint(cluster: PlannedCluster, host: PlannedHost): Endpoint {
+  return host.isControlPlane ? localApiServer(cluster) : controlPlaneEndpoint(cluster);
+}
+
+export function serviceRanges({ settings, families }: ClusterSpec): IpNetwork[] {
+  const ranges = { 4: settings.kube_service_addresses, 6: settings.kube_service_addresses_ipv6 };
+  return families.map((family) => parseIpNetwork(ranges[family])!);
+}
+
+export function podRanges({ settings, families }: ClusterSpec): IpNetwork[] {
+  const ranges = { 4: settings.kube_pods_subnet, 6: settings.kube_pods_subnet_ipv6 };
+  return families.map((family) => parseIpNetwork(ranges[family])!);
+}
+
+export function apiServiceAddress(cluster: ClusterSpec): string {
+  return serviceRanges(cluster)[0]!.at(1n)!.toString();
+}
+
+export function clusterDnsAddress(cluster: ClusterSpec): string {
+  return cluster.settings.skydns_server ?? serviceRanges(cluster)[0]!.at(3n)!.toString();
+}
+
+export function apiServerCertificateNames(cluster: PlannedCluster): string[] {
+  const { settings } = cluster;
+  const names = [
+    ...['kubernetes', 'kubernetes.default', 'kubernetes.default.svc', `kubernetes.default.svc.${settings.dns_domain}`],
+    apiServiceAddress(cluster),
+    ...LOOPBACK_NAMES,
+    apiBalancer(cluster)?.address,
+    settings.loadbalancer_apiserver?.address,
+    ...settings.supplementary_addresses_in_ssl_keys,
+    ...cluster.controlPlanes.flatMap((host) => [...ownNames(host), host.nodeName, host.addresses.apiServer.value]),
+  ];
+  return [...new Set(names.filter((name) => name !== undefined))];
+}

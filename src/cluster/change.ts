@@ -1,0 +1,17 @@
+import type { Diff } from '../engine/module.js';
+import type { PlainRecord } from '../values/plain.js';
+import type { WritableCluster } from './cluster.js';
+
+/** What looking at one part of the cluster found. With no steps, that part is as wanted. */
+export interface Change {
+  /** One sentence each, with its reason. They never hold a secret. */
+  readonly steps: readonly string[];
+  readonly diffs?: readonly Diff[];
+  readonly result?: PlainRecord;
+  apply(cluster: WritableCluster): Promise<PlainRecord | void>;
+}
+
+export function fileDiff(hostName: string, path: string, before: string | undefined, after: string): Diff {
+  const header = `${hostName}:${path}`;
+  return { before: before ?? '', after, beforeHeader: header, afterHeader: header };
+}

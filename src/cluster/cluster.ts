@@ -1,0 +1,32 @@
+import type { Host, HostReader } from '../transport/host.js';
+import type { PlannedHost } from './addresses/plan.js';
+import type { Survey } from './hosts/survey.js';
+import type { ClusterSpec, HostSpec } from './spec/spec.js';
+import type { Progress } from './wait.js';
+
+export interface SurveyedHost<Remote extends HostReader = HostReader> extends HostSpec {
+  /** The host as root. */
+  readonly remote: Remote;
+  readonly survey: Survey;
+}
+
+export interface ClusterHost<Remote extends HostReader = HostReader> extends SurveyedHost<Remote>, PlannedHost {}
+
+/** The wanted cluster with its hosts logged in to. Whatever takes this type can look, but not write. */
+export interface Cluster<Remote extends HostReader = HostReader> extends ClusterSpec<ClusterHost<Remote>>, Progress {}
+
+export type WritableCluster = Cluster<Host>;
+export type WritableHost = ClusterHost<Host>;
+
+export function hostNamed<H extends HostSpec>(cluster: ClusterSpec<H>, name: string): H {
+  // Hosts are sorted by name.
+  let [low, high] = [0, cluster.hosts.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (cluster.hosts[middle]!.name < name) low = middle + 1;
+    else high = middle;
+  }
+  const host = cluster.hosts[low];
+  if (host?.name !== name) throw new RangeError(`${name} is not a host of the cluster`);
+  return host;
+}

@@ -1,0 +1,80 @@
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Etcd3, IOptions } from 'etcd3';
+import type { Endpoint } from '../addresses/endpoints.js';
+import type { SurveyedHost } from '../cluster.js';
+import { readFiles } from '../hosts/read.js';
+import { dialTls, type TlsCredentials } from '../hosts/tls.js';
+import { ETCD_CA, ETCD_CLIENT_PORT, etcdLeafPaths } from '../layout.js';
+
+export interface EtcdAccess {
+  /** Whose certificate to present; etcdctl's by default. */
+  readonly as?: 'admin' | 'node';
+  /** The host's own member by default. */
+  readonly endpoint?: Endpoint;
+  /** For the handshake, and for each call. */
+  readonly timeoutMs?: number;
+}
+
+const DEFAULT_TIMEOUT_MS = 4000;
+
+type FaultPolicy = NonNullable<NonNullable<IOptions['faultHandling']>['global']>;
+
+// etcd3's own policies repeat membership changes blindly, and its breaker hides the first error.
+const tryOnce = { execute: (call: () => unknown) => call() } as unknown as FaultPolicy;
+
+/**
+ * Runs `use` with an etcd3 client whose connection starts on the host. TLS is done here, and etcd3 gets a private
+ * unix socket: gRPC would hide why a handshake failed, and cannot verify an IP address through a tunnel.
+ */
+export async function withEtcd<T>(
+  host: SurveyedHost,
+  access: EtcdAccess,
+  use: (client: Etcd3) => Promise<T>,
+): Promise<T> {
+  const { endpoint = { address: '127.0.0.1', port: ETCD_CLIENT_PORT }, timeoutMs = DEFAULT_TIMEOUT_MS } = access;
+  const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, access.as ?? 'admin'), import('etcd3')]);
+  const options = { ...credentials, ALPNProtocols: ['h2'] };
+  const secured = await dialTls(host.remote, endpoint, options, AbortSignal.timeout(timeoutMs));
+  let tlsError: Error | undefined;
+  secured.on('error', (error: Error) => (tlsError = error));
+
+  const folder = await mkdtemp(join(tmpdir(), 'tsprov-etcd-'));
+  const path = join(folder, 's');
+  const server = createServer((local) => {
+    server.close();
+    local.on('error', () => secured.destroy());
+    secured.on('close', () => local.destroy());
+    if (secured.destroyed) local.destroy();
+    else local.pipe(secured).pipe(local);
+  });
+  const client = new Etcd3({
+    hosts: `unix:${path}`,
+    grpcOptions: { 'grpc.enable_http_proxy': 0, 'grpc.max_receive_message_length': -1 },
+    defaultCallOptions: ({ isStream }) => (isStream ? {} : { deadline: Date.now() + timeoutMs }),
+    faultHandling: { global: tryOnce, host: () => tryOnce },
+  });
+  try {
+    await once(server.listen(path), 'listening');
+    return await use(client);
+  } catch (error) {
+    throw tlsError ?? error;
+  } finally {
+    client.close();
+    server.close();
+    secured.destroy();
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function readCredentials({ name, remote }: SurveyedHost, use: 'admin' | 'node'): Promise<TlsCredentials> {
+  const leaf = etcdLeafPaths(use, name);
+  const paths = [ETCD_CA.certificate, leaf.certificate, leaf.key];
+  const files = await readFiles(remote, paths);
+  const [ca, cert, key] = paths.map((path) => files.get(path));
+  if (!ca || !cert || !key) throw new Error(`${paths.filter((path) => !files.get(path)).join(', ')} missing`);
+  return { ca, cert, key };
+}

@@ -1,0 +1,88 @@
+import { etcdClientUrl, etcdPeerUrl, hostPort, httpsUrl } from '../addresses/endpoints.js';
+import type { PlannedHost } from '../addresses/plan.js';
+import type { Service } from '../hosts/units.js';
+import { ETCD_CA, ETCD_CLIENT_PORT, ETCD_ENV_FILE, ETCD_PEER_PORT, ETCD_UNIT_FILE, etcdLeafPaths } from '../layout.js';
+
+/** What etcd is told of its cluster at its first start. Once it has data, it ignores this. */
+export interface InitialCluster {
+  /** `name=url,name=url` */
+  readonly members: string;
+  readonly state: 'new' | 'existing';
+}
+
+export type Environment = ReadonlyMap<string, string>;
+
+const FIRST_START_PREFIX = 'ETCD_INITIAL_CLUSTER';
+
+export function etcdService({ name, settings }: PlannedHost): Service {
+  return {
+    unit: 'etcd.service',
+    programs: [`${settings.bin_dir}/etcd`],
+    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, ETCD_CA.certificate, etcdLeafPaths('member', name).certificate],
+    firstStartOnly: `^${FIRST_START_PREFIX}`,
+  };
+}
+
+/** A member keeps the name that it has, so that nothing depends on a host's position in the inventory. */
+export function memberName(host: PlannedHost, installed?: Environment): string {
+  return installed?.get('ETCD_NAME') ?? host.settings.etcd_member_name ?? host.name;
+}
+
+export function initialMembers(members: readonly { readonly name: string; readonly peerUrl: string }[]): string {
+  return members.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',');
+}
+
+export function initialClusterOf(installed: Environment | undefined): InitialCluster | undefined {
+  const members = installed?.get('ETCD_INITIAL_CLUSTER');
+  if (members === undefined) return undefined;
+  return { members, state: installed?.get('ETCD_INITIAL_CLUSTER_STATE') === 'existing' ? 'existing' : 'new' };
+}
+
+/** The settings of `/etc/etcd.env`. */
+export function etcdEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
+  const { settings } = host;
+  const bind = host.addresses.bind.value;
+  const [member, admin] = [etcdLeafPaths('member', host.name), etcdLeafPaths('admin', host.name)];
+  const localUrl = httpsUrl({ address: '127.0.0.1', port: ETCD_CLIENT_PORT });
+  const metricsPort = settings.etcd_metrics_port;
+  const metricsUrls = (port: number): string =>
+    [bind, '127.0.0.1'].map((address) => `http://${hostPort({ address, port })}`).join(',');
+  return new Map(
+    Object.entries({
+      ETCD_NAME: name,
+      ETCD_DATA_DIR: settings.etcd_data_dir,
+      ETCD_INITIAL_CLUSTER: initial.members,
+      ETCD_INITIAL_CLUSTER_STATE: initial.state,
+      ETCD_INITIAL_CLUSTER_TOKEN: 'k8s_etcd',
+      ETCD_INITIAL_ADVERTISE_PEER_URLS: etcdPeerUrl(host),
+      ETCD_ADVERTISE_CLIENT_URLS: etcdClientUrl(host),
+      ETCD_LISTEN_PEER_URLS: httpsUrl({ address: bind, port: ETCD_PEER_PORT }),
+      ETCD_LISTEN_CLIENT_URLS: [...new Set([httpsUrl({ address: bind, port: ETCD_CLIENT_PORT }), localUrl])].join(','),
+      ...(metricsPort ? { ETCD_LISTEN_METRICS_URLS: metricsUrls(metricsPort) } : {}),
+      ETCD_TRUSTED_CA_FILE: ETCD_CA.certificate,
+      ETCD_CERT_FILE: member.certificate,
+      ETCD_KEY_FILE: member.key,
+      ETCD_CLIENT_CERT_AUTH: 'true',
+      ETCD_PEER_TRUSTED_CA_FILE: ETCD_CA.certificate,
+      ETCD_PEER_CERT_FILE: member.certificate,
+      ETCD_PEER_KEY_FILE: member.key,
+      ETCD_PEER_CLIENT_CERT_AUTH: 'true',
+      ETCD_ELECTION_TIMEOUT: String(settings.etcd_election_timeout),
+      ETCD_HEARTBEAT_INTERVAL: String(settings.etcd_heartbeat_interval),
+      ETCD_AUTO_COMPACTION_RETENTION: '8',
+      ETCD_QUOTA_BACKEND_BYTES: String(settings.etcd_quota_backend_bytes),
+      ETCD_LOGGER: 'zap',
+      ETCDCTL_ENDPOINTS: localUrl,
+      ETCDCTL_CACERT: ETCD_CA.certificate,
+      ETCDCTL_CERT: admin.certificate,
+      ETCDCTL_KEY: admin.key,
+      ...settings.etcd_extra_vars,
+    }),
+  );
+}
+
+/** The names of the settings that differ, leaving out those that a member with data ignores. */
+export function changedSettings(installed: Environment | undefined, wanted: Environment): string[] {
+  const names = new Set([...wanted.keys(), ...(installed?.keys() ?? [])]);
+  return [...names].filter((name) => !name.startsWith(FIRST_START_PREFIX) && installed?.get(name) !== wanted.get(name));
+}

@@ -1,0 +1,116 @@
+import type { Etcd3 } from 'etcd3';
+import { FindingsError, messageOf } from '../../core/errors.js';
+import { sh } from '../../transport/command.js';
+import { fileDiff, type Change } from '../change.js';
+import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
+import { readFiles } from '../hosts/read.js';
+import { describeDeadUnit, isAlive, restartService } from '../hosts/units.js';
+import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
+import { ETCD_ENV_FILE } from '../layout.js';
+import { allFinished, Pending, waitFor } from '../wait.js';
+import { withEtcd } from './client.js';
+import { etcdEnvironment, etcdService } from './configuration.js';
+import { nextStep, type Launch, type Step } from './next.js';
+import { observeEtcd } from './observe.js';
+import { describeStep, foreseeSteps } from './simulate.js';
+import { isHealthy, type EtcdView } from './view.js';
+
+// Below the unit's own start timeout, so that a member without peers is reported as that and not as killed.
+const LIMIT_SECONDS = 50;
+
+/** Starts, grows, repairs and rolls etcd, until every member serves a quorum read under one leader. */
+export async function inspectEtcd(cluster: Cluster): Promise<Change> {
+  const view = await observeEtcd(cluster);
+  const foreseen = foreseeSteps(view);
+  const [first] = foreseen;
+  if (first?.kind === 'refuse') throw new FindingsError([first.finding]);
+  const steps =
+    first?.kind === 'wait' ? [`wait for ${first.condition}`] : foreseen.flatMap((step) => describeStep(step) ?? []);
+  const launches = foreseen.flatMap((step) => ('launches' in step ? step.launches : []));
+  const diffs = Array.from(new Map(launches.map((launch) => [launch.host, launch])).values(), async (launch) => {
+    const installed = await readFiles(hostNamed(cluster, launch.host).remote, [ETCD_ENV_FILE]);
+    return fileDiff(launch.host, ETCD_ENV_FILE, installed.get(ETCD_ENV_FILE), environmentText(cluster, view, launch));
+  });
+  return { steps, diffs: await Promise.all(diffs), apply: convergeEtcd };
+}
+
+async function convergeEtcd(cluster: WritableCluster): Promise<void> {
+  const started = new Set<string>();
+  await waitFor(cluster, LIMIT_SECONDS, async () => {
+    const view = await observeEtcd(cluster);
+    await throwIfDied(cluster, view, started);
+    const step = nextStep(view);
+    if (step.kind === 'done') return undefined;
+    if (step.kind === 'refuse') throw new FindingsError([step.finding]);
+    if (step.kind === 'wait') {
+      const evidence = view.hosts.flatMap(({ host, problem }) => (problem ? [`${host}: ${problem}`] : []));
+      return new Pending(step.condition, step.hosts, evidence);
+    }
+    const condition = `etcd: ${describeStep(step)}`;
+    if ('launches' in step) {
+      await launch(cluster, view, step.launches, step.kind !== 'record');
+      if (step.kind !== 'record') for (const { host } of step.launches) started.add(host);
+      return new Pending(condition);
+    }
+    // etcd refuses a change until its members have been connected for a while; the next look shows what happened.
+    const refused = await changeMembers(cluster, view, step).then(
+      () => [],
+      (error: unknown) => [messageOf(error)],
+    );
+    return new Pending(condition, [step.host], refused);
+  });
+}
+
+async function throwIfDied(cluster: Cluster, view: EtcdView, started: ReadonlySet<string>): Promise<void> {
+  const died = view.hosts.filter(
+    ({ host, service }) => started.has(host) && (!isAlive(service) || service.restarts > 0),
+  );
+  if (died.length === 0) return;
+  const findings = died.map(({ host, service }) => describeDeadUnit(hostNamed(cluster, host), 'etcd.service', service));
+  throw new FindingsError(await Promise.all(findings));
+}
+
+function environmentText(cluster: Cluster, view: EtcdView, { host, initial }: Launch): string {
+  const { memberName } = view.hosts.find((candidate) => candidate.host === host)!;
+  return environmentFile(etcdEnvironment(hostNamed(cluster, host), memberName, initial));
+}
+
+/** Settings reach a host only when its turn comes, so that a wrong one never lies in wait on the others. */
+async function launch(
+  cluster: WritableCluster,
+  view: EtcdView,
+  launches: readonly Launch[],
+  restart: boolean,
+): Promise<void> {
+  await allFinished(
+    launches.map((each) => {
+      const file = { path: ETCD_ENV_FILE, content: environmentText(cluster, view, each), mode: '0640' };
+      return writeFiles(hostNamed(cluster, each.host), [file]);
+    }),
+  );
+  const hosts = launches.map(({ host }) => hostNamed(cluster, host));
+  await allFinished(
+    hosts.map(async (host) => {
+      if (restart) await restartService(host, etcdService(host));
+      else await mustRun(host, 'enable etcd', sh`systemctl is-enabled --quiet etcd || systemctl enable --quiet etcd`);
+    }),
+  );
+}
+
+type MemberStep = Extract<Step, { host: string }>;
+
+async function changeMembers(cluster: Cluster, view: EtcdView, step: MemberStep): Promise<void> {
+  const send = ({ cluster: members }: Etcd3): Promise<unknown> => {
+    switch (step.kind) {
+      case 'add-learner':
+        return members.memberAdd({ peerURLs: [step.peerUrl], isLearner: true });
+      case 'promote':
+        return members.memberPromote({ ID: step.memberId });
+      case 'remove-lost':
+        return members.memberRemove({ ID: step.memberId });
+      case 'move':
+        return members.memberUpdate({ ID: step.memberId, peerURLs: [step.peerUrl] });
+    }
+  };
+  await withEtcd(hostNamed(cluster, view.hosts.find(isHealthy)!.host), {}, send);
+}

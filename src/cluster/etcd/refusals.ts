@@ -1,0 +1,79 @@
+// States of etcd in which any step could lose data, so a person has to decide.
+import { finding, type Finding } from '../../core/findings.js';
+import { splitByMajority } from '../majority.js';
+import { listNames } from '../spec/spec.js';
+import { formatId } from './data.js';
+import { identityOf, isHealthy, memberOf, type EtcdView, type HostView } from './view.js';
+
+const MOVE_ASIDE = "stop etcd there and move its data folder's `member` aside";
+
+function hostNames(hosts: readonly HostView[]): string[] {
+  return hosts.map(({ host }) => host);
+}
+
+export function refusal(view: EtcdView): Finding | undefined {
+  return movedDataDir(view) ?? damagedData(view) ?? foreignData(view) ?? removedMember(view) ?? allDataLost(view);
+}
+
+function movedDataDir({ hosts }: EtcdView): Finding | undefined {
+  const moved = hosts.filter(({ otherDataDir }) => otherDataDir !== undefined);
+  if (moved.length === 0) return undefined;
+  return finding({
+    code: 'etcd-data-missing',
+    hosts: hostNames(moved),
+    message: `etcd_data_dir names an empty folder, while the data of ${listNames(hostNames(moved))} is elsewhere`,
+    evidence: moved.map(({ host, otherDataDir }) => `${host}: ${otherDataDir}`),
+    fix: 'Set etcd_data_dir back, or stop etcd on one host at a time and move its folder yourself.',
+  });
+}
+
+function damagedData({ hosts }: EtcdView): Finding | undefined {
+  const damaged = hostNames(
+    hosts.filter(({ data, answer }) => data === 'unreadable' || (answer && !data && answer.hasQuorum)),
+  );
+  if (damaged.length === 0) return undefined;
+  return finding({
+    code: 'etcd-data-damaged',
+    hosts: damaged,
+    message: `etcd's write-ahead log on ${listNames(damaged)} is unreadable or gone`,
+    fix: `If the other members are healthy, ${MOVE_ASIDE}; apply then adds the host again.`,
+  });
+}
+
+function foreignData({ hosts }: EtcdView): Finding | undefined {
+  const identified = hosts.filter(identityOf);
+  const clusterIdOf = (host: HostView): string => identityOf(host)!.clusterId;
+  const foreign = hostNames(splitByMajority(identified, clusterIdOf).minority);
+  if (foreign.length === 0) return undefined;
+  return finding({
+    code: 'cluster-id-mismatch',
+    hosts: foreign,
+    message: `the etcd data on ${listNames(foreign)} belongs to another cluster than that of the other hosts`,
+    evidence: identified.map((host) => `${host.host}: cluster ${formatId(clusterIdOf(host))}`),
+    fix: `On each host whose data is not wanted, ${MOVE_ASIDE}. Data is never deleted unasked.`,
+  });
+}
+
+function removedMember({ hosts, members }: EtcdView): Finding | undefined {
+  const removed = hostNames(
+    hosts.filter((host) => members && identityOf(host) && !isHealthy(host) && !memberOf(host, members)),
+  );
+  if (removed.length === 0) return undefined;
+  return finding({
+    code: 'member-removed',
+    hosts: removed,
+    message: `${listNames(removed)} holds the data of a member that was removed from etcd`,
+    fix: `To add the host again, ${MOVE_ASIDE}. Otherwise take it out of the etcd group.`,
+  });
+}
+
+function allDataLost({ hosts, isInUse }: EtcdView): Finding | undefined {
+  const hasRunBefore = isInUse || hosts.some(({ initial }) => initial?.state === 'existing');
+  if (!hasRunBefore || hosts.some(identityOf)) return undefined;
+  return finding({
+    code: 'etcd-data-missing',
+    hosts: hostNames(hosts),
+    message: 'this cluster has run before, but no host of the etcd group holds its data',
+    fix: 'List the hosts that have the data, mount its disk or restore a snapshot. An empty etcd is never started in its place.',
+  });
+}

@@ -1,0 +1,36 @@
+import { request, type IncomingMessage, type RequestOptions } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import type { HostReader } from '../../transport/host.js';
+import { dialTls } from './tls.js';
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly body: string;
+}
+
+const HEALTH_TIMEOUT_MS = 3000;
+
+export async function httpRequest(options: RequestOptions, body?: string): Promise<HttpResponse> {
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(options, resolve).on('error', reject).end(body);
+  });
+  return { status: response.statusCode ?? 0, body: await text(response) };
+}
+
+/** Whether a program on the host's loopback answers `/healthz`. These ports have self-signed certificates or none. */
+export async function isHealthzOk(remote: HostReader, port: number, scheme: 'http' | 'https'): Promise<boolean> {
+  const signal = AbortSignal.timeout(HEALTH_TIMEOUT_MS);
+  const address = '127.0.0.1';
+  let stream: Duplex | undefined;
+  try {
+    stream = await (scheme === 'http'
+      ? remote.dial(address, port, signal)
+      : dialTls(remote, { address, port }, { rejectUnauthorized: false }, signal));
+    return (await httpRequest({ path: '/healthz', createConnection: () => stream, signal })).status === 200;
+  } catch {
+    return false;
+  } finally {
+    stream?.destroy();
+  }
+}

@@ -1,0 +1,96 @@
+import { sh } from '../../transport/command.js';
+import type { Change } from '../change.js';
+import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
+import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-config.js';
+import { KUBE_DIR } from '../layout.js';
+import { Pending, waitFor } from '../wait.js';
+import { isHealthzOk } from './http.js';
+import { readServiceState, restartService, watchUnit, type Service } from './units.js';
+import { mustRun } from './write.js';
+
+export const SERVICE_NAMES = ['containerd', 'kubelet', 'bridge'] as const;
+export type ServiceName = (typeof SERVICE_NAMES)[number];
+
+const LIMIT_SECONDS = 120;
+const UNIT_DIR = '/etc/systemd/system';
+
+export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHost): Service {
+  switch (name) {
+    case 'kubelet':
+      return kubeletService(cluster, host);
+    case 'containerd':
+      return {
+        unit: 'containerd.service',
+        programs: [`${host.settings.bin_dir}/containerd`],
+        configuration: [
+          `${UNIT_DIR}/containerd.service`,
+          ...['config.toml', 'containerd.env', 'cri-base.json'].map((file) => `/etc/containerd/${file}`),
+        ],
+      };
+    case 'bridge':
+      return {
+        unit: 'pod-bridge.service',
+        programs: [],
+        configuration: [`${UNIT_DIR}/pod-bridge.service`, `${KUBE_DIR}/pod-bridge.sh`],
+      };
+  }
+}
+
+/** Lets the first restart of each running service go alone. If that one fails, the other hosts are left as they are. */
+export class Canaries {
+  private readonly first = new Map<string, Promise<void>>();
+
+  async restart(unit: string, restart: () => Promise<void>): Promise<void> {
+    const canary = this.first.get(unit);
+    if (canary) return canary.then(restart);
+    const attempt = restart();
+    this.first.set(unit, attempt);
+    return attempt;
+  }
+}
+
+/** Starts a service, or restarts it if it was started with other files than it has now, and waits until it serves. */
+export async function inspectService(
+  cluster: Cluster,
+  host: ClusterHost,
+  name: ServiceName,
+  canaries: Canaries,
+): Promise<Change> {
+  const service = nodeService(name, cluster, host);
+  const { phase, stale, enabled } = await readServiceState(host.remote, service);
+  const restart = (writable: WritableCluster): Promise<void> => restartAndWait(writable, host.name, name, service);
+  if (phase !== 'running') return { steps: [`start ${service.unit} on ${host.name}`], apply: restart };
+  if (stale) {
+    return {
+      steps: [`restart ${service.unit} on ${host.name}: its files changed; pods keep running`],
+      apply: (writable) => canaries.restart(service.unit, () => restart(writable)),
+    };
+  }
+  return {
+    steps: enabled ? [] : [`enable ${service.unit} on ${host.name}`],
+    async apply(writable) {
+      await mustRun(
+        hostNamed(writable, host.name),
+        `enable ${service.unit}`,
+        sh`systemctl enable --quiet ${service.unit}`,
+      );
+    },
+  };
+}
+
+async function restartAndWait(
+  cluster: WritableCluster,
+  hostName: string,
+  name: ServiceName,
+  service: Service,
+): Promise<void> {
+  const host = hostNamed(cluster, hostName);
+  await restartService(host, service);
+  const readUnit = watchUnit(host, service.unit);
+  await waitFor(cluster, LIMIT_SECONDS, async () => {
+    const isRunning = (await readUnit()).phase === 'running';
+    // The kubelet does not tell systemd when it is ready.
+    const serves = isRunning && (name !== 'kubelet' || (await isHealthzOk(host.remote, KUBELET_HEALTH_PORT, 'http')));
+    return serves ? undefined : new Pending(`${service.unit} on ${hostName} to be ready`, [hostName]);
+  });
+}

@@ -1,0 +1,145 @@
+import { sh } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
+import { parseIpAddress, type IpVersion } from '../../values/ip.js';
+import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR, STATE_DIR } from '../layout.js';
+import type { HostSpec } from '../spec/spec.js';
+import { lines, parseAssignments, readSections } from './read.js';
+
+export interface InterfaceAddress {
+  readonly device: string;
+  readonly address: string;
+  readonly prefix: number;
+  readonly family: IpVersion;
+  /** Lasting, global, and not on an interface that containers or the cluster made. */
+  readonly isCandidate: boolean;
+  readonly hasDefaultRoute: boolean;
+}
+
+/** What one look at a host shows, taken afresh in every run before anything is written. */
+export interface Survey {
+  /** As `uname -m` prints it. */
+  readonly machine: string;
+  readonly glibc: string | undefined;
+  readonly hostname: string;
+  readonly hasSystemd: boolean;
+  readonly packageManager: 'apt' | 'dnf' | undefined;
+  /** Those of WANTED_COMMANDS that the host has. */
+  readonly commands: ReadonlySet<string>;
+  readonly addresses: readonly InterfaceAddress[];
+  /** What the etcd and the kubelet that are installed listen on. */
+  readonly boundAddresses: readonly string[];
+  readonly sshPort: number;
+  readonly nameservers: readonly string[];
+  /** systemd-resolved's list of the real resolvers exists. */
+  readonly hasResolvedUplink: boolean;
+  readonly hasActiveSwap: boolean;
+  readonly hasSwapUnits: boolean;
+  readonly hasSelinux: boolean;
+  readonly hasNetworkManager: boolean;
+  /** Kernel modules that are loaded, or whose feature is there. */
+  readonly kernelModules: ReadonlySet<string>;
+  readonly installed: {
+    /** tsprov has written to this host before. */
+    readonly byTsprov: boolean;
+    readonly etcd: boolean;
+    readonly kubelet: boolean;
+    readonly apiServer: boolean;
+    readonly etcdVersion: string | undefined;
+    readonly kubeVersion: string | undefined;
+  };
+}
+
+export const RESOLVED_UPLINK_FILE = '/run/systemd/resolve/resolv.conf';
+const WANTED_COMMANDS = 'apt-get dnf bash flock ip iptables conntrack ipset modprobe nft apparmor_parser'.split(' ');
+const CLUSTER_DEVICE =
+  /^(lo$|cni|cali|flannel|vxlan|tunl|kube-|nodelocaldns|cilium|lxc|veth|docker|br-[0-9a-f]{12}|virbr|podman)/;
+
+export function isClusterDevice(device: string): boolean {
+  return CLUSTER_DEVICE.test(device);
+}
+
+export async function surveyHost(remote: HostReader, { settings }: HostSpec): Promise<Survey> {
+  const marks = {
+    systemd: '/run/systemd/system',
+    uplink: RESOLVED_UPLINK_FILE,
+    selinux: '/etc/selinux/config',
+    networkManager: '/etc/NetworkManager/NetworkManager.conf',
+    bridgeFilter: '/proc/sys/net/bridge',
+    tsprov: STATE_DIR,
+    etcd: ETCD_ENV_FILE,
+    kubelet: KUBELET_KUBECONFIG,
+    apiServer: `${MANIFEST_DIR}/kube-apiserver.yaml`,
+  };
+  const output = await readSections(remote, {
+    system: sh`uname -nm; getconf GNU_LIBC_VERSION`,
+    paths: sh`for path in ${Object.values(marks)}; do [ -e "$path" ] && echo "$path"; done`,
+    commands: sh`for name in ${WANTED_COMMANDS}; do command -v "$name" >/dev/null && echo "$name"; done`,
+    addresses: sh`ip -o address show`,
+    defaultRoutes: sh`ip -4 route show default; ip -6 route show default`,
+    environment: sh`cat ${ETCD_ENV_FILE} ${KUBELET_ENV_FILE}`,
+    sshd: sh`sed -n 's/^[Pp]ort[[:space:]]*//p' /etc/ssh/sshd_config.d/*.conf /etc/ssh/sshd_config`,
+    resolvers: sh`cat /etc/resolv.conf`,
+    swaps: sh`cat /proc/swaps`,
+    swapUnits: sh`ls /run/systemd/generator/swap.target.* /etc/systemd/system/swap.target.*`,
+    modules: sh`ls /sys/module; grep -ow overlay /proc/filesystems`,
+    etcdVersion: sh`${settings.bin_dir}/etcd --version`,
+    kubeVersion: sh`${settings.bin_dir}/kubelet --version`,
+  });
+  const paths = new Set(lines(output.paths));
+  const commands = new Set(lines(output.commands));
+  const [hostname = '', machine = '', , glibc] = output.system.trim().split(/\s+/);
+  return {
+    machine,
+    glibc,
+    hostname,
+    hasSystemd: paths.has(marks.systemd),
+    packageManager: commands.has('apt-get') ? 'apt' : commands.has('dnf') ? 'dnf' : undefined,
+    commands,
+    addresses: parseAddresses(output.addresses, output.defaultRoutes),
+    boundAddresses: parseBoundAddresses(output.environment),
+    sshPort: Number.parseInt(output.sshd) || 22,
+    nameservers: Array.from(output.resolvers.matchAll(/^nameserver\s+(\S+)/gm), ([, address]) => address!),
+    hasResolvedUplink: paths.has(marks.uplink),
+    hasActiveSwap: lines(output.swaps).length > 1,
+    hasSwapUnits: output.swapUnits.includes('.swap'),
+    hasSelinux: paths.has(marks.selinux),
+    hasNetworkManager: paths.has(marks.networkManager),
+    kernelModules: new Set([...lines(output.modules), ...(paths.has(marks.bridgeFilter) ? ['br_netfilter'] : [])]),
+    installed: {
+      byTsprov: paths.has(marks.tsprov),
+      etcd: paths.has(marks.etcd),
+      kubelet: paths.has(marks.kubelet),
+      apiServer: paths.has(marks.apiServer),
+      etcdVersion: /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
+      kubeVersion: /\d+\.\d+\.\d+/.exec(output.kubeVersion)?.[0],
+    },
+  };
+}
+
+/** Reads `ip -o address show`. */
+export function parseAddresses(output: string, defaultRoutes: string): InterfaceAddress[] {
+  const routed = new Set(Array.from(defaultRoutes.matchAll(/ dev (\S+)/g), ([, device]) => device));
+  const rows = output.matchAll(/^\d+: (\S+)\s+inet6? ([\da-f.:]+)(?: peer [\da-f.:]+)?(?:\/(\d+))? (.*)$/gm);
+  return Array.from(rows).flatMap(([, device = '', text = '', prefix, flags = '']) => {
+    const address = parseIpAddress(text);
+    if (!address) return [];
+    const isLasting = flags.includes('scope global') && !/ (temporary|deprecated|dadfailed) /.test(flags);
+    return {
+      device,
+      address: address.toString(),
+      prefix: Number(prefix ?? (address.version === 4 ? 32 : 128)),
+      family: address.version,
+      isCandidate: isLasting && !isClusterDevice(device),
+      hasDefaultRoute: routed.has(device),
+    };
+  });
+}
+
+function parseBoundAddresses(environment: string): string[] {
+  const listening = parseAssignments(environment).get('ETCD_LISTEN_PEER_URLS') ?? '';
+  const nodeAddresses = /--node-ip=([\da-f.:,]+)/.exec(environment)?.[1]?.split(',') ?? [];
+  return [
+    ...Array.from(listening.matchAll(/\/\/\[?([\da-f.:]+?)\]?:\d+(?:,|$)/g), ([, address]) => address!),
+    ...nodeAddresses,
+  ];
+}

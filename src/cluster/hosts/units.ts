@@ -1,0 +1,139 @@
+import { posix } from 'node:path';
+import { FindingsError } from '../../core/errors.js';
+import { finding, type Finding } from '../../core/findings.js';
+import { script, sh, type Command } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
+import { STATE_DIR } from '../layout.js';
+import { firstFatalLine } from './logs.js';
+import { lines, parseAssignments, readSections } from './read.js';
+import { mustRun, type NamedHost } from './write.js';
+
+/** A systemd service with the files that it reads when it starts. */
+export interface Service {
+  readonly unit: string;
+  readonly programs: readonly string[];
+  readonly configuration: readonly string[];
+  /** Lines of the configuration that matter at the first start only, as a pattern for grep. */
+  readonly firstStartOnly?: string;
+}
+
+export interface UnitState {
+  /** `starting` is queued or has not reported ready; `dead` has failed or waits to be restarted. */
+  readonly phase: 'running' | 'starting' | 'dead' | 'stopped' | 'absent';
+  readonly enabled: boolean;
+  readonly restarts: number;
+  readonly exitStatus: number;
+}
+
+export interface ServiceState extends UnitState {
+  /** Its files have changed since it was started. */
+  readonly stale: boolean;
+}
+
+export function isAlive({ phase }: UnitState): boolean {
+  return phase === 'running' || phase === 'starting';
+}
+
+export function unitStateCommand(unit: string): Command {
+  return sh`systemctl show ${unit} -p LoadState,ActiveState,SubState,UnitFileState,NRestarts,ExecMainStatus,Job`;
+}
+
+export function parseUnitState(output: string): UnitState {
+  const properties = parseAssignments(output);
+  return {
+    phase: phaseOf(properties),
+    enabled: properties.get('UnitFileState') === 'enabled',
+    restarts: Number(properties.get('NRestarts') ?? 0),
+    exitStatus: Number(properties.get('ExecMainStatus') ?? 0),
+  };
+}
+
+function phaseOf(properties: ReadonlyMap<string, string>): UnitState['phase'] {
+  const active = properties.get('ActiveState');
+  if (active === 'active' || active === 'reloading') return 'running';
+  if (active === 'failed' || properties.get('SubState')?.includes('auto-restart')) return 'dead';
+  if (active === 'activating' || active === 'deactivating' || properties.get('Job')) return 'starting';
+  return (properties.get('LoadState') ?? 'not-found') === 'not-found' ? 'absent' : 'stopped';
+}
+
+// A handler would be lost with a run that is killed between a write and the restart. This record is not.
+function startRecord({ unit }: Service): string {
+  return `${STATE_DIR}/started/${unit}`;
+}
+
+function fingerprintCommand({ programs, configuration, firstStartOnly }: Service): Command {
+  const programStats = programs.length > 0 ? sh`stat -L -c '%n %s %Y' ${programs};` : sh``;
+  return sh`{ ${programStats} grep -Hv ${firstStartOnly ?? '^$'} ${configuration}; } 2>/dev/null | sha256sum`;
+}
+
+export function serviceStateCommand(service: Service): Command {
+  return script([
+    unitStateCommand(service.unit),
+    sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ] || echo Stale=yes`,
+  ]);
+}
+
+export function parseServiceState(output: string): ServiceState {
+  return { ...parseUnitState(output), stale: parseAssignments(output).has('Stale') };
+}
+
+export async function readServiceState(host: HostReader, service: Service): Promise<ServiceState> {
+  return parseServiceState((await readSections(host, { state: serviceStateCommand(service) })).state);
+}
+
+/** Stops the service if it runs and asks systemd to start it, without waiting for it to be ready. */
+export async function restartService(target: NamedHost, service: Service): Promise<void> {
+  const { unit } = service;
+  const record = startRecord(service);
+  await mustRun(
+    target,
+    `start ${unit}`,
+    script([
+      sh`set -e`,
+      // Enabling reloads systemd's configuration too.
+      sh`systemctl enable --quiet ${unit}`,
+      sh`systemctl stop ${unit}`,
+      sh`systemctl reset-failed ${unit} 2>/dev/null || true`,
+      sh`mkdir -p ${posix.dirname(record)}; ${fingerprintCommand(service)} > ${record}`,
+      sh`date +%s.%N > ${`${record}.time`}`,
+      sh`systemctl start --no-block ${unit}`,
+    ]),
+  );
+}
+
+/** Names a unit that is not running, with the log line that says why. */
+export async function describeDeadUnit(
+  { name, remote }: NamedHost<HostReader>,
+  unit: string,
+  state: UnitState,
+): Promise<Finding> {
+  const startTime = `${STATE_DIR}/started/${unit}.time`;
+  const { journal } = await readSections(remote, {
+    journal: sh`journalctl --sync; since=$(cut -c1-17 ${startTime})
+      journalctl -u ${unit} -b -o cat --no-pager -n 400 \${since:+--since=@$since}`,
+  });
+  const log = lines(journal);
+  const fatal = firstFatalLine(log);
+  const ending =
+    state.phase === 'stopped' ? 'is stopped' : `died${state.exitStatus ? ` with status ${state.exitStatus}` : ''}`;
+  return finding({
+    code: 'unit-failed',
+    hosts: [name],
+    message: `${unit} on ${name} ${ending}${fatal ? `: ${fatal}` : ''}`,
+    evidence: fatal ? [fatal] : log.slice(-5),
+    fix: `Mend that cause and run apply again. The whole log: journalctl -u ${unit} on ${name}.`,
+  });
+}
+
+/** For waits: gives a test that throws as soon as the unit has died since the watch began. */
+export function watchUnit(host: NamedHost<HostReader>, unit: string): () => Promise<UnitState> {
+  let restartsAtFirst: number | undefined;
+  return async () => {
+    const state = parseUnitState((await host.remote.read(unitStateCommand(unit))).stdout);
+    restartsAtFirst ??= state.restarts;
+    if (!isAlive(state) || state.restarts > restartsAtFirst) {
+      throw new FindingsError([await describeDeadUnit(host, unit, state)]);
+    }
+    return state;
+  };
+}

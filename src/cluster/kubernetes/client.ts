@@ -1,0 +1,162 @@
+import { Agent } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { FindingsError, messageOf } from '../../core/errors.js';
+import { finding } from '../../core/findings.js';
+import { localApiServer, type Endpoint } from '../addresses/endpoints.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
+import { httpRequest, type HttpResponse } from '../hosts/http.js';
+import { readFiles } from '../hosts/read.js';
+import { dialTls, type TlsCredentials } from '../hosts/tls.js';
+import { KUBE_DIR } from '../layout.js';
+import { namesOf } from '../spec/spec.js';
+import { parseKubeconfig } from './kubeconfig.js';
+
+const HANDSHAKE_TIMEOUT_MS = 8000;
+const REQUEST_TIMEOUT_MS = 60_000;
+const MAX_CONNECTIONS = 8;
+
+/** The API server refused a request or could not be asked. */
+export class ApiError extends FindingsError {
+  constructor(
+    hostName: string,
+    request: string,
+    readonly reason: string,
+    /** The HTTP status, or 0 where there was no answer. */
+    readonly status: number,
+  ) {
+    super([
+      finding({
+        code: status === 0 ? 'apiserver-down' : 'api-request-refused',
+        hosts: status === 0 ? [hostName] : [],
+        message: `the API server on ${hostName} ${status === 0 ? 'did not answer' : 'refused'} ${request}: ${reason}`,
+        fix: 'Mend that cause and run the same command again.',
+      }),
+    ]);
+  }
+}
+
+/** Keeps connections open; each is TLS over a stream that starts on the host. */
+class TunnelAgent extends Agent {
+  constructor(private readonly open: () => Promise<Duplex>) {
+    super({ keepAlive: true, maxSockets: MAX_CONNECTIONS });
+  }
+
+  override createConnection(_options: unknown, done: (error: Error | null, stream: Duplex) => void): undefined {
+    this.open().then(
+      (stream) => done(null, stream),
+      (error: Error) => done(error, undefined as never),
+    );
+  }
+}
+
+/** One API server, as seen from a control-plane host, with that host's admin credentials. */
+export class KubeClient {
+  private readonly agent: Agent;
+
+  private constructor(
+    readonly hostName: string,
+    open: () => Promise<Duplex>,
+    private readonly signal: AbortSignal,
+  ) {
+    this.agent = new TunnelAgent(open);
+  }
+
+  static on(cluster: Cluster, host: ClusterHost, endpoint: Endpoint = localApiServer(cluster)): KubeClient {
+    const open = async (): Promise<Duplex> =>
+      dialTls(host.remote, endpoint, await readAdminCredentials(host), AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS));
+    return new KubeClient(host.name, open, cluster.signal);
+  }
+
+  async request(method: string, path: string, body?: object, type: string = 'application/json'): Promise<HttpResponse> {
+    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
+    const headers = { 'content-type': type, accept: 'application/json, */*' };
+    try {
+      return await httpRequest({ agent: this.agent, method, path, headers, signal }, body && JSON.stringify(body));
+    } catch (error) {
+      this.signal.throwIfAborted();
+      throw new ApiError(this.hostName, `${method} ${path}`, messageOf(error), 0);
+    }
+  }
+
+  async send<T>(method: string, path: string, body?: object, type?: string): Promise<T> {
+    const response = await this.request(method, path, body, type);
+    if (response.status < 300) return JSON.parse(response.body) as T;
+    const reason = /"message":\s*("(?:[^"\\]|\\.)*")/.exec(response.body)?.[1];
+    throw new ApiError(
+      this.hostName,
+      `${method} ${path}`,
+      reason ? String(JSON.parse(reason)) : response.body.trim(),
+      response.status,
+    );
+  }
+
+  /** Undefined if the object does not exist. */
+  async get<T>(path: string): Promise<T | undefined> {
+    try {
+      return await this.send<T>('GET', path);
+    } catch (error) {
+      if (error instanceof ApiError && error.status === 404) return undefined;
+      throw error;
+    }
+  }
+
+  async list<T>(path: string): Promise<T[]> {
+    return (await this.send<{ items: T[] }>('GET', path)).items;
+  }
+
+  async patch(path: string, mergePatch: object): Promise<void> {
+    await this.send('PATCH', path, mergePatch, 'application/merge-patch+json');
+  }
+
+  /** Why the server is not ready, or undefined if it is. */
+  async notReadyBecause(): Promise<string | undefined> {
+    try {
+      const { status, body } = await this.request('GET', '/readyz');
+      if (status === 200) return undefined;
+      const failed = Array.from(body.matchAll(/\[-\](\S+)/g), ([, check]) => check);
+      return failed.length > 0 ? `its checks ${failed.join(', ')} fail` : `it answers ${status}`;
+    } catch (error) {
+      if (error instanceof ApiError) return error.reason;
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+}
+
+async function readAdminCredentials({ remote }: ClusterHost): Promise<TlsCredentials> {
+  // The first needs no role binding, so it works on a cluster that is seconds old.
+  const files = await readFiles(remote, [`${KUBE_DIR}/super-admin.conf`, `${KUBE_DIR}/admin.conf`]);
+  for (const text of files.values()) {
+    const { authority, certificate, key } = parseKubeconfig(text);
+    if (authority && certificate && key) return { ca: authority, cert: certificate, key };
+  }
+  throw new Error(`${KUBE_DIR}/admin.conf is missing or damaged`);
+}
+
+/** Runs `use` with any API server that is ready. Without one it gives `otherwise()`, or throws. */
+export async function withApi<T>(
+  cluster: Cluster,
+  use: (api: KubeClient) => Promise<T>,
+  otherwise?: () => T,
+): Promise<T> {
+  const evidence: string[] = [];
+  for (const host of cluster.controlPlanes) {
+    const api = KubeClient.on(cluster, host);
+    try {
+      const problem = await api.notReadyBecause();
+      if (problem === undefined) return await use(api);
+      evidence.push(`${host.name}: ${problem}`);
+    } finally {
+      api.close();
+    }
+  }
+  if (otherwise) return otherwise();
+  const hosts = namesOf(cluster.controlPlanes);
+  const fix = 'Run apply again, which waits for the control plane and names the cause.';
+  throw new FindingsError([
+    finding({ code: 'apiserver-down', hosts, message: 'no API server is ready', evidence, fix }),
+  ]);
+}

@@ -1,0 +1,79 @@
+// The control plane's static pods as their host sees them: there may be no API server to ask.
+import { finding, type Finding } from '../../core/findings.js';
+import { sh } from '../../transport/command.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
+import { isHealthzOk } from '../hosts/http.js';
+import { firstFatalLine } from '../hosts/logs.js';
+import { lines, readSections } from '../hosts/read.js';
+import { MANIFEST_DIR, STATE_DIR } from '../layout.js';
+import { KubeClient } from './client.js';
+import { INPUTS_VARIABLE, type Component } from './kubeadm-config.js';
+import type { PodSpec } from './objects.js';
+import { yamlObject } from './yaml.js';
+
+/** Touched whenever the pods are given a reason to start: only what was logged since then counts. */
+export const ATTEMPT_MARK = `${STATE_DIR}/control-plane.attempt`;
+
+const HEALTH_PORTS = { 'kube-controller-manager': 10257, 'kube-scheduler': 10259 } as const;
+/** The kubelet retries, and one failed pull or sandbox may pass. */
+const FAILED_STARTS_TOLERATED = 2;
+
+export function manifestPath(component: Component): string {
+  return `${MANIFEST_DIR}/${component}.yaml`;
+}
+
+/** Why the component is not serving as its manifest says, or undefined if it is. */
+export async function componentProblem(
+  cluster: Cluster,
+  host: ClusterHost,
+  component: Component,
+): Promise<string | undefined> {
+  const { manifest, processes } = await readSections(host.remote, {
+    manifest: sh`cat ${manifestPath(component)}`,
+    processes: sh`for pid in $(pidof ${component}); do
+        cat /proc/$pid/cmdline; grep -z ${`^${INPUTS_VARIABLE}=`} /proc/$pid/environ; echo
+      done`,
+  });
+  const container = yamlObject<{ spec: Partial<PodSpec> }>(manifest).spec?.containers?.[0];
+  if (!container) return `${manifestPath(component)} is missing or damaged`;
+  if (processes === '') return 'it is not running';
+  const inputs = container.env
+    ?.filter(({ name }) => name === INPUTS_VARIABLE)
+    .map(({ name, value }) => `${name}=${value}`);
+  const expected = [...(container.command ?? []), ...(inputs ?? []), ''].join('\0');
+  if (!lines(processes).includes(expected)) return 'it still runs with its old settings';
+  if (component !== 'kube-apiserver') {
+    return (await isHealthzOk(host.remote, HEALTH_PORTS[component], 'https')) ? undefined : 'it does not answer';
+  }
+  const api = KubeClient.on(cluster, host);
+  return api.notReadyBecause().finally(() => api.close());
+}
+
+/** The reason why a component has died or cannot be started, once there is one. */
+export async function componentFailure(
+  { name, remote }: ClusterHost,
+  component: Component,
+): Promise<Finding | undefined> {
+  const output = await readSections(remote, {
+    log: sh`pidof ${component} >/dev/null || {
+        newest=$(ls -t /var/log/pods/kube-system_${component}-*/${component}/*.log | head -n 1)
+        [ ! ${ATTEMPT_MARK} -nt "$newest" ] && tail -n 400 "$newest" | cut -d ' ' -f 4-
+      }`,
+    kubelet: sh`journalctl -u kubelet -b -o cat --no-pager -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" |
+      grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`}`,
+  });
+  const log = lines(output.log);
+  // Controllers exit on purpose when their API server restarts, and the kubelet starts them again.
+  if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
+  const failedStarts = lines(output.kubelet).map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
+  const isLooping = failedStarts.length > FAILED_STARTS_TOLERATED;
+  const cause = firstFatalLine(log) ?? (isLooping ? (log.at(-1) ?? failedStarts.at(-1)) : undefined);
+  if (cause === undefined) return undefined;
+  return finding({
+    code: component === 'kube-apiserver' ? 'apiserver-down' : 'component-down',
+    hosts: [name],
+    message: `${component} on ${name} ${log.length > 0 ? 'died' : 'cannot be started'}: ${cause}`,
+    evidence: [cause],
+    fix: `Mend that cause and run apply again. The whole log is under /var/log/pods on ${name}.`,
+  });
+}

@@ -1,0 +1,165 @@
+import { createHash } from 'node:crypto';
+import { FindingsError } from '../../core/errors.js';
+import { script, sh, type Command } from '../../transport/command.js';
+import { fileDiff, type Change } from '../change.js';
+import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
+import { readSections } from '../hosts/read.js';
+import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
+import { mustRun, writeFiles } from '../hosts/write.js';
+import { ETCD_CA, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
+import { listNames } from '../spec/spec.js';
+import { allFinished, Pending, waitFor } from '../wait.js';
+import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath } from './components.js';
+import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
+import { kubeletService } from './kubelet-config.js';
+import { yamlText } from './yaml.js';
+
+const LIMIT_SECONDS = 240;
+/** The sums of the manifests and of the configuration that they were made from: an edit by hand shows against it. */
+const MANIFEST_RECORD = `${STATE_DIR}/control-plane.sha256`;
+// kubeadm's checks that expect a host on which nothing has been tried yet.
+const RESUMED_CHECKS = [
+  'Port-10250',
+  ...COMPONENTS.map((name) => `FileAvailable--etc-kubernetes-manifests-${name}.yaml`),
+];
+
+interface HostState {
+  readonly name: string;
+  readonly installedConfig: string;
+  readonly wantedConfig: string;
+  readonly isNew: boolean;
+  readonly isOutdated: boolean;
+  readonly problems: readonly string[];
+}
+
+/** kubeadm writes the static pods on every control-plane host alike: none is the first, and none has to join. */
+export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
+  const states = await Promise.all(cluster.controlPlanes.map((host) => observeHost(cluster, host)));
+  const due = states.filter(({ isOutdated, problems }) => isOutdated || problems.length > 0);
+  const changed = due.filter(({ installedConfig, wantedConfig }) => installedConfig !== wantedConfig);
+  return {
+    steps: due.map((state) => describe(state, states.length)),
+    diffs: changed.map(({ name, installedConfig, wantedConfig }) =>
+      fileDiff(name, KUBEADM_CONFIG_FILE, installedConfig, wantedConfig),
+    ),
+    async apply(writable) {
+      const converge = (state: HostState): Promise<void> =>
+        convergeHost(writable, hostNamed(writable, state.name), state);
+      // Those that are down have nothing to lose. Those that serve go one by one, and a failure stops the roll.
+      await allFinished(due.filter(({ problems }) => problems.length > 0).map(converge));
+      for (const state of due.filter(({ problems }) => problems.length === 0)) await converge(state);
+    },
+  };
+}
+
+function describe({ name, isNew, isOutdated, problems }: HostState, hostCount: number): string {
+  if (isNew) return `start the control plane on ${name}`;
+  if (!isOutdated) return `bring back the control plane on ${name} (${problems.join('; ')})`;
+  const effect = hostCount > 1 ? 'the other API servers keep serving' : 'the API may be briefly unavailable';
+  return `rewrite the control plane's manifests on ${name} and restart the pods that change; ${effect}`;
+}
+
+function inputFiles({ settings }: Cluster, host: ClusterHost): Record<Component, string[]> {
+  const inCertDir = (...names: string[]): string[] => names.map((name) => `${settings.kube_cert_dir}/${name}`);
+  const shared = inCertDir('ca.crt', 'front-proxy-ca.crt', 'sa.pub');
+  return {
+    // apiserver.crt is not among them: the API server reloads that by itself.
+    'kube-apiserver': [
+      ...shared,
+      ...inCertDir('apiserver-kubelet-client.crt', 'front-proxy-client.crt'),
+      ETCD_CA.certificate,
+      etcdLeafPaths('node', host.name).certificate,
+    ],
+    'kube-controller-manager': [...shared, `${KUBE_DIR}/controller-manager.conf`],
+    'kube-scheduler': [`${KUBE_DIR}/scheduler.conf`],
+  };
+}
+
+function byComponent<T>(make: (component: Component) => T): Record<Component, T> {
+  return Object.fromEntries(COMPONENTS.map((component) => [component, make(component)])) as Record<Component, T>;
+}
+
+async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostState> {
+  const files = inputFiles(cluster, host);
+  const [output, problems] = await Promise.all([
+    readSections(host.remote, {
+      ...byComponent((component) => sh`cat ${files[component]} | sha256sum`),
+      config: sh`cat ${KUBEADM_CONFIG_FILE}`,
+      record: sh`[ -f ${MANIFEST_RECORD} ] && echo present && sha256sum -c --status ${MANIFEST_RECORD} && echo intact`,
+    }),
+    problemsOf(cluster, host),
+  ]);
+  const inputs = byComponent((component) =>
+    createHash('sha256')
+      .update(`${cluster.settings.kube_version} ${output[component]}`)
+      .digest('base64url')
+      .slice(0, 16),
+  );
+  const wantedConfig = yamlText(initConfiguration(cluster, host), clusterConfiguration(cluster, host, inputs));
+  return {
+    name: host.name,
+    installedConfig: output.config,
+    wantedConfig,
+    isNew: !output.record.includes('present'),
+    isOutdated: output.config !== wantedConfig || !output.record.includes('intact'),
+    problems: Array.from(problems, ([component, problem]) => `${component}: ${problem}`),
+  };
+}
+
+async function problemsOf(cluster: Cluster, host: ClusterHost): Promise<Map<Component, string>> {
+  const problems = await Promise.all(COMPONENTS.map((component) => componentProblem(cluster, host, component)));
+  return new Map(COMPONENTS.flatMap((component, index) => (problems[index] ? [[component, problems[index]]] : [])));
+}
+
+export function kubeadm({ settings }: ClusterHost): Command {
+  return sh`PATH=${settings.bin_dir}:$PATH:/usr/sbin:/sbin ${settings.bin_dir}/kubeadm`;
+}
+
+async function convergeHost(cluster: WritableCluster, host: WritableHost, state: HostState): Promise<void> {
+  if (state.isOutdated)
+    await writeFiles(host, [{ path: KUBEADM_CONFIG_FILE, content: state.wantedConfig, mode: '0640' }]);
+  await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && touch ${ATTEMPT_MARK}`);
+  if (state.isOutdated) await writeManifests(cluster, host, state.isNew);
+  const kubelet = kubeletService(cluster, host);
+  // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
+  if (state.problems.length > 0 || (await readServiceState(host.remote, kubelet)).stale)
+    await restartService(host, kubelet);
+
+  const checkKubelet = watchUnit(host, kubelet.unit);
+  await waitFor(cluster, LIMIT_SECONDS, async () => {
+    const problems = await problemsOf(cluster, host);
+    if (problems.size === 0) return undefined;
+    await checkKubelet();
+    const failures = await Promise.all(Array.from(problems.keys(), (component) => componentFailure(host, component)));
+    const found = failures.filter((failure) => failure !== undefined);
+    if (found.length > 0) throw new FindingsError(found);
+    const evidence = Array.from(problems, ([component, problem]) => `${component}: ${problem}`);
+    return new Pending(`${listNames([...problems.keys()])} on ${host.name} to be healthy`, [host.name], evidence);
+  });
+}
+
+async function writeManifests(cluster: WritableCluster, host: WritableHost, isNew: boolean): Promise<void> {
+  const { signal } = cluster;
+  const phase = (...words: string[]): Command =>
+    sh`${kubeadm(host)} init phase ${words} --config ${KUBEADM_CONFIG_FILE}`;
+  if (isNew) {
+    const waived = cluster.settings.kubeadm_ignore_preflight_errors;
+    const ignored = waived.includes('all') ? ['all'] : [...RESUMED_CHECKS, ...waived];
+    cluster.emit({ type: 'waiting', pending: `kubeadm on ${host.name} to check the host and pull the images` });
+    await mustRun(
+      host,
+      "pass kubeadm's preflight",
+      phase('preflight', `--ignore-preflight-errors=${ignored.join(',')}`),
+      { signal },
+    );
+  }
+  await mustRun(
+    host,
+    "write the control plane's manifests",
+    script([
+      sh`set -e`,
+      phase('control-plane', 'all'),
+      sh`sha256sum ${KUBEADM_CONFIG_FILE} ${COMPONENTS.map(manifestPath)} > ${MANIFEST_RECORD}`,
+    ]),
+  );
+}

@@ -1,0 +1,92 @@
+import { apiServiceAddress, clusterDnsAddress } from '../addresses/endpoints.js';
+import type { Cluster } from '../cluster.js';
+import { listNames, namesOf } from '../spec/spec.js';
+import { Pending, waitFor } from '../wait.js';
+import { withApi, type KubeClient } from './client.js';
+import { DNS_LABELS, dnsReplicas } from './network/coredns.js';
+import { dnsProblem } from './network/dns-probe.js';
+import { listNodes, watchNodeUnits } from './nodes.js';
+import { isReady, readyCondition, type PodObject } from './objects.js';
+import { describePod, listSystemPods, watchPods } from './system-pods.js';
+
+const LIMIT_SECONDS = 300;
+/** Once all pods are ready, only kube-proxy's rules are outstanding. */
+const DNS_LIMIT_SECONDS = 45;
+
+/** Waits until every node is Ready and gets an answer from cluster DNS, at each pod's address and at the service's. */
+export async function awaitHealthyCluster(cluster: Cluster): Promise<void> {
+  await withApi(cluster, async (api) => {
+    const plugin = cluster.settings.kube_network_plugin;
+    if ((plugin === 'cni' || plugin === 'none') && (await awaitsUsersNetwork(api))) {
+      const message = `kube_network_plugin is ${plugin}: nodes become Ready, and CoreDNS starts, once you install a pod network`;
+      return cluster.emit({ type: 'notice', message });
+    }
+    await awaitReadiness(cluster, api);
+    await waitFor(cluster, DNS_LIMIT_SECONDS, async () => probeDns(cluster, dnsPods(await listSystemPods(api))));
+  });
+}
+
+async function awaitsUsersNetwork(api: KubeClient): Promise<boolean> {
+  const nodes = [...(await listNodes(api)).values()];
+  return nodes.some(
+    (node) => !isReady(node) && /NetworkReady=false/.test(readyCondition(node)?.message ?? 'NetworkReady=false'),
+  );
+}
+
+function dnsPods(pods: readonly PodObject[]): PodObject[] {
+  return pods.filter((pod) => pod.metadata.labels?.['k8s-app'] === DNS_LABELS['k8s-app'] && isReady(pod));
+}
+
+async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> {
+  const [checkUnits, checkPods] = [watchNodeUnits(), watchPods(cluster, api)];
+  const ours = new Set(cluster.nodes.map(({ nodeName }) => nodeName));
+  await waitFor(cluster, LIMIT_SECONDS, async () => {
+    const [nodes, allPods] = await Promise.all([listNodes(api), listSystemPods(api)]);
+    const pods = allPods.filter(({ spec }) => spec.nodeName === undefined || ours.has(spec.nodeName));
+    await checkPods(pods);
+    const unreadyPods = pods.filter((pod) => !isReady(pod));
+    const unready = cluster.nodes.filter(({ nodeName }) => !isReady(nodes.get(nodeName) ?? { status: {} }));
+    if (unready.length > 0) {
+      await checkUnits(unready);
+      const reasons = unready.map(
+        ({ name, nodeName }) =>
+          `${name}: ${readyCondition(nodes.get(nodeName) ?? { status: {} })?.message ?? 'no status'}`,
+      );
+      return new Pending(`${listNames(namesOf(unready))} to be Ready`, namesOf(unready), [
+        ...reasons,
+        ...unreadyPods.map(describePod),
+      ]);
+    }
+    if (unreadyPods.length === 0 && dnsPods(allPods).length >= dnsReplicas(cluster)) return undefined;
+    const apps = new Set(unreadyPods.map(({ metadata }) => metadata.labels!['k8s-app']!));
+    return new Pending(
+      `the pods of ${listNames([...apps].sort()) || 'kube-dns'} to be ready`,
+      [],
+      unreadyPods.map(describePod),
+    );
+  });
+}
+
+async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Promise<Pending | undefined> {
+  const name = `kubernetes.default.svc.${cluster.settings.dns_domain}`;
+  const servers = [
+    ...pods.map(({ spec, status }) => ({ address: status.podIP!, label: `the DNS pod on ${spec.nodeName}` })),
+    { address: clusterDnsAddress(cluster), label: 'the DNS service' },
+  ];
+  const attempts = cluster.nodes.flatMap((host) =>
+    servers.map(async ({ address, label }) => {
+      const problem = await dnsProblem(host.remote, address, name, apiServiceAddress(cluster));
+      return problem === undefined
+        ? []
+        : [{ host: host.name, text: `${host.name} to ${label} at ${address}: ${problem}` }];
+    }),
+  );
+  const failures = (await Promise.all(attempts)).flat();
+  if (failures.length === 0) return undefined;
+  const hosts = [...new Set(failures.map(({ host }) => host))];
+  return new Pending(
+    `${listNames(hosts)} to reach cluster DNS`,
+    hosts,
+    failures.map(({ text }) => text),
+  );
+}

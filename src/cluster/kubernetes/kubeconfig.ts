@@ -1,0 +1,82 @@
+import { httpsUrl, type Endpoint } from '../addresses/endpoints.js';
+import { KUBELET_CLIENT_FILE, KUBELET_KUBECONFIG } from '../layout.js';
+import type { KeyPair } from '../pki/certificates.js';
+import type { LeafStorage } from '../pki/credentials.js';
+import { yamlObject, yamlText } from './yaml.js';
+
+export interface KubeconfigTarget {
+  readonly clusterName: string;
+  readonly user: string;
+  readonly server: Endpoint;
+  /** The name to verify, where the server's address is not in its certificate. */
+  readonly tlsServerName?: string | undefined;
+}
+
+interface Kubeconfig {
+  clusters: { cluster?: Record<string, string> }[];
+  users: { user?: Record<string, string> }[];
+}
+
+/** The kubelet replaces the link to this file with its own certificates, long before this one ends. */
+export const KUBELET_FIRST_CLIENT_FILE = '/var/lib/kubelet/pki/kubelet-client-tsprov.pem';
+
+const encode = (pem: string): string => Buffer.from(pem).toString('base64');
+const decode = (data: string | undefined): string | undefined => data && Buffer.from(data, 'base64').toString();
+
+function kubeconfig(target: KubeconfigTarget, authority: string, credentials: Record<string, string>): string {
+  const { clusterName, user, server, tlsServerName } = target;
+  const context = `${user}@${clusterName}`;
+  const cluster = {
+    server: httpsUrl(server),
+    'tls-server-name': tlsServerName,
+    'certificate-authority-data': encode(authority),
+  };
+  return yamlText({
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: clusterName, cluster }],
+    users: [{ name: user, user: credentials }],
+    contexts: [{ name: context, context: { cluster: clusterName, user } }],
+    'current-context': context,
+  });
+}
+
+export function kubeconfigText(target: KubeconfigTarget, authority: string, { certificate, key }: KeyPair): string {
+  return kubeconfig(target, authority, {
+    'client-certificate-data': encode(certificate),
+    'client-key-data': encode(key),
+  });
+}
+
+export function parseKubeconfig(text: string | undefined): Partial<KeyPair & { authority: string }> {
+  const { clusters, users } = yamlObject<Kubeconfig>(text);
+  const user = users?.[0]?.user;
+  return {
+    authority: decode(clusters?.[0]?.cluster?.['certificate-authority-data']),
+    certificate: decode(user?.['client-certificate-data']),
+    key: decode(user?.['client-key-data']),
+  };
+}
+
+export function kubeconfigStorage(path: string, target: KubeconfigTarget): LeafStorage {
+  return {
+    paths: [path],
+    read: (files) => parseKubeconfig(files.get(path)),
+    write: (pair, authority) => [{ path, content: kubeconfigText(target, authority, pair), mode: '0600' }],
+  };
+}
+
+/** The kubelet gets its first certificate from the controller, so no bootstrap token ever has to travel. */
+export function kubeletStorage(target: KubeconfigTarget): LeafStorage {
+  const credentials = { 'client-certificate': KUBELET_CLIENT_FILE, 'client-key': KUBELET_CLIENT_FILE };
+  return {
+    paths: [KUBELET_CLIENT_FILE, KUBELET_KUBECONFIG],
+    read: (files) => ({ certificate: files.get(KUBELET_CLIENT_FILE), key: files.get(KUBELET_CLIENT_FILE) }),
+    write: ({ certificate, key }, authority, isNew) => [
+      ...(isNew
+        ? [{ path: KUBELET_FIRST_CLIENT_FILE, link: KUBELET_CLIENT_FILE, content: certificate + key, mode: '0600' }]
+        : []),
+      { path: KUBELET_KUBECONFIG, content: kubeconfig(target, authority, credentials), mode: '0600' },
+    ],
+  };
+}

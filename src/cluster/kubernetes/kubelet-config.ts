@@ -1,0 +1,84 @@
+import { clusterDnsAddress } from '../addresses/endpoints.js';
+import type { PlannedCluster } from '../addresses/plan.js';
+import type { ClusterHost } from '../cluster.js';
+import { RESOLVED_UPLINK_FILE } from '../hosts/survey.js';
+import type { Service } from '../hosts/units.js';
+import { CRI_SOCKET, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
+import type { JsonObject } from '../spec/kinds.js';
+import type { ClusterSpec, HostSpec } from '../spec/spec.js';
+import { KUBELET_FIRST_CLIENT_FILE } from './kubeconfig.js';
+
+export const KUBELET_HEALTH_PORT = 10248;
+const CONFIG_FILE = `${KUBE_DIR}/kubelet-config.yaml`;
+
+export function kubeletService(cluster: ClusterSpec, { settings }: HostSpec): Service {
+  return {
+    unit: 'kubelet.service',
+    programs: [`${settings.bin_dir}/kubelet`],
+    configuration: [
+      '/etc/systemd/system/kubelet.service',
+      KUBELET_ENV_FILE,
+      CONFIG_FILE,
+      KUBELET_KUBECONFIG,
+      KUBELET_FIRST_CLIENT_FILE,
+      `${cluster.settings.kube_cert_dir}/ca.crt`,
+    ],
+  };
+}
+
+export function isLoopback(address: string): boolean {
+  return address.startsWith('127.') || address === '::1';
+}
+
+/** Inside a pod, the host's stub resolver on loopback would be CoreDNS itself. */
+export function resolverFile({ settings, survey }: Pick<ClusterHost, 'settings' | 'survey'>): string {
+  const usesStub = survey.hasResolvedUplink && survey.nameservers.some(isLoopback);
+  return settings.kube_resolv_conf ?? (usesStub ? RESOLVED_UPLINK_FILE : '/etc/resolv.conf');
+}
+
+/** What all nodes share. */
+export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject {
+  const { settings } = cluster;
+  const gates = settings.kube_feature_gates.map((gate) => [gate.split('=')[0], /=true$/i.test(gate)]);
+  return {
+    apiVersion: 'kubelet.config.k8s.io/v1beta1',
+    kind: 'KubeletConfiguration',
+    authentication: {
+      anonymous: { enabled: false },
+      webhook: { enabled: true },
+      x509: { clientCAFile: `${settings.kube_cert_dir}/ca.crt` },
+    },
+    authorization: { mode: 'Webhook' },
+    cgroupDriver: 'systemd',
+    clusterDNS: [clusterDnsAddress(cluster)],
+    clusterDomain: settings.dns_domain,
+    containerRuntimeEndpoint: CRI_SOCKET,
+    featureGates: Object.fromEntries(gates) as JsonObject,
+    healthzBindAddress: '127.0.0.1',
+    healthzPort: KUBELET_HEALTH_PORT,
+    rotateCertificates: true,
+    staticPodPath: MANIFEST_DIR,
+  };
+}
+
+export function kubeletConfiguration(cluster: PlannedCluster, host: ClusterHost): JsonObject {
+  return {
+    ...commonKubeletConfiguration(cluster),
+    failSwapOn: host.settings.kubelet_fail_swap_on,
+    maxPods: host.settings.kubelet_max_pods,
+    resolvConf: resolverFile(host),
+    ...host.settings.kubelet_config_extra_args,
+  };
+}
+
+/** One variable, which the unit splits into words by systemd's quoting rules. */
+export function kubeletArguments(host: ClusterHost): string {
+  const flags = [
+    `--config=${CONFIG_FILE}`,
+    `--kubeconfig=${KUBELET_KUBECONFIG}`,
+    `--hostname-override=${host.nodeName}`,
+    `--node-ip=${host.addresses.binds.map(({ value }) => value).join(',')}`,
+    ...host.settings.kubelet_custom_flags,
+  ];
+  return flags.map((flag) => (/[\s"'\\]/.test(flag) ? `"${flag.replace(/["\\]/g, '\\$&')}"` : flag)).join(' ');
+}

@@ -1,0 +1,38 @@
+import { podRanges } from '../../addresses/endpoints.js';
+import type { ClusterSpec } from '../../spec/spec.js';
+import type { ConfigMap, KubeObject } from '../objects.js';
+import { daemonContainer, findObject, setEnvironment, useRegistry } from './manifest.js';
+
+/** Sets the pod ranges, the node address and the encapsulation in Calico's own manifest. */
+export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): void {
+  const { settings, families } = cluster;
+  const [ipv4, ipv6] = [4, 6].map((family) => podRanges(cluster).find(({ version }) => version === family));
+  // The kubelet's --node-ip, which is the plan's bind address. Calico's default is the first interface that it finds.
+  const nodeAddress = 'kubernetes-internal-ip';
+  setEnvironment(daemonContainer(objects, 'calico-node'), {
+    IP: ipv4 ? 'autodetect' : 'none',
+    ...(ipv4 && {
+      IP_AUTODETECTION_METHOD: nodeAddress,
+      CALICO_IPV4POOL_CIDR: ipv4.toString(),
+      CALICO_IPV4POOL_VXLAN: settings.calico_vxlan_mode,
+      CALICO_IPV4POOL_IPIP: settings.calico_ipip_mode,
+    }),
+    ...(ipv6 && {
+      IP6: 'autodetect',
+      IP6_AUTODETECTION_METHOD: nodeAddress,
+      FELIX_IPV6SUPPORT: 'true',
+      CALICO_IPV6POOL_CIDR: ipv6.toString(),
+      CALICO_IPV6POOL_VXLAN: settings.calico_vxlan_mode,
+      CALICO_IPV6POOL_NAT_OUTGOING: 'true',
+    }),
+    ...(!ipv4 && { CALICO_ROUTER_ID: 'hash' }),
+  });
+  if (ipv6) {
+    // The CNI configuration is a template and not JSON yet, so it is edited as text.
+    const data = findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!;
+    const assign = `"type": "calico-ipam", "assign_ipv4": "${families.includes(4)}", "assign_ipv6": "true"`;
+    data.cni_network_config = data.cni_network_config!.replace('"type": "calico-ipam"', assign);
+  }
+  // kubespray takes Calico from quay.io, which has no pull limit.
+  useRegistry(objects, settings.quay_image_repo);
+}

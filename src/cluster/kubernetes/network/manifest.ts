@@ -1,0 +1,30 @@
+// Edits to a publisher's manifest. Each fails if the manifest lacks what it should change.
+import { InputError } from '../../../core/errors.js';
+import type { Container, KubeObject, Workload } from '../objects.js';
+
+export function findObject<T extends KubeObject>(objects: readonly KubeObject[], kind: string, name: string): T {
+  const found = objects.find((object) => object.kind === kind && object.metadata.name === name);
+  if (found) return found as T;
+  throw new InputError(`the pod network's manifest has no ${kind} named ${name}`, {
+    code: 'artifact-unavailable',
+    fix: "Use the publisher's own manifest, of a version that has it.",
+  });
+}
+
+export function daemonContainer(objects: readonly KubeObject[], daemonSet: string): Container {
+  return findObject<Workload>(objects, 'DaemonSet', daemonSet).spec.template.spec.containers[0]!;
+}
+
+export function setEnvironment(container: Container, values: Readonly<Record<string, string>>): void {
+  const others = (container.env ?? []).filter(({ name }) => !(name in values));
+  container.env = [...others, ...Object.entries(values).map(([name, value]) => ({ name, value }))];
+}
+
+/** Replaces the registry of every image. */
+export function useRegistry(objects: readonly KubeObject[], registry: string): void {
+  for (const object of objects.filter(({ kind }) => kind === 'DaemonSet' || kind === 'Deployment')) {
+    const { containers, initContainers = [] } = (object as Workload).spec.template.spec;
+    for (const container of [...initContainers, ...containers])
+      container.image = container.image.replace(/^[^/]+/, () => registry);
+  }
+}

@@ -1,0 +1,100 @@
+import { sh } from '../../transport/command.js';
+import type { PlainRecord } from '../../values/plain.js';
+import type { Change } from '../change.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
+import { lines } from '../hosts/read.js';
+import { watchUnit } from '../hosts/units.js';
+import { listNames, namesOf } from '../spec/spec.js';
+import { allFinished, Pending, waitFor } from '../wait.js';
+import { ApiError, withApi, type KubeClient } from './client.js';
+import { metadataPatch } from './node-metadata.js';
+import type { NodeObject } from './objects.js';
+
+const LIMIT_SECONDS = 120;
+const HOSTS_WATCHED = 10;
+const CONFLICT = 409;
+
+export async function listNodes(api: KubeClient): Promise<Map<string, NodeObject>> {
+  return new Map((await api.list<NodeObject>('/api/v1/nodes')).map((node) => [node.metadata.name, node]));
+}
+
+/** For waits on nodes: throws once a kubelet or containerd of the given hosts has died. */
+export function watchNodeUnits(): (hosts: readonly ClusterHost[]) => Promise<void> {
+  const watches = new Map<ClusterHost, (() => Promise<unknown>)[]>();
+  return async (hosts) => {
+    await allFinished(
+      hosts.slice(0, HOSTS_WATCHED).map(async (host) => {
+        if (!watches.has(host))
+          watches.set(host, [watchUnit(host, 'containerd.service'), watchUnit(host, 'kubelet.service')]);
+        for (const check of watches.get(host)!) await check();
+      }),
+    );
+  };
+}
+
+/** Waits for every Node to exist with its pod range, and gives it its labels and taints. */
+export async function inspectNodes(cluster: Cluster): Promise<Change> {
+  const nodes = await withApi(cluster, listNodes, () => new Map<string, NodeObject>());
+  const steps = cluster.nodes.flatMap((host) => {
+    const node = nodes.get(host.nodeName);
+    if (!node?.spec.podCIDRs) return [`register ${host.nodeName} as a node`];
+    return metadataPatch(host, node) ? [`set the labels and taints of ${host.nodeName}`] : [];
+  });
+  return {
+    steps,
+    result: podRoutes(cluster, nodes),
+    apply: () => withApi(cluster, (api) => convergeNodes(cluster, api)),
+  };
+}
+
+/** Each node's pod ranges, with the address that leads to each. */
+function podRoutes(cluster: Cluster, nodes: ReadonlyMap<string, NodeObject>): PlainRecord {
+  const routes = cluster.nodes.flatMap(({ name, nodeName, addresses }) =>
+    (nodes.get(nodeName)?.spec.podCIDRs ?? []).map((range, index) => ({
+      host: name,
+      range,
+      via: addresses.binds[index]?.value,
+    })),
+  );
+  return { pod_routes: routes };
+}
+
+async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<PlainRecord> {
+  const checkUnits = watchNodeUnits();
+  return waitFor(cluster, LIMIT_SECONDS, async () => {
+    const nodes = await listNodes(api);
+    const patched = await Promise.all(cluster.nodes.map((host) => patchNode(api, host, nodes.get(host.nodeName))));
+    const absent = cluster.nodes.filter(({ nodeName }) => !nodes.has(nodeName));
+    if (absent.length > 0) {
+      await checkUnits(absent);
+      return new Pending(
+        `${listNames(namesOf(absent))} to register`,
+        namesOf(absent),
+        await lastKubeletError(absent[0]!),
+      );
+    }
+    const rangeless = namesOf(cluster.nodes.filter(({ nodeName }) => !nodes.get(nodeName)!.spec.podCIDRs));
+    if (rangeless.length > 0)
+      return new Pending(`the controller manager to give ${listNames(rangeless)} a pod range`, rangeless);
+    return patched.every(Boolean) ? podRoutes(cluster, nodes) : new Pending('labels and taints to be set');
+  });
+}
+
+/** False if the Node changed meanwhile, and has to be read again. */
+async function patchNode(api: KubeClient, host: ClusterHost, node: NodeObject | undefined): Promise<boolean> {
+  const patch = node && metadataPatch(host, node);
+  try {
+    if (patch) await api.patch(`/api/v1/nodes/${host.nodeName}`, patch);
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === CONFLICT) return false;
+    throw error;
+  }
+}
+
+async function lastKubeletError({ name, remote }: ClusterHost): Promise<string[]> {
+  const { stdout } = await remote.read(
+    sh`journalctl -u kubelet -b -o cat -n 200 | grep 'Unable to register node' | tail -n 1`,
+  );
+  return lines(stdout).map((line) => `${name}: ${line}`);
+}

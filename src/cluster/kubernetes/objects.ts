@@ -1,0 +1,78 @@
+// The parts of Kubernetes' objects that tsprov reads.
+import type { Json } from '../../values/plain.js';
+import type { Taint } from '../spec/kinds.js';
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  resourceVersion?: string;
+  deletionTimestamp?: string;
+}
+
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: Metadata;
+  [field: string]: unknown;
+}
+
+export interface Condition {
+  type: string;
+  status: string;
+  message?: string;
+}
+
+export interface NodeObject {
+  metadata: Metadata;
+  spec: { podCIDRs?: string[]; taints?: Taint[]; unschedulable?: boolean };
+  status: { conditions?: Condition[]; nodeInfo: { kubeletVersion: string } };
+}
+
+export interface ContainerStatus {
+  name: string;
+  restartCount: number;
+  state: { waiting?: { reason?: string; message?: string } };
+}
+
+export interface PodObject {
+  metadata: Metadata;
+  spec: { nodeName?: string };
+  status: {
+    phase: string;
+    podIP?: string;
+    conditions?: Condition[];
+    containerStatuses?: ContainerStatus[];
+    initContainerStatuses?: ContainerStatus[];
+  };
+}
+
+export interface ConfigMap extends KubeObject {
+  data?: Record<string, string>;
+}
+
+export interface Container {
+  name: string;
+  image: string;
+  command?: string[];
+  args?: string[];
+  env?: { name: string; value?: string; valueFrom?: Json }[];
+}
+
+export interface PodSpec {
+  containers: Container[];
+  initContainers?: Container[];
+}
+
+export interface Workload extends KubeObject {
+  spec: { template: { spec: PodSpec } };
+}
+
+export function readyCondition({ status }: { status: { conditions?: Condition[] } }): Condition | undefined {
+  return status.conditions?.find(({ type }) => type === 'Ready');
+}
+
+export function isReady(object: { status: { conditions?: Condition[] } }): boolean {
+  return readyCondition(object)?.status === 'True';
+}

@@ -1,0 +1,53 @@
+import { createPublicKey } from 'node:crypto';
+import { FindingsError } from '../../core/errors.js';
+import { finding } from '../../core/findings.js';
+import type { Change } from '../change.js';
+import { hostNamed, type Cluster } from '../cluster.js';
+import { readFiles } from '../hosts/read.js';
+import { writeFiles } from '../hosts/write.js';
+import { splitByMajority } from '../majority.js';
+import { generateKey, keyPem } from '../pki/certificates.js';
+import { listNames, namesOf } from '../spec/spec.js';
+import { earlierInstallation } from './trust.js';
+
+/** Every API server signs and checks pods' tokens with one key, so it is guarded like a CA. */
+export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change> {
+  const [keyPath, publicPath] = [
+    `${cluster.settings.kube_cert_dir}/sa.key`,
+    `${cluster.settings.kube_cert_dir}/sa.pub`,
+  ];
+  const copies = await Promise.all(
+    cluster.controlPlanes.map(async ({ name, remote }) => {
+      const files = await readFiles(remote, [keyPath, publicPath]);
+      return { name, key: files.get(keyPath), publicKey: files.get(publicPath) };
+    }),
+  );
+  const holders = copies.filter(({ key }) => key);
+  const differing = namesOf(splitByMajority(holders, ({ key }) => key!).minority);
+  if (differing.length > 0) {
+    const message = `the service-account key on ${listNames(differing)} differs from that on the other hosts`;
+    const fix = `Move ${keyPath} and ${publicPath} aside on each host that has the wrong key.`;
+    throw new FindingsError([finding({ code: 'ca-mismatch', hosts: differing, message, fix })]);
+  }
+  const dependants = holders.length === 0 ? await earlierInstallation(cluster) : [];
+  if (dependants.length > 0) {
+    const message = `no control-plane host has ${keyPath}, which signed the tokens of this cluster`;
+    const fix = `Put ${keyPath} back from a backup.`;
+    throw new FindingsError([finding({ code: 'pki-files-missing', hosts: namesOf(copies), message, fix })]);
+  }
+  const lacking = copies.filter(({ key, publicKey }) => !key || !publicKey);
+  return {
+    steps: lacking.map(({ name }) => `${holders.length > 0 ? 'copy' : 'create'} the service-account key on ${name}`),
+    async apply(writable) {
+      const key = holders[0]?.key ?? keyPem(await generateKey({ rsaBits: cluster.settings.certificates_key_size }));
+      const publicKey =
+        holders[0]?.publicKey ?? createPublicKey(key).export({ type: 'spki', format: 'pem' }).toString();
+      for (const { name } of lacking) {
+        await writeFiles(hostNamed(writable, name), [
+          { path: keyPath, content: key, mode: '0600' },
+          { path: publicPath, content: publicKey, mode: '0600' },
+        ]);
+      }
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { FindingsError } from '../../core/errors.js';
+import { finding } from '../../core/findings.js';
+import type { Cluster } from '../cluster.js';
+import { firstFatalLine } from '../hosts/logs.js';
+import { lines } from '../hosts/read.js';
+import type { KubeClient } from './client.js';
+import { isReady, type ContainerStatus, type PodObject } from './objects.js';
+
+const SELECTOR = encodeURIComponent('k8s-app in (kube-dns,kube-proxy,calico-node,flannel)');
+/** The kubelet's first retry of a pull comes after ten seconds, and may succeed. */
+const PULL_PATIENCE_MS = 15_000;
+const CRASHES_TOLERATED = 1;
+
+/** The pods that nodes and cluster DNS depend on. */
+export async function listSystemPods(api: KubeClient): Promise<PodObject[]> {
+  const pods = await api.list<PodObject>(`/api/v1/pods?labelSelector=${SELECTOR}`);
+  return pods.filter(
+    ({ metadata, status }) =>
+      metadata.namespace?.startsWith('kube-') &&
+      !metadata.deletionTimestamp &&
+      status.phase !== 'Failed' &&
+      status.phase !== 'Succeeded',
+  );
+}
+
+function containersOf({ status }: PodObject): ContainerStatus[] {
+  return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
+}
+
+export function describePod(pod: PodObject): string {
+  const waiting = containersOf(pod).find(({ state }) => state.waiting)?.state.waiting;
+  const unmet = pod.status.conditions?.find(({ status, message }) => status === 'False' && message);
+  const state = waiting
+    ? [waiting.reason, waiting.message].filter(Boolean).join(': ')
+    : (unmet?.message ?? pod.status.phase);
+  return `${pod.metadata.name} on ${pod.spec.nodeName ?? 'no node'}: ${state}`;
+}
+
+/** For waits: gives a test that throws once a pod keeps crashing or cannot get its image. */
+export function watchPods(cluster: Cluster, api: KubeClient): (pods: readonly PodObject[]) => Promise<void> {
+  const firstSeen = new Map<string, { restarts: number; pullFailedAt?: number }>();
+  return async (pods) => {
+    for (const pod of pods.filter((candidate) => !isReady(candidate))) {
+      const hosts = cluster.nodes.filter(({ nodeName }) => nodeName === pod.spec.nodeName).map(({ name }) => name);
+      for (const container of containersOf(pod)) {
+        const key = `${pod.metadata.name}/${container.name}`;
+        const seen = firstSeen.get(key) ?? { restarts: container.restartCount };
+        firstSeen.set(key, seen);
+        if (
+          /Image/.test(container.state.waiting?.reason ?? '') &&
+          Date.now() - (seen.pullFailedAt ??= Date.now()) > PULL_PATIENCE_MS
+        ) {
+          const fix =
+            'Give the nodes a route to the registry, name a mirror, or list the image in tsprov_image_archives.';
+          throw new FindingsError([finding({ code: 'image-unavailable', hosts, message: describePod(pod), fix })]);
+        }
+        if (container.restartCount - seen.restarts > CRASHES_TOLERATED)
+          throw await crashError(api, pod, container, hosts);
+      }
+    }
+  };
+}
+
+async function crashError(
+  api: KubeClient,
+  { metadata }: PodObject,
+  container: ContainerStatus,
+  hosts: string[],
+): Promise<FindingsError> {
+  const path = `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}/log?container=${container.name}&previous=true&tailLines=200`;
+  const log = lines((await api.request('GET', path)).body);
+  return new FindingsError([
+    finding({
+      code: 'component-down',
+      hosts,
+      message: `${metadata.name} keeps crashing: ${firstFatalLine(log) ?? log.at(-1) ?? 'it logs nothing'}`,
+      evidence: log.slice(-5),
+      fix: `Mend that cause and run apply again. The whole log: kubectl -n ${metadata.namespace} logs --previous ${metadata.name}.`,
+    }),
+  ]);
+}

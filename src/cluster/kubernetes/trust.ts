@@ -1,0 +1,111 @@
+import { apiServerCertificateNames, kubeletApiEndpoint, localApiServer } from '../addresses/endpoints.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
+import { withEtcd } from '../etcd/client.js';
+import { KUBE_DIR, kubePairPaths } from '../layout.js';
+import type { LeafProfile, Subject } from '../pki/certificates.js';
+import { pairStorage, type Leaf, type TrustDomain } from '../pki/credentials.js';
+import { namesOf } from '../spec/spec.js';
+import { kubeconfigStorage, kubeletStorage } from './kubeconfig.js';
+
+// kubeadm's lifetimes.
+const AUTHORITY_DAYS = 3650;
+const LEAF_DAYS = 365;
+
+export const ADMIN_USER = 'kubernetes-admin';
+
+const KUBECONFIG_USERS: Readonly<Record<string, Subject>> = {
+  admin: { commonName: ADMIN_USER, organization: 'kubeadm:cluster-admins' },
+  'super-admin': { commonName: 'kubernetes-super-admin', organization: 'system:masters' },
+  'controller-manager': { commonName: 'system:kube-controller-manager' },
+  scheduler: { commonName: 'system:kube-scheduler' },
+};
+
+function clientProfile({ settings }: Cluster, subject: Subject): LeafProfile {
+  return {
+    ...subject,
+    names: [],
+    usage: 'client',
+    days: LEAF_DAYS,
+    keyType: { rsaBits: settings.certificates_key_size },
+  };
+}
+
+function fileLeaf({ settings }: Cluster, host: ClusterHost, name: string, profile: LeafProfile): Leaf {
+  return { host, profile, storage: pairStorage(kubePairPaths(settings.kube_cert_dir, name)) };
+}
+
+function controlPlaneLeaves(cluster: Cluster, host: ClusterHost): Leaf[] {
+  const serving = clientProfile(cluster, { commonName: 'kube-apiserver' });
+  const toKubelets = { commonName: 'kube-apiserver-kubelet-client', organization: 'kubeadm:cluster-admins' };
+  const target = { clusterName: cluster.settings.cluster_name, server: localApiServer(cluster) };
+  return [
+    fileLeaf(cluster, host, 'apiserver', { ...serving, usage: 'server', names: apiServerCertificateNames(cluster) }),
+    fileLeaf(cluster, host, 'apiserver-kubelet-client', clientProfile(cluster, toKubelets)),
+    ...Object.entries(KUBECONFIG_USERS).map(([name, subject]) => ({
+      host,
+      profile: clientProfile(cluster, subject),
+      storage: kubeconfigStorage(`${KUBE_DIR}/${name}.conf`, { ...target, user: subject.commonName }),
+    })),
+  ];
+}
+
+function kubeletLeaf(cluster: Cluster, host: ClusterHost): Leaf {
+  const user = `system:node:${host.nodeName}`;
+  return {
+    host,
+    // As the kubelet's own keys are, and a thousand of them cost no time.
+    profile: { ...clientProfile(cluster, { commonName: user, organization: 'system:nodes' }), keyType: 'ecdsa' },
+    storage: kubeletStorage({
+      clusterName: cluster.settings.cluster_name,
+      user,
+      server: kubeletApiEndpoint(cluster, host),
+    }),
+  };
+}
+
+/** Hosts that show that Kubernetes has run before: an API server's manifest, or its objects in etcd. */
+export async function earlierInstallation(cluster: Cluster): Promise<string[]> {
+  const installed = cluster.controlPlanes.filter(({ survey }) => survey.installed.apiServer);
+  if (installed.length > 0) return namesOf(installed);
+  const members = cluster.etcdHosts.filter(({ survey }) => survey.installed.etcd);
+  const range = { key: Buffer.from('/registry/'), range_end: Buffer.from('/registry0'), count_only: true };
+  const counts = members.map((host) => withEtcd(host, {}, (client) => client.kv.range(range)));
+  const answer = await Promise.any(counts).catch(() => undefined);
+  return Number(answer?.count ?? 0) > 0 ? namesOf(members) : [];
+}
+
+function domain(cluster: Cluster, file: string): Pick<TrustDomain, 'days' | 'keyType' | 'paths' | 'signers'> {
+  const { kube_cert_dir: folder, certificates_key_size: rsaBits } = cluster.settings;
+  return {
+    days: AUTHORITY_DAYS,
+    keyType: { rsaBits },
+    paths: kubePairPaths(folder, file),
+    signers: cluster.controlPlanes,
+  };
+}
+
+export function kubernetesTrustDomain(cluster: Cluster): TrustDomain {
+  return {
+    ...domain(cluster, 'ca'),
+    label: 'Kubernetes CA',
+    commonName: 'kubernetes',
+    trusters: cluster.nodes,
+    leaves: [
+      ...cluster.controlPlanes.flatMap((host) => controlPlaneLeaves(cluster, host)),
+      ...cluster.nodes.map((host) => kubeletLeaf(cluster, host)),
+    ],
+    dependants: () => earlierInstallation(cluster),
+  };
+}
+
+export function frontProxyTrustDomain(cluster: Cluster): TrustDomain {
+  const profile = clientProfile(cluster, { commonName: 'front-proxy-client' });
+  return {
+    ...domain(cluster, 'front-proxy-ca'),
+    label: 'front-proxy CA',
+    commonName: 'front-proxy-ca',
+    trusters: cluster.controlPlanes,
+    leaves: cluster.controlPlanes.map((host) => fileLeaf(cluster, host, 'front-proxy-client', profile)),
+    dependants: () => earlierInstallation(cluster),
+  };
+}

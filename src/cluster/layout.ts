@@ -1,0 +1,38 @@
+// Where things are on a host. All but STATE_DIR are kubespray's places.
+
+/** What tsprov notes about a host, such as the files that a service was started with. */
+export const STATE_DIR = '/var/lib/tsprov';
+export const LEASE_FILE = '/run/tsprov.lock';
+
+export const ETCD_ENV_FILE = '/etc/etcd.env';
+export const ETCD_UNIT_FILE = '/etc/systemd/system/etcd.service';
+export const ETCD_CERT_DIR = '/etc/ssl/etcd/ssl';
+export const ETCD_CLIENT_PORT = 2379;
+export const ETCD_PEER_PORT = 2380;
+
+export const KUBE_DIR = '/etc/kubernetes';
+export const MANIFEST_DIR = `${KUBE_DIR}/manifests`;
+export const KUBEADM_CONFIG_FILE = `${KUBE_DIR}/kubeadm-config.yaml`;
+export const KUBELET_KUBECONFIG = `${KUBE_DIR}/kubelet.conf`;
+export const KUBELET_ENV_FILE = `${KUBE_DIR}/kubelet.env`;
+export const KUBELET_CLIENT_FILE = '/var/lib/kubelet/pki/kubelet-client-current.pem';
+export const KUBELET_PORT = 10250;
+export const CRI_SOCKET = 'unix:///run/containerd/containerd.sock';
+export const CNI_BIN_DIR = '/opt/cni/bin';
+
+export interface PairPaths {
+  readonly certificate: string;
+  readonly key: string;
+}
+
+export const ETCD_CA: PairPaths = { certificate: `${ETCD_CERT_DIR}/ca.pem`, key: `${ETCD_CERT_DIR}/ca-key.pem` };
+
+/** `member` serves clients and peers, `admin` is for etcdctl, and `node` is the API server's. */
+export function etcdLeafPaths(use: 'member' | 'admin' | 'node', hostName: string): PairPaths {
+  const base = `${ETCD_CERT_DIR}/${use}-${hostName}`;
+  return { certificate: `${base}.pem`, key: `${base}-key.pem` };
+}
+
+export function kubePairPaths(certificateDir: string, name: string): PairPaths {
+  return { certificate: `${certificateDir}/${name}.crt`, key: `${certificateDir}/${name}.key` };
+}

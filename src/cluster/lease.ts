@@ -1,0 +1,33 @@
+import { hostname, userInfo } from 'node:os';
+import { FindingsError } from '../core/errors.js';
+import { finding } from '../core/findings.js';
+import type { LockingHost } from '../transport/host.js';
+import type { NamedHost } from './hosts/write.js';
+import { LEASE_FILE } from './layout.js';
+import { allFinished, Pending, waitFor, type Progress } from './wait.js';
+
+/** A dead run's last command may be a package installation or a pull of images. */
+const LIMIT_SECONDS = 900;
+
+/** Keeps other runs off the hosts until the connections close. Nothing has to expire: the kernel frees the lock. */
+export async function takeLease(
+  hosts: readonly NamedHost<LockingHost>[],
+  command: string,
+  progress: Progress,
+): Promise<void> {
+  const holder = `tsprov ${command} by ${userInfo().username}@${hostname()}, process ${process.pid}, since ${new Date().toISOString()}`;
+  const take = ({ name, remote }: NamedHost<LockingHost>): Promise<void> =>
+    waitFor(progress, LIMIT_SECONDS, async () => {
+      const attempt = await remote.holdLock(LEASE_FILE, holder);
+      if (attempt.held) return undefined;
+      if (!attempt.holderAlive) return new Pending(`the last command of a run that has died to end on ${name}`, [name]);
+      const message = `another run is changing ${name}: ${attempt.holderText.trim()}`;
+      throw new FindingsError([
+        finding({ code: 'lease-held', hosts: [name], message, fix: 'Wait for that run to end, or stop it.' }),
+      ]);
+    });
+  // Of two runs that start together, the one that gets the first host gets them all.
+  const [first, ...others] = hosts;
+  if (first) await take(first);
+  await allFinished(others.map(take));
+}

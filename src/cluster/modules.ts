@@ -1,0 +1,105 @@
+// The tsprov.cluster.* modules, through which the bundled roles reach whatever spans hosts or needs a watchful wait.
+import type { Arguments, ArgumentSpecs } from '../engine/argument-spec.js';
+import { defineModule, type Module, type ModuleContext, type ModuleLoaders } from '../engine/module.js';
+import type { Change } from './change.js';
+import { hostNamed, type Cluster, type WritableCluster } from './cluster.js';
+import { inspectEtcd } from './etcd/converge.js';
+import { etcdTrustDomain } from './etcd/trust.js';
+import { inspectImages, inspectPrograms } from './hosts/install.js';
+import { Canaries, inspectService, SERVICE_NAMES } from './hosts/services.js';
+import { inspectObjects } from './kubernetes/apply-objects.js';
+import { inspectControlPlane } from './kubernetes/control-plane.js';
+import { awaitHealthyCluster } from './kubernetes/health.js';
+import { inspectKubeadmObjects } from './kubernetes/kubeadm-objects.js';
+import { corednsObjects } from './kubernetes/network/coredns.js';
+import { podNetworkObjects } from './kubernetes/network/pod-network.js';
+import { inspectNodes } from './kubernetes/nodes.js';
+import { inspectServiceAccountKey } from './kubernetes/service-account-key.js';
+import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
+import { inspectTrustDomain } from './pki/converge.js';
+import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supplies.js';
+import { allFinished } from './wait.js';
+
+type Inspect<Specs extends ArgumentSpecs> = (
+  cluster: Cluster,
+  args: Arguments<Specs>,
+  context: ModuleContext,
+) => Promise<Change>;
+
+const NO_CHANGE: Change = { steps: [], apply: () => Promise.resolve() };
+
+/** Independent changes as one. */
+async function together(...inspections: Promise<Change>[]): Promise<Change> {
+  const changes = (await allFinished(inspections)).filter(({ steps }) => steps.length > 0);
+  return {
+    steps: changes.flatMap(({ steps }) => steps),
+    apply: async (cluster) => void (await allFinished(changes.map((change) => change.apply(cluster)))),
+  };
+}
+
+export function clusterModules(writable: WritableCluster, supplies: Supplies): ModuleLoaders {
+  const define = <const Specs extends ArgumentSpecs>(
+    name: string,
+    summary: string,
+    specs: Specs,
+    inspect: Inspect<Specs>,
+  ): Module =>
+    defineModule({
+      name: `tsprov.cluster.${name}`,
+      summary,
+      arguments: specs,
+      async inspect(args, context) {
+        const cluster = { ...writable, emit: context.emit, signal: context.signal };
+        const change = await inspect(cluster, args, context);
+        const found = { result: { ...change.result, steps: change.steps }, diffs: change.diffs };
+        return change.steps.length > 0 ? { ...found, apply: () => change.apply(cluster) } : found;
+      },
+    });
+  const canaries = new Canaries();
+  const modules = [
+    define(
+      'programs',
+      'Sends the host the programs that it lacks.',
+      { artifacts: { type: 'str[]', required: true, choices: PROGRAM_ARTIFACTS } },
+      (cluster, { artifacts }, { hostName }) =>
+        inspectPrograms(supplies, hostNamed(cluster, hostName), artifacts as ProgramArtifact[]),
+    ),
+    define('images', 'Imports the image archives that the host lacks.', {}, (cluster, _, { hostName }) =>
+      inspectImages(supplies, hostNamed(cluster, hostName)),
+    ),
+    define(
+      'service',
+      'Keeps a service running with the files that it has now.',
+      { name: { type: 'str', required: true, choices: SERVICE_NAMES } },
+      (cluster, { name }, { hostName }) => inspectService(cluster, hostNamed(cluster, hostName), name, canaries),
+    ),
+    define('etcd_pki', "Keeps etcd's CA and certificates.", {}, (cluster) =>
+      inspectTrustDomain(etcdTrustDomain(cluster)),
+    ),
+    define('etcd', 'Starts, grows and rolls etcd until it is healthy.', {}, inspectEtcd),
+    define('kubernetes_pki', "Keeps Kubernetes' CAs, certificates and kubeconfigs.", {}, (cluster) =>
+      together(
+        inspectTrustDomain(kubernetesTrustDomain(cluster)),
+        inspectTrustDomain(frontProxyTrustDomain(cluster)),
+        inspectServiceAccountKey(cluster),
+      ),
+    ),
+    define('control_plane', "Starts and rolls the control plane's static pods.", {}, inspectControlPlane),
+    define('kubeadm_objects', "Sets up kube-proxy and kubeadm's objects.", {}, inspectKubeadmObjects),
+    define('nodes', 'Waits for the Nodes, and sets their labels and taints.', {}, inspectNodes),
+    define('pod_network', "Applies the pod network's manifest.", {}, async (cluster) =>
+      inspectObjects(cluster, cluster.settings.kube_network_plugin, await podNetworkObjects(cluster, supplies)),
+    ),
+    define('coredns', 'Applies CoreDNS.', {}, (cluster) => inspectObjects(cluster, 'CoreDNS', corednsObjects(cluster))),
+    define(
+      'health',
+      'Waits until every node is Ready and reaches cluster DNS.',
+      {},
+      async (cluster, _, { checkMode }) => {
+        if (!checkMode) await awaitHealthyCluster(cluster);
+        return NO_CHANGE;
+      },
+    ),
+  ];
+  return Object.fromEntries(modules.map((module) => [module.name, () => Promise.resolve(module)]));
+}

@@ -1,0 +1,53 @@
+import { toDict, toValue, type Plain } from '../values/plain.js';
+import type { Dict } from '../values/value.js';
+import { apiServerAccess, hostPort, podRanges, usesLocalProxy } from './addresses/endpoints.js';
+import type { Cluster, ClusterHost } from './cluster.js';
+import { kernelModules, missingPackages, sysctls } from './hosts/needs.js';
+import { proxyEnvironment } from './hosts/proxy.js';
+import { environmentFile } from './hosts/write.js';
+import { kubeletArguments, kubeletConfiguration } from './kubernetes/kubelet-config.js';
+import { yamlText } from './kubernetes/yaml.js';
+import { namesOf } from './spec/spec.js';
+
+/** Gives each host's `tsprov` variable: all that the bundled roles read. Its text is inert, whatever it holds. */
+export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
+  const shared = toValue({
+    ...(cluster.settings as unknown as Record<string, Plain>),
+    control_planes: namesOf(cluster.controlPlanes),
+    api_servers: cluster.controlPlanes.map((host) => hostPort(apiServerAccess(cluster, host))),
+    pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),
+    kernel_modules: kernelModules(cluster),
+    sysctls: sysctls(cluster),
+  });
+  return (host) => {
+    const { survey } = host;
+    const proxy = proxyEnvironment(cluster, host);
+    const tsprov = {
+      cluster: shared,
+      host: {
+        ...(host.settings as unknown as Record<string, Plain>),
+        node_name: host.nodeName,
+        address: host.addresses.bind.value,
+        is_control_plane: host.isControlPlane,
+        uses_local_proxy: usesLocalProxy(cluster) && !host.isControlPlane,
+        proxy_environment: proxy,
+        proxy_environment_file: environmentFile(Object.entries(proxy)),
+      },
+      found: {
+        hostname: survey.hostname,
+        package_manager: survey.packageManager ?? null,
+        missing_packages: missingPackages(host),
+        missing_modules: kernelModules(cluster).filter((name) => !survey.kernelModules.has(name)),
+        active_swap: survey.hasActiveSwap,
+        swap_units: survey.hasSwapUnits,
+        selinux: survey.hasSelinux,
+        network_manager: survey.hasNetworkManager,
+      },
+      kubelet: host.isNode && {
+        configuration: yamlText(kubeletConfiguration(cluster, host)),
+        environment_file: environmentFile([['KUBELET_ARGS', kubeletArguments(host)]]),
+      },
+    };
+    return toDict({ tsprov });
+  };
+}

@@ -1,0 +1,194 @@
+import { parseBoolean } from '../../values/boolean.js';
+import { parseIpAddress, parseIpNetwork, type IpVersion } from '../../values/ip.js';
+import { toJson, type Json } from '../../values/plain.js';
+import { pyStr } from '../../values/text.js';
+import { isDict, type Value } from '../../values/value.js';
+
+/** A type of setting: how to read it, and what to tell the user when a value is not one. */
+export interface Kind<T> {
+  readonly expected: string;
+  /** The finding's code for a wrong value; `variable-invalid` when left out. */
+  readonly code?: string;
+  parse(value: Value): T | undefined;
+}
+
+export type JsonObject = { [key: string]: Json };
+
+function scalarText(value: Value): string | undefined {
+  return typeof value === 'string' || typeof value === 'bigint' || typeof value === 'number' ? pyStr(value) : undefined;
+}
+
+export function matching(pattern: RegExp, expected: string): Kind<string> {
+  return {
+    expected,
+    parse(value) {
+      const candidate = scalarText(value);
+      return candidate !== undefined && pattern.test(candidate) ? candidate : undefined;
+    },
+  };
+}
+
+export const text = matching(/^\P{Cc}*$/u, 'one line of text');
+export const word = matching(/^[\w.-]+$/, 'letters, digits, dots, dashes and underscores');
+export const folder = matching(/^(\/[\w.@+-]+)+\/?$/, 'an absolute path without spaces or quotes');
+export const repository = matching(/^[\w.:[\]/-]+$/, 'an image repository such as registry.k8s.io');
+
+const DNS_NAME = /^(?=.{1,253}$)[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/;
+export const dnsName = matching(DNS_NAME, 'a DNS name in lower case');
+
+export const version: Kind<string> = {
+  expected: 'a version with three parts, such as 1.34.3',
+  parse: (value) => /^v?(\d+\.\d+\.\d+(-[\w.]+)?)$/.exec(scalarText(value) ?? '')?.[1],
+};
+
+export const flag: Kind<boolean> = { expected: 'true or false', parse: parseBoolean };
+
+export function integer(least: number, most: number = Number.MAX_SAFE_INTEGER): Kind<number> {
+  return {
+    expected:
+      most === Number.MAX_SAFE_INTEGER ? `a whole number from ${least} up` : `a whole number from ${least} to ${most}`,
+    parse(value) {
+      const digits = scalarText(value) ?? '';
+      return /^\d+$/.test(digits) && Number(digits) >= least && Number(digits) <= most ? Number(digits) : undefined;
+    },
+  };
+}
+
+export const port = integer(1, 65535);
+
+export function oneOf<const Choice extends string>(...choices: Choice[]): Kind<Choice> {
+  return { expected: `one of ${choices.join(', ')}`, parse: (value) => choices.find((choice) => choice === value) };
+}
+
+export function ipAddress(family?: IpVersion): Kind<string> {
+  return {
+    expected: family ? `an IPv${family} address` : 'an IP address',
+    code: 'address-invalid',
+    parse(value) {
+      const address = typeof value === 'string' ? parseIpAddress(value) : undefined;
+      return address && address.version === (family ?? address.version) ? address.toString() : undefined;
+    },
+  };
+}
+
+export function addressOrName(family?: IpVersion): Kind<string> {
+  const address = ipAddress(family);
+  return {
+    expected: `${address.expected} or a DNS name`,
+    code: 'address-invalid',
+    parse(value) {
+      if (typeof value !== 'string') return undefined;
+      // A last label of digits is a mistyped address such as 10.0.0.300, not a name.
+      const isName = DNS_NAME.test(value.toLowerCase()) && !/(^|\.)\d+$/.test(value);
+      return isName ? value.toLowerCase() : address.parse(value);
+    },
+  };
+}
+
+export const subjectName: Kind<string> = {
+  ...addressOrName(),
+  parse(value) {
+    if (typeof value !== 'string' || !value.startsWith('*.')) return addressOrName().parse(value);
+    return DNS_NAME.test(value.slice(2)) ? value : undefined;
+  },
+};
+
+export function range(family: IpVersion): Kind<string> {
+  return {
+    expected: `an IPv${family} range such as ${family === 4 ? '10.233.0.0/18' : 'fd00:10::/56'}`,
+    code: 'address-invalid',
+    parse(value) {
+      const parsed = typeof value === 'string' && value.includes('/') ? parseIpNetwork(value) : undefined;
+      return parsed?.version === family ? parsed.canonical().toString() : undefined;
+    },
+  };
+}
+
+export function listOf<T>(item: Kind<T>): Kind<readonly T[]> {
+  return {
+    ...item,
+    expected: `a list, each item ${item.expected}`,
+    parse(value) {
+      const items = (Array.isArray(value) ? value : [value]).map((entry) => item.parse(entry));
+      return items.includes(undefined) ? undefined : (items as T[]);
+    },
+  };
+}
+
+export const mapping: Kind<JsonObject> = {
+  expected: 'a mapping',
+  parse: (value) => (isDict(value) ? (toJson(value) as JsonObject) : undefined),
+};
+
+/** A mapping whose values end up as text, where YAML's `true` means the word that the user wrote. */
+export function textMapping(key: RegExp, entry: Kind<string>, expected: string): Kind<Record<string, string>> {
+  return {
+    expected,
+    parse(value) {
+      if (!isDict(value)) return undefined;
+      const entries = [...value].map(([name, item]) => {
+        return [pyStr(name), entry.parse(typeof item === 'boolean' ? String(item) : (item ?? ''))] as const;
+      });
+      const valid = entries.every(([name, item]) => key.test(name) && item !== undefined);
+      return valid ? (Object.fromEntries(entries) as Record<string, string>) : undefined;
+    },
+  };
+}
+
+export interface Balancer {
+  readonly address: string | undefined;
+  readonly port: number | undefined;
+}
+
+export const balancer: Kind<Balancer> = {
+  expected: 'a mapping with an address and a port',
+  code: 'address-invalid',
+  parse(value) {
+    if (!isDict(value) || [...value.keys()].some((key) => key !== 'address' && key !== 'port')) return undefined;
+    const parsed = {
+      address: addressOrName().parse(value.get('address') ?? null),
+      port: port.parse(value.get('port') ?? null),
+    };
+    const lost = (value.has('address') && !parsed.address) || (value.has('port') && !parsed.port);
+    return lost ? undefined : parsed;
+  },
+};
+
+export interface Taint {
+  readonly key: string;
+  readonly value?: string;
+  readonly effect: string;
+}
+
+export const taint: Kind<Taint> = {
+  expected: 'a taint such as dedicated=db:NoSchedule',
+  parse(value) {
+    const match = /^([\w./-]+)(?:=([\w.-]*))?:(NoSchedule|PreferNoSchedule|NoExecute)$/.exec(scalarText(value) ?? '');
+    return match ? { key: match[1]!, ...(match[2] ? { value: match[2] } : {}), effect: match[3]! } : undefined;
+  },
+};
+
+export interface RegistryMirrors {
+  readonly prefix: string;
+  readonly server: string | undefined;
+  readonly mirrors: readonly { host: string; capabilities: readonly string[]; skipVerify: boolean }[];
+}
+
+function parseMirror(value: Value): RegistryMirrors['mirrors'][number] | undefined {
+  const known: Value[] = ['host', 'capabilities', 'skip_verify'];
+  if (!isDict(value) || [...value.keys()].some((key) => !known.includes(key))) return undefined;
+  const host = text.parse(value.get('host') ?? null);
+  const capabilities = listOf(word).parse(value.get('capabilities') ?? ['pull', 'resolve']);
+  const skipVerify = parseBoolean(value.get('skip_verify') ?? false);
+  return host && capabilities && skipVerify !== undefined ? { host, capabilities, skipVerify } : undefined;
+}
+
+export const registryMirrors: Kind<RegistryMirrors> = {
+  expected: 'a mapping with prefix, server and mirrors (host, capabilities, skip_verify)',
+  parse(value) {
+    if (!isDict(value)) return undefined;
+    const prefix = matching(/^\w[\w.:-]*$/, '').parse(value.get('prefix') ?? null);
+    const mirrors = listOf({ expected: '', parse: parseMirror }).parse(value.get('mirrors') ?? []);
+    return prefix && mirrors ? { prefix, server: text.parse(value.get('server') ?? null), mirrors } : undefined;
+  },
+};

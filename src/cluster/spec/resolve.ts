@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import { FindingsError } from '../../core/errors.js';
+import { finding, type Finding } from '../../core/findings.js';
+import { formatPosition } from '../../core/source.js';
+import type { Run } from '../../engine/run.js';
+import type { Inventory } from '../../inventory/inventory.js';
+import { pyStr } from '../../values/text.js';
+import { completeGroups, emptyGroupFinding, GROUP } from './groups.js';
+import { defaultVariables, SettingsReader } from './settings-reader.js';
+import { withHosts, type ClusterSpec, type HostSpec } from './spec.js';
+import { reportUnsupported } from './unsupported.js';
+import { clusterVariables, hostVariables, type ClusterSettings } from './variables.js';
+
+export interface ResolvedSpec {
+  /** With an error among the findings, wrong values have given way to defaults: check it further, but never act on it. */
+  readonly spec: ClusterSpec;
+  readonly findings: readonly Finding[];
+}
+
+/** Turns kubespray's loose variables into a ClusterSpec. Throws if there is no control plane to read them on. */
+export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): ResolvedSpec {
+  const findings = completeGroups(inventory);
+  for (const group of [GROUP.controlPlane, GROUP.etcd]) {
+    if (inventory.hostsOf(group).length === 0) findings.push(emptyGroupFinding(inventory, group));
+  }
+  const defaults = defaultVariables();
+  const readerOf = (name: string): SettingsReader =>
+    new SettingsReader(name, run.variables(name, defaults), (problem) => findings.push(problem));
+
+  const [first, ...others] = inventory.hostsOf(GROUP.controlPlane).toSorted().map(readerOf);
+  if (!first) throw new FindingsError(findings);
+  const settings = first.read(clusterVariables);
+  reportUnsupported(first);
+  for (const other of others) reportDisagreements(settings, first, other);
+
+  const members = (group: string): Set<string> => new Set(inventory.hostsOf(group));
+  const roles = { etcd: members(GROUP.etcd), controlPlane: members(GROUP.controlPlane), worker: members(GROUP.worker) };
+  const names = [...new Set([...roles.etcd, ...roles.controlPlane, ...roles.worker])].sort();
+  const hosts = names.map((name) => resolveHost(inventory, readerOf(name), roles));
+  const families = familiesOf(settings, first);
+  const spec = withHosts({ settings, families, source: (variable) => first.source(variable) }, hosts);
+  return { spec, findings: mergeRepeated(findings) };
+}
+
+function resolveHost(
+  inventory: Inventory,
+  reader: SettingsReader,
+  roles: Readonly<Record<'etcd' | 'controlPlane' | 'worker', ReadonlySet<string>>>,
+): HostSpec {
+  const name = reader.hostName;
+  const settings = reader.read(hostVariables);
+  const sshVariable = ['ansible_ssh_host', 'ansible_host'].find((variable) => reader.source(variable) !== null);
+  const position = inventory.hostPosition(name);
+  return {
+    name,
+    nodeName: settings.kube_override_hostname ?? name,
+    isEtcd: roles.etcd.has(name),
+    isControlPlane: roles.controlPlane.has(name),
+    isWorker: roles.worker.has(name),
+    isNode: roles.controlPlane.has(name) || roles.worker.has(name),
+    ssh: { address: pyStr((sshVariable && reader.raw(sshVariable)) ?? name), variable: sshVariable },
+    settings,
+    source: (variable) => (variable && reader.source(variable)) || (position ? formatPosition(position) : null),
+  };
+}
+
+function reportDisagreements(settings: ClusterSettings, first: SettingsReader, other: SettingsReader): void {
+  for (const [name, value] of Object.entries(other.read(clusterVariables))) {
+    if (isDeepStrictEqual(value, settings[name as keyof ClusterSettings])) continue;
+    other.problem(name, {
+      message: `${name} holds for the whole cluster, but differs between ${first.hostName} and ${other.hostName}`,
+      fix: `Set ${name} once, in the group_vars of k8s_cluster.`,
+      source: other.source(name) ?? first.source(name),
+    });
+  }
+}
+
+function familiesOf(settings: ClusterSettings, reader: SettingsReader): ClusterSpec['families'] {
+  const usesIpv6 = settings.ipv6_stack ?? settings.enable_dual_stack_networks;
+  if (settings.ipv4_stack) return usesIpv6 ? [4, 6] : [4];
+  if (!usesIpv6) {
+    reader.problem('ipv4_stack', { hosts: [], message: 'both IPv4 and IPv6 are off', fix: 'Set ipv6_stack: true.' });
+  }
+  return [6];
+}
+
+/** One wrong line in group_vars is one finding, however many hosts read it. */
+function mergeRepeated(findings: readonly Finding[]): Finding[] {
+  const merged = new Map<string, { first: Finding; hosts: Set<string> }>();
+  for (const problem of findings) {
+    const key = `${problem.code} ${problem.source} ${problem.message}`;
+    if (!merged.has(key)) merged.set(key, { first: problem, hosts: new Set() });
+    for (const host of problem.hosts) merged.get(key)!.hosts.add(host);
+  }
+  return Array.from(merged.values(), ({ first, hosts }) => finding({ ...first, hosts: [...hosts] }));
+}

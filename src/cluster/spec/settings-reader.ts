@@ -1,0 +1,97 @@
+import { InputError } from '../../core/errors.js';
+import { finding, type Finding } from '../../core/findings.js';
+import { formatPosition } from '../../core/source.js';
+import type { HostVariables } from '../../engine/run.js';
+import { toValue, type Plain } from '../../values/plain.js';
+import { pyRepr } from '../../values/text.js';
+import { trustedText, type Dict, type Value } from '../../values/value.js';
+import { clusterVariables, hostVariables, type Settings, type Variable } from './variables.js';
+
+/** The defaults as variables, since an inventory's own templates may refer to them as they do under kubespray. */
+export function defaultVariables(): Dict {
+  const declared: [string, Variable][] = Object.entries({ ...clusterVariables, ...hostVariables });
+  return new Map(
+    declared.flatMap(([name, { default: value }]): [string, Value][] =>
+      value === undefined ? [] : [[name, typeof value === 'string' ? trustedText(value) : toValue(value as Plain)]],
+    ),
+  );
+}
+
+/** Reads typed settings from one host's variables. A wrong value becomes a finding, so that all are reported at once. */
+export class SettingsReader {
+  constructor(
+    readonly hostName: string,
+    private readonly variables: HostVariables,
+    private readonly report: (problem: Finding) => void,
+  ) {}
+
+  /** `file:line` of a variable that the inventory sets. */
+  source(name: string): string | null {
+    const position = this.variables.origin(name);
+    return position ? formatPosition(position) : null;
+  }
+
+  /** The resolved value; an empty string or null counts as unset. */
+  raw(name: string): Value | undefined {
+    try {
+      const value = this.variables.get(name);
+      return value === null || value === '' ? undefined : value;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.problem(name, {
+        message: `${name} cannot be evaluated: ${error.message}`,
+        fix: error.fix ?? `Mend the template of ${name}, or define what it refers to.`,
+      });
+      return undefined;
+    }
+  }
+
+  read<Table extends Record<string, Variable>>(table: Table): Settings<Table> {
+    const settings: Record<string, unknown> = {};
+    for (const [name, variable] of Object.entries(table)) {
+      settings[name] = this.parse(name, variable) ?? fillDefault(variable.default, settings);
+    }
+    return settings as Settings<Table>;
+  }
+
+  problem(name: string, fields: Pick<Finding, 'message' | 'fix'> & Partial<Finding>): void {
+    this.report(finding({ code: 'variable-invalid', hosts: [this.hostName], source: this.source(name), ...fields }));
+  }
+
+  private parse(name: string, { kind }: Variable): unknown {
+    const value = this.raw(name);
+    if (value === undefined) {
+      if (kind.code === 'address-invalid' && this.variables.origin(name)) this.warnIfBlank(name);
+      return undefined;
+    }
+    const parsed = kind.parse(value);
+    if (parsed !== undefined) return parsed;
+    // A proxy's URL may hold a password.
+    const shown = name.endsWith('_proxy') ? 'set to a value' : `${pyRepr(value).slice(0, 200)},`;
+    this.problem(name, {
+      code: kind.code ?? 'variable-invalid',
+      message: `${name} is ${shown} which is not ${kind.expected}`,
+      fix: `Set ${name} to ${kind.expected}, or remove it.`,
+    });
+    return undefined;
+  }
+
+  private warnIfBlank(name: string): void {
+    try {
+      this.variables.get(name);
+    } catch {
+      return; // Reported already, as a template that cannot be evaluated.
+    }
+    this.problem(name, {
+      code: 'address-invalid',
+      severity: 'warning',
+      message: `${name} is present but empty, and counts as unset`,
+      fix: `Give ${name} a value, or remove the line.`,
+    });
+  }
+}
+
+function fillDefault(fallback: unknown, earlier: Readonly<Record<string, unknown>>): unknown {
+  if (typeof fallback !== 'string') return fallback;
+  return fallback.replace(/\{\{ (\w+) \}\}/g, (_, name: string) => earlier[name] as string);
+}

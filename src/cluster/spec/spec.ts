@@ -1,0 +1,63 @@
+import type { IpVersion } from '../../values/ip.js';
+import type { ClusterSettings, HostSettings } from './variables.js';
+
+export interface HostSpec {
+  readonly name: string;
+  /** The name of its Kubernetes Node. */
+  readonly nodeName: string;
+  readonly isEtcd: boolean;
+  readonly isControlPlane: boolean;
+  /** Runs ordinary pods: listed in `kube_node`. */
+  readonly isWorker: boolean;
+  /** A control-plane host or a worker. */
+  readonly isNode: boolean;
+  /** What the controller logs in to, and the variable that says so. */
+  readonly ssh: { readonly address: string; readonly variable: string | undefined };
+  readonly settings: HostSettings;
+  /** `file:line` of a variable of this host; without a name, or if it is unset, that of the host. */
+  source(variable?: string): string | null;
+}
+
+/** What the inventory asks for, validated. Hosts are sorted by name, so that their order in the file means nothing. */
+export interface ClusterSpec<H extends HostSpec = HostSpec> {
+  readonly settings: ClusterSettings;
+  /** The address families in use; etcd and the API server use the first. */
+  readonly families: readonly [IpVersion, ...IpVersion[]];
+  readonly hosts: readonly H[];
+  readonly etcdHosts: readonly H[];
+  readonly controlPlanes: readonly H[];
+  readonly nodes: readonly H[];
+  /** `file:line` of a cluster-wide variable that the inventory sets. */
+  source(variable: string): string | null;
+}
+
+/** The same cluster with other descriptions of its hosts. */
+export function withHosts<H extends HostSpec>(
+  spec: Pick<ClusterSpec, 'settings' | 'families' | 'source'>,
+  hosts: readonly H[],
+): ClusterSpec<H> {
+  return {
+    settings: spec.settings,
+    families: spec.families,
+    source: (variable) => spec.source(variable),
+    hosts,
+    etcdHosts: hosts.filter(({ isEtcd }) => isEtcd),
+    controlPlanes: hosts.filter(({ isControlPlane }) => isControlPlane),
+    nodes: hosts.filter(({ isNode }) => isNode),
+  };
+}
+
+export function namesOf(hosts: readonly { readonly name: string }[]): string[] {
+  return hosts.map(({ name }) => name);
+}
+
+const LISTED_NAMES = 6;
+
+/** "node1, node2 and node3", shortened for a large cluster. */
+export function listNames(names: readonly string[]): string {
+  const shown =
+    names.length > LISTED_NAMES
+      ? [...names.slice(0, LISTED_NAMES - 1), `${names.length - LISTED_NAMES + 1} more`]
+      : names;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
+}

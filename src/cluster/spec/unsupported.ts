@@ -1,0 +1,72 @@
+import { parseBoolean } from '../../values/boolean.js';
+import { isTruthy } from '../../values/compare.js';
+import type { Value } from '../../values/value.js';
+import type { SettingsReader } from './settings-reader.js';
+
+type Accepts = (value: Value) => boolean;
+
+const off: Accepts = (value) => !(parseBoolean(value) ?? isTruthy(value));
+const on: Accepts = (value) => !off(value);
+const only =
+  (...accepted: string[]): Accepts =>
+  (value) =>
+    accepted.some((choice) => choice === value);
+
+/** Kubespray settings that ask for a cluster which tsprov would not build. Ignoring them would mislead. */
+const REFUSED: Readonly<Record<string, Accepts>> = {
+  container_manager: only('containerd'),
+  etcd_deployment_type: only('host'),
+  etcd_kubeadm_enabled: off,
+  etcd_events_cluster_enabled: off,
+  cert_management: only('script'),
+  calico_datastore: only('kdd'),
+  dns_mode: only('coredns'),
+  kube_proxy_remove: off,
+  kube_vip_enabled: off,
+  kube_encrypt_secret_data: off,
+  kubernetes_audit: off,
+  kube_oidc_auth: off,
+  kube_api_anonymous_auth: on,
+  kubeadm_patches: off,
+  containerd_registry_auth: off,
+  kube_reserved: off,
+  system_reserved: off,
+  cloud_provider: off,
+};
+
+/** Extras without which the cluster is still the one asked for. */
+const LEFT_OUT: readonly string[] = [
+  'enable_nodelocaldns',
+  'auto_renew_certificates',
+  'ntp_enabled',
+  'helm_enabled',
+  'metrics_server_enabled',
+  'cert_manager_enabled',
+  'metallb_enabled',
+  'gateway_api_enabled',
+  'ingress_nginx_enabled',
+  'dashboard_enabled',
+  'argocd_enabled',
+  'registry_enabled',
+  'kube_network_plugin_multus',
+  'local_path_provisioner_enabled',
+  'local_volume_provisioner_enabled',
+];
+
+export function reportUnsupported(reader: SettingsReader): void {
+  const rules = [...Object.entries(REFUSED), ...LEFT_OUT.map((name) => [name, off] as const)];
+  for (const [name, accepts] of rules) {
+    const value = reader.raw(name);
+    if (value === undefined || accepts(value)) continue;
+    const isRefused = name in REFUSED;
+    reader.problem(name, {
+      code: 'variable-unsupported',
+      severity: isRefused ? 'error' : 'warning',
+      hosts: [],
+      message: isRefused
+        ? `tsprov does not support this value of ${name}`
+        : `${name} has no effect: tsprov does not install that`,
+      fix: `Remove ${name}.`,
+    });
+  }
+}

@@ -1,0 +1,143 @@
+import { DEFAULT_VERSIONS } from '../artifacts/catalog.js';
+import * as kind from './kinds.js';
+
+/** One inventory variable that tsprov honours. Names and defaults are kubespray's unless they start with `tsprov_`. */
+export interface Variable<T = unknown> {
+  readonly kind: kind.Kind<T>;
+  /** Text may refer to a variable above it as `{{ name }}`. */
+  readonly default?: T;
+  readonly meaning: string;
+}
+
+function optional<T>(type: kind.Kind<T>, meaning: string): Variable<T> {
+  return { kind: type, meaning };
+}
+
+function setting<T>(type: kind.Kind<T>, fallback: NoInfer<T>, meaning: string): Variable<T> & { default: T } {
+  return { kind: type, default: fallback, meaning };
+}
+
+const flags = kind.textMapping(/^[a-z][a-z0-9-]*$/, kind.text, 'a mapping of flag names, without dashes, to values');
+const labels = kind.textMapping(
+  /^([a-z0-9.-]+\/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/,
+  kind.matching(/^([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?$/, ''),
+  'a mapping of Kubernetes label names to label values',
+);
+const environment = kind.textMapping(/^[A-Z_][A-Z0-9_]*$/, kind.text, 'a mapping of environment variables to values');
+const encapsulation = kind.oneOf('Always', 'CrossSubnet', 'Never');
+
+/** Read on the control-plane hosts, which must agree. */
+export const clusterVariables = {
+  kube_version: setting(kind.version, DEFAULT_VERSIONS.kubeadm, 'Kubernetes release'),
+  cluster_name: setting(kind.dnsName, 'cluster.local', 'Name of the cluster in kubeconfigs'),
+  dns_domain: setting(kind.dnsName, '{{ cluster_name }}', 'DNS suffix of services'),
+  kube_config_dir: setting(kind.oneOf('/etc/kubernetes'), '/etc/kubernetes', 'Folder of the configuration'),
+  kube_cert_dir: setting(kind.folder, '{{ kube_config_dir }}/ssl', 'Folder of the Kubernetes certificates'),
+  kube_image_repo: setting(kind.repository, 'registry.k8s.io', 'Repository of the Kubernetes images'),
+  quay_image_repo: setting(kind.repository, 'quay.io', "Registry of Calico's images"),
+  github_image_repo: setting(kind.repository, 'ghcr.io', "Registry of Flannel's images"),
+  pod_infra_image_repo: setting(kind.repository, '{{ kube_image_repo }}/pause', 'Sandbox image'),
+  pod_infra_image_tag: setting(kind.word, '3.10.1', 'Tag of the sandbox image'),
+  coredns_image_repo: setting(kind.repository, '{{ kube_image_repo }}/coredns/coredns', 'CoreDNS image'),
+  coredns_version: setting(kind.version, '1.12.1', 'CoreDNS release'),
+  docker_image_repo: setting(kind.repository, 'docker.io', 'Repository of the nginx image'),
+  nginx_image_repo: setting(kind.repository, '{{ docker_image_repo }}/library/nginx', 'Image of the local API proxy'),
+  nginx_image_tag: setting(kind.word, '1.28.0-alpine', 'Tag of the local API proxy'),
+
+  ipv4_stack: setting(kind.flag, true, 'Use IPv4'),
+  enable_dual_stack_networks: setting(kind.flag, false, 'Older name for `ipv6_stack`'),
+  ipv6_stack: optional(kind.flag, 'Use IPv6'),
+  kube_service_addresses: setting(kind.range(4), '10.233.0.0/18', 'IPv4 range of services'),
+  kube_pods_subnet: setting(kind.range(4), '10.233.64.0/18', 'IPv4 range of pods'),
+  kube_network_node_prefix: setting(kind.integer(1, 30), 24, "Prefix length of a node's IPv4 pod range"),
+  kube_service_addresses_ipv6: setting(kind.range(6), 'fd85:ee78:d8a6:8607::1000/116', 'IPv6 range of services'),
+  kube_pods_subnet_ipv6: setting(kind.range(6), 'fd85:ee78:d8a6:8607::1:0/112', 'IPv6 range of pods'),
+  kube_network_node_prefix_ipv6: setting(kind.integer(1, 126), 120, "Prefix length of a node's IPv6 pod range"),
+  kube_network_plugin: setting(kind.oneOf('calico', 'flannel', 'bridge', 'cni', 'none'), 'calico', 'Pod network'),
+  calico_network_backend: setting(kind.oneOf('vxlan', 'bird'), 'vxlan', 'How Calico spreads routes'),
+  calico_vxlan_mode: setting(encapsulation, 'Always', 'When Calico uses VXLAN'),
+  calico_ipip_mode: setting(encapsulation, 'Never', 'When Calico uses IP in IP'),
+  flannel_backend_type: setting(kind.oneOf('vxlan', 'host-gw', 'wireguard'), 'vxlan', "Flannel's transport"),
+  kube_proxy_mode: optional(
+    kind.oneOf('iptables', 'ipvs', 'nftables'),
+    "kube-proxy's mode; unset, a running cluster keeps its own and a new one uses iptables",
+  ),
+  kube_proxy_strict_arp: setting(kind.flag, false, 'Strict ARP in IPVS mode'),
+  kube_proxy_conntrack_max_per_core: setting(kind.integer(0), 32768, 'Tracked connections a core; 0 leaves the limit'),
+  skydns_server: optional(kind.ipAddress(), 'Address of cluster DNS; the third of the service range when unset'),
+  upstream_dns_servers: setting(kind.listOf(kind.ipAddress()), [], "CoreDNS's resolvers; the node's when empty"),
+
+  kube_apiserver_port: setting(kind.port, 6443, 'Port of the API server'),
+  kube_apiserver_node_port_range: setting(kind.matching(/^\d+-\d+$/, 'LOW-HIGH'), '30000-32767', 'Node ports'),
+  loadbalancer_apiserver: optional(kind.balancer, 'An outside balancer of the API servers: `address` and `port`'),
+  apiserver_loadbalancer_domain_name: optional(kind.addressOrName(), 'Name of that balancer'),
+  loadbalancer_apiserver_localhost: optional(kind.flag, 'Proxy on each worker to several API servers'),
+  supplementary_addresses_in_ssl_keys: setting(
+    kind.listOf(kind.subjectName),
+    [],
+    "More names in the API's certificate",
+  ),
+  kube_kubeadm_apiserver_extra_args: setting(flags, {}, 'More flags for the API server'),
+  kube_kubeadm_controller_extra_args: setting(flags, {}, 'More flags for the controller manager'),
+  kube_kubeadm_scheduler_extra_args: setting(flags, {}, 'More flags for the scheduler'),
+  kube_feature_gates: setting(kind.listOf(kind.matching(/^\w+=(true|false)$/i, 'NAME=true')), [], 'Feature gates'),
+  kubeadm_ignore_preflight_errors: setting(kind.listOf(kind.text), [], "kubeadm's checks to waive"),
+  certificates_key_size: setting(kind.integer(2048, 8192), 2048, 'Bits of new RSA keys'),
+  certificates_duration: setting(kind.integer(1, 36500), 36500, "Days that etcd's certificates last"),
+  tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
+  tsprov_waive: setting(kind.listOf(kind.word), [], 'Codes of findings that do not stop `apply`'),
+};
+
+/** Read on each host. */
+export const hostVariables = {
+  ip: optional(kind.ipAddress(4), 'IPv4 address that services listen on'),
+  ip6: optional(kind.ipAddress(6), 'IPv6 address that services listen on'),
+  access_ip: optional(kind.addressOrName(4), 'IPv4 address that other hosts dial'),
+  access_ip6: optional(kind.addressOrName(6), 'IPv6 address that other hosts dial'),
+  advertise_ip: optional(kind.ipAddress(), 'Address that etcd and the API server publish'),
+  etcd_access_address: optional(kind.addressOrName(), 'Address or name that etcd publishes'),
+  kube_apiserver_address: optional(kind.ipAddress(), 'Address that the API server publishes'),
+  bin_dir: setting(kind.folder, '/usr/local/bin', 'Folder of the programs'),
+  override_system_hostname: setting(kind.flag, true, 'Give a node its inventory name as host name'),
+  preinstall_selinux_state: setting(kind.oneOf('permissive', 'enforcing', 'disabled'), 'permissive', 'SELinux mode'),
+  http_proxy: optional(kind.text, 'Proxy for containerd and packages'),
+  https_proxy: optional(kind.text, 'Proxy for containerd and packages'),
+  no_proxy: optional(kind.text, "What bypasses the proxy; the cluster's own addresses when unset"),
+  additional_no_proxy: optional(kind.text, 'Added to the computed `no_proxy`'),
+
+  etcd_member_name: optional(kind.word, 'Name of a new member; the inventory name when unset'),
+  etcd_data_dir: setting(kind.folder, '/var/lib/etcd', "Folder of etcd's data"),
+  etcd_election_timeout: setting(kind.integer(10, 50000), 5000, 'Milliseconds'),
+  etcd_heartbeat_interval: setting(kind.integer(1, 10000), 250, 'Milliseconds'),
+  etcd_quota_backend_bytes: setting(kind.integer(0), 2147483648, 'Size limit of the database'),
+  etcd_metrics_port: optional(kind.port, 'Port of plain-text metrics'),
+  etcd_extra_vars: setting(environment, {}, 'More lines for `/etc/etcd.env`'),
+  etcd_cert_alt_names: setting(kind.listOf(kind.subjectName), [], "More names in a member's certificate"),
+  etcd_cert_alt_ips: setting(kind.listOf(kind.ipAddress()), [], "More addresses in a member's certificate"),
+
+  containerd_storage_dir: setting(kind.folder, '/var/lib/containerd', "Folder of containerd's data"),
+  containerd_registries_mirrors: setting(kind.listOf(kind.registryMirrors), [], 'Registry mirrors'),
+  containerd_restrict_oom_score_adj: setting(kind.flag, false, "Keep OOM scores at or above containerd's own"),
+  containerd_limit_open_file_num: setting(kind.matching(/^(\d+|infinity)$/, 'a number'), '1048576', 'Open files'),
+  containerd_base_runtime_spec_rlimit_nofile: optional(kind.integer(1), 'Open files of a container'),
+
+  kube_override_hostname: optional(kind.dnsName, 'Name of the Node; the inventory name when unset'),
+  kubelet_max_pods: setting(kind.integer(1), 110, 'Pods on one node'),
+  kubelet_fail_swap_on: setting(kind.flag, true, 'Turn swap off; when false, swap stays and the kubelet accepts it'),
+  kube_resolv_conf: optional(kind.folder, "Resolver file for pods; the host's real one when unset"),
+  kubelet_config_extra_args: setting(kind.mapping, {}, "More fields for the kubelet's configuration"),
+  kubelet_custom_flags: setting(kind.listOf(kind.matching(/^--\P{Cc}+$/u, 'a --flag')), [], 'More kubelet flags'),
+  node_labels: setting(labels, {}, 'Labels of the Node'),
+  node_taints: setting(kind.listOf(kind.taint), [], 'Taints of the Node'),
+};
+
+export type Settings<Table> = {
+  readonly [Name in keyof Table]: Table[Name] extends Variable<infer T>
+    ? Table[Name] extends { default: unknown }
+      ? T
+      : T | undefined
+    : never;
+};
+
+export type ClusterSettings = Settings<typeof clusterVariables>;
+export type HostSettings = Settings<typeof hostVariables>;

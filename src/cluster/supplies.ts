@@ -1,0 +1,91 @@
+import { InputError } from '../core/errors.js';
+import type { HostVariables } from '../engine/run.js';
+import { toDict } from '../values/plain.js';
+import { pyStr } from '../values/text.js';
+import type { Dict } from '../values/value.js';
+import {
+  artifactFor,
+  DEFAULT_VERSIONS,
+  type Architecture,
+  type Artifact,
+  type ArtifactName,
+} from './artifacts/catalog.js';
+import { imageArchives, isControlPlaneArchive, type ImageArchive } from './artifacts/images.js';
+import { missingPrograms, type WantedFile } from './artifacts/push.js';
+import type { ArtifactFile, ArtifactStore } from './artifacts/store.js';
+import type { SurveyedHost } from './cluster.js';
+import { CNI_BIN_DIR } from './layout.js';
+import { defaultVariables } from './spec/settings-reader.js';
+import type { HostSpec } from './spec/spec.js';
+
+export const PROGRAM_ARTIFACTS = ['etcd', 'containerd', 'runc', 'cni', 'kubelet', 'kubeadm', 'kubectl'] as const;
+export type ProgramArtifact = (typeof PROGRAM_ARTIFACTS)[number];
+
+const ARCHITECTURES: Readonly<Record<string, Architecture>> = { x86_64: 'amd64', aarch64: 'arm64', arm64: 'arm64' };
+
+export function architectureOf(machine: string): Architecture | undefined {
+  return ARCHITECTURES[machine];
+}
+
+export function programsOf({ isEtcd, isNode, isControlPlane }: HostSpec): ProgramArtifact[] {
+  const needs = { etcd: isEtcd, kubeadm: isControlPlane, kubectl: isControlPlane };
+  return PROGRAM_ARTIFACTS.filter((name) => (name in needs ? needs[name as keyof typeof needs] : isNode));
+}
+
+export type VariablesOf = (hostName: string, defaults: Dict) => HostVariables;
+
+/** The artifact as the host's variables choose it. Kubespray's URL overrides refer to its defaults, so they are offered. */
+export function chooseArtifact(
+  name: ArtifactName,
+  variablesOf: VariablesOf,
+  hostName: string,
+  platform: { architecture: Architecture; glibc?: string | undefined },
+): Artifact {
+  const versions = Object.fromEntries(
+    Object.entries(DEFAULT_VERSIONS).map(([artifact, version]) => [`${artifact}_version`, version]),
+  );
+  const extras = toDict({ ...versions, image_arch: platform.architecture, host_architecture: platform.architecture });
+  const variables = variablesOf(hostName, new Map([...extras, ...defaultVariables()]));
+  let lastRead = '';
+  try {
+    return artifactFor(name, platform, (variable) => variables.get((lastRead = variable)));
+  } catch (error) {
+    if (!(error instanceof InputError) || error.position) throw error;
+    throw new InputError(error.message, { ...error, position: variables.origin(lastRead) });
+  }
+}
+
+/** What each host has to be given. Preflight asks first, which fetches it; the roles then get the same answers. */
+export class Supplies {
+  private readonly missing = new Map<string, Promise<(ArtifactFile & WantedFile)[]>>();
+  private readonly archives = new Map<string, Promise<ImageArchive[]>>();
+
+  constructor(
+    readonly store: ArtifactStore,
+    private readonly variablesOf: VariablesOf,
+  ) {}
+
+  artifact(name: ArtifactName, { name: hostName, survey }: SurveyedHost): Artifact {
+    return chooseArtifact(name, this.variablesOf, hostName, {
+      architecture: architectureOf(survey.machine)!,
+      glibc: survey.glibc,
+    });
+  }
+
+  missingPrograms(name: ProgramArtifact, host: SurveyedHost): Promise<(ArtifactFile & WantedFile)[]> {
+    const key = `${name} ${host.name}`;
+    if (!this.missing.has(key)) {
+      const folder = name === 'cni' ? CNI_BIN_DIR : host.settings.bin_dir;
+      this.missing.set(key, missingPrograms(host.remote, this.store, this.artifact(name, host), folder));
+    }
+    return this.missing.get(key)!;
+  }
+
+  async imageArchives(host: HostSpec): Promise<ImageArchive[]> {
+    const value = this.variablesOf(host.name, defaultVariables()).get('tsprov_image_archives') ?? [];
+    const locations = (Array.isArray(value) ? value : [value]).map(pyStr);
+    const key = locations.join('\n');
+    if (!this.archives.has(key)) this.archives.set(key, imageArchives(locations));
+    return (await this.archives.get(key)!).filter((archive) => host.isControlPlane || !isControlPlaneArchive(archive));
+  }
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FindingsError } from '../core/errors.js';
+import type { ActivitySink } from '../core/events.js';
+import { finding } from '../core/findings.js';
+
+/** What a probe answers while its condition does not hold yet. */
+export class Pending {
+  constructor(
+    /** Completes "waiting for ...". */
+    readonly condition: string,
+    readonly hosts: readonly string[] = [],
+    readonly evidence: readonly string[] = [],
+  ) {}
+}
+
+export interface Progress {
+  readonly emit: ActivitySink;
+  readonly signal: AbortSignal;
+}
+
+const FIRST_PAUSE_MS = 40;
+const LONGEST_PAUSE_MS = 1000;
+
+/**
+ * Polls until the probe gives a result. A probe throws as soon as its condition can no longer come true; the limit
+ * is only for causes that none can see, and starts again with each condition that has not been pending before.
+ */
+export async function waitFor<T>(
+  { emit, signal }: Progress,
+  limitSeconds: number,
+  probe: () => Promise<T | Pending>,
+): Promise<T> {
+  const seen = new Set<string>();
+  const began = Date.now();
+  let deadline = 0;
+  let shown: string | undefined;
+  for (;;) {
+    signal.throwIfAborted();
+    const outcome = await probe();
+    if (!(outcome instanceof Pending)) return outcome;
+    const { condition, hosts, evidence } = outcome;
+    if (!seen.has(condition)) deadline = Date.now() + limitSeconds * 1000;
+    seen.add(condition);
+    if (condition !== shown) emit({ type: 'waiting', pending: condition });
+    shown = condition;
+    if (Date.now() > deadline) {
+      const message = `gave up after ${limitSeconds} s of waiting for ${condition}`;
+      const fix = 'Mend the cause and run the same command again.';
+      throw new FindingsError([finding({ code: 'wait-timed-out', hosts, message, evidence, fix })]);
+    }
+    const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS + (Date.now() - began) / 25);
+    await sleep(pause, undefined, { signal });
+  }
+}
+
+/** Like Promise.all, but lets every step end before it throws, and then reports the findings of them all. */
+export async function allFinished<T>(steps: readonly Promise<T>[]): Promise<T[]> {
+  const outcomes = await Promise.allSettled(steps);
+  const errors = outcomes.flatMap((outcome): unknown[] => (outcome.status === 'rejected' ? [outcome.reason] : []));
+  const unexpected = errors.find((error) => !(error instanceof FindingsError));
+  if (unexpected) throw unexpected;
+  if (errors.length > 0) throw new FindingsError((errors as FindingsError[]).flatMap(({ findings }) => findings));
+  return outcomes.map((outcome) => (outcome as PromiseFulfilledResult<T>).value);
+}
