@@ -5,7 +5,6 @@ import type { Session } from './connection.js';
 export function sessionStream(session: Omit<Session, 'stderr'>): Duplex {
   const { stdin, stdout } = session;
   const stream = new Duplex({
-    allowHalfOpen: false,
     read: () => void stdout.resume(),
     write: (chunk: Buffer, _encoding, done) => void stdin.write(chunk, () => done()),
     final(done) {
@@ -21,5 +20,5 @@ export function sessionStream(session: Omit<Session, 'stderr'>): Duplex {
   const end = (): boolean => stream.push(null);
   if (stdout.readableEnded) end();
   stdout.once('end', end).once('close', end);
-  return stream;
+  return stream.once('end', () => stream.destroy());
 }

@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto';
+import { homedir, hostname, userInfo } from 'node:os';
+import { $ } from 'zx/core';
+import { Fault, lastLines } from '../errors.js';
+
+const DEFAULT_TIMEOUT_SECONDS = 10;
+
+/** What `ssh` would do with a command line, as `ssh -G` reports it. Option names are in lower case. */
+export class SshConfig {
+  private readonly options = new Map<string, string[]>();
+
+  constructor(
+    /** The command line: options and destination. */
+    readonly args: readonly string[],
+    report: string,
+    readonly environment: NodeJS.ProcessEnv,
+  ) {
+    for (const [, name, value] of report.matchAll(/^(\S+) (.*)$/gm)) {
+      this.options.set(name!, [...(this.options.get(name!) ?? []), value!]);
+    }
+  }
+
+  get hostname(): string {
+    return this.get('hostname') ?? '';
+  }
+
+  get port(): number {
+    return Number(this.get('port') ?? 22);
+  }
+
+  get user(): string {
+    return this.get('user') ?? '';
+  }
+
+  get timeoutSeconds(): number {
+    return Number(this.get('connecttimeout')) || DEFAULT_TIMEOUT_SECONDS;
+  }
+
+  has(name: string): boolean {
+    return this.options.has(name);
+  }
+
+  /** Undefined also for `none`. */
+  get(name: string): string | undefined {
+    const value = this.options.get(name)?.[0];
+    return value === 'none' ? undefined : value;
+  }
+
+  all(name: string): readonly string[] {
+    return (this.options.get(name) ?? []).filter((value) => value !== 'none');
+  }
+
+  isOn(name: string): boolean {
+    return !['no', 'false', undefined].includes(this.get(name));
+  }
+
+  /** The files of an option that takes several. `ssh -G` joins them with blanks, which paths may hold too. */
+  files(name: string): string[] {
+    return this.all(name).flatMap((paths) => paths.split(/ (?=[/~])/).map((path) => this.expandPath(path)));
+  }
+
+  expandPath(path: string): string {
+    const withVariables = path.replace(/\$\{(\w+)\}/g, (_, name: string) => this.environment[name] ?? '');
+    return this.expandTokens(withVariables).replace(/^~(?=\/|$)/, () => account().homedir);
+  }
+
+  /** ssh_config's `%h`, `%p` and the like. */
+  expandTokens(text: string): string {
+    const tokens: Record<string, () => string | number | undefined> = {
+      '%': () => '%',
+      C: () => createHash('sha1').update(`${hostname()}${this.hostname}${this.port}${this.user}`).digest('hex'),
+      d: () => account().homedir,
+      h: () => this.hostname,
+      i: () => process.getuid?.(),
+      k: () => this.get('hostkeyalias') ?? this.get('host'),
+      L: () => hostname().split('.')[0],
+      l: hostname,
+      n: () => this.get('host'),
+      p: () => this.port,
+      r: () => this.user,
+      u: () => account().username,
+    };
+    return text.replace(/%(.)/g, (token, letter: string) => String(tokens[letter]?.() ?? token));
+  }
+}
+
+/** ssh takes the home folder from the account, not from HOME. */
+function account(): { homedir: string; username: string } {
+  try {
+    return userInfo();
+  } catch {
+    return { homedir: homedir(), username: '' };
+  }
+}
+
+export async function readSshConfig(
+  executable: string,
+  args: readonly string[],
+  environment: NodeJS.ProcessEnv,
+): Promise<SshConfig> {
+  const run = $({ env: environment, input: '', nothrow: true, quiet: true, prefix: 'exec ' });
+  const { exitCode, stdout, stderr } = await run`${executable} -G ${args}`;
+  if (exitCode === 0) return new SshConfig(args, stdout, environment);
+  if (exitCode === 127) {
+    throw new Fault('ssh-config-invalid', `${executable} was not found`, "Install OpenSSH's client on this machine.");
+  }
+  const complaints = stderr.replace(/^usage:[^]*/m, '').replace(/^Pseudo-terminal.*/m, '');
+  const evidence = lastLines(complaints);
+  throw new Fault(
+    'ssh-config-invalid',
+    `ssh does not accept the settings: ${evidence[0] ?? 'no reason given'}`,
+    'Correct ssh_config, ansible_ssh_common_args, ansible_ssh_extra_args or ssh_args.',
+    evidence,
+  );
+}
