@@ -5,7 +5,7 @@ import { isMapping, mappingGet } from '../values/compare.js';
 import { PyError } from '../values/errors.js';
 import { pyRepr, typeName } from '../values/text.js';
 import { EmptyUndefined, Undefined } from '../values/undefined.js';
-import { LazyDict, PyObject, Tuple, tuple, type Value } from '../values/value.js';
+import { LazyDict, NamedTuple, PyObject, Tuple, tuple, type Value } from '../values/value.js';
 import { undefinedFrom } from './errors.js';
 import { findMethod } from './methods/index.js';
 
@@ -45,12 +45,13 @@ export function suggestName(name: string, known: Iterable<Value>): string | unde
 }
 
 function findAttribute(owner: Value, name: string): Value | undefined {
+  if (owner instanceof NamedTuple && owner.fields.includes(name)) return owner[owner.fields.indexOf(name)];
   return findMethod(owner, name) ?? (owner instanceof PyObject ? owner.attribute(name) : undefined);
 }
 
 function findItem(owner: Value, key: Value): Value | undefined {
   if (owner instanceof Undefined) return undefined;
-  if (key instanceof Undefined) return key.fail();
+  if (key instanceof Undefined) return isMapping(owner) ? key.fail() : key;
   if (owner instanceof LazyDict) return lazyItem(owner, key);
   if (owner instanceof Map) return typeName(key) === 'list' || isMapping(key) ? undefined : mappingGet(owner, key);
   if (typeof key !== 'bigint' && typeof key !== 'boolean') return undefined;

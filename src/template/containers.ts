@@ -35,8 +35,11 @@ export function mapContainer(container: Container, replace: (item: Value) => Val
 
 /** A copy that a template may change in place without any variable changing. */
 export function privateCopy(value: Value): Value {
-  if (Array.isArray(value)) return value instanceof Tuple ? tuple(value.map(privateCopy)) : value.map(privateCopy);
-  if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [key, privateCopy(item)]));
+  if (Array.isArray(value) || value instanceof Map) {
+    const copy = mapContainer(value, privateCopy);
+    if (copy !== value || value instanceof Tuple) return copy;
+    return value instanceof Map ? new Map(value) : [...value];
+  }
   return value instanceof LazyDict ? new CopyingDict(value) : value;
 }
 

@@ -1,7 +1,7 @@
 import type { SourcePosition } from '../core/source.js';
 import { NO_KEYWORDS, type Keywords } from '../values/callable.js';
 import { isTruthy } from '../values/compare.js';
-import { assertDefined } from '../values/undefined.js';
+import { assertDefined, Undefined } from '../values/undefined.js';
 import { TemplateString, VaultString, type Dict, type Value } from '../values/value.js';
 import { TemplateError, toTemplateError } from './errors.js';
 import { Evaluation } from './evaluation.js';
@@ -25,6 +25,8 @@ export function createTemplar(scope: Scope, files: ControllerFiles, environment:
 
 class ScopeTemplar implements Templar {
   private readonly shared: SharedState;
+  /** The evaluation under way, while a lookup calls back. */
+  private active: Evaluation | undefined;
 
   constructor(
     private readonly scope: Scope,
@@ -55,8 +57,11 @@ class ScopeTemplar implements Templar {
   }
 
   variable(name: string): Value | undefined {
-    const value = this.scope.lookup(name);
-    return value === undefined ? undefined : this.resolve(value);
+    const { active } = this;
+    return this.evaluating(undefined, (evaluation) => {
+      const value = (active ?? evaluation).variable(name);
+      return value instanceof Undefined ? value.fail() : value;
+    });
   }
 
   variableNames(): Iterable<string> {
@@ -116,10 +121,14 @@ class ScopeTemplar implements Templar {
   }
 
   private evaluating<Result>(position: SourcePosition | undefined, work: (evaluation: Evaluation) => Result): Result {
+    const outer = this.active;
     try {
-      return work(new Evaluation(this, this.scope, this.environment, this.shared));
+      this.active = new Evaluation(this, this.scope, this.environment, this.shared);
+      return work(this.active);
     } catch (error) {
       throw toTemplateError(error, position);
+    } finally {
+      this.active = outer;
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { SourcePosition } from '../core/source.js';
 import { PyError } from '../values/errors.js';
 import { UndefinedError } from '../values/undefined.js';
-import { TemplateString, VaultString, type Value } from '../values/value.js';
+import { LazyDict, TemplateString, VaultString, type Value } from '../values/value.js';
 import { ContainerMemo, mapContainer } from './containers.js';
 import { undefinedFrom, UndefinedVariableError } from './errors.js';
 import type { TemplatePlugins } from './plugins.js';
@@ -20,9 +20,10 @@ const templateFree = new ContainerMemo();
 export class Evaluation implements RenderContext {
   /** Whether anything read so far may hold text from a host. */
   fromHost = false;
-  keptTexts: Set<string> | undefined;
+  private keptTexts: Set<string> | undefined;
   private resolved: Map<string, Value> | undefined;
   private readonly inProgress: string[] = [];
+  private usedLazyDict = false;
   private volatileCalls = 0;
   private stringsResolved = 0;
 
@@ -56,6 +57,7 @@ export class Evaluation implements RenderContext {
     if (value === undefined) return undefined;
     this.fromHost ||= this.scope.isFromHost?.(name) ?? true;
     if (typeof value === 'string' && this.shared.storedTexts.has(value)) this.keepAsText(value);
+    this.usedLazyDict ||= value instanceof LazyDict;
     return value;
   }
 
@@ -91,7 +93,8 @@ export class Evaluation implements RenderContext {
   }
 
   isKeptText(text: string): boolean {
-    return this.keptTexts?.has(text) ?? false;
+    // A stored variable may also have been reached through `hostvars`.
+    return this.keptTexts?.has(text) === true || (this.usedLazyDict && this.shared.storedTexts.has(text));
   }
 
   markVolatile(): void {

@@ -12,6 +12,8 @@ import { containerToData } from './text-to-data.js';
 
 // How a program's result becomes a value, by the rules of Ansible without `jinja2_native`.
 
+const BARE_NAME = /^\{\{\s*\w+\s*\}\}/;
+
 /** A template inside a YAML value: text, unless it spells a list, dict or boolean, or is a lone variable. */
 export function renderValue(
   context: RenderContext,
@@ -19,7 +21,7 @@ export function renderValue(
   source: string,
   position: SourcePosition | undefined,
 ): Value {
-  if (program.soleVariable !== undefined) {
+  if (program.soleVariable !== undefined && BARE_NAME.test(source)) {
     const raw = context.rawVariable(program.soleVariable);
     if (raw === null || isNumeric(raw)) return raw;
   }

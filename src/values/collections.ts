@@ -2,7 +2,7 @@ import { dictSet, isMapping, mappingGet, pyEquals, type Mapping } from './compar
 import { PyError } from './errors.js';
 import { pyRepr, typeName } from './text.js';
 import { Undefined } from './undefined.js';
-import { LazyDict, PyObject, Tuple, tuple, type Dict, type Value } from './value.js';
+import { LazyDict, PyObject, type Dict, type Value } from './value.js';
 
 const SURROGATE = /[\ud800-\udfff]/;
 
@@ -65,12 +65,6 @@ export function updateDict(dict: Dict, source: Value): Dict {
     dictSet(dict, pair[0]!, pair[1]!);
   });
   return dict;
-}
-
-/** A copy that shares no list or dict with the original. */
-export function deepCopy(value: Value): Value {
-  if (Array.isArray(value)) return value instanceof Tuple ? tuple(value.map(deepCopy)) : value.map(deepCopy);
-  return value instanceof Map ? new Map(Array.from(value, ([key, item]) => [key, deepCopy(item)])) : value;
 }
 
 /** A text that two values share exactly if they are equal: the way to put values in a Set. */

@@ -46,6 +46,17 @@ export class Tuple extends Array<Value> {
   }
 }
 
+/** A tuple whose items are attributes too. */
+export class NamedTuple extends Tuple {
+  readonly fields: readonly string[];
+
+  constructor(items: Readonly<Record<string, Value>>) {
+    super();
+    this.fields = Object.keys(items);
+    this.push(...Object.values(items));
+  }
+}
+
 export function tuple(items: Iterable<Value>): Tuple {
   const result = new Tuple();
   for (const item of items) result.push(item);

@@ -10,9 +10,10 @@ import { blame, callFilter, callTest } from '../call-plugin.js';
 import type { Frame } from '../runtime/frame.js';
 import type { Evaluator } from '../runtime/program.js';
 import type { CallArguments, Expression, ExpressionOf, PluginCall } from '../syntax/ast.js';
-import { isMarkup } from '../syntax/markup.js';
 import { isLookupFunction } from '../syntax/usage.js';
 import { compileExpression } from './expressions.js';
+
+const MARKUP_FILTERS = new Set(['safe', 'e', 'escape', 'forceescape', 'tojson', 'xmlattr']);
 
 export interface CompiledArguments {
   positional(frame: Frame): Value[];
@@ -75,6 +76,11 @@ export function compileTest({ input, call }: ExpressionOf<'filter' | 'test'>): E
     callTest(call.name, value(frame), args.positional(frame), args.keywords(frame), frame.render.context);
 }
 
+/** Whether an expression gives HTML that must not be escaped again. Strings carry no mark, so its form decides. */
+function isMarkup(expression: Expression): boolean {
+  return expression.type === 'filter' && MARKUP_FILTERS.has(expression.call.name);
+}
+
 function addKeywords(keywords: Map<string, Value>, source: Value): void {
   if (source instanceof Undefined) source.fail();
   if (!isMapping(source))
@@ -103,6 +109,8 @@ function withTemplatedLiterals(term: Expression): Expression {
     case 'list':
     case 'concat':
       return { ...term, items: term.items.map(withTemplatedLiterals) };
+    case 'dict':
+      return { ...term, entries: term.entries.map(([key, value]) => [key, withTemplatedLiterals(value)]) };
     case 'binary':
       return { ...term, left: withTemplatedLiterals(term.left), right: withTemplatedLiterals(term.right) };
     default:

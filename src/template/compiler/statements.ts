@@ -1,5 +1,6 @@
 import { isTruthy } from '../../values/compare.js';
 import { isTextFilter } from '../call-plugin.js';
+import { findMethod } from '../methods/index.js';
 import { runBlock } from '../runtime/inheritance.js';
 import { printed } from '../runtime/output.js';
 import type { Evaluator, Program, Step } from '../runtime/program.js';
@@ -76,10 +77,18 @@ function compileStatement(statement: Statement): Step {
   }
 }
 
-/** A filter that makes new text, as in `x | to_json | trim`, undoes what `to_json` did to keep it text. */
+/** Whatever makes new text, as in `x | to_json | trim`, undoes what `to_json` did to keep it text. */
 function mayBeKeptText(expression: Expression): boolean {
-  if (expression.type !== 'filter') return true;
-  return isTextFilter(expression.call.name) || CHOOSING_FILTER.test(expression.call.name);
+  switch (expression.type) {
+    case 'filter':
+      return isTextFilter(expression.call.name) || CHOOSING_FILTER.test(expression.call.name);
+    case 'binary':
+      return expression.operator === 'and' || expression.operator === 'or';
+    case 'call':
+      return expression.callee.type !== 'attribute' || !findMethod('', expression.callee.name);
+    default:
+      return expression.type !== 'concat' && expression.type !== 'slice';
+  }
 }
 
 function compileOutput(value: Evaluator, mayBeKept: boolean): Step {

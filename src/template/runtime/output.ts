@@ -1,3 +1,4 @@
+import { PyBytes } from '../../values/bytes.js';
 import { checkLimit } from '../../values/limits.js';
 import { pyStr } from '../../values/text.js';
 import { assertDefined } from '../../values/undefined.js';
@@ -6,6 +7,7 @@ import type { Value } from '../../values/value.js';
 /** How a value appears in a template's text. */
 export function printed(value: Value): string {
   if (typeof value === 'string') return value;
+  if (value instanceof PyBytes) return value.bytes.toString();
   assertDefined(value);
   return value === null ? '' : pyStr(value);
 }

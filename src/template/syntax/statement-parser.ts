@@ -1,10 +1,8 @@
 import { nearestName } from '../../core/nearest.js';
-import { isTruthy } from '../../values/compare.js';
 import type { BlockDefinition, Body, Expression, MacroDefinition, Statement, StatementKind, Target } from './ast.js';
 import { readFilters, readFromImport, readImport, readInclude, readParameters, readTarget } from './clauses.js';
 import type { Dialect } from './dialect.js';
 import { ExpressionParser } from './expression-parser.js';
-import { escaped, isMarkup } from './markup.js';
 import { JinjaSyntaxError } from './syntax-error.js';
 import type { TokenStream } from './token-stream.js';
 import type { Usage } from './usage.js';
@@ -13,7 +11,6 @@ export class StatementParser {
   readonly blocks = new Map<string, BlockDefinition>();
   private readonly expressions: ExpressionParser;
   private isInLoop = false;
-  private autoescapes = false;
 
   /** Each reader starts after the tag's name, and stops before the end of its last tag. */
   private readonly readers = new Map<string, () => StatementKind>([
@@ -91,6 +88,11 @@ export class StatementParser {
     return body;
   }
 
+  /** A body that `break` and `continue` cannot leave. */
+  private detachedBody(closer: string): Body {
+    return this.withLoopState(false, () => this.closedBody(closer));
+  }
+
   private withLoopState<Result>(isInLoop: boolean, read: () => Result): Result {
     const outer = this.isInLoop;
     this.isInLoop = isInLoop;
@@ -100,8 +102,7 @@ export class StatementParser {
   }
 
   private output(): StatementKind {
-    const value = this.expressions.tuple();
-    return { type: 'output', value: this.autoescapes && !isMarkup(value) ? escaped(value) : value };
+    return { type: 'output', value: this.expressions.tuple() };
   }
 
   private plainTuple(): Expression {
@@ -138,7 +139,7 @@ export class StatementParser {
       type: 'set-block',
       target,
       filters: readFilters(stream, this.expressions),
-      body: this.closedBody('endset'),
+      body: this.detachedBody('endset'),
     };
   }
 
@@ -155,7 +156,7 @@ export class StatementParser {
 
   private filterStatement(): StatementKind {
     const filters = [this.expressions.filterCall(), ...readFilters(this.stream, this.expressions)];
-    return { type: 'filter', filters, body: this.closedBody('endfilter') };
+    return { type: 'filter', filters, body: this.detachedBody('endfilter') };
   }
 
   private parameters(): MacroDefinition['parameters'] {
@@ -164,7 +165,7 @@ export class StatementParser {
 
   private macro(name: string, parameters: MacroDefinition['parameters'], closer: string): MacroDefinition {
     const firstName = this.usage.names.length;
-    const body = this.withLoopState(false, () => this.closedBody(closer));
+    const body = this.detachedBody(closer);
     return { name, parameters, body, usedNames: new Set(this.usage.names.slice(firstName)) };
   }
 
@@ -179,7 +180,7 @@ export class StatementParser {
     const name = this.stream.expectName();
     const scoped = this.stream.skip('scoped');
     const required = this.stream.skip('required');
-    const body = this.withLoopState(false, () => this.closedBody('endblock'));
+    const body = this.detachedBody('endblock');
     this.stream.skip(name);
     if (this.blocks.has(name)) this.stream.fail(`the block '${name}' is defined twice`);
     this.blocks.set(name, { body, required });
@@ -191,14 +192,10 @@ export class StatementParser {
     return this.expressions.expression();
   }
 
+  /** Ansible accepts this block and escapes nothing in it. */
   private autoescapeStatement(): StatementKind {
-    const setting = this.expressions.expression();
-    if (setting.type !== 'constant') this.stream.fail("'autoescape' is supported only with true or false");
-    const outer = this.autoescapes;
-    this.autoescapes = isTruthy(setting.value);
-    const body = this.closedBody('endautoescape');
-    this.autoescapes = outer;
-    return { type: 'with', assignments: [], body };
+    this.expressions.expression();
+    return { type: 'with', assignments: [], body: this.closedBody('endautoescape') };
   }
 
   private doStatement(): StatementKind {

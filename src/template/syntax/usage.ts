@@ -36,6 +36,8 @@ export class Usage {
   }
 
   noteCall(callee: Expression, args: CallArguments, line: number): void {
+    // The method's name may be computed, as in `list[name](1)`.
+    this.mayMutate ||= callee.type !== 'name' && callee.type !== 'attribute';
     if (isLookupFunction(callee)) this.noteNamed('lookup', args.positional[0], line);
   }
 

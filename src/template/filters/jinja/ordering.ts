@@ -3,7 +3,7 @@ import { isMapping, isTruthy, pyCompare, pyEquals } from '../../../values/compar
 import { PyError } from '../../../values/errors.js';
 import { typeName } from '../../../values/text.js';
 import { Undefined } from '../../../values/undefined.js';
-import { tuple, type Value } from '../../../values/value.js';
+import { NamedTuple, tuple, type Value } from '../../../values/value.js';
 import { defineFilter, REQUIRED, type Filter } from '../../plugins.js';
 import { attributeGetter, foldingCase, type Getter } from './attributes.js';
 
@@ -30,7 +30,7 @@ export const orderingFilters: Readonly<Record<string, Filter>> = {
       if (group && pyEquals(key(group[0]!), key(item))) group.push(item);
       else groups.push([item]);
     }
-    return groups.map((group) => tuple([grouper(group[0]!), group]));
+    return groups.map((group) => new NamedTuple({ grouper: grouper(group[0]!), list: group }));
   }),
 
   unique: defineFilter({ case_sensitive: null, attribute: null }, (input, args) => {
