@@ -13,17 +13,20 @@ export interface IniOptions {
   readonly allowNoValue?: boolean;
   /** The section of the keys before any header. */
   readonly firstSection?: string | undefined;
+  /** Named in errors. */
+  readonly source?: string;
 }
 
 /** Reads as Python's `configparser` does. */
-export function parseIni(text: string, { caseSensitive, allowNoValue, firstSection }: IniOptions = {}): IniFile {
+export function parseIni(text: string, options: IniOptions = {}): IniFile {
+  const { caseSensitive, allowNoValue, firstSection, source = 'the INI text' } = options;
   const file: IniFile = new Map([[DEFAULT_SECTION, new Map()]]);
   let section = firstSection === undefined ? undefined : file.get(firstSection);
   let open: { key: string; indent: number; blanks: number } | undefined;
 
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const fail = (problem: string): never => {
-      throw new PyError('ValueError', `line ${index + 1} of the INI text ${problem}`);
+      throw new PyError('ValueError', `line ${index + 1} of ${source} ${problem}`);
     };
     const content = line.trim();
     const indent = line.search(/\S/);

@@ -1,4 +1,4 @@
-import { pyEquals } from './compare.js';
+import { canonicalKey, pyEquals } from './compare.js';
 import { isDict, type Dict, type Value } from './value.js';
 
 export const LIST_MERGES = ['replace', 'keep', 'append', 'prepend', 'append_rp', 'prepend_rp'] as const;
@@ -13,10 +13,11 @@ export interface MergeOptions {
 /** A new dict in which `override` wins. Neither argument is changed. */
 export function mergeDicts(base: Dict, override: Dict, options: MergeOptions = {}): Dict {
   const { recursive = true, listMerge = 'replace' } = options;
-  // Ansible does not join the lists of two equal dicts.
-  if (listMerge !== 'replace' && pyEquals(base, override)) return new Map(override);
+  // Of two equal dicts Ansible takes the second as it is: in its order, and without joining lists.
+  if (base.size === override.size && pyEquals(base, override)) return new Map(override);
   const merged = new Map(base);
-  for (const [key, value] of override) {
+  for (const [givenKey, value] of override) {
+    const key = canonicalKey(merged, givenKey);
     const existing = merged.get(key);
     if (recursive && isDict(existing) && isDict(value)) merged.set(key, mergeDicts(existing, value, options));
     else if (Array.isArray(existing) && Array.isArray(value)) merged.set(key, mergeLists(existing, value, listMerge));

@@ -1,5 +1,6 @@
 import { createHash, randomInt } from 'node:crypto';
 import { PyError } from './errors.js';
+import { absolute } from './numbers.js';
 import { typeName } from './text.js';
 import type { Value } from './value.js';
 
@@ -45,7 +46,7 @@ function seedWords(seed: Value): number[] {
   let number: bigint;
   if (typeof seed === 'string') {
     number = BigInt(`0x${Buffer.from(seed).toString('hex')}${createHash('sha512').update(seed).digest('hex')}`);
-  } else if (typeof seed === 'bigint' || typeof seed === 'boolean') number = seed < 0n ? -BigInt(seed) : BigInt(seed);
+  } else if (typeof seed === 'bigint' || typeof seed === 'boolean') number = absolute(BigInt(seed));
   else throw new PyError('TypeError', `the seed must be text or a whole number, not ${typeName(seed)}`);
 
   const words: number[] = [];

@@ -5,33 +5,75 @@ import { parsePythonInt } from '../../values/numbers.js';
 import { pyRepr, pyStr } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
 import { invalid } from '../filters/ansible/arguments.js';
-import type { Lookup, PluginContext } from '../plugins.js';
+import type { Keywords, Lookup, PluginContext } from '../plugins.js';
+
+type Body<Terms, S extends Signature> = (terms: Terms, options: Bound<S>, context: PluginContext) => Value[];
+
+export interface LookupQuirks {
+  /** Options that Ansible has and this lookup lacks. Keywords that Ansible does not know either are ignored, as there. */
+  readonly unsupported?: readonly string[];
+  /** Whether an unquoted value inside a term runs up to the next option, over blanks. */
+  readonly valuesHoldBlanks?: boolean;
+  /** Whether options inside a term put all keywords out of force. */
+  readonly termOverridesKeywords?: boolean;
+}
+
+function knownKeywords(
+  keywords: Keywords,
+  signature: Signature,
+  quirks: LookupQuirks,
+  context: PluginContext,
+): Keywords {
+  const known = new Map<string, Value>();
+  for (const [name, value] of keywords) {
+    if (quirks.unsupported?.includes(name)) invalid(`the option ${name} is not supported`);
+    if (Object.hasOwn(signature, name)) known.set(name, value);
+    else context.warn(`A lookup was given ${name}, which is not one of its options and has no effect.`);
+  }
+  return known;
+}
 
 /** A lookup whose options are keyword arguments. */
 export function defineLookup<S extends Signature>(
   signature: S,
-  body: (terms: readonly Value[], options: Bound<S>, context: PluginContext) => Value[],
+  body: Body<readonly Value[], S>,
+  quirks: LookupQuirks = {},
 ): Lookup {
   const bind = binder(signature);
-  return { run: (terms, keywords, context) => body(terms, bind([], keywords), context) };
+  return {
+    run: (terms, keywords, context) =>
+      body(terms, bind([], knownKeywords(keywords, signature, quirks, context)), context),
+  };
+}
+
+function splitTerm(term: string, { valuesHoldBlanks }: LookupQuirks): { subject: string; options: Keywords } {
+  const options = new Map<string, Value>();
+  const option = valuesHoldBlanks
+    ? /(?:^|\s+)(\w+)=("[^"]*"|'[^']*'|.*?(?=\s+\w+=|\s*$))/g
+    : /(?:^|\s+)(\w+)=("[^"]*"|'[^']*'|\S*)/g;
+  const subject = term.replace(option, (_, name: string, value: string) => {
+    options.set(name, value.replace(/^(["'])(.*)\1$/s, '$2'));
+    return '';
+  });
+  return { subject: subject.trim(), options };
 }
 
 /** A lookup whose terms may carry options too, as in `'KEY file=a.csv col=2'`. */
 export function defineInlineLookup<S extends Signature>(
   signature: S,
-  body: (subject: string, options: Bound<S>, context: PluginContext) => Value[],
+  body: Body<string, S>,
+  quirks: LookupQuirks = {},
 ): Lookup {
   const bind = binder(signature);
   return {
     run: (terms, keywords, context) =>
       (terms.length === 0 && keywords.size > 0 ? [''] : terms).flatMap((term) => {
-        const [subject = '', ...pieces] = expectText(term, 'a term').split(/(?:^|\s+)(\w+)=("[^"]*"|'[^']*')?/);
-        const options = new Map(keywords);
-        for (let index = 0; index < pieces.length; index += 3) {
-          const [name = '', quoted = '', bare = ''] = pieces.slice(index, index + 3);
-          options.set(name, quoted.slice(1, -1) + bare.trimEnd());
-        }
-        return body(subject.trim(), bind([], options), context);
+        const { subject, options } = splitTerm(expectText(term, 'a term'), quirks);
+        const isOverridden = quirks.termOverridesKeywords && options.size > 0 && keywords.size > 0;
+        if (isOverridden)
+          context.warn(`A lookup's term has options, so ${[...keywords.keys()].join(', ')} has no effect.`);
+        const given = isOverridden ? [] : knownKeywords(keywords, signature, quirks, context);
+        return body(subject, bind([], new Map([...given, ...options])), context);
       }),
   };
 }

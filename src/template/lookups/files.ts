@@ -1,12 +1,12 @@
 import { expectText } from '../../values/callable.js';
+import { decodeBytes } from '../../values/codecs.js';
 import { isMapping } from '../../values/compare.js';
 import { basename, dirname, globFiles, joinPath } from '../../values/paths.js';
 import type { Dict, Value } from '../../values/value.js';
 import { asList, expectDict, invalid } from '../filters/ansible/arguments.js';
-import { decodeBytes } from '../filters/ansible/codecs.js';
 import type { Lookup } from '../plugins.js';
 import type { ControllerFiles } from '../templar.js';
-import { textToData } from '../text-to-data.js';
+import { looksLikeData, textToData } from '../text-to-data.js';
 import { booleanOption, defineLookup, findFile, readFile } from './define.js';
 
 /** The matches in the first folder that has any. */
@@ -69,7 +69,10 @@ const template = defineLookup(
   },
   (terms, options, context) =>
     terms.map((term) => {
-      const text = context.templar.renderFile(findFile(context, 'templates', term), {
+      const path = findFile(context, 'templates', term);
+      const convertData = booleanOption(options.convert_data);
+      const text = context.templar.renderFile(path, {
+        convertData,
         variables: expectDict(options.template_vars),
         trimBlocks: booleanOption(options.trim_blocks),
         variableStart: expectText(options.variable_start_string),
@@ -77,7 +80,9 @@ const template = defineLookup(
         commentStart: expectText(options.comment_start_string),
         commentEnd: expectText(options.comment_end_string),
       });
-      return booleanOption(options.convert_data) ? textToData(text) : context.keepAsText(text);
+      // A file without any Jinja in it is not rendered by Ansible, and so stays text.
+      const isData = convertData && looksLikeData(text) && /\{[{%#]/.test(context.templar.files.read(path).toString());
+      return isData ? textToData(text) : context.keepAsText(text);
     }),
 );
 

@@ -17,7 +17,9 @@ function listLookup(arrange: (terms: readonly Value[]) => Value[]): Lookup {
 }
 
 function someLists(terms: readonly Value[]): Value[][] {
-  return terms.length > 0 ? terms.map(asList) : invalid('at least one list is needed');
+  return terms.length > 0
+    ? terms.map((term) => (isMapping(term) ? [...term.keys()] : asList(term)))
+    : invalid('at least one list is needed');
 }
 
 const sequence = defineInlineLookup(
@@ -32,8 +34,12 @@ const sequence = defineInlineLookup(
     if (hasEnd === (options.count !== null)) invalid('a sequence needs either count or end');
     if (stride === 0) return [];
 
-    const steps = hasEnd ? (bound(1, options.end) - start) / stride : integerOption(options.count) - 1;
-    if (hasEnd && steps < 0)
+    const count = hasEnd ? undefined : integerOption(options.count);
+    if (count === 0) return [];
+    // As in Ansible, a count with a negative stride runs past the count.
+    const end = count === undefined ? bound(1, options.end) : start + count * stride - 1;
+    const steps = (end - start) / stride;
+    if (steps < 0)
       invalid(`to count ${stride > 0 ? 'backwards make stride negative' : "forward don't make stride negative"}`);
     checkLimit('items in a list', steps);
     const format = short[3] ?? expectText(options.format);

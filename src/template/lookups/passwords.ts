@@ -86,7 +86,7 @@ export const password = defineInlineLookup(
     const path = resolve(pyStr(playbookFolder), expandUser(name));
     const isKept = path !== '/dev/null';
     const existing = isKept && statusOf(path) ? readStored(path) : undefined;
-    const random = new PyRandom(seed);
+    const random = new PyRandom(seed === null ? null : pyStr(seed));
     let entry = existing ?? { password: draw(random, alphabetOf(chars), integerOption(length)).join('') };
     if (isTruthy(encrypt) && !entry.salt) {
       entry = { ...entry, salt: randomSalt(encrypt), ident: encrypt === 'bcrypt' ? pyStr(ident ?? '2b') : undefined };
@@ -100,6 +100,7 @@ export const password = defineInlineLookup(
       hashPassword(Buffer.from(entry.password), encrypt, { salt: entry.salt ?? '', ident: entry.ident ?? ident }),
     ];
   },
+  { termOverridesKeywords: true },
 );
 
 export const randomString = defineLookup(
@@ -145,4 +146,5 @@ export const randomString = defineLookup(
     const text = random.shuffled([...required, ...rest]).join('');
     return [booleanOption(options.base64) ? Buffer.from(text).toString('base64') : text];
   },
+  { unsupported: ['seed'] },
 );

@@ -93,6 +93,7 @@ const url = defineLookup(
       const body = outputOf(`curl, asked for ${pyStr(term).replace(/\/\/[^/]*@/, '//')},`, curl, { input });
       return booleanOption(options.split_lines) ? linesOf(body) : [body];
     }),
+  { unsupported: ['use_gssapi', 'unredirected_headers'] },
 );
 
 export const programLookups: Record<string, Lookup> = {

@@ -1,10 +1,10 @@
 import { expectText } from '../../values/callable.js';
+import { decodeBytes } from '../../values/codecs.js';
 import { parseCsv } from '../../values/csv.js';
 import { DEFAULT_SECTION, interpolate, parseIni, sectionEntries } from '../../values/ini.js';
 import { compilePythonRegex } from '../../values/regex.js';
 import type { Value } from '../../values/value.js';
 import { expectChoice, invalid } from '../filters/ansible/arguments.js';
-import { decodeBytes } from '../filters/ansible/codecs.js';
 import type { Lookup, PluginContext } from '../plugins.js';
 import { booleanOption, defineInlineLookup, integerOption, readFile } from './define.js';
 
@@ -17,9 +17,8 @@ const csvfile = defineInlineLookup(
   (key, options, context) => {
     const delimiter = expectText(options.delimiter).replace(/^(?:TAB|\\t)$/, '\t');
     const [keyColumn, column] = [integerOption(options.keycol), integerOption(options.col)];
-    const wanted = key.replace(/^(["'])(.*)\1$/s, '$2');
-    const row = parseCsv(readText(context, options), { delimiter }).find((fields) => fields.at(keyColumn) === wanted);
-    if (row) return [row.at(column) ?? invalid(`the row of '${wanted}' has no column ${column}`)];
+    const row = parseCsv(readText(context, options), { delimiter }).find((fields) => fields.at(keyColumn) === key);
+    if (row) return [row.at(column) ?? invalid(`the row of '${key}' has no column ${column}`)];
     return options.default === null ? [] : [options.default].flat();
   },
 );
@@ -44,6 +43,7 @@ const ini = defineInlineLookup(
     const file = parseIni(readText(context, options), {
       caseSensitive,
       allowNoValue: [options.allow_no_value, options.allow_none].some(booleanOption),
+      source: expectText(options.file),
       firstSection: isProperties ? section : undefined,
     });
     if (!file.has(section)) invalid(`No section '${section}' in ${expectText(options.file)}`);
@@ -59,6 +59,7 @@ const ini = defineInlineLookup(
     const name = caseSensitive ? key : key.toLowerCase();
     return entries.has(name) ? valuesOf(name) : [options.default];
   },
+  { valuesHoldBlanks: true },
 );
 
 export const tableLookups: Record<string, Lookup> = { csvfile, ini };

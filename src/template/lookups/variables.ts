@@ -34,23 +34,27 @@ export const variableLookups: Record<string, Lookup> = {
   }),
   env: defineLookup({ default: '' }, (terms, options) =>
     texts(terms).map((term) => {
-      const value = environmentVariable(/\S+/.exec(term)?.[0] ?? '') ?? options.default;
+      const value = environmentVariable(/\S+/.exec(term)?.[0] ?? '') ?? options.default ?? '';
       return isStrictUndefined(value) ? new Undefined(`The environment variable '${term}' is not set`).fail() : value;
     }),
   ),
   inventory_hostnames: defineLookup({}, (terms, _, { templar: { files } }) => [
     ...(files.matchHosts?.(texts(flatten(terms, 1, false)).join(',')) ?? invalid('there is no inventory here')),
   ]),
-  config: defineLookup({ on_missing: 'error' }, (terms, options, context) => {
-    const onMissing = expectChoice(options.on_missing, ['error', 'warn', 'skip'], 'on_missing');
-    return texts(terms).flatMap((name) => {
-      const value = context.templar.files.setting?.(name);
-      if (value !== undefined) return [value];
-      const message = `the setting ${name} is unknown or not supported`;
-      if (onMissing === 'warn') context.warn(message);
-      return onMissing === 'error' ? invalid(message) : [];
-    });
-  }),
+  config: defineLookup(
+    { on_missing: 'error' },
+    (terms, options, context) => {
+      const onMissing = expectChoice(options.on_missing, ['error', 'warn', 'skip'], 'on_missing');
+      return texts(terms).flatMap((name) => {
+        const value = context.templar.files.setting?.(name);
+        if (value !== undefined) return [value];
+        const message = `the setting ${name} is unknown or not supported`;
+        if (onMissing === 'warn') context.warn(message);
+        return onMissing === 'error' ? invalid(message) : [];
+      });
+    },
+    { unsupported: ['plugin_type', 'plugin_name', 'show_origin'] },
+  ),
 };
 
 function mergeDeeply(base: Value, addition: Value, onConflict: () => void): Value {
@@ -89,4 +93,5 @@ export const mergeVariables = defineLookup(
       names.filter((name) => matches(name, pattern)).reduce(add, options.initial_value),
     );
   },
+  { unsupported: ['groups'] },
 );

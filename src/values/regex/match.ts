@@ -24,10 +24,11 @@ export class RegexMatch {
   group(key: number | string): string | null {
     const group = groupNumber(this.translation, key);
     const text = group === 0 ? this.text : this.found.groups?.[`g${group}`];
-    if (text === undefined && this.translation.forgetfulGroups.has(group)) {
+    const { forgetfulGroups, unreadableGroups } = this.translation;
+    if (unreadableGroups.has(group) || (text === undefined && forgetfulGroups.has(group))) {
       throw new PyError(
         'ValueError',
-        `reading group ${key} is not supported: it is optional inside a repetition; capture the whole repetition`,
+        `reading group ${key} is not supported: it may be skipped or empty inside a repetition; capture the whole repetition`,
       );
     }
     return text ?? null;

@@ -39,6 +39,13 @@ export class PatternReader {
     return this.take(/[^]/uy)?.[0] ?? this.fail(problemAtEnd);
   }
 
+  quantifier(): [min: number, max: number] | undefined {
+    const [text, min, comma, max] = this.take(/[*+?]|\{(?!\})(\d*)(?:(,)(\d*))?\}/y) ?? [];
+    if (text === undefined) return undefined;
+    if (text.length === 1) return [text === '+' ? 1 : 0, text === '?' ? 1 : Infinity];
+    return [Number(min), comma ? Number(max || Infinity) : Number(min)];
+  }
+
   /** The character of an escape whose backslash and `letter` have been read. */
   escapedCodePoint(letter: string): number {
     const hexDigits = HEX_DIGITS[letter];

@@ -10,13 +10,16 @@ export interface Translation {
   readonly groupNames: ReadonlyMap<string, number>;
   /** Groups that a later round of a repetition may skip: Python keeps their text, JavaScript forgets it. */
   readonly forgetfulGroups: ReadonlySet<number>;
+  /** Groups in a repetition that can go round on no text: only Python counts that last round. */
+  readonly unreadableGroups: ReadonlySet<number>;
   /** Whether an empty match can win over a longer one at the same place. */
   readonly mayPreferEmpty: boolean;
 }
 
 const MAX_NESTING = 200;
+/** Stands among the certain groups for "some text has been consumed". */
+const CONSUMED = 0;
 const ANCHORS = /\^|\$|\\[AZbB]/y;
-const QUANTIFIER = /[*+?]|\{(?!\})(\d*)(?:(,)(\d*))?\}/y;
 
 /** `flags` holds Python's inline flag letters. */
 export function translatePattern(pattern: string, flags: string): Translation {
@@ -27,12 +30,14 @@ class Translator {
   private readonly reader: PatternReader;
   private readonly groupNames = new Map<string, number>();
   private readonly forgetfulGroups = new Set<number>();
+  private readonly unreadableGroups = new Set<number>();
   /** The groups that have matched on every path to the current place. */
   private certainGroups = new Set<number>();
   private groupCount = 0;
   private atomicCount = 0;
   private depth = 0;
-  private mayPreferEmpty = false;
+  /** Alternatives and lazy quantifiers so far: the places where a shorter match may be tried first. */
+  private choices = 0;
   /** JavaScript's `i` flag covers a whole pattern and all of Unicode; short of that, both cases are spelled out. */
   private readonly spellsOutCase: boolean;
 
@@ -48,9 +53,17 @@ class Translator {
   translate(): Translation {
     const source = this.alternatives();
     if (!this.reader.atEnd) this.reader.fail('unbalanced parenthesis');
-    const { groupCount, groupNames, forgetfulGroups, mayPreferEmpty } = this;
+    const { groupCount, groupNames, forgetfulGroups, unreadableGroups } = this;
     const flags = this.has('i') && !this.spellsOutCase ? 'ui' : 'u';
-    return { source, flags, groupCount, groupNames, forgetfulGroups, mayPreferEmpty };
+    return {
+      source,
+      flags,
+      groupCount,
+      groupNames,
+      forgetfulGroups,
+      unreadableGroups,
+      mayPreferEmpty: this.choices > 0,
+    };
   }
 
   private has(flag: string): boolean {
@@ -65,10 +78,11 @@ class Translator {
     const certainBefore = new Set(this.certainGroups);
     const branches = [this.sequence()];
     while (this.reader.skip('|')) {
+      const certainSoFar = this.certainGroups;
       this.certainGroups = new Set(certainBefore);
       branches.push(this.sequence());
-      this.certainGroups = new Set(certainBefore);
-      this.mayPreferEmpty = true;
+      this.certainGroups = new Set([...this.certainGroups].filter((group) => certainSoFar.has(group)));
+      this.choices++;
     }
     return branches.join('|');
   }
@@ -76,7 +90,7 @@ class Translator {
   private sequence(): string {
     let source = '';
     for (this.skipFiller(); !this.reader.atEnd && !this.reader.sees('|') && !this.reader.sees(')'); this.skipFiller()) {
-      if (this.reader.take(QUANTIFIER)) this.reader.fail('nothing to repeat');
+      if (this.reader.quantifier()) this.reader.fail('nothing to repeat');
       const anchor = this.reader.take(ANCHORS);
       source += anchor ? this.anchor(anchor[0]) : this.repeatedAtom();
     }
@@ -92,19 +106,33 @@ class Translator {
 
   private repeatedAtom(): string {
     const firstGroup = this.groupCount + 1;
+    const choicesBefore = this.choices;
+    const consumedBefore = this.certainGroups.delete(CONSUMED);
     const atom = this.atom();
+    const mayBeEmpty = !this.certainGroups.has(CONSUMED);
     this.skipFiller();
-    const quantifier = this.reader.take(QUANTIFIER);
+    const quantifier = this.reader.quantifier();
+    const [min, max] = quantifier ?? [1, 1];
+    if (min === 0) this.certainGroups.delete(CONSUMED);
+    if (consumedBefore) this.certainGroups.add(CONSUMED);
     if (!quantifier) return atom;
 
-    const [min, max] = repeatBounds(quantifier);
     if (min > max) this.reader.fail('min repeat greater than max repeat');
+    const repeatsOnNothing = mayBeEmpty && max > 1 && max > min;
+    if (repeatsOnNothing && this.choices > choicesBefore) {
+      this.reader.refuse('a repeated group that may match nothing and holds `|` or a lazy quantifier');
+    }
     for (let group = firstGroup; group <= this.groupCount; group++) {
       if (max > 1 && !this.certainGroups.has(group)) this.forgetfulGroups.add(group);
-      if (min === 0) this.certainGroups.delete(group);
+      if (repeatsOnNothing) this.unreadableGroups.add(group);
+      if (min === 0 || repeatsOnNothing) this.certainGroups.delete(group);
     }
+    return this.quantified(atom, min, max);
+  }
+
+  private quantified(atom: string, min: number, max: number): string {
     const lazy = this.reader.skip('?');
-    this.mayPreferEmpty ||= lazy;
+    if (lazy) this.choices++;
     // JavaScript's `?` rejects an empty round and so would leave a group unset; an alternative does not.
     const optional = lazy ? `(?:|${atom})` : `(?:${atom}|)`;
     const counted = `(?:${atom}){${min},${max === Infinity ? '' : max}}${lazy ? '?' : ''}`;
@@ -120,6 +148,9 @@ class Translator {
   private atom(): string {
     const character = this.reader.next('unexpected end of pattern');
     if (character === '(') return this.group();
+    const reference = character === '\\' && this.reader.take(/(?![0-7]{3})[1-9]\d?/y);
+    if (reference) return this.backreference(Number(reference[0]));
+    this.certainGroups.add(CONSUMED);
     if (character === '[') return this.characterClass();
     if (character === '.') return this.has('s') ? '[^]' : '[^\\n]';
     return character === '\\' ? this.escape() : this.literal(character.codePointAt(0) ?? 0);
@@ -135,8 +166,6 @@ class Translator {
   }
 
   private escape(): string {
-    const reference = this.reader.take(/(?![0-7]{3})[1-9]\d?/y);
-    if (reference) return this.backreference(Number(reference[0]));
     const letter = this.reader.next('bad escape (end of pattern)');
     const set: CharacterSet = { members: '', complements: [] };
     if (addCategory(set, letter, this.has('a'))) return setSource(set, false);
@@ -181,7 +210,7 @@ class Translator {
       return this.backreference(this.groupNames.get(named[2]) ?? reader.fail(`unknown group name '${named[2]}'`));
     }
     const lookaround = reader.take(/<?[=!]/y);
-    if (lookaround) return `(?${lookaround[0]}${this.groupBody()})`;
+    if (lookaround) return this.lookaround(lookaround[0]);
     if (reader.skip('>')) return this.atomic(this.groupBody());
     if (reader.sees('(')) reader.refuse('a conditional group; write both cases as alternatives');
     if (reader.take(/[aimsux]+\)/y)) reader.fail('global flags not at the start of the expression');
@@ -193,6 +222,12 @@ class Translator {
     const body = this.groupBody();
     this.flags = outerFlags;
     return `(?:${body})`;
+  }
+
+  private lookaround(kind: string): string {
+    const body = this.groupBody();
+    this.certainGroups.delete(CONSUMED);
+    return `(?${kind}${body})`;
   }
 
   private capture(name?: string): string {
@@ -212,12 +247,4 @@ class Translator {
     this.depth--;
     return this.reader.skip(')') ? body : this.reader.fail('missing ), unterminated subpattern');
   }
-}
-
-function repeatBounds([text, min, comma, max]: RegExpExecArray): [number, number] {
-  if (text === '*') return [0, Infinity];
-  if (text === '+') return [1, Infinity];
-  if (text === '?') return [0, 1];
-  if (!comma) return [Number(min), Number(min)];
-  return [Number(min), max ? Number(max) : Infinity];
 }

@@ -1,13 +1,13 @@
 import { createHash, getHashes } from 'node:crypto';
 import { PyBytes } from '../../../values/bytes.js';
 import { expectText } from '../../../values/callable.js';
+import { decodeBytes, encodeText } from '../../../values/codecs.js';
 import { isTruthy } from '../../../values/compare.js';
 import { pyStr } from '../../../values/text.js';
 import { VaultString, type Value } from '../../../values/value.js';
 import { encryptVault, isVaultText, VaultSecrets } from '../../../values/vault-secrets.js';
 import { defineFilter, REQUIRED, type Filter } from '../../plugins.js';
 import { invalid, simpleFilter } from './arguments.js';
-import { decodeBytes, encodeText } from './codecs.js';
 
 const ANSIBLE_UUID_NAMESPACE = '361E6D51-FAEC-444A-9079-341386DA8E2E';
 const OPENSSL_HASH_NAMES = new Map([

@@ -60,7 +60,7 @@ export class IntegerSet {
     return this.slots[this.slotFor(member)] === member;
   }
 
-  private remove(member: bigint): boolean {
+  remove(member: bigint): boolean {
     if (!this.has(member)) return false;
     this.slots[this.slotFor(member)] = REMOVED;
     this.size--;

@@ -2,8 +2,10 @@ import { expectText } from '../../../../values/callable.js';
 import { isMapping, isTruthy, mappingGet } from '../../../../values/compare.js';
 import { pyRepr, pyStr } from '../../../../values/text.js';
 import type { Value } from '../../../../values/value.js';
+import { getItem } from '../../../access.js';
 import { defineFilter, findPlugin, NO_KEYWORDS, REQUIRED, type Filter } from '../../../plugins.js';
 import { asList, expectDict, expectList, invalid } from '../arguments.js';
+import { factDiff } from './fact-diff.js';
 
 /** Each scalar and empty collection, under the path that leads to it. */
 function leaves(value: Value, path: string): [string, Value][] {
@@ -16,7 +18,19 @@ function leaves(value: Value, path: string): [string, Value][] {
   });
 }
 
+/** The keys of a path such as `a.b[0]['c d']`. It is data, perhaps from a host, so it is never evaluated. */
+function keysOf(path: string): Value[] {
+  const steps = [...path.matchAll(/(?:^|\.)([a-zA-Z_]\w*)|\[(["'])(.*?)\2\]|\.(\d+)|\[(-?\d+)\]/gy)];
+  if (steps.map(([step]) => step).join('') !== path) invalid(`'${path}' is not a path such as a.b[0]['c']`);
+  return steps.map(([, name, , quoted, dottedIndex, index = '']) => name ?? quoted ?? BigInt(dottedIndex ?? index));
+}
+
 export const structureFilters: Record<string, Filter> = {
+  fact_diff: factDiff,
+  get_path: defineFilter({ path: REQUIRED, wantlist: false }, (input, { path, wantlist }) => {
+    const found = keysOf(expectText(path)).reduce<Value>((current, key) => getItem(current, key), input);
+    return isTruthy(wantlist) ? asList(found) : found;
+  }),
   to_paths: defineFilter({ prepend: '', wantlist: false }, (input, { prepend, wantlist }) => {
     const paths = new Map<Value, Value>(leaves(input, expectText(prepend)));
     return isTruthy(wantlist) ? [paths] : paths;

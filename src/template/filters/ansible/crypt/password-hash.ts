@@ -1,7 +1,8 @@
+import { createHash } from 'node:crypto';
 import { expectInteger } from '../../../../values/callable.js';
 import { isTruthy } from '../../../../values/compare.js';
 import { PyRandom } from '../../../../values/random.js';
-import { pyStr } from '../../../../values/text.js';
+import { pyRepr, pyStr } from '../../../../values/text.js';
 import type { Value } from '../../../../values/value.js';
 import { defineFilter } from '../../../plugins.js';
 import { chooseFrom, expectChoice, invalid } from '../arguments.js';
@@ -77,13 +78,21 @@ export function randomSalt(scheme: Value, length = chooseFrom(SCHEMES, scheme, '
   ).join('');
 }
 
+/** A hash takes seconds by design, and every host of a play tends to ask for the same one. */
+const knownHashes = new Map<string, string>();
+
 export function hashPassword(password: Buffer, name: Value, settings: HashSettings): string {
   const scheme = chooseFrom(SCHEMES, name, 'the hash type');
   if (password.length > MAX_PASSWORD_BYTES) invalid(`a password may have at most ${MAX_PASSWORD_BYTES} bytes`);
   if (!/^[a-zA-Z\d./]*$/.test(settings.salt) || settings.salt.length > scheme.saltLength) {
     invalid(`a ${pyStr(name)} salt has at most ${scheme.saltLength} letters, digits, dots and slashes`);
   }
-  return scheme.hash(password, settings);
+  const key = createHash('sha256')
+    .update(pyRepr([name, settings.salt, settings.rounds ?? null, settings.ident ?? null]))
+    .update(password)
+    .digest('hex');
+  if (!knownHashes.has(key)) knownHashes.set(key, scheme.hash(password, settings));
+  return knownHashes.get(key)!;
 }
 
 export const passwordHash = defineFilter(

@@ -32,10 +32,8 @@ function checked(input: Value): Value {
 }
 
 /** Whatever is not an address passes unchanged, so that host names may be mixed in. */
-function ipwrap(input: Value, query: string): Value {
-  if (Array.isArray(input)) return input.map((item) => ipwrap(item, query));
-  const selected = ipaddr(input, query);
-  return isTruthy(selected) ? ipaddr(selected, 'wrap') : input;
+function ipwrap(input: Value): Value {
+  return Array.isArray(input) ? input.map(ipwrap) : ipaddr(input, 'wrap') || input;
 }
 
 const queryText = (query: Value): string => pyStr(query ?? '');
@@ -47,5 +45,6 @@ export const ipaddrFilters: Record<string, Filter> = {
   }),
   ipv4: defineFilter({ query: '' }, (input, { query }) => ipaddr(checked(input), queryText(query), 4)),
   ipv6: defineFilter({ query: '' }, (input, { query }) => ipaddr(checked(input), queryText(query), 6)),
-  ipwrap: defineFilter({ query: '' }, (input, { query }) => ipwrap(checked(input), queryText(query))),
+  // ansible.utils accepts a query here, and makes no use of it.
+  ipwrap: defineFilter({ query: '' }, (input) => ipwrap(checked(input))),
 };

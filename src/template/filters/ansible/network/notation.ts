@@ -66,7 +66,7 @@ export const notationFilters: Record<string, Filter> = {
   ),
   ipv6form: defineFilter({ format: REQUIRED }, (input, { format }) => {
     const { address } = expectNetwork(input);
-    if (address.version !== 6) invalid(`${pyRepr(input)} is not an IPv6 address`);
+    if (address.version === 4) return input;
     return chooseFrom(IPV6_NOTATIONS, format, 'format')(address);
   }),
   ipcut: defineFilter({ amount: REQUIRED }, (input, { amount }) => {

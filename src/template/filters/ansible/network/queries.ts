@@ -27,7 +27,8 @@ const isGlobal = (address: IpAddress): boolean => !ranges.isPrivate(address) && 
 const usableText = (network: IpNetwork): string[] => usableRange(network).map(showAddress);
 
 const address: Query = (network) => (isHost(network) || network.version === 6 ? showAddress(network.address) : null);
-const hostWithPrefix: Query = (network) => isHost(network) && showNetwork(network);
+const hostWithPrefix: Query = (network) =>
+  (network.size <= 2n || usableNeighbour(network, 0n) !== null) && showNetwork(network);
 const hostmask: Query = (network) => showAddress(network.hostmask);
 const networkId: Query = (network) => showAddress(network.first);
 const subnet: Query = (network) => showNetwork(network.canonical());

@@ -1,6 +1,6 @@
-import { isTruthy } from '../../../../values/compare.js';
 import { addressBits, IpNetwork } from '../../../../values/ip.js';
 import { checkLimit } from '../../../../values/limits.js';
+import { parsePythonInt } from '../../../../values/numbers.js';
 import { toDict } from '../../../../values/plain.js';
 import { pyStr } from '../../../../values/text.js';
 import type { Value } from '../../../../values/value.js';
@@ -32,7 +32,7 @@ function supernetOf({ address }: IpNetwork, prefix: bigint, index: bigint): Valu
 function ipsubnet(input: Value, query: Value, index: bigint | undefined): Value {
   const network = parseSubject(input)?.network.canonical();
   if (!network) return false;
-  if (!isTruthy(query)) return showNetwork(network);
+  if (query === '' || query === null) return showNetwork(network);
   if (/^\d+$/.test(pyStr(query))) {
     const prefix = wholeNumber(query);
     return network.size > 1n ? subnetOf(network, prefix, index) : supernetOf(network, prefix, index ?? 0n);
@@ -72,6 +72,11 @@ function span(outer: IpNetwork, network: IpNetwork): IpNetwork {
   return outer.contains(network) ? outer.canonical() : span(widened(outer), network);
 }
 
+function covers(outer: Value, inner: Value): boolean {
+  const network = parseSubject(inner)?.network;
+  return network !== undefined && parseSubject(outer)?.network.contains(network) === true;
+}
+
 function neighbourFilter(direction: bigint): Filter {
   return defineFilter({ offset: REQUIRED }, (input, { offset }) => {
     const network = parseSubject(input)?.network;
@@ -87,22 +92,22 @@ export const subnetFilters: Record<string, Filter> = {
     const address = expectNetwork(input).address.plus(wholeNumber(amount));
     return showAddress(address ?? invalid('the result is outside the address space'));
   }),
-  nthhost: defineFilter({ query: REQUIRED }, (input, { query }) => {
-    const address = parseSubject(input)?.network.at(wholeNumber(query));
+  nthhost: defineFilter({ query: '' }, (input, { query }) => {
+    const index = parsePythonInt(pyStr(query));
+    const address = index === undefined ? undefined : parseSubject(input)?.network.at(index);
     return address ? showAddress(address) : false;
   }),
   next_nth_usable: neighbourFilter(1n),
   previous_nth_usable: neighbourFilter(-1n),
-  network_in_network: defineFilter({ test: REQUIRED }, (input, { test }) =>
-    expectNetwork(input).contains(expectNetwork(test)),
-  ),
+  network_in_network: defineFilter({ test: REQUIRED }, (input, { test }) => covers(input, test)),
   network_in_usable: defineFilter({ test: REQUIRED }, (input, { test }) => {
+    if (!covers(input, test)) return false;
     const [outer, inner] = [expectNetwork(input), expectNetwork(test)];
     const [first, last] = usableRange(outer);
-    return outer.contains(inner) && inner.first.value >= first.value && inner.last.value <= last.value;
+    return inner.first.value >= first.value && inner.last.value <= last.value;
   }),
   reduce_on_network: defineFilter({ network: REQUIRED }, (input, { network }) =>
-    expectList(input).filter((item) => expectNetwork(network).contains(expectNetwork(item))),
+    expectList(input).filter((item) => covers(network, item)),
   ),
   cidr_merge: defineFilter({ action: 'merge' }, (input, { action }) => {
     const networks = expectList(input).map(expectNetwork);
