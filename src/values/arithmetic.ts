@@ -9,6 +9,16 @@ import { PyObject, Tuple, tuple, type ArithmeticOperator, type Value } from './v
 
 const LARGE = 1n << 64n;
 
+const ON_FLOATS: Readonly<Record<ArithmeticOperator, (left: number, right: number) => number>> = {
+  '+': (left, right) => left + right,
+  '-': (left, right) => left - right,
+  '*': (left, right) => left * right,
+  '/': (left, right) => left / right,
+  '//': (left, right) => Math.round((left - floatRemainder(left, right)) / right),
+  '%': floatRemainder,
+  '**': floatPower,
+};
+
 /** Python's binary operators. */
 export function operate(operator: ArithmeticOperator, left: Value, right: Value): Value {
   if (isNumeric(left) && isNumeric(right)) {
@@ -17,7 +27,7 @@ export function operate(operator: ArithmeticOperator, left: Value, right: Value)
     }
     const isFloat = typeof left === 'number' || typeof right === 'number';
     return isFloat
-      ? onFloats(operator, Number(left), Number(right))
+      ? ON_FLOATS[operator](Number(left), Number(right))
       : onIntegers(operator, BigInt(left), BigInt(right));
   }
   const result =
@@ -65,25 +75,6 @@ function onIntegers(operator: ArithmeticOperator, left: bigint, right: bigint): 
 
 function floorRemainder(left: bigint, right: bigint): bigint {
   return ((left % right) + right) % right;
-}
-
-function onFloats(operator: ArithmeticOperator, left: number, right: number): number {
-  switch (operator) {
-    case '+':
-      return left + right;
-    case '-':
-      return left - right;
-    case '*':
-      return left * right;
-    case '/':
-      return left / right;
-    case '//':
-      return Math.round((left - floatRemainder(left, right)) / right);
-    case '%':
-      return floatRemainder(left, right);
-    case '**':
-      return floatPower(left, right);
-  }
 }
 
 /** Has the sign of the divisor. */

@@ -5,7 +5,8 @@ import { floatRepr } from './text.js';
 export function formatFloat(value: number, type: string, precision: number | undefined, alternate: boolean): string {
   const size = Math.abs(value);
   if (type === '%') return `${formatFloat(size * 100, 'f', precision, alternate)}%`;
-  if (!Number.isFinite(size) || (type === '' && precision === undefined)) return floatRepr(size);
+  if (!Number.isFinite(size)) return floatRepr(size);
+  if (type === '' && precision === undefined) return floatRepr(size).replace(/^\d(?=e)/, alternate ? '$&.' : '$&');
   if (type === 'f') return fixed(size, precision ?? 6, alternate);
   if (type === 'e') return scientific(size, precision ?? 6, alternate);
   return general(size, Math.max(1, precision ?? 6), alternate, type === '');
@@ -19,7 +20,7 @@ function fixed(size: number, places: number, alternate: boolean): string {
 
 function significantDigits(size: number, count: number): { digits: string; exponent: number } {
   if (size === 0) return { digits: '0'.repeat(count), exponent: 0 };
-  const exponent = Number(size.toExponential(40).split('e')[1]);
+  const exponent = Number(size.toExponential(20).split('e')[1]);
   const digits = String(scaleAndRound(size, count - 1 - exponent));
   return { digits: digits.slice(0, count), exponent: exponent + digits.length - count };
 }

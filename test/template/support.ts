@@ -17,7 +17,8 @@ export const files = {
 
 /** A Templar over the user's own variables, given as YAML, and over values that a host returned. */
 export function templarFor(yaml = '{}', { fromHost = {}, ...settings } = {}) {
-  const variables = new Map([...parseYaml(yaml, { file: 'vars.yml', trusted: true }), ...Object.entries(fromHost)]);
+  const variables = parseYaml(yaml, { file: 'vars.yml', trusted: true });
+  for (const [name, value] of Object.entries(fromHost)) variables.set(name, value);
   const scope = {
     lookup: (name) => variables.get(name),
     names: () => variables.keys(),

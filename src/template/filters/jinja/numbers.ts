@@ -5,6 +5,7 @@ import { PyError } from '../../../values/errors.js';
 import { formatValue } from '../../../values/format-spec.js';
 import { absolute, parsePythonFloat, parsePythonInt, roundToPlaces, truncate } from '../../../values/numbers.js';
 import { pyRepr, typeName } from '../../../values/text.js';
+import { Undefined } from '../../../values/undefined.js';
 import type { Value } from '../../../values/value.js';
 import { defineFilter, type Filter } from '../../plugins.js';
 
@@ -25,6 +26,7 @@ export const numberFilters: Readonly<Record<string, Filter>> = {
   }),
   round: defineFilter({ precision: 0n, method: 'common' }, (input, { precision, method }) => {
     const number = expectNumber(input);
+    if (method === 'common' && precision === null) return truncate(roundToPlaces(number, 0));
     if (method === 'common') return roundToPlaces(number, expectInteger(precision));
     if (method !== 'ceil' && method !== 'floor')
       throw new PyError('ValueError', 'method must be common, ceil or floor');
@@ -46,6 +48,7 @@ function expectNumber(value: Value): bigint | number {
 }
 
 function toFloat(value: Value): number | undefined {
+  if (value instanceof Undefined) value.fail();
   if (typeof value === 'string') return parsePythonFloat(value);
   return isNumeric(value) ? Number(value) : undefined;
 }
