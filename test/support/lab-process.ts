@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import type { ActivityEvent } from '../../src/core/events.js';
 
-const pending = new Set<() => Promise<void>>();
+const pending = new Set<() => Promise<unknown>>();
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -11,8 +11,8 @@ function exitAfterCleanUp(signal: NodeJS.Signals): void {
 }
 
 /** Returns `cleanUp`, made to run once: when it is called, or before a signal ends the process. */
-export function cleanUpOnSignal(cleanUp: () => Promise<void>): () => Promise<void> {
-  let running: Promise<void> | undefined;
+export function cleanUpOnSignal(cleanUp: () => Promise<unknown>): () => Promise<unknown> {
+  let running: Promise<unknown> | undefined;
   const once = () =>
     (running ??= cleanUp().finally(() => {
       pending.delete(once);

@@ -10,7 +10,7 @@ export type TestLabOptions = Omit<LabOptions, 'dir'>;
 export const firstBuildTimeoutMs = 30 * 60_000;
 
 /** A lab in a temporary folder. `remove` takes both away, and so does Ctrl-C. */
-export async function temporaryLab(options: TestLabOptions): Promise<{ lab: Lab; remove: () => Promise<void> }> {
+export async function temporaryLab(options: TestLabOptions): Promise<{ lab: Lab; remove: () => Promise<unknown> }> {
   const dir = await realpath(await mkdtemp(join(tmpdir(), 'tsprov-lab-')));
   const abort = new AbortController();
   const starting = createLab({ emit: printActivity, ...options, dir, temporary: true, signal: abort.signal });

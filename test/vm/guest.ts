@@ -23,7 +23,7 @@ const context = { emit: printActivity };
 export class Guest {
   readonly inventory: string;
   /** Ends the guest and removes its folder. Ctrl-C does too. */
-  readonly down: () => Promise<void>;
+  readonly down: () => Promise<unknown>;
   private bootId = '';
 
   private constructor(

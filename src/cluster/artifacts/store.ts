@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { ActivitySink } from '../../core/events.js';
 import { defaultCacheDir } from './cache-dir.js';
 import type { Artifact } from './catalog.js';
-import { download, DownloadError } from './download.js';
+import { download, DownloadError, type DownloadOptions } from './download.js';
 import { elfArchitecture } from './elf.js';
 import { withLock } from './lock.js';
 import { checksumFix, displayUrl, unavailable } from './problems.js';
@@ -93,11 +94,14 @@ export class ArtifactStore {
 
   /** A released version does not change, so what a server said of it is kept. A local file is read afresh. */
   private async smallFile(artifact: Artifact, url: string): Promise<string> {
-    const key = `url-${createHash('sha256').update(url).digest('hex')}`;
-    const path = join(this.root, key);
-    await this.locked(key, async () => {
+    const path = this.smallFilePath(url);
+    await this.locked(basename(path), async () => {
       if (existsSync(path) && !url.startsWith('file:')) return;
-      await this.downloadInto(artifact, url, path, { maxBytes: maxTextBytes });
+      await appearWhole(`${path}.part`, path, async (unfinished) => {
+        // Without a sum nothing would show that two halves do not belong together.
+        await rm(unfinished, { force: true });
+        await this.transfer(artifact, url, unfinished, { maxBytes: maxTextBytes });
+      });
     });
     return path;
   }
@@ -105,39 +109,59 @@ export class ArtifactStore {
   private async verifiedDownload(artifact: Artifact, sha256: string): Promise<string> {
     const path = join(this.root, sha256, 'download');
     if (existsSync(path) && (await fileSha256(path)) === sha256) return path;
+    const { emit } = this.options;
     if (!artifact.sha256 && artifact.checksumUrl && sha256 !== artifact.fallbackSha256) {
       const message = `${artifact.name} ${artifact.version} is not a pinned build: checking it against`;
-      this.options.emit?.({ type: 'notice', message: `${message} ${displayUrl(artifact.checksumUrl)}` });
+      emit?.({ type: 'notice', message: `${message} ${displayUrl(artifact.checksumUrl)}` });
     }
-    await this.downloadInto(artifact, artifact.url, path, { maxBytes: maxArtifactBytes, sha256 });
+    const isOnlyTrusted = !artifact.sha256 && !artifact.checksumUrl;
+    const url = isOnlyTrusted ? pathToFileURL(this.smallFilePath(artifact.url)).href : artifact.url;
+
+    await appearWhole(join(this.root, `${sha256}.part`), path, async (unfinished) => {
+      const downloadedSum = async (): Promise<string> => {
+        await this.transfer(artifact, url, unfinished, { maxBytes: maxArtifactBytes, emit });
+        return fileSha256(unfinished);
+      };
+      // A killed process left this behind. It is worth resuming, but proves nothing about the server.
+      if (existsSync(unfinished) && (await downloadedSum()) === sha256) return;
+      await rm(unfinished, { force: true });
+      const found = await downloadedSum();
+      if (found === sha256) return;
+      throw unavailable(artifact, `${displayUrl(url)} has SHA-256 ${found}, not ${sha256}`, checksumFix(artifact));
+    });
     return path;
   }
 
-  /** Only a killed process leaves its unfinished file behind, and the next download goes on from it. */
-  private async downloadInto(
+  private smallFilePath(url: string): string {
+    return join(this.root, `url-${createHash('sha256').update(url).digest('hex')}`);
+  }
+
+  private async transfer(
     artifact: Artifact,
     url: string,
     path: string,
-    { maxBytes, sha256 }: { maxBytes: number; sha256?: string },
+    options: Pick<DownloadOptions, 'maxBytes' | 'emit'>,
   ): Promise<void> {
-    const unfinished = `${sha256 ? dirname(path) : path}.part`;
-    const { emit, signal } = this.options;
     try {
-      // Without a sum nothing would show that two halves do not belong together.
-      if (!sha256) await writeFile(unfinished, '');
-      await download(url, unfinished, { name: artifact.fileName, emit: sha256 ? emit : undefined, signal, maxBytes });
-      const found = sha256 && (await fileSha256(unfinished));
-      if (found !== sha256) {
-        throw unavailable(artifact, `${displayUrl(url)} has SHA-256 ${found}, not ${sha256}`, checksumFix(artifact));
-      }
-      await mkdir(dirname(path), { recursive: true });
-      await rename(unfinished, path);
+      await download(url, path, { ...options, name: artifact.fileName, signal: this.options.signal });
     } catch (error) {
       if (!(error instanceof DownloadError)) throw error;
       throw unavailable(artifact, `cannot fetch ${displayUrl(url)}: ${error.message}`);
-    } finally {
-      await rm(unfinished, { force: true });
     }
+  }
+}
+
+async function appearWhole(
+  unfinished: string,
+  path: string,
+  write: (unfinished: string) => Promise<void>,
+): Promise<void> {
+  try {
+    await write(unfinished);
+    await mkdir(dirname(path), { recursive: true });
+    await rename(unfinished, path);
+  } finally {
+    await rm(unfinished, { force: true });
   }
 }
 

@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { artifactFor } from '../../src/cluster/artifacts/catalog.js';
+import { imageArchives, importImages, missingImages } from '../../src/cluster/artifacts/images.js';
+import { missingPrograms, pushFile } from '../../src/cluster/artifacts/push.js';
+import { ArtifactStore } from '../../src/cluster/artifacts/store.js';
+import { connectEngine, engineTraits } from '../../src/lab/engine.js';
+import { testImage } from '../../src/lab/index.js';
+import { ConnectionPool } from '../../src/transport/pool.js';
+import { sha256, tarball } from '../cluster/artifacts/publisher.js';
+import { labVariable, rootOn } from '../support/lab-hosts.js';
+import { useLab } from '../support/lab.js';
+import { scratchFiles } from '../support/scratch-files.js';
+
+describe('artifacts on a node', function () {
+  this.timeout(300_000);
+  const binDir = '/usr/local/bin';
+  const pool = new ConnectionPool();
+  after(() => pool.close());
+  const lab = useLab({ kind: 'node', nodes: 1 });
+  const host = () => rootOn(pool, lab(), 'node1');
+  const variable = (name: string) => labVariable(lab(), 'node1')(name);
+  const architecture = async () => (await engineTraits(await connectEngine())).architecture;
+  const testArchives = () => imageArchives(join(variable('tsprov_image_archives') as string, 'busybox.tar'));
+
+  it('lacks every image while there is no containerd', async () => {
+    assert.equal((await missingImages(host(), await testArchives(), binDir)).length, 1);
+  });
+
+  it('installs programs that run, and sends them once', async () => {
+    const artifact = artifactFor('containerd', { architecture: await architecture(), glibc: '2.36' }, variable);
+    const missing = () => missingPrograms(host(), new ArtifactStore(), artifact, binDir);
+    for (const file of await missing()) await pushFile(host(), file, file.destination, 0o755);
+    assert.ok((await lab().output('node1', 'containerd --version')).includes(artifact.version));
+    assert.deepEqual(await missing(), []);
+    await lab().output('node1', 'systemd-run --unit containerd --property Type=notify containerd');
+  });
+
+  it('imports an image once', async () => {
+    const archives = await testArchives();
+    await importImages(host(), await missingImages(host(), archives, binDir), binDir);
+    assert.ok((await lab().output('node1', 'ctr -n k8s.io images list -q')).split('\n').includes(testImage));
+    assert.deepEqual(await missingImages(host(), archives, binDir), []);
+  });
+
+  it('replaces an image from a compressed `docker save` only when it was rebuilt', async () => {
+    async function saved(content: string) {
+      const layer = tarball({ file: content }, { gzip: false });
+      const rootfs = { type: 'layers', diff_ids: [`sha256:${sha256(layer)}`] };
+      const config = JSON.stringify({ architecture: await architecture(), os: 'linux', rootfs });
+      const Config = `${sha256(config)}.json`;
+      const manifest = JSON.stringify([{ Config, RepoTags: ['app:1'], Layers: ['layer.tar'] }]);
+      const archive = tarball({ [Config]: config, 'layer.tar': layer, 'manifest.json': manifest });
+      return imageArchives(scratchFiles({ 'app.tgz': archive }));
+    }
+    const [first, rebuilt] = [await saved('first'), await saved('rebuilt')];
+    await importImages(host(), first, binDir);
+    // containerd adds the name by configuration digest a moment after the import.
+    await lab().output(
+      'node1',
+      `until ctr -n k8s.io images list -q | grep -x ${first[0]!.images[0]!.digest}; do sleep 0.1; done`,
+    );
+    assert.deepEqual(await missingImages(host(), [...first, ...rebuilt], binDir), rebuilt);
+  });
+});

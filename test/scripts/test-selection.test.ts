@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import { selectTests } from '../../scripts/test-selection.js';
+
+describe('the selection of test suites', () => {
+  const unit = ['test/lab/a.test.ts', 'test/values/integration/b.test.ts'];
+  const mainJob = 'test/integration/main-job.test.ts';
+  const longer = ['a', 'b', 'deep/c', 'd'].map((name) => `test/integration/${name}.test.ts`);
+  const files = [...unit, ...longer, mainJob, 'test/vm/a.test.ts'];
+  const sampled = (seed: string) => selectTests(files, 'default', { seed, size: 2 });
+
+  it('always has the unit tests and the main job, and the same sample for the same seed', () => {
+    assert.deepEqual(sampled('7').slice(0, 2), [unit, [mainJob]]);
+    assert.equal(sampled('7').length, 4);
+    assert.deepEqual(sampled('7'), sampled('7'));
+  });
+
+  it('reaches every longer suite as the seed varies', () => {
+    const drawn = Array.from({ length: 20 }, (_, seed) => sampled(String(seed)).slice(2)).flat(2);
+    assert.deepEqual(new Set(drawn), new Set(longer));
+  });
+
+  it('keeps the guests apart from everything else', () => {
+    const sample = { seed: '', size: 0 };
+    assert.deepEqual(selectTests(files, 'all', sample).flat(), [...unit, mainJob, ...longer]);
+    assert.deepEqual(selectTests(files, 'vm', sample), [['test/vm/a.test.ts']]);
+  });
+});
