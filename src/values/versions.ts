@@ -22,7 +22,13 @@ export function compareVersions(left: string, right: string, scheme: VersionSche
     if (!key) throw new PyError('ValueError', `'${version}' is not a ${scheme} version number`);
     return key;
   };
-  return pyCompare(keyOf(left), keyOf(right));
+  const [leftKey, rightKey] = [keyOf(left), keyOf(right)];
+  try {
+    return pyCompare(leftKey, rightKey);
+  } catch {
+    const message = `Version comparison failed: '${left}' and '${right}' have a word and a number in the same place`;
+    throw new PyError('TypeError', message, "Write both alike, for example both with a leading 'v' or both without.");
+  }
 }
 
 function isDigits(text: string): boolean {

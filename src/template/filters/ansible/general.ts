@@ -42,7 +42,8 @@ export const generalFilters: Record<string, Filter> = {
     { msg: null },
     (input, { msg }) => {
       if (!(input instanceof Undefined)) return input;
-      return invalid(msg === null ? `Mandatory variable not defined: ${input.reason}` : pyStr(msg));
+      const name = /'[^']*'(?= is undefined$|$)/.exec(input.reason)?.[0] ?? `(${input.reason})`;
+      return invalid(pyStr(msg ?? `Mandatory variable ${name} not defined.`));
     },
     { acceptsUndefined: true },
   ),
