@@ -73,7 +73,7 @@ const template = defineLookup(
       const convertData = booleanOption(options.convert_data);
       const text = context.templar.renderFile(path, {
         convertData,
-        variables: expectDict(options.template_vars),
+        variables: new Map([['template_path', term], ...expectDict(options.template_vars)]),
         trimBlocks: booleanOption(options.trim_blocks),
         variableStart: expectText(options.variable_start_string),
         variableEnd: expectText(options.variable_end_string),
