@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ModuleFailure } from '../../engine/module.js';
 import { script, sh, type Command } from '../../transport/command.js';
-import type { CommandOptions, Host, HostReader } from '../../transport/host.js';
+import type { CommandOptions, CommandResult, Host, HostReader } from '../../transport/host.js';
 
 export interface ToolOutput {
   readonly exitCode: number;
@@ -37,7 +37,7 @@ export async function probe<Name extends string>(
   return Object.fromEntries(answers) as Record<Name, ToolOutput>;
 }
 
-export function readTool(host: HostReader, command: Command, options?: CommandOptions): Promise<ToolOutput> {
+export function readTool(host: HostReader, command: Command, options?: CommandOptions): Promise<CommandResult> {
   return host.read(script([TOOL_ENVIRONMENT, command]), options);
 }
 

@@ -1,16 +1,25 @@
 import type { ModuleLoaders } from '../../engine/module.js';
 
 export const systemModules: ModuleLoaders = {
+  'ansible.builtin.cron': async () => (await import('./cron/cron.js')).cronModule,
+  'ansible.builtin.getent': async () => (await import('./accounts/getent.js')).getentModule,
   'ansible.builtin.group': async () => (await import('./accounts/group.js')).groupModule,
   'ansible.builtin.hostname': async () => (await import('./hostname.js')).hostnameModule,
+  'ansible.builtin.iptables': async () => (await import('./firewall/iptables.js')).iptablesModule,
+  'ansible.builtin.known_hosts': async () => (await import('./ssh/known-hosts.js')).knownHostsModule,
   'ansible.builtin.service': async () => (await import('./services/service.js')).serviceModule,
   'ansible.builtin.systemd': async () => (await import('./services/systemd-service.js')).systemdServiceModule,
   'ansible.builtin.systemd_service': async () => (await import('./services/systemd-service.js')).systemdServiceModule,
   'ansible.builtin.sysvinit': async () => (await import('./services/sysvinit.js')).sysvinitModule,
   'ansible.builtin.user': async () => (await import('./accounts/user.js')).userModule,
+  'ansible.posix.authorized_key': async () => (await import('./ssh/authorized-key.js')).authorizedKeyModule,
+  'ansible.posix.firewalld': async () => (await import('./firewall/firewalld.js')).firewalldModule,
   'ansible.posix.mount': async () => (await import('./storage/mount.js')).mountModule,
   'ansible.posix.seboolean': async () => (await import('./kernel/seboolean.js')).sebooleanModule,
   'ansible.posix.selinux': async () => (await import('./kernel/selinux.js')).selinuxModule,
   'ansible.posix.sysctl': async () => (await import('./kernel/sysctl.js')).sysctlModule,
+  'community.general.alternatives': async () => (await import('./alternatives.js')).alternativesModule,
   'community.general.modprobe': async () => (await import('./kernel/modprobe.js')).modprobeModule,
+  'community.general.timezone': async () => (await import('./timezone.js')).timezoneModule,
+  'community.general.ufw': async () => (await import('./firewall/ufw.js')).ufwModule,
 };

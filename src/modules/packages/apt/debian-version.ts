@@ -6,7 +6,7 @@ function weight(character: string | undefined): number {
 }
 
 function compareParts(left: string, right: string): number {
-  const [a, b] = [left, right].map((part) => Array.from(part.matchAll(/(\D*)(\d*)/g))) as [string[][], string[][]];
+  const [a = [], b = []] = [left, right].map((part) => Array.from(part.matchAll(/(\D*)(\d*)/g)));
   for (let run = 0; run < Math.max(a.length, b.length); run++) {
     const [, aText = '', aDigits = ''] = a[run] ?? [];
     const [, bText = '', bDigits = ''] = b[run] ?? [];

@@ -23,6 +23,8 @@ type SystemdArguments = Arguments<typeof systemdArguments>;
 type UnitQuestion = 'show' | 'isEnabled' | 'initScript' | 'startLinks';
 type UnitAnswers = Record<UnitQuestion, ToolOutput>;
 
+const NO_UNIT = { show: undefined, isEnabled: undefined, initScript: undefined, startLinks: undefined };
+
 function systemctl(args: SystemdArguments, ...verbAndUnit: string[]): Command {
   const options = [...flag('--no-block', args.no_block), ...flag('--force', args.force)];
   if (args.scope === 'system') return sh`systemctl ${options} ${verbAndUnit}`;
@@ -91,10 +93,10 @@ async function reloadThenConverge(host: Host, args: SystemdArguments, context: M
     'daemon-reexec': args.daemon_reexec ? systemctl(args, 'daemon-reexec') : undefined,
   };
   const writing = { read: host.run.bind(host), dial: host.dial.bind(host) };
-  const answers = await probe(writing, { ...reloads, ...(name === undefined ? {} : unitQuestions(args, name)) });
+  const answers = await probe(writing, { ...reloads, ...(name === undefined ? NO_UNIT : unitQuestions(args, name)) });
   for (const verb of ['daemon-reload', 'daemon-reexec'] as const) checked(answers[verb], `failure during ${verb}: `);
   if (name === undefined) return {};
-  const unit = parseUnit(name, answers as Record<string, ToolOutput> as UnitAnswers);
+  const unit = parseUnit(name, answers);
   const plan = planUnit(args, unit, context);
   await runVerbs(host, args, unit, plan);
   return plan.result;

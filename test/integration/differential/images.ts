@@ -1,0 +1,11 @@
+/** Tools that the modules drive, none of which brings Python along. */
+export const withoutPython = { python: false, packages: ['acl', 'cron', 'gnupg', 'tzdata', 'xz-utils'] };
+
+/** The same with Python: for Ansible, and for the tools that are themselves written in it. */
+export const withPython = {
+  python: true,
+  packages: [
+    ...withoutPython.packages,
+    ...['python3-debian', 'python3-pip', 'python3-venv', 'dnf', 'rpm', 'createrepo-c', 'firewalld', 'ufw'],
+  ],
+};
