@@ -9,7 +9,7 @@ import { inspectImages, inspectPrograms } from './hosts/install.js';
 import { Canaries, inspectService, SERVICE_NAMES } from './hosts/services.js';
 import { inspectObjects } from './kubernetes/apply-objects.js';
 import { inspectControlPlane } from './kubernetes/control-plane.js';
-import { awaitHealthyCluster } from './kubernetes/health.js';
+import { awaitHealthyCluster, awaitServiceRouting } from './kubernetes/health.js';
 import { inspectKubeadmObjects } from './kubernetes/kubeadm-objects.js';
 import { corednsObjects } from './kubernetes/network/coredns.js';
 import { podNetworkObjects } from './kubernetes/network/pod-network.js';
@@ -90,7 +90,10 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
     define('pod_network', "Applies the pod network's manifest.", {}, async (cluster) =>
       inspectObjects(cluster, cluster.settings.kube_network_plugin, await podNetworkObjects(cluster, supplies)),
     ),
-    define('coredns', 'Applies CoreDNS.', {}, (cluster) => inspectObjects(cluster, 'CoreDNS', corednsObjects(cluster))),
+    define('coredns', 'Applies CoreDNS.', {}, async (cluster) => {
+      const change = await inspectObjects(cluster, 'CoreDNS', corednsObjects(cluster));
+      return { ...change, apply: (target) => awaitServiceRouting(target).then(() => change.apply(target)) };
+    }),
     define(
       'health',
       'Waits until every node is Ready and reaches cluster DNS.',

@@ -1,5 +1,5 @@
 import { apiServiceAddress, clusterDnsAddress } from '../addresses/endpoints.js';
-import type { Cluster } from '../cluster.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
 import { withApi, type KubeClient } from './client.js';
@@ -12,6 +12,8 @@ import { describePod, listSystemPods, watchPods } from './system-pods.js';
 const LIMIT_SECONDS = 300;
 /** Once all pods are ready, only kube-proxy's rules are outstanding. */
 const DNS_LIMIT_SECONDS = 45;
+const API_SERVICE_PORT = 443;
+const DIAL_TIMEOUT_MS = 2000;
 
 /** Waits until every node is Ready and gets an answer from cluster DNS, at each pod's address and at the service's. */
 export async function awaitHealthyCluster(cluster: Cluster): Promise<void> {
@@ -24,6 +26,36 @@ export async function awaitHealthyCluster(cluster: Cluster): Promise<void> {
     await awaitReadiness(cluster, api);
     await waitFor(cluster, DNS_LIMIT_SECONDS, async () => probeDns(cluster, dnsPods(await listSystemPods(api))));
   });
+}
+
+/** A pod that dials the API's service address before kube-proxy has set its rules hangs for half a minute. */
+export async function awaitServiceRouting(cluster: Cluster): Promise<void> {
+  await withApi(cluster, async (api) => {
+    const checkPods = watchPods(cluster, api);
+    let unrouted = cluster.nodes;
+    await waitFor(cluster, LIMIT_SECONDS, async () => {
+      const proxies = (await listSystemPods(api)).filter(
+        ({ metadata }) => metadata.labels?.['k8s-app'] === 'kube-proxy',
+      );
+      await checkPods(proxies);
+      const proxied = new Set(proxies.filter(isReady).map(({ spec }) => spec.nodeName));
+      const routed = await Promise.all(
+        unrouted.map(async (host) => proxied.has(host.nodeName) && (await reachesApiService(cluster, host))),
+      );
+      unrouted = unrouted.filter((_, index) => !routed[index]);
+      if (unrouted.length === 0) return undefined;
+      const hosts = namesOf(unrouted);
+      const evidence = proxies.filter((pod) => !isReady(pod)).map(describePod);
+      return new Pending(`kube-proxy on ${listNames(hosts)} to route the API's service address`, hosts, evidence);
+    });
+  });
+}
+
+function reachesApiService(cluster: Cluster, { remote }: ClusterHost): Promise<boolean> {
+  return remote.dial(apiServiceAddress(cluster), API_SERVICE_PORT, AbortSignal.timeout(DIAL_TIMEOUT_MS)).then(
+    (stream) => Boolean(stream.destroy()),
+    () => false,
+  );
 }
 
 async function awaitsUsersNetwork(api: KubeClient): Promise<boolean> {

@@ -1,0 +1,44 @@
+import { planAddresses, type PlannedCluster } from '../../src/cluster/addresses/plan.js';
+import { SettingsReader } from '../../src/cluster/spec/settings-reader.js';
+import { withHosts, type ClusterSpec, type HostSpec } from '../../src/cluster/spec/spec.js';
+import {
+  clusterVariables,
+  hostVariables,
+  type ClusterSettings,
+  type HostSettings,
+} from '../../src/cluster/spec/variables.js';
+
+const nothingSet = { get: () => undefined, origin: () => undefined, names: () => [] };
+const defaults = new SettingsReader('', nothingSet, () => {});
+
+/** A host that has every role unless told otherwise. */
+export function hostSpec(
+  name: string,
+  settings: Partial<HostSettings> = {},
+  changes: Partial<HostSpec> = {},
+): HostSpec {
+  return {
+    name,
+    nodeName: name,
+    ...{ isEtcd: true, isControlPlane: true, isWorker: true, isNode: true },
+    ssh: { address: name, variable: undefined },
+    settings: { ...defaults.read(hostVariables), ...settings },
+    source: () => null,
+    ...changes,
+  };
+}
+
+export function plannedCluster(
+  hosts: readonly HostSpec[],
+  settings: Partial<ClusterSettings> = {},
+  families: ClusterSpec['families'] = [4],
+): PlannedCluster {
+  const planned = hosts.map((host, index) => ({
+    ...host,
+    addresses: planAddresses(host, families, (family) => (family === 4 ? `10.9.9.${index + 1}` : `fd09::${index + 1}`)),
+  }));
+  return withHosts(
+    { settings: { ...defaults.read(clusterVariables), ...settings }, families, source: () => null },
+    planned,
+  );
+}
