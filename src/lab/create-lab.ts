@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
+import { quote } from '../transport/command.js';
 import { labArtifacts } from './artifacts/index.js';
 import { engineTraits, type Engine } from './engine.js';
 import { ensureEngine } from './ensure-engine.js';
@@ -32,8 +33,9 @@ export async function createLab(options: LabOptions): Promise<Lab> {
   const engine = await ensureEngine(route, options);
   await removeAbandonedLabs(engine);
   const id = labId(dir);
-  if (earlier?.id === id && (await containersOf(engine, id)).length > 0) {
-    requireSameShape(dir, earlier.shape, shape);
+  const existing = (await containersOf(engine, id)).length;
+  if (earlier?.id === id && existing > 0) {
+    requireSameLab(dir, earlier, existing, shape);
     return boot(new Lab(dir, earlier, engine), options);
   }
   try {
@@ -66,6 +68,8 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
   const artifacts = shape.kind === 'ssh' ? undefined : await labArtifacts(route, request, options);
   const image = await hostImage(engine, shape, route, options);
 
+  // Should this process be killed, the record of an earlier lab must not pass for these hosts.
+  await writeRecord(dir, { id, shape, hosts: [], gateway: '' });
   const { hosts, gateway } = await startHosts(engine, {
     id,
     dir,
@@ -108,9 +112,9 @@ function refuseToOverwrite(dir: string): void {
   });
 }
 
-function requireSameShape(dir: string, running: LabShape, wanted: LabShape): void {
-  if (JSON.stringify(running) === JSON.stringify(wanted)) return;
-  throw new InputError(`${dir} holds a different lab (${running.nodes} of kind '${running.kind}')`, {
-    fix: `remove it first with: tsprov lab down --dir ${dir}`,
-  });
+function requireSameLab(dir: string, { shape, hosts }: LabRecord, existingHosts: number, wanted: LabShape): void {
+  const fix = `remove it first with: tsprov lab down --dir ${quote(dir)}`;
+  if (existingHosts !== hosts.length) throw new InputError(`the lab in ${dir} is incomplete`, { fix });
+  if (JSON.stringify(shape) === JSON.stringify(wanted)) return;
+  throw new InputError(`${dir} holds a different lab (${shape.nodes} of kind '${shape.kind}')`, { fix });
 }

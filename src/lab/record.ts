@@ -2,6 +2,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
+import { quote } from '../transport/command.js';
 import { recipeKey } from './cache.js';
 import type { HostAddresses } from './networks.js';
 import type { LabShape } from './options.js';
@@ -55,7 +56,7 @@ export function readRecord(dir: string): LabRecord | undefined {
 export function requireRecord(dir: string): LabRecord {
   const record = readRecord(dir);
   if (record) return record;
-  throw new InputError(`there is no lab in ${dir}`, { fix: `start one with: tsprov lab up --dir ${dir}` });
+  throw new InputError(`there is no lab in ${dir}`, { fix: `start one with: tsprov lab up --dir ${quote(dir)}` });
 }
 
 export async function writeRecord(dir: string, record: LabRecord): Promise<void> {
