@@ -7,6 +7,7 @@ import type { Inventory } from '../inventory/inventory.js';
 import { listingAsJson, listingAsYaml } from '../inventory/listing-text.js';
 import { InventoryListing } from '../inventory/listing.js';
 import { loadInventory } from '../inventory/load.js';
+import { readExtraVariables } from '../playbook/extra-variables.js';
 import { replaceFile } from '../values/vault/files.js';
 import { addVaultOptions, collect, vaultSecretsFrom, type VaultFlags } from './vault-options.js';
 
@@ -63,6 +64,7 @@ export async function main(argv: string[]): Promise<number> {
   const listing = new InventoryListing(inventory, {
     export: flags.export ?? config.inventoryExport,
     limit: flags.limit,
+    extraVariables: readExtraVariables(flags.extraVars ?? [], config, vault),
     playbookDir: resolve(flags.playbookDir ?? config.playbookDir ?? '.'),
   });
 
