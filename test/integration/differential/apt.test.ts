@@ -1,0 +1,3 @@
+import { differential } from './scenario.js';
+
+differential({ name: 'apt', volatile: ['stdout', 'stderr', 'cache_update_time'] });

@@ -1,0 +1,3 @@
+import { differential } from './scenario.js';
+
+differential({ name: 'facts-and-become', volatile: ['src'] });

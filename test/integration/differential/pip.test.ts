@@ -1,0 +1,3 @@
+import { differential } from './scenario.js';
+
+differential({ name: 'pip', needsPython: true, volatile: ['stdout', 'stderr', 'cmd'] });

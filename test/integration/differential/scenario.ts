@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { $ } from 'zx';
+import type { Lab } from '../../../src/lab/index.js';
+import { useLab } from '../../support/lab.js';
+import { withoutPython, withPython } from './images.js';
+import { parseTranscript, type Transcript } from './transcript.js';
+
+export interface Scenario {
+  /** The folder under scenarios/ that holds playbook.yml, setup.sh, state.sh and the recording. */
+  name: string;
+  /** For tools that are written in Python. Every other scenario is replayed on a host that has none. */
+  needsPython?: boolean;
+  /** Only a `node` host may mount, or change its name. */
+  kind?: 'systemd' | 'node';
+  /** Return values that must be there, but whose content is not compared. */
+  volatile?: readonly string[];
+  /** Return values that only one of the two gives; docs/compatibility.md lists them. */
+  unshared?: readonly string[];
+}
+
+type Observation = Transcript & { state: string[] };
+
+const here = fileURLToPath(new URL('.', import.meta.url));
+const cli = join(here, '../../../dist/cli.js');
+/** With the path of `ansible-playbook` in this variable, the suite records instead of comparing. */
+const ansible = process.env.TSPROV_RECORD_WITH;
+const PASSES = { 'check mode': ['--check'], 'the first run': [], 'the second run': [] };
+
+const read = (...path: string[]) => readFileSync(join(here, ...path), 'utf8');
+
+/** Gives the host the scenario's starting state. */
+export async function setUp(lab: Lab, name: string): Promise<void> {
+  const key = `mkdir -p /srv/www; cat > /srv/www/key.asc <<'EOF'\n${read('repository-key.asc')}EOF`;
+  await lab.output('node1', ['set -e', key, read('web-server.sh'), read('scenarios', name, 'setup.sh')].join('\n'));
+}
+
+export async function runPlaybook(lab: Lab, playbook: string, flags: readonly string[] = []): Promise<string> {
+  const program = ansible
+    ? [ansible, '-e', 'ansible_python_interpreter=/usr/bin/python3']
+    : [process.execPath, cli, 'playbook'];
+  const env = { ...process.env, ANSIBLE_PIPELINING: 'true', ANSIBLE_NOCOLOR: 'true' };
+  const { stdout, stderr } = await $({
+    env,
+    input: '',
+    nothrow: true,
+    quiet: true,
+  })`${program} -v -i ${lab.inventory} ${flags} ${playbook}`;
+  assert.match(stdout, /^PLAY RECAP/m, stdout + stderr);
+  return stdout;
+}
+
+function without(keys: readonly string[], { tasks }: Transcript) {
+  return tasks.map((task) => ({
+    ...task,
+    result: Object.fromEntries(Object.entries(task.result).filter(([key]) => !keys.includes(key))),
+  }));
+}
+
+/** Runs a playbook three times on one fresh host, and compares each run with what Ansible did on its twin. */
+export function differential({ name, needsPython, kind = 'systemd', volatile = [], unshared = [] }: Scenario): void {
+  describe(`${name}, compared with Ansible`, function () {
+    if (ansible) this.timeout(600_000);
+    const lab = useLab({ nodes: 1, kind, ...(ansible || needsPython ? withPython : withoutPython) });
+    const recording = join(here, 'scenarios', name, 'ansible.json');
+    const recorded: Record<string, Observation> = {};
+    before('set the host up', () => setUp(lab(), name));
+
+    for (const [pass, flags] of Object.entries(PASSES)) {
+      it(`${ansible ? 'records' : 'agrees in'} ${pass}`, async () => {
+        const output = await runPlaybook(lab(), join(here, 'scenarios', name, 'playbook.yml'), flags);
+        const { stdout: state } = await lab().exec('node1', `exec 2>&1\n${read('scenarios', name, 'state.sh')}`);
+        const actual = { ...parseTranscript(output, volatile), state: state.split('\n') };
+        if (process.env.SYS_DUMP)
+          writeFileSync(
+            `/tmp/sys/out/${name}.${ansible ? 'ansible' : 'tsprov'}.${pass}.txt`,
+            `${output}\nSTATE\n${state}`,
+          );
+        if (ansible) {
+          assert.ok(actual.tasks.length > 0 && actual.tasks.every(({ status }) => status !== 'missing'), output);
+          recorded[pass] = actual;
+          return writeFileSync(recording, `${JSON.stringify(recorded, null, 2)}\n`);
+        }
+        const expected: Observation = JSON.parse(readFileSync(recording, 'utf8'))[pass];
+        assert.deepEqual(
+          { ...actual, tasks: without(unshared, actual) },
+          { ...expected, tasks: without(unshared, expected) },
+        );
+      });
+    }
+  });
+}

@@ -1,0 +1,1 @@
+ls /srv/env/lib/python3*/site-packages
