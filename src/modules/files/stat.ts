@@ -1,8 +1,8 @@
 import { defineModule, ModuleFailure } from '../../engine/module.js';
 import { script, sh } from '../../transport/command.js';
 import type { PlainRecord } from '../../values/plain.js';
-import { readPath, SMALL_FILE } from '../support/read-path.js';
-import { CHECKSUM_ALGORITHMS, statusFields } from './status-fields.js';
+import { CHECKSUM_ALGORITHMS, readPath, SMALL_FILE } from '../support/read-path.js';
+import { statusFields } from './status-fields.js';
 
 const PRINT_MIME = sh`command -v file >/dev/null && file -b --mime-type --mime-encoding "$file" 2>/dev/null`;
 const PRINT_FLAGS = sh`command -v lsattr >/dev/null && lsattr -vd "$file" 2>/dev/null`;

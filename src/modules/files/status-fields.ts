@@ -1,8 +1,6 @@
 import type { PlainRecord } from '../../values/plain.js';
 import { formatMode, type FileStatus } from '../support/file-status.js';
 
-export const CHECKSUM_ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
-
 const MODE_FIELDS = Object.entries({
   wusr: 0o200,
   rusr: 0o400,

@@ -30,7 +30,10 @@ export const templateModule = defineModule({
     }
     const path = findControllerFile(templar.files, 'templates', args.src);
     const text = templar.renderFile(path, {
-      variables: new Map([['template_destpath', args.dest]]),
+      variables: new Map([
+        ['template_path', args.src],
+        ['template_destpath', args.dest],
+      ]),
       newlineSequence,
       trimBlocks: args.trim_blocks,
       lstripBlocks: args.lstrip_blocks,

@@ -12,7 +12,9 @@ export const CONTENT_LIMIT = 128 * 2 ** 20;
 /** Up to this size the shell reads a file faster by itself than it can start a program to do so. */
 export const SMALL_FILE = 2048;
 
-export type ChecksumAlgorithm = 'md5' | 'sha1' | 'sha224' | 'sha256' | 'sha384' | 'sha512';
+export const CHECKSUM_ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
+
+export type ChecksumAlgorithm = (typeof CHECKSUM_ALGORITHMS)[number];
 
 export interface ReadOptions {
   /** Reads the content of a regular file of at most this size, through a link too. */

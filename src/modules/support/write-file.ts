@@ -17,6 +17,7 @@ import { HAS_SELINUX, parseStatus, SET_STATUS_FORMAT, type FileStatus } from './
 import { hostPath, operand } from './host-path.js';
 import { mustSucceed } from './must-succeed.js';
 import type { FileEntry } from './read-path.js';
+import { sizeOf, stdinOf } from './scratch.js';
 
 export interface StreamedContent {
   readonly size: number;
@@ -53,7 +54,7 @@ export async function writeFile(
   options: WriteOptions = {},
 ): Promise<WrittenFile> {
   const command = writeCommand(entry, content, options);
-  const stdin = content instanceof Command ? '' : Buffer.isBuffer(content) ? content : content.open();
+  const stdin = content instanceof Command ? '' : stdinOf(content);
   const result = await host.run(command, { stdin });
   if (result.stdout.startsWith(VALIDATION_FAILED)) {
     const { exitCode, stderr } = result;
@@ -82,9 +83,7 @@ function writeCommand(entry: FileEntry, content: FileContent, options: WriteOpti
     chownCommand(options, STAGED),
     mode === 0o600 && status ? undefined : chmodCommand(mode, STAGED),
     sh`status=$(stat -c "$format" "$staged") || exit`,
-    content instanceof Command
-      ? undefined
-      : completenessCheck(Buffer.isBuffer(content) ? content.length : content.size),
+    content instanceof Command ? undefined : completenessCheck(sizeOf(content)),
     options.validate ? validateCommand(options.validate) : undefined,
     options.backup && entry.status ? backupCommand(TARGET) : sh`echo`,
     options.unsafe_writes ? RENAME_OR_OVERWRITE : sh`mv -f "$staged" "$target" || exit; trap - EXIT`,

@@ -1,0 +1,88 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { defineModule, ModuleFailure } from '../../engine/module.js';
+import type { ControllerFiles } from '../../template/templar.js';
+import type { HostReader } from '../../transport/host.js';
+import { compilePythonRegex } from '../../values/regex.js';
+import { digestsOf, findControllerFile } from '../support/controller-file.js';
+import { fileAttributeArguments } from '../support/file-attributes.js';
+import { joinPath, listTree } from '../support/list-tree.js';
+import { CONTENT_LIMIT, contentOf, readPath, readPaths } from '../support/read-path.js';
+import { placeFile } from './copy/place-file.js';
+
+type NameTest = (name: string) => boolean;
+
+const NEWLINE = Buffer.from('\n');
+const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', '\\': '\\' };
+
+export const assembleModule = defineModule({
+  name: 'ansible.builtin.assemble',
+  summary: 'Joins the files of a folder, in the order of their names, into one.',
+  arguments: {
+    src: { type: 'path', required: true },
+    dest: { type: 'path', required: true },
+    remote_src: { type: 'bool', default: true },
+    delimiter: { type: 'str' },
+    regexp: { type: 'str' },
+    ignore_hidden: { type: 'bool', default: false },
+    decrypt: { type: 'bool', default: true },
+    backup: { type: 'bool', default: false },
+    validate: { type: 'str' },
+    ...fileAttributeArguments,
+  },
+
+  async inspect(args, context) {
+    const pattern = compilePythonRegex(args.regexp ?? '');
+    const wanted: NameTest = (name) =>
+      pattern.search(name) !== undefined && !(args.ignore_hidden && name.startsWith('.'));
+    const fragments = args.remote_src
+      ? await hostFragments(context.host, args.src, wanted)
+      : controllerFragments(context.templar.files, args.src, wanted, args.decrypt);
+    const content = joinFragments(fragments, args.delimiter ?? '');
+    const digests = await digestsOf(content);
+    const plan = await placeFile(
+      { path: undefined, content, ...digests },
+      { ...args, force: true, follow: false },
+      context,
+    );
+    return { ...plan, result: { ...plan.result, src: args.src, md5sum: digests.md5, msg: 'OK' } };
+  },
+});
+
+async function hostFragments(host: HostReader, src: string, wanted: NameTest): Promise<Buffer[]> {
+  const { path, targetStatus } = await readPath(host, src);
+  if (!targetStatus) throw new ModuleFailure(`Source (${path}) does not exist`);
+  if (targetStatus.type !== 'directory') throw new ModuleFailure(`Source (${path}) is not a directory`);
+  const { entries, problems } = await listTree(host, path, { depth: 1 });
+  if (problems.length > 0) throw new ModuleFailure(`Source (${path}) is not readable: ${problems[0]}`);
+  const paths = entries
+    .map(({ name }) => name)
+    .filter(wanted)
+    .sort()
+    .map((name) => joinPath(path, name));
+  const states = await readPaths(host, paths, { literal: true, contentUpTo: CONTENT_LIMIT });
+  return states.flatMap((state) => (state.targetStatus?.type === 'file' ? [contentOf(state)!] : []));
+}
+
+function controllerFragments(files: ControllerFiles, src: string, wanted: NameTest, decrypt: boolean): Buffer[] {
+  const folder = findControllerFile(files, 'files', src);
+  if (!statSync(folder).isDirectory()) throw new ModuleFailure(`Source (${folder}) is not a directory`);
+  const paths = readdirSync(folder)
+    .filter(wanted)
+    .sort()
+    .map((name) => joinPath(folder, name));
+  return paths
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile())
+    .map((path) => (decrypt ? files.read(path) : readFileSync(path)));
+}
+
+function joinFragments(fragments: readonly Buffer[], delimiter: string): Buffer {
+  const text = delimiter.replace(/\\([nrt\\])/g, (_, letter: string) => ESCAPES[letter]!);
+  // Ansible ends a delimiter with a newline even if it has one.
+  const between = Buffer.from(text && `${text}\n`);
+  return Buffer.concat(
+    fragments.flatMap((fragment, index) => {
+      if (index === fragments.length - 1) return [fragment];
+      return fragment.at(-1) === NEWLINE[0] ? [fragment, between] : [fragment, NEWLINE, between];
+    }),
+  );
+}

@@ -1,0 +1,99 @@
+import { defineModule, ModuleFailure } from '../../engine/module.js';
+import { sh } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
+import { inChunks } from '../support/bulk-attributes.js';
+import type { FileStatus } from '../support/file-status.js';
+import { joinPath, listTree } from '../support/list-tree.js';
+import { CONTENT_LIMIT, readPaths, SMALL_FILE } from '../support/read-path.js';
+import { entryTest, findArguments, hasContent, type FindRequest } from './find/criteria.js';
+import { statusFields } from './status-fields.js';
+
+interface Found {
+  readonly path: string;
+  readonly status: FileStatus;
+  readonly checksum?: string | undefined;
+}
+
+const FILES_PER_READ = 50;
+
+export const findModule = defineModule({
+  name: 'ansible.builtin.find',
+  summary: 'Lists the files that meet some criteria.',
+  arguments: findArguments,
+
+  async inspect(request, { host, emit }) {
+    const { limit = Infinity } = request;
+    if (limit <= 0) throw new ModuleFailure(`limit cannot be ${limit} (use None for unlimited)`);
+    const now = request.age === undefined ? 0 : Number((await host.read(sh`date +%s`)).stdout) + 1;
+    const isWanted = entryTest(request, now);
+    const { entries, skipped } = await listRoots(host, request);
+    for (const [path, cause] of skipped) emit({ type: 'warning', message: `Skipped '${path}': ${cause}` });
+
+    const matches = await withContents(
+      host,
+      entries.filter(({ path, status }) => isWanted(path, status)),
+      request,
+    );
+    const files = matches.slice(0, limit).map(({ path, status, checksum }) => ({
+      ...statusFields(path, status),
+      pw_name: status.owner ?? '',
+      gr_name: status.group ?? '',
+      checksum,
+    }));
+    const incomplete = skipped.size > 0 ? 'Not all paths examined, check warnings for details' : 'All paths examined';
+    const msg = files.length === limit ? 'Limit of matches reached' : incomplete;
+    return { result: { files, matched: files.length, examined: entries.length, msg, skipped_paths: new Map(skipped) } };
+  },
+});
+
+async function listRoots(
+  host: HostReader,
+  request: FindRequest,
+): Promise<{ entries: Found[]; skipped: Map<string, string> }> {
+  const lists: Found[][] = [];
+  const skipped = new Map<string, string>();
+  const depth = request.recurse ? request.depth || undefined : 1;
+  for (const { path: root, targetStatus } of await readPaths(host, request.paths)) {
+    if (targetStatus?.type !== 'directory') {
+      skipped.set(root, `'${root}' is not a directory`);
+      continue;
+    }
+    const { entries, problems } = await listTree(host, root, { depth, follow: request.follow });
+    if (problems.length > 0) skipped.set(root, problems.join('\n'));
+    lists.push(inWalkOrder(entries.map(({ name, status }) => ({ path: joinPath(root, name), status }))));
+  }
+  return { entries: lists.flat(), skipped };
+}
+
+/** A folder's files, then its folders, then what is in each of those. */
+function inWalkOrder(entries: readonly Found[]): Found[] {
+  const ranks = new Map<string, number>();
+  const keyed = entries.map((entry, index) => {
+    ranks.set(entry.path, index + 1);
+    const parentRank = ranks.get(entry.path.slice(0, entry.path.lastIndexOf('/'))) ?? 0;
+    return { entry, key: parentRank * 2 + Number(entry.status.type === 'directory') };
+  });
+  return keyed.sort((a, b) => a.key - b.key).map(({ entry }) => entry);
+}
+
+/** Applies `contains` and adds checksums. */
+async function withContents(host: HostReader, entries: readonly Found[], request: FindRequest): Promise<Found[]> {
+  const contains = request.file_type === 'file' ? request.contains : undefined;
+  if (contains === undefined && !request.get_checksum) return [...entries];
+  const checksum = request.get_checksum ? request.checksum_algorithm : undefined;
+  const options = { literal: true, checksum, contentUpTo: contains === undefined ? SMALL_FILE : CONTENT_LIMIT };
+  const kept: Found[] = [];
+  for (const chunk of inChunks(entries, FILES_PER_READ)) {
+    const states = await readPaths(
+      host,
+      chunk.map(({ path }) => path),
+      options,
+    );
+    for (const [index, entry] of chunk.entries()) {
+      const state = states[index]!;
+      if (contains !== undefined && !(state.content && hasContent(state.content, contains, request))) continue;
+      kept.push({ ...entry, checksum: entry.status.type === 'file' ? state.checksum : undefined });
+    }
+  }
+  return kept;
+}

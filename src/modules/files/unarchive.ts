@@ -1,0 +1,101 @@
+import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../engine/module.js';
+import { sh, type Command } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
+import { bulkAttributeCommand } from '../support/bulk-attributes.js';
+import { controllerContent, findControllerFile } from '../support/controller-file.js';
+import { describeFile } from '../support/file-status.js';
+import { operand } from '../support/host-path.js';
+import { joinPath } from '../support/list-tree.js';
+import { mustSucceed } from '../support/must-succeed.js';
+import { readPath, readPaths, type PathState } from '../support/read-path.js';
+import {
+  parseSurvey,
+  surveyCommand,
+  unarchiveArguments,
+  unpackCommand,
+  withArchive,
+  type Archive,
+  type UnarchiveRequest,
+} from './unarchive/archive.js';
+
+export const unarchiveModule = defineModule({
+  name: 'ansible.builtin.unarchive',
+  summary: 'Unpacks a tar or zip archive on the host.',
+  arguments: unarchiveArguments,
+  mutuallyExclusive: [['copy', 'remote_src']],
+
+  async inspect(request, context) {
+    const { host, templar, signal, checkMode } = context;
+    const { src, creates, include, exclude } = request;
+    if (include.length > 0 && exclude.length > 0)
+      throw new ModuleFailure('parameters are mutually exclusive: include|exclude');
+    const [dest, created] = await readPaths(host, creates ? [request.dest, creates] : [request.dest]);
+    if (created?.targetStatus) return { result: { skipped: true, msg: `skipped, since ${created.path} exists` } };
+    if (dest?.targetStatus?.type !== 'directory')
+      throw new ModuleFailure(`dest '${dest?.path}' must be an existing dir`);
+
+    if (!(request.remote_src ?? request.copy === false)) {
+      const path = findControllerFile(templar.files, 'files', src);
+      return inspectArchive(await controllerContent(templar.files, path, request.decrypt), dest, request, context);
+    }
+    if (/^https?:\/\//.test(src)) {
+      const { openOrFail, withDownload } = await import('../support/http/fetch-url.js');
+      const response = await openOrFail(host, { url: src, validate_certs: request.validate_certs, signal });
+      return withDownload(response, { checkMode }, ({ content }) => inspectArchive(content, dest, request, context));
+    }
+    const source = await readPath(host, src.replace(/^file:\/\//, ''));
+    if (!source.targetStatus) throw new ModuleFailure(`Source '${source.path}' does not exist`);
+    return inspectArchive(source.path, dest, request, context);
+  },
+});
+
+async function inspectArchive(
+  archive: Archive,
+  dest: PathState,
+  request: UnarchiveRequest,
+  { host, checkMode }: ModuleContext,
+): Promise<Inspection> {
+  const folder = operand(dest.path);
+  const survey = mustSucceed(
+    await host.read(...withArchive(archive, surveyCommand(folder, request))),
+    `read ${request.src}`,
+  );
+  const { handler, names, differs } = parseSurvey(survey.stdout, request);
+  if (checkMode && handler !== 'ZipArchive') {
+    return { result: { skipped: true, msg: 'remote module (unarchive) does not support check mode when using gtar' } };
+  }
+  const result = {
+    handler,
+    dest: dest.path,
+    src: request.src,
+    files: request.list_files ? names : undefined,
+    ...describeFile(dest.status),
+  };
+  const attributesOf = (reader: HostReader): Promise<Command | undefined> =>
+    attributeCommand(reader, dest.path, names, request);
+  if (!differs && !(await attributesOf(host))) return { result };
+  return {
+    result,
+    async apply(target) {
+      const unpack = unpackCommand(sh`${folder}`, request);
+      if (differs)
+        mustSucceed(await target.run(...withArchive(archive, unpack)), `unpack ${request.src} to ${dest.path}`);
+      const command = await attributesOf(target);
+      if (command) mustSucceed(await target.run(command), `set attributes in ${dest.path}`);
+    },
+  };
+}
+
+async function attributeCommand(
+  host: HostReader,
+  dest: string,
+  names: readonly string[],
+  request: UnarchiveRequest,
+): Promise<Command | undefined> {
+  const { mode, owner, group, seuser, serole, setype, selevel, attributes } = request;
+  if ([mode, owner, group, seuser, serole, setype, selevel, attributes].every((wanted) => (wanted ?? '') === ''))
+    return undefined;
+  const topFolders = names.flatMap((name) => /^[^/]+\//.exec(name)?.[0] ?? []);
+  const paths = [...new Set([...topFolders, ...names])].map((name) => joinPath(dest, name));
+  return bulkAttributeCommand(await readPaths(host, paths, { literal: true, flags: Boolean(attributes) }), request);
+}
