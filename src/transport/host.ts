@@ -22,6 +22,8 @@ export interface CommandResult {
 
 /** One host as one user, for looking only. Each call is one round trip, and rejects only if the host is lost. */
 export interface HostReader {
+  /** True for a local connection. */
+  readonly isController?: boolean;
   /** Runs a command that changes nothing on the host. */
   read(command: Command, options?: CommandOptions): Promise<CommandResult>;
   /** A TCP connection as seen from the host. Rejects with a DialError, also when `signal` is a timeout that ran out. */

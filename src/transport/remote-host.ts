@@ -14,8 +14,7 @@ export class RemoteHost implements LockingHost {
     private readonly name: string,
     private readonly login: Login,
     private readonly identity: ShellIdentity,
-    /** Whether other inventory hosts use this login too, as all local ones do. */
-    private readonly isShared: boolean,
+    readonly isController: boolean,
   ) {}
 
   /** Asks once more if the connection turns out to be dead, which is safe for a command that changes nothing. */
@@ -47,7 +46,8 @@ export class RemoteHost implements LockingHost {
   }
 
   async reconnect(): Promise<void> {
-    if (!this.isShared) await this.login.disconnect();
+    // All local hosts share one login, which others may be using.
+    if (!this.isController) await this.login.disconnect();
   }
 
   private execute(command: Command, options: CommandOptions, mayLeaveProcesses: boolean): Promise<CommandResult> {
