@@ -1,25 +1,11 @@
 // What must hold on the hosts before the first write.
-import { finding, type Finding } from '../../core/findings.js';
-import type { Cluster, ClusterHost } from '../cluster.js';
+import { finding } from '../../core/findings.js';
 import { missingCommands } from '../hosts/needs.js';
 import { isLoopback, resolverFile } from '../kubernetes/kubelet-config.js';
 import { podNetworkObjects } from '../kubernetes/network/pod-network.js';
-import { architectureOf, programsOf, type Supplies } from '../supplies.js';
+import { architectureOf, programsOf } from '../supplies.js';
 import { allFinished } from '../wait.js';
-import type { Check } from './check.js';
-
-export interface LiveSubject {
-  readonly cluster: Cluster;
-  readonly supplies: Supplies;
-  /** False when the run stops at etcd. */
-  readonly withKubernetes: boolean;
-}
-
-export type LiveCheck = Check<LiveSubject>;
-
-function eachHost(name: string, check: (host: ClusterHost, subject: LiveSubject) => Finding[]): LiveCheck {
-  return { name, run: (subject) => subject.cluster.hosts.flatMap((host) => check(host, subject)) };
-}
+import { eachHost, type LiveCheck } from './live.js';
 
 const system = eachHost('system', (host, { withKubernetes }) => {
   const { name, survey } = host;

@@ -20,7 +20,7 @@ export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): o
     apiVersion: API_VERSION,
     kind: 'InitConfiguration',
     // kubeadm makes a token along with the roles that let kubelets renew their certificates. Nothing uses it.
-    bootstrapTokens: [{ ttl: '1m', usages: ['signing'], groups: [] }],
+    bootstrapTokens: [{ ttl: '1m' }],
     localAPIEndpoint: {
       advertiseAddress: host.addresses.apiServer.value,
       bindPort: cluster.settings.kube_apiserver_port,

@@ -1,0 +1,32 @@
+import type { Finding } from '../../core/findings.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
+import type { HostSpec } from '../spec/spec.js';
+import type { Supplies } from '../supplies.js';
+import type { Check } from './check.js';
+
+export interface LiveSubject {
+  /** The hosts that could be surveyed. Any of its lists may be short or empty. */
+  readonly cluster: Cluster;
+  /** The inventory's other hosts. Why each is absent has been reported already. */
+  readonly absent: readonly HostSpec[];
+  readonly supplies: Supplies;
+  /** False when the run stops at etcd. */
+  readonly withKubernetes: boolean;
+  /** Preflight must not stop at what `apply` is about to mend; a diagnosis reports that too. */
+  readonly purpose: 'preflight' | 'diagnosis';
+}
+
+export type LiveCheck = Check<LiveSubject>;
+
+/** What the troubleshooting page says of each code. */
+export type CodeTable = Readonly<Record<string, { readonly meaning: string; readonly fix: string }>>;
+
+export function eachHost(
+  name: string,
+  check: (host: ClusterHost, subject: LiveSubject) => readonly Finding[] | Promise<readonly Finding[]>,
+): LiveCheck {
+  return {
+    name,
+    run: async (subject) => (await Promise.all(subject.cluster.hosts.map(async (host) => check(host, subject)))).flat(),
+  };
+}

@@ -1,0 +1,64 @@
+import { FindingsError } from '../core/errors.js';
+import { finding, hasErrors, type Finding } from '../core/findings.js';
+import { findingsOf, runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
+import { inventoryChecks, type InventorySubject } from '../cluster/checks/inventory.js';
+import { resolveSpec } from '../cluster/spec/resolve.js';
+import type { Progress } from '../cluster/wait.js';
+import type { EventSink } from '../engine/events.js';
+import type { Run } from '../engine/run.js';
+import { openRun, type RunOptions } from './open-run.js';
+
+/** What every cluster command gives. This is also its JSON form. */
+export interface Outcome {
+  readonly ok: boolean;
+  readonly findings: readonly Finding[];
+}
+
+/** An inventory that has been read and checked. No host has been logged in to yet. */
+export interface OpenCluster extends InventorySubject, Progress {
+  readonly run: Run;
+  readonly emit: EventSink;
+  /** Keeps findings for the outcome, and throws if an error among them is not waived. */
+  require(findings: readonly Finding[]): void;
+}
+
+/**
+ * Runs one cluster command. Whatever goes wrong with the inventory or the hosts ends up in the outcome's findings;
+ * `work` fills in `details` as it goes, so that they are reported after a failure too.
+ */
+export async function withCluster<Details extends object>(
+  options: RunOptions,
+  details: Details,
+  work: (open: OpenCluster, details: Details) => Promise<void>,
+): Promise<Outcome & Details> {
+  const { emit = () => {}, signal = new AbortController().signal } = options;
+  const found: Finding[] = [];
+  let run: Run | undefined;
+  try {
+    const opened = await openRun(options);
+    run = opened.run;
+    const { spec, findings } = resolveSpec(opened.inventory, run);
+    const require = (more: readonly Finding[]): void => {
+      const kept = waive(more, spec.settings.tsprov_waive);
+      if (hasErrors(kept)) throw new FindingsError(kept);
+      found.push(...kept);
+    };
+    const subject: InventorySubject = { spec, inventory: opened.inventory, variablesOf: run.variables.bind(run) };
+    require([...findings, ...(await runChecks(inventoryChecks, subject)).filter((later) => isNews(later, findings))]);
+    await work({ ...subject, run, emit, signal, require }, details);
+  } catch (error) {
+    found.push(...(signal.aborted ? [interrupted()] : findingsOf(error)));
+  } finally {
+    await run?.close();
+  }
+  return { ok: !hasErrors(found), findings: withoutRepeats(found), ...details };
+}
+
+/** A wrong line is reported once, although a check may trip over it again. */
+function isNews(later: Finding, earlier: readonly Finding[]): boolean {
+  return !earlier.some(({ code, source }) => code === later.code && source === later.source);
+}
+
+function interrupted(): Finding {
+  return finding({ code: 'interrupted', message: 'the run was stopped', fix: 'Run the same command again to finish.' });
+}

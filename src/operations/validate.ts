@@ -1,0 +1,34 @@
+import { planAddresses, type HostAddresses } from '../cluster/addresses/plan.js';
+import type { HostSpec } from '../cluster/spec/spec.js';
+import { withCluster, type Outcome } from './open-cluster.js';
+import type { RunOptions } from './open-run.js';
+
+export type Role = 'etcd' | 'control-plane' | 'worker';
+
+export interface HostPlan {
+  readonly name: string;
+  readonly roles: readonly Role[];
+  /** An address that only the host can tell has the value null. */
+  readonly addresses: HostAddresses<string | null>;
+}
+
+export interface ValidateOutcome extends Outcome {
+  readonly hosts: readonly HostPlan[];
+}
+
+export function rolesOf({ isEtcd, isControlPlane, isWorker }: HostSpec): Role[] {
+  const held: Record<Role, boolean> = { etcd: isEtcd, 'control-plane': isControlPlane, worker: isWorker };
+  return (Object.keys(held) as Role[]).filter((role) => held[role]);
+}
+
+/** Checks the inventory and makes the address plan, without any connection. */
+export function validate(options: RunOptions): Promise<ValidateOutcome> {
+  return withCluster(options, { hosts: [] as HostPlan[] }, ({ spec }, details) => {
+    details.hosts = spec.hosts.map((host) => ({
+      name: host.name,
+      roles: rolesOf(host),
+      addresses: planAddresses(host, spec.families, () => null),
+    }));
+    return Promise.resolve();
+  });
+}

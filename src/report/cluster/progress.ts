@@ -1,0 +1,54 @@
+import type { RunEvent } from '../../engine/events.js';
+import { ActivityBoard } from './activity-board.js';
+import { lastingLines } from './event-lines.js';
+import { isTerminal, oneLine, painterFor, seconds } from './style.js';
+
+export interface ProgressView {
+  readonly show: (event: RunEvent) => void;
+  end(): void;
+}
+
+const REDRAW_MS = 100;
+const MOST_LIVE_LINES = 20;
+
+export async function progressView(stream: NodeJS.WriteStream): Promise<ProgressView> {
+  return isTerminal(stream) ? liveView(stream) : plainView(stream);
+}
+
+/** One line an event, with the time since the start and no control characters. */
+function plainView(stream: NodeJS.WriteStream): ProgressView {
+  const began = performance.now();
+  const paint = painterFor(stream);
+  return {
+    show(event) {
+      const lines = event.type === 'waiting' ? [`waiting for ${oneLine(event.pending)}`] : lastingLines(event, paint);
+      for (const line of lines) stream.write(`${seconds(performance.now() - began).padStart(8)}  ${line}\n`);
+    },
+    end() {},
+  };
+}
+
+/** Changes scroll by above a few lines that say what each host is doing. */
+async function liveView(stream: NodeJS.WriteStream): Promise<ProgressView> {
+  const { createLogUpdate } = await import('log-update');
+  const live = createLogUpdate(stream, { showCursor: true });
+  const board = new ActivityBoard();
+  const paint = painterFor(stream);
+  const timer = setInterval(() => {
+    const height = Math.max(2, Math.min(MOST_LIVE_LINES, (stream.rows || 24) - 2));
+    const lines = board.lines(performance.now(), (stream.columns || 80) - 1, height);
+    if (lines.length > 0) live(lines.join('\n'));
+    else live.clear();
+  }, REDRAW_MS);
+  return {
+    show(event) {
+      board.record(event, performance.now());
+      const lines = lastingLines(event, paint);
+      if (lines.length > 0) live.persist(lines.join('\n'));
+    },
+    end() {
+      clearInterval(timer);
+      live.clear();
+    },
+  };
+}

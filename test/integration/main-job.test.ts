@@ -1,0 +1,121 @@
+import assert from 'node:assert/strict';
+import { cp, mkdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { testImage } from '../../src/lab/index.js';
+import { assertHealthyEtcd, eventually, kubectl, onEveryHost } from '../support/cluster.js';
+import { useLab } from '../support/lab.js';
+import { blamed, mustSucceed, tsprov, tsprovJson } from '../support/tsprov.js';
+
+/** Changes whenever a certificate is reissued, or a service or a control-plane pod restarts. */
+const FINGERPRINT = `
+  find /etc/ssl/etcd /etc/kubernetes -type f | sort | xargs sha256sum
+  systemctl show -p InvocationID etcd containerd kubelet
+  pidof kube-apiserver kube-controller-manager kube-scheduler kube-proxy coredns || true`;
+
+describe('apply on three bare hosts', function () {
+  this.timeout(600_000);
+  this.bail();
+  const lab = useLab({ kind: 'node', nodes: 3 });
+  const apply = (...args: string[]) => ['apply', '-i', lab().inventory, ...args];
+  const run = (...args: string[]) => kubectl(lab(), ...args);
+  const field = (object: string, path: string) => run('get', object, '-o', `jsonpath={${path}}`);
+
+  async function assertPodsConnect() {
+    const address = await field('pod/server', '.status.podIP');
+    for (const target of [address, 'server', 'server.default.svc.cluster.local']) {
+      assert.equal(
+        await run('exec', 'client', '--', 'timeout', '3', 'wget', '-qO-', `http://${target}:8080/`),
+        'hello',
+      );
+    }
+  }
+
+  it('makes a cluster, and tells a pipe of it in plain lines', async () => {
+    const { stdout, stderr, exitCode } = await tsprov(apply());
+    assert.equal(exitCode, 0, stdout + stderr);
+    assert.match(stdout, /waiting for kube-apiserver.* on node1/);
+    assert.match(stdout, /changed start a new etcd cluster on node1, node2 and node3/);
+    assert.doesNotMatch(stdout + stderr, /\p{Cc}(?<!\n)|PRIVATE KEY/u);
+  });
+
+  it('has three healthy etcd members and three Ready nodes', async () => {
+    await assertHealthyEtcd(lab(), 3);
+    const nodes = (await run('get', 'nodes', '--no-headers')).split('\n').map((row) => row.split(/ +/, 3).join(' '));
+    assert.deepEqual(nodes, ['node1 Ready control-plane', 'node2 Ready <none>', 'node3 Ready <none>']);
+    assert.equal((await stat(lab().kubeconfig)).mode & 0o777, 0o600);
+  });
+
+  it("gives no host another's key, and needs no Python", async () => {
+    const keys = await onEveryHost(
+      lab(),
+      'cd /etc/ssl/etcd/ssl && echo *-key.pem; ls /etc/kubernetes/ssl | grep -c key; command -v python3; true',
+    );
+    assert.deepEqual(keys, [
+      'admin-node1-key.pem ca-key.pem member-node1-key.pem node-node1-key.pem\n6',
+      'admin-node2-key.pem ca-key.pem member-node2-key.pem\n0',
+      'admin-node3-key.pem ca-key.pem member-node3-key.pem\n0',
+    ]);
+  });
+
+  it('lets a pod reach a pod on the other worker, a service and cluster DNS', async () => {
+    const start = (name: string, node: string, script: string) => {
+      const overrides = JSON.stringify({ spec: { nodeName: node, terminationGracePeriodSeconds: 1 } });
+      return run('run', name, '--image', testImage, '--overrides', overrides, '--', 'sh', '-c', script);
+    };
+    await start('server', 'node2', 'mkdir -p /www; echo hello > /www/index.html; httpd -f -p 8080 -h /www');
+    await start('client', 'node3', 'sleep 86400');
+    await run('expose', 'pod/server', '--port', '8080');
+    await eventually(assertPodsConnect);
+  });
+
+  it('changes nothing the second time, even from a new copy with an empty cache and home', async () => {
+    const before = await onEveryHost(lab(), FINGERPRINT);
+    const second = await mustSucceed(apply());
+    assert.equal(second.changed, 0, second.progress);
+
+    const copy = join(lab().dir, 'copy');
+    await mkdir(join(copy, 'home'), { recursive: true });
+    for (const name of ['hosts.yaml', 'group_vars'])
+      await cp(join(lab().dir, name), join(copy, name), { recursive: true });
+    const env = { HOME: join(copy, 'home'), XDG_CACHE_HOME: '', TSPROV_CACHE_DIR: '' };
+    const third = await mustSucceed(['apply', '-i', 'hosts.yaml'], { cwd: copy, env });
+    assert.equal(third.changed, 0, third.progress);
+    assert.equal(third.kubeconfig, join(copy, 'artifacts', 'admin.conf'));
+    assert.deepEqual(await onEveryHost(lab(), FINGERPRINT), before);
+  });
+
+  it('sets labels and taints, and takes away only its own', async () => {
+    await run('label', 'node/node2', 'mine=yes');
+    await mustSucceed(apply('-e', '{"node_labels": {"disk": "ssd"}, "node_taints": ["spot=true:PreferNoSchedule"]}'));
+    assert.equal(await field('node/node2', '.metadata.labels.disk'), 'ssd');
+    assert.equal(await field('node/node1', '.spec.taints[*].key'), 'node-role.kubernetes.io/control-plane spot');
+    await mustSucceed(apply());
+    assert.equal(await field('node/node2', ".metadata.labels['disk','mine']"), 'yes');
+    assert.equal(await field('node/node2', '.spec.taints'), '');
+  });
+
+  it('stops at the first kubelet that a wrong flag kills, and shows its fatal line', async () => {
+    const outcome = await tsprovJson(apply('-e', '{"kubelet_custom_flags": ["--no-such-flag"]}'));
+    assert.match(blamed(outcome).join(), /^unit-failed node\d$/);
+    assert.match(outcome.findings[0]!.message, /unknown flag: --no-such-flag/);
+    const states = await onEveryHost(lab(), 'systemctl show --value -p NRestarts -p SubState kubelet | xargs');
+    assert.equal(states.filter((state) => state === '0 running').length, 2);
+    await mustSucceed(apply());
+  });
+
+  it('names an API server that a wrong flag kills, and brings it back', async () => {
+    const outcome = await tsprovJson(apply('-e', '{"kube_kubeadm_apiserver_extra_args": {"no-such-flag": 1}}'));
+    assert.deepEqual(blamed(outcome), ['apiserver-down node1']);
+    assert.match(outcome.findings[0]!.message, /unknown flag: --no-such-flag/);
+    await mustSucceed(apply());
+  });
+
+  it('comes back by itself after every host is restarted', async () => {
+    await Promise.all(lab().hosts.map(({ name }) => lab().restart(name)));
+    await eventually(() => assertHealthyEtcd(lab(), 3));
+    await eventually(assertPodsConnect, 300);
+    await eventually(() => lab().output('node1', 'pidof kube-controller-manager && pidof kube-scheduler'));
+    const after = await mustSucceed(apply());
+    assert.equal(after.changed, 0, after.progress);
+  });
+});

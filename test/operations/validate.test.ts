@@ -1,0 +1,105 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { packageFile } from '../../src/core/package-files.js';
+import { validate } from '../../src/operations/validate.js';
+import { scratchFiles } from '../support/scratch-files.js';
+
+const GROUPS = '[kube_control_plane]\na\n[etcd]\na\n[kube_node]\nb\n';
+
+function check(hosts: string, files: Record<string, string> = {}) {
+  return validate({ inventory: [join(scratchFiles({ 'hosts.ini': hosts, ...files }), 'hosts.ini')] });
+}
+
+const withVariables = (yaml: string) => check(GROUPS, { 'group_vars/all.yml': `---\n${yaml}\n` });
+
+describe('validate', () => {
+  for (const sample of readdirSync(packageFile('inventory-samples'))) {
+    it(`finds nothing in the sample ${sample}`, async () => {
+      const { findings, hosts } = await validate({
+        inventory: [packageFile(`inventory-samples/${sample}/hosts.yaml`)],
+      });
+      assert.deepEqual(findings, []);
+      assert.deepEqual(hosts[0]?.roles.slice(0, 2), ['etcd', 'control-plane']);
+    });
+  }
+
+  const cases: [string, () => ReturnType<typeof check>, string][] = [
+    ['old group names', () => check('[kube-master]\na\n[etcd]\na\n'), 'warning group-name-legacy hosts.ini:1'],
+    ['no etcd host', () => check('[kube_control_plane]\na\n[etcd]\n'), 'error role-group-empty hosts.ini:3'],
+    ['a misspelt group', () => check('[etcd]\na\n[kube_controlplane]\na\n'), 'error role-group-empty hosts.ini:3'],
+    ['two etcd hosts', () => check(`${GROUPS}[etcd]\nb\n`), 'warning etcd-even-count hosts.ini:3'],
+    ['an address behind #', () => check(`a # ip=10.0.0.1\n${GROUPS}`), 'warning ip-commented-out hosts.ini:1'],
+    ['a mistyped address', () => check(`a\nb ip=10.0.0.300\n${GROUPS}`), 'error address-invalid hosts.ini:2'],
+    [
+      'a mistyped access address',
+      () => check(`a access_ip=10.0.0.300\n${GROUPS}`),
+      'error address-invalid hosts.ini:1',
+    ],
+    ['IPv4 as ip6', () => check(`a ip6=10.0.0.1\n${GROUPS}`), 'error address-invalid hosts.ini:1'],
+    [
+      'one address twice',
+      () => check(`a ip=10.0.0.1\nb ip=10.0.0.1\n${GROUPS}`),
+      'error address-duplicate hosts.ini:2',
+    ],
+    ['a host inside the pod range', () => check(`a ip=10.233.64.9\n${GROUPS}`), 'error cidr-overlap '],
+    ['a name that no Node can have', () => check(`${GROUPS}Big_One\n`), 'error host-name-invalid hosts.ini:7'],
+    [
+      'two nodes of one name',
+      () => check(`a\nb kube_override_hostname=a\n${GROUPS}`),
+      'error duplicate-hostname hosts.ini:2',
+    ],
+    ['a blank address', () => withVariables('access_ip:'), 'warning address-invalid all.yml:2'],
+    ['overlapping ranges', () => withVariables('kube_pods_subnet: 10.233.0.0/16'), 'error cidr-overlap all.yml:2'],
+    ['too few node ranges', () => withVariables('kube_pods_subnet: 10.9.0.0/24'), 'error variable-invalid all.yml:2'],
+    ['a short version', () => withVariables('kube_version: 1.34'), 'error variable-invalid all.yml:2'],
+    ['a short etcd version', () => withVariables('etcd_version: "3.5"'), 'error variable-invalid all.yml:2'],
+    ['an unknown network', () => withVariables('kube_network_plugin: weave'), 'error variable-invalid all.yml:2'],
+    ['an undefined variable', () => withVariables('bin_dir: "{{ nowhere }}"'), 'error variable-invalid all.yml:2'],
+    ['a folder that would break a unit', () => withVariables('bin_dir: "/a b"'), 'error variable-invalid all.yml:2'],
+    ['another runtime', () => withVariables('container_manager: crio'), 'error variable-unsupported all.yml:2'],
+    [
+      'a waived error',
+      () => withVariables('container_manager: crio\ntsprov_waive: [variable-unsupported]'),
+      'warning variable-unsupported all.yml:2',
+    ],
+    ['broken YAML', () => withVariables('a: 1\n  b: 2'), 'error inventory-unparsable all.yml:3'],
+  ];
+  for (const [name, run, expected] of cases) {
+    it(`reports ${name}`, async () => {
+      const { ok, findings } = await run();
+      assert.deepEqual(
+        findings.map(({ severity, code, source }) => `${severity} ${code} ${basename(source ?? '')}`),
+        [expected],
+      );
+      assert.ok(findings[0]!.fix);
+      assert.equal(ok, expected.startsWith('warning'));
+    });
+  }
+
+  it('gives each address with its origin, and never takes one from ansible_host', async () => {
+    const { hosts } = await check(
+      `a ansible_host=h ip=10.0.0.1 access_ip=203.0.113.1\nb ansible_host=10.0.0.2\n${GROUPS}`,
+    );
+    const [a, b] = hosts.map(({ addresses: { ssh, bind, access, etcd, apiServer } }) =>
+      [ssh, bind, access, etcd, apiServer].map(({ value, origin }) => `${value} ${origin}`),
+    );
+    assert.deepEqual(a, [
+      'h ansible_host',
+      '10.0.0.1 ip',
+      '203.0.113.1 access_ip',
+      '203.0.113.1 access_ip',
+      '10.0.0.1 ip',
+    ]);
+    assert.deepEqual(b, ['10.0.0.2 ansible_host', ...Array(4).fill('null discovered')]);
+  });
+
+  it("lets group_vars of k8s_cluster reach hosts under old names, and refer to kubespray's defaults", async () => {
+    const files = { 'group_vars/k8s_cluster.yml': 'ip: "10.0.0.{{ kube_network_node_prefix }}"' };
+    const { hosts } = await check('[kube-master]\na\n[etcd]\ne\n', files);
+    assert.deepEqual(
+      hosts.map(({ addresses }) => addresses.bind.value),
+      ['10.0.0.24', null],
+    );
+  });
+});
