@@ -1,7 +1,8 @@
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ModuleFailure, type ModuleContext } from '../../engine/module.js';
 import { sh, type Command } from '../../transport/command.js';
-import type { CommandOptions, Host } from '../../transport/host.js';
+import type { Host } from '../../transport/host.js';
 import { runTool, type ToolOutput } from '../support/system-tools.js';
 
 const POLL_MS = 500;
@@ -29,12 +30,12 @@ export async function runWhenUnlocked(
   program: Command,
   timeoutSeconds: number,
   { emit, signal }: Pick<ModuleContext, 'emit' | 'signal'>,
-  options?: CommandOptions,
+  input: () => string | Readable = () => '',
 ): Promise<ToolOutput> {
   let deadline: number | undefined;
   let announced: string | undefined;
   for (;;) {
-    const output = await runTool(host, sh`flock -n -o -E ${NOT_OUR_TURN} /var/lib ${program}`, options);
+    const output = await runTool(host, sh`flock -n -o -E ${NOT_OUR_TURN} /var/lib ${program}`, { stdin: input() });
     const isQueued = output.exitCode === NOT_OUR_TURN;
     const foreignHolder = output.exitCode === 0 ? undefined : lockHolder(output.stderr + output.stdout);
     const holder = isQueued ? 'another package task' : foreignHolder;

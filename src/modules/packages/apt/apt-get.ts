@@ -3,6 +3,7 @@ import { sh, type Command } from '../../../transport/command.js';
 import type { Host, HostReader } from '../../../transport/host.js';
 import type { PlainRecord } from '../../../values/plain.js';
 import { flag, readTool, type ToolOutput } from '../../support/system-tools.js';
+import type { StreamedContent } from '../../support/write-file.js';
 import { runWhenUnlocked } from '../package-lock.js';
 import type { AptArguments } from './apt-arguments.js';
 
@@ -12,7 +13,7 @@ export interface Transaction {
   readonly options?: readonly string[];
   readonly targets?: readonly string[];
   /** A package file from the controller, to be installed too. */
-  readonly archive?: Buffer;
+  readonly archive?: StreamedContent;
 }
 
 const UNATTENDED = ['DEBIAN_FRONTEND=noninteractive', 'DEBIAN_PRIORITY=critical', 'LC_ALL=C.UTF-8'];
@@ -73,7 +74,7 @@ function report({ verb, targets = [] }: Transaction, { exitCode: rc, stdout, std
 }
 
 export async function simulate(host: HostReader, args: AptArguments, transaction: Transaction): Promise<PlainRecord> {
-  const stdin = transaction.archive ?? '';
+  const stdin = transaction.archive?.open() ?? '';
   return report(transaction, await readTool(host, aptGet(args, transaction, '-sy'), { stdin }));
 }
 
@@ -84,6 +85,12 @@ export async function commit(
   context: ModuleContext,
 ): Promise<PlainRecord> {
   const program = withPolicy(args.policy_rc_d, aptGet(args, transaction, '-y'));
-  const stdin = transaction.archive ?? '';
-  return report(transaction, await runWhenUnlocked(host, program, args.lock_timeout, context, { stdin }));
+  const output = await runWhenUnlocked(
+    host,
+    program,
+    args.lock_timeout,
+    context,
+    () => transaction.archive?.open() ?? '',
+  );
+  return report(transaction, output);
 }

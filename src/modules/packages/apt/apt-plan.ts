@@ -1,8 +1,8 @@
 import { ModuleFailure, type ModuleContext } from '../../../engine/module.js';
 import { sh } from '../../../transport/command.js';
-import { download, isUrl } from '../../support/download.js';
 import { hostPath } from '../../support/host-path.js';
 import { checked, flag, probe, readTool, words } from '../../support/system-tools.js';
+import type { StreamedContent } from '../../support/write-file.js';
 import type { AptArguments } from './apt-arguments.js';
 import type { Transaction } from './apt-get.js';
 import { compareDebianVersions } from './debian-version.js';
@@ -17,6 +17,9 @@ import {
   removalTargets,
   type PackageSpec,
 } from './package-choice.js';
+
+/** The task's arguments, with the file that was downloaded if `deb` is a URL. */
+export type AptTask = AptArguments & { readonly archive?: StreamedContent };
 
 async function expandAvailable(specs: PackageSpec[], { host }: ModuleContext): Promise<PackageSpec[]> {
   if (!specs.some(isWildcard)) return specs;
@@ -45,19 +48,19 @@ async function planInstall(
 }
 
 async function planArchive(
-  args: AptArguments,
+  args: AptTask,
   deb: string,
   status: DpkgStatus,
   context: ModuleContext,
 ): Promise<Transaction | undefined> {
+  const { archive } = args;
   if (args.state !== 'present') throw new ModuleFailure('deb only supports state=present');
-  const archive = isUrl(deb) ? await download(context, deb) : undefined;
   const file = archive ? sh`/dev/stdin` : hostPath(deb.replace(/^file:\/\//, ''));
   const questions = {
     control: sh`dpkg-deb -W --showformat '\${Package}:\${Architecture} \${Version}' ${file}`,
     path: archive ? undefined : sh`readlink -f -- ${file}`,
   };
-  const answers = await probe(context.host, questions, { stdin: archive ?? '' });
+  const answers = await probe(context.host, questions, { stdin: archive?.open() ?? '' });
   const [name = '', version = ''] = words(checked(answers.control, 'Unable to install package: ').stdout);
   const current = status.packages.get(shortName(name, status.architecture));
   const order = current?.isInstalled ? compareDebianVersions(version, current.version) : 1;
@@ -69,7 +72,7 @@ async function planArchive(
 
 /** The call of apt-get that the task still needs, if any. */
 export async function planTransaction(
-  args: AptArguments,
+  args: AptTask,
   status: DpkgStatus,
   context: ModuleContext,
 ): Promise<Transaction | undefined> {

@@ -2,12 +2,13 @@ import { defineModule, type Inspection, type ModuleContext } from '../../../engi
 import { sh } from '../../../transport/command.js';
 import type { Host } from '../../../transport/host.js';
 import type { PlainRecord } from '../../../values/plain.js';
+import { isUrl } from '../../support/download.js';
 import { checked, probe, readTool, requireTool, words } from '../../support/system-tools.js';
 import { runWhenUnlocked } from '../package-lock.js';
 import { aptArguments, type AptArguments } from './apt-arguments.js';
 import { CACHE_TIME, updateCache } from './apt-cache.js';
 import { commit, simulate, type Transaction } from './apt-get.js';
-import { planTransaction } from './apt-plan.js';
+import { planTransaction, type AptTask } from './apt-plan.js';
 import { DPKG_STATUS, parseDpkgStatus, type DpkgStatus } from './dpkg-status.js';
 
 interface AptState {
@@ -52,7 +53,7 @@ function cacheResult(args: AptArguments, wasUpdated: boolean, time: number): Pla
 
 async function converge(
   host: Host,
-  args: AptArguments,
+  args: AptTask,
   state: AptState,
   planned: Transaction | undefined,
   context: ModuleContext,
@@ -71,20 +72,27 @@ async function converge(
   return { ...cacheResult(args, cacheTime !== state.cacheTime, cacheTime), ...outcome };
 }
 
+async function inspectTask(args: AptTask, context: ModuleContext): Promise<Inspection> {
+  const state = await readState(args, context);
+  const result = cacheResult(args, state.isCacheDue, state.cacheTime);
+  // What is on offer is known only after the update.
+  const mustWait = state.isCacheDue && !context.checkMode;
+  const planned = mustWait ? undefined : await planTransaction(args, state.status, context);
+  if (context.checkMode)
+    return { result: { ...result, ...(planned && (await simulate(context.host, args, planned))) } };
+  if (!planned && !state.isCacheDue && !args.clean && state.unclaimed.length === 0) return { result };
+  return { result, apply: (host) => converge(host, args, state, planned, context) };
+}
+
 export const aptModule = defineModule({
   name: 'ansible.builtin.apt',
   summary: 'Installs, upgrades and removes packages with apt-get.',
   arguments: aptArguments,
   mutuallyExclusive: [['deb', 'name', 'upgrade']],
-  async inspect(args, context): Promise<Inspection> {
-    const state = await readState(args, context);
-    const result = cacheResult(args, state.isCacheDue, state.cacheTime);
-    // What is on offer is known only after the update.
-    const mustWait = state.isCacheDue && !context.checkMode;
-    const planned = mustWait ? undefined : await planTransaction(args, state.status, context);
-    if (context.checkMode)
-      return { result: { ...result, ...(planned && (await simulate(context.host, args, planned))) } };
-    if (!planned && !state.isCacheDue && !args.clean && state.unclaimed.length === 0) return { result };
-    return { result, apply: (host) => converge(host, args, state, planned, context) };
+  async inspect(args, context) {
+    if (args.deb === undefined || !isUrl(args.deb)) return inspectTask(args, context);
+    const { openOrFail, withDownload } = await import('../../support/http/fetch-url.js');
+    const response = await openOrFail(context.host, { url: args.deb, signal: context.signal });
+    return withDownload(response, context, ({ content }) => inspectTask({ ...args, archive: content }, context));
   },
 });

@@ -61,7 +61,7 @@ export const debconfModule = defineModule({
       diffs: [{ before: `${question}: ${before}\n`, after: `${question}: ${after}\n` }],
       async apply(host) {
         const program = sh`debconf-set-selections ${flag('-u', unseen)}`;
-        checked(await runWhenUnlocked(host, program, DEFAULT_LOCK_TIMEOUT, context, { stdin: `${line}\n` }));
+        checked(await runWhenUnlocked(host, program, DEFAULT_LOCK_TIMEOUT, context, () => `${line}\n`));
       },
     };
   },

@@ -22,8 +22,8 @@ export const dpkgSelectionsModule = defineModule({
       result,
       diffs: [{ before: `${before}\n`, after: `${selection}\n` }],
       async apply(host) {
-        const stdin = `${name} ${selection}\n`;
-        checked(await runWhenUnlocked(host, sh`dpkg --set-selections`, DEFAULT_LOCK_TIMEOUT, context, { stdin }));
+        const input = (): string => `${name} ${selection}\n`;
+        checked(await runWhenUnlocked(host, sh`dpkg --set-selections`, DEFAULT_LOCK_TIMEOUT, context, input));
       },
     };
   },

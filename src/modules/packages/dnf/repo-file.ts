@@ -8,7 +8,7 @@ function sectionsOf(text: string): string[] {
 }
 
 function parseSettings(section: string): RepoSettings {
-  const entries = section.replace(/^\s*[#;].*\n?/gm, '').matchAll(/^([^\s[=][^=\n]*)=(.*(?:\n[ \t]+\S.*)*)/gm);
+  const entries = section.replace(/\r|^\s*[#;][^\n]*\n?/gm, '').matchAll(/^([^\s[=][^=\n]*)=(.*(?:\n[ \t]+\S.*)*)/gm);
   return new Map(
     Array.from(entries, ([, key = '', value = '']) => [
       key.trim().toLowerCase(),

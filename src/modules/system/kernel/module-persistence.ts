@@ -8,7 +8,7 @@ export interface FileLine {
 
 export interface FileEdit {
   readonly path: string;
-  edit(text: string): string;
+  readonly edit: (text: string) => string;
 }
 
 /** Reads the output of `grep -H`. */
