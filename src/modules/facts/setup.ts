@@ -70,5 +70,5 @@ export const gatherFacts = defineModule({
   summary: 'Gathers facts about a host, as `setup` does.',
   // With one fact module there is nothing for `parallel` to change.
   arguments: { ...setupArguments, parallel: { type: 'bool' } },
-  inspect: gather,
+  inspect: (args, context) => gather(args, context),
 });

@@ -41,11 +41,11 @@ export class Shell {
 
   constructor(readonly io: FramedSession) {
     this.closed = new Promise((resolve) => (this.markClosed = resolve));
-    const end = (): void => {
-      this.isReusable = false;
-      this.markClosed();
-    };
-    io.session.stdout.once('end', end).once('close', end);
+    // One stream may end while the other still holds the last answer.
+    const ends = [io.session.stdout, io.session.stderr].map((stream) =>
+      new Promise((resolve) => stream.once('end', resolve).once('close', resolve)).then(() => (this.isReusable = false)),
+    );
+    void Promise.all(ends).then(this.markClosed);
     io.session.stdin.write(protocol.SETUP);
     this.pid = io.stdout.until('\n').then((line) => line && Number(line.toString()));
   }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { homedir, hostname, userInfo } from 'node:os';
 import { $ } from 'zx/core';
+import { quote } from '../command.js';
 import { Fault, lastLines } from '../errors.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
@@ -98,7 +99,8 @@ export async function readSshConfig(
   args: readonly string[],
   environment: NodeJS.ProcessEnv,
 ): Promise<SshConfig> {
-  const run = $({ env: environment, input: '', nothrow: true, quiet: true, prefix: 'exec ' });
+  // Not zx's bash, which takes a socket on its input for a remote login and runs ~/.bashrc.
+  const run = $({ shell: '/bin/sh', quote, prefix: 'exec ', env: environment, input: '', nothrow: true, quiet: true });
   const { exitCode, stdout, stderr } = await run`${executable} -G ${args}`;
   if (exitCode === 0) return new SshConfig(args, stdout, environment);
   if (exitCode === 127) {

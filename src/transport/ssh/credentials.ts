@@ -41,7 +41,7 @@ export class Credentials {
     }
     yield* this.fromPassword();
     for (const path of files ?? []) yield* this.fromEncryptedFile(path);
-    if (this.tried.length === 0) yield { type: 'none', username: config.user };
+    if (!this.allowed) yield { type: 'none', username: config.user };
   }
 
   private allows(method: string, option: string): boolean {

@@ -40,7 +40,7 @@ export class HostKeys {
     const offered = `${keyType(key)} ${fingerprint(key)}`;
     const checking = config.get('stricthostkeychecking');
     if (trusted.length === 0) {
-      if (checking === 'true') throw unknownKey(hop, offered);
+      if (checking === 'true') throw unknownKey(hop, [`the server offers ${offered}`]);
       this.record(hop, key, offered);
       return 'trusted';
     }
@@ -83,11 +83,12 @@ export class HostKeys {
   }
 }
 
-export function unknownKey(hop: Hop, offered: string): Fault {
+export function unknownKey(hop: Hop, evidence: readonly string[]): Fault {
   return new Fault(
     'ssh-host-key-unknown',
-    `the host key of ${describeHop(hop)} (${offered}) is not known, and StrictHostKeyChecking is on`,
+    `the host key of ${describeHop(hop)} is not known, and StrictHostKeyChecking is on`,
     `Check the key and add it to ${hop.config.files('userknownhostsfile')[0] ?? 'known_hosts'}.`,
+    evidence,
   );
 }
 

@@ -20,7 +20,7 @@ export function systemSshFailure(hop: Hop, hostKeys: HostKeys, said: string): Er
   if (said.includes('IDENTIFICATION HAS CHANGED')) {
     return hostKeys.changedKey(hop, /SHA256:[\w+/]+/.exec(said)?.[0] ?? 'another');
   }
-  if (said.includes('Host key verification failed')) return unknownKey(hop, evidence[0]!);
+  if (said.includes('Host key verification failed')) return unknownKey(hop, evidence);
   const reason = dialFailureIn(said);
   if (reason) {
     const { code, message, fix } = unreachable(hop, reason);
