@@ -39,9 +39,18 @@ export interface HostCounts {
 }
 
 export type RunEvent =
-  | ActivityEvent
+  /** With the task, when a module sent it. */
+  | (ActivityEvent & { readonly task?: TaskLabel })
   | { readonly type: 'play-start'; readonly play: string; readonly hosts: readonly string[] }
   | { readonly type: 'play-end'; readonly play: string }
+  | { readonly type: 'no-hosts-left'; readonly play: string }
+  | {
+      readonly type: 'included';
+      readonly name: string;
+      readonly hosts: readonly string[];
+      readonly label: string | undefined;
+    }
+  | { readonly type: 'retry'; readonly task: TaskLabel; readonly host: string; readonly retriesLeft: number }
   | { readonly type: 'task-start'; readonly task: TaskLabel; readonly host: string }
   | ({ readonly type: 'item-result'; readonly label: string } & TaskReport)
   | ({

@@ -2,9 +2,29 @@ import type { ActivitySink } from '../core/events.js';
 import type { Templar } from '../template/templar.js';
 import type { Host, HostReader } from '../transport/host.js';
 import type { PlainRecord } from '../values/plain.js';
+import type { Dict, Value } from '../values/value.js';
 import type { ArgumentRules, Arguments, ArgumentSpecs } from './argument-spec.js';
 
+/** Asks the person at the terminal. */
+export type Ask = (
+  question: string,
+  options: { readonly echo: boolean; readonly signal: AbortSignal },
+) => Promise<string>;
+
+/** What the modules that act on the run itself may do, on behalf of one task and host. */
+export interface Controller {
+  readonly verbosity: number;
+  /** Undefined where nobody can answer. */
+  readonly ask: Ask | undefined;
+  /** A YAML or JSON file of the user's, with its templates unevaluated. */
+  readData(path: string): Value;
+  /** Each of these tells whether the inventory changed. */
+  addHost(name: string, groups: readonly string[], variables: Dict): boolean;
+  joinGroup(group: string, parents: readonly string[]): boolean;
+}
+
 export interface ModuleContext {
+  readonly controller: Controller;
   /** The inventory name of the host that `host` reaches: the delegate, if the task has one. */
   readonly hostName: string;
   /** Logs in at first use, with the task's become user, environment and abort signal applied. */
@@ -30,6 +50,8 @@ export interface Inspection {
   /** The task's return values when nothing is applied, as in check mode. `ansible_facts` become the host's facts. */
   readonly result?: PlainRecord;
   readonly diffs?: readonly Diff[];
+  /** Variables for the host, at the precedence of `set_fact` or `include_vars`; `ansible_facts` is then only shown. */
+  readonly variables?: { readonly as: 'set' | 'set-and-cached' | 'included'; readonly values: Dict };
   /** Makes the change. Its return values go on top of `result`. Never called in check mode. */
   readonly apply?: (host: Host) => Promise<PlainRecord | void>;
 }
@@ -42,6 +64,10 @@ export interface Module<Specs extends ArgumentSpecs = ArgumentSpecs> extends Arg
   readonly arguments: Specs;
   /** The option that receives a free-form argument, as in `command: ls -l`. */
   readonly freeForm?: keyof Specs & string;
+  /** The `dict` option that collects every option which is not declared, as `set_fact` needs. */
+  readonly rest?: keyof Specs & string;
+  /** Under the linear strategy it runs for the first host only, as `pause` and `add_host` do. */
+  readonly runsOnce?: boolean;
   inspect(args: Arguments<Specs>, context: ModuleContext): Promise<Inspection>;
 }
 

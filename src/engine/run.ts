@@ -1,5 +1,6 @@
 import type { SourcePosition } from '../core/source.js';
-import type { Host } from '../transport/host.js';
+import type { Playbook, Play } from '../playbook/tree.js';
+import type { LockingHost } from '../transport/host.js';
 import type { Dict, Value } from '../values/value.js';
 import type { HostCounts } from './events.js';
 import type { ModuleLoaders } from './module.js';
@@ -14,14 +15,17 @@ export interface HostVariables {
 }
 
 export interface PlaybookOptions {
-  readonly tags?: readonly string[];
-  readonly skipTags?: readonly string[];
-  readonly limit?: string;
-  readonly checkMode?: boolean;
-  readonly diffMode?: boolean;
-  readonly forks?: number;
+  readonly tags?: readonly string[] | undefined;
+  readonly skipTags?: readonly string[] | undefined;
+  readonly limit?: string | undefined;
+  readonly checkMode?: boolean | undefined;
+  readonly diffMode?: boolean | undefined;
+  readonly forks?: number | undefined;
+  readonly startAtTask?: string | undefined;
+  readonly forceHandlers?: boolean | undefined;
+  readonly flushCache?: boolean | undefined;
   /** Searched for roles before the configured folders. */
-  readonly rolesPath?: readonly string[];
+  readonly rolesPath?: readonly string[] | undefined;
   /** Modules for this playbook only, beside the run's. */
   readonly modules?: ModuleLoaders;
 }
@@ -34,12 +38,21 @@ export interface PlaybookResult {
 
 /** An inventory with its variables, facts and connections, on which playbooks run. */
 export interface Run {
-  variables(hostName: string): HostVariables;
+  /** `defaults` lie below the inventory, as a role's would. */
+  variables(hostName: string, defaults?: Dict): HostVariables;
   /** The host as root, over the connection that tasks share. Logs in at first use. */
-  hostAsRoot(hostName: string): Host;
+  hostAsRoot(hostName: string): LockingHost;
   /** Sets variables on a host as `set_fact` would. */
   setVariables(hostName: string, variables: Dict): void;
-  runPlaybooks(paths: readonly string[], options?: PlaybookOptions): Promise<PlaybookResult>;
+  /** Reads a playbook file, or plays that a program has made. Throws InputError for whatever cannot be run. */
+  load(playbook: string | { readonly plays: Value; readonly directory: string }, options?: PlaybookOptions): Playbook;
+  /** A play's name and hosts, and a resolver for its tags and task names, as far as they are known before it runs. */
+  describe(
+    play: Play,
+    options?: PlaybookOptions,
+  ): { name: string; hosts: readonly string[]; resolve(value: Value): Value };
+  /** All are read before the first runs. An InputError that a later include or play brings is thrown. */
+  runPlaybooks(playbooks: readonly (string | Playbook)[], options?: PlaybookOptions): Promise<PlaybookResult>;
   /** Ends every connection. */
   close(): Promise<void>;
 }

@@ -1,0 +1,56 @@
+import { loadAnsibleConfig, type AnsibleConfig } from '../core/ansible-config.js';
+import { createRun } from '../engine/create-run.js';
+import type { EventSink } from '../engine/events.js';
+import type { Ask } from '../engine/module.js';
+import type { Run } from '../engine/run.js';
+import type { Inventory } from '../inventory/inventory.js';
+import { loadInventory } from '../inventory/load.js';
+import { builtinModules } from '../modules/index.js';
+import { readExtraVariables } from '../playbook/extra-variables.js';
+import { builtinPlugins } from '../template/builtin-plugins.js';
+import { VaultSecrets } from '../values/vault-secrets.js';
+
+export interface RunOptions {
+  /** Files, folders or comma lists, as for `-i`. None means the configured one. */
+  readonly inventory?: readonly string[] | undefined;
+  /** Each as for `-e`. */
+  readonly extraVars?: readonly string[] | undefined;
+  /** ansible.cfg with the flags on top, such as `remoteUser` for `-u`. Read from the usual places when left out. */
+  readonly config?: AnsibleConfig | undefined;
+  readonly vault?: VaultSecrets | undefined;
+  readonly password?: string | undefined;
+  readonly becomePassword?: string | undefined;
+  /** For `vars_prompt`, `pause` and the passphrases of keys. */
+  readonly ask?: Ask | undefined;
+  readonly emit?: EventSink | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface OpenRun {
+  readonly run: Run;
+  readonly inventory: Inventory;
+  readonly config: AnsibleConfig;
+}
+
+/** Reads the inventory and the variables. No host is logged in to until something needs it. */
+export async function openRun(options: RunOptions): Promise<OpenRun> {
+  const { emit = () => {}, vault = new VaultSecrets(), signal = new AbortController().signal } = options;
+  const config = options.config ?? loadAnsibleConfig({ cwd: process.cwd(), env: process.env });
+  for (const warning of config.warnings) emit(warning);
+  const extraVariables = readExtraVariables(options.extraVars ?? [], config, vault);
+  const inventory = await loadInventory(options.inventory ?? [], { config, vault, emit });
+  const run = createRun({
+    config,
+    inventory,
+    vault,
+    extraVariables,
+    modules: builtinModules,
+    plugins: builtinPlugins(),
+    password: options.password,
+    becomePassword: options.becomePassword,
+    ask: options.ask,
+    emit,
+    signal,
+  });
+  return { run, inventory, config };
+}

@@ -1,0 +1,137 @@
+import { join } from 'node:path';
+import { InputError } from '../core/errors.js';
+import type { SourcePosition } from '../core/source.js';
+import { pyStr, typeName } from '../values/text.js';
+import { isDict, TemplateString, trustedText, type Dict, type Value } from '../values/value.js';
+import { collectionsOf } from './context.js';
+import { didYouMean, type Fields } from './fields.js';
+import { FREE_FORM, joinWords, parseKeyValues, splitWords } from './key-value.js';
+import { TASK_KEYWORDS } from './keywords.js';
+import type { LoaderServices } from './loader.js';
+import { holdsModule, shortName } from './module-names.js';
+import type { Action, TaskContext } from './tree.js';
+
+const COMMAND_MODULES = new Set(['command', 'raw', 'script', 'shell', 'win_command', 'win_shell']);
+const FREE_FORM_MODULES = new Set([
+  ...COMMAND_MODULES,
+  'import_role',
+  'import_tasks',
+  'include_role',
+  'include_tasks',
+  'include_vars',
+  'meta',
+]);
+
+interface Invocation {
+  /** The keyword under which it is written. */
+  readonly key: string;
+  readonly module: string;
+  readonly args: Value | undefined;
+}
+
+/** The module of a task and its arguments, in any of the forms that Ansible takes. */
+export function readAction(services: LoaderServices, fields: Fields, context: TaskContext): Action {
+  const { key, module, args: inline } = readInvocation(services, fields);
+  const position = fields.positionOf(key);
+  const written = trustedText(module, position);
+  const name = typeof written === 'string' ? resolveModule(services, written, context, position) : undefined;
+
+  const extra = fields.get('args');
+  if (extra !== undefined && !isDict(extra) && !(extra instanceof TemplateString)) {
+    throw fields.error('args', "'args' must be a mapping", 'Write one "option: value" a line.');
+  }
+  const args = new Map([...(isDict(extra) ? extra : []), ...readArguments(module, inline, position)]);
+  const freeForm = args.get(FREE_FORM);
+  if (freeForm === undefined || name === undefined || FREE_FORM_MODULES.has(shortName(name))) {
+    return { written, name, args, templatedArgs: extra instanceof TemplateString ? extra : undefined };
+  }
+  if (!(freeForm instanceof TemplateString)) {
+    const message = `${module} takes no free-form argument, but has '${pyStr(freeForm)}'`;
+    throw new InputError(message, { position, fix: 'Write name=value, with quotes around a value that holds blanks.' });
+  }
+  args.delete(FREE_FORM);
+  return { written, name, args, templatedArgs: freeForm };
+}
+
+export function isTaskKeyword(key: string): boolean {
+  return TASK_KEYWORDS.has(key) || key === 'listen' || key.startsWith('with_');
+}
+
+function readInvocation({ moduleNames }: LoaderServices, fields: Fields): Invocation {
+  const keys = fields.keys().filter((key) => key === 'action' || key === 'local_action' || !isTaskKeyword(key));
+  const [key] = keys;
+  if (key === undefined) {
+    throw new InputError('The task names no module', { position: fields.position, fix: 'Check its indentation.' });
+  }
+  if (keys.length > 1) {
+    const stray = keys.findLast((candidate) => moduleNames.resolve(candidate) === undefined) ?? keys[1]!;
+    const fix = didYouMean(stray, TASK_KEYWORDS) ?? 'A task has one module, whose options are indented under it.';
+    throw fields.error(stray, `conflicting action statements: ${keys.join(', ')}`, fix);
+  }
+  return isTaskKeyword(key) ? readActionKeyword(fields, key) : { key, module: key, args: fields.get(key) };
+}
+
+/** `action: copy src=a`, or a mapping with `module`. */
+function readActionKeyword(fields: Fields, key: string): Invocation {
+  const value = fields.get(key) ?? '';
+  const position = fields.positionOf(key);
+  const [module, ...rest] = splitWords(pyStr(isDict(value) ? (value.get('module') ?? '') : value), position);
+  if (!module) throw fields.error(key, `'${key}' names no module`, "Start it with the module's name.");
+  if (!isDict(value)) return { key, module: module.text, args: joinWords(rest) };
+  const args = new Map([
+    ...value,
+    ...readArguments(module.text, joinWords(rest), position),
+    ...readArguments(module.text, value.get('args') ?? undefined, position),
+  ]);
+  args.delete('module');
+  args.delete('args');
+  return { key, module: module.text, args };
+}
+
+export function readArguments(module: string, args: Value | undefined, position: SourcePosition): Dict {
+  if (args === undefined) return new Map();
+  if (isDict(args)) return trustKeys(args, position);
+  if (typeof args !== 'string' && !(args instanceof TemplateString)) {
+    throw new InputError(`The arguments of ${module} must be a mapping or text, not a ${typeName(args)}`, {
+      position,
+      fix: 'Write one "option: value" a line, or put the text in quotes.',
+    });
+  }
+  const isCommand = COMMAND_MODULES.has(shortName(module));
+  return trustKeys(parseKeyValues(pyStr(args), { position, isCommand }), position);
+}
+
+/** `set_fact` may build a variable's name. */
+function trustKeys(args: Dict, position: SourcePosition): Dict {
+  return new Map(Array.from(args, ([key, value]) => [trustedText(pyStr(key), position), value]));
+}
+
+function resolveModule(
+  services: LoaderServices,
+  written: string,
+  context: TaskContext,
+  position: SourcePosition,
+): string | undefined {
+  const { moduleNames, emit } = services;
+  const isOwn = isInLibrary(services, written, context);
+  const name = isOwn ? undefined : moduleNames.resolve(written, collectionsOf(context));
+  if (name !== undefined) return name;
+  if (isOwn || moduleNames.isInstalled(written)) {
+    const message = `tsprov does not have the module ${written}: this task fails if a host reaches it`;
+    emit({ type: 'warning', message, position });
+    return undefined;
+  }
+  const fix =
+    shortName(written) === 'include'
+      ? 'Use include_tasks or import_tasks.'
+      : (didYouMean(written, moduleNames.known()) ?? 'docs/compatibility.md lists the modules that tsprov has.');
+  throw new InputError(`couldn't resolve module/action '${written}'`, { position, code: 'module-unknown', fix });
+}
+
+/** A module in `library/` takes the place of a built-in one of the same name. */
+function isInLibrary({ library }: LoaderServices, written: string, { play, role }: TaskContext): boolean {
+  if (written.replace(/^ansible\.legacy\./, '').includes('.')) return false;
+  const roles = role ? [role, ...role.parents, ...role.dependencies] : [];
+  const folders = [play.directory, ...roles.map(({ path }) => path)].map((folder) => join(folder, 'library'));
+  return [...library, ...folders].some((folder) => holdsModule(folder, written));
+}
