@@ -3,34 +3,73 @@ import type { Finding } from '../core/findings.js';
 import type { HostReader } from '../transport/host.js';
 import { countHolders, discoverAddress } from './addresses/discover.js';
 import { BIND_VARIABLE, planAddresses } from './addresses/plan.js';
-import type { Cluster, SurveyedHost } from './cluster.js';
+import { findingsOf } from './checks/check.js';
+import type { Cluster, ClusterHost, SurveyedHost } from './cluster.js';
 import { surveyHost } from './hosts/survey.js';
-import { withHosts, type ClusterSpec } from './spec/spec.js';
-import { allFinished, type Progress } from './wait.js';
+import { withHosts, type ClusterSpec, type HostSpec } from './spec/spec.js';
+import type { Progress } from './wait.js';
 
-/** Looks at every host and completes the address plan. A host that fails is named, never left out. */
+/** The hosts that a step failed on, and why. */
+export interface Absences {
+  readonly absent: readonly HostSpec[];
+  readonly findings: readonly Finding[];
+}
+
+export interface SurveyedCluster<Remote extends HostReader = HostReader> extends Absences {
+  readonly cluster: Cluster<Remote>;
+}
+
+/** Runs a step on every host. One that fails is named, and does not keep the others from being looked at. */
+export async function onEachHost<H extends HostSpec, T>(
+  hosts: readonly H[],
+  step: (host: H) => Promise<T>,
+): Promise<Absences & { readonly present: T[] }> {
+  const outcomes = await Promise.allSettled(hosts.map(step));
+  const findings = outcomes.flatMap((outcome, index) => {
+    if (outcome.status === 'fulfilled') return [];
+    const host = hosts[index]!;
+    return findingsOf(outcome.reason).map((found) => ({
+      ...found,
+      source: found.source ?? host.source(host.ssh.variable),
+    }));
+  });
+  return {
+    present: outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : [])),
+    absent: hosts.filter((_, index) => outcomes[index]!.status === 'rejected'),
+    findings,
+  };
+}
+
+/** Looks at every host and completes the address plan. A host that cannot be reached or planned is absent. */
 export async function surveyCluster<Remote extends HostReader>(
   spec: ClusterSpec,
   remoteOf: (hostName: string) => Remote,
   progress: Progress,
-): Promise<Cluster<Remote>> {
-  const hosts = await allFinished(
-    spec.hosts.map(async (host): Promise<SurveyedHost<Remote>> => {
-      const remote = remoteOf(host.name);
-      return { ...host, remote, survey: await surveyHost(remote, host) };
-    }),
-  );
-  const surveyed = withHosts(spec, hosts);
-  const holders = countHolders(hosts);
-  const planned = hosts.map(async (host) => {
-    const unset = spec.families.filter((family) => host.settings[BIND_VARIABLE[family]] === undefined);
-    const discovered = await Promise.all(unset.map((family) => discoverAddress(surveyed, host, family, holders)));
-    const problems = discovered.filter((outcome): outcome is Finding => typeof outcome !== 'string');
-    if (problems.length > 0) throw new FindingsError(problems);
-    return {
-      ...host,
-      addresses: planAddresses(host, spec.families, (family) => discovered[unset.indexOf(family)] as string),
-    };
+): Promise<SurveyedCluster<Remote>> {
+  const surveyed = await onEachHost(spec.hosts, async (host): Promise<SurveyedHost<Remote>> => {
+    const remote = remoteOf(host.name);
+    return { ...host, remote, survey: await surveyHost(remote, host) };
   });
-  return { ...withHosts(spec, await allFinished(planned)), ...progress };
+  const [reached, holders] = [withHosts(spec, surveyed.present), countHolders(surveyed.present)];
+  const planned = await onEachHost(surveyed.present, (host) => planHost(reached, host, holders));
+  return {
+    cluster: { ...withHosts(spec, planned.present), emit: progress.emit, signal: progress.signal },
+    absent: [...surveyed.absent, ...planned.absent],
+    findings: [...surveyed.findings, ...planned.findings],
+  };
+}
+
+async function planHost<Remote extends HostReader>(
+  cluster: ClusterSpec<SurveyedHost>,
+  host: SurveyedHost<Remote>,
+  holders: ReadonlyMap<string, number>,
+): Promise<ClusterHost<Remote>> {
+  const unset = cluster.families.filter((family) => host.settings[BIND_VARIABLE[family]] === undefined);
+  const discovered = await Promise.all(unset.map((family) => discoverAddress(cluster, host, family, holders)));
+  const problems = discovered.filter((outcome): outcome is Finding => typeof outcome !== 'string');
+  if (problems.length > 0) throw new FindingsError(problems);
+  return {
+    ...host,
+    addresses: planAddresses(host, cluster.families, (family) => discovered[unset.indexOf(family)] as string),
+  };
 }

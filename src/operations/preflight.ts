@@ -1,12 +1,15 @@
+import { FindingsError } from '../core/errors.js';
 import { ArtifactStore } from '../cluster/artifacts/store.js';
-import { runChecks } from '../cluster/checks/check.js';
+import { runChecks, waive } from '../cluster/checks/check.js';
+import type { LiveSubject } from '../cluster/checks/live.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
 import type { WritableCluster } from '../cluster/cluster.js';
-import { surveyCluster } from '../cluster/connect.js';
+import { onEachHost, surveyCluster, type SurveyedCluster } from '../cluster/connect.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
 import { takeLease } from '../cluster/lease.js';
+import { withHosts } from '../cluster/spec/spec.js';
 import { Supplies } from '../cluster/supplies.js';
-import { allFinished } from '../cluster/wait.js';
+import type { Host } from '../transport/host.js';
 import type { OpenCluster } from './open-cluster.js';
 
 export interface ProvenCluster {
@@ -16,16 +19,31 @@ export interface ProvenCluster {
 
 /** Logs in to every host, keeps other runs away, and proves the plan. It throws before anything has been changed. */
 export async function preflight(open: OpenCluster, withKubernetes: boolean): Promise<ProvenCluster> {
-  const { spec, run, emit, signal } = open;
-  const progress = { emit, signal };
-  const hosts = spec.hosts.map(({ name }) => ({ name, remote: run.hostAsRoot(name) }));
-  emit({ type: 'waiting', pending: `SSH and preflight on ${hosts.length} host${hosts.length === 1 ? '' : 's'}` });
-  await allFinished(hosts.map((host) => waitForCloudInit(host, progress)));
-  await takeLease(hosts, 'apply', progress);
-  const cluster = await surveyCluster(spec, (name) => run.hostAsRoot(name), progress);
-  const supplies = new Supplies(new ArtifactStore(progress), open.variablesOf);
-  open.require(
-    await runChecks(preflightChecks, { cluster, absent: [], supplies, withKubernetes, purpose: 'preflight' }),
-  );
+  const { spec, emit, signal } = open;
+  const count = spec.hosts.length;
+  emit({ type: 'waiting', pending: `SSH and preflight on ${count} host${count === 1 ? '' : 's'}` });
+  const { cluster, absent, findings } = await leaseAndSurvey(open);
+  const supplies = new Supplies(new ArtifactStore({ emit, signal }), open.variablesOf);
+  const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, purpose: 'preflight' };
+  const found = waive(await runChecks(preflightChecks, subject), spec.settings.tsprov_waive);
+  // No waiver leaves a host out of the cluster.
+  if (absent.length > 0) throw new FindingsError([...findings, ...found]);
+  open.require(found);
   return { cluster, supplies };
+}
+
+async function leaseAndSurvey({ spec, run, emit, signal }: OpenCluster): Promise<SurveyedCluster<Host>> {
+  const progress = { emit, signal };
+  const booted = await onEachHost(spec.hosts, async (host) => {
+    const remote = run.hostAsRoot(host.name);
+    await waitForCloudInit({ name: host.name, remote }, progress);
+    return { ...host, remote };
+  });
+  await takeLease(booted.present, 'apply', progress);
+  const surveyed = await surveyCluster(withHosts(spec, booted.present), (name) => run.hostAsRoot(name), progress);
+  return {
+    cluster: surveyed.cluster,
+    absent: [...booted.absent, ...surveyed.absent],
+    findings: [...booted.findings, ...surveyed.findings],
+  };
 }
