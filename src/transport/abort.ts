@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+
 /** Rejects with the signal's reason as soon as it aborts. `discard` gets a result that comes too late. */
 export function untilAborted<T>(work: Promise<T>, signal?: AbortSignal, discard?: (late: T) => void): Promise<T> {
   if (!signal) return work;
@@ -7,7 +9,7 @@ export function untilAborted<T>(work: Promise<T>, signal?: AbortSignal, discard?
       work.then(discard, ignore);
     };
     if (signal.aborted) return abort();
-    signal.addEventListener('abort', abort, { once: true });
+    listen(signal, abort);
     void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
   });
 }
@@ -22,13 +24,19 @@ export async function withDeadline<T>(
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(reason()), milliseconds);
   const follow = (): void => controller.abort(parent?.reason);
-  parent?.addEventListener('abort', follow);
+  if (parent) listen(parent, follow);
   try {
     return await work(controller.signal);
   } finally {
     clearTimeout(timer);
     parent?.removeEventListener('abort', follow);
   }
+}
+
+/** One signal serves every host of a run, which Node would take for a leak. */
+function listen(signal: AbortSignal, listener: () => void): void {
+  setMaxListeners(Infinity, signal);
+  signal.addEventListener('abort', listener, { once: true });
 }
 
 /** For errors that are reported by another route, such as the end of a stream. */

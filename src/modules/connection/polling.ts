@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError } from '../../core/errors.js';
 import type { ModuleContext } from '../../engine/module.js';
-import { withDeadline } from '../../transport/abort.js';
+import { ignore, withDeadline } from '../../transport/abort.js';
 import type { Command } from '../../transport/command.js';
 import type { CommandResult } from '../../transport/host.js';
 
@@ -23,7 +23,8 @@ export class Stopwatch {
 }
 
 export async function pause(seconds: number, signal: AbortSignal): Promise<void> {
-  if (seconds > 0) await sleep(Math.min(seconds * 1000, LONGEST_PAUSE_MS), undefined, { signal });
+  if (seconds > 0) await sleep(Math.min(seconds * 1000, LONGEST_PAUSE_MS), undefined, { signal }).catch(ignore);
+  signal.throwIfAborted();
 }
 
 /** Asks until `pending` returns undefined. Returns what was still pending when the time ran out. */

@@ -8,7 +8,8 @@ export function becomeCommand(become: BecomeSettings, command: Command): Command
   // `become_exe` may be several words, as in `sudo su -`.
   const executable = new Command(become.executable);
   if (become.method === 'su') return sh`${executable} ${become.flags} ${become.user} -c ${command.text}`;
-  const flags = become.password === undefined ? become.flags : [...interactive(become.flags), '-S', '-p', SUDO_PROMPT];
+  const asking = become.password === undefined ? ['-n'] : ['-S', '-p', SUDO_PROMPT];
+  const flags = [...interactive(become.flags), ...asking];
   return sh`${executable} ${flags} -u ${become.user} ${command}`;
 }
 
@@ -18,11 +19,12 @@ function interactive(flags: readonly string[]): string[] {
     .filter((flag) => flag !== '-' && flag !== '--non-interactive');
 }
 
-/** A prompt, in any language, is an unfinished line that ends in a colon. */
-export function endsInPrompt(stderr: string): boolean {
+/** sudo is given its prompt. That of su, in any language, is an unfinished line that ends in a colon. */
+export function endsInPrompt({ method }: BecomeSettings, stderr: string): boolean {
   const line = stderr.slice(stderr.lastIndexOf('\n') + 1).trimEnd();
-  // sudo and su write the "sudo: " of a complaint separately.
-  return /[:：]$/.test(line) && !/^(\S*\/)?(sudo|su|sh)( ?:)$/.test(line);
+  if (method === 'sudo') return line.endsWith(SUDO_PROMPT);
+  // A complaint may arrive in pieces, and so end in a colon for a moment.
+  return /[:：]$/.test(line) && !/^(\S*\/)?(sudo|su|sh):/.test(line);
 }
 
 export function missingPassword({ method }: BecomeSettings, loginUser: string, stderr = ''): Fault {

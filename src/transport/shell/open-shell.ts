@@ -54,7 +54,7 @@ function escalate(connection: Connection, io: FramedSession, become: BecomeSetti
   return new Promise((resolve, reject) => {
     const answerPrompt = (): void => {
       const text = io.stderr.pending.toString();
-      if (!endsInPrompt(text.slice(answeredAt))) return;
+      if (!endsInPrompt(become, text.slice(answeredAt))) return;
       if (become.password === undefined) return reject(missingPassword(become, connection.user));
       if (answeredAt !== undefined) return reject(incorrectPassword(become, connection.user));
       answeredAt = text.length;

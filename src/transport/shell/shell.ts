@@ -43,7 +43,9 @@ export class Shell {
     this.closed = new Promise((resolve) => (this.markClosed = resolve));
     // One stream may end while the other still holds the last answer.
     const ends = [io.session.stdout, io.session.stderr].map((stream) =>
-      new Promise((resolve) => stream.once('end', resolve).once('close', resolve)).then(() => (this.isReusable = false)),
+      new Promise((resolve) => stream.once('end', resolve).once('close', resolve)).then(
+        () => (this.isReusable = false),
+      ),
     );
     void Promise.all(ends).then(this.markClosed);
     io.session.stdin.write(protocol.SETUP);

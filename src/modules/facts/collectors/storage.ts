@@ -65,7 +65,7 @@ function diskFacts(survey: Survey, disk: string, links: DeviceLinks): PlainRecor
   const read = (name: string): string | null => survey.file(`${BLOCK}/${disk}/${name}`) ?? null;
   const common = (name: string, sizeFile: string): PlainRecord => ({
     links: Object.fromEntries(Object.entries(links).map(([kind, byDevice]) => [kind, byDevice[name] ?? []])),
-    sectors: Number(read(sizeFile)),
+    sectors: read(sizeFile),
     size: humanSize(Number(read(sizeFile)) * 512),
     holders: (links.masters[name] ?? []).map((master) => survey.file(`${BLOCK}/${master}/dm/name`) ?? master),
   });
