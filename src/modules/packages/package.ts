@@ -1,6 +1,8 @@
-import type { Arguments, ArgumentSpec, ArgumentSpecs } from '../../engine/argument-spec.js';
-import { defineModule, ModuleFailure, type Module, type ModuleContext } from '../../engine/module.js';
+import type { ArgumentSpec, ArgumentSpecs } from '../../engine/argument-spec.js';
+import { bindArguments } from '../../engine/arguments.js';
+import { defineModule, ModuleFailure, type ModuleContext } from '../../engine/module.js';
 import { sh } from '../../transport/command.js';
+import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { isDict } from '../../values/value.js';
 import { readTool } from '../support/system-tools.js';
@@ -31,22 +33,6 @@ async function detectManager({ host, hostName, templar }: ModuleContext): Promis
   return (await readTool(host, detect)).stdout.trim() || 'unknown';
 }
 
-function argumentsFor(manager: Module, given: Arguments<ArgumentSpecs>): Arguments<ArgumentSpecs> {
-  const foreign = Object.keys(managerArguments).filter(
-    (name) => given[name] !== undefined && !(name in manager.arguments),
-  );
-  if (foreign.length > 0)
-    throw new ModuleFailure(`Unsupported parameters for (${manager.name}) module: ${foreign.join(', ')}`);
-  const entries = Object.entries(manager.arguments).map(([name, { default: fallback, choices }]) => {
-    const value = given[name] ?? fallback;
-    if (choices && typeof value === 'string' && !choices.includes(value)) {
-      throw new ModuleFailure(`value of ${name} must be one of: ${choices.join(', ')}, got: ${value}`);
-    }
-    return [name, value];
-  });
-  return Object.fromEntries(entries) as Arguments<ArgumentSpecs>;
-}
-
 export const packageModule = defineModule({
   name: 'ansible.builtin.package',
   summary: "Hands the task to apt or dnf, whichever is the host's, with that module's options.",
@@ -56,6 +42,6 @@ export const packageModule = defineModule({
     const name = args.use === 'auto' ? await detectManager(context) : args.use;
     const manager = MANAGERS.get(name.replace(/^ansible\.(builtin|legacy)\./, ''));
     if (!manager) throw new ModuleFailure(`The package manager '${name}' is not supported: only apt and dnf are`);
-    return manager.inspect(argumentsFor(manager, args), context);
+    return manager.inspect(bindArguments(manager, toDict({ ...args, use: undefined })).args, context);
   },
 });
