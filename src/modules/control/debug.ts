@@ -1,0 +1,40 @@
+import { defineModule, type ModuleContext } from '../../engine/module.js';
+import { UndefinedVariableError } from '../../template/errors.js';
+import type { PlainRecord } from '../../values/plain.js';
+import { typeName } from '../../values/text.js';
+import { trustedText, type Value } from '../../values/value.js';
+
+const NOT_DEFINED = 'VARIABLE IS NOT DEFINED!';
+
+function showVariable(written: Value, { templar, controller }: ModuleContext): PlainRecord {
+  const { value: expression, fromHost } = templar.resolveTraced(written);
+  if (typeof expression !== 'string') return { [`<class '${typeName(expression)}'>`]: expression };
+  // Text from a host may name a variable, but is never run as an expression.
+  if (fromHost && !/^[A-Za-z_]\w*(\.\w+|\[\d+\]|\['[\w .:-]*'\])*$/.test(expression)) {
+    return { [expression]: expression };
+  }
+  try {
+    return { [expression]: templar.resolve(trustedText(`{{ ${expression} }}`)) };
+  } catch (error) {
+    if (!(error instanceof UndefinedVariableError)) throw error;
+    return { [expression]: controller.verbosity > 0 ? `${NOT_DEFINED}: ${error.message}` : NOT_DEFINED };
+  }
+}
+
+export const debugModule = defineModule({
+  name: 'ansible.builtin.debug',
+  summary: 'Shows a message or a variable.',
+  arguments: {
+    msg: { type: 'raw', default: 'Hello world!' },
+    var: { type: 'raw', untemplated: true },
+    verbosity: { type: 'int', default: 0 },
+  },
+  mutuallyExclusive: [['msg', 'var']],
+
+  async inspect(args, context) {
+    if (args.verbosity > context.controller.verbosity) {
+      return { result: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } };
+    }
+    return { result: args.var ? showVariable(args.var, context) : { msg: args.msg } };
+  },
+});

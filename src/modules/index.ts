@@ -1,0 +1,21 @@
+import type { ModuleLoaders } from '../engine/module.js';
+import { commandModules } from './commands/index.js';
+import { connectionModules } from './connection/index.js';
+import { controlModules } from './control/index.js';
+import { factModules } from './facts/index.js';
+import { fileModules } from './files/index.js';
+import { netModules } from './net/index.js';
+import { packageModules } from './packages/index.js';
+import { systemModules } from './system/index.js';
+
+/** Every Ansible module that tsprov has. */
+export const builtinModules: ModuleLoaders = {
+  ...commandModules,
+  ...connectionModules,
+  ...controlModules,
+  ...factModules,
+  ...fileModules,
+  ...netModules,
+  ...packageModules,
+  ...systemModules,
+};
