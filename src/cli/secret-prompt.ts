@@ -7,12 +7,12 @@ const NEWLINE = 0x0a;
 /** Asks at the terminal without showing what is typed. Without a terminal, one line of stdin is the answer. */
 export async function askSecret(
   question: string,
-  { visible = false }: { readonly visible?: boolean } = {},
+  { visible = false, signal }: { readonly visible?: boolean; readonly signal?: AbortSignal } = {},
 ): Promise<string> {
   const terminal = openTerminal();
   process.stderr.write(question);
   try {
-    return terminal ? await readTerminalLine(terminal, visible) : readStdinLine();
+    return terminal ? await readTerminalLine(terminal, visible, signal) : readStdinLine();
   } finally {
     terminal?.destroy();
     if (!visible || !terminal) process.stderr.write('\n');
@@ -27,10 +27,10 @@ function openTerminal(): ReadStream | undefined {
   }
 }
 
-function readTerminalLine(terminal: ReadStream, visible: boolean): Promise<string> {
+function readTerminalLine(terminal: ReadStream, visible: boolean, signal?: AbortSignal): Promise<string> {
   // In its ordinary mode, the terminal itself shows and edits the line.
   if (visible) terminal.setRawMode(false);
-  const lines = createInterface({ input: terminal, terminal: !visible });
+  const lines = createInterface({ input: terminal, terminal: !visible, signal });
   return new Promise<string>((resolve) => {
     lines.once('line', resolve).once('close', () => resolve(''));
     lines.once('SIGINT', () => {
