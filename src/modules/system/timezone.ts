@@ -2,9 +2,18 @@ import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from
 import { sh } from '../../transport/command.js';
 import { byRunning, combine } from '../support/combine.js';
 import { editTextFile } from '../support/converge-file.js';
-import { probe } from '../support/system-tools.js';
+import { probe, runSteps } from '../support/system-tools.js';
 
 const ZONES = '/usr/share/zoneinfo';
+
+function setZoneByTimedated(name: string): Inspection {
+  return {
+    async apply(host) {
+      const { stdout } = await runSteps(host, [sh`timedatectl set-timezone ${name}`, sh`command -v timedatectl`]);
+      return { msg: `executed \`${stdout.trim()} set-timezone ${name}\`` };
+    },
+  };
+}
 
 async function setZoneByFiles(name: string, hasZoneFile: boolean, context: ModuleContext): Promise<Inspection[]> {
   const link = sh`ln -sf ${`${ZONES}/${name}`} /etc/localtime.tsprov && mv -f /etc/localtime.tsprov /etc/localtime`;
@@ -39,7 +48,7 @@ export const timezoneModule = defineModule({
     const parts: Inspection[] = [];
     if (name !== undefined && name !== zone) {
       parts.push({ diffs: [{ before: `name: ${zone}\n`, after: `name: ${name}\n` }] });
-      if (hasTimedated) parts.push(byRunning(sh`timedatectl set-timezone ${name}`));
+      if (hasTimedated) parts.push(setZoneByTimedated(name));
       else parts.push(...(await setZoneByFiles(name, answers.zoneFile.exitCode === 0, context)));
     }
     if (hwclock !== undefined && hwclock !== clock) {

@@ -1,3 +1,3 @@
 import { differential } from './scenario.js';
 
-differential({ name: 'accounts', volatile: ['ssh_fingerprint', 'ssh_public_key'] });
+differential({ name: 'accounts', volatile: ['ssh_fingerprint', 'ssh_public_key'], unshared: ['stderr'] });

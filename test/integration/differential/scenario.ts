@@ -24,17 +24,23 @@ export interface Scenario {
 type Observation = Transcript & { state: string[] };
 
 const here = fileURLToPath(new URL('.', import.meta.url));
-const cli = join(here, '../../../dist/cli.js');
+const cli = process.env.SYS_CLI ?? join(here, '../../../dist/cli.js');
 /** With the path of `ansible-playbook` in this variable, the suite records instead of comparing. */
 const ansible = process.env.TSPROV_RECORD_WITH;
 const PASSES = { 'check mode': ['--check'], 'the first run': [], 'the second run': [] };
+
+/** The image with Python starts firewalld, which would clear the packet filter in the middle of a scenario. */
+const SETTLE = 'systemctl stop firewalld; systemctl is-system-running --wait';
 
 const read = (...path: string[]) => readFileSync(join(here, ...path), 'utf8');
 
 /** Gives the host the scenario's starting state. */
 export async function setUp(lab: Lab, name: string): Promise<void> {
   const key = `mkdir -p /srv/www; cat > /srv/www/key.asc <<'EOF'\n${read('repository-key.asc')}EOF`;
-  await lab.output('node1', ['set -e', key, read('web-server.sh'), read('scenarios', name, 'setup.sh')].join('\n'));
+  await lab.output(
+    'node1',
+    [SETTLE, 'set -e', key, read('web-server.sh'), read('scenarios', name, 'setup.sh')].join('\n'),
+  );
 }
 
 export async function runPlaybook(lab: Lab, playbook: string, flags: readonly string[] = []): Promise<string> {

@@ -3,7 +3,7 @@ import { defineModule, ModuleFailure, type ModuleContext } from '../../../engine
 import { sh } from '../../../transport/command.js';
 import type { Host } from '../../../transport/host.js';
 import { contentDiff } from '../../support/converge-file.js';
-import { bytesOf, textOf } from '../../support/file-text.js';
+import { encodeText, decodeBytes } from '../../../values/codecs.js';
 import { linesOf, textFrom } from '../../support/lines.js';
 import { CONTENT_LIMIT, entryOf, readPath, readPaths, type PathState } from '../../support/read-path.js';
 import { nonEmptyLines, probe, runSteps } from '../../support/system-tools.js';
@@ -38,16 +38,16 @@ const SOURCES_FOLDER = '/etc/apt/sources.list.d';
 
 /** `files` starts with the one that takes a new source. */
 function planEdits({ state, repo }: RepositoryArguments, source: string, files: readonly PathState[]): Edit[] {
-  const text = (file: PathState): string => textOf(file.content ?? Buffer.alloc(0));
+  const text = (file: PathState): string => decodeBytes(file.content ?? Buffer.alloc(0));
   const having = (enabled: boolean): PathState[] => files.filter((file) => isSourceIn(text(file), source, enabled));
   if (state === 'absent')
-    return having(true).map((file) => ({ file, content: bytesOf(withoutSource(text(file), source)) }));
+    return having(true).map((file) => ({ file, content: encodeText(withoutSource(text(file), source)) }));
   if (having(true).length > 0) return [];
   const [disabledIn] = having(false);
-  if (disabledIn) return [{ file: disabledIn, content: bytesOf(withSourceEnabled(text(disabledIn), source)) }];
+  if (disabledIn) return [{ file: disabledIn, content: encodeText(withSourceEnabled(text(disabledIn), source)) }];
   const comment = /#\s*(.*)/.exec(repo)?.[1];
   const lines = [...linesOf(text(files[0]!)), comment ? `${source} # ${comment}` : source];
-  return [{ file: files[0]!, content: bytesOf(textFrom(lines)) }];
+  return [{ file: files[0]!, content: encodeText(textFrom(lines)) }];
 }
 
 async function store(host: Host, { file, content }: Edit, mode: RepositoryArguments['mode']): Promise<void> {

@@ -47,7 +47,8 @@ function isOnlyAboutCache({ name = [], deb, upgrade = 'no', autoremove, autoclea
 
 function cacheResult(args: AptArguments, wasUpdated: boolean, time: number): PlainRecord {
   const changed = isOnlyAboutCache(args) && (wasUpdated || args.clean);
-  const isReported = args.state !== 'absent' && args.deb === undefined && (args.upgrade ?? 'no') === 'no';
+  if (args.deb !== undefined) return { changed, stdout: '', stderr: '' };
+  const isReported = isOnlyAboutCache(args) || (args.state !== 'absent' && args.name?.some((name) => name !== '*'));
   return isReported ? { changed, cache_updated: wasUpdated, cache_update_time: time } : { changed };
 }
 

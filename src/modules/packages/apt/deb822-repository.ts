@@ -1,9 +1,10 @@
 import type { Arguments } from '../../../engine/argument-spec.js';
 import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
 import { combine } from '../../support/combine.js';
-import { editTextFile } from '../../support/converge-file.js';
+import { describeFile } from '../../support/file-status.js';
+import { convergeText, editTextFile, readTextState } from '../../support/converge-file.js';
 import { download, isUrl } from '../../support/download.js';
-import { textOf } from '../../support/file-text.js';
+import { decodeBytes } from '../../../values/codecs.js';
 import { linesOf, textFrom } from '../../support/lines.js';
 import { isArmored } from '../keys/openpgp.js';
 
@@ -60,7 +61,7 @@ export function formatSource(fields: Fields): string {
 async function inspectKey(url: string, stem: string, context: ModuleContext): Promise<[path: string, Inspection]> {
   const key = await download(context, url);
   const path = `${stem}.${isArmored(key) ? 'asc' : 'gpg'}`;
-  return [path, await editTextFile(context, { path, mode: '0644' }, () => textOf(key))];
+  return [path, await editTextFile(context, { path, mode: '0644' }, () => decodeBytes(key))];
 }
 
 export const deb822RepositoryModule = defineModule({
@@ -87,7 +88,8 @@ export const deb822RepositoryModule = defineModule({
     const [keyFile, key] =
       args.signed_by && isUrl(args.signed_by) ? await inspectKey(args.signed_by, keyStem, context) : [];
     const repo = formatSource({ ...args, signed_by: keyFile ?? args.signed_by });
-    const source = await editTextFile(context, { path: dest, mode: args.mode }, () => repo);
-    return combine({ repo, dest, key_filename: keyFile ?? null }, [key, source]);
+    const file = await readTextState(context.host, dest);
+    const source = convergeText(file, repo, { mode: args.mode }, ({ status }) => describeFile(status));
+    return combine({ repo, dest, key_filename: keyFile ?? null, ...describeFile(file.status) }, [key, source]);
   },
 });

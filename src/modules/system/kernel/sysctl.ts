@@ -3,7 +3,7 @@ import { defineModule, ModuleFailure } from '../../../engine/module.js';
 import { sh, type Command } from '../../../transport/command.js';
 import type { Host } from '../../../transport/host.js';
 import { convergeText } from '../../support/converge-file.js';
-import { textOf } from '../../support/file-text.js';
+import { decodeBytes } from '../../../values/codecs.js';
 import { hostPath } from '../../support/host-path.js';
 import { CONTENT_LIMIT, contentOf, readPaths } from '../../support/read-path.js';
 import { flag, requireTool, runTool, words } from '../../support/system-tools.js';
@@ -44,7 +44,7 @@ export const sysctlModule = defineModule({
     const name = args.name.trim();
     const value = wantedValue(args);
     const [file, kernel] = await readPaths(reader, [args.sysctl_file, procPath(name)], { contentUpTo: CONTENT_LIMIT });
-    const text = textOf(contentOf(file!) ?? Buffer.alloc(0));
+    const text = decodeBytes(contentOf(file!) ?? Buffer.alloc(0));
     const running = kernel!.content?.toString() ?? '';
     const kernelDiffers = value !== undefined && words(running).join(' ') !== words(value).join(' ');
     const fileDiffers = settingIn(text, name) !== value;

@@ -1,6 +1,17 @@
 import { defineModule } from '../../../engine/module.js';
-import { byRunning } from '../../support/combine.js';
+import type { Command } from '../../../transport/command.js';
+import type { PlainRecord } from '../../../values/plain.js';
+import { runSteps, type ToolOutput } from '../../support/system-tools.js';
 import { planInitScript } from './init-script.js';
+
+function describeStep(step: Command | undefined, output: ToolOutput | undefined): PlainRecord {
+  return {
+    changed: step !== undefined,
+    rc: output?.exitCode ?? null,
+    stdout: output?.stdout ?? null,
+    stderr: output?.stderr ?? null,
+  };
+}
 
 export const sysvinitModule = defineModule({
   name: 'ansible.builtin.sysvinit',
@@ -18,7 +29,15 @@ export const sysvinitModule = defineModule({
   requiredOneOf: [['state', 'enabled']],
   async inspect(args, context) {
     const { boot, control } = await planInitScript(args, context);
-    const status = { enabled: { changed: boot !== undefined }, [args.state ?? 'null']: { changed: Boolean(control) } };
-    return { result: { name: args.name, status }, ...byRunning(boot, control) };
+    const report = (booted?: ToolOutput, controlled?: ToolOutput): PlainRecord => ({
+      name: args.name,
+      status: { enabled: describeStep(boot, booted), [args.state ?? 'null']: describeStep(control, controlled) },
+    });
+    if (!boot && !control) return { result: report() };
+    return {
+      result: report(),
+      apply: async (host) =>
+        report(boot && (await runSteps(host, [boot])), control && (await runSteps(host, [control]))),
+    };
   },
 });

@@ -2,9 +2,11 @@ import { posix } from 'node:path';
 import type { Arguments } from '../../../engine/argument-spec.js';
 import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
 import { sh } from '../../../transport/command.js';
+import type { PlainRecord } from '../../../values/plain.js';
 import { contentDiff, readTextState } from '../../support/converge-file.js';
 import { download, isUrl } from '../../support/download.js';
-import { bytesOf } from '../../support/file-text.js';
+import { encodeText } from '../../../values/codecs.js';
+import { describeFile, type FileStatus } from '../../support/file-status.js';
 import { linesOf, textFrom } from '../../support/lines.js';
 import { entryOf } from '../../support/read-path.js';
 import { checked, nonEmptyLines, readTool } from '../../support/system-tools.js';
@@ -58,10 +60,11 @@ async function inspectFile(
   const before = linesOf(file.text ?? '');
   const after = args.state === 'present' ? withKeys(before, keys, args.exclusive) : withoutKeys(before, keys);
   const { path = null, key_options = null, comment = null } = args;
-  const result = { ...args, path, key_options, comment, keyfile: file.path };
+  const describe = (status: FileStatus | undefined): PlainRecord => (path === null ? {} : describeFile(status));
+  const result = { ...args, path, key_options, comment, keyfile: file.path, ...describe(file.status) };
   if (textFrom(after) === textFrom(before)) return { result };
 
-  const content = bytesOf(textFrom(after));
+  const content = encodeText(textFrom(after));
   const [owner, group] = [String(account?.uid), String(account?.gid)];
   const folder = posix.dirname(file.path);
   // The user may have made the folder a link to anywhere, so what it leads to is never handed over.
@@ -73,7 +76,7 @@ async function inspectFile(
     result,
     diffs: [contentDiff(file.path, file.content ?? Buffer.alloc(0), content)],
     async apply(host) {
-      await writeFile(host, entryOf(file, args.follow), content, options);
+      return describe((await writeFile(host, entryOf(file, args.follow), content, options)).status);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { defineModule, ModuleFailure } from '../../../engine/module.js';
 import { convergeText, readTextState } from '../../support/converge-file.js';
+import { describeFile } from '../../support/file-status.js';
 import { linesOf, textFrom } from '../../support/lines.js';
 import { nonEmptyLines } from '../../support/system-tools.js';
 import { namesHost, parseHostKey, withHostKey, withoutHostKey } from './known-hosts-file.js';
@@ -40,11 +41,11 @@ export const knownHostsModule = defineModule({
             (lines, key) => withoutHostKey(lines, host, key),
             before,
           );
-    const result = { ...args, key: args.key ?? null, path: file.path };
+    const result = { ...args, key: args.key ?? null, path: file.path, ...describeFile(file.targetStatus) };
     if (textFrom(after) === textFrom(before)) return { result };
     if (file.missingFolders.length > 0) {
       throw new ModuleFailure(`Failed to write to file ${file.path}: ${file.missingFolders[0]} does not exist`);
     }
-    return { result, ...convergeText(file, textFrom(after), {}) };
+    return { result, ...convergeText(file, textFrom(after), {}, ({ status }) => describeFile(status)) };
   },
 });

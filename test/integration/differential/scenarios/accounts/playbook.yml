@@ -20,7 +20,7 @@
         {
           name: alice,
           uid: 3001,
-          comment: "Alice O'Hara $HOME",
+          comment: "Alice O'Hara & `co`",
           shell: /bin/bash,
           groups: [web, adm],
           password: '$6$salt$hash',

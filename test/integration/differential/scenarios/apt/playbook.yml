@@ -6,7 +6,7 @@
     - name: key by URL
       apt_key: { url: 'http://127.0.0.1:8080/key.asc', keyring: /etc/apt/trusted.gpg.d/test.gpg }
     - name: key that is not there
-      apt_key: { id: '0x0123456789ABCDEF', state: absent }
+      apt_key: { id: '0x0123456789ABCDEF', state: absent, keyring: /etc/apt/trusted.gpg.d/test.gpg }
     - name: repository
       apt_repository: { repo: 'deb [trusted=yes] http://127.0.0.1:8080/extra ./' }
     - name: removed repository

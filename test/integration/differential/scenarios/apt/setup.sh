@@ -20,8 +20,8 @@ build() {
 }
 build main t-app 1.0 'Depends: t-library' 'Recommends: t-suggested'
 build main t-provider 1.0 'Provides: t-virtual'
-for name in library suggested doomed-a doomed-b held orphan; do build main t-$name 1.0; done
-for name in pinned minimum newer stale; do build main t-$name 1.0 && build main t-$name 2.0; done
+for each in library suggested doomed-a doomed-b held orphan; do build main t-$each 1.0; done
+for each in pinned minimum newer stale; do build main t-$each 1.0 && build main t-$each 2.0; done
 build extra t-extra 1.0
 build loose t-file 1.0
 build loose t-url 1.0

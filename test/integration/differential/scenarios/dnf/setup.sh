@@ -10,8 +10,8 @@ build() {
 mkdir -p /etc/rpm /etc/yum.repos.d
 echo '%_dbpath /var/lib/rpm' > /etc/rpm/macros.test
 build main t-app 1.0 'Requires: t-library'
-for name in library doomed; do build main t-$name 1.0; done
-for name in newer stale; do build main t-$name 1.0 && build main t-$name 2.0; done
+for each in library doomed; do build main t-$each 1.0; done
+for each in newer stale; do build main t-$each 1.0 && build main t-$each 2.0; done
 build extra t-extra 1.0
 createrepo_c -q /srv/www/main
 createrepo_c -q /srv/www/extra

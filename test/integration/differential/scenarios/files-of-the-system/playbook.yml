@@ -96,7 +96,9 @@
           jump: ACCEPT,
           comment: web traffic,
         }
-    - name: inserted rule in a new chain
+    - name: new chain
+      iptables: { chain: EXTRA, chain_management: true }
+    - name: inserted rule
       iptables:
         { chain: EXTRA, chain_management: true, action: insert, protocol: udp, reject_with: icmp-port-unreachable }
     - name: removed rule

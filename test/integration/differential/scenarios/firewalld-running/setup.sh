@@ -1,0 +1,2 @@
+systemctl start firewalld
+firewall-cmd --state
