@@ -16,6 +16,7 @@ export interface Execution extends Guards {
 }
 
 const NOT_STARTED = 'tsprov-not-started:';
+const NO_FOLDER = 1;
 const ERRORS: Readonly<Record<string, string>> = { 2: 'No such file or directory', 13: 'Permission denied' };
 
 export function withoutFinalNewlines(text: string): string {
@@ -76,7 +77,7 @@ async function execute(host: Host, execution: Execution, idle: PlainRecord): Pro
 function startCommand({ words, chdir }: Execution): Command {
   const program = words[0]!;
   return script([
-    chdir ? sh`cd -- ${hostPath(chdir)} || { printf ${NOT_STARTED}; exit 1; }` : undefined,
+    chdir ? sh`cd -- ${hostPath(chdir)} || { printf ${NOT_STARTED}; exit ${NO_FOLDER}; }` : undefined,
     sh`if [ -d ${program} ] || [ ! -x ${program} ]; then case ${program} in
 */*) printf %s ${NOT_STARTED} ${program}; [ -e ${program} ] && exit 13; exit 2;;
 *) command -v -- ${program} >/dev/null || { printf %s ${NOT_STARTED} ${program}; exit 2; };;
@@ -86,13 +87,10 @@ esac; fi`,
 }
 
 function startFailure({ exitCode, stdout }: CommandResult, { chdir }: Execution, idle: PlainRecord): ModuleFailure {
-  const error = ERRORS[exitCode];
-  if (!error) {
-    return new ModuleFailure(`Unable to change directory before execution: cannot enter ${chdir}`, {
-      ...idle,
-      rc: null,
-    });
+  if (exitCode === NO_FOLDER) {
+    const cause = `[Errno 2] ${ERRORS[2]}: b'${chdir}'`;
+    return new ModuleFailure(`Unable to change directory before execution: ${cause}`, { ...idle, rc: null });
   }
-  const message = `[Errno ${exitCode}] ${error}: b'${stdout.slice(NOT_STARTED.length)}'`;
+  const message = `[Errno ${exitCode}] ${ERRORS[exitCode]}: b'${stdout.slice(NOT_STARTED.length)}'`;
   return new ModuleFailure(message, { cmd: [idle.cmd].flat().join(' '), rc: exitCode, stdout: '', stderr: '' });
 }

@@ -7,7 +7,8 @@ import { dumpJson } from '../../values/json.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, LazyDict, type Value } from '../../values/value.js';
 import { digestsOf, findControllerFile } from '../support/controller-file.js';
-import { bytesOf } from '../support/file-text.js';
+import { encodeText } from '../../values/codecs.js';
+import { joinPath } from '../support/list-tree.js';
 import { readPath, SMALL_FILE } from '../support/read-path.js';
 import { placeFile, placementArguments, type FileSource } from './copy/place-file.js';
 import { placeTree } from './copy/place-tree.js';
@@ -44,7 +45,7 @@ export const copyModule = defineModule({
 function contentBytes(content: Value): Buffer {
   if (content instanceof PyBytes) return content.bytes;
   const isData = Array.isArray(content) || isDict(content) || content instanceof LazyDict;
-  return bytesOf(isData ? dumpJson(content) : pyStr(content));
+  return encodeText(isData ? dumpJson(content) : pyStr(content));
 }
 
 function copyFile(source: FileSource, args: CopyRequest, context: ModuleContext): Promise<Inspection> {
@@ -60,15 +61,21 @@ async function copyFromController(src: string, args: CopyRequest, context: Modul
   const path = findControllerFile(files, 'files', src);
   if (!statSync(path).isDirectory()) return copyFile(await controllerSource(files, path, args.decrypt), args, context);
   const items = await controllerTree(files, path, { decrypt: args.decrypt, followLinks: args.local_follow ?? true });
-  return placeTree({ path, items: asNamed(src, items), keepsModes: false }, args, context);
+  const [only] = items;
+  if (!only) return { result: { dest: joinPath(args.dest, ''), src: path } };
+  if (items.length === 1 && only.kind === 'file' && src.endsWith('/')) {
+    return copyFile(only.source, { ...args, dest: joinPath(args.dest, '') }, context);
+  }
+  return placeTree({ path, items: asNamed(src, items) }, args, context);
 }
 
 async function copyOnHost(src: string, args: CopyRequest, context: ModuleContext): Promise<Inspection> {
   const state = await readPath(context.host, src, { checksum: 'sha1', contentUpTo: SMALL_FILE });
   if (state.targetStatus?.type !== 'directory') return copyFile(hostSource(state), args, context);
   const items = await hostTree(context.host, state.path, args.local_follow ?? false);
-  const tree = { path: state.path, items: asNamed(state.path, items, state.targetStatus.mode), keepsModes: true };
-  return placeTree(tree, args, context);
+  const { path, targetStatus } = state;
+  const onHost = { rootMode: path.endsWith('/') ? targetStatus.mode : undefined };
+  return placeTree({ path, items: asNamed(path, items, targetStatus.mode), onHost }, args, context);
 }
 
 /** Without a final slash the folder itself is copied, not only its content. */

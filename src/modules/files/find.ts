@@ -26,7 +26,7 @@ export const findModule = defineModule({
     if (limit <= 0) throw new ModuleFailure(`limit cannot be ${limit} (use None for unlimited)`);
     const now = request.age === undefined ? 0 : Number((await host.read(sh`date +%s`)).stdout) + 1;
     const isWanted = entryTest(request, now);
-    const { entries, skipped } = await listRoots(host, request);
+    const { entries, examined, skipped } = await listRoots(host, request);
     for (const [path, cause] of skipped) emit({ type: 'warning', message: `Skipped '${path}': ${cause}` });
 
     const matches = await withContents(
@@ -34,35 +34,41 @@ export const findModule = defineModule({
       entries.filter(({ path, status }) => isWanted(path, status)),
       request,
     );
-    const files = matches.slice(0, limit).map(({ path, status, checksum }) => ({
-      ...statusFields(path, status),
-      pw_name: status.owner ?? '',
-      gr_name: status.group ?? '',
-      checksum,
-    }));
+    const files = matches.slice(0, limit).map(({ path, status, checksum }) =>
+      statusFields(path, status, {
+        pw_name: status.owner ?? '',
+        gr_name: status.group ?? '',
+        checksum,
+      }),
+    );
     const incomplete = skipped.size > 0 ? 'Not all paths examined, check warnings for details' : 'All paths examined';
     const msg = files.length === limit ? 'Limit of matches reached' : incomplete;
-    return { result: { files, matched: files.length, examined: entries.length, msg, skipped_paths: new Map(skipped) } };
+    return { result: { files, matched: files.length, examined, msg, skipped_paths: new Map(skipped) } };
   },
 });
 
 async function listRoots(
   host: HostReader,
   request: FindRequest,
-): Promise<{ entries: Found[]; skipped: Map<string, string> }> {
+): Promise<{ entries: Found[]; examined: number; skipped: Map<string, string> }> {
   const lists: Found[][] = [];
   const skipped = new Map<string, string>();
-  const depth = request.recurse ? request.depth || undefined : 1;
+  const deepest = request.depth || Infinity;
+  // Ansible counts one level more than it searches.
+  const depth = request.recurse ? request.depth && request.depth + 1 : 1;
+  let examined = 0;
   for (const { path: root, targetStatus } of await readPaths(host, request.paths)) {
     if (targetStatus?.type !== 'directory') {
       skipped.set(root, `'${root}' is not a directory`);
       continue;
     }
-    const { entries, problems } = await listTree(host, root, { depth, follow: request.follow });
+    const { entries, problems } = await listTree(host, root, { depth: depth || undefined, follow: request.follow });
     if (problems.length > 0) skipped.set(root, problems.join('\n'));
-    lists.push(inWalkOrder(entries.map(({ name, status }) => ({ path: joinPath(root, name), status }))));
+    examined += entries.length;
+    const inReach = entries.filter(({ name }) => name.split('/').length <= deepest);
+    lists.push(inWalkOrder(inReach.map(({ name, status }) => ({ path: joinPath(root, name), status }))));
   }
-  return { entries: lists.flat(), skipped };
+  return { entries: lists.flat(), examined, skipped };
 }
 
 /** A folder's files, then its folders, then what is in each of those. */

@@ -2,7 +2,7 @@ import { defineModule } from '../../engine/module.js';
 import { compilePythonRegex } from '../../values/regex.js';
 import { readTextState } from '../support/converge-file.js';
 import { encodingNamed } from '../support/encodings.js';
-import { textOf } from '../support/file-text.js';
+import { decodeBytes } from '../../values/codecs.js';
 import { editArguments, missingFile, planEdit } from './editing/edit.js';
 
 export const replaceModule = defineModule({
@@ -32,7 +32,7 @@ export const replaceModule = defineModule({
     const [replaced, count] = compilePythonRegex(args.regexp, { multiline: true }).subn(args.replace, original);
     const edited = text.slice(0, section.start) + replaced + text.slice(section.end);
     const content = replaced === original ? state.content : encoding.encode(edited);
-    const plan = planEdit(state, { text: textOf(content), message: `${count} replacements made` }, args);
+    const plan = planEdit(state, { text: decodeBytes(content), message: `${count} replacements made` }, args);
     return { ...plan, result: { ...plan.result, rc: 0 } };
   },
 });

@@ -56,14 +56,14 @@ export const statModule = defineModule({
         args.get_attributes ? PRINT_FLAGS : undefined,
       ]),
     });
+    if (state.belowFile) throw new ModuleFailure('Not a directory');
     if (state.hidden) throw new ModuleFailure('Permission denied');
     const status = args.follow ? state.targetStatus : state.status;
     if (!status) return { result: { stat: { exists: false } } };
 
     const [mime = '', flags = ''] = state.alsoOutput.split('|');
-    const stat = {
+    const stat = statusFields(state.path, status, {
       exists: true,
-      ...statusFields(state.path, status),
       blocks: status.blocks,
       block_size: status.blockSize,
       device_type: status.deviceType,
@@ -74,7 +74,7 @@ export const statModule = defineModule({
       checksum: status.type === 'file' ? state.checksum : undefined,
       ...(args.get_mime && mimeFields(mime)),
       ...(args.get_attributes && flagFields(flags)),
-    };
+    });
     return { result: { stat } };
   },
 });

@@ -1,4 +1,5 @@
-import type { PlainRecord } from '../../values/plain.js';
+import { toDict, type PlainRecord } from '../../values/plain.js';
+import type { Dict } from '../../values/value.js';
 import { formatMode, type FileStatus } from '../support/file-status.js';
 
 const MODE_FIELDS = Object.entries({
@@ -16,9 +17,9 @@ const MODE_FIELDS = Object.entries({
 });
 
 /** A file's status as `stat` and `find` return it. */
-export function statusFields(path: string, status: FileStatus): PlainRecord {
+export function statusFields(path: string, status: FileStatus, more: PlainRecord): Dict {
   const { type, mode } = status;
-  return {
+  const fields = toDict({
     path,
     mode: formatMode(mode),
     isdir: type === 'directory',
@@ -34,11 +35,11 @@ export function statusFields(path: string, status: FileStatus): PlainRecord {
     inode: status.inode,
     dev: status.device,
     nlink: status.links,
-    atime: status.accessed,
-    mtime: status.modified,
-    ctime: status.statusChanged,
     ...Object.fromEntries(MODE_FIELDS.map(([name, bit]) => [name, (mode & bit) !== 0])),
     pw_name: status.owner,
     gr_name: status.group,
-  };
+    ...more,
+  });
+  // Times are floats even when they are whole.
+  return fields.set('atime', status.accessed).set('mtime', status.modified).set('ctime', status.statusChanged);
 }

@@ -35,6 +35,7 @@ const synchronizeArguments = {
   dest_port: { type: 'int' },
   private_key: { type: 'path' },
   set_remote_user: { type: 'bool', default: true },
+  verify_host: { type: 'bool', default: false },
   use_ssh_args: { type: 'bool', default: false },
   ssh_connection_multiplexing: { type: 'bool', default: false },
 } as const satisfies ArgumentSpecs;
@@ -135,6 +136,7 @@ function remoteShell(request: SynchronizeRequest, settings: SshSettings): string
     ...(request.ssh_connection_multiplexing ? [] : ['-S', 'none']),
     ...flag('-i', request.private_key),
     ...flag('-p', request.dest_port),
+    ...(request.verify_host ? ['-o', 'StrictHostKeyChecking=yes'] : []),
     ...['-o', 'BatchMode=yes', ...settings.options],
   ];
   // rsync splits this by its own rules, in which a quote is doubled.

@@ -3,6 +3,7 @@ import { sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { bulkAttributeCommand } from '../support/bulk-attributes.js';
 import { controllerContent, findControllerFile } from '../support/controller-file.js';
+import { changePath } from '../support/file-attributes.js';
 import { describeFile } from '../support/file-status.js';
 import { operand } from '../support/host-path.js';
 import { joinPath } from '../support/list-tree.js';
@@ -80,8 +81,7 @@ async function inspectArchive(
       const unpack = unpackCommand(sh`${folder}`, request);
       if (differs)
         mustSucceed(await target.run(...withArchive(archive, unpack)), `unpack ${request.src} to ${dest.path}`);
-      const command = await attributesOf(target);
-      if (command) mustSucceed(await target.run(command), `set attributes in ${dest.path}`);
+      return describeFile(await changePath(target, dest.path, [await attributesOf(target)]));
     },
   };
 }

@@ -50,6 +50,6 @@ export const gitModule = defineModule({
 });
 
 function sameUrl(...urls: [string, string]): boolean {
-  const [first, second] = urls.map((url) => url.replace(/^file:\/\/|\/+$/g, ''));
+  const [first, second] = urls.map((url) => url.replace(/\/+$/, ''));
   return first === second;
 }

@@ -6,7 +6,7 @@ import type { PlainRecord } from '../../values/plain.js';
 import type { Value } from '../../values/value.js';
 import { controllerContent, findControllerFile } from '../support/controller-file.js';
 import { fileAttributeArguments } from '../support/file-attributes.js';
-import { textOf } from '../support/file-text.js';
+import { decodeBytes } from '../../values/codecs.js';
 import { blockingGuard } from '../support/guards.js';
 import { readBody, withDownload } from '../support/http/fetch-url.js';
 import {
@@ -123,7 +123,7 @@ async function consume(
 ): Promise<PlainRecord> {
   const isJson = /^[^;]*[/+](?:json|javascript)\b/i.test(response.headers['content-type'] ?? '');
   const bytes = args.return_content || (isJson && !dest) ? await readBody(response) : undefined;
-  const text = bytes && textOf(bytes);
+  const text = bytes && decodeBytes(bytes);
   const fields = { content: args.return_content ? text : undefined, json: isJson && text ? jsonIn(text) : undefined };
   const path = dest && replyPath(dest, response);
   if (!path || response.status === 304 || !args.status_code.includes(response.status)) {

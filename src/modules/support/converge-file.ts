@@ -5,7 +5,7 @@ import type { HostReader } from '../../transport/host.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { attributeChanges, attributeDiff, changePath, tookEffect, type FileAttributes } from './file-attributes.js';
 import type { FileStatus } from './file-status.js';
-import { bytesOf, textOf } from './file-text.js';
+import { encodeText, decodeBytes } from '../../values/codecs.js';
 import { operand } from './host-path.js';
 import { mustSucceed } from './must-succeed.js';
 import { CONTENT_LIMIT, contentOf, entryOf, readPath, type FileEntry, type PathState } from './read-path.js';
@@ -32,7 +32,7 @@ export async function readTextState(
 ): Promise<PathState & { readonly text: string | undefined }> {
   const state = await readPath(host, path, { contentUpTo: CONTENT_LIMIT, flags: Boolean(attributes.attributes) });
   const content = contentOf(state);
-  return { ...state, text: content && textOf(content) };
+  return { ...state, text: content && decodeBytes(content) };
 }
 
 /** Either side is undefined when it is too large to have been read. */
@@ -64,7 +64,7 @@ export function convergeAttributes(entry: FileEntry, wanted: FileAttributes, rep
 /** Brings a file that was read with `readTextState` to this text, through links, making missing folders. */
 export function convergeText(state: PathState, text: string, options: WriteOptions, report = reportBackup): Inspection {
   const entry = entryOf(state, true);
-  const content = bytesOf(text);
+  const content = encodeText(text);
   if (state.content?.equals(content)) return convergeAttributes(entry, options, report);
   const folder = posix.dirname(operand(state.path));
   const prepare = state.missingFolders.length > 0 ? sh`mkdir -p ${folder} || exit` : undefined;

@@ -1,5 +1,5 @@
 import { ModuleFailure } from '../../engine/module.js';
-import { bytesOf, textOf } from './file-text.js';
+import { encodeText, decodeBytes } from '../../values/codecs.js';
 
 export interface Encoding {
   decode(bytes: Buffer): string;
@@ -7,7 +7,7 @@ export interface Encoding {
 }
 
 const BYTE_ORDER_MARK = '\ufeff';
-const UTF8: Encoding = { decode: textOf, encode: bytesOf };
+const UTF8: Encoding = { decode: decodeBytes, encode: encodeText };
 const UTF16_LE: Encoding = {
   decode: (bytes) => bytes.toString('utf16le'),
   encode: (text) => Buffer.from(text, 'utf16le'),

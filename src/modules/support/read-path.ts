@@ -48,6 +48,8 @@ export interface PathState extends FileEntry {
   readonly missingFolders: readonly string[];
   /** A folder on the way cannot be entered, so nothing is known of the path. */
   readonly hidden: boolean;
+  /** Something on the way is not a folder. */
+  readonly belowFile: boolean;
   readonly readable: boolean;
   readonly writable: boolean;
   readonly executable: boolean;
@@ -61,8 +63,8 @@ const PRINT_STATUS = `
 case $path in /*) file=$path;; *) file=./$path;; esac
 access= own= above=$path
 if [ -e "$file" ] || [ -L "$file" ]; then own=$(stat -c "$format" "$file"); else
-  while case $above in */*) above=\${above%/*};; *) above=.; false;; esac && [ ! -e "$above/" ]; do :; done
-  [ -x "$above/" ] || access=h
+  while case $above in */*) above=\${above%/*};; *) above=.; false;; esac && [ ! -e "\${above:-/}" ]; do :; done
+  if [ ! -d "$above/" ]; then access=f; elif [ ! -x "$above/" ]; then access=h; fi
 fi
 [ -r "$file" ] && access=\${access}r; [ -w "$file" ] && access=\${access}w; [ -x "$file" ] && access=\${access}x
 target=$own
@@ -108,8 +110,8 @@ export async function readPaths(
   if (paths.length === 0) return [];
   const boundary = randomUUID();
   const words = options.literal ? paths : paths.map(hostPath);
-  const command = sh`LC_ALL=C; ${new Command(SET_STATUS_FORMAT)}; umask
-for path in ${words}; do printf ${boundary}\n${describeCommand(options)}\ndone`;
+  const command = sh`set -- ${words}; LC_ALL=C; ${new Command(SET_STATUS_FORMAT)}; umask
+for path; do printf ${boundary}\n${describeCommand(options)}\ndone`;
   const { stdoutBytes } = mustSucceed(await host.read(command), `read ${paths[0]}`);
   const [umask, ...records] = splitBytes(stdoutBytes, boundary, paths.length + 1);
   return records.map((record) => parseState(record, parseInt(String(umask), 8), options));
@@ -168,6 +170,7 @@ function parseState(record: Buffer, umask: number, options: ReadOptions): PathSt
     link: linkText ? { text: linkText.slice(0, -1), realPath: realPath.slice(0, -1) } : undefined,
     targetStatus: linkText ? (target ? parseStatus(target) : undefined) : status,
     missingFolders: status ? [] : foldersBetween(above, path),
+    belowFile: access.includes('f'),
     hidden: access.includes('h'),
     readable: access.includes('r'),
     writable: access.includes('w'),

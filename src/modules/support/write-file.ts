@@ -33,6 +33,8 @@ export interface WriteOptions extends FileAttributes {
   readonly backup?: boolean | undefined;
   /** Writes in place when the file cannot be replaced, such as a bind mount. */
   readonly unsafe_writes?: boolean | undefined;
+  /** Takes nothing over from the file that is replaced. */
+  readonly startsAfresh?: boolean | undefined;
   /** Runs first in the same round trip, for example to make folders. */
   readonly prepare?: Command | undefined;
 }
@@ -67,7 +69,7 @@ export async function writeFile(
 
 function writeCommand(entry: FileEntry, content: FileContent, options: WriteOptions): Command {
   // A link is replaced, and has nothing to hand on to the file that takes its place.
-  const replaced = entry.status?.type === 'link' ? { ...entry, status: undefined } : entry;
+  const replaced = entry.status?.type === 'link' || options.startsAfresh ? { ...entry, status: undefined } : entry;
   const { status } = replaced;
   const mode = wantedMode(replaced, options);
   const relabel = script([

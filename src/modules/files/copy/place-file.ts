@@ -37,6 +37,8 @@ export interface FileSource {
   readonly md5?: string;
   /** What `mode: preserve` gives. */
   readonly mode?: number;
+  /** Such a source hands its mode to a file that it replaces. */
+  readonly isOnHost?: boolean;
 }
 
 export function comparisonOptions(placement: Placement, { diffMode }: ModuleContext): ReadOptions {
@@ -87,13 +89,14 @@ export function planFile(source: FileSource, state: PathState, placement: Placem
       result: { ...result, path: entry.path, ...describeFile(entry.status) },
     };
   }
+  const handedOver = source.isOnHost && entry.status && { startsAfresh: true, mode: mode ?? BigInt(source.mode!) };
   const before = state.targetStatus ? state.content : Buffer.alloc(0);
   const diff = contentDiff(entry.path, before, Buffer.isBuffer(source.content) ? source.content : undefined);
   return {
     result,
     diffs: [{ ...diff, afterHeader: source.path ?? entry.path }],
     async apply(host) {
-      const { status, backupFile } = await writeFile(host, entry, source.content, options);
+      const { status, backupFile } = await writeFile(host, entry, source.content, { ...options, ...handedOver });
       return { src: source.path ?? entry.path, md5sum: source.md5, backup_file: backupFile, ...describeFile(status) };
     },
   };

@@ -1,7 +1,8 @@
 import { ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
-import { sh } from '../../../transport/command.js';
+import { script, sh } from '../../../transport/command.js';
 import { byRunning, combine } from '../../support/combine.js';
 import { convergeAttributes } from '../../support/converge-file.js';
+import { initialAttributes } from '../../support/file-attributes.js';
 import { makeFolders } from '../../support/folders.js';
 import { operand } from '../../support/host-path.js';
 import { joinPath } from '../../support/list-tree.js';
@@ -13,8 +14,8 @@ export interface SourceTree {
   readonly path: string;
   /** Each folder comes before its content. */
   readonly items: readonly TreeItem[];
-  /** A tree that is on the host already gives new files and folders their own modes. */
-  readonly keepsModes: boolean;
+  /** A tree that is on the host already keeps its own modes, and `mode` is for `dest` alone. */
+  readonly onHost?: { readonly rootMode: number | undefined };
 }
 
 /** Plans to put a folder's content below `dest`. Nothing that is there already is removed. */
@@ -22,17 +23,25 @@ export async function placeTree(tree: SourceTree, placement: Placement, context:
   const root = await readPath(context.host, placement.dest);
   const paths = tree.items.map(({ name }) => joinPath(root.path, name));
   const states = await readPaths(context.host, paths, { ...comparisonOptions(placement, context), literal: true });
-  const parts = tree.items.map((item, index) => planItem(item, states[index]!, placement, tree.keepsModes));
-  const rootPart = root.status
-    ? {}
-    : byRunning(makeFolders([...root.missingFolders, root.path], folderAttributes(placement), root.umask));
-  return combine({ dest: joinPath(root.path, ''), src: tree.path }, [rootPart, ...parts]);
+  const parts = tree.items.map((item, index) => planItem(item, states[index]!, placement));
+  const rootMode = tree.onHost?.rootMode;
+  const folders = { ...folderAttributes(placement), ...(rootMode !== undefined && { mode: BigInt(rootMode) }) };
+  const creation = root.status
+    ? undefined
+    : byRunning(makeFolders([...root.missingFolders, root.path], folders, root.umask));
+  const ownAttributes = { ...placement, mode: placement.mode === 'preserve' ? undefined : placement.mode };
+  const finish = root.status
+    ? convergeAttributes(entryOf(root, true), ownAttributes)
+    : byRunning(script([sh`:`, initialAttributes(root, ownAttributes, true)]));
+  const result = { dest: tree.onHost ? root.path : joinPath(root.path, ''), src: tree.path };
+  const { apply, diffs } = combine(result, [creation, ...parts, tree.onHost && finish]);
+  return { result, diffs, apply: apply && (async (host) => void (await apply(host))) };
 }
 
-function planItem(item: TreeItem, state: PathState, placement: Placement, keepsModes: boolean): Inspection {
+function planItem(item: TreeItem, state: PathState, placement: Placement): Inspection {
   if (item.kind === 'file') {
-    const mode = placement.mode ?? (keepsModes && !state.status ? 'preserve' : undefined);
-    return planFile(item.source, state, { ...placement, mode });
+    const ownMode = state.status ? undefined : 'preserve';
+    return planFile(item.source, state, item.source.isOnHost ? { ...placement, mode: ownMode } : placement);
   }
   if (item.kind === 'link') {
     if (state.status?.type === 'directory') throw new ModuleFailure(`cannot link ${state.path}: it is a directory`);

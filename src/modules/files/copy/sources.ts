@@ -6,7 +6,7 @@ import type { HostReader } from '../../../transport/host.js';
 import { controllerContent, digestsOf } from '../../support/controller-file.js';
 import { operand } from '../../support/host-path.js';
 import { joinPath, listTree } from '../../support/list-tree.js';
-import { readPaths, SMALL_FILE, type PathState } from '../../support/read-path.js';
+import { digest, readPaths, SMALL_FILE, type PathState } from '../../support/read-path.js';
 import type { FileSource } from './place-file.js';
 
 /** One entry of a folder that is copied; `name` is its path from that folder. */
@@ -25,7 +25,15 @@ export async function controllerSource(files: ControllerFiles, path: string, dec
 export function hostSource({ path, checksum, targetStatus, content }: PathState): FileSource {
   if (!targetStatus) throw new ModuleFailure(`Source ${path} not found`);
   if (!checksum) throw new ModuleFailure(`Source ${path} not readable`);
-  return { path, content: content ?? sh`cat ${operand(path)}`, sha1: checksum, mode: targetStatus.mode };
+  const md5 = content && digest('md5', content);
+  return {
+    path,
+    content: content ?? sh`cat ${operand(path)}`,
+    sha1: checksum,
+    md5,
+    mode: targetStatus.mode,
+    isOnHost: true,
+  };
 }
 
 export interface WalkOptions {

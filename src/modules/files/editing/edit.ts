@@ -2,7 +2,7 @@ import type { ArgumentSpecs } from '../../../engine/argument-spec.js';
 import { ModuleFailure, type Inspection } from '../../../engine/module.js';
 import { compilePythonRegex, type PythonRegex } from '../../../values/regex.js';
 import { convergeText } from '../../support/converge-file.js';
-import { attributeChanges, fileAttributeArguments } from '../../support/file-attributes.js';
+import { attributeChanges, fileAttributeArguments, wantedMode } from '../../support/file-attributes.js';
 import { entryOf, type PathState } from '../../support/read-path.js';
 import type { WriteOptions } from '../../support/write-file.js';
 
@@ -36,9 +36,11 @@ export function planEdit(
   options: WriteOptions,
   backupKey = 'backup_file',
 ): Inspection & { readonly result: { readonly msg: string } } {
+  const entry = entryOf(state, true);
+  const hasOwnMode = !entry.status && wantedMode(entry, options) !== wantedMode(entry, {});
   const messages = [
     edit.text === state.text ? '' : edit.message,
-    attributeChanges(entryOf(state, true), options).length > 0 ? 'ownership, perms or SE linux context changed' : '',
+    hasOwnMode || attributeChanges(entry, options).length > 0 ? 'ownership, perms or SE linux context changed' : '',
   ];
   const plan = convergeText(state, edit.text, options, ({ backupFile }) =>
     backupFile ? { [backupKey]: backupFile } : {},

@@ -31,7 +31,7 @@ export async function inspectSymbolicLink(request: FileRequest, { host, emit }: 
     emit({ type: 'warning', message: `${state.path} links to nothing, so no attributes are set: use follow=false` });
   }
 
-  const result = { dest: state.path, src: src === undefined && follow ? state.link?.realPath : text };
+  const result = { dest: state.path, src: text };
   const target = follow && source.targetStatus ? entryOf(source, true) : undefined;
   if (state.link?.text === text)
     return planChange({ subject: state, result, adjusted: follow ? target : state }, request);

@@ -2,7 +2,7 @@ import type { Arguments, ArgumentSpecs } from '../../../engine/argument-spec.js'
 import { script, sh, type Command } from '../../../transport/command.js';
 import type { CommandOptions } from '../../../transport/host.js';
 import { fileAttributeArguments } from '../../support/file-attributes.js';
-import { textOf } from '../../support/file-text.js';
+import { decodeBytes } from '../../../values/codecs.js';
 import { receiveFile, scratchFolder, stdinOf } from '../../support/scratch.js';
 import type { StreamedContent } from '../../support/write-file.js';
 
@@ -112,7 +112,7 @@ export function parseSurvey(output: string, request: UnarchiveRequest): Survey {
   // With `--strip-components`, tar complains of the folder whose name it has emptied.
   const lines = differences.split('\n').filter((line) => !/^(?:tar: )?:/.test(line));
   const pattern = new RegExp(`: (?:${relevant.join('|')})$`);
-  const names = listing.split('\n').filter(Boolean).map(unescapeName);
+  const names = listing.split('\n').slice(0, -1).map(unescapeName);
   return { handler, names, differs: lines.some((line) => pattern.test(line)) };
 }
 
@@ -125,5 +125,5 @@ function unescapeName(name: string): string {
         ? code
         : String.fromCharCode(7 + control);
   });
-  return textOf(Buffer.from(bytes, 'latin1')).replace(/^\/+/, '');
+  return decodeBytes(Buffer.from(bytes, 'latin1')).replace(/^\/+/, '');
 }

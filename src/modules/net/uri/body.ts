@@ -6,7 +6,7 @@ import { dumpJson } from '../../../values/json.js';
 import { pyStr } from '../../../values/text.js';
 import { isDict, type Value } from '../../../values/value.js';
 import { findControllerFile } from '../../support/controller-file.js';
-import { bytesOf } from '../../support/file-text.js';
+import { encodeText } from '../../../values/codecs.js';
 
 export const BODY_FORMATS = ['raw', 'json', 'form-urlencoded', 'form-multipart'] as const;
 
@@ -19,14 +19,14 @@ export function encodeBody(body: Value, format: (typeof BODY_FORMATS)[number], f
   const isText = typeof body === 'string';
   switch (format) {
     case 'json':
-      return { body: bytesOf(isText ? body : dumpJson(body)), contentType: 'application/json' };
+      return { body: encodeText(isText ? body : dumpJson(body)), contentType: 'application/json' };
     case 'form-urlencoded':
-      return { body: bytesOf(isText ? body : formText(body)) };
+      return { body: encodeText(isText ? body : formText(body)) };
     case 'form-multipart':
       return multipart(body, files);
     case 'raw':
       if (isDict(body) || Array.isArray(body)) throw new ModuleFailure('body is not text: set body_format');
-      return { body: bytesOf(pyStr(body)) };
+      return { body: encodeText(pyStr(body)) };
   }
 }
 
@@ -57,15 +57,15 @@ function multipart(body: Value, files: ControllerFiles): EncodedBody {
     const file = filename ? `; filename=${quoted(posix.basename(filename))}` : '';
     const type = option('mime_type') ?? (isDict(field) ? 'application/octet-stream' : 'text/plain');
     return [
-      bytesOf(
+      encodeText(
         `--${boundary}\r\nContent-Type: ${type}\r\nContent-Disposition: form-data; name=${quoted(pyStr(name))}${file}\r\n\r\n`,
       ),
-      content === undefined ? files.read(findControllerFile(files, 'files', filename!)) : bytesOf(content),
-      bytesOf('\r\n'),
+      content === undefined ? files.read(findControllerFile(files, 'files', filename!)) : encodeText(content),
+      encodeText('\r\n'),
     ];
   });
   return {
-    body: Buffer.concat([...parts, bytesOf(`--${boundary}--\r\n`)]),
+    body: Buffer.concat([...parts, encodeText(`--${boundary}--\r\n`)]),
     contentType: `multipart/form-data; boundary=${boundary}`,
   };
 }
