@@ -1,0 +1,67 @@
+import { Command } from 'commander';
+import type { AnsibleConfig } from '../core/ansible-config.js';
+import { InputError } from '../core/errors.js';
+import type { EventSink } from '../engine/events.js';
+import type { PlaybookOptions } from '../engine/run.js';
+import { openRun, type OpenRun } from '../operations/open-run.js';
+import { FILE_MISSING } from '../playbook/loader.js';
+import { Screen } from '../report/ansible/screen.js';
+import { describeError } from '../report/errors.js';
+import { addRunOptions, positiveNumber, runOptionsFrom, type RunFlags } from './common-options.js';
+import { interruptSignal } from './interrupt.js';
+
+export interface AnsibleFlags extends RunFlags {
+  readonly limit?: string;
+  readonly forks?: number;
+  readonly check?: boolean;
+  readonly diff?: boolean;
+  readonly listHosts?: boolean;
+  readonly flushCache?: boolean;
+}
+
+export const EXIT = { error: 1, badUsage: 2, unparsable: 4, interrupted: 99 } as const;
+
+/** A command with the flags that `ansible` and `ansible-playbook` share. */
+export function ansibleCommand(name: string, description: string): Command {
+  const command = new Command(name)
+    .description(description)
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badUsage))
+    .option('-l, --limit <pattern>', 'run on these hosts only')
+    .option('-f, --forks <count>', 'how many hosts work at once', positiveNumber)
+    .option('-C, --check', 'change nothing, and tell what would change')
+    .option('-D, --diff', 'show the differences in the files that change')
+    .option('--list-hosts', 'list the hosts, and run nothing')
+    .option('--flush-cache', "forget the hosts' cached facts");
+  return addRunOptions(command);
+}
+
+export function playbookOptionsFrom(flags: AnsibleFlags, config: AnsibleConfig): PlaybookOptions {
+  const { limit, forks, flushCache } = flags;
+  return { limit, forks, flushCache, checkMode: flags.check, diffMode: flags.diff ?? config.diffAlways };
+}
+
+/** Opens the run that the flags describe, and turns whatever ends `work` into Ansible's exit code. */
+export async function withRun(
+  flags: AnsibleFlags,
+  report: (screen: Screen, config: AnsibleConfig) => EventSink,
+  work: (opened: OpenRun, screen: Screen) => Promise<number>,
+): Promise<number> {
+  const options = await runOptionsFrom(flags);
+  const screen = new Screen(process, options.config);
+  const signal = interruptSignal();
+  const opened = await openRun({ ...options, signal, emit: report(screen, options.config) });
+  try {
+    const exitCode = await work(opened, screen);
+    signal.throwIfAborted();
+    return exitCode;
+  } catch (error) {
+    console.error(signal.aborted ? ' [ERROR]: User interrupted execution' : describeError(error));
+    return signal.aborted ? EXIT.interrupted : exitCodeOf(error);
+  } finally {
+    await opened.run.close();
+  }
+}
+
+function exitCodeOf(error: unknown): number {
+  return error instanceof InputError && error.code !== FILE_MISSING ? EXIT.unparsable : EXIT.error;
+}

@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import { listPlaybook } from '../report/ansible/listing.js';
+import { PlaybookReport } from '../report/ansible/playbook-report.js';
+import { ansibleCommand, playbookOptionsFrom, withRun, type AnsibleFlags } from './ansible-command.js';
+import { collect } from './vault-options.js';
+
+interface PlaybookFlags extends AnsibleFlags {
+  readonly tags?: string[];
+  readonly skipTags?: string[];
+  readonly startAtTask?: string;
+  readonly forceHandlers?: boolean;
+  readonly syntaxCheck?: boolean;
+  readonly listTasks?: boolean;
+  readonly listTags?: boolean;
+}
+
+function playbookCommand(): Command {
+  return ansibleCommand('tsprov playbook', 'Run playbooks, as ansible-playbook does')
+    .argument('<playbook...>', 'the playbooks, in order')
+    .option('-t, --tags <tags>', 'run only the tasks that have these tags', collect)
+    .option('--skip-tags <tags>', 'leave out the tasks that have these tags', collect)
+    .option('--start-at-task <name>', 'start at the task of this name')
+    .option('--force-handlers', 'run handlers even on hosts that have failed')
+    .option('--syntax-check', 'read the playbooks, and run nothing')
+    .option('--list-tasks', 'list the tasks, and run nothing')
+    .option('--list-tags', 'list the tags, and run nothing');
+}
+
+function tagList(configured: readonly string[], flags: readonly string[] = []): string[] {
+  return [...configured, ...flags.flatMap((tags) => tags.split(',').map((tag) => tag.trim()))];
+}
+
+export async function main(argv: string[]): Promise<number> {
+  const command = playbookCommand().parse(argv, { from: 'user' });
+  const flags = command.opts<PlaybookFlags>();
+  return withRun(
+    flags,
+    (screen, config) => new PlaybookReport(screen, config).emit,
+    async ({ run, config }, screen) => {
+      const options = {
+        ...playbookOptionsFrom(flags, config),
+        tags: tagList(config.runTags, flags.tags),
+        skipTags: tagList(config.skipTags, flags.skipTags),
+        startAtTask: flags.startAtTask,
+        forceHandlers: flags.forceHandlers,
+      };
+      if (!flags.syntaxCheck && !flags.listHosts && !flags.listTasks && !flags.listTags) {
+        return (await run.runPlaybooks(command.args, options)).exitCode;
+      }
+      const listings = command.args.map((path) => [
+        `\nplaybook: ${path}`,
+        ...listPlaybook(run, run.load(path, options), options, flags),
+      ]);
+      screen.line(listings.flat().join('\n'));
+      return 0;
+    },
+  );
+}

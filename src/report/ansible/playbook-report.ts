@@ -1,0 +1,112 @@
+import type { AnsibleConfig } from '../../core/ansible-config.js';
+import { formatPosition } from '../../core/source.js';
+import type { RunEvent, TaskLabel, TaskReport } from '../../engine/events.js';
+import { showDiffs } from './diffs.js';
+import { showRecap } from './recap.js';
+import { isAlwaysShown, resultAsJson, shownResult } from './results.js';
+import type { Screen } from './screen.js';
+
+type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+
+function hostLabel({ host, delegatedTo }: TaskReport): string {
+  return delegatedTo === undefined || delegatedTo === host ? `[${host}]` : `[${host} -> ${delegatedTo}]`;
+}
+
+/** Prints a run as Ansible's default callback does. */
+export class PlaybookReport {
+  private headedTask: number | undefined;
+  /** The hosts whose current task has reported items, so that its summary would say nothing new. */
+  private readonly looping = new Set<string>();
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly config: AnsibleConfig,
+  ) {}
+
+  readonly emit = (event: RunEvent): void => {
+    switch (event.type) {
+      case 'play-start':
+        this.headedTask = undefined;
+        this.screen.banner(event.play ? `PLAY [${event.play}]` : 'PLAY');
+        if (event.hosts.length === 0) this.screen.line('skipping: no hosts matched', 'skipped');
+        return;
+      case 'play-end':
+        return;
+      case 'no-hosts-left':
+        return this.screen.banner('NO MORE HOSTS LEFT');
+      case 'task-start':
+        if (this.config.displayOkHosts && this.config.displaySkippedHosts) this.head(event.task);
+        return;
+      case 'included':
+        return this.showInclude(event);
+      case 'retry':
+        return this.showRetry(event);
+      case 'item-result':
+        return this.showItem(event);
+      case 'task-result':
+        return this.showResult(event);
+      case 'recap':
+        return showRecap(this.screen, event.counts);
+      default:
+        return this.screen.activity(event);
+    }
+  };
+
+  private head({ id, name, role, isHandler, position }: TaskLabel): void {
+    if (id === this.headedTask) return;
+    this.headedTask = id;
+    this.screen.banner(`${isHandler ? 'RUNNING HANDLER' : 'TASK'} [${role ? `${role} : ` : ''}${name.trim()}]`);
+    if (this.config.verbosity >= 2 && position) this.screen.line(`task path: ${formatPosition(position)}`, 'detail');
+  }
+
+  private showInclude({ name, hosts, label }: EventOf<'included'>): void {
+    const item = label === undefined ? '' : ` => (item=${label})`;
+    this.screen.line(`included: ${name} for ${hosts.join(', ')}${item}`, 'skipped');
+  }
+
+  private showRetry({ task, host, retriesLeft }: EventOf<'retry'>): void {
+    const name = task.role ? `${task.role} : ${task.name}` : task.name;
+    this.screen.line(`FAILED - RETRYING: [${host}]: ${name} (${retriesLeft} retries left).`, 'detail');
+  }
+
+  private showItem(report: EventOf<'item-result'>): void {
+    this.looping.add(`${report.task.id} ${report.host}`);
+    if (report.status !== 'failed' && report.status !== 'unreachable') {
+      return this.showSuccess(report, ` => (item=${report.label})${report.status === 'skipped' ? ' ' : ''}`);
+    }
+    this.head(report.task);
+    this.screen.line(`failed: ${hostLabel(report)} (item=${report.label}) => ${this.json(report)}`, 'failed');
+  }
+
+  private showResult(report: EventOf<'task-result'>): void {
+    const { task, host, status, ignored, findings } = report;
+    const hadItems = this.looping.delete(`${task.id} ${host}`);
+    if (status !== 'failed' && status !== 'unreachable') {
+      if (!hadItems || status === 'skipped') this.showSuccess(report, '');
+      return;
+    }
+    if (!hadItems || status === 'unreachable') {
+      this.head(task);
+      this.screen.line(`fatal: ${hostLabel(report)}: ${status.toUpperCase()}! => ${this.json(report)}`, status);
+    }
+    for (const { fix } of findings) if (fix) this.screen.line(`  Fix: ${fix}`, status);
+    if (ignored) this.screen.line('...ignoring', 'skipped');
+  }
+
+  private showSuccess(report: TaskReport, item: string): void {
+    const { status, task } = report;
+    const { displayOkHosts, displaySkippedHosts, verbosity, diffContext } = this.config;
+    if ((status === 'ok' && !displayOkHosts) || (status === 'skipped' && !displaySkippedHosts)) return;
+    this.head(task);
+    if (status === 'ok' && /^ansible\.builtin\.(include_tasks|include_role|meta)$/.test(task.action)) return;
+    if (status === 'changed') showDiffs(this.screen, report.diffs, diffContext);
+    const isShown = verbosity > 0 ? task.name !== 'Gathering Facts' : status !== 'skipped' && isAlwaysShown(report);
+    const start = status === 'skipped' ? `skipping: [${report.host}]` : `${status}: ${hostLabel(report)}`;
+    this.screen.line(`${start}${item}${isShown ? ` => ${this.json(report)}` : ''}`, status);
+  }
+
+  private json(report: TaskReport): string {
+    const isIndented = this.config.verbosity > 2 || (isAlwaysShown(report) && report.status !== 'skipped');
+    return resultAsJson(shownResult(report), isIndented);
+  }
+}

@@ -1,0 +1,31 @@
+import type { TaskReport } from '../../engine/events.js';
+import { dumpJson } from '../../values/json.js';
+import { pyStr } from '../../values/text.js';
+import type { Dict } from '../../values/value.js';
+
+const DEBUG = 'ansible.builtin.debug';
+const NEVER_SHOWN = ['failed', 'skipped', 'diff', 'invocation', 'warnings'];
+const NOT_SHOWN_BY_DEBUG = ['changed', 'skip_reason', 'ansible_loop_var', 'ansible_index_var', 'ansible_loop'];
+
+/** The part of a result that Ansible prints. */
+export function shownResult({ task, result }: TaskReport): Dict {
+  const isDebug = task.action === DEBUG;
+  if (isDebug && result.has('msg')) return new Map([['msg', result.get('msg')!]]);
+  const hidden = isDebug ? [...NEVER_SHOWN, ...NOT_SHOWN_BY_DEBUG] : NEVER_SHOWN;
+  return new Map([...result].filter(([key]) => !hidden.includes(pyStr(key))));
+}
+
+export function resultAsJson(result: Dict, isIndented: boolean): string {
+  const options = { indent: isIndented ? 4 : null, ensureAscii: false };
+  try {
+    return dumpJson(result, { ...options, sortKeys: true });
+  } catch {
+    // Keys of different types have no order.
+    return dumpJson(result, options);
+  }
+}
+
+/** Whether the result is printed even without -v. */
+export function isAlwaysShown({ task }: TaskReport): boolean {
+  return task.action === DEBUG || task.action === 'ansible.builtin.assert';
+}
