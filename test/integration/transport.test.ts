@@ -10,11 +10,11 @@ import { behavesAsHost } from '../transport/host-contract.js';
 
 const PASSWORD = `p'w $ord`;
 const ACCOUNTS = sh`set -e
-for user in ann tty nosudo; do useradd -m -s /bin/sh $user; done
+for user in ann strict nosudo; do useradd -m -s /bin/sh $user; done
 useradd -m -s /usr/sbin/nologin service
-for user in ann tty nosudo service root; do printf '%s:%s\\n' $user ${PASSWORD}; done | chpasswd
-printf 'ann ALL=(ALL) ALL\\ntty ALL=(ALL) NOPASSWD: ALL\\nDefaults:tty requiretty\\n' >/etc/sudoers.d/test
-printf 'Match User tty\\nPasswordAuthentication no\\nKbdInteractiveAuthentication yes\\n' >>/etc/ssh/sshd_config
+for user in ann strict nosudo service root; do printf '%s:%s\\n' $user ${PASSWORD}; done | chpasswd
+printf 'ann ALL=(ALL) ALL\\nstrict ALL=(ALL) NOPASSWD: ALL\\nDefaults:strict requiretty\\n' >/etc/sudoers.d/test
+printf 'Match User strict\\nPasswordAuthentication no\\nKbdInteractiveAuthentication yes\\n' >>/etc/ssh/sshd_config
 sed -i 's/^KbdInteractiveAuthentication no/KbdInteractiveAuthentication yes/' /etc/ssh/sshd_config
 echo 'echo noise; printf noise >&2' >>/root/.profile
 systemctl restart ssh`;
@@ -50,7 +50,7 @@ describe('logins and become on a lab host', () => {
 
   it('logs in with a password, by either method and either client', async () => {
     assert.equal(await whoami(as('ann')), 'ann');
-    assert.equal(await whoami(as('tty')), 'tty');
+    assert.equal(await whoami(as('strict')), 'strict');
     assert.equal(await whoami(as('ann', { ansible_ssh_executable: 'ssh' })), 'ann');
     await assertFails(as('ann', { ansible_password: 'wrong' }), UnreachableError, 'ssh-auth-failed', /a password/);
     await assertFails(as('service'), UnreachableError, 'ssh-unreachable', /got no shell: This account/);
@@ -75,7 +75,7 @@ describe('logins and become on a lab host', () => {
       const wrong = becoming('ann', { ansible_become_method, ansible_become_password: 'wrong' });
       await assertFails(wrong, BecomeError, 'sudo-password-required', /Incorrect su/);
     }
-    await assertFails(becoming('tty'), BecomeError, 'become-failed', /!requiretty/);
+    await assertFails(becoming('strict'), BecomeError, 'become-failed', /!requiretty/);
     await assertFails(
       becoming('nosudo', { ansible_become_password: PASSWORD }),
       BecomeError,
@@ -99,6 +99,7 @@ describe('logins and become on a lab host', () => {
       status: 'enabled',
       source: 'systemd',
     });
+    assert.equal(services['sshd.service'].state, 'active');
     const { packages } = (await runOn(host, 'package_facts')).ansible_facts;
     assert.equal(packages.sudo[0].version, await lab().output('node1', "dpkg-query -W -f '${Version}' sudo"));
   });

@@ -93,7 +93,7 @@ export function behavesAsHost(getHost) {
 
 /** For hosts whose loopback is the test's own. */
 export async function assertDials(host) {
-  const server = createServer((socket) => socket.once('data', (data) => socket.end(`got ${data}`)));
+  const server = createServer((socket) => socket.once('data', (data) => socket.end(`got ${data.toString()}`)));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   try {
     const stream = await host.dial('127.0.0.1', server.address().port);

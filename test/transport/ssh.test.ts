@@ -22,7 +22,7 @@ async function findingOf(host) {
 describe('SSH against a real sshd', () => {
   const sshd = useSshd();
   const knowHost = (port, name) =>
-    writeFileSync(sshd.path('known_hosts'), `[127.0.0.1]:${port} ${readFileSync(sshd.path(`${name}.pub`))}`);
+    writeFileSync(sshd.path('known_hosts'), `[127.0.0.1]:${port} ${readFileSync(sshd.path(`${name}.pub`), 'utf8')}`);
 
   describe('as a Host', () => {
     behavesAsHost(async () => {

@@ -15,7 +15,8 @@ export const serviceFacts = defineModule({
       scripts: sh`! command -v rc-status >/dev/null && service --status-all`,
       openrc: sh`rc-status --all --nocolor`,
       units: sh`${SYSTEMCTL} list-units`,
-      unitFiles: sh`${SYSTEMCTL} list-unit-files`,
+      unitFiles: sh`files=$(${SYSTEMCTL} list-unit-files) && printf '%s\\n==\\n' "$files" &&
+systemctl is-active -- $(printf '%s\\n' "$files" | sed -n 's/^\\([^ @]*\\)  *alias.*/\\1/p')`,
     });
     const all = [
       ...sysvServices(scripts.stdout),
@@ -52,18 +53,22 @@ function openrcServices(listing: string): Service[] {
   }));
 }
 
-export function systemdServices(units: string, unitFiles: string): Service[] {
+/** The list of unit files is followed by the state of each alias in it. */
+function systemdServices(units: string, unitFiles: string): Service[] {
+  const [files = [], aliasStates = []] = unitFiles.split('==\n').map(nonEmptyLines);
   const services = new Map<string, Service>();
   const troubles = ['not-found', 'masked', 'failed'];
   for (const [name = '', load = '', active = '', detail] of nonEmptyLines(units).map(words)) {
     const status = troubles.find((trouble) => trouble === load || trouble === active) ?? active;
     services.set(name, { name, state: detail === 'running' ? 'running' : 'stopped', status, source: 'systemd' });
   }
-  for (const [name = '', status] of nonEmptyLines(unitFiles).map(words)) {
+  for (const [name = '', status] of files.map(words)) {
+    // A template has no state; a unit that is not loaded is inactive.
+    const state = name.includes('@')
+      ? 'unknown'
+      : ((status === 'alias' ? aliasStates.shift() : undefined) ?? 'inactive');
     const loaded = services.get(name);
-    // A template has no state; any other unit that is not loaded is inactive.
-    if (!loaded)
-      services.set(name, { name, state: name.includes('@.') ? 'unknown' : 'inactive', status, source: 'systemd' });
+    if (!loaded) services.set(name, { name, state, status, source: 'systemd' });
     else if (!troubles.includes(loaded.status ?? '')) loaded.status = status;
   }
   return [...services.values()];

@@ -76,7 +76,7 @@ describe('distribution facts', () => {
   for (const [osRelease, others, expected] of cases) {
     it(expected, () => {
       const files = Object.entries({ 'os-release': osRelease, ...others }).map(
-        ([name, text]) => `==> /etc/${name} <==\n${text}\n`,
+        ([name, text]) => `==> /etc/${name} <==\n${String(text)}\n`,
       );
       const facts = distribution.collect(new Survey(new Map([['files', files.join('\n')]])), {});
       const names = [
@@ -86,7 +86,10 @@ describe('distribution facts', () => {
         'distribution_major_version',
         'distribution_release',
       ];
-      assert.equal(names.map((name) => facts[name]).join('|'), expected);
+      assert.deepEqual(
+        names.map((name) => facts[name]),
+        expected.split('|'),
+      );
     });
   }
 });
