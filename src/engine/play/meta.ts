@@ -1,0 +1,61 @@
+import { InputError } from '../../core/errors.js';
+import { FREE_FORM } from '../../playbook/key-value.js';
+import type { Task } from '../../playbook/tree.js';
+import { pyStr } from '../../values/text.js';
+import { taskHost } from '../task/connect.js';
+import { Keywords } from '../task/keywords.js';
+import type { Flow } from './batch.js';
+import { labelOf } from './selection.js';
+
+/** The condition of these is judged for each host; that of the others once, for the first. */
+const PER_HOST = new Set(['noop', 'reset_connection', 'end_host', 'end_role', 'flush_handlers']);
+
+export async function runMeta(flow: Flow, task: Task, flush: (flow: Flow) => Promise<void>): Promise<void> {
+  const { batch } = flow;
+  const { execution, started } = batch;
+  const action = pyStr(task.action.args.get(FREE_FORM)!);
+  const holdsFor = (host: string): boolean =>
+    !new Keywords(task, batch.scope(host, task.context)).firstUnmet(task.context.when);
+  const hosts = (PER_HOST.has(action) ? flow.hosts : flow.hosts.slice(0, 1)).filter(holdsFor);
+  if (hosts.length === 0) return;
+  switch (action) {
+    case 'flush_handlers':
+      return flush({ ...flow, hosts });
+    case 'end_host':
+      return hosts.forEach((host) => batch.ended.add(host));
+    case 'end_role':
+      return hosts.forEach((host) => batch.leavingRole.set(host, task.context.role!));
+    case 'end_play':
+    case 'end_batch':
+      batch.endsPlay = action === 'end_play';
+      return batch.hosts.forEach((host) => batch.ended.add(host));
+    case 'clear_facts':
+      return batch.hosts.forEach((host) => started.store.clearFacts(host));
+    case 'clear_host_errors':
+      // They sit out the rest of this play, and take part in the next.
+      for (const host of batch.hosts) {
+        if (execution.failed.delete(host) || execution.unreachable.delete(host)) batch.ended.add(host);
+        if (batch.ended.has(host)) batch.failing.delete(host);
+      }
+      return;
+    case 'reset_connection': {
+      const label = labelOf(batch, task, hosts[0]!);
+      const taskRuns = hosts.map((host) => ({
+        execution,
+        task,
+        label,
+        host,
+        audience: [host],
+        scope: batch.scope(host, task.context),
+      }));
+      await Promise.all(taskRuns.map((taskRun) => taskHost(taskRun, undefined).reconnect()));
+      return;
+    }
+    case 'refresh_inventory':
+      throw new InputError('meta: refresh_inventory is not supported', {
+        position: task.position,
+        fix: 'Use add_host.',
+      });
+    default:
+  }
+}

@@ -1,0 +1,47 @@
+import { InputError } from '../../core/errors.js';
+import { asList } from '../../playbook/fields.js';
+import type { Play } from '../../playbook/tree.js';
+import type { Templar } from '../../template/templar.js';
+import { pyRepr, pyStr } from '../../values/text.js';
+import type { RunState } from '../state.js';
+
+function ordered(hosts: readonly string[], order: string): readonly string[] {
+  if (order === 'shuffle') {
+    const drawn = hosts.map((host) => ({ host, lot: Math.random() }));
+    return drawn.sort((left, right) => left.lot - right.lot).map(({ host }) => host);
+  }
+  const base = order.endsWith('sorted') ? hosts.toSorted() : hosts;
+  return order.startsWith('reverse') ? base.toReversed() : base;
+}
+
+export function playHosts(
+  { inventory }: RunState,
+  play: Play,
+  templar: Templar,
+  limit: string | undefined,
+): readonly string[] {
+  const matched = inventory.match(asList(templar.resolve(play.hosts)).flat().map(pyStr));
+  const allowed = limit === undefined ? undefined : inventory.matchLimit(limit);
+  const hosts = allowed ? matched.filter((host) => allowed.has(host)) : matched;
+  return ordered(hosts, pyStr(templar.resolve(play.order ?? 'inventory')));
+}
+
+/** The `serial` batches. The last size repeats, and a size of zero or less takes all the rest. */
+export function serialBatches(play: Play, templar: Templar, hosts: readonly string[]): (readonly string[])[] {
+  const sizes = asList(templar.resolve(play.serial ?? null)).map((entry) => {
+    const [, digits, percent] = /^\s*(-?\d+(?:\.\d+)?)\s*(%?)\s*$/.exec(pyStr(entry)) ?? [];
+    if (digits === undefined) {
+      throw new InputError(`'serial' cannot be ${pyRepr(entry)}`, {
+        position: play.position,
+        fix: 'Give a number, or one like "30%".',
+      });
+    }
+    return percent ? Math.trunc((Number(digits) / 100) * hosts.length) || 1 : Math.trunc(Number(digits));
+  });
+  const batches: (readonly string[])[] = [];
+  for (let start = 0; start < hosts.length; start += batches.at(-1)!.length) {
+    const size = sizes[batches.length] ?? sizes.at(-1) ?? 0;
+    batches.push(hosts.slice(start, size > 0 ? start + size : undefined));
+  }
+  return batches;
+}

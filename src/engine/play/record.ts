@@ -1,0 +1,74 @@
+import { isInclude } from '../../playbook/task.js';
+import { toDict } from '../../values/plain.js';
+import { pyStr } from '../../values/text.js';
+import type { Dict } from '../../values/value.js';
+import type { TaskStatus } from '../events.js';
+import { reportOf, type Round, type TaskOutcome } from '../task/execute.js';
+import { holds, statusOf } from '../task/outcome.js';
+import type { TaskRun } from '../task/task-run.js';
+import { addTo, type Flow } from './batch.js';
+import { notify } from './notify.js';
+
+const NO_ROUND: Round = {
+  result: new Map(),
+  loopVariables: new Map(),
+  loopFromHost: false,
+  label: undefined,
+  isHidden: false,
+  ignoresErrors: false,
+  ignoresUnreachable: false,
+};
+
+function isIgnored(status: TaskStatus, rounds: readonly Round[]): boolean {
+  if (status !== 'failed' && status !== 'unreachable') return false;
+  const bad = rounds.filter(({ result }) => holds(result, status));
+  return bad.every((round) => (status === 'failed' ? round.ignoresErrors : round.ignoresUnreachable));
+}
+
+/** Registers, counts, reports and notifies. Tells whether the host has failed or become unreachable. */
+export function recordOutcome(flow: Flow, taskRun: TaskRun, { result, rounds, isLoop }: TaskOutcome): boolean {
+  const { batch } = flow;
+  const { task, host, audience, execution } = taskRun;
+  const { store } = batch.started;
+  if (task.register)
+    for (const each of audience) store.set(each, new Map([[task.register, result]]), { fromHost: true });
+
+  const status = statusOf(result);
+  const ignored = isIgnored(status, rounds);
+  const isHidden = rounds.some((round) => round.isHidden);
+  const whole = isLoop
+    ? { ...NO_ROUND, isHidden, secrets: rounds.flatMap(({ secrets }) => secrets ?? []) }
+    : rounds[0]!;
+  const findings = isHidden ? [] : rounds.flatMap((round) => round.findings ?? []);
+  execution.run.emit({ type: 'task-result', ...reportOf(taskRun, whole, result), ignored, findings });
+
+  const counts = batch.counts(host);
+  const { role } = task.context;
+  if (role && status !== 'skipped' && status !== 'unreachable') addTo(batch.begunRoles, role.identity, host);
+  if (status === 'skipped') counts.skipped++;
+  else if (ignored) counts.ignored++;
+  else if (status === 'unreachable') {
+    counts.unreachable++;
+    execution.unreachable.add(host);
+    return true;
+  } else if (status === 'failed') {
+    recordFailure(flow, taskRun, result);
+    return true;
+  }
+  // An include counts once for each file that it brings.
+  if (status === 'skipped' || (isInclude(task) && !ignored)) return false;
+  counts.ok++;
+  if (holds(result, 'changed')) counts.changed++;
+  if (status !== 'changed') return false;
+  for (const name of new Set(rounds.flatMap((round) => round.notify ?? []))) notify(batch, task, host, name);
+  return false;
+}
+
+function recordFailure({ batch, isRescuable }: Flow, { task, host, label }: TaskRun, result: Dict): void {
+  batch.fail(host, isRescuable);
+  batch.counts(host)[isRescuable ? 'rescued' : 'failed']++;
+  if (!isRescuable) return;
+  const failedTask = { name: task.name === undefined ? '' : label.name, action: pyStr(task.action.written) };
+  const variables = toDict({ ansible_failed_task: failedTask, ansible_failed_result: result });
+  batch.started.store.set(host, variables, { fromHost: true });
+}

@@ -1,0 +1,81 @@
+import PQueue from 'p-queue';
+import { InputError } from '../../core/errors.js';
+import type { Task } from '../../playbook/tree.js';
+import { executeTask, type TaskOutcome } from '../task/execute.js';
+import { Keywords } from '../task/keywords.js';
+import type { TaskRun } from '../task/task-run.js';
+import type { Batch, Flow } from './batch.js';
+import { recordOutcome } from './record.js';
+import { labelOf } from './selection.js';
+
+export interface HostOutcome extends TaskOutcome {
+  readonly taskRun: TaskRun;
+}
+
+interface Scheduling {
+  readonly runsOnce: boolean;
+  readonly isFatal: boolean;
+  readonly throttle: PQueue | undefined;
+}
+
+// Under the free strategy the hosts reach a task at different times, and still share its limit.
+const throttles = new WeakMap<Task, PQueue>();
+
+async function schedulingOf(batch: Batch, task: Task, host: string): Promise<Scheduling> {
+  const { modules, run } = batch.execution;
+  const keywords = new Keywords(task, batch.scope(host, task.context));
+  const module = task.action.name === undefined ? undefined : await modules[task.action.name]?.();
+  const { isLinear } = batch.started;
+  const concurrency = keywords.number('throttle') ?? 0;
+  if (concurrency >= 1 && !throttles.has(task)) throttles.set(task, new PQueue({ concurrency }));
+  const runsOnce = isLinear && ((keywords.flag('run_once') ?? false) || (module?.runsOnce ?? false));
+  const isFatal = isLinear && (runsOnce || (keywords.flag('any_errors_fatal') ?? run.config.anyErrorsFatal));
+  return { runsOnce, isFatal, throttle: throttles.get(task) };
+}
+
+/** Runs one task on the flow's hosts and waits for them all: this is the one barrier of lock-step. */
+export async function runTask(flow: Flow, task: Task): Promise<HostOutcome[]> {
+  const { batch, hosts } = flow;
+  const { execution } = batch;
+  const { runsOnce, isFatal, throttle } = await schedulingOf(batch, task, hosts[0]!);
+  const label = labelOf(batch, task, hosts[0]!);
+  let anyFailed = false;
+  const runOn = async (host: string): Promise<HostOutcome[]> => {
+    execution.run.signal.throwIfAborted();
+    if (execution.isHalted) return [];
+    const audience = runsOnce ? batch.hosts : [host];
+    const taskRun = { execution, task, label, host, audience, scope: batch.scope(host, task.context) };
+    execution.run.emit({ type: 'task-start', task: label, host });
+    const outcome = await executeTask(taskRun);
+    if (recordOutcome(flow, taskRun, outcome)) anyFailed = true;
+    return [{ ...outcome, taskRun }];
+  };
+  const queued = (host: string): Promise<HostOutcome[]> => execution.forks.add(() => runOn(host));
+  const targets = runsOnce ? hosts.slice(0, 1) : hosts;
+  const outcomes = await allEnded(targets.map((host) => (throttle ? throttle.add(() => queued(host)) : queued(host))));
+  if (anyFailed) reactToFailure(flow, isFatal);
+  return outcomes.flat();
+}
+
+/** Like Promise.all, but nothing is still running when it throws. */
+export async function allEnded<T>(steps: readonly Promise<T>[]): Promise<T[]> {
+  const outcomes = await Promise.allSettled(steps);
+  const errors = outcomes.flatMap((outcome): unknown[] => (outcome.status === 'rejected' ? [outcome.reason] : []));
+  if (errors.length > 0) throw errors.find((error) => !(error instanceof InputError)) ?? errors[0];
+  return Promise.all(steps);
+}
+
+function reactToFailure({ batch, hosts, isRescuable }: Flow, isFatal: boolean): void {
+  const { execution, started } = batch;
+  if (isFatal) {
+    // Hosts that wait in another branch, such as an include that only some took, fail too.
+    const others = isRescuable ? hosts : batch.hosts;
+    for (const host of batch.active(others)) batch.fail(host, isRescuable);
+  }
+  const failed = batch.hosts.filter((host) => execution.failed.has(host)).length;
+  if (started.maxFailPercentage !== undefined && (failed / batch.hosts.length) * 100 > started.maxFailPercentage) {
+    for (const host of batch.hosts) batch.fail(host, false);
+    batch.isAborted = true;
+  }
+  if (started.play.needs !== undefined && !isRescuable) execution.isHalted = true;
+}

@@ -1,0 +1,47 @@
+import { randomBytes } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { ConnectionPool } from '../transport/pool.js';
+import { loadDataFile } from '../values/data-file.js';
+import type { Dict, Value } from '../values/value.js';
+import type { RunSetup, RunState } from './state.js';
+
+export function createRunState(setup: RunSetup): RunState {
+  const { config, inventory, vault, emit, ask, signal } = setup;
+  const warned = new Set<string>();
+  const warn = (message: string): void => {
+    if (!warned.has(message)) emit({ type: 'warning', message });
+    warned.add(message);
+  };
+  const files = new Map<string, { stamp: string; data: Value }>();
+  let groups: { revision: number; dict: Dict } | undefined;
+  return {
+    ...setup,
+    pool: new ConnectionPool({
+      emit,
+      askPassphrase: ask && ((keyFile) => ask(`Enter passphrase for key '${keyFile}': `, { echo: false, signal })),
+    }),
+    templates: {
+      plugins: setup.plugins,
+      warn,
+      extensions: config.jinja2Extensions,
+      ansibleManaged: config.ansibleManaged,
+    },
+    omit: `__omit_place_holder__${randomBytes(20).toString('hex')}`,
+    readData(path) {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+      if (files.get(path)?.stamp !== stamp) {
+        const data = loadDataFile(path, vault, (message, position) => emit({ type: 'warning', message, position }));
+        files.set(path, { stamp, data });
+      }
+      return files.get(path)!.data;
+    },
+    groups() {
+      if (groups?.revision !== inventory.revision) {
+        const dict: Dict = new Map(inventory.groupNames().map((name) => [name, [...inventory.hostsOf(name)]]));
+        groups = { revision: inventory.revision, dict };
+      }
+      return groups.dict;
+    },
+  };
+}

@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../../core/errors.js';
+import { isInclude } from '../../playbook/task.js';
+import type { Condition } from '../../playbook/tree.js';
+import { toDict } from '../../values/plain.js';
+import { pyStr } from '../../values/text.js';
+import { isDict, type Dict } from '../../values/value.js';
+import { hostLayer } from '../variables/viewpoint.js';
+import { invoke } from './invoke.js';
+import { Keywords } from './keywords.js';
+import { failureOutcome, holds, type Outcome } from './outcome.js';
+import { moduleNameOf, resolveArguments } from './task-arguments.js';
+import type { TaskRun } from './task-run.js';
+
+const DEFAULT_RETRIES = 3;
+const DEFAULT_DELAY_SECONDS = 5;
+
+export function skippedBy({ test }: Condition): Outcome {
+  const condition = typeof test === 'boolean' ? test : pyStr(test);
+  return {
+    result: toDict({
+      changed: false,
+      skipped: true,
+      skip_reason: 'Conditional result was False',
+      false_condition: condition,
+    }),
+  };
+}
+
+/** Runs a task once, or for one item of its loop: `when`, the module, `until`, and what it sets. */
+export async function attempt(taskRun: TaskRun): Promise<Outcome> {
+  const { task, scope, execution } = taskRun;
+  const keywords = new Keywords(task, scope);
+  try {
+    const unmet = keywords.firstUnmet(task.context.when);
+    if (unmet) return skippedBy(unmet);
+    if (isInclude(task))
+      return { result: toDict({ changed: false }), include: resolveArguments(taskRun, undefined).values };
+    const delegatedTo = keywords.text('delegate_to');
+    const module = await execution.modules[moduleNameOf(taskRun)]!();
+    const given = resolveArguments(taskRun, module);
+    const outcome = await retrying(taskRun, () => invoke(taskRun, module, given, delegatedTo));
+    if (!holds(outcome.result, 'failed'))
+      keepVariables(taskRun, outcome, keywords.flag('delegate_facts') ? delegatedTo : undefined);
+    return { ...outcome, delegatedTo, notify: keywords.list('notify') };
+  } catch (error) {
+    execution.run.signal.throwIfAborted();
+    return failureOutcome(error);
+  }
+}
+
+async function retrying(taskRun: TaskRun, call: () => Promise<Outcome>): Promise<Outcome> {
+  const { task, scope, execution, label, host } = taskRun;
+  const keywords = new Keywords(task, scope);
+  const retries = Math.max(
+    0,
+    keywords.number('retries', task.retries) ?? (task.until.length > 0 ? DEFAULT_RETRIES : 0),
+  );
+  for (let attempts = 1; ; attempts++) {
+    const outcome = await call();
+    const { result } = outcome;
+    if (holds(result, 'unreachable')) return outcome;
+    if (retries > 0) result.set('attempts', BigInt(attempts));
+    if (!holds(result, 'skipped')) judge(taskRun, outcome);
+    if (retries === 0) return outcome;
+    if (task.until.length > 0 ? !seeing(taskRun, outcome).firstUnmet(task.until) : !holds(result, 'failed'))
+      return outcome;
+    if (attempts > retries) {
+      result.set('attempts', BigInt(retries)).set('failed', true);
+      return outcome;
+    }
+    execution.run.emit({ type: 'retry', task: label, host, retriesLeft: retries - attempts + 1 });
+    const seconds = keywords.number('delay', task.delay) ?? DEFAULT_DELAY_SECONDS;
+    await sleep(Math.max(0, seconds) * 1000, undefined, { signal: execution.run.signal });
+  }
+}
+
+/** The task's conditions, with its result registered and its facts set. */
+function seeing({ task, scope }: TaskRun, { result, variables }: Outcome): Keywords {
+  const facts = variables?.values ?? result.get('ansible_facts');
+  const values: Dict = new Map(isDict(facts) ? facts : []);
+  if (task.register) values.set(task.register, new Map(result));
+  return new Keywords(task, scope.with(hostLayer(values)));
+}
+
+function judge(taskRun: TaskRun, outcome: Outcome): void {
+  const { changedWhen, failedWhen } = taskRun.task;
+  const { result } = outcome;
+  let field = 'changed_when_result';
+  try {
+    if (changedWhen.length > 0) result.set('changed', !seeing(taskRun, outcome).firstUnmet(changedWhen));
+    if (failedWhen.length === 0) return;
+    field = 'failed_when_result';
+    const failed = !seeing(taskRun, outcome).firstUnmet(failedWhen);
+    result.set('failed', failed).set(field, failed);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    result.set('failed', true).set(field, failureOutcome(error).result.get('msg')!);
+  }
+}
+
+// A host must not be able to redirect the next connection, or choose a program for the controller to run.
+const UNSAFE_FACT =
+  /^ansible_((ssh|become|sudo|su|shell|winrm|paramiko)_(?!host_key_)|(host|port|user|pass|password|connection|become|private_key_file|rsync_path)$|.*_interpreter$)/;
+
+function keepVariables({ scope, audience }: TaskRun, outcome: Outcome, delegate: string | undefined): void {
+  const { store } = scope.viewpoint;
+  const { variables, result, argumentsFromHost = true } = outcome;
+  const facts = result.get('ansible_facts');
+  for (const host of delegate === undefined ? audience : [delegate]) {
+    if (variables?.as === 'included') store.include(host, variables.values);
+    else if (variables) store.set(host, variables.values, { fromHost: argumentsFromHost });
+    if (variables?.as === 'set-and-cached') store.addFacts(host, variables.values);
+    if (!variables && isDict(facts))
+      store.addFacts(host, new Map([...facts].filter(([name]) => !UNSAFE_FACT.test(pyStr(name)))));
+  }
+}

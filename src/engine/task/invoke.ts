@@ -1,0 +1,64 @@
+import { shortName } from '../../playbook/module-names.js';
+import { toDict } from '../../values/plain.js';
+import { bindArguments } from '../arguments.js';
+import { ModuleFailure, type Module, type ModuleContext } from '../module.js';
+import { lazyHost } from './connect.js';
+import { controllerFor } from './controller.js';
+import { Keywords } from './keywords.js';
+import { completeResult, failureOutcome, withoutSecrets, type Outcome } from './outcome.js';
+import type { GivenArguments } from './task-arguments.js';
+import type { TaskRun } from './task-run.js';
+
+/** Calls the module once: it inspects, and unless this is check mode, applies. */
+export async function invoke(
+  taskRun: TaskRun,
+  module: Module,
+  given: GivenArguments,
+  delegate: string | undefined,
+): Promise<Outcome> {
+  const { execution, task, scope, label, host: hostName } = taskRun;
+  const { run, options } = execution;
+  const keywords = new Keywords(task, scope);
+  const seconds = keywords.number('timeout') ?? run.config.taskTimeout;
+  const signal = seconds > 0 ? AbortSignal.any([run.signal, AbortSignal.timeout(seconds * 1000)]) : run.signal;
+  const host = lazyHost(taskRun, delegate, signal);
+  const isQuiet = keywords.flag('no_log') ?? run.config.noLog;
+  let secrets: readonly string[] = [];
+  const context: ModuleContext = {
+    controller: controllerFor(taskRun),
+    hostName: delegate ?? hostName,
+    host,
+    templar: scope.templar,
+    checkMode: keywords.flag('check_mode') ?? options.checkMode ?? false,
+    diffMode: keywords.flag('diff') ?? options.diffMode ?? run.config.diffAlways,
+    signal,
+    emit(event) {
+      if (isQuiet) return;
+      const text = 'message' in event ? { message: withoutSecrets(event.message, secrets) } : {};
+      run.emit({ host: hostName, ...event, ...text, task: label });
+    },
+  };
+  try {
+    const bound = bindArguments(module, given.values);
+    secrets = bound.secrets.filter(Boolean);
+    const { result, diffs, variables, apply } = await module.inspect(bound.args, context);
+    const applied = apply && !context.checkMode ? await apply(host) : undefined;
+    const merged = toDict({ ...(apply && { changed: true }), ...result, ...applied });
+    return {
+      result: withoutSecrets(completeResult(merged), secrets),
+      diffs: context.diffMode ? diffs : undefined,
+      variables,
+      argumentsFromHost: given.fromHost,
+      secrets,
+    };
+  } catch (error) {
+    run.signal.throwIfAborted();
+    const outcome = failureOutcome(signal.aborted ? timeoutFailure(module, seconds) : error);
+    return { ...outcome, result: withoutSecrets(completeResult(outcome.result), secrets), secrets };
+  }
+}
+
+function timeoutFailure({ name }: Module, seconds: number): ModuleFailure {
+  const message = `The ${shortName(name)} action failed to execute in the expected time frame (${seconds}) and was terminated`;
+  return new ModuleFailure(message, { timedout: { period: seconds } });
+}

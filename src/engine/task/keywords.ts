@@ -1,0 +1,62 @@
+import { InputError } from '../../core/errors.js';
+import { asList } from '../../playbook/fields.js';
+import type { InheritedKeyword } from '../../playbook/keywords.js';
+import type { Condition, Task } from '../../playbook/tree.js';
+import { parseBoolean } from '../../values/boolean.js';
+import { pyRepr, pyStr } from '../../values/text.js';
+import type { Value } from '../../values/value.js';
+import type { VariableScope } from '../variables/scope.js';
+
+/** A task's keywords, resolved for one host and item. Each is undefined where it is unset or `omit`. */
+export class Keywords {
+  constructor(
+    private readonly task: Task,
+    private readonly scope: VariableScope,
+  ) {}
+
+  value(keyword: InheritedKeyword): Value | undefined {
+    return this.resolve(this.task.context.keywords.get(keyword));
+  }
+
+  text(keyword: InheritedKeyword): string | undefined {
+    const value = this.value(keyword);
+    return value === undefined || value === '' ? undefined : pyStr(value);
+  }
+
+  list(keyword: InheritedKeyword): string[] {
+    return asList(this.value(keyword)).map(pyStr);
+  }
+
+  flag(keyword: InheritedKeyword): boolean | undefined {
+    const value = this.value(keyword);
+    return value === undefined ? undefined : (parseBoolean(value) ?? this.refuse(keyword, value, 'a boolean'));
+  }
+
+  /** For an inherited keyword, or for the given value of one of the task's own. */
+  number(
+    keyword: string,
+    written: Value | undefined = this.task.context.keywords.get(keyword as InheritedKeyword),
+  ): number | undefined {
+    const value = this.resolve(written);
+    if (value === undefined) return undefined;
+    const parsed = Number(pyStr(value));
+    return Number.isFinite(parsed) ? parsed : this.refuse(keyword, value, 'a number');
+  }
+
+  /** The first of the conditions that does not hold. */
+  firstUnmet(conditions: readonly Condition[]): Condition | undefined {
+    return conditions.find(({ test, position }) => !this.scope.templar.condition(test, position));
+  }
+
+  private resolve(written: Value | undefined): Value | undefined {
+    const value = written === undefined ? null : this.scope.templar.resolve(written);
+    return value === null || value === this.scope.viewpoint.run.omit ? undefined : value;
+  }
+
+  private refuse(keyword: string, value: Value, expected: string): never {
+    throw new InputError(`'${keyword}' must be ${expected}, not ${pyRepr(value)}`, {
+      position: this.task.position,
+      fix: `Make it ${expected}.`,
+    });
+  }
+}

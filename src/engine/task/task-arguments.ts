@@ -1,0 +1,72 @@
+import { InputError } from '../../core/errors.js';
+import { readArguments } from '../../playbook/action.js';
+import { collectionsOf } from '../../playbook/context.js';
+import { pyStr } from '../../values/text.js';
+import { isDict, type Dict, type Value } from '../../values/value.js';
+import type { Module } from '../module.js';
+import type { TaskRun } from './task-run.js';
+
+export interface GivenArguments {
+  readonly values: Dict;
+  readonly fromHost: boolean;
+}
+
+export function moduleNameOf({ task, scope, execution }: TaskRun): string {
+  const written = pyStr(scope.templar.resolve(task.action.written));
+  const isTemplate = typeof task.action.written !== 'string';
+  const name = isTemplate
+    ? execution.services.moduleNames.resolve(written, collectionsOf(task.context))
+    : task.action.name;
+  if (name !== undefined) return name;
+  throw new InputError(`tsprov does not have the module ${written}`, {
+    position: task.position,
+    fix: 'docs/compatibility.md lists the modules that it has.',
+  });
+}
+
+function withoutOmitted(value: Value, omit: string): Value {
+  if (Array.isArray(value)) return value.some(isDict) ? value.map((item) => withoutOmitted(item, omit)) : value;
+  if (!isDict(value)) return value;
+  const kept = [...value].filter(([, item]) => item !== omit);
+  return new Map(kept.map(([key, item]) => [key, withoutOmitted(item, omit)]));
+}
+
+function defaultsFor({ task, execution, scope }: TaskRun, module: Module): Dict | undefined {
+  const { moduleNames } = execution.services;
+  const entries = task.context.moduleDefaults.flatMap((defaults) => [...defaults]);
+  const [, written] =
+    entries.findLast(([name]) => moduleNames.resolve(pyStr(name), collectionsOf(task.context)) === module.name) ?? [];
+  const defaults = written === undefined || isDict(written) ? written : scope.templar.resolve(written);
+  return isDict(defaults) ? defaults : undefined;
+}
+
+/** Arguments given as one template. Text that it gives is split into options, but never evaluated again. */
+function templatedArguments({ task, scope }: TaskRun): GivenArguments {
+  const { templatedArgs, written } = task.action;
+  if (!templatedArgs) return { values: new Map(), fromHost: false };
+  const { value, fromHost } = scope.templar.resolveTraced(templatedArgs);
+  if (isDict(value)) return { values: value, fromHost };
+  const options = readArguments(pyStr(written), value, task.position);
+  return { values: new Map(Array.from(options, ([key, item]) => [pyStr(key), pyStr(item)])), fromHost };
+}
+
+/** The task's arguments with `module_defaults` below them, templates resolved and `omit` taken out. */
+export function resolveArguments(taskRun: TaskRun, module: Module | undefined): GivenArguments {
+  const { task, scope, execution } = taskRun;
+  const { omit } = execution.run;
+  const whole = templatedArguments(taskRun);
+  let { fromHost } = whole;
+  const resolveAll = (written: Dict | undefined): [Value, Value][] =>
+    Array.from(written ?? [], ([writtenKey, value]) => {
+      const key = pyStr(scope.templar.resolve(writtenKey));
+      if (module ? module.arguments[key]?.untemplated : key === 'apply') return [key, value];
+      // What becomes a variable keeps track of where it came from.
+      if (!module?.rest) return [key, scope.templar.resolve(value)];
+      const traced = scope.templar.resolveTraced(value);
+      fromHost ||= traced.fromHost;
+      return [key, traced.value];
+    });
+  const given = new Map([...whole.values, ...resolveAll(task.action.args)].filter(([, value]) => value !== omit));
+  const defaults = resolveAll(module && defaultsFor(taskRun, module));
+  return { values: withoutOmitted(new Map([...defaults, ...given]), omit) as Dict, fromHost };
+}

@@ -1,0 +1,58 @@
+import { allDependencies } from '../../playbook/tree.js';
+import { toDict } from '../../values/plain.js';
+import type { Value } from '../../values/value.js';
+import { searchPath } from './files.js';
+import type { Viewpoint } from './viewpoint.js';
+
+type Magic = (viewpoint: Viewpoint) => Value | undefined;
+
+const REPORTED_VERSION = '2.18.0';
+const ANSIBLE_FORKS = 5;
+
+function ansibleVersion(): Value {
+  const full = process.env.TSPROV_ANSIBLE_VERSION || REPORTED_VERSION;
+  const [major = 0, minor = 0, revision = 0] = full.split('.').map((part) => Number.parseInt(part));
+  return toDict({ string: full, full, major, minor, revision });
+}
+
+const playRoles = ({ play }: Viewpoint): string[] | undefined =>
+  play?.contents.publicRoles.map(({ fullName }) => fullName);
+const dependentRoles = ({ play }: Viewpoint): string[] | undefined =>
+  play && [...new Set(play.contents.publicRoles.flatMap(allDependencies).map(({ fullName }) => fullName))];
+const parentRoles = ({ context }: Viewpoint, field: 'fullName' | 'path'): string[] | undefined =>
+  context?.role?.parents.length ? context.role.parents.toReversed().map((role) => role[field]) : undefined;
+
+/** The variables that the engine supplies and nothing overrides. Each is computed only when it is named. */
+export const MAGIC_VARIABLES: ReadonlyMap<string, Magic> = new Map(
+  Object.entries<Magic>({
+    inventory_hostname: ({ host }) => host,
+    inventory_hostname_short: ({ host }) => (host && /^[\d.]+$|:/.test(host) ? host : host?.split('.')[0]),
+    group_names: ({ run, host }) => (host === undefined ? undefined : (run.inventory.groupsOf(host) as string[])),
+    groups: ({ run }) => run.groups(),
+    ansible_facts: ({ store, host }) => (host === undefined ? undefined : store.ansibleFacts(host)),
+    omit: ({ run }) => run.omit,
+    playbook_dir: ({ playbookDir }) => playbookDir ?? process.cwd(),
+    ansible_version: ansibleVersion,
+    ansible_config_file: ({ run }) => run.config.configFile ?? null,
+    ansible_inventory_sources: ({ run }) => run.inventory.sources,
+    ansible_verbosity: ({ run }) => BigInt(run.config.verbosity),
+    ansible_forks: ({ run, options }) => BigInt(options.forks ?? run.config.forks ?? ANSIBLE_FORKS),
+    ansible_check_mode: ({ options }) => options.checkMode ?? false,
+    ansible_diff_mode: ({ options }) => options.diffMode ?? false,
+    ansible_limit: ({ options }) => options.limit,
+    ansible_run_tags: ({ options }) => (options.tags?.length ? [...options.tags] : ['all']),
+    ansible_skip_tags: ({ options }) => [...(options.skipTags ?? [])],
+    ansible_search_path: (viewpoint) => viewpoint.context && searchPath(viewpoint),
+    role_name: ({ context }) => context?.role?.name,
+    role_path: ({ context }) => context?.role?.path,
+    ansible_role_name: ({ context }) => context?.role?.fullName,
+    ansible_collection_name: ({ context }) => context?.role && (context.role.collection ?? null),
+    ansible_parent_role_names: (viewpoint) => parentRoles(viewpoint, 'fullName'),
+    ansible_parent_role_paths: (viewpoint) => parentRoles(viewpoint, 'path'),
+    role_names: playRoles,
+    ansible_play_role_names: playRoles,
+    ansible_dependent_role_names: dependentRoles,
+    ansible_role_names: (viewpoint) =>
+      viewpoint.play && [...new Set([...dependentRoles(viewpoint)!, ...playRoles(viewpoint)!])],
+  }),
+);

@@ -1,0 +1,149 @@
+import type { SourcePosition } from '../../core/source.js';
+import { createTemplar } from '../../template/create-templar.js';
+import type { Scope, Templar } from '../../template/templar.js';
+import { mergeDicts } from '../../values/merge.js';
+import { positionOf } from '../../values/positions.js';
+import { pyRepr } from '../../values/text.js';
+import { isDict, LazyDict, type Value } from '../../values/value.js';
+import { TaskFiles } from './files.js';
+import { ladder } from './ladder.js';
+import { MAGIC_VARIABLES } from './magic.js';
+import type { Layer, Viewpoint } from './viewpoint.js';
+
+const VIEWS = new Set(['hostvars', 'vars', 'ansible_facts']);
+
+/** Looks a name up through the layers. Nothing is merged or copied, so a scope costs the same for any inventory. */
+export class VariableScope implements Scope {
+  readonly templar: Templar;
+  private readonly layers: readonly Layer[];
+
+  constructor(
+    readonly viewpoint: Viewpoint,
+    layers?: readonly Layer[],
+  ) {
+    this.layers = layers ?? ladder(viewpoint, (some) => new VariableScope(viewpoint, some).templar);
+    this.templar = createTemplar(this, new TaskFiles(viewpoint), viewpoint.run.templates);
+  }
+
+  /** The same scope with one more layer on top. */
+  with(layer: Layer): VariableScope {
+    const locals = [...(this.viewpoint.locals ?? []), layer];
+    return new VariableScope({ ...this.viewpoint, locals }, [...this.layers, layer]);
+  }
+
+  lookup(name: string): Value | undefined {
+    const magic = this.magic(name);
+    if (magic !== undefined) return magic;
+    const written = this.written(name);
+    return written === undefined ? this.connectionDefault(name) : written;
+  }
+
+  /** What the user or a task has set, without the engine's own variables. */
+  written(name: string): Value | undefined {
+    const value = this.winner(name)?.values.get(name);
+    if (!isDict(value) || this.viewpoint.run.config.hashBehaviour !== 'merge') return value;
+    const all = this.layers.flatMap(({ values }): Value[] => (values.has(name) ? [values.get(name)!] : []));
+    return all.reduce((low, high) => (isDict(low) && isDict(high) ? mergeDicts(low, high, { recursive: true }) : high));
+  }
+
+  names(): Iterable<string> {
+    const written = this.layers.flatMap(({ values }) => [...values.keys()]).filter((name) => typeof name === 'string');
+    const magic = [...MAGIC_VARIABLES.keys(), ...Object.keys(this.viewpoint.play?.magic ?? {}), 'hostvars'];
+    return new Set([...written, ...magic.filter((name) => this.magic(name) !== undefined)]);
+  }
+
+  isFromHost(name: string): boolean {
+    return VIEWS.has(name) || (this.winner(name)?.isFromHost?.(name) ?? false);
+  }
+
+  origin(name: string): SourcePosition | undefined {
+    const layer = this.winner(name);
+    return layer && positionOf(layer.values, name);
+  }
+
+  private winner(name: string): Layer | undefined {
+    return this.layers.findLast(({ values }) => values.has(name));
+  }
+
+  private magic(name: string): Value | undefined {
+    const { viewpoint } = this;
+    const ofPlay = viewpoint.play?.magic;
+    if (ofPlay && Object.hasOwn(ofPlay, name)) return ofPlay[name]!();
+    if (name === 'hostvars') return new AllHostVariables(viewpoint);
+    if (name === 'vars') return new ScopeView(this);
+    return MAGIC_VARIABLES.get(name)?.(viewpoint);
+  }
+
+  /** A task sees how it connects even where no variable says so. */
+  private connectionDefault(name: string): Value | undefined {
+    const { context, host, run } = this.viewpoint;
+    if (!context || host === undefined) return undefined;
+    switch (name) {
+      case 'ansible_host':
+        return this.written('ansible_ssh_host') ?? host;
+      case 'ansible_connection':
+        return context.keywords.get('connection') ?? run.config.transport;
+      case 'ansible_user':
+        return this.written('ansible_ssh_user') ?? context.keywords.get('remote_user') ?? run.config.remoteUser;
+      default:
+        return undefined;
+    }
+  }
+}
+
+/** One scope's variables as a mapping. */
+class ScopeView extends LazyDict {
+  readonly typeName = 'dict';
+
+  constructor(private readonly scope: VariableScope) {
+    super();
+  }
+
+  get(name: Value): Value | undefined {
+    const value = this.written(name);
+    return value === undefined ? undefined : this.scope.templar.resolveLeniently(value);
+  }
+
+  override has(name: Value): boolean {
+    return this.written(name) !== undefined;
+  }
+
+  keys(): Iterable<Value> {
+    return [...this.scope.names()].filter((name) => name !== 'hostvars');
+  }
+
+  toText(): string {
+    return pyRepr(new Map(Array.from(this.keys(), (name) => [name, this.get(name) ?? null])));
+  }
+
+  private written(name: Value): Value | undefined {
+    return typeof name === 'string' && name !== 'vars' ? this.scope.lookup(name) : undefined;
+  }
+}
+
+/** `hostvars`: each host outside any play, so without role defaults and play variables. */
+class AllHostVariables extends LazyDict {
+  readonly typeName = 'HostVars';
+
+  constructor(private readonly viewpoint: Viewpoint) {
+    super();
+  }
+
+  get(host: Value): Value | undefined {
+    if (!this.has(host)) return undefined;
+    const { run, store, options, playbookDir } = this.viewpoint;
+    return new ScopeView(new VariableScope({ run, store, options, playbookDir, host: host as string }));
+  }
+
+  override has(host: Value): boolean {
+    return typeof host === 'string' && this.viewpoint.run.inventory.host(host) !== undefined;
+  }
+
+  keys(): Iterable<Value> {
+    return this.viewpoint.run.inventory.hostNames();
+  }
+
+  toText(): string {
+    return pyRepr(new Map(Array.from(this.keys(), (host) => [host, this.get(host)!])));
+  }
+}
