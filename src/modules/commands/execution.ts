@@ -86,11 +86,15 @@ esac; fi`,
   ]);
 }
 
-function startFailure({ exitCode, stdout }: CommandResult, { chdir }: Execution, idle: PlainRecord): ModuleFailure {
+function startFailure(
+  { exitCode, stdout }: CommandResult,
+  { chdir, shown }: Execution,
+  idle: PlainRecord,
+): ModuleFailure {
   if (exitCode === NO_FOLDER) {
     const cause = `[Errno 2] ${ERRORS[2]}: b'${chdir}'`;
     return new ModuleFailure(`Unable to change directory before execution: ${cause}`, { ...idle, rc: null });
   }
   const message = `[Errno ${exitCode}] ${ERRORS[exitCode]}: b'${stdout.slice(NOT_STARTED.length)}'`;
-  return new ModuleFailure(message, { cmd: [idle.cmd].flat().join(' '), rc: exitCode, stdout: '', stderr: '' });
+  return new ModuleFailure(message, { cmd: [shown].flat().join(' '), rc: exitCode, stdout: '', stderr: '' });
 }

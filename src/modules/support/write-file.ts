@@ -80,10 +80,10 @@ function writeCommand(entry: FileEntry, content: FileContent, options: WriteOpti
   return script([
     options.prepare,
     sh`${new Command(SET_STATUS_FORMAT)}; target=${operand(entry.path)}`,
-    stageCommand(entry, content, options),
-    status && inheritCommand(status, mode === status.mode && !options.owner && !options.group),
+    stageCommand(entry, content, mode, options),
+    status && inheritCommand(status, mode, options),
     chownCommand(options, STAGED),
-    mode === 0o600 && status ? undefined : chmodCommand(mode, STAGED),
+    mode === 0o600 ? undefined : chmodCommand(mode, STAGED),
     sh`status=$(stat -c "$format" "$staged") || exit`,
     content instanceof Command ? undefined : completenessCheck(sizeOf(content)),
     options.validate ? validateCommand(options.validate) : undefined,
@@ -99,25 +99,31 @@ const DEFAULT_LABEL = sh`if ${new Command(HAS_SELINUX)}; then restorecon -F "$ta
 const RENAME_OR_OVERWRITE = sh`if ! mv -f "$staged" "$target" 2>/dev/null; then
 cat "$staged" >"$target" && status=$(stat -c "$format" "$target") || exit; fi`;
 
-function stageCommand({ path, umask }: FileEntry, content: FileContent, options: WriteOptions): Command {
-  const folder = posix.dirname(operand(path));
+function stageCommand({ path, umask }: FileEntry, content: FileContent, mode: number, options: WriteOptions): Command {
   // Validators may go by the extension; without one, programs that watch the folder leave the file alone.
-  const name = `.tsprov-${randomUUID().slice(0, 13)}${options.validate ? posix.extname(path) : ''}`;
+  const extension = options.validate ? posix.extname(path) : '';
+  // A folder's default ACL overrides the umask, but not the mode that mktemp asks for.
+  const isPublic = (mode & 0o004) !== 0;
   return script([
-    sh`staged=${`${folder}/${name}`}`,
-    options.unsafe_writes ? sh`[ -w ${folder} ] || staged=\${TMPDIR:-/tmp}/${name}` : undefined,
-    sh`trap 'rm -f "$staged"' EXIT; trap 'exit 1' HUP INT TERM; umask 077; set -C`,
+    sh`folder=${posix.dirname(operand(path))}; umask 077`,
+    options.unsafe_writes ? sh`[ -w "$folder" ] || folder=\${TMPDIR:-/tmp}` : undefined,
+    isPublic
+      ? sh`staged=$folder/.tsprov-${randomUUID().slice(0, 13) + extension}; set -C`
+      : sh`staged=$(mktemp "$folder/.tsprov-XXXXXX") || exit`,
+    !isPublic && extension ? sh`mv "$staged" "$staged"${extension} || exit; staged="$staged"${extension}` : undefined,
+    sh`trap 'rm -f "$staged"' EXIT; trap 'exit 1' HUP INT TERM`,
     sh`{ ${content instanceof Command ? content : sh`cat`}\n} >"$staged" || exit`,
     sh`set +C; umask ${umask.toString(8).padStart(3, '0')}`,
   ]);
 }
 
 /** Owner and label as far as the user may set them; ACLs and extended attributes only while access stays the same. */
-function inheritCommand({ uid, gid, label }: FileStatus, sameAccess: boolean): Command {
+function inheritCommand(old: FileStatus, mode: number, { owner, group }: WriteOptions): Command {
+  const sameAccess = mode === old.mode && !owner && !group;
   return script([
-    sh`chown ${`${uid}:${gid}`} "$staged" 2>/dev/null || chgrp ${gid} "$staged" 2>/dev/null`,
+    sh`chown ${`${owner ? '' : old.uid}:${old.gid}`} "$staged" 2>/dev/null || chgrp ${old.gid} "$staged" 2>/dev/null`,
     sameAccess ? sh`cp --attributes-only --preserve=mode,xattr "$target" "$staged" 2>/dev/null` : undefined,
-    label ? sh`chcon ${label} "$staged" 2>/dev/null` : undefined,
+    old.label ? sh`chcon ${old.label} "$staged" 2>/dev/null` : undefined,
   ]);
 }
 

@@ -41,7 +41,7 @@ for (const busybox of [false, true]) {
 
     it('keep content off the command line, and private until it has its mode', async () => {
       await local.run('copy', {
-        dest: at('f'),
+        dest: at('f.key'),
         content: 'hunter2',
         mode: '0600',
         validate: `sh -c 'stat -c %%a $0 >${at('seen')}' %s`,
@@ -59,7 +59,7 @@ for (const busybox of [false, true]) {
     });
 
     it('read any bytes under any name', async () => {
-      const name = fc.string({ unit: fc.constantFrom(...' \n\'"\\-*$~é%|x'), minLength: 1 });
+      const name = fc.string({ unit: fc.constantFrom(...' \n\'"\\-*$~é%|x'.split('')), minLength: 1 });
       const files = fc.sample(fc.tuple(name, fc.uint8Array({ maxLength: 40 })), { seed: 1, numRuns: 60 });
       const paths = files.map(([text], index) => at(`${index}${text}`));
       for (const [index, path] of paths.entries()) writeFileSync(path, files[index][1]);

@@ -69,7 +69,7 @@ describe('get_url and uri', () => {
     ['file', { checksum: 'sha1:00' }, /did not match 00/],
     ['none', {}, /Request failed/],
     ['cut', {}, /broke off/],
-    ['silent', { timeout: 0.1 }, /timed out/],
+    ['silent', { timeout: 1 }, /timed out/],
   ] as const) {
     it(`write nothing after ${message.source}`, async () => {
       const dest = `${local.folder}/f`;

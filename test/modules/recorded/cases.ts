@@ -27,8 +27,8 @@ const VOLATILE =
  */
 export function casesOf(suite: string) {
   const cases = parse(readFileSync(join(HERE, 'cases', `${suite}.yml`), 'utf8'));
-  return Object.entries<object>(cases).map(
-    ([name, { given = [], check = false, repeats = false, unlike = [], gnuOnly = false, ...task }]: never) => {
+  return Object.entries<Record<string, unknown>>(cases).map(
+    ([name, { given = [], check = false, repeats = false, unlike = [], gnuOnly = false, ...task }]) => {
       const [module, args] = Object.entries(task)[0];
       const prepare = (folder: string) => {
         mkdirSync(folder, { recursive: true });

@@ -6,22 +6,12 @@ import { commandModules } from '../../../src/modules/commands/index.js';
 import { fileModules } from '../../../src/modules/files/index.js';
 import { netModules } from '../../../src/modules/net/index.js';
 import { ConnectionPool } from '../../../src/transport/pool.js';
-import { toDict, toJson, toValue } from '../../../src/values/plain.js';
+import { toDict, toJson } from '../../../src/values/plain.js';
 
 const LOADERS = Object.entries({ ...fileModules, ...commandModules, ...netModules });
 
 export function hasProgram(name: string) {
   return spawnSync('sh', ['-c', `command -v ${name}`]).status === 0;
-}
-
-function argumentsFor(module, given) {
-  const written = typeof given === 'string' ? { [module.freeForm]: given } : given;
-  const entries = Object.entries<{ type: string; default?: unknown }>(module.arguments).map(([name, spec]) => {
-    const value = written[name] ?? spec.default;
-    if (value === undefined) return [name, value];
-    return [name, spec.type.endsWith('[]') ? [value].flat() : /raw|dict|list/.test(spec.type) ? toValue(value) : value];
-  });
-  return Object.fromEntries(entries);
 }
 
 /** Runs modules on this machine, in a temporary folder, with its own tools or with busybox's alone. */
@@ -69,12 +59,12 @@ export function useLocalHost({ busybox = false, environment = {} } = {}) {
     };
   }
 
-  async function run(
-    name: string,
-    given,
-    { checkMode = false, diffMode = false, templar = {}, through = undefined } = {},
-  ) {
+  async function run(name: string, given, { checkMode = false, diffMode = false, templar = {}, through } = {}) {
     const module = await LOADERS.find(([fullName]) => fullName.endsWith(`.${name}`))![1]();
+    // Loaded as the modules load them: under tsx a static import here would make a second copy of each class.
+    const { ModuleFailure } = await import('../../../src/engine/module.js');
+    const { bindArguments } = await import('../../../src/engine/arguments.js');
+    const written = typeof given === 'string' ? { [module.freeForm!]: given } : given;
     const variables = { inventory_hostname: 'local', ansible_connection: 'local', playbook_dir: self.folder };
     const files = { searchPath: [], find: (_, path) => (existsSync(path) ? path : undefined), read: readFileSync };
     const context = {
@@ -88,13 +78,14 @@ export function useLocalHost({ busybox = false, environment = {} } = {}) {
     };
     Object.assign(self, { trips: 0, commands: [] });
     try {
-      const { result, apply, diffs } = await module.inspect(argumentsFor(module, given), context as never);
+      const { result, apply, diffs } = await module.inspect(
+        bindArguments(module, toDict(written)).args,
+        context as never,
+      );
       Object.assign(self, { diffs });
       const applied = checkMode ? undefined : await apply?.(context.host);
       return toJson(toDict({ changed: Boolean(apply), ...result, ...applied })) as Record<string, never>;
     } catch (error) {
-      // Loaded as the modules load it: under tsx a static import here would be a second copy of the class.
-      const { ModuleFailure } = await import('../../../src/engine/module.js');
       if (!(error instanceof ModuleFailure)) throw error;
       return toJson(toDict({ changed: false, ...error.result, failed: true, msg: error.message })) as Record<
         string,

@@ -35,7 +35,8 @@ export async function placeTree(tree: SourceTree, placement: Placement, context:
     : byRunning(script([sh`:`, initialAttributes(root, ownAttributes, true)]));
   const result = { dest: tree.onHost ? root.path : joinPath(root.path, ''), src: tree.path };
   const { apply, diffs } = combine(result, [creation, ...parts, tree.onHost && finish]);
-  return { result, diffs, apply: apply && (async (host) => void (await apply(host))) };
+  // What the single files return is not the task's result.
+  return { result, diffs, apply: apply && ((host) => apply(host).then(() => ({}))) };
 }
 
 function planItem(item: TreeItem, state: PathState, placement: Placement): Inspection {
