@@ -56,7 +56,7 @@ export function loadBranches(flow: Flow, task: Task, outcomes: readonly HostOutc
       run.emit({ type: 'included', name, hosts, label: round.label });
       return [{ hosts, steps }];
     } catch (error) {
-      if (!(error instanceof InputError) || (error.code !== FILE_MISSING && error.code !== 'role-missing')) throw error;
+      if (!(error instanceof InputError) || error.code !== FILE_MISSING) throw error;
       const { result } = failureOutcome(error);
       const failed = { result, rounds: [{ ...round, result, ignoresErrors: false }], isLoop: false };
       for (const taskRun of taskRuns) if (!batch.failing.has(taskRun.host)) recordOutcome(flow, taskRun, failed);
