@@ -1,7 +1,6 @@
-# What `tsprov apply` runs after preflight. Each play starts as soon as those that it needs have ended.
+# What `tsprov apply` runs, as root, after preflight. Each play starts as soon as those that it needs have ended.
 - name: Claim
   hosts: etcd:k8s_cluster
-  become: true
   gather_facts: false
   any_errors_fatal: true
   tags: always
@@ -10,7 +9,6 @@
 
 - name: etcd
   hosts: etcd:kube_control_plane
-  become: true
   gather_facts: false
   any_errors_fatal: true
   tags: etcd
@@ -19,7 +17,6 @@
 
 - name: Hosts
   hosts: k8s_cluster
-  become: true
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -28,7 +25,6 @@
 
 - name: Runtime
   hosts: k8s_cluster
-  become: true
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -37,7 +33,6 @@
 
 - name: Kubelets
   hosts: k8s_cluster
-  become: true
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -46,7 +41,6 @@
 
 - name: Control plane
   hosts: kube_control_plane
-  become: true
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -55,7 +49,6 @@
 
 - name: Nodes
   hosts: k8s_cluster
-  become: true
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes

@@ -5,6 +5,7 @@ import { clusterModules } from '../cluster/modules.js';
 import { roleVariables } from '../cluster/role-variables.js';
 import type { RunEvent } from '../engine/events.js';
 import type { PlaybookOptions } from '../engine/run.js';
+import { toDict } from '../values/plain.js';
 import { pyStr } from '../values/text.js';
 import type { OpenCluster } from './open-cluster.js';
 import type { ProvenCluster } from './preflight.js';
@@ -49,7 +50,9 @@ export async function runClusterPlaybook(
   options: Pick<PlaybookOptions, 'tags' | 'checkMode' | 'diffMode'>,
 ): Promise<void> {
   const variablesOf = roleVariables(cluster);
-  for (const host of cluster.hosts) run.setVariables(host.name, variablesOf(host));
+  // Whatever the inventory says about becoming, the roles need root.
+  const asRoot = toDict({ ansible_become: true, ansible_become_user: 'root' });
+  for (const host of cluster.hosts) run.setVariables(host.name, new Map([...asRoot, ...variablesOf(host)]));
   const { exitCode } = await run.runPlaybooks([packageFile('playbooks/cluster.yml')], {
     ...options,
     rolesPath: [packageFile('roles')],

@@ -1,3 +1,4 @@
+import { loadAnsibleConfig, type AnsibleConfig } from '../core/ansible-config.js';
 import { FindingsError } from '../core/errors.js';
 import { finding, hasErrors, type Finding } from '../core/findings.js';
 import { findingsOf, runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
@@ -35,7 +36,7 @@ export async function withCluster<Details extends object>(
   const found: Finding[] = [];
   let run: Run | undefined;
   try {
-    const opened = await openRun(options);
+    const opened = await openRun({ ...options, config: forBundledRoles(options.config) });
     run = opened.run;
     const { spec, findings } = resolveSpec(opened.inventory, run);
     const require = (more: readonly Finding[]): void => {
@@ -52,6 +53,14 @@ export async function withCluster<Details extends object>(
     await run?.close();
   }
   return { ok: !hasErrors(found), findings: withoutRepeats(found), ...details };
+}
+
+/** An ansible.cfg that was written for other playbooks says how to log in, but not how the bundled roles run. */
+function forBundledRoles(
+  config: AnsibleConfig = loadAnsibleConfig({ cwd: process.cwd(), env: process.env }),
+): AnsibleConfig {
+  const roles = { strategy: 'linear', library: [], runTags: [], skipTags: [], taskTimeout: 0, noLog: false };
+  return { ...config, ...roles, forks: undefined, factCaching: 'memory' };
 }
 
 /** A wrong line is reported once, although a check may trip over it again. */
