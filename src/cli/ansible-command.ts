@@ -19,7 +19,7 @@ export interface AnsibleFlags extends RunFlags {
   readonly flushCache?: boolean;
 }
 
-export const EXIT = { error: 1, badUsage: 2, unparsable: 4, interrupted: 99 } as const;
+export const EXIT = { error: 1, badUsage: 2, unparsable: 4, badOptions: 5, interrupted: 99 } as const;
 
 /** A command with the flags that `ansible` and `ansible-playbook` share. */
 export function ansibleCommand(name: string, description: string): Command {

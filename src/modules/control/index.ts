@@ -9,4 +9,7 @@ export const controlModules: ModuleLoaders = {
   'ansible.builtin.include_vars': async () => (await import('./include-vars.js')).includeVarsModule,
   'ansible.builtin.pause': async () => (await import('./pause.js')).pauseModule,
   'ansible.builtin.set_fact': async () => (await import('./set-fact.js')).setFactModule,
+  'ansible.builtin.set_stats': async () => (await import('./set-stats.js')).setStatsModule,
+  'ansible.builtin.validate_argument_spec': async () =>
+    (await import('./validate-argument-spec.js')).validateArgumentSpecModule,
 };

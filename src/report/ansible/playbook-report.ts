@@ -1,6 +1,7 @@
 import type { AnsibleConfig } from '../../core/ansible-config.js';
 import { formatPosition } from '../../core/source.js';
 import type { RunEvent, TaskLabel, TaskReport } from '../../engine/events.js';
+import { CustomStats } from './custom-stats.js';
 import { showDiffs } from './diffs.js';
 import { showRecap } from './recap.js';
 import { isAlwaysShown, resultAsJson, shownResult } from './results.js';
@@ -17,6 +18,7 @@ export class PlaybookReport {
   private headedTask: number | undefined;
   /** The hosts whose current task has reported items, so that its summary would say nothing new. */
   private readonly looping = new Set<string>();
+  private readonly stats = new CustomStats();
 
   constructor(
     private readonly screen: Screen,
@@ -24,6 +26,7 @@ export class PlaybookReport {
   ) {}
 
   readonly emit = (event: RunEvent): void => {
+    if ('result' in event && this.config.showCustomStats) this.stats.add(event);
     switch (event.type) {
       case 'play-start':
         this.headedTask = undefined;
@@ -46,7 +49,8 @@ export class PlaybookReport {
       case 'task-result':
         return this.showResult(event);
       case 'recap':
-        return showRecap(this.screen, event.counts);
+        showRecap(this.screen, event.counts);
+        return this.stats.show(this.screen);
       default:
         return this.screen.activity(event);
     }
