@@ -63,7 +63,7 @@ describe('validate', () => {
       () => withVariables('container_manager: crio\ntsprov_waive: [variable-unsupported]'),
       'warning variable-unsupported all.yml:2',
     ],
-    ['broken YAML', () => withVariables('a: 1\n  b: 2'), 'error inventory-unparsable all.yml:3'],
+    ['broken YAML', () => withVariables('a: 1\n  b: 2'), 'error input-invalid all.yml:3'],
   ];
   for (const [name, run, expected] of cases) {
     it(`reports ${name}`, async () => {

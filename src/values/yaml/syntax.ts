@@ -47,7 +47,19 @@ export function parseYamlSyntax(text: string, file: string | undefined): YamlSyn
     ({ start, end }) => /["']/.test(text[start]!) && positionAt(end).line === position.line,
   );
   if (runaway) throw yamlError('this quote is not closed where it should be', positionAt(runaway.start), CLOSE);
-  throw explain(error, position, text.split('\n')[position.line - 1] ?? '');
+  const lines = text.split('\n');
+  const indented = error.code === 'BLOCK_AS_IMPLICIT_KEY' && overIndentedKeyAfter(lines, position.line);
+  if (indented)
+    throw yamlError('this key is indented under a line that has a value', { ...position, line: indented }, LINE_UP);
+  throw explain(error, position, lines[position.line - 1] ?? '');
+}
+
+/** The package blames the value that such a key seems to continue. Gives the key's own line. */
+function overIndentedKeyAfter(lines: readonly string[], line: number): number | undefined {
+  const valueLine = lines[line - 1] ?? '';
+  if (valueLine.split(/:(?:\s|$)/).length > 2) return undefined;
+  const next = lines.findIndex((text, index) => index >= line && /^\s*[^\s#]/.test(text));
+  return next >= 0 && lines[next]!.search(/\S/) > valueLine.search(/\S/) ? next + 1 : undefined;
 }
 
 export function yamlError(reason: string, position: SourcePosition, fix: string): InputError {
