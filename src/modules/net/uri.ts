@@ -122,7 +122,8 @@ async function consume(
   args: UriRequest,
 ): Promise<PlainRecord> {
   const isJson = /^[^;]*[/+](?:json|javascript)\b/i.test(response.headers['content-type'] ?? '');
-  const bytes = args.return_content || (isJson && !dest) ? await readBody(response) : undefined;
+  const fitsMemory = !dest || Number(response.headers['content-length']) <= CONTENT_LIMIT;
+  const bytes = args.return_content || (isJson && fitsMemory) ? await readBody(response) : undefined;
   const text = bytes && decodeBytes(bytes);
   const fields = { content: args.return_content ? text : undefined, json: isJson && text ? jsonIn(text) : undefined };
   const path = dest && replyPath(dest, response);
