@@ -1,18 +1,16 @@
 import { defineModule, ModuleFailure } from '../../engine/module.js';
-import { sh, type Command } from '../../transport/command.js';
+import { sh } from '../../transport/command.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { editTextFile } from '../support/converge-file.js';
 import { nonEmptyLines, probe, runSteps, words } from '../support/system-tools.js';
 
 const LONGEST_NAME = 64;
 
-/** Prints the address and the names of the host's own entry. */
-function resolve(name: string): Command {
-  return sh`getent -- hosts ${name} | head -n 1`;
-}
+/** Prints the address and the names that go with the running name. */
+const OWN_ENTRY = sh`getent -- hosts "$(uname -n)" || echo unlisted "$(uname -n)"`;
 
 function describe(name: string, hostsEntry: string): PlainRecord {
-  const names = words(hostsEntry).slice(1);
+  const names = words(hostsEntry.split('\n')[0]!).slice(1);
   const fqdn = names.find((candidate) => candidate.includes('.')) ?? names[0] ?? name;
   const facts = {
     ansible_hostname: name.split('.')[0],
@@ -38,7 +36,7 @@ export const hostnameModule = defineModule({
       running: sh`uname -n`,
       stored: sh`grep -v '^#' /etc/hostname`,
       hostnamed: sh`[ -d /run/systemd/system ] && [ -S /run/dbus/system_bus_socket ] && command -v hostnamectl`,
-      entry: resolve(name),
+      entry: OWN_ENTRY,
     });
     const result = describe(name, answers.entry.stdout);
     const names = [nonEmptyLines(answers.stored.stdout)[0] ?? '', answers.running.stdout];
@@ -55,7 +53,7 @@ export const hostnameModule = defineModule({
       diffs: [{ before: `hostname = ${before}\n`, after: `hostname = ${name}\n` }],
       async apply(host) {
         await file.apply?.(host);
-        return describe(name, (await runSteps(host, [rename, resolve(name)])).stdout);
+        return describe(name, (await runSteps(host, [rename, OWN_ENTRY])).stdout);
       },
     };
   },

@@ -1,3 +1,3 @@
 import { differential } from './scenario.js';
 
-differential({ name: 'firewalld-running', needsPython: true, volatile: ['msg'] });
+differential({ name: 'firewalld-running', needsPython: true, volatile: ['msg'], unsharedInCheckMode: ['msg'] });

@@ -1,3 +1,3 @@
 import { differential } from './scenario.js';
 
-differential({ name: 'firewalls', needsPython: true, volatile: ['msg', 'commands'] });
+differential({ name: 'firewalls', needsPython: true, volatile: ['msg', 'commands'], unshared: ['msg'] });

@@ -19,6 +19,8 @@ export interface Scenario {
   volatile?: readonly string[];
   /** Return values that only one of the two gives; docs/compatibility.md lists them. */
   unshared?: readonly string[];
+  /** The same, for check mode alone, in which Ansible often returns less. */
+  unsharedInCheckMode?: readonly string[];
 }
 
 type Observation = Transcript & { state: string[] };
@@ -66,7 +68,8 @@ function without(keys: readonly string[], { tasks }: Transcript) {
 }
 
 /** Runs a playbook three times on one fresh host, and compares each run with what Ansible did on its twin. */
-export function differential({ name, needsPython, kind = 'systemd', volatile = [], unshared = [] }: Scenario): void {
+export function differential(scenario: Scenario): void {
+  const { name, needsPython, kind = 'systemd', volatile = [], unshared = [], unsharedInCheckMode = [] } = scenario;
   describe(`${name}, compared with Ansible`, function () {
     if (ansible) this.timeout(600_000);
     const lab = useLab({ nodes: 1, kind, ...(ansible || needsPython ? withPython : withoutPython) });
@@ -90,9 +93,10 @@ export function differential({ name, needsPython, kind = 'systemd', volatile = [
           return writeFileSync(recording, `${JSON.stringify(recorded, null, 2)}\n`);
         }
         const expected: Observation = JSON.parse(readFileSync(recording, 'utf8'))[pass];
+        const skipped = flags.length > 0 ? [...unshared, ...unsharedInCheckMode] : unshared;
         assert.deepEqual(
-          { ...actual, tasks: without(unshared, actual) },
-          { ...expected, tasks: without(unshared, expected) },
+          { ...actual, tasks: without(skipped, actual) },
+          { ...expected, tasks: without(skipped, expected) },
         );
       });
     }

@@ -42,7 +42,7 @@ Skipping packages with conflicts:
 
 Transaction Summary
 `;
-    assert.deepEqual(parseTransactionTable(table), [
+    assert.deepEqual(parseTransactionTable(table, installed), [
       'Installed: a-name-too-long-for-its-column-1:2.0-3.el9.x86_64',
       'Removed: old-1.0-1.noarch',
     ]);

@@ -1,7 +1,7 @@
 import { ModuleFailure } from '../../../engine/module.js';
 import { flag } from '../../support/system-tools.js';
 import type { DnfArguments } from './dnf-arguments.js';
-import { isNewerThanSpec, matchesSpec, type RpmPackage } from './rpm-database.js';
+import { fullName, isNewerThanSpec, matchesSpec, type RpmPackage } from './rpm-database.js';
 
 /** One entry of `name`, with what the host says of it. */
 export interface Request {
@@ -10,6 +10,13 @@ export interface Request {
   readonly archiveName: string | undefined;
   /** Whether an installed package provides this capability or file. */
   readonly isProvided: boolean;
+}
+
+const TABLE_SECTION = /^(Installing|Upgrading|Downgrading|Reinstalling|Removing).*:\n((?: .*\n)+)/gm;
+const TABLE_ROW = /^ (\S+)\s+(\S+)\s+(?:0:)?(\S+)\s+\S+\s+[\d.]+ /gm;
+
+function isRemoval({ state, autoremove }: DnfArguments): boolean {
+  return state === undefined ? autoremove : state === 'absent' || state === 'removed';
 }
 
 export function isArchive(spec: string): boolean {
@@ -31,9 +38,8 @@ export function planCalls(
   requests: readonly Request[],
   installed: readonly RpmPackage[],
 ): string[][] {
-  const state = args.state ?? (args.autoremove ? 'absent' : 'present');
-  const isRemoval = state === 'absent' || state === 'removed';
-  if (args.autoremove && !isRemoval) throw new ModuleFailure('Autoremove should be used alone or with state=absent');
+  if (args.autoremove && !isRemoval(args))
+    throw new ModuleFailure('Autoremove should be used alone or with state=absent');
   const nameOf = ({ spec, archiveName }: Request): string => archiveName ?? spec;
   const isInstalled = (request: Request): boolean =>
     request.isProvided || installed.some((rpm) => matchesSpec(rpm, nameOf(request)));
@@ -41,7 +47,7 @@ export function planCalls(
   const isGroup = ({ spec }: Request): boolean => spec.startsWith('@');
   const call = (start: string[], targets: string[]): string[][] => (targets.length > 0 ? [[...start, ...targets]] : []);
 
-  if (isRemoval) {
+  if (isRemoval(args)) {
     const targets = requests.filter((request) => isGroup(request) || isInstalled(request)).map(nameOf);
     return [...call(['remove'], targets), ...(args.autoremove ? [['autoremove']] : [])];
   }
@@ -50,7 +56,7 @@ export function planCalls(
   const specs = (chosen: (request: Request) => boolean): string[] => allowed.filter(chosen).map(({ spec }) => spec);
   const install = ['install', ...installOptions(args)];
   const missing = specs((request) => !isInstalled(request));
-  if (state !== 'latest') return call(install, missing);
+  if (args.state !== 'latest') return call(install, missing);
 
   const filters = [...flag('--security', args.security), ...flag('--bugfix', args.bugfix)];
   const upgrade = ['upgrade', ...installOptions(args), ...filters];
@@ -60,12 +66,23 @@ export function planCalls(
 }
 
 /** Reads the table that dnf shows before it asks, in which a long name pushes the other columns to the next line. */
-export function parseTransactionTable(output: string): string[] {
-  const sections = output.matchAll(/^(Installing|Upgrading|Downgrading|Reinstalling|Removing).*:\n((?: .*\n)+)/gm);
-  return Array.from(sections).flatMap(([, verb, rows = '']) =>
-    Array.from(
-      rows.matchAll(/^ (\S+)\s+(\S+)\s+(?:0:)?(\S+)\s+\S+\s+[\d.]+ /gm),
-      ([, name, arch, version]) => `${verb === 'Removing' ? 'Removed' : 'Installed'}: ${name}-${version}.${arch}`,
-    ),
-  );
+export function parseTransactionTable(output: string, installed: readonly RpmPackage[]): string[] {
+  const added: string[] = [];
+  const removed: string[] = [];
+  for (const [, verb = '', rows = ''] of output.matchAll(TABLE_SECTION)) {
+    for (const [, name, arch, version] of rows.matchAll(TABLE_ROW)) {
+      (verb === 'Removing' ? removed : added).push(`${name}-${version}.${arch}`);
+      if (verb.endsWith('grading'))
+        removed.push(...installed.filter((rpm) => rpm.name === name && rpm.arch === arch).map(fullName));
+    }
+  }
+  return [...added.map((name) => `Installed: ${name}`), ...removed.map((name) => `Removed: ${name}`)];
+}
+
+/** What Ansible says of files and wildcards, whether or not anything changes. */
+export function remarks(args: DnfArguments, requests: readonly Request[], installed: readonly RpmPackage[]): string[] {
+  const specs = requests.map(({ spec }) => spec);
+  if (!isRemoval(args)) return specs.filter(isArchive).map((file) => `Installed ${file}`);
+  const unmatched = specs.filter((spec) => spec.includes('*') && !installed.some((rpm) => matchesSpec(rpm, spec)));
+  return unmatched.map((spec) => `${spec} is not installed`);
 }

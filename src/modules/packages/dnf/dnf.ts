@@ -1,4 +1,4 @@
-import { defineModule, ModuleFailure, type ModuleContext } from '../../../engine/module.js';
+import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
 import type { Command } from '../../../transport/command.js';
 import type { Host } from '../../../transport/host.js';
 import type { PlainRecord } from '../../../values/plain.js';
@@ -6,10 +6,10 @@ import { checked, probe, readTool, requireTool, type ToolOutput } from '../../su
 import { runWhenUnlocked } from '../package-lock.js';
 import { dnf, dnfArguments, entriesOf, type DnfArguments } from './dnf-arguments.js';
 import { listPackages } from './dnf-list.js';
-import { isArchive, parseTransactionTable, planCalls, type Request } from './dnf-plan.js';
+import { isArchive, parseTransactionTable, planCalls, remarks, type Request } from './dnf-plan.js';
 import { fullName, parsePackages, queryRpm, type RpmPackage } from './rpm-database.js';
 
-const NOTHING_TO_DO = { changed: false, msg: 'Nothing to do', rc: 0, results: [] };
+const WOULD_CHANGE = 'Check mode: No changes made, but would have if not in check mode';
 
 async function readState(args: DnfArguments, { host }: ModuleContext): Promise<[Request[], RpmPackage[]]> {
   const specs = entriesOf(args.name);
@@ -39,43 +39,39 @@ function failure({ stdout, stderr }: ToolOutput): ModuleFailure {
   return new ModuleFailure(message, { failures, rc: 1, results: [] });
 }
 
-async function simulate(args: DnfArguments, calls: string[][], { host }: ModuleContext): Promise<PlainRecord> {
-  const results: string[] = [];
-  for (const call of calls) {
-    const output = requireTool('dnf', await readTool(host, dnf(args, '--assumeno', ...call)));
-    if (output.exitCode !== 0 && !/Operation aborted/.test(output.stdout + output.stderr)) throw failure(output);
-    results.push(...parseTransactionTable(output.stdout));
-  }
-  if (results.length === 0) return NOTHING_TO_DO;
-  return { changed: true, msg: 'Check mode: No changes made, but would have if not in check mode', rc: 0, results };
+async function simulate(args: DnfArguments, call: string[], { host }: ModuleContext): Promise<string> {
+  const output = requireTool('dnf', await readTool(host, dnf(args, '--assumeno', ...call)));
+  if (output.exitCode !== 0 && !/Operation aborted/.test(output.stdout + output.stderr)) throw failure(output);
+  return output.stdout;
 }
 
-async function commit(
-  host: Host,
-  args: DnfArguments,
-  calls: string[][],
-  before: readonly RpmPackage[],
-  context: ModuleContext,
-): Promise<PlainRecord> {
-  const results: string[] = [];
-  for (const call of calls) {
-    const output = await runWhenUnlocked(host, dnf(args, '-y', ...call), args.lock_timeout, context);
-    if (output.exitCode !== 0) throw failure(output);
-    results.push(...parseTransactionTable(output.stdout));
+async function commit(host: Host, args: DnfArguments, call: string[], context: ModuleContext): Promise<string> {
+  const output = await runWhenUnlocked(host, dnf(args, '-y', ...call), args.lock_timeout, context);
+  if (output.exitCode !== 0) throw failure(output);
+  return output.stdout;
+}
+
+async function inspectPackages(args: DnfArguments, context: ModuleContext): Promise<Inspection> {
+  const [requests, installed] = await readState(args, context);
+  const calls = planCalls(args, requests, installed);
+  const perform = async (run: (call: string[]) => Promise<string>): Promise<PlainRecord> => {
+    const changes: string[] = [];
+    for (const call of calls) changes.push(...parseTransactionTable(await run(call), installed));
+    const lines = args.download_only ? changes.map((line) => line.replace('Installed', 'Downloaded')) : changes;
+    const changed = changes.length > 0;
+    const msg = changed ? (context.checkMode ? WOULD_CHANGE : '') : 'Nothing to do';
+    return { changed, msg, rc: 0, results: [...remarks(args, requests, installed), ...lines] };
+  };
+  if (context.checkMode || (calls.length === 0 && !args.update_cache)) {
+    return { result: await perform((call) => simulate(args, call, context)) };
   }
-  if (results.length === 0) return NOTHING_TO_DO;
-  if (args.download_only) {
-    return { changed: true, msg: '', rc: 0, results: results.map((line) => line.replace('Installed', 'Downloaded')) };
-  }
-  // The table leaves out the versions that an upgrade replaces.
-  const after = new Set(
-    parsePackages(checked(await readTool(host, queryRpm(args.installroot, '-a'))).stdout).map(fullName),
-  );
-  const removed = before
-    .map(fullName)
-    .filter((name) => !after.has(name))
-    .map((name) => `Removed: ${name}`);
-  return { changed: true, msg: '', rc: 0, results: [...new Set([...results, ...removed])] };
+  return {
+    async apply(host) {
+      if (calls.length === 0) await commit(host, args, ['makecache'], context);
+      const outcome = await perform((call) => commit(host, args, call, context));
+      return requests.length === 0 && calls.length === 0 ? { ...outcome, msg: 'Cache updated' } : outcome;
+    },
+  };
 }
 
 export const dnfModule = defineModule({
@@ -87,17 +83,7 @@ export const dnfModule = defineModule({
     ['best', 'nobest'],
   ],
   async inspect(args, context) {
-    if (args.list !== undefined)
-      return { result: { msg: '', results: await listPackages(context.host, args, args.list) } };
-    const [requests, installed] = await readState(args, context);
-    const calls = planCalls(args, requests, installed);
-    if (context.checkMode) return { result: await simulate(args, calls, context) };
-    if (calls.length === 0 && !args.update_cache) return { result: NOTHING_TO_DO };
-    return {
-      async apply(host) {
-        const outcome = await commit(host, args, calls.length > 0 ? calls : [['makecache']], installed, context);
-        return requests.length === 0 && calls.length === 0 ? { ...outcome, msg: 'Cache updated' } : outcome;
-      },
-    };
+    if (args.list === undefined) return inspectPackages(args, context);
+    return { result: { msg: '', results: await listPackages(context.host, args, args.list) } };
   },
 });

@@ -6,7 +6,8 @@ import { firewalldArguments, SETTING_OPTIONS, zoneSetting } from './firewalld-se
 
 /** Asking the daemon would cost another start of Python, and a long timeout where there is no D-Bus. */
 const IS_RUNNING = sh`grep -qsx firewalld /proc/[0-9]*/comm`;
-const ANSWERED_NO = 1;
+/** The exit codes for "no", and for a service that firewalld does not know. */
+const ABSENT = new Set([1, 101]);
 
 /** firewall-offline-cmd keeps `--remove-service` for an older meaning. */
 function permanently(options: readonly string[]): Command {
@@ -44,7 +45,7 @@ export const firewalldModule = defineModule({
       );
     }
     const differs = (answer: ToolOutput): boolean =>
-      !setting.isAsWanted((answer.exitCode === ANSWERED_NO ? answer : checked(answer)).stdout, answer.exitCode === 0);
+      !setting.isAsWanted((ABSENT.has(answer.exitCode) ? answer : checked(answer)).stdout, answer.exitCode === 0);
     const timeout = flag('--timeout', Boolean(setting.canExpire) && args.timeout > 0 && args.timeout);
     const change = byRunning(
       permanent && differs(answers.stored) ? permanently(setting.change) : undefined,

@@ -38,7 +38,13 @@ function stateCall({ state }: UfwArguments, status: string): string[] | undefine
   return ['--force', { enabled: 'enable', disabled: 'disable', reloaded: 'reload', reset: 'reset' }[state]];
 }
 
-/** ufw alone knows how it spells a rule, so a dry run says which rules there would be. */
+/** Rules by address family, from rule files that follow each other. */
+function rulesByFamily(files: string): Map<string, string> {
+  const families = files.split(/^(?=:ufw6?-user-input )/m).slice(1);
+  return new Map(families.map((text) => [text.split('-')[0]!, (text.match(/^### tuple .*/gm) ?? []).join('\n')]));
+}
+
+/** ufw alone knows how it spells a rule, so a dry run shows the files that it would write. */
 async function ruleCall(
   args: UfwArguments,
   stored: string,
@@ -47,12 +53,9 @@ async function ruleCall(
 ): Promise<string[] | undefined> {
   if (args.rule === undefined) return undefined;
   const call = ruleWords(args, args.rule, listing);
-  const { stdout } = checked(await readTool(host, sh`ufw --dry-run ${call}`));
-  const [before = [], after = []] = [stored, stdout].map((text): string[] => text.match(/^### tuple .*/gm) ?? []);
-  const rewritten = stdout.match(/^:ufw6?-user-input /gm) ?? [];
-  const isChange = args.delete
-    ? rewritten.length > 0 && /^Rules? (updated|deleted)/m.test(stdout)
-    : after.some((rule) => !before.includes(rule));
+  const before = rulesByFamily(stored);
+  const after = rulesByFamily(checked(await readTool(host, sh`ufw --dry-run ${call}`)).stdout);
+  const isChange = Array.from(after).some(([family, rules]) => rules !== (before.get(family) ?? ''));
   return isChange || (args.state === 'reset' && !args.delete) ? call : undefined;
 }
 

@@ -46,6 +46,6 @@ export const knownHostsModule = defineModule({
     if (file.missingFolders.length > 0) {
       throw new ModuleFailure(`Failed to write to file ${file.path}: ${file.missingFolders[0]} does not exist`);
     }
-    return { result, ...convergeText(file, textFrom(after), {}, ({ status }) => describeFile(status)) };
+    return convergeText(file, textFrom(after), {}, ({ status }) => ({ ...result, ...describeFile(status) }));
   },
 });

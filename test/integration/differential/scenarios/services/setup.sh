@@ -24,7 +24,7 @@ cat > /etc/init.d/legacy <<'EOF'
 case $1 in
   start) touch /run/legacy; echo start legacy >> /run/events ;;
   stop) rm /run/legacy ;;
-  status) [ -e /run/legacy ] || exit 3 ;;
+  status) [ -e /run/legacy ] || exit 3; echo 'legacy is running' ;;
 esac
 EOF
 chmod 755 /etc/init.d/legacy
