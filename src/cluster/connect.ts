@@ -1,7 +1,7 @@
 import { FindingsError } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
 import type { HostReader } from '../transport/host.js';
-import { countHolders, discoverAddress } from './addresses/discover.js';
+import { countHolders, discoverAddress, withPeerSources } from './addresses/discover.js';
 import { BIND_VARIABLE, planAddresses } from './addresses/plan.js';
 import { findingsOf } from './checks/check.js';
 import type { Cluster, ClusterHost, SurveyedHost } from './cluster.js';
@@ -53,7 +53,11 @@ export async function surveyCluster<Remote extends HostReader>(
   const [reached, holders] = [withHosts(spec, surveyed.present), countHolders(surveyed.present)];
   const planned = await onEachHost(surveyed.present, (host) => planHost(reached, host, holders));
   return {
-    cluster: { ...withHosts(spec, planned.present), emit: progress.emit, signal: progress.signal },
+    cluster: {
+      ...withHosts(spec, await withPeerSources(planned.present)),
+      emit: progress.emit,
+      signal: progress.signal,
+    },
     absent: [...surveyed.absent, ...planned.absent],
     findings: [...surveyed.findings, ...planned.findings],
   };

@@ -9,6 +9,7 @@ import { inspectImages, inspectPrograms } from './hosts/install.js';
 import { Canaries, inspectService, SERVICE_NAMES } from './hosts/services.js';
 import { inspectObjects } from './kubernetes/apply-objects.js';
 import { inspectControlPlane } from './kubernetes/control-plane.js';
+import { whileEtcdServes } from './kubernetes/etcd-access.js';
 import { awaitHealthyCluster, awaitServiceRouting } from './kubernetes/health.js';
 import { inspectKubeadmObjects } from './kubernetes/kubeadm-objects.js';
 import { corednsObjects } from './kubernetes/network/coredns.js';
@@ -25,6 +26,9 @@ type Inspect<Specs extends ArgumentSpecs> = (
   args: Arguments<Specs>,
   context: ModuleContext,
 ) => Promise<Change>;
+
+/** Their waits can no longer come true once etcd has stopped serving. */
+const WAIT_ON_THE_API = new Set(['control_plane', 'kubeadm_objects', 'nodes', 'pod_network', 'coredns', 'health']);
 
 const NO_CHANGE: Change = { steps: [], apply: () => Promise.resolve() };
 
@@ -50,9 +54,11 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       arguments: specs,
       async inspect(args, context) {
         const cluster = { ...writable, emit: context.emit, signal: context.signal };
-        const change = await inspect(cluster, args, context);
+        const guarded = <T>(work: (target: WritableCluster) => Promise<T>): Promise<T> =>
+          WAIT_ON_THE_API.has(name) && !context.checkMode ? whileEtcdServes(cluster, work) : work(cluster);
+        const change = await guarded((target) => inspect(target, args, context));
         const found = { result: { ...change.result, steps: change.steps }, diffs: change.diffs };
-        return change.steps.length > 0 ? { ...found, apply: () => change.apply(cluster) } : found;
+        return change.steps.length > 0 ? { ...found, apply: () => guarded((target) => change.apply(target)) } : found;
       },
     });
   const canaries = new Canaries();

@@ -1,6 +1,7 @@
 import { InputError } from '../core/errors.js';
 import { saveAdminKubeconfig } from './admin-kubeconfig.js';
 import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
+import { explainingFailure } from './examine.js';
 import { withCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
 import { preflight } from './preflight.js';
@@ -38,7 +39,9 @@ export async function apply(options: ApplyOptions): Promise<ApplyOutcome> {
     async (open, details) => {
       const withKubernetes = !stopsAtEtcd(options.tags);
       const proven = await preflight(open, withKubernetes);
-      await runClusterPlaybook(open, proven, log, withKubernetes ? {} : { tags: ['etcd'] });
+      await explainingFailure(open, !withKubernetes, () =>
+        runClusterPlaybook(open, proven, log, withKubernetes ? {} : { tags: ['etcd'] }),
+      );
       if (withKubernetes) details.kubeconfig = await saveAdminKubeconfig(open, proven.cluster);
     },
   );

@@ -19,6 +19,8 @@ export interface Outcome {
 export interface OpenCluster extends InventorySubject, Progress {
   readonly run: Run;
   readonly emit: EventSink;
+  /** Errors in the inventory that the command has asked to judge for itself. */
+  readonly deferred: readonly Finding[];
   /** Keeps findings for the outcome, and throws if an error among them is not waived. */
   require(findings: readonly Finding[]): void;
 }
@@ -31,6 +33,7 @@ export async function withCluster<Details extends object>(
   options: RunOptions,
   details: Details,
   work: (open: OpenCluster, details: Details) => Promise<void>,
+  deferredCodes: readonly string[] = [],
 ): Promise<Outcome & Details> {
   const { emit = () => {}, signal = new AbortController().signal } = options;
   const found: Finding[] = [];
@@ -45,8 +48,13 @@ export async function withCluster<Details extends object>(
       found.push(...kept);
     };
     const subject: InventorySubject = { spec, inventory: opened.inventory, variablesOf: run.variables.bind(run) };
-    require([...findings, ...(await runChecks(inventoryChecks, subject)).filter((later) => isNews(later, findings))]);
-    await work({ ...subject, run, emit, signal, require }, details);
+    const all = [
+      ...findings,
+      ...(await runChecks(inventoryChecks, subject)).filter((later) => isNews(later, findings)),
+    ];
+    const deferred = all.filter(({ code }) => deferredCodes.includes(code));
+    require(all.filter((each) => !deferred.includes(each)));
+    await work({ ...subject, run, emit, signal, deferred, require }, details);
   } catch (error) {
     found.push(...(signal.aborted ? [interrupted()] : findingsOf(error)));
   } finally {

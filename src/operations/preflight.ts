@@ -1,8 +1,12 @@
 import { FindingsError } from '../core/errors.js';
+import { hasErrors } from '../core/findings.js';
 import { ArtifactStore } from '../cluster/artifacts/store.js';
-import { runChecks, waive } from '../cluster/checks/check.js';
+import { chain, explain } from '../cluster/checks/chain.js';
+import { findingsOf, runChecks, waive } from '../cluster/checks/check.js';
+import { examineCluster } from '../cluster/checks/diagnosis.js';
 import type { LiveSubject } from '../cluster/checks/live.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
+import { refusalChecks } from '../cluster/checks/refusals.js';
 import type { WritableCluster } from '../cluster/cluster.js';
 import { onEachHost, surveyCluster, type SurveyedCluster } from '../cluster/connect.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
@@ -25,10 +29,13 @@ export async function preflight(open: OpenCluster, withKubernetes: boolean): Pro
   const { cluster, absent, findings } = await leaseAndSurvey(open);
   const supplies = new Supplies(new ArtifactStore({ emit, signal }), open.variablesOf);
   const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, purpose: 'preflight' };
-  const found = waive(await runChecks(preflightChecks, subject), spec.settings.tsprov_waive);
-  // No waiver leaves a host out of the cluster.
-  if (absent.length > 0) throw new FindingsError([...findings, ...found]);
-  open.require(found);
+  const found = waive(await runChecks([...preflightChecks, ...refusalChecks], subject), spec.settings.tsprov_waive);
+  // No waiver leaves a host out of the cluster. What its absence has done to a running one is shown too.
+  if (absent.length > 0 || hasErrors(found.filter(({ code }) => code === 'quorum-lost'))) {
+    const consequences = await examineCluster(subject).then((examination) => examination.findings, findingsOf);
+    throw new FindingsError(explain([...findings, ...found], consequences));
+  }
+  open.require(chain(found));
   return { cluster, supplies };
 }
 

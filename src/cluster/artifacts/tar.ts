@@ -17,3 +17,7 @@ export function readArchiveMember(archive: string, member: string): Promise<stri
 export async function extractArchive(archive: string, dir: string): Promise<void> {
   await tar('-xf', archive, '--no-same-owner', '-C', dir);
 }
+
+export async function createArchive(archive: string, dir: string, member: string): Promise<void> {
+  await tar('-czf', archive, '-C', dir, member);
+}

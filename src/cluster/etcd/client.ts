@@ -10,9 +10,17 @@ import { readFiles } from '../hosts/read.js';
 import { dialTls, type TlsCredentials } from '../hosts/tls.js';
 import { ETCD_CA, ETCD_CLIENT_PORT, etcdLeafPaths } from '../layout.js';
 
+/** The paths of a client's CA, certificate and key on the host. */
+export type CredentialFiles = Readonly<Record<keyof TlsCredentials, string>>;
+
+export function etcdCredentialFiles(use: 'admin' | 'node', hostName: string): CredentialFiles {
+  const { certificate, key } = etcdLeafPaths(use, hostName);
+  return { ca: ETCD_CA.certificate, cert: certificate, key };
+}
+
 export interface EtcdAccess {
-  /** Whose certificate to present; etcdctl's by default. */
-  readonly as?: 'admin' | 'node';
+  /** etcdctl's by default. */
+  readonly files?: CredentialFiles;
   /** The host's own member by default. */
   readonly endpoint?: Endpoint;
   /** For the handshake, and for each call. */
@@ -36,7 +44,8 @@ export async function withEtcd<T>(
   use: (client: Etcd3) => Promise<T>,
 ): Promise<T> {
   const { endpoint = { address: '127.0.0.1', port: ETCD_CLIENT_PORT }, timeoutMs = DEFAULT_TIMEOUT_MS } = access;
-  const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, access.as ?? 'admin'), import('etcd3')]);
+  const files = access.files ?? etcdCredentialFiles('admin', host.name);
+  const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, files), import('etcd3')]);
   const options = { ...credentials, ALPNProtocols: ['h2'] };
   const secured = await dialTls(host.remote, endpoint, options, AbortSignal.timeout(timeoutMs));
   let tlsError: Error | undefined;
@@ -70,9 +79,8 @@ export async function withEtcd<T>(
   }
 }
 
-async function readCredentials({ name, remote }: SurveyedHost, use: 'admin' | 'node'): Promise<TlsCredentials> {
-  const leaf = etcdLeafPaths(use, name);
-  const paths = [ETCD_CA.certificate, leaf.certificate, leaf.key];
+async function readCredentials({ remote }: SurveyedHost, named: CredentialFiles): Promise<TlsCredentials> {
+  const paths = [named.ca, named.cert, named.key];
   const files = await readFiles(remote, paths);
   const [ca, cert, key] = paths.map((path) => files.get(path));
   if (!ca || !cert || !key) throw new Error(`${paths.filter((path) => !files.get(path)).join(', ')} missing`);

@@ -6,20 +6,29 @@ import type { Cluster, ClusterHost } from '../cluster.js';
 import { parseAssignments, readSections } from '../hosts/read.js';
 import { parseServiceState, serviceStateCommand } from '../hosts/units.js';
 import { ETCD_ENV_FILE } from '../layout.js';
-import { withEtcd } from './client.js';
+import { withEtcd, type EtcdAccess } from './client.js';
 import { changedSettings, etcdEnvironment, etcdService, initialClusterOf, memberName } from './configuration.js';
 import { memberDataCommand, parseMemberData } from './data.js';
-import type { Answer, EtcdView, HostView, Member } from './view.js';
+import { isHealthy, type Answer, type EtcdView, type HostView, type Member } from './view.js';
 
-interface Reply {
+export interface Reply {
   readonly answer?: Answer;
+  /** As this member knows them; without a quorum they may be out of date. */
   readonly members?: Member[];
   readonly problem?: string;
 }
 
+export interface ObservedHost {
+  readonly view: HostView;
+  readonly members: Member[] | undefined;
+}
+
 export async function observeEtcd(cluster: Cluster): Promise<EtcdView> {
-  const observed = await Promise.all(cluster.etcdHosts.map(observeHost));
-  const listing = observed.filter(({ members }) => members !== undefined);
+  return joinViews(cluster, await Promise.all(cluster.etcdHosts.map((host) => observeHost(host))));
+}
+
+export function joinViews(cluster: Cluster, observed: readonly ObservedHost[]): EtcdView {
+  const listing = observed.filter(({ view }) => isHealthy(view));
   // The leader has applied every membership change that any follower has.
   const best = listing.find(({ view }) => view.answer?.leaderId === view.answer?.memberId) ?? listing[0];
   return {
@@ -29,7 +38,7 @@ export async function observeEtcd(cluster: Cluster): Promise<EtcdView> {
   };
 }
 
-async function observeHost(host: ClusterHost): Promise<{ view: HostView; members: Member[] | undefined }> {
+export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): Promise<ObservedHost> {
   const dataDir = host.settings.etcd_data_dir;
   const output = await readSections(host.remote, {
     service: serviceStateCommand(etcdService(host)),
@@ -44,7 +53,7 @@ async function observeHost(host: ClusterHost): Promise<{ view: HostView; members
     installedDir !== dataDir && (await host.remote.read(memberDataCommand(installedDir))).stdout !== '';
   const data = parseMemberData(output.data);
   // A member that has not joined a quorum yet lets connections hang, and its unit says so.
-  const reply = service.phase === 'running' ? await ask(host) : { problem: `etcd.service is ${service.phase}` };
+  const reply = service.phase === 'running' ? await ask(host, access) : { problem: `etcd.service is ${service.phase}` };
   const view: HostView = {
     host: host.name,
     memberName: name,
@@ -60,9 +69,9 @@ async function observeHost(host: ClusterHost): Promise<{ view: HostView; members
   return { view, members: reply.members };
 }
 
-async function ask(host: ClusterHost): Promise<Reply> {
+export async function ask(host: ClusterHost, access: EtcdAccess): Promise<Reply> {
   try {
-    return await withEtcd(host, {}, query);
+    return await withEtcd(host, access, query);
   } catch (error) {
     return { problem: messageOf(error) };
   }
@@ -81,21 +90,25 @@ async function query(client: Etcd3): Promise<Reply> {
     errors: status.errors,
   };
   if (status.isLearner) return { answer, problem: 'it is a learner' };
-  if (!answer.leaderId) return { answer, problem: 'it knows of no leader' };
-  try {
-    await client.kv.range({ key: Buffer.from('health'), count_only: true });
-    const { members } = await client.cluster.memberList({});
-    return {
-      answer: { ...answer, hasQuorum: true },
-      members: members.map(({ ID, name, peerURLs, clientURLs, isLearner }) => ({
-        id: ID,
-        name,
-        peerUrl: peerURLs.join(','),
-        isLearner,
-        hasStarted: clientURLs.length > 0,
-      })),
-    };
-  } catch (error) {
-    return { answer, problem: `a quorum read failed: ${messageOf(error)}` };
-  }
+  const problem = answer.leaderId ? await quorumReadProblem(client) : 'it knows of no leader';
+  const members = await listMembers(client);
+  return problem ? { answer, members, problem } : { answer: { ...answer, hasQuorum: true }, members };
+}
+
+export function quorumReadProblem(client: Etcd3): Promise<string | undefined> {
+  return client.kv.range({ key: Buffer.from('health'), count_only: true }).then(
+    () => undefined,
+    (error: unknown) => `a quorum read failed: ${messageOf(error)}`,
+  );
+}
+
+async function listMembers(client: Etcd3): Promise<Member[]> {
+  const { members } = await client.cluster.memberList({});
+  return members.map(({ ID, name, peerURLs, clientURLs, isLearner }) => ({
+    id: ID,
+    name,
+    peerUrl: peerURLs.join(','),
+    isLearner,
+    hasStarted: clientURLs.length > 0,
+  }));
 }

@@ -52,7 +52,7 @@ export async function componentProblem(
 /** The reason why a component has died or cannot be started, once there is one. */
 export async function componentFailure(
   { name, remote }: ClusterHost,
-  component: Component,
+  component: Component | 'etcd',
 ): Promise<Finding | undefined> {
   const output = await readSections(remote, {
     log: sh`pidof ${component} >/dev/null || {

@@ -65,7 +65,7 @@ async function awaitsUsersNetwork(api: KubeClient): Promise<boolean> {
   );
 }
 
-function dnsPods(pods: readonly PodObject[]): PodObject[] {
+export function dnsPods(pods: readonly PodObject[]): PodObject[] {
   return pods.filter((pod) => pod.metadata.labels?.['k8s-app'] === DNS_LABELS['k8s-app'] && isReady(pod));
 }
 
@@ -99,7 +99,7 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
   });
 }
 
-async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Promise<Pending | undefined> {
+export async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Promise<Pending | undefined> {
   const name = `kubernetes.default.svc.${cluster.settings.dns_domain}`;
   const servers = [
     ...pods.map(({ spec, status }) => ({ address: status.podIP!, label: `the DNS pod on ${spec.nodeName}` })),

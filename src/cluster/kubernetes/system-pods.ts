@@ -23,7 +23,7 @@ export async function listSystemPods(api: KubeClient): Promise<PodObject[]> {
   );
 }
 
-function containersOf({ status }: PodObject): ContainerStatus[] {
+export function containersOf({ status }: PodObject): ContainerStatus[] {
   return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
 }
 
@@ -61,7 +61,7 @@ export function watchPods(cluster: Cluster, api: KubeClient): (pods: readonly Po
   };
 }
 
-async function crashError(
+export async function crashError(
   api: KubeClient,
   { metadata }: PodObject,
   container: ContainerStatus,

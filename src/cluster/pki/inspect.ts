@@ -40,23 +40,45 @@ export function missingNames(certificate: X509Certificate, names: readonly strin
   );
 }
 
-/** Why a leaf has to be issued, or undefined if the one on the host serves. */
-export function reasonToIssue(
+export interface LeafFlaw {
+  readonly kind: 'unusable' | 'other-authority' | 'expired' | 'names' | 'expiring' | 'subject';
+  readonly reason: string;
+}
+
+/** The gravest thing that is wrong with a leaf, or undefined if it serves. */
+export function leafFlaw(
   found: Partial<KeyPair>,
   profile: LeafProfile,
   authority: X509Certificate | undefined,
   now: number = Date.now(),
-): string | undefined {
-  if (found.certificate === undefined) return 'it does not exist';
+): LeafFlaw | undefined {
+  if (found.certificate === undefined) return { kind: 'unusable', reason: 'it does not exist' };
   const [certificate] = parseCertificates(found.certificate);
-  if (!certificate) return 'it cannot be read';
-  if (!keyMatches(certificate, found.key)) return 'its key is missing or does not match';
-  if (!authority || !isSignedBy(certificate, authority)) return 'another CA signed it';
+  if (!certificate) return { kind: 'unusable', reason: 'it cannot be read' };
+  if (!keyMatches(certificate, found.key)) return { kind: 'unusable', reason: 'its key is missing or does not match' };
+  return certificateFlaw(certificate, profile, authority, now);
+}
+
+/** The same for a certificate without its key, such as one that a server presents. */
+export function certificateFlaw(
+  certificate: X509Certificate,
+  profile: LeafProfile,
+  authority: X509Certificate | undefined,
+  now: number = Date.now(),
+): LeafFlaw | undefined {
+  if (!authority || !isSignedBy(certificate, authority))
+    return { kind: 'other-authority', reason: 'another CA signed it' };
   const left = daysLeft(certificate, now);
-  if (left <= 0) return `it expired on ${certificate.validTo}`;
-  if (left < Math.min(RENEW_BEFORE_DAYS, profile.days / 3)) return `it expires on ${certificate.validTo}`;
-  if (!certificate.subject.split('\n').includes(`CN=${profile.commonName}`))
-    return `it is not for ${profile.commonName}`;
+  if (left <= 0) return { kind: 'expired', reason: `it expired on ${certificate.validTo}` };
   const missing = missingNames(certificate, profile.names);
-  return missing.length > 0 ? `it lacks ${missing.join(', ')}` : undefined;
+  if (missing.length > 0) return { kind: 'names', reason: `it lacks ${missing.join(', ')}` };
+  if (left < Math.min(RENEW_BEFORE_DAYS, profile.days / 3))
+    return { kind: 'expiring', reason: `it expires on ${certificate.validTo}` };
+  const isForSubject = certificate.subject.split('\n').includes(`CN=${profile.commonName}`);
+  return isForSubject ? undefined : { kind: 'subject', reason: `it is not for ${profile.commonName}` };
+}
+
+/** Why a leaf has to be issued, or undefined if the one on the host serves. */
+export function reasonToIssue(...question: Parameters<typeof leafFlaw>): string | undefined {
+  return leafFlaw(...question)?.reason;
 }

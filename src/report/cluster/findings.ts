@@ -14,13 +14,19 @@ function findingLines(found: Finding, paint: Paint): string[] {
   ];
 }
 
+/** Of several findings with the code of its cause, the one that is about the same host. */
+function causeOf({ causedBy, hosts }: Finding, findings: readonly Finding[]): Finding | undefined {
+  const candidates = findings.filter(({ code }) => code === causedBy);
+  return candidates.findLast((cause) => cause.hosts.some((host) => hosts.includes(host))) ?? candidates[0];
+}
+
 /** Warnings, then errors, so that what stopped the run is last on the screen. A consequence stands under its cause. */
 export function formatFindings(findings: readonly Finding[], paint: Paint): string[] {
   const shown = new Set<Finding>();
   const withConsequences = (found: Finding): string[] => {
     if (shown.has(found)) return [];
     shown.add(found);
-    const consequences = findings.filter(({ causedBy }) => causedBy === found.code).flatMap(withConsequences);
+    const consequences = findings.filter((each) => causeOf(each, findings) === found).flatMap(withConsequences);
     const below = consequences.length > 0 ? ['  which caused:', ...consequences.map((line) => `    ${line}`)] : [];
     return [...findingLines(found, paint), ...below];
   };

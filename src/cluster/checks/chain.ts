@@ -1,0 +1,90 @@
+import type { Finding } from '../../core/findings.js';
+import { LINKS, type Cause, type Pattern } from './causes.js';
+import { withoutRepeats } from './check.js';
+
+/** They say that something did not happen, and never why. */
+const SYMPTOMS = new Set(['wait-timed-out', 'command-failed']);
+
+function matches({ code, message }: Finding, { codes, about }: Pattern): boolean {
+  return codes.includes(code) && (about?.test(message) ?? true);
+}
+
+function sharesHost(left: Finding, right: Finding): boolean {
+  return left.hosts.some((host) => right.hosts.includes(host));
+}
+
+function causeOf(found: Finding, errors: readonly Finding[]): Finding | undefined {
+  const isCause = (candidate: Finding, cause: Cause): boolean =>
+    matches(candidate, cause) && (cause.hosts === 'any' || sharesHost(candidate, found) || isUnplaced(found, cause));
+  const causes =
+    found.causedBy === null
+      ? LINKS.filter((link) => matches(found, link)).flatMap((link) => link.causes)
+      : [{ codes: [found.causedBy], hosts: 'any' as const }];
+  for (const cause of causes) {
+    const candidates = errors.filter((candidate) => candidate.code !== found.code && isCause(candidate, cause));
+    if (candidates.length > 0) return candidates.find((candidate) => sharesHost(candidate, found)) ?? candidates[0];
+  }
+  return undefined;
+}
+
+/** A quorum that is lost with every member running blames nobody by itself; any member's certificate may be why. */
+function isUnplaced(found: Finding, { about }: Cause): boolean {
+  return found.code === 'quorum-lost' && found.hosts.length === 0 && about !== undefined;
+}
+
+/** Each finding's cause among the others. Only an error can be one. */
+function causesAmong(findings: readonly Finding[]): Map<Finding, Finding | undefined> {
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  return new Map(findings.map((found) => [found, causeOf(found, errors)]));
+}
+
+function inOrder(causes: ReadonlyMap<Finding, Finding | undefined>): Finding[] {
+  const findings = [...causes.keys()];
+  const placed = new Set<Finding>();
+  const withConsequences = (found: Finding): Finding[] => {
+    if (placed.has(found)) return [];
+    placed.add(found);
+    const cause = causes.get(found);
+    const hosts =
+      found.code === 'quorum-lost' && found.hosts.length === 0 ? hostsBlamedFor(cause, findings) : found.hosts;
+    const consequences = findings.filter((each) => causes.get(each) === found).flatMap(withConsequences);
+    return [{ ...found, hosts, causedBy: cause?.code ?? null }, ...consequences];
+  };
+  const roots = findings.filter((found) => !causes.get(found));
+  return [...roots.filter(({ severity }) => severity === 'error'), ...roots, ...findings].flatMap(withConsequences);
+}
+
+function hostsBlamedFor(cause: Finding | undefined, findings: readonly Finding[]): string[] {
+  return [...new Set(findings.filter(({ code }) => code === cause?.code).flatMap(({ hosts }) => hosts))].sort();
+}
+
+/** Sets `causedBy`, and puts each root cause before its consequences. Warnings that stand alone come last. */
+export function chain(findings: readonly Finding[]): Finding[] {
+  return inOrder(causesAmong(withoutRepeats(findings)));
+}
+
+/**
+ * What a run stopped at, with those findings of a diagnosis that are its causes or its consequences. The rest is
+ * left out: in a run that has stopped halfway, much is not as wanted.
+ */
+export function explain(failures: readonly Finding[], diagnosis: readonly Finding[]): Finding[] {
+  const isRepeat = (found: Finding): boolean =>
+    failures.some(
+      ({ code, hosts }) => code === found.code && (hosts.join() === found.hosts.join() || code === 'quorum-lost'),
+    );
+  const news = diagnosis.filter(
+    (found) => found.severity === 'error' && found.code !== 'partial-bootstrap' && !isRepeat(found),
+  );
+  const causes = causesAmong(withoutRepeats([...failures, ...news]));
+  const roots = news.filter((found) => causes.has(found) && !causes.get(found));
+  for (const symptom of failures.filter((found) => SYMPTOMS.has(found.code) && causes.has(found))) {
+    const nearest = news.findLast((found) => sharesHost(found, symptom));
+    causes.set(symptom, nearest ?? (symptom.code === 'wait-timed-out' ? roots[0] : undefined));
+  }
+  const rootOf = (found: Finding, depth = 0): Finding => {
+    const cause = causes.get(found);
+    return cause && depth < causes.size ? rootOf(cause, depth + 1) : found;
+  };
+  const wanted = new Set(failures.map((found) => rootOf(found).code));
+  return inOrder(new Map([...causes].filter(([found]) => wanted.has(rootOf(found).code))));
+}

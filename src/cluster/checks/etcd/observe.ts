@@ -1,0 +1,129 @@
+import type { Finding } from '../../../core/findings.js';
+import { sh } from '../../../transport/command.js';
+import { planAddresses } from '../../addresses/plan.js';
+import type { Cluster, ClusterHost } from '../../cluster.js';
+import type { EtcdAccess } from '../../etcd/client.js';
+import { initialClusterOf } from '../../etcd/configuration.js';
+import { ask, joinViews, observeHost, type ObservedHost } from '../../etcd/observe.js';
+import { isHealthy, type EtcdView, type HostView, type Member } from '../../etcd/view.js';
+import { componentFailure } from '../../kubernetes/components.js';
+import type { HostSpec } from '../../spec/spec.js';
+import { settledState, unitFailure } from '../dead-unit.js';
+import { ETCD_MANIFEST, PROBE_TIMEOUT_MS, type Installations, type InstalledEtcd } from '../installed.js';
+
+/** A host of the `etcd` group, as a diagnosis sees it. */
+export interface MemberReading extends HostView {
+  readonly installed: InstalledEtcd | undefined;
+  /** tsprov has begun to set the host up. */
+  readonly isClaimed: boolean;
+  /** The addresses of its interfaces. */
+  readonly addresses: readonly string[];
+  /** Those that its etcd is set to listen on, but that it does not have. */
+  readonly lostAddresses: readonly string[];
+  /** `file:line` of the variable that its published address comes from. */
+  readonly source: string | null;
+  /** Set when etcd is stopped or has died there. */
+  readonly failure: Finding | undefined;
+}
+
+/** A host of the group that could not be looked at. */
+export interface AbsentHost {
+  readonly host: string;
+  readonly memberName: string;
+  /** Known only if the inventory states it. */
+  readonly address: string | undefined;
+}
+
+export interface EtcdReading extends EtcdView {
+  readonly hosts: readonly MemberReading[];
+  readonly absent: readonly AbsentHost[];
+  /** The member list, also where there is no quorum to vouch for it. */
+  readonly roster: readonly Member[] | undefined;
+}
+
+const UNIT = 'etcd.service';
+
+export async function readEtcd(
+  cluster: Cluster,
+  absent: readonly HostSpec[],
+  installations: Installations,
+): Promise<EtcdReading> {
+  const observed = await Promise.all(
+    cluster.etcdHosts.map((host) => readMember(host, installations.get(host.name)?.etcd)),
+  );
+  const view = joinViews(cluster, observed);
+  return {
+    ...view,
+    hosts: observed.map((each) => each.view),
+    absent: absent
+      .filter(({ isEtcd }) => isEtcd)
+      .map((host) => ({
+        host: host.name,
+        memberName: host.settings.etcd_member_name ?? host.name,
+        address: planAddresses(host, cluster.families, () => undefined).etcd.value,
+      })),
+    roster: view.members ?? observed.find(({ members }) => members)?.members,
+  };
+}
+
+async function readMember(
+  host: ClusterHost,
+  installed: InstalledEtcd | undefined,
+): Promise<ObservedHost & { view: MemberReading }> {
+  const isPod = installed?.file === ETCD_MANIFEST;
+  const { view, members } = await (isPod ? observePod(host, installed) : observeUnit(host, installed));
+  const failure = isHealthy(view)
+    ? undefined
+    : isPod
+      ? componentFailure(host, 'etcd')
+      : unitFailure(host, UNIT, view.service);
+  const addresses = host.survey.addresses.map(({ address }) => address);
+  const listening = installed?.settings.get('ETCD_LISTEN_PEER_URLS')?.split(',').map(addressIn) ?? [];
+  return {
+    members,
+    view: {
+      ...view,
+      installed,
+      isClaimed: host.survey.installed.byTsprov,
+      addresses,
+      lostAddresses:
+        addresses.length === 0
+          ? []
+          : listening.filter((each) => !['', '0.0.0.0', '::', 'localhost', ...addresses].includes(each)),
+      source: host.addresses.etcd.source,
+      failure: await failure,
+    },
+  };
+}
+
+async function observeUnit(host: ClusterHost, installed: InstalledEtcd | undefined): Promise<ObservedHost> {
+  const { view, members } = await observeHost(host, asPeer(installed));
+  if (view.service.phase !== 'starting') return { view, members };
+  return {
+    view: { ...view, service: { ...view.service, ...(await settledState(host, UNIT, view.service)) } },
+    members,
+  };
+}
+
+async function observePod(host: ClusterHost, installed: InstalledEtcd): Promise<ObservedHost> {
+  const [{ view }, process] = await Promise.all([observeHost(host), host.remote.read(sh`pidof etcd`)]);
+  const isRunning = process.exitCode === 0;
+  const { answer, members, problem } = isRunning
+    ? await ask(host, asPeer(installed))
+    : { problem: 'its pod is not running' };
+  const service = { ...view.service, phase: isRunning ? ('running' as const) : ('dead' as const) };
+  return { view: { ...view, service, answer, problem, initial: initialClusterOf(installed.settings) }, members };
+}
+
+/** A member's own peer certificate is the one that every installer leaves on the host. */
+function asPeer(installed: InstalledEtcd | undefined): EtcdAccess {
+  const [ca, cert, key] = ['TRUSTED_CA', 'PEER_CERT', 'PEER_KEY'].map((name) =>
+    installed?.settings.get(`ETCD_${name}_FILE`),
+  );
+  return { timeoutMs: PROBE_TIMEOUT_MS, ...(ca && cert && key ? { files: { ca, cert, key } } : {}) };
+}
+
+/** The address or name in a URL; empty if it is none. */
+export function addressIn(url: string): string {
+  return URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$/g, '') : '';
+}

@@ -1,0 +1,59 @@
+// What a host's services were told, whoever wrote it. A diagnosis goes by this, and not by what tsprov would write.
+import { sh } from '../../transport/command.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
+import type { Environment } from '../etcd/configuration.js';
+import { parseAssignments, readSections } from '../hosts/read.js';
+import { manifestPath } from '../kubernetes/components.js';
+import type { PodSpec } from '../kubernetes/objects.js';
+import { yamlObject } from '../kubernetes/yaml.js';
+import { ETCD_ENV_FILE, MANIFEST_DIR } from '../layout.js';
+
+export const ETCD_MANIFEST = `${MANIFEST_DIR}/etcd.yaml`;
+/** Of each question to a service. They are asked side by side, so a diagnosis takes little longer than one. */
+export const PROBE_TIMEOUT_MS = 3000;
+
+export interface InstalledEtcd {
+  /** Where the settings are: the service's file, or the static pod of kubeadm. */
+  readonly file: typeof ETCD_ENV_FILE | typeof ETCD_MANIFEST;
+  /** A pod's flags are given under the names of their environment variables. */
+  readonly settings: Environment;
+}
+
+export interface Installation {
+  readonly etcd: InstalledEtcd | undefined;
+  /** The API server's flags, without their dashes. */
+  readonly apiServer: ReadonlyMap<string, string> | undefined;
+}
+
+/** By host name; a host with neither service is left out. */
+export type Installations = ReadonlyMap<string, Installation>;
+
+export async function readInstallations({ hosts }: Cluster): Promise<Installations> {
+  const serving = hosts.filter(({ isEtcd, isControlPlane }) => isEtcd || isControlPlane);
+  return new Map(await Promise.all(serving.map(async (host) => [host.name, await readInstallation(host)] as const)));
+}
+
+async function readInstallation({ remote, isEtcd, isControlPlane }: ClusterHost): Promise<Installation> {
+  const output = await readSections(remote, {
+    environment: sh`cat ${ETCD_ENV_FILE}`,
+    etcdPod: sh`cat ${ETCD_MANIFEST}`,
+    apiServer: sh`cat ${manifestPath('kube-apiserver')}`,
+  });
+  return {
+    etcd: isEtcd ? installedEtcd(output.environment, output.etcdPod) : undefined,
+    apiServer: isControlPlane && output.apiServer ? podFlags(output.apiServer) : undefined,
+  };
+}
+
+export function installedEtcd(environment: string, manifest: string): InstalledEtcd | undefined {
+  if (!manifest) return environment ? { file: ETCD_ENV_FILE, settings: parseAssignments(environment) } : undefined;
+  const variableOf = (flag: string): string => `ETCD_${flag.toUpperCase().replaceAll('-', '_')}`;
+  const settings = Array.from(podFlags(manifest), ([flag, value]) => [variableOf(flag), value] as const);
+  return { file: ETCD_MANIFEST, settings: new Map(settings) };
+}
+
+function podFlags(manifest: string): Map<string, string> {
+  const container = yamlObject<{ spec: Partial<PodSpec> }>(manifest).spec?.containers?.[0];
+  const matches = [container?.command, container?.args].flat().map((word) => /^--([^=]+)=(.*)$/s.exec(word ?? ''));
+  return new Map(matches.flatMap((match) => (match ? [[match[1]!, match[2]!]] : [])));
+}

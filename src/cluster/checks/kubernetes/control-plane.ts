@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { finding, type Finding } from '../../../core/findings.js';
+import type { Cluster, ClusterHost } from '../../cluster.js';
+import { componentFailure, componentProblem } from '../../kubernetes/components.js';
+import { etcdAccessFailure } from '../../kubernetes/etcd-access.js';
+import { COMPONENTS, type Component } from '../../kubernetes/kubeadm-config.js';
+import { ETCD_CLIENT_PORT } from '../../layout.js';
+import { addressIn } from '../etcd/observe.js';
+import { PROBE_TIMEOUT_MS } from '../installed.js';
+
+export interface ControlPlaneReading {
+  readonly host: ClusterHost;
+  /** Its API server is ready, and can be asked with the host's admin kubeconfig. */
+  readonly serves: boolean;
+  readonly findings: readonly Finding[];
+}
+
+/** Longer than a component's own probe, which says more when it gives up. */
+const COMPONENT_LIMIT_MS = PROBE_TIMEOUT_MS + 500;
+
+export async function examineControlPlane(
+  cluster: Cluster,
+  host: ClusterHost,
+  flags: ReadonlyMap<string, string>,
+): Promise<ControlPlaneReading> {
+  const [noEtcd, ...failures] = await Promise.all([
+    etcdFailure(host, flags),
+    ...COMPONENTS.map((component) => examineComponent(cluster, host, component)),
+  ]);
+  const serves = !failures[COMPONENTS.indexOf('kube-apiserver')];
+  return { host, serves, findings: [noEtcd, ...failures].filter((found) => found !== undefined) };
+}
+
+async function etcdFailure(host: ClusterHost, flags: ReadonlyMap<string, string>): Promise<Finding | undefined> {
+  const [servers, ca, cert, key] = ['servers', 'cafile', 'certfile', 'keyfile'].map((name) =>
+    flags.get(`etcd-${name}`),
+  );
+  if (!servers || !ca || !cert || !key) return undefined;
+  const endpoints = servers
+    .split(',')
+    .map((url) => ({ address: addressIn(url), port: Number(/:(\d+)\/?$/.exec(url)?.[1] ?? ETCD_CLIENT_PORT) }));
+  return etcdAccessFailure(host, endpoints, { files: { ca, cert, key }, timeoutMs: PROBE_TIMEOUT_MS });
+}
+
+async function examineComponent(
+  cluster: Cluster,
+  host: ClusterHost,
+  component: Component,
+): Promise<Finding | undefined> {
+  const problem = await Promise.race([
+    componentProblem(cluster, host, component),
+    sleep(COMPONENT_LIMIT_MS, 'it does not answer in time', { ref: false }),
+  ]);
+  if (problem === undefined) return undefined;
+  return (
+    (await componentFailure(host, component)) ??
+    finding({
+      code: component === 'kube-apiserver' ? 'apiserver-down' : 'component-down',
+      hosts: [host.name],
+      message: `${component} on ${host.name} is not ready: ${problem}`,
+      fix: `Mend the cause and run apply. Its log is under /var/log/pods on ${host.name}.`,
+    })
+  );
+}

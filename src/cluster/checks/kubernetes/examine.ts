@@ -1,0 +1,70 @@
+import { finding, type Finding } from '../../../core/findings.js';
+import type { Cluster, ClusterHost } from '../../cluster.js';
+import { KubeClient } from '../../kubernetes/client.js';
+import { listNodes } from '../../kubernetes/nodes.js';
+import { listSystemPods } from '../../kubernetes/system-pods.js';
+import type { HostSpec } from '../../spec/spec.js';
+import { findingsOf } from '../check.js';
+import { PROBE_TIMEOUT_MS, type Installations } from '../installed.js';
+import { examineControlPlane } from './control-plane.js';
+import { examineNode, hasKubernetes } from './node-services.js';
+import { dnsFindings, nodeFindings, podFindings, type Nodes } from './workloads.js';
+
+export interface KubernetesReading {
+  /** Undefined if no API server could be asked. */
+  readonly nodes: Nodes | undefined;
+  readonly findings: readonly Finding[];
+}
+
+export async function examineKubernetes(
+  cluster: Cluster,
+  absent: readonly HostSpec[],
+  installations: Installations,
+): Promise<KubernetesReading> {
+  if (!hasKubernetes(cluster)) return { nodes: undefined, findings: [] };
+  const planes = cluster.controlPlanes.flatMap((host) => {
+    const flags = installations.get(host.name)?.apiServer;
+    return flags ? [examineControlPlane(cluster, host, flags)] : [];
+  });
+  // The first API server that is ready is asked, without waiting for those that are not.
+  const serving = Promise.any(
+    planes.map(async (plane) => ((await plane).serves ? plane : Promise.reject(new Error()))),
+  );
+  const [readings, ofNodes, ofApi] = await Promise.all([
+    Promise.all(planes),
+    Promise.all(cluster.nodes.map((host) => examineNode(host, installations, planes.length > 0).catch(findingsOf))),
+    serving.then(
+      ({ host }) => askApi(cluster, host, absent),
+      () => ({ nodes: undefined, findings: [] }),
+    ),
+  ]);
+  return {
+    nodes: ofApi.nodes,
+    findings: [...ofNodes.flat(), ...readings.flatMap(({ findings }) => findings), ...ofApi.findings],
+  };
+}
+
+async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly HostSpec[]): Promise<KubernetesReading> {
+  const deadline = AbortSignal.timeout(PROBE_TIMEOUT_MS + 10 * cluster.nodes.length);
+  const api = KubeClient.on({ ...cluster, signal: AbortSignal.any([cluster.signal, deadline]) }, host);
+  try {
+    const [nodes, pods] = await Promise.all([listNodes(api), listSystemPods(api)]);
+    const expected = [
+      ...cluster.nodes.filter(({ survey }) => survey.installed.kubelet),
+      ...absent.filter(({ nodeName }) => nodes.has(nodeName)),
+    ];
+    // A pod's log comes from its kubelet, which may not answer.
+    const [ofPods, ofDns] = await Promise.all([
+      podFindings(cluster, api, pods).catch(() => []),
+      dnsFindings(cluster, nodes, pods),
+    ]);
+    return { nodes, findings: [...nodeFindings(cluster, expected, nodes), ...ofPods, ...ofDns] };
+  } catch (error) {
+    if (!deadline.aborted) return { nodes: undefined, findings: findingsOf(error) };
+    const message = `the API server on ${host.name} says that it is ready, but does not list the nodes in time`;
+    const fix = `Look at the load of ${host.name} and of etcd.`;
+    return { nodes: undefined, findings: [finding({ code: 'apiserver-down', hosts: [host.name], message, fix })] };
+  } finally {
+    api.close();
+  }
+}

@@ -1,0 +1,75 @@
+// What the API says of the nodes and of the pods that they need, and whether cluster DNS answers.
+import { finding, type Finding } from '../../../core/findings.js';
+import type { Cluster } from '../../cluster.js';
+import type { KubeClient } from '../../kubernetes/client.js';
+import { dnsPods, probeDns } from '../../kubernetes/health.js';
+import { DNS_LABELS } from '../../kubernetes/network/coredns.js';
+import { isReady, readyCondition, type NodeObject, type PodObject } from '../../kubernetes/objects.js';
+import { containersOf, crashError, describePod } from '../../kubernetes/system-pods.js';
+import { listNames, withHosts, type HostSpec } from '../../spec/spec.js';
+
+export type Nodes = ReadonlyMap<string, NodeObject>;
+
+/** With `cni` or `none`, the user installs the pod network after `apply`. */
+function awaitsUsersNetwork({ settings }: Pick<Cluster, 'settings'>, node: NodeObject): boolean {
+  const isUsers = settings.kube_network_plugin === 'cni' || settings.kube_network_plugin === 'none';
+  return isUsers && /NetworkReady=false/.test(readyCondition(node)?.message ?? '');
+}
+
+export function nodeFindings(cluster: Pick<Cluster, 'settings'>, hosts: readonly HostSpec[], nodes: Nodes): Finding[] {
+  return hosts.flatMap(({ name, nodeName }) => {
+    const node = nodes.get(nodeName);
+    if (node && isReady(node)) return [];
+    const state = node ? `is not Ready: ${readyCondition(node)?.message ?? 'it has no status'}` : 'is not registered';
+    return finding({
+      code: 'node-not-ready',
+      severity: node && awaitsUsersNetwork(cluster, node) ? 'warning' : 'error',
+      hosts: [name],
+      message: `the node ${nodeName} ${state}`,
+      fix: `Mend the cause and run apply. The kubelet's log: journalctl -u kubelet on ${name}.`,
+    });
+  });
+}
+
+export async function podFindings(cluster: Cluster, api: KubeClient, pods: readonly PodObject[]): Promise<Finding[]> {
+  const failures = pods
+    .filter((pod) => !isReady(pod))
+    .map(async (pod): Promise<readonly Finding[]> => {
+      const hosts = cluster.nodes.filter(({ nodeName }) => nodeName === pod.spec.nodeName).map(({ name }) => name);
+      const waitingFor = (reason: RegExp): ReturnType<typeof containersOf>[number] | undefined =>
+        containersOf(pod).find(({ state }) => reason.test(state.waiting?.reason ?? ''));
+      if (hosts.length === 0) return [];
+      const crashing = waitingFor(/CrashLoop/);
+      if (crashing) return (await crashError(api, pod, crashing, hosts)).findings;
+      const fix = 'Give the nodes a route to the registry, name a mirror, or list the image in tsprov_image_archives.';
+      return waitingFor(/Image/) ? [finding({ code: 'image-unavailable', hosts, message: describePod(pod), fix })] : [];
+    });
+  return (await Promise.all(failures)).flat();
+}
+
+export async function dnsFindings(cluster: Cluster, nodes: Nodes, pods: readonly PodObject[]): Promise<Finding[]> {
+  const isDns = ({ metadata }: PodObject): boolean => metadata.labels?.['k8s-app'] === DNS_LABELS['k8s-app'];
+  const ready = dnsPods(pods);
+  if ([...nodes.values()].some((node) => awaitsUsersNetwork(cluster, node))) return [];
+  // Another installer's cluster may do without CoreDNS.
+  if (!pods.some(isDns) && !cluster.nodes.some(({ survey }) => survey.installed.byTsprov)) return [];
+  if (ready.length === 0) {
+    const evidence = pods.filter(isDns).map(describePod);
+    const message = evidence.length > 0 ? 'no pod of cluster DNS is ready' : 'cluster DNS has no pods';
+    return [finding({ code: 'cluster-dns-failing', message, evidence, fix: 'Mend the cause and run apply.' })];
+  }
+  const askers = cluster.nodes.filter(({ nodeName }) => isReady(nodes.get(nodeName) ?? { status: {} }));
+  const pending = await probeDns({ ...cluster, ...withHosts(cluster, askers) }, ready);
+  if (!pending) return [];
+  // When no node gets an answer, or a DNS pod's host is away, the fault is not with those that ask.
+  const isEveryPodSeen = ready.every(({ spec }) => askers.some(({ nodeName }) => nodeName === spec.nodeName));
+  return [
+    finding({
+      code: 'cluster-dns-failing',
+      hosts: isEveryPodSeen && pending.hosts.length < askers.length ? pending.hosts : [],
+      message: `${listNames(pending.hosts)} cannot resolve names through cluster DNS`,
+      evidence: pending.evidence.slice(0, 12),
+      fix: 'Let the hosts forward and exchange pod traffic, check that kube-proxy runs, and run apply.',
+    }),
+  ];
+}

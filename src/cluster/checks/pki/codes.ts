@@ -1,0 +1,26 @@
+import type { CodeTable } from '../live.js';
+
+export const pkiCodes: CodeTable = {
+  'ca-mismatch': {
+    meaning:
+      'Hosts hold different CAs or service-account keys, a certificate was signed by another CA, or a running etcd trusts another CA than the one on disk. The logs say "bad certificate". The evidence has each host\'s fingerprint.',
+    fix: 'Move the wrong CA and its key aside on the hosts named, and run `apply`. It never makes a new CA over a cluster.',
+  },
+  'pki-files-missing': {
+    meaning:
+      'A certificate or key that a service needs is missing or damaged, or no host has the CA of an existing cluster.',
+    fix: '`apply` issues leaves again, and copies a CA from another host. A CA that no host has must come from a backup.',
+  },
+  'cert-san-missing': {
+    meaning: 'A certificate, on disk or as served, lacks an address or name at which its server is dialled.',
+    fix: 'Run `apply`.',
+  },
+  'cert-expired': {
+    meaning: 'A certificate has ended, on disk or as a running server presents it.',
+    fix: '`apply` renews leaves and restarts what uses them. An expired CA has to be signed again with its own key.',
+  },
+  'cert-expiring': {
+    meaning: 'A warning: a certificate ends within 30 days.',
+    fix: 'Run `apply` before then.',
+  },
+};

@@ -1,0 +1,155 @@
+// The cluster on one screen. These types are also the JSON of `status`, so fields are never renamed.
+import type { X509Certificate } from 'node:crypto';
+import { hostOfMember, strangersOf } from '../cluster/checks/etcd/membership.js';
+import type { EtcdReading, MemberReading } from '../cluster/checks/etcd/observe.js';
+import { quotaOf } from '../cluster/checks/etcd/storage.js';
+import type { Nodes } from '../cluster/checks/kubernetes/workloads.js';
+import type { DomainReading } from '../cluster/checks/pki/observe.js';
+import { formatId } from '../cluster/etcd/data.js';
+import { identityOf, isHealthy, memberOf, type Member } from '../cluster/etcd/view.js';
+import { isAlive } from '../cluster/hosts/units.js';
+import { isReady } from '../cluster/kubernetes/objects.js';
+import { daysLeft, parseCertificates } from '../cluster/pki/inspect.js';
+import type { HostSpec } from '../cluster/spec/spec.js';
+import type { Diagnosis } from './examine.js';
+import { rolesOf, type Role } from './validate.js';
+
+export interface MemberStatus {
+  /** Null for a member that is no host of the inventory. */
+  readonly host: string | null;
+  readonly name: string;
+  readonly id: string | null;
+  readonly state: 'healthy' | 'unhealthy' | 'learner' | 'down' | 'not-installed' | 'unknown';
+  readonly isLeader: boolean;
+  readonly peerUrl: string | null;
+  readonly version: string | null;
+  readonly databaseBytes: number | null;
+  readonly quotaBytes: number | null;
+}
+
+export interface NodeStatus {
+  /** Null for a node that is no host of the inventory. */
+  readonly host: string | null;
+  readonly name: string;
+  readonly roles: readonly Role[];
+  /** `unknown` where no API server could be asked. */
+  readonly state: 'ready' | 'not-ready' | 'not-registered' | 'not-installed' | 'unknown';
+  readonly version: string | null;
+}
+
+export interface CertificateStatus {
+  readonly host: string;
+  readonly path: string;
+  /** The CA that it is, or that should have signed it. */
+  readonly authority: string;
+  readonly isAuthority: boolean;
+  readonly notAfter: string;
+  readonly daysLeft: number;
+  readonly fingerprint: string;
+}
+
+export interface ClusterSummary {
+  readonly members: readonly MemberStatus[];
+  readonly nodes: readonly NodeStatus[];
+  readonly certificates: readonly CertificateStatus[];
+}
+
+export function summarize(diagnosis: Diagnosis): ClusterSummary {
+  const { examination } = diagnosis;
+  return {
+    members: examination ? membersOf(examination.etcd) : [],
+    nodes: nodesOf(diagnosis, examination?.kubernetes.nodes),
+    certificates: examination?.pki.domains.flatMap(certificatesOf) ?? [],
+  };
+}
+
+const UNKNOWN_MEMBER = {
+  id: null,
+  state: 'unknown',
+  isLeader: false,
+  peerUrl: null,
+  version: null,
+  databaseBytes: null,
+  quotaBytes: null,
+} as const;
+
+function membersOf(reading: EtcdReading): MemberStatus[] {
+  const leaderId = reading.hosts.find(isHealthy)?.answer?.leaderId;
+  const listed = (member: Member | undefined): Partial<MemberStatus> =>
+    member ? { id: formatId(member.id), peerUrl: member.peerUrl, isLeader: member.id === leaderId } : {};
+  const hosts = [
+    ...reading.hosts.map((host) => presentMember(host, reading, leaderId)),
+    ...reading.absent.map(({ host, memberName }) => ({
+      host,
+      name: memberName,
+      ...UNKNOWN_MEMBER,
+      ...listed(reading.roster?.find((member) => hostOfMember(reading, member) === host)),
+    })),
+  ];
+  return [
+    ...hosts.sort((left, right) => (left.host! < right.host! ? -1 : 1)),
+    ...strangersOf(reading).map((member) => ({ host: null, name: member.name, ...UNKNOWN_MEMBER, ...listed(member) })),
+  ];
+}
+
+function presentMember(host: MemberReading, { roster = [] }: EtcdReading, leaderId: string | undefined): MemberStatus {
+  const [identity, member] = [identityOf(host), memberOf(host, roster)];
+  const quota = quotaOf(host);
+  return {
+    host: host.host,
+    name: member?.name || host.memberName,
+    id: identity ? formatId(identity.memberId) : null,
+    state: member?.isLearner ? 'learner' : stateOf(host),
+    isLeader: leaderId !== undefined && identity?.memberId === leaderId,
+    peerUrl: member?.peerUrl ?? host.installed?.settings.get('ETCD_INITIAL_ADVERTISE_PEER_URLS') ?? null,
+    version: host.answer?.version ?? null,
+    databaseBytes: host.answer?.databaseBytes ?? null,
+    quotaBytes: host.installed && Number.isFinite(quota) ? quota : null,
+  };
+}
+
+function stateOf(host: MemberReading): MemberStatus['state'] {
+  if (isHealthy(host)) return 'healthy';
+  if (isAlive(host.service)) return 'unhealthy';
+  return host.installed ? 'down' : 'not-installed';
+}
+
+function nodesOf({ cluster, absent }: Diagnosis, nodes: Nodes | undefined): NodeStatus[] {
+  const hosts = new Map<string, HostSpec>(
+    [...cluster.nodes, ...absent.filter(({ isNode }) => isNode)].map((host) => [host.nodeName, host]),
+  );
+  const bare = new Set(cluster.nodes.filter(({ survey }) => !survey.installed.kubelet).map(({ nodeName }) => nodeName));
+  return [...new Set([...hosts.keys(), ...(nodes?.keys() ?? [])])].sort().map((name) => {
+    const [host, node] = [hosts.get(name), nodes?.get(name)];
+    const unregistered = bare.has(name) ? 'not-installed' : nodes ? 'not-registered' : 'unknown';
+    return {
+      host: host?.name ?? null,
+      name,
+      roles: host ? rolesOf(host) : [],
+      state: node ? (isReady(node) ? 'ready' : 'not-ready') : unregistered,
+      version: node?.status.nodeInfo.kubeletVersion.replace(/^v/, '') ?? null,
+    };
+  });
+}
+
+function certificatesOf({ domain, holdings }: DomainReading): CertificateStatus[] {
+  return holdings.flatMap(({ host, files, leaves }) => {
+    const describe = (path: string, certificate: X509Certificate | undefined): CertificateStatus | [] =>
+      certificate
+        ? {
+            host: host.name,
+            path,
+            authority: domain.label,
+            isAuthority: path === domain.paths.certificate,
+            notAfter: new Date(certificate.validTo).toISOString(),
+            daysLeft: Math.floor(daysLeft(certificate)),
+            fingerprint: certificate.fingerprint256,
+          }
+        : [];
+    const texts = [
+      [domain.paths.certificate, files.get(domain.paths.certificate)] as const,
+      ...leaves.map(({ storage }) => [storage.paths[0], storage.read(files).certificate] as const),
+    ];
+    return texts.flatMap(([path, pem]) => describe(path, parseCertificates(pem)[0]));
+  });
+}

@@ -1,0 +1,46 @@
+const MARK = '[removed]';
+/** Shorter text would match all over the logs. Where it stands under a secret's name, it is removed all the same. */
+const SHORTEST_SECRET = 4;
+
+const SECRET_NAME =
+  /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|api[_-]?key|access[_-]?key|private[_-]?key|key-data|authorization/i;
+/** They look like secrets, but name a file or a public constant. */
+const HARMLESS_NAME = /file$|INITIAL[_-]CLUSTER[_-]TOKEN$/i;
+
+/** `name=value`, `name: value` and `"name":"value"`; an unquoted value reaches to the end of its line. */
+const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,100})(\\?"?(?:=|: ?))(?=\S)/g;
+const VALUE = /"(?:[^"\\\n]|\\.)*"|[^\n]+/y;
+
+const SHAPES: readonly (readonly [RegExp, string])[] = [
+  [/-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(-----END [A-Z ]*PRIVATE KEY-----|$)/g, MARK],
+  [/(:\/\/)[^\s/"']*@/g, `$1${MARK}@`],
+  [/\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*/g, MARK],
+  [/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/g, MARK],
+  [/\b(Bearer|Basic) [\w.+/=-]{8,}/g, `$1 ${MARK}`],
+];
+
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && !HARMLESS_NAME.test(name);
+}
+
+/** Removes the known secrets wherever they stand, and whatever has a secret's name or shape. */
+export function redact(text: string, secrets: readonly string[]): string {
+  const spellings = secrets
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+    .sort((left, right) => right.length - left.length);
+  const withoutKnown = spellings.reduce((rest, secret) => rest.replaceAll(secret, MARK), text);
+  return withoutNamed(SHAPES.reduce((rest, [shape, replacement]) => rest.replace(shape, replacement), withoutKnown));
+}
+
+function withoutNamed(text: string): string {
+  let [kept, from] = ['', 0];
+  for (const { 0: whole, 1: name, index } of text.matchAll(ASSIGNMENT)) {
+    if (index < from || !isSecretName(name!)) continue;
+    VALUE.lastIndex = index + whole.length;
+    kept += text.slice(from, VALUE.lastIndex) + MARK;
+    VALUE.test(text);
+    from = VALUE.lastIndex;
+  }
+  return kept + text.slice(from);
+}

@@ -1,0 +1,75 @@
+import type { CertificateStatus, ClusterSummary, MemberStatus, NodeStatus } from '../../operations/summary.js';
+import { oneLine, table, type Paint } from './style.js';
+
+/** Beyond this, nodes that are alike share a row. */
+const MOST_NODE_ROWS = 12;
+
+function mebibytes(bytes: number): string {
+  return (bytes / 2 ** 20).toFixed(bytes < 2 ** 24 ? 1 : 0);
+}
+
+function memberRow({
+  host,
+  name,
+  id,
+  state,
+  isLeader,
+  version,
+  databaseBytes,
+  quotaBytes,
+  peerUrl,
+}: MemberStatus): string[] {
+  const quota = quotaBytes === null ? '' : ` of ${mebibytes(quotaBytes)}`;
+  const label = host === name ? name : `${host ?? 'no host'} (${name || 'unstarted'})`;
+  const database = databaseBytes === null ? '-' : `${mebibytes(databaseBytes)}${quota} MiB`;
+  return [label, isLeader ? `${state}, leader` : state, version ?? '-', database, id ?? '-', peerUrl ?? '-'];
+}
+
+function nodeRows(nodes: readonly NodeStatus[]): string[][] {
+  const rows = nodes.map(({ name, state, version, roles }) => [
+    name,
+    state,
+    version ?? '-',
+    roles.join(', ') || 'not in the inventory',
+  ]);
+  if (rows.length <= MOST_NODE_ROWS) return rows;
+  const alike = new Map<string, { row: string[]; others: number }>();
+  for (const row of rows) {
+    const first = alike.get(row.slice(1).join());
+    if (first) first.others += 1;
+    else alike.set(row.slice(1).join(), { row, others: 0 });
+  }
+  return Array.from(alike.values(), ({ row: [name, ...rest], others }) => [
+    others > 0 ? `${name} and ${others} more` : name!,
+    ...rest,
+  ]);
+}
+
+/** For each CA: its own end, and that of the leaf which ends first. */
+function certificateRows(certificates: readonly CertificateStatus[]): string[][] {
+  const soonest = [...certificates].sort((left, right) => left.daysLeft - right.daysLeft);
+  const ending = (found: CertificateStatus | undefined): string =>
+    found ? `${found.notAfter.slice(0, 10)} (${found.daysLeft < 0 ? 'expired' : `${found.daysLeft} days`})` : '-';
+  return [...new Set(certificates.map(({ authority }) => authority))].map((label) => {
+    const own = soonest.filter(({ authority }) => authority === label);
+    const leaf = own.find(({ isAuthority }) => !isAuthority);
+    return [
+      label,
+      ending(own.find(({ isAuthority }) => isAuthority)),
+      ending(leaf),
+      leaf ? `${leaf.host}:${leaf.path}` : '',
+    ];
+  });
+}
+
+export function formatSummary({ members, nodes, certificates }: ClusterSummary, paint: Paint): string[] {
+  const section = (heading: string[], rows: string[][]): string[] => {
+    const [title, ...lines] = table([heading, ...rows.map((row) => row.map(oneLine))]);
+    return rows.length > 0 ? ['', paint('bold', title!), ...lines] : [];
+  };
+  return [
+    ...section(['ETCD', 'STATE', 'VERSION', 'DATABASE', 'ID', 'PEER URL'], members.map(memberRow)),
+    ...section(['NODE', 'STATE', 'VERSION', 'ROLES'], nodeRows(nodes)),
+    ...section(['CERTIFICATES', 'CA ENDS', 'FIRST LEAF ENDS', 'WHICH'], certificateRows(certificates)),
+  ].slice(1);
+}
