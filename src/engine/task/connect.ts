@@ -72,6 +72,9 @@ export function lazyHost(taskRun: TaskRun, delegate: string | undefined, signal:
     signal: either(options.signal),
   });
   return {
+    get isController() {
+      return settle().host.isController ?? false;
+    },
     read: async (command, options) => settle().host.read(command, complete(options)),
     run: async (command, options) => settle().host.run(command, complete(options)),
     dial: async (address, port, other) => settle().host.dial(address, port, either(other)),
