@@ -1,9 +1,11 @@
+import { isIP } from 'node:net';
 import { finding, type Finding } from '../../core/findings.js';
 import type { IpVersion } from '../../values/ip.js';
-import type { SurveyedHost } from '../cluster.js';
-import { isReachable } from '../hosts/reach.js';
+import type { ClusterHost, SurveyedHost } from '../cluster.js';
+import { areReachable } from '../hosts/reach.js';
 import type { InterfaceAddress } from '../hosts/survey.js';
 import type { ClusterSpec } from '../spec/spec.js';
+import { routesTo } from './lookup.js';
 import { BIND_VARIABLE } from './plan.js';
 
 /** So many peers try each candidate, besides etcd and the control plane, which keeps a large cluster linear. */
@@ -30,8 +32,18 @@ export async function discoverAddress(
 
   const variable = BIND_VARIABLE[family];
   const problem = all.length === 0 ? 'no' : candidates.length === 0 ? 'no reachable' : 'more than one usable';
+  const others = host.survey.addresses.filter(({ isCandidate }) => isCandidate).map(({ address }) => address);
+  if (all.length === 0 && others.length > 0) {
+    return finding({
+      code: 'ipv6-unsupported-path',
+      hosts: [host.name],
+      message: `the cluster uses IPv${family}, but ${host.name} has only ${others.join(', ')}`,
+      fix: `Give ${host.name} an IPv${family} address, or set ipv4_stack and ipv6_stack to what all hosts have.`,
+      source: cluster.source(`ipv${family}_stack`) ?? host.source(),
+    });
+  }
   return finding({
-    code: all.length === 0 && cluster.families.includes(6) ? 'ipv6-unsupported-path' : 'address-ambiguous',
+    code: 'address-ambiguous',
     hosts: [host.name],
     message: `${host.name} has ${problem} IPv${family} address, and ${variable} is not set`,
     evidence: all.map((found) => {
@@ -65,11 +77,27 @@ async function reachedByPeers(
 ): Promise<InterfaceAddress[]> {
   const everyone = [...cluster.etcdHosts, ...cluster.controlPlanes, ...cluster.nodes.slice(0, WORKERS_ASKED)];
   const peers = [...new Set(everyone)].filter((peer) => peer !== host);
-  const reached = await Promise.all(
-    candidates.map(async ({ address }) => {
-      const answers = peers.map(({ remote }) => isReachable(remote, address, host.survey.sshPort));
-      return (await Promise.all(answers)).every(Boolean);
+  const endpoints = candidates.map(({ address }) => ({ address, port: host.survey.sshPort }));
+  const answers = await Promise.all(peers.map(({ remote }) => areReachable(remote, endpoints)));
+  // A peer that reaches none of them has a fault of its own, and does not help to choose.
+  const witnesses = answers.filter((reached) => reached.includes(true));
+  if (witnesses.length === 0 && peers.length > 0) return [];
+  return candidates.filter((_, index) => witnesses.every((reached) => reached[index]));
+}
+
+/** Adds the addresses that each etcd member's routes make it dial its peers from. */
+export async function withPeerSources<H extends ClusterHost>(hosts: readonly H[]): Promise<H[]> {
+  const members = hosts.filter(({ isEtcd }) => isEtcd);
+  return Promise.all(
+    hosts.map(async (host) => {
+      const family = isIP(host.addresses.bind.value);
+      const own = host.survey.addresses.filter((found) => found.family === family && found.isCandidate);
+      if (!host.isEtcd || own.length < 2) return host;
+      const peers = members
+        .filter((peer) => peer !== host)
+        .map(({ addresses: { etcd, bind } }) => (isIP(etcd.value) ? etcd : bind).value);
+      const sources = Array.from((await routesTo(host.remote, peers)).values(), ({ source }) => source);
+      return { ...host, peerSources: own.map(({ address }) => address).filter((address) => sources.includes(address)) };
     }),
   );
-  return candidates.filter((_, index) => reached[index]);
 }

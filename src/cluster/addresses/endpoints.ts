@@ -35,7 +35,9 @@ function ownNames({ name, addresses }: PlannedHost): string[] {
 /** A member's own names only, so that adding a member reissues nothing. */
 export function etcdCertificateNames(host: PlannedHost): string[] {
   const { etcd_cert_alt_names: names, etcd_cert_alt_ips: addresses } = host.settings;
-  return [...new Set([...LOOPBACK_NAMES, ...ownNames(host), host.addresses.etcd.value, ...names, ...addresses])];
+  // etcd refuses a peer whose source address is not in its certificate.
+  const own = [...ownNames(host), host.addresses.etcd.value, ...(host.peerSources ?? [])];
+  return [...new Set([...LOOPBACK_NAMES, ...own, ...names, ...addresses])];
 }
 
 export function apiBalancer({ settings }: ClusterSpec): Endpoint | undefined {

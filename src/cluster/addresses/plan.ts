@@ -26,6 +26,8 @@ export interface HostAddresses<V = string> {
 
 export interface PlannedHost extends HostSpec {
   readonly addresses: HostAddresses;
+  /** Its own addresses that it dials etcd peers from, where it has several. Known only once the host has been asked. */
+  readonly peerSources?: readonly string[];
 }
 
 export type PlannedCluster = ClusterSpec<PlannedHost>;

@@ -1,11 +1,105 @@
+// Dials from a host with nothing but bash, so that neither Python nor TCP forwarding in sshd is needed.
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
+import type { Endpoint } from '../addresses/endpoints.js';
+import { readSections } from './read.js';
 
-const TIMEOUT_SECONDS = 2;
+export interface Dial extends Endpoint {
+  /** `connect` sends nothing, `tcp` sends the payload and waits for an answer, and `udp` sends `word`. */
+  readonly kind: 'connect' | 'tcp' | 'udp';
+  readonly word?: string;
+}
 
-/** Whether packets get from the host to an address and back: a refusal proves that as well as a connection. */
-export async function isReachable(host: HostReader, address: string, port: number): Promise<boolean> {
-  const connect = 'exec 3<>"/dev/tcp/$0/$1"';
-  const result = await host.read(sh`LC_ALL=C timeout ${TIMEOUT_SECONDS} bash -c ${connect} ${address} ${port}`);
-  return result.exitCode === 0 || result.stderr.includes('Connection refused');
+export type DialOutcome =
+  /** `error` is the system's words, such as "Connection refused". */
+  | { readonly kind: 'failed'; readonly error: string }
+  /** Nothing came back. */
+  | { readonly kind: 'dropped' }
+  /** The connection opened, but full-sized packets did not get through. */
+  | { readonly kind: 'stalled' }
+  /** The other end took the payload, and closed without a word or kept still. */
+  | { readonly kind: 'closed' | 'silent' }
+  /** `listener` and `source` are what one of tsprov's listeners said. */
+  | { readonly kind: 'passed'; readonly listener?: string; readonly source?: string };
+
+export const TOKEN = 'tsprov-probe';
+/** Longer than a jumbo frame. It is one TLS record, which a real service reads to its end before it refuses it. */
+export const PAYLOAD_BYTES = 5 + 0x3f3f;
+const PAYLOAD = `printf '\\026\\003\\001\\077\\077%${PAYLOAD_BYTES - 5}s'`;
+
+/** Long enough for the second try of a packet that was lost by chance. */
+const PATIENCE_SECONDS = 1.25;
+const MORE_SECONDS_PER_DIAL = 0.01;
+const DIALS_AT_ONCE = 128;
+
+/** Defines a function that prints the line of `ss` for a descriptor. */
+export const SOCKET_OF = 'socket_of() { ss -Htne state all | grep -w "ino:$(stat -Lc %i /dev/fd/9)"; } 9<&$1';
+
+const DIALLER = `
+patience=$1; shift
+${SOCKET_OF}
+attempt() {
+  echo began
+  if [ $1 = udp ]; then exec 3>"/dev/udp/$2/$3"; else exec 3<>"/dev/tcp/$2/$3"; fi || exit
+  echo open
+  case $1 in
+    udp) for try in 1 2; do printf '${TOKEN} %s %1000s\\n' "$4" '' >&3 || exit; done ;;
+    tcp)
+      ${PAYLOAD} | timeout 5 dd bs=${PAYLOAD_BYTES} iflag=fullblock status=none >&3 2>&-
+      if IFS= read -r -t $patience -N 99999 reply <&3 2>&-; [ $? -gt 128 ]; then
+        read -r _ _ unsent _ < <(socket_of 3)
+        echo "unsent $unsent"
+      fi
+      [[ $reply =~ ^${TOKEN}\\ [[:print:]]*\\; ]]
+      echo "reply \${#reply} $BASH_REMATCH" ;;
+  esac
+}
+dial() {
+  exec 4< <(attempt "\${@:2}" 2>&1)
+  read -r _ <&4
+  if read -r -t $patience line <&4; then read -r -d '' rest <&4; else kill $!; line=dropped; fi
+  echo "$1 $line \${rest//$'\\n'/ }"
+}
+for ((index = 0; $# > 0; index++)); do
+  dial $index "$1" "$2" "$3" "$4" &
+  shift 4
+  (((index + 1) % ${DIALS_AT_ONCE})) || wait
+done
+wait`;
+
+/** Makes all the dials side by side, in one round trip. An outcome is undefined if the host could not try. */
+export async function dialFrom(remote: HostReader, dials: readonly Dial[]): Promise<(DialOutcome | undefined)[]> {
+  if (dials.length === 0) return [];
+  const patience = PATIENCE_SECONDS + MORE_SECONDS_PER_DIAL * Math.min(dials.length, DIALS_AT_ONCE);
+  const list = dials.flatMap(({ kind, address, port, word = '-' }) => [kind, address, port, word]);
+  const { output } = await readSections(remote, { output: sh`bash -c ${DIALLER} dial ${patience.toFixed(2)} ${list}` });
+  const reports = new Map(Array.from(output.matchAll(/^(\d+) (.*)$/gm), ([, index, text]) => [Number(index), text!]));
+  return dials.map((_, index) => (reports.has(index) ? parseDialReport(reports.get(index)!) : undefined));
+}
+
+export function parseDialReport(report: string): DialOutcome {
+  if (report.startsWith('dropped')) return { kind: 'dropped' };
+  const error = /(?:connect|socket|write error): ([A-Z][a-z ]+?)(?: \S+:|\s*$)/.exec(report)?.[1];
+  if (error || !report.startsWith('open')) return { kind: 'failed', error: error ?? report.trim() };
+  const unsent = /unsent (\d*)/.exec(report)?.[1];
+  const [, listener, source] = new RegExp(`${TOKEN} (\\S+) (\\S+);`).exec(report) ?? [];
+  // A server that hangs still acknowledges what it is sent, so only the path can leave bytes unsent.
+  const length = Number(/reply (\d+)/.exec(report)?.[1]);
+  if (unsent !== undefined && (Number(unsent) > 0 || (listener && length < PAYLOAD_BYTES))) return { kind: 'stalled' };
+  if (listener) return { kind: 'passed', listener, ...(source !== '-' && { source: source! }) };
+  if (length !== 0) return { kind: 'passed' };
+  return { kind: unsent === undefined ? 'closed' : 'silent' };
+}
+
+export function isRefusal(outcome: DialOutcome | undefined): boolean {
+  return outcome?.kind === 'failed' && outcome.error === 'Connection refused';
+}
+
+/** Whether packets get from the host to each endpoint and back: a refusal proves that as well as a connection. */
+export async function areReachable(remote: HostReader, endpoints: readonly Endpoint[]): Promise<boolean[]> {
+  const outcomes = await dialFrom(
+    remote,
+    endpoints.map((endpoint) => ({ ...endpoint, kind: 'connect' })),
+  );
+  return outcomes.map((outcome) => outcome?.kind === 'passed' || isRefusal(outcome));
 }

@@ -112,7 +112,9 @@ async function problemsOf(cluster: Cluster, host: ClusterHost): Promise<Map<Comp
 }
 
 export function kubeadm({ settings }: ClusterHost): Command {
-  return sh`PATH=${settings.bin_dir}:$PATH:/usr/sbin:/sbin ${settings.bin_dir}/kubeadm`;
+  // kubeadm would use the login's proxy itself, and copy it into the pods that it writes.
+  const direct = sh`env -u http_proxy -u HTTP_PROXY -u https_proxy -u HTTPS_PROXY -u no_proxy -u NO_PROXY`;
+  return sh`PATH=${settings.bin_dir}:$PATH:/usr/sbin:/sbin ${direct} ${settings.bin_dir}/kubeadm`;
 }
 
 async function convergeHost(cluster: WritableCluster, host: WritableHost, state: HostState): Promise<void> {

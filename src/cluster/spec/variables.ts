@@ -85,6 +85,7 @@ export const clusterVariables = {
   certificates_key_size: setting(kind.integer(2048, 8192), 2048, 'Bits of new RSA keys'),
   certificates_duration: setting(kind.integer(1, 36500), 36500, "Days that etcd's certificates last"),
   tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
+  tsprov_open_firewall: setting(kind.flag, false, "Let `apply` add the rules that the hosts' firewalls lack"),
   tsprov_waive: setting(kind.listOf(kind.word), [], 'Codes of findings that do not stop `apply`'),
 };
 

@@ -1,0 +1,45 @@
+// What a host's own resolver and routing table say.
+import { sh } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
+import { lines, readSections } from '../hosts/read.js';
+
+/** A dead resolver costs two seconds in place of ten. */
+const GETENT = sh`RES_OPTIONS='timeout:1 attempts:2' timeout 20 getent`;
+
+/** Each name's addresses, or for `hosts` each address's names. Those without an answer are missing. */
+export async function lookUp(
+  remote: HostReader,
+  database: 'ahosts' | 'hosts',
+  keys: readonly string[],
+): Promise<Map<string, string[]>> {
+  const answers = new Map<string, string[]>();
+  if (keys.length === 0) return answers;
+  const { output } = await readSections(remote, {
+    output: sh`for key in ${keys}; do
+      ${GETENT} ${database} -- "$key" | while read -r line; do echo "$key $line"; done & done; wait`,
+  });
+  for (const [key = '', address = '', ...names] of lines(output).map((line) => line.split(/\s+/))) {
+    answers.set(key, [...new Set([...(answers.get(key) ?? []), ...(database === 'ahosts' ? [address] : names)])]);
+  }
+  return answers;
+}
+
+export interface Route {
+  readonly device: string | undefined;
+  readonly source: string | undefined;
+  readonly gateway: string | undefined;
+}
+
+/** How the host would send to each address. Those that it has no route to are missing. */
+export async function routesTo(remote: HostReader, addresses: readonly string[]): Promise<Map<string, Route>> {
+  if (addresses.length === 0) return new Map();
+  const { output } = await readSections(remote, {
+    output: sh`for to in ${[...new Set(addresses)]}; do route=$(ip -o route get "$to") && echo "$to $route"; done`,
+  });
+  return new Map(lines(output).map((line) => [line.split(' ', 1)[0]!, parseRoute(line)]));
+}
+
+export function parseRoute(line: string): Route {
+  const after = (word: string): string | undefined => new RegExp(` ${word} (?:inet6? )?(\\S+)`).exec(line)?.[1];
+  return { device: after('dev'), source: after('src'), gateway: after('via') };
+}

@@ -1,0 +1,111 @@
+// Every connection that the cluster will make between hosts. Their number grows in step with the workers.
+import { isIPv6 } from 'node:net';
+import type { IpVersion } from '../../../values/ip.js';
+import { apiBalancer, usesLocalProxy } from '../../addresses/endpoints.js';
+import type { Address, PlannedHost } from '../../addresses/plan.js';
+import type { ClusterHost } from '../../cluster.js';
+import type { Protocol } from '../../firewall/rules.js';
+import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, KUBELET_PORT } from '../../layout.js';
+import type { ClusterSpec } from '../../spec/spec.js';
+
+export type Service = 'etcd-peer' | 'etcd-client' | 'api' | 'kubelet' | 'pod-network';
+
+export interface Connection<H extends PlannedHost = ClusterHost> {
+  readonly service: Service;
+  readonly protocol: Protocol;
+  /** Undefined for IP in IP. */
+  readonly port: number | undefined;
+  readonly from: H;
+  /** Undefined for the API's balancer. */
+  readonly to: H | undefined;
+  /** What is dialled: an address or a name. */
+  readonly address: Address;
+  readonly family: IpVersion;
+}
+
+type Port = Pick<Connection, 'protocol' | 'port'>;
+
+/** Each node tries the pod network on so many others. Up to one more node than this, that is every pair. */
+const RING_NEIGHBOURS = 3;
+const PORTS = { calicoVxlan: 4789, flannelVxlan: 8472, bgp: 179, wireguard: { 4: 51820, 6: 51821 } };
+
+export function podNetworkPorts({ settings }: ClusterSpec, family: IpVersion): Port[] {
+  const udp = (port: number): Port => ({ protocol: 'udp', port });
+  if (settings.kube_network_plugin === 'flannel') {
+    const ports = { vxlan: [PORTS.flannelVxlan], wireguard: [PORTS.wireguard[family]], 'host-gw': [] };
+    return ports[settings.flannel_backend_type].map(udp);
+  }
+  if (settings.kube_network_plugin !== 'calico') return [];
+  const ports: (Port | false)[] = [
+    settings.calico_vxlan_mode !== 'Never' && udp(PORTS.calicoVxlan),
+    settings.calico_network_backend === 'bird' && { protocol: 'tcp', port: PORTS.bgp },
+    settings.calico_ipip_mode !== 'Never' && family === 4 && { protocol: 'ipip', port: undefined },
+  ];
+  return ports.filter((port) => port !== false);
+}
+
+export function plannedConnections<H extends PlannedHost>(
+  cluster: ClusterSpec<H>,
+  withKubernetes: boolean,
+): Connection<H>[] {
+  const { etcdHosts, controlPlanes, nodes, settings } = cluster;
+  const tcp = (service: Service, port: number, sources: readonly H[], to: H | undefined, address: Address) =>
+    [...new Set(sources)].map((from): Connection<H> => {
+      const family = isIPv6(address.value) ? 6 : /^[\d.]+$/.test(address.value) ? 4 : cluster.families[0];
+      return { service, protocol: 'tcp', port, from, to, address, family };
+    });
+  const etcd = etcdHosts.flatMap((to) => [
+    ...tcp('etcd-peer', ETCD_PEER_PORT, etcdHosts, to, to.addresses.etcd),
+    ...tcp('etcd-client', ETCD_CLIENT_PORT, [to, ...controlPlanes], to, to.addresses.etcd),
+  ]);
+  if (!withKubernetes) return etcd;
+
+  const balancer = apiBalancer(cluster);
+  const api = controlPlanes.flatMap((to, index) => {
+    const { access, apiServer } = to.addresses;
+    // Pods reach every API server at the address that it publishes; kubelets and kube-proxy use the endpoint.
+    const proxied = usesLocalProxy(cluster) ? nodes.filter(({ isControlPlane }) => !isControlPlane) : undefined;
+    const viaAccess = access.value === apiServer.value ? [] : (proxied ?? (index === 0 && !balancer ? nodes : []));
+    const port = settings.kube_apiserver_port;
+    return [...tcp('api', port, nodes, to, apiServer), ...tcp('api', port, viaAccess, to, access)];
+  });
+  const origin = settings.apiserver_loadbalancer_domain_name
+    ? 'apiserver_loadbalancer_domain_name'
+    : 'loadbalancer_apiserver';
+  const balanced = balancer
+    ? tcp('api', balancer.port, nodes, undefined, { value: balancer.address, origin, source: cluster.source(origin) })
+    : [];
+  const kubelets = nodes.flatMap((to) => tcp('kubelet', KUBELET_PORT, controlPlanes, to, to.addresses.bind));
+  return [...etcd, ...api, ...balanced, ...kubelets, ...podNetworkRing(cluster)];
+}
+
+function podNetworkRing<H extends PlannedHost>(cluster: ClusterSpec<H>): Connection<H>[] {
+  const { nodes } = cluster;
+  const steps = Array.from({ length: Math.min(RING_NEIGHBOURS, nodes.length - 1) }, (_, index) => index + 1);
+  const pairs = nodes.flatMap((from, index) =>
+    steps.map((step) => ({ from, to: nodes[(index + step) % nodes.length]! })),
+  );
+  return cluster.families.flatMap((family, index) =>
+    podNetworkPorts(cluster, family).flatMap((port) =>
+      pairs.map(({ from, to }): Connection<H> => {
+        return { service: 'pod-network', ...port, from, to, address: to.addresses.binds[index]!, family };
+      }),
+    ),
+  );
+}
+
+/** The address of a host that the connection has to arrive at. */
+export function arrivalAddress({ addresses }: PlannedHost, { family }: Pick<Connection, 'family'>): string {
+  return (addresses.binds.find(({ value }) => isIPv6(value) === (family === 6)) ?? addresses.bind).value;
+}
+
+/** Like Map.groupBy. */
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(item);
+  }
+  return groups;
+}

@@ -1,0 +1,139 @@
+// Turns faults into findings: one for each host and cause.
+import { finding, type Finding } from '../../../core/findings.js';
+import { hostPort } from '../../addresses/endpoints.js';
+import type { ClusterHost } from '../../cluster.js';
+import { blameFirewall, type Obstacle } from '../../firewall/advice.js';
+import { isRefusal } from '../../hosts/reach.js';
+import { listNames } from '../../spec/spec.js';
+import type { Fault } from './blame.js';
+import { arrivalAddress, groupBy, type Service } from './connections.js';
+import { isIndirect, type Failure, type Manner } from './failures.js';
+import { openingFor, type Firewalls } from './packets.js';
+import type { Attempt } from './prove.js';
+
+const BLOCKED: Readonly<Record<Service, string>> = {
+  'etcd-peer': 'peer-port-blocked',
+  'etcd-client': 'etcd-client-port-blocked',
+  api: 'api-endpoint-unreachable',
+  kubelet: 'kubelet-port-blocked',
+  'pod-network': 'pod-network-blocked',
+};
+
+const MANNER_WORDS: Readonly<Record<Manner, string>> = {
+  dropped: 'dropped, not refused',
+  rejected: 'rejected, not dropped',
+  unroutable: 'no route',
+  stalled: 'small packets pass, full-sized ones are lost',
+  misled: 'something else answers',
+};
+const MOST_EVIDENCE = 12;
+
+/** Every host that makes or takes connections like these, whether they failed or not. */
+type PeersOf = (failure: Failure, direction: 'input' | 'output') => ClusterHost[];
+
+const distinct = <T>(items: readonly T[]): T[] => [...new Set(items)];
+
+function codeOf({ failure, blocks, packet }: Fault): string {
+  if (failure.manner === 'stalled') return 'mtu-black-hole';
+  if (blocks.length === 0 && isIndirect(failure) && packet.direction === 'input') return 'access-ip-unreachable';
+  if (failure.manner === 'misled') return 'address-duplicate';
+  return failure.manner === 'unroutable' && failure.family === 6 ? 'ipv6-unsupported-path' : BLOCKED[failure.service];
+}
+
+function portText({ protocol, port }: Attempt): string {
+  return port === undefined ? 'IP in IP (protocol 4)' : `${protocol.toUpperCase()} port ${port}`;
+}
+
+export function endpointText({ address, port, protocol }: Attempt): string {
+  if (port === undefined) return `${address.value} with IP in IP`;
+  return hostPort({ address: address.value, port }) + (protocol === 'udp' ? '/udp' : '');
+}
+
+export function evidenceOf(attempts: readonly Attempt[]): string[] {
+  return attempts.slice(0, MOST_EVIDENCE).map((attempt) => {
+    const { from, outcome, dialled, address } = attempt;
+    const words = {
+      dropped: 'no answer',
+      stalled: 'connected, but the payload did not get through',
+      closed: 'closed without an answer',
+      silent: 'connected, but no answer',
+      passed: `answered by ${(outcome?.kind === 'passed' && outcome.listener) || 'another program'}`,
+    };
+    const result = !outcome ? 'judged by the rules' : outcome.kind === 'failed' ? outcome.error : words[outcome.kind];
+    return `${from.name} to ${endpointText(attempt)}${dialled === address.value ? '' : ` (${dialled})`}: ${result}`;
+  });
+}
+
+function mannerText(failure: Failure): string {
+  return isIndirect(failure) && isRefusal(failure.outcome) ? 'refused' : MANNER_WORDS[failure.manner];
+}
+
+function summary(host: ClusterHost, failures: readonly Failure[]): string {
+  const inward = failures.filter(({ to }) => to === host);
+  const outward = failures.filter(({ to }) => to !== host);
+  const others = distinct(inward.map(({ from }) => from.name)).filter((name) => name !== host.name);
+  const who =
+    others.length > 0 ? `${listNames(others.sort())} cannot reach ${host.name}` : `${host.name} cannot reach itself`;
+  const targets = listNames(distinct(outward.map(({ to }) => to.name)).sort());
+  const sentences = [
+    ...(inward.length > 0 ? [`${who} on ${listNames(distinct(inward.map(endpointText)))}`] : []),
+    ...(outward.length > 0
+      ? [`${host.name} cannot reach ${targets} on ${listNames(distinct(outward.map(portText)))}`]
+      : []),
+  ];
+  return `${sentences.join(', and ')} (${distinct(failures.map(mannerText)).join('; ')})`;
+}
+
+function fixWithoutFirewall(code: string, host: ClusterHost, faults: readonly Fault[]): string {
+  const failures = faults.map(({ failure }) => failure);
+  const first = failures[0]!;
+  const { origin, value } = first.address;
+  const ports = listNames(distinct(failures.map(portText)));
+  const bind = arrivalAddress(host, first);
+  if (code === 'access-ip-unreachable') {
+    const selfOnly = failures.every(({ from }) => from === host) ? `, also for ${host.name} itself (hairpin NAT)` : '';
+    return `Drop ${origin} if the hosts reach each other on their own addresses, or open ${ports} on ${value} and forward to ${bind}${selfOnly}.`;
+  }
+  if (code === 'mtu-black-hole') {
+    return `Lower the MTU of the interface with ${bind} on ${host.name} to what the path carries, or let ICMP's "packet too big" through.`;
+  }
+  if (code === 'address-duplicate') return `Give ${host.name} an address that no other machine has.`;
+  if (failures.every(({ manner }) => manner === 'unroutable')) {
+    return `Give ${host.name} an IPv${first.family} route to ${listNames(distinct(failures.map(({ dialled }) => dialled)))}.`;
+  }
+  const others = faults.map(({ packet }) => (packet.direction === 'input' ? packet.source : packet.destination));
+  const guessed = host.addresses.bind.origin === 'discovered' ? ` If ${bind} is on the wrong network, set ip.` : '';
+  return `No firewall on these hosts blocks it, so one outside does: allow ${ports} between ${bind} and ${listNames(distinct(others).sort())} in the cloud's security group or network rules.${guessed}`;
+}
+
+function obstaclesOf(faults: readonly Fault[], peersOf: PeersOf): Obstacle[] {
+  const cases = faults.flatMap((fault) => fault.blocks.map((block) => ({ ...fault, block })));
+  const alike = groupBy(cases, ({ block: { table, baseChain }, packet: { direction, family, protocol, port } }) =>
+    [table.tool, table.name, baseChain, direction, family, protocol, port].join(),
+  );
+  return Array.from(alike.values(), (group) => {
+    const { failure, packet, block } = group.find(({ failure: { from, to } }) => from !== to) ?? group[0]!;
+    const direction = packet.direction === 'input' ? 'input' : 'output';
+    const seen = group.map((one) => (direction === 'input' ? one.packet.source : one.packet.destination));
+    return { block, opening: openingFor(failure, direction, peersOf(failure, direction), seen) };
+  });
+}
+
+export function describeFaults(faults: readonly Fault[], peersOf: PeersOf, firewallOf: Firewalls): Promise<Finding[]> {
+  const groups = groupBy(faults, (fault) => `${fault.host.name} ${codeOf(fault)}`);
+  const findings = Array.from(groups.values(), async (group) => {
+    const [code, { host, failure }] = [codeOf(group[0]!), group[0]!];
+    const failures = distinct(group.map((fault) => fault.failure));
+    const found = finding({
+      code,
+      hosts: [host.name],
+      message: summary(host, failures),
+      evidence: evidenceOf(failures),
+      fix: fixWithoutFirewall(code, host, group),
+      source: code === 'access-ip-unreachable' ? failure.address.source : host.source(),
+    });
+    const obstacles = obstaclesOf(group, peersOf);
+    return obstacles.length > 0 ? blameFirewall(found, await firewallOf(host), obstacles) : found;
+  });
+  return Promise.all(findings);
+}

@@ -1,0 +1,109 @@
+import type { IpVersion } from '../../values/ip.js';
+import { addressMatch, anyOf, deviceMatch, negated, portMatch, protocolMatch, sourcePortMatch } from './rules.js';
+import { stateMatch, UNKNOWN, type Action, type Chain, type Direction, type Match } from './rules.js';
+import type { Rule, Table } from './rules.js';
+
+const FAMILIES = new Map<string, IpVersion[]>([
+  ['ip', [4]],
+  ['ip6', [6]],
+  ['inet', [4, 6]],
+]);
+
+const HOOKS = new Map<string, Direction[]>([
+  ['prerouting', ['input', 'forward']],
+  ['input', ['input']],
+  ['forward', ['forward']],
+  ['output', ['output']],
+  ['postrouting', ['output', 'forward']],
+]);
+
+const MATCHES = new Map<string, (value: string) => Match>([
+  ['saddr', (value) => addressMatch('source', value)],
+  ['daddr', (value) => addressMatch('destination', value)],
+  ['iif', (value) => deviceMatch('inDevice', value)],
+  ['iifname', (value) => deviceMatch('inDevice', value)],
+  ['oif', (value) => deviceMatch('outDevice', value)],
+  ['oifname', (value) => deviceMatch('outDevice', value)],
+  ['dport', portMatch],
+  ['sport', sourcePortMatch],
+  ['protocol', protocolMatch],
+  ['nexthdr', protocolMatch],
+  ['l4proto', protocolMatch],
+  ['nfproto', (value) => (packet) => value === `ipv${packet.family}`],
+  ['state', stateMatch],
+  ['status', (value) => (value === 'dnat' ? () => false : UNKNOWN)],
+  ['pkttype', (value) => () => value === 'host'],
+]);
+
+/** A header that a rule names must be in the packet, whatever it asks of it. */
+const HEADERS = new Map<string, Match>([
+  ['ip', ({ family }) => family === 4],
+  ['ip6', ({ family }) => family === 6],
+  ...['tcp', 'udp', 'icmp', 'icmpv6', 'igmp', 'sctp'].map((name) => [name, protocolMatch(name)] as const),
+]);
+
+const CONDITION = /(?:\b(ip6?|tcp|udp|th|icmp|icmpv6|igmp|sctp|meta|ct) )?(\S+)(?: (!= )?(\{[^}]*\}|\S+))?/g;
+const WITHOUT_EFFECT =
+  / comment ".*"$|\bcounter( packets \d+ bytes \d+)?|\blog( (prefix "[^"]*"|(level|flags|group) \S+))*/g;
+const VERDICT = /(?:^| )(accept|drop|return|reject(?: with .*)?|queue(?: .*)?|(?:jump|goto) \S+)$/;
+
+/** Reads `nft list table`, for any number of tables. */
+export function parseNftables(output: string): Table[] {
+  return Array.from(output.matchAll(/^table (\S+) (\S+) \{.*\n([^]*?)^\}/gm)).flatMap(
+    ([, family = '', name, body = '']): Table[] => {
+      const families = FAMILIES.get(family);
+      const found = body.matchAll(/^\tchain (\S+) \{.*\n([^]*?)^\t\}/gm);
+      const chains = new Map(Array.from(found, ([, chain = '', lines = '']) => [chain, parseChain(chain, lines)]));
+      const isDormant = /^\tflags .*dormant/m.test(body);
+      return families && !isDormant ? [{ tool: 'nft', name: `${family} ${name}`, families, chains }] : [];
+    },
+  );
+}
+
+function parseChain(name: string, body: string): Chain {
+  const rules = body.split('\n').flatMap((line) => parseRule(line.trim()));
+  const [, hook = '', policy] = /type filter hook (\w+) .*policy (\w+);/.exec(body) ?? [];
+  const directions = HOOKS.get(hook);
+  if (!directions) return { rules };
+  return { rules, base: { directions, accepts: policy === 'accept', text: `chain ${name} { policy ${policy}; }` } };
+}
+
+function parseRule(line: string): Rule[] {
+  const text = line.replace(/ packets \d+ bytes \d+/, '');
+  const bare = line.replace(WITHOUT_EFFECT, '').replace(/ +/g, ' ').trim();
+  const [, key, entries] = /^(.*) vmap (\{.*\}|@\S+)$/.exec(bare) ?? [];
+  if (entries?.startsWith('@')) return [{ text, matches: [UNKNOWN], action: 'accept' }];
+  // A verdict map is one rule for each of its entries.
+  const cases = entries ? itemsOf(entries).map((entry) => `${key} ${entry.replace(' : ', ' ')}`) : [bare];
+  return cases.flatMap((statement) => {
+    const verdict = VERDICT.exec(statement);
+    return verdict
+      ? { text, matches: parseMatches(statement.slice(0, verdict.index)), action: actionOf(verdict[1]!) }
+      : [];
+  });
+}
+
+function actionOf(verdict: string): Action {
+  const [word, chain = ''] = verdict.split(' ');
+  if (word === 'jump' || word === 'goto') return { chain, returns: word === 'jump' };
+  if (word === 'drop' || word === 'reject') return 'block';
+  return word === 'return' ? 'return' : 'accept';
+}
+
+function itemsOf(value: string): string[] {
+  return value.split(',').map((item) => item.replace(/[{}"]/g, '').trim());
+}
+
+function parseMatches(conditions: string): Match[] {
+  // Concatenations and masks change the meaning of the words around them.
+  if (/ [.&|] /.test(conditions)) return [UNKNOWN];
+  const matches: Match[] = [];
+  for (const [, header = '', field = '', not, value = ''] of conditions.matchAll(CONDITION)) {
+    const [present, matchOf] = [HEADERS.get(header), MATCHES.get(field)];
+    if (present) matches.push(present);
+    if (!matchOf || value.startsWith('@')) return [...matches, UNKNOWN];
+    const match = anyOf(itemsOf(value).map(matchOf));
+    matches.push(not ? negated(match) : match);
+  }
+  return matches;
+}

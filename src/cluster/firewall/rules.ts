@@ -1,0 +1,165 @@
+// Packet filters in one form, and what they do to the first packet of a connection.
+import { parseIpAddress, parseIpNetwork, type IpVersion } from '../../values/ip.js';
+
+export type Protocol = 'tcp' | 'udp' | 'ipip';
+export type Direction = 'input' | 'output' | 'forward';
+
+/** A field that is left out is not known. */
+export interface Packet {
+  readonly direction: Direction;
+  readonly family: IpVersion;
+  readonly protocol: Protocol;
+  readonly source: string;
+  readonly destination: string;
+  readonly port?: number | undefined;
+  readonly inDevice?: string | undefined;
+  readonly outDevice?: string | undefined;
+}
+
+/** Undefined where the answer cannot be told: a rate limit, a named set, a match that tsprov does not know. */
+export type Match = (packet: Packet) => boolean | undefined;
+
+export type Action = 'accept' | 'block' | 'return' | { readonly chain: string; readonly returns: boolean };
+
+export interface Rule {
+  readonly text: string;
+  readonly matches: readonly Match[];
+  readonly action: Action;
+}
+
+export interface Chain {
+  readonly rules: Rule[];
+  /** Set for a chain that the kernel calls, with the line that declares it. */
+  base?: { readonly directions: readonly Direction[]; readonly accepts: boolean; readonly text: string };
+}
+
+export interface Table {
+  readonly tool: 'iptables' | 'iptables-legacy' | 'nft';
+  /** For nft with its family, as in `inet filter`. */
+  readonly name: string;
+  readonly families: readonly IpVersion[];
+  readonly chains: ReadonlyMap<string, Chain>;
+}
+
+export interface Block {
+  readonly table: Table;
+  readonly baseChain: string;
+  readonly rule: string;
+  /** No rule matched, and the chain's policy drops. */
+  readonly byPolicy: boolean;
+  /** False if a rule that cannot be judged may let the packet pass. */
+  readonly isCertain: boolean;
+  /** The chains that the packet went through. */
+  readonly trail: readonly string[];
+}
+
+/** All that may become of a packet in a chain. */
+interface Fates {
+  accepted: boolean;
+  returned: boolean;
+  blockedBy: string | undefined;
+}
+
+/** kube-proxy's chains decide only on services, and on packets that it has marked. */
+const IGNORED_CHAIN = /^KUBE-/;
+
+/** Every base chain that stops the packet, or may. */
+export function findBlocks(tables: readonly Table[], packet: Packet): Block[] {
+  return tables
+    .filter(({ families }) => families.includes(packet.family))
+    .flatMap((table) =>
+      [...table.chains].flatMap(([baseChain, { base }]) => {
+        if (!base?.directions.includes(packet.direction)) return [];
+        const visited = new Map<string, Fates>();
+        const { accepted, returned, blockedBy } = walk(table, baseChain, packet, visited);
+        const byPolicy = returned && !base.accepts;
+        const rule = byPolicy ? base.text : blockedBy;
+        const isCertain = !accepted && !(returned && base.accepts);
+        return rule ? { table, baseChain, rule, byPolicy, isCertain, trail: [...visited.keys()] } : [];
+      }),
+    );
+}
+
+function walk(table: Table, name: string, packet: Packet, visited: Map<string, Fates>): Fates {
+  const known = visited.get(name);
+  if (known) return known;
+  const fates: Fates = { accepted: false, returned: false, blockedBy: undefined };
+  visited.set(name, fates);
+  const rules = IGNORED_CHAIN.test(name) ? [] : (table.chains.get(name)?.rules ?? []);
+  for (const { matches, action, text } of rules) {
+    const answers = matches.map((match) => match(packet));
+    if (answers.includes(false)) continue;
+    let goesOn = answers.includes(undefined);
+    if (action === 'accept') fates.accepted = true;
+    else if (action === 'return') fates.returned = true;
+    else if (action === 'block') fates.blockedBy = text;
+    else {
+      const inner = walk(table, action.chain, packet, visited);
+      fates.accepted ||= inner.accepted;
+      fates.blockedBy = inner.blockedBy ?? fates.blockedBy;
+      if (action.returns) goesOn ||= inner.returned;
+      else fates.returned ||= inner.returned;
+    }
+    if (!goesOn) return fates;
+  }
+  fates.returned = true;
+  return fates;
+}
+
+export const UNKNOWN: Match = () => undefined;
+
+export function negated(match: Match): Match {
+  return (packet) => {
+    const answer = match(packet);
+    return answer === undefined ? undefined : !answer;
+  };
+}
+
+export function anyOf(matches: readonly Match[]): Match {
+  return (packet) => {
+    const answers = matches.map((match) => match(packet));
+    return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
+  };
+}
+
+export function addressMatch(field: 'source' | 'destination', value: string): Match {
+  const network = parseIpNetwork(value);
+  return (packet) => {
+    const address = parseIpAddress(packet[field]);
+    return address && network?.contains(address);
+  };
+}
+
+/** `22`, `1000:2000` or `1000-2000`. */
+export function portMatch(value: string): Match {
+  const [, low, high = low] = /^(\d+)(?:[:-](\d+))?$/.exec(value) ?? [];
+  if (low === undefined) return UNKNOWN;
+  return ({ port }) => port !== undefined && port >= Number(low) && port <= Number(high);
+}
+
+/** Connections start from an ephemeral port, so a rule for a well-known source port is not about them. */
+export function sourcePortMatch(value: string): Match {
+  return /^\d{1,4}$/.test(value) ? () => false : UNKNOWN;
+}
+
+export function deviceMatch(field: 'inDevice' | 'outDevice', value: string): Match {
+  const prefix = /^(.*)[+*]$/.exec(value)?.[1];
+  return ({ [field]: device }) => {
+    if (device === undefined) return value === 'lo' ? false : undefined;
+    return prefix === undefined ? device === value : device.startsWith(prefix);
+  };
+}
+
+const PROTOCOL_NAMES: Readonly<Record<Protocol, readonly string[]>> = {
+  tcp: ['tcp', '6'],
+  udp: ['udp', '17'],
+  ipip: ['ipencap', '4'],
+};
+
+export function protocolMatch(value: string): Match {
+  return ({ protocol }) => value === 'all' || PROTOCOL_NAMES[protocol].includes(value);
+}
+
+export function stateMatch(value: string): Match {
+  return () => value.toLowerCase() === 'new';
+}
