@@ -1,12 +1,15 @@
 import type { Diff } from '../engine/module.js';
 import type { PlainRecord } from '../values/plain.js';
 import type { WritableCluster } from './cluster.js';
+import type { UpcomingFile } from './forecast.js';
 
 /** What looking at one part of the cluster found. With no steps, that part is as wanted. */
 export interface Change {
   /** One sentence each, with its reason. They never hold a secret. */
   readonly steps: readonly string[];
   readonly diffs?: readonly Diff[];
+  /** What it would write that a service reads when it starts. */
+  readonly files?: readonly UpcomingFile[];
   readonly result?: PlainRecord;
   apply(cluster: WritableCluster): Promise<PlainRecord | void>;
 }

@@ -1,5 +1,6 @@
 import type { Host, HostReader } from '../transport/host.js';
 import type { PlannedHost } from './addresses/plan.js';
+import type { Forecast } from './forecast.js';
 import type { Survey } from './hosts/survey.js';
 import type { ClusterSpec, HostSpec } from './spec/spec.js';
 import type { Progress } from './wait.js';
@@ -13,7 +14,10 @@ export interface SurveyedHost<Remote extends HostReader = HostReader> extends Ho
 export interface ClusterHost<Remote extends HostReader = HostReader> extends SurveyedHost<Remote>, PlannedHost {}
 
 /** The wanted cluster with its hosts logged in to. Whatever takes this type can look, but not write. */
-export interface Cluster<Remote extends HostReader = HostReader> extends ClusterSpec<ClusterHost<Remote>>, Progress {}
+export interface Cluster<Remote extends HostReader = HostReader> extends ClusterSpec<ClusterHost<Remote>>, Progress {
+  /** Set while a plan is made. */
+  readonly forecast?: Forecast | undefined;
+}
 
 export type WritableCluster = Cluster<Host>;
 export type WritableHost = ClusterHost<Host>;

@@ -1,13 +1,26 @@
 import { hostname, userInfo } from 'node:os';
 import { FindingsError } from '../core/errors.js';
-import { finding } from '../core/findings.js';
-import type { LockingHost } from '../transport/host.js';
+import { finding, type Finding } from '../core/findings.js';
+import { sh } from '../transport/command.js';
+import type { HostReader, LockingHost } from '../transport/host.js';
 import type { NamedHost } from './hosts/write.js';
 import { LEASE_FILE } from './layout.js';
 import { allFinished, Pending, waitFor, type Progress } from './wait.js';
 
 /** A dead run's last command may be a package installation or a pull of images. */
 const LIMIT_SECONDS = 900;
+
+/** For a run that takes no lease: a warning if a live run has it. The lock is not touched. */
+export async function otherRun(hosts: readonly NamedHost<HostReader>[]): Promise<Finding | undefined> {
+  const [first] = hosts;
+  const holder = await first?.remote.read(
+    sh`read -r _ keeper < ${LEASE_FILE} && [ "/proc/$keeper/fd/9" -ef ${LEASE_FILE} ] && tail -n +2 ${LEASE_FILE}`,
+  );
+  if (!first || !holder?.stdout) return undefined;
+  const message = `another run is changing ${first.name}: ${holder.stdout.trim()}`;
+  const fix = 'Run this again when it has ended. The network was not probed, so as to leave that run its ports.';
+  return finding({ code: 'lease-held', severity: 'warning', hosts: [first.name], message, fix });
+}
 
 /** Keeps other runs off the hosts until the connections close. Nothing has to expire: the kernel frees the lock. */
 export async function takeLease(

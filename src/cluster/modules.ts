@@ -8,6 +8,7 @@ import { etcdTrustDomain } from './etcd/trust.js';
 import { inspectImages, inspectPrograms } from './hosts/install.js';
 import { Canaries, inspectService, SERVICE_NAMES } from './hosts/services.js';
 import { inspectObjects } from './kubernetes/apply-objects.js';
+import { withApi } from './kubernetes/client.js';
 import { inspectControlPlane } from './kubernetes/control-plane.js';
 import { whileEtcdServes } from './kubernetes/etcd-access.js';
 import { awaitHealthyCluster, awaitServiceRouting } from './kubernetes/health.js';
@@ -37,7 +38,28 @@ async function together(...inspections: Promise<Change>[]): Promise<Change> {
   const changes = (await allFinished(inspections)).filter(({ steps }) => steps.length > 0);
   return {
     steps: changes.flatMap(({ steps }) => steps),
+    files: changes.flatMap(({ files }) => files ?? []),
     apply: async (cluster) => void (await allFinished(changes.map((change) => change.apply(cluster)))),
+  };
+}
+
+/** While no API server of an installed cluster answers, a plan cannot tell what is in it. */
+function throughApi(
+  what: string,
+  inspect: (cluster: Cluster) => Promise<Change>,
+): (cluster: Cluster) => Promise<Change> {
+  return async (cluster) => {
+    const hasContents = cluster.forecast && cluster.controlPlanes.some(({ survey }) => survey.installed.apiServer);
+    if (
+      !hasContents ||
+      (await withApi(
+        cluster,
+        () => Promise.resolve(true),
+        () => false,
+      ))
+    )
+      return inspect(cluster);
+    return { ...NO_CHANGE, steps: [`compare ${what} once an API server answers, and mend what differs`] };
   };
 }
 
@@ -57,6 +79,7 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
         const guarded = <T>(work: (target: WritableCluster) => Promise<T>): Promise<T> =>
           WAIT_ON_THE_API.has(name) && !context.checkMode ? whileEtcdServes(cluster, work) : work(cluster);
         const change = await guarded((target) => inspect(target, args, context));
+        for (const file of change.files ?? []) cluster.forecast?.note(file);
         const found = { result: { ...change.result, steps: change.steps }, diffs: change.diffs };
         return change.steps.length > 0 ? { ...found, apply: () => guarded((target) => change.apply(target)) } : found;
       },
@@ -91,15 +114,35 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       ),
     ),
     define('control_plane', "Starts and rolls the control plane's static pods.", {}, inspectControlPlane),
-    define('kubeadm_objects', "Sets up kube-proxy and kubeadm's objects.", {}, inspectKubeadmObjects),
-    define('nodes', 'Waits for the Nodes, and sets their labels and taints.', {}, inspectNodes),
-    define('pod_network', "Applies the pod network's manifest.", {}, async (cluster) =>
-      inspectObjects(cluster, cluster.settings.kube_network_plugin, await podNetworkObjects(cluster, supplies)),
+    define(
+      'kubeadm_objects',
+      "Sets up kube-proxy and kubeadm's objects.",
+      {},
+      throughApi("kube-proxy and kubeadm's objects", inspectKubeadmObjects),
     ),
-    define('coredns', 'Applies CoreDNS.', {}, async (cluster) => {
-      const change = await inspectObjects(cluster, 'CoreDNS', corednsObjects(cluster));
-      return { ...change, apply: (target) => awaitServiceRouting(target).then(() => change.apply(target)) };
-    }),
+    define(
+      'nodes',
+      'Waits for the Nodes, and sets their labels and taints.',
+      {},
+      throughApi('the nodes and their pod ranges', inspectNodes),
+    ),
+    define(
+      'pod_network',
+      "Applies the pod network's manifest.",
+      {},
+      throughApi('the pod network', async (cluster) =>
+        inspectObjects(cluster, cluster.settings.kube_network_plugin, await podNetworkObjects(cluster, supplies)),
+      ),
+    ),
+    define(
+      'coredns',
+      'Applies CoreDNS.',
+      {},
+      throughApi('CoreDNS', async (cluster) => {
+        const change = await inspectObjects(cluster, 'CoreDNS', corednsObjects(cluster));
+        return { ...change, apply: (target) => awaitServiceRouting(target).then(() => change.apply(target)) };
+      }),
+    ),
     define(
       'health',
       'Waits until every node is Ready and reaches cluster DNS.',

@@ -8,6 +8,8 @@
   community.general.modprobe:
     name: "{{ item }}"
   loop: "{{ tsprov.found.missing_modules }}"
+  # A plan is made before modprobe is installed.
+  when: not (ansible_check_mode and 'kmod' in tsprov.found.missing_packages)
 
 # The name sorts after 99-sysctl.conf, in which hardened images turn forwarding off.
 - name: Set the kernel's network parameters

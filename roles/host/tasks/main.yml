@@ -1,3 +1,10 @@
+# A plan does not ask the package manager, which would have to fetch its lists first.
+- name: Install the missing packages
+  ansible.builtin.debug:
+    msg: "{{ tsprov.found.missing_packages | join(', ') }}"
+  changed_when: true
+  when: tsprov.found.missing_packages | length > 0 and ansible_check_mode
+
 - name: Install the missing packages with apt
   ansible.builtin.apt:
     name: "{{ tsprov.found.missing_packages }}"
@@ -5,14 +12,14 @@
     install_recommends: false
     lock_timeout: 1200
   environment: "{{ tsprov.host.proxy_environment }}"
-  when: tsprov.found.missing_packages | length > 0 and tsprov.found.package_manager == 'apt'
+  when: tsprov.found.missing_packages | length > 0 and tsprov.found.package_manager == 'apt' and not ansible_check_mode
 
 - name: Install the missing packages with dnf
   ansible.builtin.dnf:
     name: "{{ tsprov.found.missing_packages }}"
     lock_timeout: 1200
   environment: "{{ tsprov.host.proxy_environment }}"
-  when: tsprov.found.missing_packages | length > 0 and tsprov.found.package_manager == 'dnf'
+  when: tsprov.found.missing_packages | length > 0 and tsprov.found.package_manager == 'dnf' and not ansible_check_mode
 
 - name: Set the host name
   when: tsprov.host.override_system_hostname and tsprov.found.hostname != tsprov.host.node_name

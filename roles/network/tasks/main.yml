@@ -5,7 +5,8 @@
 
 - name: Set up the bridge network
   ansible.builtin.import_tasks: bridge.yml
-  when: tsprov.cluster.kube_network_plugin == 'bridge'
+  # A plan does not know the routes while no API server answers.
+  when: tsprov.cluster.kube_network_plugin == 'bridge' and tsprov_nodes.pod_routes is defined
 
 - name: Install CoreDNS
   tsprov.cluster.coredns:

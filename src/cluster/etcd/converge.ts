@@ -4,7 +4,7 @@ import { sh } from '../../transport/command.js';
 import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
-import { describeDeadUnit, isAlive, restartService } from '../hosts/units.js';
+import { describeDeadUnit, foreseeServiceState, isAlive, restartService } from '../hosts/units.js';
 import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
 import { ETCD_ENV_FILE } from '../layout.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
@@ -20,18 +20,28 @@ const LIMIT_SECONDS = 50;
 
 /** Starts, grows, repairs and rolls etcd, until every member serves a quorum read under one leader. */
 export async function inspectEtcd(cluster: Cluster): Promise<Change> {
-  const view = await observeEtcd(cluster);
+  const view = await withForecast(cluster, await observeEtcd(cluster));
   const foreseen = foreseeSteps(view);
   const [first] = foreseen;
   if (first?.kind === 'refuse') throw new FindingsError([first.finding]);
   const steps =
     first?.kind === 'wait' ? [`wait for ${first.condition}`] : foreseen.flatMap((step) => describeStep(step) ?? []);
+  const last = foreseen.at(-1);
+  if (cluster.forecast && last?.kind === 'refuse') steps.push(`then stop: ${last.finding.message}`);
   const launches = foreseen.flatMap((step) => ('launches' in step ? step.launches : []));
   const diffs = Array.from(new Map(launches.map((launch) => [launch.host, launch])).values(), async (launch) => {
     const installed = await readFiles(hostNamed(cluster, launch.host).remote, [ETCD_ENV_FILE]);
     return fileDiff(launch.host, ETCD_ENV_FILE, installed.get(ETCD_ENV_FILE), environmentText(cluster, view, launch));
   });
   return { steps, diffs: await Promise.all(diffs), apply: convergeEtcd };
+}
+
+async function withForecast(cluster: Cluster, view: EtcdView): Promise<EtcdView> {
+  const hosts = view.hosts.map(async (found) => {
+    const host = hostNamed(cluster, found.host);
+    return { ...found, service: await foreseeServiceState(host, etcdService(host), found.service, cluster.forecast) };
+  });
+  return { ...view, hosts: await Promise.all(hosts) };
 }
 
 async function convergeEtcd(cluster: WritableCluster): Promise<void> {

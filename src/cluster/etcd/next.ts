@@ -1,5 +1,5 @@
 import { finding, type Finding } from '../../core/findings.js';
-import { isAlive } from '../hosts/units.js';
+import { isAlive, whyStale } from '../hosts/units.js';
 import { majorityOf } from '../majority.js';
 import { listNames } from '../spec/spec.js';
 import { initialMembers, type InitialCluster } from './configuration.js';
@@ -55,7 +55,9 @@ function plannedCluster(hosts: readonly HostView[], state: InitialCluster['state
 function restart(host: HostView, initial: InitialCluster, isOutage: boolean): Step {
   const { changedSettings } = host;
   const reason =
-    changedSettings.length > 0 ? `${changedSettings.join(', ')} changed` : 'its program, unit or certificate changed';
+    changedSettings.length > 0
+      ? `${changedSettings.join(', ')} changed`
+      : (whyStale(host.service) ?? 'its program, unit or certificate changed');
   return { kind: 'restart', launches: [{ host: host.host, initial }], reason, isOutage };
 }
 

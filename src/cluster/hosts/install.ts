@@ -28,6 +28,7 @@ export async function inspectPrograms(
     steps: names
       .filter((_, index) => missing[index]!.length > 0)
       .map((name) => `install ${name} ${supplies.artifact(name, host).version} on ${host.name}`),
+    files: missing.flat().map(({ destination }) => ({ host: host.name, path: destination })),
     apply: (cluster) =>
       blaming(host.name, async () => {
         const { remote } = hostNamed(cluster, host.name);

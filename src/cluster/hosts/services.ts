@@ -5,7 +5,7 @@ import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-confi
 import { KUBE_DIR } from '../layout.js';
 import { Pending, waitFor } from '../wait.js';
 import { isHealthzOk } from './http.js';
-import { readServiceState, restartService, watchUnit, type Service } from './units.js';
+import { foreseeServiceState, readServiceState, restartService, watchUnit, whyStale, type Service } from './units.js';
 import { mustRun } from './write.js';
 
 export const SERVICE_NAMES = ['containerd', 'kubelet', 'bridge'] as const;
@@ -57,12 +57,18 @@ export async function inspectService(
   canaries: Canaries,
 ): Promise<Change> {
   const service = nodeService(name, cluster, host);
-  const { phase, stale, enabled } = await readServiceState(host.remote, service);
+  const state = await foreseeServiceState(
+    host,
+    service,
+    await readServiceState(host.remote, service),
+    cluster.forecast,
+  );
+  const { phase, stale, enabled } = state;
   const restart = (writable: WritableCluster): Promise<void> => restartAndWait(writable, host.name, name, service);
   if (phase !== 'running') return { steps: [`start ${service.unit} on ${host.name}`], apply: restart };
   if (stale) {
     return {
-      steps: [`restart ${service.unit} on ${host.name}: its files changed; pods keep running`],
+      steps: [`restart ${service.unit} on ${host.name}: ${whyStale(state) ?? 'its files changed'}; pods keep running`],
       apply: (writable) => canaries.restart(service.unit, () => restart(writable)),
     };
   }

@@ -3,6 +3,7 @@ import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
+import { printUpcoming, readPrivately, type Forecast } from '../forecast.js';
 import { STATE_DIR } from '../layout.js';
 import { firstFatalLine } from './logs.js';
 import { lines, parseAssignments, readSections } from './read.js';
@@ -28,6 +29,8 @@ export interface UnitState {
 export interface ServiceState extends UnitState {
   /** Its files have changed since it was started. */
   readonly stale: boolean;
+  /** In a plan: those of its files that will have been written by the time of its turn. */
+  readonly upcoming?: readonly string[];
 }
 
 export function isAlive({ phase }: UnitState): boolean {
@@ -61,9 +64,17 @@ function startRecord({ unit }: Service): string {
   return `${STATE_DIR}/started/${unit}`;
 }
 
-function fingerprintCommand({ programs, configuration, firstStartOnly }: Service): Command {
+function ignoredLines({ firstStartOnly }: Service): string {
+  return firstStartOnly ?? '^$';
+}
+
+function fingerprintCommand(
+  service: Service,
+  printConfiguration: Command = sh`grep -Hv ${ignoredLines(service)} ${service.configuration};`,
+): Command {
+  const { programs } = service;
   const programStats = programs.length > 0 ? sh`stat -L -c '%n %s %Y' ${programs};` : sh``;
-  return sh`{ ${programStats} grep -Hv ${firstStartOnly ?? '^$'} ${configuration}; } 2>/dev/null | sha256sum`;
+  return sh`{ ${programStats} ${printConfiguration} } 2>/dev/null | sha256sum`;
 }
 
 export function serviceStateCommand(service: Service): Command {
@@ -79,6 +90,28 @@ export function parseServiceState(output: string): ServiceState {
 
 export async function readServiceState(host: HostReader, service: Service): Promise<ServiceState> {
   return parseServiceState((await readSections(host, { state: serviceStateCommand(service) })).state);
+}
+
+/** The state once the forecast's files are written. A file that is merely put back as it was needs no restart. */
+export async function foreseeServiceState(
+  { name, remote }: NamedHost<HostReader>,
+  service: Service,
+  state: ServiceState,
+  forecast: Forecast | undefined,
+): Promise<ServiceState> {
+  const upcoming = forecast?.among(name, [...service.programs, ...service.configuration]);
+  if (!upcoming?.size) return state;
+  const readers = service.configuration.map(
+    (path) => sh`${printUpcoming(upcoming, path)} | grep -Hv --label=${path} ${ignoredLines(service)};`,
+  );
+  const isSame = sh`[ "$(${fingerprintCommand(service, sh`${readers}`)})" = "$(cat ${startRecord(service)})" ] && echo same`;
+  const stale = service.programs.some((path) => upcoming.has(path)) || (await readPrivately(remote, isSame)) === '';
+  return { ...state, stale, upcoming: [...upcoming.keys()] };
+}
+
+/** Completes "restart it: ...". */
+export function whyStale({ upcoming }: ServiceState): string | undefined {
+  return upcoming && `${upcoming.join(', ')} will have changed`;
 }
 
 /** Stops the service if it runs and asks systemd to start it, without waiting for it to be ready. */

@@ -3,6 +3,7 @@ import { FindingsError } from '../../core/errors.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
+import { printUpcoming, readPrivately } from '../forecast.js';
 import { readSections } from '../hosts/read.js';
 import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
@@ -12,6 +13,7 @@ import { allFinished, Pending, waitFor } from '../wait.js';
 import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath } from './components.js';
 import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
 import { kubeletService } from './kubelet-config.js';
+import { restartedComponents } from './pod-restarts.js';
 import { yamlText } from './yaml.js';
 
 const LIMIT_SECONDS = 240;
@@ -29,6 +31,8 @@ interface HostState {
   readonly wantedConfig: string;
   readonly isNew: boolean;
   readonly isOutdated: boolean;
+  /** Those whose manifest is not the one that was written. */
+  readonly edited: readonly Component[];
   readonly problems: readonly string[];
 }
 
@@ -38,7 +42,7 @@ export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
   const due = states.filter(({ isOutdated, problems }) => isOutdated || problems.length > 0);
   const changed = due.filter(({ installedConfig, wantedConfig }) => installedConfig !== wantedConfig);
   return {
-    steps: due.map((state) => describe(state, states.length)),
+    steps: due.flatMap((state) => describe(state, states.length)),
     diffs: changed.map(({ name, installedConfig, wantedConfig }) =>
       fileDiff(name, KUBEADM_CONFIG_FILE, installedConfig, wantedConfig),
     ),
@@ -52,11 +56,21 @@ export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
   };
 }
 
-function describe({ name, isNew, isOutdated, problems }: HostState, hostCount: number): string {
-  if (isNew) return `start the control plane on ${name}`;
-  if (!isOutdated) return `bring back the control plane on ${name} (${problems.join('; ')})`;
-  const effect = hostCount > 1 ? 'the other API servers keep serving' : 'the API may be briefly unavailable';
-  return `rewrite the control plane's manifests on ${name} and restart the pods that change; ${effect}`;
+function describe(state: HostState, hostCount: number): string[] {
+  const { name, isNew, isOutdated, edited, problems } = state;
+  if (isNew) return [`start the control plane on ${name}`];
+  const revival =
+    problems.length > 0
+      ? [`restart kubelet.service on ${name}, to bring back the control plane (${problems.join('; ')})`]
+      : [];
+  if (!isOutdated) return revival;
+  const reconfigured = restartedComponents(state.installedConfig, state.wantedConfig);
+  const apiEffect = hostCount > 1 ? 'the other API servers keep serving' : 'the API is briefly unavailable';
+  const restarts = COMPONENTS.filter((pod) => reconfigured.includes(pod) || edited.includes(pod)).map((pod) => {
+    const reason = reconfigured.includes(pod) ? 'its settings or certificates changed' : 'its manifest was edited';
+    return `restart ${pod} on ${name}: ${reason}; ${pod === 'kube-apiserver' ? apiEffect : 'pods keep running'}`;
+  });
+  return [`rewrite the control plane's manifests on ${name}`, ...restarts, ...revival];
 }
 
 function inputFiles({ settings }: Cluster, host: ClusterHost): Record<Component, string[]> {
@@ -85,10 +99,16 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     readSections(host.remote, {
       ...byComponent((component) => sh`cat ${files[component]} | sha256sum`),
       config: sh`cat ${KUBEADM_CONFIG_FILE}`,
-      record: sh`[ -f ${MANIFEST_RECORD} ] && echo present && sha256sum -c --status ${MANIFEST_RECORD} && echo intact`,
+      record: sh`[ -f ${MANIFEST_RECORD} ] && echo present && sha256sum -c ${MANIFEST_RECORD} && echo intact`,
     }),
     problemsOf(cluster, host),
   ]);
+  for (const component of COMPONENTS) {
+    const upcoming = cluster.forecast?.among(host.name, files[component]);
+    if (!upcoming?.size) continue;
+    const contents = script(files[component].map((path) => printUpcoming(upcoming, path)));
+    output[component] = await readPrivately(host.remote, sh`{ ${contents}; } | sha256sum`);
+  }
   const inputs = byComponent((component) =>
     createHash('sha256')
       .update(`${cluster.settings.kube_version} ${output[component]}`)
@@ -102,6 +122,7 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     wantedConfig,
     isNew: !output.record.includes('present'),
     isOutdated: output.config !== wantedConfig || !output.record.includes('intact'),
+    edited: COMPONENTS.filter((component) => output.record.includes(`${manifestPath(component)}: FAILED`)),
     problems: Array.from(problems, ([component, problem]) => `${component}: ${problem}`),
   };
 }

@@ -25,19 +25,27 @@ interface Part {
 }
 
 export async function inspectKubeadmObjects(cluster: Cluster): Promise<Change> {
-  const due = await withApi(
+  const steps = await withApi(
     cluster,
-    (api) => outdatedParts(cluster, api),
-    () => parts(cluster, 'iptables'),
+    async (api) => (await Promise.all((await outdatedParts(cluster, api)).map((part) => describe(api, part)))).flat(),
+    () => parts(cluster, cluster.settings.kube_proxy_mode ?? 'iptables').map(({ what }) => `set up ${what}`),
   );
   return {
-    steps: due.map(({ what }) => `set up ${what}`),
+    steps,
     apply: (writable) =>
       withApi(writable, async (api) => {
         const mode = await proxyMode(writable, api);
         for (const part of await outdatedParts(writable, api)) await install(writable, api, part, mode);
       }),
   };
+}
+
+async function describe(api: KubeClient, { what, daemonSet }: Part): Promise<string[]> {
+  const hasPods = daemonSet !== undefined && (await api.get(daemonSet)) !== undefined;
+  return [
+    `set up ${what}`,
+    ...(hasPods ? ["restart kube-proxy's pods, one node at a time: its settings changed"] : []),
+  ];
 }
 
 async function proxyMode({ settings }: Cluster, api: KubeClient): Promise<string> {

@@ -47,10 +47,10 @@ export async function inspectNodes(cluster: Cluster): Promise<Change> {
   };
 }
 
-/** Each node's pod ranges, with the address that leads to each. */
+/** Each node's pod ranges, with the address that leads to each. Only a plan sees the stand-in for a range to come. */
 function podRoutes(cluster: Cluster, nodes: ReadonlyMap<string, NodeObject>): PlainRecord {
   const routes = cluster.nodes.flatMap(({ name, nodeName, addresses }) =>
-    (nodes.get(nodeName)?.spec.podCIDRs ?? []).map((range, index) => ({
+    (nodes.get(nodeName)?.spec.podCIDRs ?? addresses.binds.map(() => `<range of ${nodeName}>`)).map((range, index) => ({
       host: name,
       range,
       via: addresses.binds[index]?.value,

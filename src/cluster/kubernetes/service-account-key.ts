@@ -10,6 +10,10 @@ import { generateKey, keyPem } from '../pki/certificates.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { earlierInstallation } from './trust.js';
 
+function publicKeyOf(copy?: { key: string | undefined; publicKey?: string | undefined }): string | undefined {
+  return copy?.publicKey ?? (copy?.key && createPublicKey(copy.key).export({ type: 'spki', format: 'pem' }).toString());
+}
+
 /** Every API server signs and checks pods' tokens with one key, so it is guarded like a CA. */
 export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change> {
   const [keyPath, publicPath] = [
@@ -38,10 +42,10 @@ export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change
   const lacking = copies.filter(({ key, publicKey }) => !key || !publicKey);
   return {
     steps: lacking.map(({ name }) => `${holders.length > 0 ? 'copy' : 'create'} the service-account key on ${name}`),
+    files: lacking.map(({ name }) => ({ host: name, path: publicPath, content: publicKeyOf(holders[0]) })),
     async apply(writable) {
       const key = holders[0]?.key ?? keyPem(await generateKey({ rsaBits: cluster.settings.certificates_key_size }));
-      const publicKey =
-        holders[0]?.publicKey ?? createPublicKey(key).export({ type: 'spki', format: 'pem' }).toString();
+      const publicKey = publicKeyOf(holders[0] ?? { key })!;
       for (const { name } of lacking) {
         await writeFiles(hostNamed(writable, name), [
           { path: keyPath, content: key, mode: '0600' },

@@ -2,6 +2,7 @@ import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import type { Change } from '../change.js';
 import { hostNamed, type ClusterHost, type WritableCluster } from '../cluster.js';
+import type { UpcomingFile } from '../forecast.js';
 import { readFiles } from '../hosts/read.js';
 import { writeFiles, type HostFile } from '../hosts/write.js';
 import { namesOf } from '../spec/spec.js';
@@ -56,24 +57,34 @@ export async function inspectTrustDomain(domain: TrustDomain): Promise<Change> {
   const authority = await findAuthority(domain, holdings);
   const reasons = new Map<Leaf, string>();
   const steps = authority ? [] : [`create the ${domain.label}`];
+  const upcoming: UpcomingFile[] = [];
   for (const holding of holdings) {
     const { host, files, leaves } = holding;
+    const note = (written: readonly Omit<UpcomingFile, 'host'>[]): number =>
+      upcoming.push(...written.map(({ path, content }) => ({ host: host.name, path, content })));
     const lacking = authority ? differing(holding, authorityFiles(domain, holding, authority)) : [];
     steps.push(...lacking.map(({ path }) => `copy ${path} to ${host.name}`));
+    note(authority ? lacking : [{ path: domain.paths.certificate }]);
     for (const leaf of leaves) {
       const found = leaf.storage.read(files);
       const reason = reasonToIssue(found, leaf.profile, authority?.certificate);
       if (reason) {
         reasons.set(leaf, reason);
         steps.push(`issue ${leaf.storage.paths[0]} on ${host.name}: ${reason}`);
+        note(leaf.storage.paths.map((path) => ({ path })));
       } else {
         const outdated = differing(holding, leaf.storage.write(found as KeyPair, authority!.bundle, false));
         steps.push(...outdated.map(({ path }) => `rewrite ${path} on ${host.name}, keeping its certificate`));
+        note(outdated);
       }
     }
   }
   if (authority && !authority.key && reasons.size > 0) throw missingKey(domain, steps);
-  return { steps, apply: (cluster) => distribute(cluster, domain, holdings, authority, new Set(reasons.keys())) };
+  return {
+    steps,
+    files: upcoming,
+    apply: (cluster) => distribute(cluster, domain, holdings, authority, new Set(reasons.keys())),
+  };
 }
 
 type Signer = Pick<FoundAuthority, 'bundle' | 'key'>;

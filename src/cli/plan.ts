@@ -1,0 +1,28 @@
+import { plan, type PlanOutcome } from '../operations/plan.js';
+import { formatPlan } from '../report/cluster/plan.js';
+import { EXIT, runClusterCommand } from './cluster-command.js';
+
+const EXIT_DRIFT = 3;
+
+export function main(argv: string[]): Promise<number> {
+  return runClusterCommand<{ tags?: string; exitCode?: boolean }, PlanOutcome>(
+    {
+      name: 'plan',
+      summary: 'Show what apply would change, and why. Nothing is written to the hosts.',
+      example: 'tsprov plan -i hosts.yaml --exit-code',
+      addFlags: (command) =>
+        command
+          .option('-t, --tags <tags>', '"etcd" plans etcd alone')
+          .option('--exit-code', `exit with ${EXIT_DRIFT} if apply would change something`),
+      run: (options, { tags }) => plan({ ...options, tags: tags?.split(',').map((tag) => tag.trim()) }),
+      describe: ({ changes }, paint) => formatPlan(changes, paint),
+      conclude({ ok, changed }, paint) {
+        if (!ok) return [`${paint('red', 'The plan is incomplete')}; nothing was changed.`];
+        if (changed === 0) return [`${paint('green', 'No changes')}: the hosts are as the inventory describes.`];
+        return [`apply would make ${changed} change${changed === 1 ? '' : 's'}.`];
+      },
+      exitCode: ({ changed }, { exitCode }) => (exitCode && changed > 0 ? EXIT_DRIFT : EXIT.ok),
+    },
+    argv,
+  );
+}

@@ -1,0 +1,80 @@
+import type { Forecast } from '../../cluster/forecast.js';
+import type { RunEvent, TaskReport } from '../../engine/events.js';
+import { pyStr } from '../../values/text.js';
+import { isDict, type Dict } from '../../values/value.js';
+import { plannedDiffs, type PlannedDiff } from './diffs.js';
+
+/** What one task would change. This is also its JSON form. */
+export interface PlannedChange {
+  readonly task: string;
+  /** Null for a task that is about the whole cluster; its steps name the hosts. */
+  readonly host: string | null;
+  /** One sentence each. */
+  readonly steps: readonly string[];
+  readonly diffs: readonly PlannedDiff[];
+}
+
+const FILE_WRITERS = ['ansible.builtin.copy', 'ansible.builtin.template'];
+const COMMANDS = ['ansible.builtin.command', 'ansible.builtin.shell'];
+const CLUSTER_WIDE = /^tsprov\.cluster\.(?!programs$|images$|service$)/;
+
+/** Collects what the tasks of a run in check mode would change, and tells the forecast of their files. */
+export class ChangeLog {
+  private readonly plays: string[] = [];
+  private readonly reports: TaskReport[] = [];
+
+  constructor(private readonly forecast: Forecast) {}
+
+  record(event: RunEvent): void {
+    if (event.type === 'play-start') this.plays.push(event.play);
+    if (event.type !== 'task-result' || !wouldChange(event)) return;
+    this.reports.push(event);
+    if (rewritesFile(event)) {
+      this.forecast.note({ host: event.host, path: pyStr(event.result.get('dest')!), content: event.diffs[0]?.after });
+    }
+  }
+
+  /** Play by play, although plays overlap as they run. */
+  changes(secrets: readonly string[]): PlannedChange[] {
+    const playOf = ({ task }: TaskReport): number => this.plays.indexOf(task.play);
+    return this.reports
+      .toSorted(
+        (left, right) =>
+          playOf(left) - playOf(right) ||
+          left.task.id - right.task.id ||
+          left.host.localeCompare(right.host, 'en', { numeric: true }),
+      )
+      .map((report) => ({
+        task: report.task.name,
+        host: CLUSTER_WIDE.test(report.task.action) ? null : report.host,
+        steps: stepsOf(report),
+        diffs: plannedDiffs(report.diffs, secrets),
+      }));
+  }
+}
+
+function wouldChange({ status, task, result }: TaskReport): boolean {
+  // Check mode skips a command without trying it, while a false condition gives a reason.
+  const isUntried = status === 'skipped' && COMMANDS.includes(task.action) && !result.has('skip_reason');
+  return status === 'changed' || isUntried;
+}
+
+/** These modules describe the file that they found only when they leave its content alone. */
+function rewritesFile({ task, result }: TaskReport): boolean {
+  return FILE_WRITERS.includes(task.action) && result.has('dest') && !result.has('path');
+}
+
+function stepsOf({ task, host, result }: TaskReport): string[] {
+  const steps = result.get('steps');
+  if (Array.isArray(steps)) return steps.map(pyStr);
+  const items = result.get('results');
+  const changed = Array.isArray(items) ? items.filter(isDict).filter((item) => item.get('changed')) : [result];
+  const subjects = changed.flatMap((each) => subjectOf(each, task.action) ?? []);
+  const sentence = task.name.charAt(0).toLowerCase() + task.name.slice(1);
+  return [`${sentence}${subjects.length > 0 ? ` (${subjects.join(', ')})` : ''} on ${host}`];
+}
+
+function subjectOf(result: Dict, action: string): string | undefined {
+  const fields = action === 'ansible.builtin.debug' ? ['msg'] : ['dest', 'path', 'name'];
+  return fields.map((field) => result.get(field)).find((value) => typeof value === 'string');
+}

@@ -1,0 +1,43 @@
+import { structuredPatch } from 'diff';
+import type { ClusterSpec } from '../../cluster/spec/spec.js';
+import type { Diff } from '../../engine/module.js';
+import { redact } from '../support/redact.js';
+
+export interface PlannedDiff {
+  /** A path, `host:path`, or a Kubernetes object. */
+  readonly name: string;
+  /** The hunks of a unified diff, with secrets removed. Empty if nothing but a secret changes. */
+  readonly patch: string;
+}
+
+const CONTEXT_LINES = 2;
+
+/** The `user:password` of each proxy that has one. */
+export function proxyCredentials({ hosts }: ClusterSpec): string[] {
+  const proxies = hosts.flatMap(({ settings }) => [settings.http_proxy, settings.https_proxy]);
+  return [...new Set(proxies.flatMap((proxy) => /^(?:\w+:\/\/)?(.*)@/s.exec(proxy ?? '')?.[1] ?? []))];
+}
+
+export function plannedDiffs(diffs: readonly Diff[], secrets: readonly string[]): PlannedDiff[] {
+  return diffs
+    .filter(({ before, after }) => before !== after && !isNewEntry(before))
+    .map(({ before, after, beforeHeader, afterHeader }) => ({
+      name: beforeHeader ?? afterHeader ?? 'attributes',
+      patch: patchOf(redact(before, secrets), redact(after, secrets)),
+    }));
+}
+
+/** The `file` module's diff for a folder or link that it would create says no more than the task does. */
+function isNewEntry(before: string): boolean {
+  return /^ {4}"state": "absent"$/m.test(before);
+}
+
+function patchOf(before: string, after: string): string {
+  const { hunks } = structuredPatch('', '', before, after, '', '', { context: CONTEXT_LINES });
+  return hunks
+    .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${oldLines === 0 ? oldStart - 1 : oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...lines,
+    ])
+    .join('\n');
+}
