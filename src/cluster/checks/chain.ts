@@ -75,7 +75,7 @@ export function explain(failures: readonly Finding[], diagnosis: readonly Findin
   const news = diagnosis.filter(
     (found) => found.severity === 'error' && found.code !== 'partial-bootstrap' && !isRepeat(found),
   );
-  const causes = causesAmong(withoutRepeats([...failures, ...news]));
+  const causes = causesAmong(withoutRepeats([...news, ...failures]));
   const roots = news.filter((found) => causes.has(found) && !causes.get(found));
   for (const symptom of failures.filter((found) => SYMPTOMS.has(found.code) && causes.has(found))) {
     const nearest = news.findLast((found) => sharesHost(found, symptom));

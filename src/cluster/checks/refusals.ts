@@ -7,6 +7,7 @@ import { inspectServiceAccountKey } from '../kubernetes/service-account-key.js';
 import { inspectTrustDomain } from '../pki/converge.js';
 import { findingsOf } from './check.js';
 import { dataRefusals } from './etcd/storage.js';
+import { fixedSettings } from './fixed-settings.js';
 import type { LiveCheck } from './live.js';
 import { kubernetesDomains } from './pki/domains.js';
 
@@ -35,4 +36,4 @@ const etcdData: LiveCheck = {
   },
 };
 
-export const refusalChecks: readonly LiveCheck[] = [authorities, etcdData];
+export const refusalChecks: readonly LiveCheck[] = [authorities, etcdData, fixedSettings];

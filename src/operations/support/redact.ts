@@ -3,12 +3,14 @@ const MARK = '[removed]';
 const SHORTEST_SECRET = 4;
 
 const SECRET_NAME =
-  /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|api[_-]?key|access[_-]?key|private[_-]?key|key-data|authorization/i;
+  /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|(api|access|private|certificate)[_-]?key|key-data|authorization/i;
 /** They look like secrets, but name a file or a public constant. */
 const HARMLESS_NAME = /file$|INITIAL[_-]CLUSTER[_-]TOKEN$/i;
 
 /** `name=value`, `name: value` and `"name":"value"`; an unquoted value reaches to the end of its line. */
 const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,100})(\\?"?(?:=|: ?))(?=\S)/g;
+/** Kubernetes' way to list flags and variables. */
+const NAME_THEN_VALUE = /(\bname: (\S+)\n +value: ).*/g;
 const VALUE = /"(?:[^"\\\n]|\\.)*"|[^\n]+/y;
 
 const SHAPES: readonly (readonly [RegExp, string])[] = [
@@ -30,7 +32,10 @@ export function redact(text: string, secrets: readonly string[]): string {
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
     .sort((left, right) => right.length - left.length);
   const withoutKnown = spellings.reduce((rest, secret) => rest.replaceAll(secret, MARK), text);
-  return withoutNamed(SHAPES.reduce((rest, [shape, replacement]) => rest.replace(shape, replacement), withoutKnown));
+  const withoutListed = withoutKnown.replace(NAME_THEN_VALUE, (whole, start: string, name: string) =>
+    isSecretName(name) ? start + MARK : whole,
+  );
+  return withoutNamed(SHAPES.reduce((rest, [shape, replacement]) => rest.replace(shape, replacement), withoutListed));
 }
 
 function withoutNamed(text: string): string {

@@ -24,7 +24,7 @@ function initialEntries({ initial }: MemberReading): string[][] {
 function advertiseMismatch(host: MemberReading): Finding | undefined {
   const name = host.installed!.settings.get('ETCD_NAME');
   const advertised = advertisedUrl(host);
-  const listed = initialEntries(host).flatMap(([member, url]) => (member === name ? [url] : []));
+  const listed = initialEntries(host).flatMap(([member, url]) => (member === name ? [url ?? ''] : []));
   if (!host.initial || listed.sort().join() === advertised.split(',').sort().join()) return undefined;
   return finding({
     code: 'advertise-url-mismatch',

@@ -1,0 +1,67 @@
+import type { CodeTable } from '../live.js';
+
+const MOVE_ASIDE = 'stop etcd there, move `member` in its data folder aside, and run `apply`';
+
+export const etcdCodes: CodeTable = {
+  'advertise-url-mismatch': {
+    meaning:
+      "A member's advertised peer URL is not the one that its initial cluster lists, so etcd refuses its first start. On a member that serves, it is a warning.",
+    fix: 'Run `apply`, which derives both from one address.',
+  },
+  'cluster-id-mismatch': {
+    meaning: "A host holds another cluster's data, which overrides its settings.",
+    fix: `On each host whose data is not wanted, ${MOVE_ASIDE}.`,
+  },
+  'etcd-alarm': {
+    meaning: 'A member has raised an alarm: after `NOSPACE` etcd refuses writes, after `CORRUPT` reads too.',
+    fix: 'Make room or replace the member, as the finding says. Then run `etcdctl.sh alarm disarm`.',
+  },
+  'etcd-data-damaged': {
+    meaning: "A member's write-ahead log is unreadable, or was deleted under the running process.",
+    fix: `While the others are healthy, ${MOVE_ASIDE}.`,
+  },
+  'etcd-data-missing': {
+    meaning:
+      'A member has lost its data, `etcd_data_dir` names an empty folder while the data is elsewhere, or no host has the data of a cluster that has run before.',
+    fix: 'Mount the disk or correct the variable. While the others have a quorum, `apply` adds an emptied host again.',
+  },
+  'etcd-nearly-full': {
+    meaning: 'A warning: the database has reached 80% of its quota.',
+    fix: 'Compact and defragment it, or raise `etcd_quota_backend_bytes`.',
+  },
+  'member-removed': {
+    meaning: 'A host holds the data of a member that was removed from etcd.',
+    fix: `To add the host again, ${MOVE_ASIDE}. Otherwise take it out of the \`etcd\` group.`,
+  },
+  'member-stale': {
+    meaning: "etcd counts a member that is no host of the `etcd` group. `hosts` holds the member's name.",
+    fix: 'List its host again, or run the `member remove` command that the finding prints.',
+  },
+  'member-unhealthy': {
+    meaning: 'etcd runs on the host, but does not answer or serves no quorum read.',
+    fix: 'Mend the finding that caused it. If there is none, read `journalctl -u etcd` there.',
+  },
+  'member-unstarted': {
+    meaning: 'A member was added but has never started. As a voter it counts against the quorum.',
+    fix: '`apply` starts it if its host is in the inventory. Otherwise remove it.',
+  },
+  'node-address-changed': {
+    meaning:
+      'etcd or the kubelet is set to an address that the host no longer has, or etcd knows the member by another address than the inventory.',
+    fix: 'Give the host its address back, or put the new one in the inventory and run `apply`.',
+  },
+  'quorum-lost': {
+    meaning: 'Fewer than a majority of the voters run and reach each other. `hosts` are those that are missing.',
+    fix: 'Bring them back: `apply` starts stopped members. If a majority has lost its data, restore a snapshot.',
+  },
+  'stale-facts': {
+    meaning:
+      'A member that has never started was set up with addresses that belong to no host, usually from facts cached for earlier machines.',
+    fix: 'Run `apply`, which reads addresses afresh in every run.',
+  },
+  'unsafe-member-change': {
+    meaning:
+      'Adding or restarting a member could cost the quorum, because etcd has members that the inventory does not list.',
+    fix: 'List their hosts again, or remove those members first.',
+  },
+};

@@ -1,0 +1,170 @@
+// The codes that no check of a live host emits: those of the user's files, of logging in, and of a run itself.
+import type { CodeTable } from './live.js';
+
+const AT_THE_LINE = 'Change the line that the finding names.';
+const RUN_AGAIN = 'Mend the cause and run the same command again.';
+
+export const inputCodes: CodeTable = {
+  'address-duplicate': { meaning: 'Two hosts have the same address.', fix: 'Give each its own.' },
+  'address-invalid': {
+    meaning: 'An address variable is blank, of the wrong family, or a name where an IP address is needed.',
+    fix: AT_THE_LINE,
+  },
+  'cidr-overlap': {
+    meaning: "The pod range, the service range and the hosts' addresses or routes intersect.",
+    fix: 'Choose unused ranges for `kube_pods_subnet` and `kube_service_addresses`.',
+  },
+  'condition-unsafe': {
+    meaning: 'A condition is made of text from a host or a lookup, which is never evaluated.',
+    fix: 'Write the condition as an expression over variables, without `{{ }}`.',
+  },
+  'connection-setting-invalid': {
+    meaning: 'A variable such as `ansible_port` or `ansible_connection` has a value that cannot be used.',
+    fix: 'Set it as the finding says.',
+  },
+  'duplicate-hostname': {
+    meaning: 'Two hosts would have the same node or member name.',
+    fix: 'Give each its own `kube_override_hostname` or `etcd_member_name`.',
+  },
+  'etcd-even-count': {
+    meaning: 'A warning: an even number of members survives no more losses than one fewer would.',
+    fix: 'List an odd number of hosts in the `etcd` group.',
+  },
+  'group-name-legacy': {
+    meaning: 'A warning: a group has its former name, such as `kube-master`. It is honoured.',
+    fix: 'Rename it as the finding says.',
+  },
+  'group-undefined': {
+    meaning: 'A section refers to a group that is never declared.',
+    fix: 'Correct the name, or declare the group.',
+  },
+  'handler-missing': {
+    meaning: 'A task notifies a handler that does not exist.',
+    fix: 'Correct the name, or add the handler.',
+  },
+  'host-name-invalid': {
+    meaning: 'An inventory name cannot be used for a node or in a certificate.',
+    fix: 'Use lower-case letters, digits, dashes and dots, and put the address in `ansible_host`.',
+  },
+  'input-invalid': { meaning: 'A file or a flag is wrong in a way that has no code of its own.', fix: AT_THE_LINE },
+  'inventory-unparsable': {
+    meaning: 'An inventory file has bad syntax, such as YAML under an `.ini` name.',
+    fix: AT_THE_LINE,
+  },
+  'ip-commented-out': {
+    meaning: "A warning: `ip=` or `access_ip=` stands behind a `#` on a host's line, and so is not set.",
+    fix: 'Remove the `#` if the address is meant.',
+  },
+  'module-unknown': {
+    meaning: 'A task names a module that tsprov does not have.',
+    fix: 'Correct the name, or use another module.',
+  },
+  'role-group-empty': {
+    meaning: 'The `etcd` or `kube_control_plane` group has no host.',
+    fix: 'List at least one host in it.',
+  },
+  'template-invalid': { meaning: 'A template has bad syntax, or fails while it is rendered.', fix: AT_THE_LINE },
+  'template-plugin-missing': {
+    meaning: 'A template uses a filter, test or lookup of a collection that tsprov does not have.',
+    fix: 'Use one that tsprov has.',
+  },
+  'template-plugin-unknown': {
+    meaning: 'A template uses a filter, test or lookup that does not exist.',
+    fix: 'Correct its name.',
+  },
+  'variable-invalid': {
+    meaning: 'A variable has a value of the wrong kind, or two contradict each other.',
+    fix: AT_THE_LINE,
+  },
+  'variable-undefined': {
+    meaning: 'A template uses a variable that is not set.',
+    fix: 'Set it, or give it a `default()`.',
+  },
+  'variable-unsupported': {
+    meaning:
+      'A kubespray variable asks for something that tsprov does not build. An add-on that is merely left out gives a warning.',
+    fix: 'Remove the variable.',
+  },
+};
+
+export const loginCodes: CodeTable = {
+  'become-failed': {
+    meaning: 'The login worked, but sudo or su did not make it root.',
+    fix: 'Install sudo and let the user run it, or log in as root.',
+  },
+  'ssh-auth-failed': {
+    meaning:
+      'The host or a jump host accepted no key or password. The finding names the hop, the user and the keys tried.',
+    fix: 'Correct `ansible_user` or `ansible_ssh_private_key_file`, or authorize the key there.',
+  },
+  'ssh-config-invalid': {
+    meaning: 'ssh is not installed on this machine, or does not accept its settings.',
+    fix: 'Correct ssh_config, `ansible_ssh_common_args` or `ansible_ssh_extra_args`.',
+  },
+  'ssh-connection-limit': {
+    meaning: 'sshd kept turning connections away because too many logins were under way.',
+    fix: 'Raise `MaxStartups` there, or wait.',
+  },
+  'ssh-host-key-mismatch': {
+    meaning: 'The host presents another key than the recorded one. The finding gives both fingerprints.',
+    fix: 'If the host was rebuilt, remove the old key as the finding says.',
+  },
+  'ssh-host-key-unknown': {
+    meaning: "The host's key is not recorded, and ssh_config forbids recording it.",
+    fix: 'Verify the fingerprint, and add the key to `known_hosts`.',
+  },
+  'ssh-unreachable': {
+    meaning:
+      'The name of the host or of a jump host does not resolve, or the connection is refused, times out or is lost. No waiver lets `apply` go on without a host.',
+    fix: 'Start the host or its sshd, open the port, or correct `ansible_host`. On a slow link, raise `--timeout`.',
+  },
+  'sudo-password-required': {
+    meaning: 'sudo wants a password, and none or a wrong one was given.',
+    fix: 'Pass `-K`, set `ansible_become_password`, or allow `NOPASSWD`.',
+  },
+};
+
+export const runCodes: CodeTable = {
+  'arch-mismatch': {
+    meaning: "A program was built for another processor than the host's.",
+    fix: 'Correct the URL or the file that supplies it.',
+  },
+  'artifact-unavailable': {
+    meaning: 'A program, manifest or image archive cannot be fetched, or has the wrong checksum.',
+    fix: "Check the version and this machine's network, or name a copy with `tsprov_artifacts_dir`.",
+  },
+  'command-failed': { meaning: 'A command failed on a host. The evidence is the end of its output.', fix: RUN_AGAIN },
+  interrupted: { meaning: 'The run was stopped by a signal.', fix: 'Run the same command again to finish.' },
+  'kubeconfig-unwritable': {
+    meaning: 'The cluster is up, but `artifacts/admin.conf` cannot be saved beside the inventory.',
+    fix: 'Make that folder writable and run `apply` again.',
+  },
+  'lab-unavailable': {
+    meaning: 'This machine lacks something that the lab needs.',
+    fix: 'See [the lab](lab.md#requirements).',
+  },
+  'lease-held': {
+    meaning: 'Another run is changing the host. The finding says whose it is.',
+    fix: 'Wait for it, or stop it.',
+  },
+  'lease-lost': {
+    meaning: 'The connection broke, and another run took the host meanwhile.',
+    fix: 'Wait for that run, then run the same command again.',
+  },
+  'report-unwritable': {
+    meaning: 'The file given to `--report` cannot be written.',
+    fix: 'Name a file in a writable folder.',
+  },
+  'task-failed': {
+    meaning: 'A task of the bundled roles failed. The finding names it and gives its message.',
+    fix: RUN_AGAIN,
+  },
+  'transfer-failed': {
+    meaning: 'A file did not reach a host whole.',
+    fix: "Check the host's free space and the link, and run again.",
+  },
+  'wait-timed-out': {
+    meaning: 'A condition did not come true in time. If the checks find why, this stands under that cause.',
+    fix: RUN_AGAIN,
+  },
+};

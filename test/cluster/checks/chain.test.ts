@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { LINKS } from '../../../src/cluster/checks/causes.js';
+import { chain, explain } from '../../../src/cluster/checks/chain.js';
+import { finding, type Finding } from '../../../src/core/findings.js';
+
+/** `code hosts message`; a `?` before the code makes a warning. */
+function found(text: string): Finding {
+  const [code = '', hosts = '', ...words] = text.split(' ');
+  return finding({
+    code: code.replace('?', ''),
+    severity: code.startsWith('?') ? 'warning' : 'error',
+    hosts: hosts.split(',').filter((host) => host !== '-'),
+    message: words.join(' '),
+    fix: '',
+  });
+}
+
+const shown = (findings: Finding[]) =>
+  findings.map(({ code, hosts, causedBy }) => `${code} ${hosts.join() || '-'}${causedBy ? ` <- ${causedBy}` : ''}`);
+
+describe('the causal chain', () => {
+  const cases: Record<string, [given: string[], expected: string[]]> = {
+    'runs from an unreachable host to the API server': [
+      ['apiserver-down a', 'apiserver-etcd-unreachable a', 'quorum-lost b,c', 'ssh-unreachable b'],
+      [
+        'ssh-unreachable b',
+        'quorum-lost b,c <- ssh-unreachable',
+        'apiserver-etcd-unreachable a <- quorum-lost',
+        'apiserver-down a <- apiserver-etcd-unreachable',
+      ],
+    ],
+    'does not blame a lost quorum on a worker': [
+      ['quorum-lost b,c', 'ssh-unreachable w'],
+      ['quorum-lost b,c', 'ssh-unreachable w'],
+    ],
+    'gives a split etcd the hosts of its cause': [
+      ['quorum-lost -', 'peer-port-blocked c', 'peer-port-blocked b'],
+      ['peer-port-blocked c', 'quorum-lost b,c <- peer-port-blocked', 'peer-port-blocked b'],
+    ],
+    "does not explain a dead etcd by the kubelet's certificate": [
+      ['unit-failed a etcd.service died', 'pki-files-missing a certificates of the Kubernetes CA'],
+      ['unit-failed a', 'pki-files-missing a'],
+    ],
+    "does not explain a dead etcd by another host's certificate": [
+      ['unit-failed a etcd.service died', 'pki-files-missing b certificates of the etcd CA'],
+      ['unit-failed a', 'pki-files-missing b'],
+    ],
+    'takes no warning for a cause, and puts it last': [
+      ['?swap-enabled a', 'unit-failed a kubelet.service died'],
+      ['unit-failed a', 'swap-enabled a'],
+    ],
+  };
+  for (const [name, [given, expected]] of Object.entries(cases))
+    it(name, () => assert.deepEqual(shown(chain(given.map(found))), expected));
+
+  it('loses no finding, and puts each after its cause', () => {
+    const codes = [...new Set(LINKS.flatMap((link) => [link, ...link.causes]).flatMap((each) => each.codes))];
+    const text = fc.tuple(
+      fc.constantFrom(...codes),
+      fc.constantFrom('-', 'a', 'b', 'a,b'),
+      fc.constantFrom('etcd.service died', 'kubelet.service died', 'the etcd CA', 'the Kubernetes CA', 'port 2379'),
+    );
+    const property = fc.property(
+      fc.uniqueArray(
+        text.map((words) => words.join(' ')),
+        { maxLength: 30, size: 'max' },
+      ),
+      (given) => {
+        const ordered = chain(given.map(found));
+        assert.equal(ordered.length, given.length);
+        for (const [index, { causedBy }] of ordered.entries())
+          assert.ok(causedBy === null || ordered.slice(0, index).some(({ code }) => code === causedBy));
+      },
+    );
+    fc.assert(property, { seed: 4, numRuns: 300 });
+  });
+});
+
+describe('the explanation of a failed run', () => {
+  const cases: Record<string, [failures: string[], diagnosis: string[], expected: string[]]> = {
+    'adds causes and consequences, and nothing else': [
+      ['apiserver-etcd-unreachable a'],
+      [
+        'quorum-lost b,c',
+        'apiserver-etcd-unreachable a again',
+        'apiserver-down a',
+        'partial-bootstrap w',
+        'cert-expired w',
+      ],
+      [
+        'quorum-lost b,c',
+        'apiserver-etcd-unreachable a <- quorum-lost',
+        'apiserver-down a <- apiserver-etcd-unreachable',
+      ],
+    ],
+    'puts a timeout under what was found on its host': [
+      ['wait-timed-out b'],
+      ['cert-expired w', 'member-unhealthy b', 'peer-port-blocked b'],
+      ['peer-port-blocked b', 'member-unhealthy b <- peer-port-blocked', 'wait-timed-out b <- peer-port-blocked'],
+    ],
+    'keeps a failure that nothing explains': [['command-failed a'], ['cert-expired w'], ['command-failed a']],
+  };
+  for (const [name, [failures, diagnosis, expected]] of Object.entries(cases))
+    it(name, () => assert.deepEqual(shown(explain(failures.map(found), diagnosis.map(found))), expected));
+});
