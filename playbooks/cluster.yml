@@ -1,6 +1,6 @@
 # What `tsprov apply` runs, as root, after preflight. Each play starts as soon as those that it needs have ended.
 - name: Claim
-  hosts: etcd:k8s_cluster
+  hosts: etcd:kube_control_plane:kube_node
   gather_facts: false
   any_errors_fatal: true
   tags: always
@@ -16,7 +16,7 @@
   roles: [etcd_pki, etcd]
 
 - name: Hosts
-  hosts: k8s_cluster
+  hosts: kube_control_plane:kube_node
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -24,7 +24,7 @@
   roles: [host]
 
 - name: Runtime
-  hosts: k8s_cluster
+  hosts: kube_control_plane:kube_node
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -32,7 +32,7 @@
   roles: [containerd]
 
 - name: Kubelets
-  hosts: k8s_cluster
+  hosts: kube_control_plane:kube_node
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -48,7 +48,7 @@
   roles: [control_plane]
 
 - name: Nodes
-  hosts: k8s_cluster
+  hosts: kube_control_plane:kube_node
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes

@@ -63,6 +63,12 @@ describe('validate', () => {
       () => withVariables('container_manager: crio\ntsprov_waive: [variable-unsupported]'),
       'warning variable-unsupported all.yml:2',
     ],
+    [
+      'a wrong value, even if waived',
+      () => withVariables('bin_dir: x\ntsprov_waive: [variable-invalid]'),
+      'error variable-invalid all.yml:2',
+    ],
+    ['a keyword written as a variable', () => withVariables('become: true'), 'warning variable-unsupported all.yml:2'],
     ['broken YAML', () => withVariables('a: 1\n  b: 2'), 'error input-invalid all.yml:3'],
   ];
   for (const [name, run, expected] of cases) {

@@ -26,10 +26,13 @@ export async function runChecks<Subject>(checks: readonly Check<Subject>[], subj
   return withoutRepeats((await Promise.all(results.map((result) => result.catch(findingsOf)))).flat());
 }
 
+/** Past one of these, tsprov would build from a default in the place of what the user wrote. */
+const NEVER_WAIVED = ['variable-invalid', 'address-invalid', 'role-group-empty'];
+
 /** Turns the errors that the user has waived into warnings. */
 export function waive(findings: readonly Finding[], codes: readonly string[]): Finding[] {
   return findings.map((found) =>
-    found.severity === 'error' && codes.includes(found.code)
+    found.severity === 'error' && codes.includes(found.code) && !NEVER_WAIVED.includes(found.code)
       ? { ...found, severity: 'warning', message: `${found.message} (waived)` }
       : found,
   );

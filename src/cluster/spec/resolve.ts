@@ -5,10 +5,11 @@ import { formatPosition } from '../../core/source.js';
 import type { Run } from '../../engine/run.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { pyStr } from '../../values/text.js';
+import { routeThroughBastion } from './bastion.js';
 import { completeGroups, emptyGroupFinding, GROUP } from './groups.js';
 import { defaultVariables, SettingsReader } from './settings-reader.js';
 import { withHosts, type ClusterSpec, type HostSpec } from './spec.js';
-import { reportUnsupported } from './unsupported.js';
+import { reportKeywordsAsVariables, reportUnsupported } from './unsupported.js';
 import { clusterVariables, hostVariables, type ClusterSettings } from './variables.js';
 
 export interface ResolvedSpec {
@@ -31,11 +32,13 @@ export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): 
   if (!first) throw new FindingsError(findings);
   const settings = first.read(clusterVariables);
   reportUnsupported(first);
+  reportKeywordsAsVariables(first);
   for (const other of others) reportDisagreements(settings, first, other);
 
   const members = (group: string): Set<string> => new Set(inventory.hostsOf(group));
   const roles = { etcd: members(GROUP.etcd), controlPlane: members(GROUP.controlPlane), worker: members(GROUP.worker) };
   const names = [...new Set([...roles.etcd, ...roles.controlPlane, ...roles.worker])].sort();
+  routeThroughBastion(inventory, names, readerOf);
   const hosts = names.map((name) => resolveHost(inventory, readerOf(name), roles));
   const families = familiesOf(settings, first);
   const spec = withHosts({ settings, families, source: (variable) => first.source(variable) }, hosts);

@@ -7,9 +7,18 @@ import { pyRepr } from '../../values/text.js';
 import { trustedText, type Dict, type Value } from '../../values/value.js';
 import { clusterVariables, hostVariables, type Settings, type Variable } from './variables.js';
 
+const joinedRanges = (variable: string): string =>
+  `{{ (([${variable}] if ipv4_stack else []) + ([${variable}_ipv6] if ipv6_stack | default(enable_dual_stack_networks) else [])) | join(',') }}`;
+
+/** Values that kubespray derives, and that its sample inventory refers to. */
+const DERIVED: Readonly<Record<string, Pick<Variable, 'default'>>> = {
+  kube_service_subnets: { default: joinedRanges('kube_service_addresses') },
+  kube_pods_subnets: { default: joinedRanges('kube_pods_subnet') },
+};
+
 /** The defaults as variables, since an inventory's own templates may refer to them as they do under kubespray. */
 export function defaultVariables(): Dict {
-  const declared: [string, Variable][] = Object.entries({ ...clusterVariables, ...hostVariables });
+  const declared = Object.entries<Pick<Variable, 'default'>>({ ...clusterVariables, ...hostVariables, ...DERIVED });
   return new Map(
     declared.flatMap(([name, { default: value }]): [string, Value][] =>
       value === undefined ? [] : [[name, typeof value === 'string' ? trustedText(value) : toValue(value as Plain)]],

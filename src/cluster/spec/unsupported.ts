@@ -1,6 +1,6 @@
 import { parseBoolean } from '../../values/boolean.js';
 import { isTruthy } from '../../values/compare.js';
-import type { Value } from '../../values/value.js';
+import { isDict, type Value } from '../../values/value.js';
 import type { SettingsReader } from './settings-reader.js';
 
 type Accepts = (value: Value) => boolean;
@@ -27,7 +27,8 @@ const REFUSED: Readonly<Record<string, Accepts>> = {
   kubernetes_audit: off,
   kube_oidc_auth: off,
   kube_api_anonymous_auth: on,
-  kubeadm_patches: off,
+  // Older inventories have a mapping with `enabled`.
+  kubeadm_patches: (value) => off(isDict(value) ? (value.get('enabled') ?? false) : value),
   containerd_registry_auth: off,
   kube_reserved: off,
   system_reserved: off,
@@ -68,5 +69,14 @@ export function reportUnsupported(reader: SettingsReader): void {
         : `${name} has no effect: tsprov does not install that`,
       fix: `Remove ${name}.`,
     });
+  }
+}
+
+/** In an inventory these need the prefix `ansible_`; without it they are variables that nothing reads. */
+export function reportKeywordsAsVariables(reader: SettingsReader): void {
+  for (const name of ['become', 'become_user', 'remote_user'].filter((keyword) => reader.source(keyword) !== null)) {
+    const meant = name === 'remote_user' ? 'ansible_user' : `ansible_${name}`;
+    const fields = { message: `${name} has no effect in an inventory`, fix: `Write ${meant}, or remove the line.` };
+    reader.problem(name, { code: 'variable-unsupported', severity: 'warning', hosts: [], ...fields });
   }
 }

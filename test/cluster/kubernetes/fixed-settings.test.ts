@@ -1,0 +1,31 @@
+import assert from 'node:assert/strict';
+import { changedFixedSettings } from '../../../src/cluster/checks/fixed-settings.js';
+import { clusterConfiguration, initConfiguration } from '../../../src/cluster/kubernetes/kubeadm-config.js';
+import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
+import { hostSpec, plannedCluster } from '../specs.js';
+
+describe('settings that a running cluster is built on', () => {
+  const running = plannedCluster([hostSpec('a')]);
+  const config = yamlText(
+    initConfiguration(running, running.hosts[0]!),
+    clusterConfiguration(running, running.hosts[0]!),
+  );
+  const cases = [
+    [{}, []],
+    [{ kube_apiserver_node_port_range: '1-2' }, []],
+    [{ kube_network_plugin: 'cni' }, []],
+    [{ kube_network_plugin: 'flannel' }, ['kube_network_plugin']],
+    [{ kube_pods_subnet: '10.5.0.0/16', dns_domain: 'x' }, ['kube_pods_subnet', 'dns_domain']],
+    [{ kube_service_addresses: '10.6.0.0/16' }, ['kube_service_addresses']],
+    [{ kube_cert_dir: '/pki' }, ['kube_cert_dir']],
+  ] as const;
+  for (const [settings, refused] of cases) {
+    it(`with ${JSON.stringify(settings)}, ${refused.join(' and ') || 'none'} is refused`, () => {
+      const found = changedFixedSettings(plannedCluster([hostSpec('a')], settings), config, ['10-calico.conflist']);
+      assert.deepEqual(
+        found.map(({ message }) => message.split(' ')[0]),
+        refused,
+      );
+    });
+  }
+});
