@@ -1,6 +1,7 @@
 import type { ActivitySink } from '../core/events.js';
 import type { Templar } from '../template/templar.js';
 import type { Host, HostReader } from '../transport/host.js';
+import type { ConnectionSettings } from '../transport/settings.js';
 import type { PlainRecord } from '../values/plain.js';
 import type { Dict, Value } from '../values/value.js';
 import type { ArgumentRules, Arguments, ArgumentSpecs } from './argument-spec.js';
@@ -21,6 +22,8 @@ export interface Controller {
   /** Each of these tells whether the inventory changed. */
   addHost(name: string, groups: readonly string[], variables: Dict): boolean;
   joinGroup(group: string, parents: readonly string[]): boolean;
+  /** Work that goes on after the task. The run waits for it before it closes its connections. */
+  inBackground(work: Promise<unknown>): void;
 }
 
 export interface ModuleContext {
@@ -29,6 +32,8 @@ export interface ModuleContext {
   readonly hostName: string;
   /** Logs in at first use, with the task's become user, environment and abort signal applied. */
   readonly host: HostReader;
+  /** How the task's own host is reached, even if the task has a delegate. For programs that log in themselves. */
+  readonly ownConnection: () => ConnectionSettings;
   readonly templar: Templar;
   readonly checkMode: boolean;
   /** Whether diffs will be shown, and so are worth reading. */
@@ -52,6 +57,8 @@ export interface Inspection {
   readonly diffs?: readonly Diff[];
   /** Variables for the host, at the precedence of `set_fact` or `include_vars`; `ansible_facts` is then only shown. */
   readonly variables?: { readonly as: 'set' | 'set-and-cached' | 'included'; readonly values: Dict };
+  /** Printed even without `-v`, as the message of `debug` is. */
+  readonly isShown?: boolean;
   /** Makes the change. Its return values go on top of `result`. Never called in check mode. */
   readonly apply?: (host: Host) => Promise<PlainRecord | void>;
 }
@@ -83,6 +90,20 @@ export class ModuleFailure extends Error {
   ) {
     super(message);
   }
+}
+
+/** A task's `async` and `poll`. */
+export interface AsyncOptions {
+  readonly seconds: number;
+  readonly poll: number;
+  /** Starts the clock: the task's host and signal, which abort after `seconds`. */
+  readonly limited: () => { readonly host: Host; readonly signal: AbortSignal };
+}
+
+/** Modules that are made when a task needs them. */
+export interface ModuleAdapters {
+  asynchronous(module: Module, options: AsyncOptions): Promise<Module>;
+  fromLibrary(path: string): Promise<Module>;
 }
 
 /** Modules by full name, loaded when first used. An alias is a second key with the same loader. */

@@ -7,6 +7,7 @@ import { sh } from '../../src/transport/command.js';
 import { ConnectionPool } from '../../src/transport/pool.js';
 import { connectionSettings } from '../../src/transport/settings.js';
 import { assertDials, behavesAsHost, eventually } from './host-contract.js';
+import { needProgram } from '../support/programs.js';
 
 describe('the local connection', () => {
   let folder;
@@ -23,9 +24,9 @@ describe('the local connection', () => {
 
   for (const shell of ['dash', 'bash', 'busybox']) {
     describe(`on ${shell}`, () => {
-      before(function () {
-        const path = execFileSync('sh', ['-c', `command -v ${shell} || true`], { encoding: 'utf8' }).trim();
-        if (!path || process.platform !== 'linux') this.skip();
+      before(async () => {
+        await needProgram(shell);
+        const path = execFileSync('sh', ['-c', `command -v ${shell}`], { encoding: 'utf8' }).trim();
         rmSync(join(folder, 'sh'), { force: true });
         symlinkSync(path, join(folder, 'sh'));
       });

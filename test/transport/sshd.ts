@@ -1,11 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { ConnectionPool } from '../../src/transport/pool.js';
 import { connectionSettings } from '../../src/transport/settings.js';
+import { needProgram } from '../support/programs.js';
 
 const SSHD = '/usr/sbin/sshd';
 
@@ -80,8 +81,8 @@ export function useSshd() {
     },
   };
 
-  before(function () {
-    if (!existsSync(SSHD)) this.skip();
+  before(async () => {
+    await needProgram('sshd');
     // A root sshd refuses to start without the folder that its service would have made.
     if (userInfo().uid === 0) mkdirSync('/run/sshd', { recursive: true });
   });

@@ -1,6 +1,11 @@
 import { InputError } from '../../core/errors.js';
 import type { CommandOptions, Host } from '../../transport/host.js';
-import { becomeSettings, connectionSettings, type VariableReader } from '../../transport/settings.js';
+import {
+  becomeSettings,
+  connectionSettings,
+  type ConnectionSettings,
+  type VariableReader,
+} from '../../transport/settings.js';
 import { pyStr } from '../../values/text.js';
 import { isDict } from '../../values/value.js';
 import { VariableScope } from '../variables/scope.js';
@@ -16,15 +21,24 @@ export function connectionVariables(scope: VariableScope): VariableReader {
   };
 }
 
-/** The host that a task acts on, as its become user. A delegate is reached by its own variables. */
-export function taskHost({ execution: { run }, task, scope, host }: TaskRun, delegate: string | undefined): Host {
+function variablesOf({ scope, host }: TaskRun, target: string): VariableReader {
+  return connectionVariables(target === host ? scope : new VariableScope({ ...scope.viewpoint, host: target }));
+}
+
+/** How a task reaches `target`, by its variables, the task's keywords, the flags and ansible.cfg. */
+export function taskConnection(
+  taskRun: TaskRun,
+  target: string,
+  variable = variablesOf(taskRun, target),
+): ConnectionSettings {
+  const {
+    execution: { run },
+    task,
+    scope,
+  } = taskRun;
   const keywords = new Keywords(task, scope);
   const { config } = run;
-  const target = delegate ?? host;
-  const variable = connectionVariables(
-    target === host ? scope : new VariableScope({ ...scope.viewpoint, host: target }),
-  );
-  const settings = connectionSettings(target, variable, {
+  return connectionSettings(target, variable, {
     ...config,
     transport: keywords.text('connection') ?? config.transport,
     remoteUser: keywords.text('remote_user') ?? config.remoteUser,
@@ -32,6 +46,21 @@ export function taskHost({ execution: { run }, task, scope, host }: TaskRun, del
     password: run.password,
     localDirectory: task.context.play.directory,
   });
+}
+
+/** The host that a task acts on, as its become user. A delegate is reached by its own variables. */
+export function taskHost(taskRun: TaskRun, delegate: string | undefined): Host {
+  const {
+    execution: { run },
+    task,
+    scope,
+    host,
+  } = taskRun;
+  const keywords = new Keywords(task, scope);
+  const { config } = run;
+  const target = delegate ?? host;
+  const variable = variablesOf(taskRun, target);
+  const settings = taskConnection(taskRun, target, variable);
   const become = becomeSettings(target, variable, {
     become: keywords.flag('become') ?? config.become,
     becomeMethod: keywords.text('become_method') ?? config.becomeMethod,

@@ -2,12 +2,14 @@ import { shortName } from '../../playbook/module-names.js';
 import { toDict } from '../../values/plain.js';
 import { bindArguments } from '../arguments.js';
 import { ModuleFailure, type Module, type ModuleContext } from '../module.js';
-import { lazyHost } from './connect.js';
+import { lazyHost, taskConnection } from './connect.js';
 import { controllerFor } from './controller.js';
 import { Keywords } from './keywords.js';
 import { completeResult, failureOutcome, withoutSecrets, type Outcome } from './outcome.js';
 import type { GivenArguments } from './task-arguments.js';
 import type { TaskRun } from './task-run.js';
+
+const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Calls the module once: it inspects, and unless this is check mode, applies. */
 export async function invoke(
@@ -20,7 +22,7 @@ export async function invoke(
   const { run, options } = execution;
   const keywords = new Keywords(task, scope);
   const seconds = keywords.number('timeout') ?? run.config.taskTimeout;
-  const signal = seconds > 0 ? AbortSignal.any([run.signal, AbortSignal.timeout(seconds * 1000)]) : run.signal;
+  const signal = seconds > 0 ? limitedTo(seconds, run.signal) : run.signal;
   const host = lazyHost(taskRun, delegate, signal);
   const isQuiet = keywords.flag('no_log') ?? run.config.noLog;
   let secrets: readonly string[] = [];
@@ -28,6 +30,7 @@ export async function invoke(
     controller: controllerFor(taskRun),
     hostName: delegate ?? hostName,
     host,
+    ownConnection: () => taskConnection(taskRun, hostName),
     templar: scope.templar,
     checkMode: keywords.flag('check_mode') ?? options.checkMode ?? false,
     diffMode: keywords.flag('diff') ?? options.diffMode ?? run.config.diffAlways,
@@ -41,13 +44,15 @@ export async function invoke(
   try {
     const bound = bindArguments(module, given.values);
     secrets = bound.secrets.filter(Boolean);
-    const { result, diffs, variables, apply } = await module.inspect(bound.args, context);
+    const runnable = await asTaskAsks(taskRun, module, delegate, signal);
+    const { result, diffs, variables, isShown, apply } = await runnable.inspect(bound.args, context);
     const applied = apply && !context.checkMode ? await apply(host) : undefined;
     const merged = toDict({ ...(apply && { changed: true }), ...result, ...applied });
     return {
       result: withoutSecrets(completeResult(merged), secrets),
       diffs: context.diffMode ? diffs : undefined,
       variables,
+      isShown,
       argumentsFromHost: given.fromHost,
       secrets,
     };
@@ -56,6 +61,28 @@ export async function invoke(
     const outcome = failureOutcome(signal.aborted ? timeoutFailure(module, seconds) : error);
     return { ...outcome, result: withoutSecrets(completeResult(outcome.result), secrets), secrets };
   }
+}
+
+function limitedTo(seconds: number, outer: AbortSignal): AbortSignal {
+  // AbortSignal.timeout would not do: nothing holds it once it is combined, so it can be collected before it fires.
+  const limit = new AbortController();
+  setTimeout(() => limit.abort(), Math.min(seconds * 1000, LONGEST_TIMER)).unref();
+  return AbortSignal.any([outer, limit.signal]);
+}
+
+async function asTaskAsks(taskRun: TaskRun, module: Module, delegate: string | undefined, outer: AbortSignal): Promise<Module> {
+  const { task, scope, execution: { run } } = taskRun;
+  const keywords = new Keywords(task, scope);
+  const seconds = keywords.number('async', task.async) ?? 0;
+  if (seconds <= 0) return module;
+  return run.adapters.asynchronous(module, {
+    seconds,
+    poll: keywords.number('poll', task.poll) ?? run.config.pollInterval,
+    limited() {
+      const signal = limitedTo(seconds, outer);
+      return { host: lazyHost(taskRun, delegate, signal), signal };
+    },
+  });
 }
 
 function timeoutFailure({ name }: Module, seconds: number): ModuleFailure {

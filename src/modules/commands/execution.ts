@@ -15,7 +15,18 @@ export interface Execution extends Guards {
   readonly strip_empty_ends: boolean;
 }
 
+/** What the result depends on. */
+export type ShownExecution = Pick<Execution, 'shown' | 'chdir' | 'strip_empty_ends'>;
+
+export interface CommandInspection extends Inspection {
+  /** What `apply` would run, so that `async` can detach it instead. */
+  readonly execution?: Execution;
+}
+
+const NOT_RUN = { rc: 0, start: null, end: null, delta: null, stdout: '', stderr: '' };
 const NOT_STARTED = 'tsprov-not-started:';
+const SIGNALLED = 'tsprov-signalled';
+const SIGNAL_BASE = 128;
 const NO_FOLDER = 1;
 const ERRORS: Readonly<Record<string, string>> = { 2: 'No such file or directory', 13: 'Permission denied' };
 
@@ -29,14 +40,16 @@ export function withoutFinalNewlines(text: string): string {
 export function startClock(): () => PlainRecord {
   const now = (): number => Math.round((performance.timeOrigin + performance.now()) * 1000);
   const start = now();
-  return () => {
-    const end = now();
-    const offset = new Date().getTimezoneOffset() * 60e6;
-    const delta = timestamp(end - start)
-      .slice(11)
-      .replace(/^0/, '');
-    return { start: timestamp(start - offset), end: timestamp(end - offset), delta };
-  };
+  return () => timesBetween(start, now());
+}
+
+/** Both are microseconds since the epoch. */
+export function timesBetween(start: number, end: number): PlainRecord {
+  const offset = new Date().getTimezoneOffset() * 60e6;
+  const delta = timestamp(end - start)
+    .slice(11)
+    .replace(/^0/, '');
+  return { start: timestamp(start - offset), end: timestamp(end - offset), delta };
 }
 
 function timestamp(microseconds: number): string {
@@ -51,8 +64,8 @@ export function judgeExit(exitCode: number, result: PlainRecord): PlainRecord {
 }
 
 /** What `command` and `shell` have in common. */
-export async function inspectExecution(execution: Execution, { host, checkMode }: ModuleContext): Promise<Inspection> {
-  const idle = { cmd: execution.shown, rc: 0, start: null, end: null, delta: null, stdout: '', stderr: '' };
+export async function inspectExecution(execution: Execution, { host, checkMode }: ModuleContext): Promise<CommandInspection> {
+  const idle = { cmd: execution.shown, ...NOT_RUN };
   const reason = await blockingGuard(host, execution);
   if (reason) {
     const msg = `${checkMode ? 'Would' : 'Did'} not run command since '${reason.path}' ${reason.finding}`;
@@ -60,21 +73,28 @@ export async function inspectExecution(execution: Execution, { host, checkMode }
   }
   const result = { ...idle, msg: checkMode ? 'Command would have run if not in check mode' : '' };
   if (checkMode && !execution.creates && !execution.removes) return { result: { ...result, skipped: true } };
-  return { result, apply: (target) => execute(target, execution, idle) };
+  return { result, execution, apply: (target) => execute(target, execution) };
 }
 
-async function execute(host: Host, execution: Execution, idle: PlainRecord): Promise<PlainRecord> {
-  const { stdin, stdin_add_newline, strip_empty_ends, shown } = execution;
+export function stdinFor({ stdin, stdin_add_newline }: Execution): string {
+  return stdin && stdin_add_newline ? `${stdin}\n` : (stdin ?? '');
+}
+
+async function execute(host: Host, execution: Execution): Promise<PlainRecord> {
   const stopClock = startClock();
-  const input = stdin ? { stdin: stdin_add_newline ? `${stdin}\n` : stdin } : {};
-  const result = await host.run(startCommand(execution), input);
-  if (result.stdout.startsWith(NOT_STARTED)) throw startFailure(result, execution, idle);
-  const trim = strip_empty_ends ? withoutFinalNewlines : String;
-  const output = { stdout: trim(result.stdout), stderr: trim(result.stderr) };
-  return judgeExit(result.exitCode, { cmd: shown, msg: '', ...stopClock(), ...output });
+  const result = await host.run(startCommand(execution), { stdin: stdinFor(execution) });
+  return commandResult(result, execution, stopClock());
 }
 
-function startCommand({ words, chdir }: Execution): Command {
+/** The return values of a command that has ended. Throws ModuleFailure unless it succeeded. */
+export function commandResult(result: CommandResult, execution: ShownExecution, times: PlainRecord): PlainRecord {
+  if (result.stdout.startsWith(NOT_STARTED)) throw startFailure(result, execution);
+  const trim = execution.strip_empty_ends ? withoutFinalNewlines : String;
+  const output = { stdout: trim(result.stdout), stderr: trim(result.stderr) };
+  return judgeExit(result.exitCode, { cmd: execution.shown, msg: '', ...times, ...output });
+}
+
+export function startCommand({ words, chdir }: Execution): Command {
   const program = words[0]!;
   return script([
     chdir ? sh`cd -- ${hostPath(chdir)} || { printf ${NOT_STARTED}; exit ${NO_FOLDER}; }` : undefined,
@@ -82,8 +102,19 @@ function startCommand({ words, chdir }: Execution): Command {
 */*) printf %s ${NOT_STARTED} ${program}; [ -e ${program} ] && exit 13; exit 2;;
 *) command -v -- ${program} >/dev/null || { printf %s ${NOT_STARTED} ${program}; exit 2; };;
 esac; fi`,
-    sh`exec ${words}`,
+    runNotingSignal(words),
   ]);
+}
+
+/**
+ * A shell gives 137 both for `exit 137` and for SIGKILL. Only its remark on the signal, "Killed", tells them apart,
+ * and bash makes none in a command substitution unless from a further subshell.
+ */
+function runNotingSignal(words: readonly Command[]): Command {
+  return sh`{ _tsprov_remark=$( ( (exec ${words}) >&3 2>&4 3>&- 4>&-; exit $? ) 2>&1 ); } 3>&1 4>&2
+_tsprov_status=$?
+[ -z "$_tsprov_remark" ] || printf ${SIGNALLED} >&2
+exit $_tsprov_status`;
 }
 
 function startFailure(

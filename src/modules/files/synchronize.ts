@@ -3,7 +3,7 @@ import { defineModule, ModuleFailure, type ModuleContext } from '../../engine/mo
 import { sh } from '../../transport/command.js';
 import type { CommandResult } from '../../transport/host.js';
 import { ConnectionPool } from '../../transport/pool.js';
-import { connectionSettings, type SshSettings } from '../../transport/settings.js';
+import type { SshSettings } from '../../transport/settings.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { hostPath } from '../support/host-path.js';
@@ -104,11 +104,10 @@ function transferOptions(request: SynchronizeRequest): string[] {
 /** The options that reach the host, then source and destination. */
 async function endpoints(
   request: SynchronizeRequest,
-  { host, hostName, templar }: ModuleContext,
+  { host, ownConnection, templar }: ModuleContext,
   isDelegated: boolean,
 ): Promise<string[]> {
-  const name = pyStr(templar.variable('inventory_hostname') ?? hostName);
-  const settings = connectionSettings(name, (variable) => templar.variable(variable));
+  const settings = ownConnection();
   const isPush = request.mode === 'push';
   const [near, far] = isPush ? [request.src, request.dest] : [request.dest, request.src];
   const found = isPush && !isDelegated ? templar.files.find('files', near) : undefined;

@@ -1,6 +1,7 @@
 import type { Arguments, ArgumentSpecs } from '../../engine/argument-spec.js';
 import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../engine/module.js';
 import { sh } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
 import { fileAttributeArguments } from '../support/file-attributes.js';
 import { withDownload } from '../support/http/fetch-url.js';
 import { openUrl, urlArguments, withoutLogin } from '../support/http/open-url.js';
@@ -44,12 +45,19 @@ export const getUrlModule = defineModule({
     if (checksum && !args.force && dest.checksum === checksum.value) {
       return keepFile(dest, args, { ...common, msg: 'file already exists' });
     }
+    if (args.tmp_dest) await requireFolder(host, args.tmp_dest);
     const path = pathIn(args.url);
     const job = { args, dest, checksum };
     const plan = await (path === undefined ? inspectRemote(job, context) : inspectOnHost(path, job, context));
     return { ...plan, result: { ...common, ...plan.result } };
   },
 });
+
+/** Nothing is written there, since a download is staged beside `dest`, but a wrong one fails as in Ansible. */
+async function requireFolder(host: HostReader, path: string): Promise<void> {
+  const { targetStatus } = await readPath(host, path, {});
+  if (targetStatus?.type !== 'directory') throw new ModuleFailure(`tmp_dest ${path} is not a directory`);
+}
 
 function verify({ checksum }: Job, path: string, actual: string | undefined): void {
   if (checksum && actual !== checksum.value) {

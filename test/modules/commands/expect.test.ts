@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { hasProgram, useLocalHost } from '../support/run-module.js';
+import { useLocalHost } from '../support/run-module.js';
+import { needProgram } from '../../support/programs.js';
 
 describe('expect', () => {
   const local = useLocalHost();
   const command = `sh -c 'test -t 0 && for i in 1 2; do printf "Name: "; read n; echo "got $n"; done'`;
-  before(function () {
-    if (!hasProgram('script')) this.skip();
+  before(async () => {
+    await needProgram('script');
   });
 
   it('answers each prompt on a terminal, without echo', async () => {

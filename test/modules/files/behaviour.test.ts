@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { readPath, readPaths } from '../../../src/modules/support/read-path.js';
 import { writeFile } from '../../../src/modules/support/write-file.js';
-import { hasProgram, useLocalHost } from '../support/run-module.js';
+import { useLocalHost } from '../support/run-module.js';
+import { needProgram } from '../../support/programs.js';
 
 for (const busybox of [false, true]) {
   describe(`file modules with ${busybox ? 'busybox' : 'coreutils'}`, () => {
@@ -96,13 +98,15 @@ for (const busybox of [false, true]) {
       assert.equal(readFileSync(at('f'), 'utf8'), 'a\n');
     });
 
-    it('set the owner, and keep it when the content changes', async function () {
-      if (process.getuid!() !== 0) this.skip();
-      await local.run('copy', { dest: at('f'), content: 'a', owner: 'daemon', group: '12345', mode: '4750' });
+    it('set the owner, and keep it when the content changes', async () => {
+      // Only root may give a file away.
+      const me = userInfo();
+      const [user, group] = me.uid === 0 ? ['daemon', 12345] : [me.username, me.gid];
+      await local.run('copy', { dest: at('f'), content: 'a', owner: user, group: String(group), mode: '4750' });
       const { owner, gid, mode } = await local
         .run('lineinfile', { path: at('f'), line: 'b' })
         .then(() => local.run('file', { path: at('f') }));
-      assert.deepEqual([owner, gid, mode], ['daemon', 12345, '04750']);
+      assert.deepEqual([owner, gid, mode], [user, group, '04750']);
       assert.match((await local.run('file', { path: at('f'), owner: 'no-such-user' })).msg, /no-such-user/);
     });
 
@@ -117,8 +121,8 @@ for (const busybox of [false, true]) {
 describe('synchronize', () => {
   const local = useLocalHost();
 
-  it('reports what rsync changed, and changes nothing in check mode', async function () {
-    if (!hasProgram('rsync')) this.skip();
+  it('reports what rsync changed, and changes nothing in check mode', async () => {
+    await needProgram('rsync');
     const [src, dest] = ['s/', 'd/'].map((name) => join(local.folder, name));
     for (const folder of [src, dest]) mkdirSync(folder);
     writeFileSync(`${src}new`, 'x');

@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { useSshd } from '../../transport/sshd.js';
-import { hasProgram, useLocalHost } from '../support/run-module.js';
+import { useLocalHost } from '../support/run-module.js';
+import { needProgram } from '../../support/programs.js';
 
 describe('modules over a real sshd', () => {
   const sshd = useSshd();
@@ -26,8 +27,8 @@ describe('modules over a real sshd', () => {
     assert.ok(readFileSync(`${local.folder}/back`).equals(bytes));
   });
 
-  it("synchronize with the host's connection variables", async function () {
-    if (!hasProgram('rsync')) this.skip();
+  it("synchronize with the host's connection variables", async () => {
+    await needProgram('rsync');
     const server = await sshd.start();
     const variables = {
       inventory_hostname: 'local',

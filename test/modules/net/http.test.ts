@@ -8,7 +8,8 @@ import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { hasProgram, useLocalHost } from '../support/run-module.js';
+import { useLocalHost } from '../support/run-module.js';
+import { needProgram } from '../../support/programs.js';
 
 const SHA256 = createHash('sha256').update('payload').digest('hex');
 
@@ -68,6 +69,7 @@ describe('get_url and uri', () => {
   for (const [path, more, message] of [
     ['file', { checksum: 'sha1:00' }, /did not match 00/],
     ['none', {}, /Request failed/],
+    ['file', { tmp_dest: '/dev/null' }, /is not a directory/],
     ['cut', {}, /broke off/],
     ['silent', { timeout: 1 }, /timed out/],
   ] as const) {
@@ -129,8 +131,8 @@ describe("uri through the host's proxy", () => {
     assert.equal((await local.run('uri', { url, use_proxy: false })).json.url, '/a?b');
   });
 
-  it('tunnels TLS and checks the certificate', async function () {
-    if (!hasProgram('openssl')) this.skip();
+  it('tunnels TLS and checks the certificate', async () => {
+    await needProgram('openssl');
     const subject = '-subj /CN=test -addext subjectAltName=IP:127.0.0.1';
     execSync(`openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert ${subject}`, {
       cwd: local.folder,

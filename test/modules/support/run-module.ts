@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,13 +6,11 @@ import { commandModules } from '../../../src/modules/commands/index.js';
 import { fileModules } from '../../../src/modules/files/index.js';
 import { netModules } from '../../../src/modules/net/index.js';
 import { ConnectionPool } from '../../../src/transport/pool.js';
+import { connectionSettings } from '../../../src/transport/settings.js';
 import { toDict, toJson } from '../../../src/values/plain.js';
+import { needProgram } from '../../support/programs.js';
 
 const LOADERS = Object.entries({ ...fileModules, ...commandModules, ...netModules });
-
-export function hasProgram(name: string) {
-  return spawnSync('sh', ['-c', `command -v ${name}`]).status === 0;
-}
 
 /** Runs modules on this machine, in a temporary folder, with its own tools or with busybox's alone. */
 export function useLocalHost({ busybox = false, environment = {} } = {}) {
@@ -21,8 +19,8 @@ export function useLocalHost({ busybox = false, environment = {} } = {}) {
   let umask: number;
   const self = { folder: '', trips: 0, commands: [] as string[], diffs: [], host, run };
 
-  before(function () {
-    if (busybox && !hasProgram('busybox')) this.skip();
+  before(async () => {
+    if (busybox) await needProgram('busybox');
     umask = process.umask(0o022);
     root = mkdtempSync(join(tmpdir(), 'tsprov-modules-'));
     if (busybox) execFileSync('busybox', ['--install', '-s', root]);
@@ -71,6 +69,7 @@ export function useLocalHost({ busybox = false, environment = {} } = {}) {
       hostName: 'local',
       host: host(through),
       templar: { files, variable: (variable) => variables[variable], ...templar },
+      ownConnection: () => connectionSettings('local', context.templar.variable),
       checkMode,
       diffMode,
       signal: new AbortController().signal,

@@ -1,0 +1,17 @@
+import { requirePrograms } from '../../src/lab/programs.js';
+import { printActivity } from './lab-process.js';
+
+const PACKAGE_OF = {
+  bash: 'bash',
+  busybox: 'busybox',
+  dash: 'dash',
+  openssl: 'openssl',
+  rsync: 'rsync',
+  script: 'bsdutils',
+  sshd: 'openssh-server',
+};
+
+/** No test is skipped for want of a program: it is installed as the lab installs its own, or the test fails. */
+export function needProgram(name: keyof typeof PACKAGE_OF): Promise<void> {
+  return requirePrograms({ [name]: PACKAGE_OF[name] }, { emit: printActivity });
+}
