@@ -21,6 +21,9 @@ export interface AnsibleFlags extends RunFlags {
 
 export const EXIT = { error: 1, badUsage: 2, unparsable: 4, badOptions: 5, interrupted: 99 } as const;
 
+/** The codes of errors that are not the fault of a file's syntax. */
+const WELL_FORMED = new Set([FILE_MISSING, 'limit-empty', 'handler-missing']);
+
 /** A command with the flags that `ansible` and `ansible-playbook` share. */
 export function ansibleCommand(name: string, description: string): Command {
   const command = new Command(name)
@@ -63,5 +66,5 @@ export async function withRun(
 }
 
 function exitCodeOf(error: unknown): number {
-  return error instanceof InputError && error.code !== FILE_MISSING ? EXIT.unparsable : EXIT.error;
+  return error instanceof InputError && !WELL_FORMED.has(error.code) ? EXIT.unparsable : EXIT.error;
 }

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import PQueue from 'p-queue';
 import { locatedItems } from '../playbook/fields.js';
+import { Library } from '../playbook/library.js';
 import { loadPlay } from '../playbook/load-play.js';
 import { loadPlaybook, NOT_IMPORTED } from '../playbook/load-playbook.js';
 import type { LoaderServices } from '../playbook/loader.js';
@@ -10,7 +11,7 @@ import type { Playbook } from '../playbook/tree.js';
 import { connectionSettings, rootSettings } from '../transport/settings.js';
 import { pyStr } from '../values/text.js';
 import type { Dict } from '../values/value.js';
-import { playHosts } from './play/play-hosts.js';
+import { checkLimit, playHosts } from './play/play-hosts.js';
 import { playTemplar } from './play/run-play.js';
 import { runPlaybook } from './run-playbook.js';
 import { createRunState } from './run-state.js';
@@ -59,6 +60,7 @@ export function createRun(setup: RunSetup): Run {
       };
     },
     describe(play, options = {}) {
+      checkLimit(run, options);
       const templar = playTemplar({ run, options }, store, play);
       const hosts = playHosts(run, play, templar, options.limit);
       return {
@@ -68,7 +70,12 @@ export function createRun(setup: RunSetup): Run {
       };
     },
     runPlaybooks: (playbooks, options = {}) => runAll(run, store, playbooks, options),
-    close: () => run.pool.close(),
+    async close() {
+      const { background, signal, emit } = run;
+      if (background.size > 0 && !signal.aborted) emit({ type: 'notice', message: 'Waiting for async tasks to end' });
+      await Promise.all(background);
+      await run.pool.close();
+    },
   };
 }
 
@@ -77,8 +84,10 @@ function loaderServices(run: RunState, store: HostStore, options: PlaybookOption
   return {
     moduleNames: new ModuleNames(Object.keys({ ...run.modules, ...options.modules }), collectionsPath),
     firstRolesPath: options.rolesPath ?? [],
-    ...{ rolesPath, collectionsPath, library, privateRoleVars },
+    ...{ rolesPath, collectionsPath, privateRoleVars },
+    library: new Library(library),
     emit: run.emit,
+    templates: run.templates,
     readData: (path) => run.readData(path),
     templarFor: (context, contents) =>
       new VariableScope({ run, store, options, playbookDir: context.play.directory, play: { contents }, context })
@@ -110,6 +119,7 @@ async function runAll(
     isHalted: false,
     nextTaskId: 1,
   };
+  checkLimit(run, options);
   if (options.flushCache) for (const host of run.inventory.hostNames()) store.clearFacts(host);
   const { counts, failed, unreachable } = execution;
   for (const playbook of loaded) {

@@ -25,6 +25,8 @@ export interface TaskReport {
   readonly status: TaskStatus;
   /** Already censored under `no_log`. */
   readonly result: Dict;
+  /** The result is what the task is for, as with `debug`. */
+  readonly isShown: boolean;
   readonly diffs: readonly Diff[];
 }
 

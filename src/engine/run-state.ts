@@ -20,6 +20,7 @@ export function createRunState(setup: RunSetup): RunState {
       emit,
       askPassphrase: ask && ((keyFile) => ask(`Enter passphrase for key '${keyFile}': `, { echo: false, signal })),
     }),
+    background: new Set(),
     templates: {
       plugins: setup.plugins,
       warn,

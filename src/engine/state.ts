@@ -9,7 +9,7 @@ import type { ConnectionPool } from '../transport/pool.js';
 import type { Dict, Value } from '../values/value.js';
 import type { VaultSecrets } from '../values/vault-secrets.js';
 import type { EventSink, HostCounts } from './events.js';
-import type { Ask, ModuleLoaders } from './module.js';
+import type { Ask, ModuleAdapters, ModuleLoaders } from './module.js';
 import type { PlaybookOptions } from './run.js';
 
 /** What a run is made from. */
@@ -19,6 +19,7 @@ export interface RunSetup {
   readonly vault: VaultSecrets;
   readonly extraVariables: Dict;
   readonly modules: ModuleLoaders;
+  readonly adapters: ModuleAdapters;
   readonly plugins: TemplatePlugins;
   readonly password: string | undefined;
   readonly becomePassword: string | undefined;
@@ -30,6 +31,8 @@ export interface RunSetup {
 /** What all the playbooks of a run share. */
 export interface RunState extends RunSetup {
   readonly pool: ConnectionPool;
+  /** Jobs that run on the controller after their task has ended. */
+  readonly background: Set<Promise<unknown>>;
   readonly templates: TemplateEnvironment;
   /** The value of `omit`. It is random, so no host can send it. */
   readonly omit: string;

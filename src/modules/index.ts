@@ -1,4 +1,4 @@
-import type { ModuleLoaders } from '../engine/module.js';
+import type { ModuleAdapters, ModuleLoaders } from '../engine/module.js';
 import { commandModules } from './commands/index.js';
 import { connectionModules } from './connection/index.js';
 import { controlModules } from './control/index.js';
@@ -7,6 +7,11 @@ import { fileModules } from './files/index.js';
 import { netModules } from './net/index.js';
 import { packageModules } from './packages/index.js';
 import { systemModules } from './system/index.js';
+
+export const moduleAdapters: ModuleAdapters = {
+  asynchronous: async (module, options) => (await import('./jobs/asynchronous.js')).asynchronous(module, options),
+  fromLibrary: async (path) => (await import('./library-module.js')).libraryModule(path),
+};
 
 /** Every Ansible module that tsprov has. */
 export const builtinModules: ModuleLoaders = {

@@ -5,7 +5,7 @@ import type { Ask } from '../engine/module.js';
 import type { Run } from '../engine/run.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
-import { builtinModules } from '../modules/index.js';
+import { builtinModules, moduleAdapters } from '../modules/index.js';
 import { readExtraVariables } from '../playbook/extra-variables.js';
 import { builtinPlugins } from '../template/builtin-plugins.js';
 import { VaultSecrets } from '../values/vault-secrets.js';
@@ -45,6 +45,7 @@ export async function openRun(options: RunOptions): Promise<OpenRun> {
     vault,
     extraVariables,
     modules: builtinModules,
+    adapters: moduleAdapters,
     plugins: builtinPlugins(),
     password: options.password,
     becomePassword: options.becomePassword,

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { SourcePosition } from '../core/source.js';
 import { pyStr, typeName } from '../values/text.js';
@@ -7,8 +6,9 @@ import { collectionsOf } from './context.js';
 import { didYouMean, type Fields } from './fields.js';
 import { FREE_FORM, joinWords, parseKeyValues, splitWords } from './key-value.js';
 import { TASK_KEYWORDS } from './keywords.js';
+import { isStandalone } from './library.js';
 import type { LoaderServices } from './loader.js';
-import { holdsModule, shortName } from './module-names.js';
+import { shortName } from './module-names.js';
 import type { Action, TaskContext } from './tree.js';
 
 const COMMAND_MODULES = new Set(['command', 'raw', 'script', 'shell', 'win_command', 'win_shell']);
@@ -34,7 +34,7 @@ export function readAction(services: LoaderServices, fields: Fields, context: Ta
   const { key, module, args: inline } = readInvocation(services, fields);
   const position = fields.positionOf(key);
   const written = trustedText(module, position);
-  const name = typeof written === 'string' ? resolveModule(services, written, context, position) : undefined;
+  const { name, program } = typeof written === 'string' ? resolveModule(services, written, context, position) : {};
 
   const extra = fields.get('args');
   if (extra !== undefined && !isDict(extra) && !(extra instanceof TemplateString)) {
@@ -43,14 +43,14 @@ export function readAction(services: LoaderServices, fields: Fields, context: Ta
   const args = new Map([...(isDict(extra) ? extra : []), ...readArguments(module, inline, position)]);
   const freeForm = args.get(FREE_FORM);
   if (freeForm === undefined || name === undefined || FREE_FORM_MODULES.has(shortName(name))) {
-    return { written, name, args, templatedArgs: extra instanceof TemplateString ? extra : undefined };
+    return { written, name, program, args, templatedArgs: extra instanceof TemplateString ? extra : undefined };
   }
   if (!(freeForm instanceof TemplateString)) {
     const message = `${module} takes no free-form argument, but has '${pyStr(freeForm)}'`;
     throw new InputError(message, { position, fix: 'Write name=value, with quotes around a value that holds blanks.' });
   }
   args.delete(FREE_FORM);
-  return { written, name, args, templatedArgs: freeForm };
+  return { written, name, program, args, templatedArgs: freeForm };
 }
 
 export function isTaskKeyword(key: string): boolean {
@@ -111,27 +111,20 @@ function resolveModule(
   written: string,
   context: TaskContext,
   position: SourcePosition,
-): string | undefined {
+): Partial<Pick<Action, 'name' | 'program'>> {
   const { moduleNames, emit } = services;
-  const isOwn = isInLibrary(services, written, context);
-  const name = isOwn ? undefined : moduleNames.resolve(written, collectionsOf(context));
-  if (name !== undefined) return name;
-  if (isOwn || moduleNames.isInstalled(written)) {
+  const program = services.library.find(written, context);
+  if (program !== undefined && isStandalone(program)) return { program };
+  const name = program === undefined ? moduleNames.resolve(written, collectionsOf(context)) : undefined;
+  if (name !== undefined) return { name };
+  if (program !== undefined || moduleNames.isInstalled(written)) {
     const message = `tsprov does not have the module ${written}: this task fails if a host reaches it`;
     emit({ type: 'warning', message, position });
-    return undefined;
+    return {};
   }
   const fix =
     shortName(written) === 'include'
       ? 'Use include_tasks or import_tasks.'
       : (didYouMean(written, moduleNames.known()) ?? 'docs/compatibility.md lists the modules that tsprov has.');
   throw new InputError(`couldn't resolve module/action '${written}'`, { position, code: 'module-unknown', fix });
-}
-
-/** A module in `library/` takes the place of a built-in one of the same name. */
-function isInLibrary({ library }: LoaderServices, written: string, { play, role }: TaskContext): boolean {
-  if (written.replace(/^ansible\.legacy\./, '').includes('.')) return false;
-  const roles = role ? [role, ...role.parents, ...role.dependencies] : [];
-  const folders = [play.directory, ...roles.map(({ path }) => path)].map((folder) => join(folder, 'library'));
-  return [...library, ...folders].some((folder) => holdsModule(folder, written));
 }

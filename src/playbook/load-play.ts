@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { pyStr } from '../values/text.js';
 import { isDict, TemplateString, trustedText, type Dict, type Value } from '../values/value.js';
+import { checkPlugins } from './check-plugins.js';
 import { emptyContext, inherit } from './context.js';
 import { asList, didYouMean, Fields, type Located } from './fields.js';
 import { HOST_ORDERS, PLAY_KEYWORDS, PROMPT_KEYWORDS, STRATEGIES } from './keywords.js';
@@ -22,6 +23,7 @@ export function loadPlay(services: LoaderServices, entry: Located, imported: Imp
   const fields = new Fields(entry, 'a play');
   fields.allowOnly(PLAY_KEYWORDS);
   const settings = readSettings(fields, imported);
+  checkPlugins(services, settings.vars);
   const user = fields.get('user');
   const keywords: TaskContext['keywords'] = new Map(user === undefined ? [] : [['remote_user', user]]);
   const handlerContext = inherit({ ...emptyContext(settings), keywords, tags: imported.tags }, fields);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
 import { isDict, type Dict } from '../values/value.js';
+import { checkPlugins } from './check-plugins.js';
 import { insideFile } from './context.js';
 import { asList, Fields } from './fields.js';
 import { findRole, type RoleLocation } from './find-role.js';
@@ -32,6 +33,7 @@ export function loadRole(
       fix: 'Remove this dependency.',
     });
   }
+  loader.services.library.addRole(location.path);
   const meta = readMapping(loader, roleFiles(join(location.path, 'meta'), 'main')[0], "a role's metadata");
   meta.allowOnly(ROLE_META_KEYWORDS);
   const dependencies: Role[] = [];
@@ -46,6 +48,7 @@ export function loadRole(
     identity: `${location.path}\n${request.signature}`,
     allowDuplicates: request.allowDuplicates ?? meta.flag('allow_duplicates', false),
   };
+  checkPlugins(loader.services, [role.defaults, role.vars, role.entryVars, role.params]);
   const context = insideRole(outer, role, meta);
   const steps: Step[] = [];
   for (const entry of meta.items('dependencies', 'roles')) {

@@ -2,9 +2,10 @@ import { InputError } from '../core/errors.js';
 import type { ActivitySink } from '../core/events.js';
 import type { SourcePosition } from '../core/source.js';
 import { UndefinedVariableError } from '../template/errors.js';
-import type { Templar } from '../template/templar.js';
+import type { Templar, TemplateEnvironment } from '../template/templar.js';
 import { pyStr } from '../values/text.js';
 import { TemplateString, type Value } from '../values/value.js';
+import type { Library } from './library.js';
 import type { ModuleNames } from './module-names.js';
 import type { PlayContents, TaskContext } from './tree.js';
 
@@ -15,7 +16,8 @@ export interface LoaderServices {
   readonly firstRolesPath: readonly string[];
   readonly rolesPath: readonly string[];
   readonly collectionsPath: readonly string[];
-  readonly library: readonly string[];
+  readonly library: Library;
+  readonly templates: TemplateEnvironment;
   readonly privateRoleVars: boolean;
   readonly emit: ActivitySink;
   readData(path: string): Value;

@@ -70,7 +70,7 @@ export function collectionsRoot(path: string): string {
   return /(^|\/)ansible_collections\/?$/.test(path) ? path : join(path, 'ansible_collections');
 }
 
-export function holdsModule(folder: string, name: string): boolean {
+function holdsModule(folder: string, name: string): boolean {
   const file = join(folder, shortName(name));
   return existsSync(folder) && ['.py', '.ps1', '.sh', ''].some((extension) => existsSync(file + extension));
 }

@@ -3,6 +3,7 @@ import { toDict, type PlainRecord } from '../values/plain.js';
 import { TemplateString } from '../values/value.js';
 import type { SourcePosition } from '../core/source.js';
 import { isTaskKeyword, readAction } from './action.js';
+import { checkTaskPlugins } from './check-plugins.js';
 import { inherit, withVars } from './context.js';
 import { asList, didYouMean, Fields } from './fields.js';
 import { FREE_FORM } from './key-value.js';
@@ -22,6 +23,7 @@ export function isInclude({ action }: Task): boolean {
 }
 
 export function readTask(services: LoaderServices, fields: Fields, outerContext: TaskContext): Task {
+  checkTaskPlugins(services, fields);
   const vars = fields.variables();
   const context = withVars(inherit(outerContext, fields), vars);
   const task: Task = {

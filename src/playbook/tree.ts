@@ -31,6 +31,8 @@ export interface Action {
   readonly written: string | TemplateString;
   /** The full name; undefined for a template, and for an installed module that tsprov lacks. */
   readonly name: string | undefined;
+  /** The file of a module from a `library` folder that tsprov can run. */
+  readonly program: string | undefined;
   /** A free-form argument is under `_raw_params`. */
   readonly args: Dict;
   /** Arguments given as one template; `args` outrank them. */

@@ -3,6 +3,7 @@ import { asList } from '../../playbook/fields.js';
 import type { Play } from '../../playbook/tree.js';
 import type { Templar } from '../../template/templar.js';
 import { pyRepr, pyStr } from '../../values/text.js';
+import type { PlaybookOptions } from '../run.js';
 import type { RunState } from '../state.js';
 
 function ordered(hosts: readonly string[], order: string): readonly string[] {
@@ -12,6 +13,16 @@ function ordered(hosts: readonly string[], order: string): readonly string[] {
   }
   const base = order.endsWith('sorted') ? hosts.toSorted() : hosts;
   return order.startsWith('reverse') ? base.toReversed() : base;
+}
+
+export function checkLimit({ inventory }: RunState, { limit }: PlaybookOptions): void {
+  if (limit === undefined || inventory.hostCount === 0) return;
+  const allowed = inventory.matchLimit(limit);
+  if ([...allowed].some((host) => inventory.hasHost(host))) return;
+  throw new InputError('Specified inventory, host pattern and/or --limit leaves us with no hosts to target.', {
+    code: 'limit-empty',
+    fix: 'Correct --limit.',
+  });
 }
 
 export function playHosts(

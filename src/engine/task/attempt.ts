@@ -9,7 +9,7 @@ import { hostLayer } from '../variables/viewpoint.js';
 import { invoke } from './invoke.js';
 import { Keywords } from './keywords.js';
 import { failureOutcome, holds, type Outcome } from './outcome.js';
-import { moduleNameOf, resolveArguments } from './task-arguments.js';
+import { moduleOf, resolveArguments } from './task-arguments.js';
 import type { TaskRun } from './task-run.js';
 
 const DEFAULT_RETRIES = 3;
@@ -37,7 +37,7 @@ export async function attempt(taskRun: TaskRun): Promise<Outcome> {
     if (isInclude(task))
       return { result: toDict({ changed: false }), include: resolveArguments(taskRun, undefined).values };
     const delegatedTo = keywords.text('delegate_to');
-    const module = await execution.modules[moduleNameOf(taskRun)]!();
+    const module = await moduleOf(taskRun);
     const given = resolveArguments(taskRun, module);
     const outcome = await retrying(taskRun, () => invoke(taskRun, module, given, delegatedTo));
     if (!holds(outcome.result, 'failed'))

@@ -1,3 +1,4 @@
+import { messageOf } from '../../core/errors.js';
 import type { Controller } from '../module.js';
 import type { TaskRun } from './task-run.js';
 
@@ -12,6 +13,12 @@ export function controllerFor({ execution: { run }, host, task }: TaskRun): Cont
     verbosity: run.config.verbosity,
     ask: run.ask,
     readData: (path) => run.readData(path),
+    inBackground(work) {
+      const ended: Promise<unknown> = work
+        .catch((error: unknown) => run.emit({ type: 'warning', host, message: `A job was lost: ${messageOf(error)}` }))
+        .finally(() => run.background.delete(ended));
+      run.background.add(ended);
+    },
     addHost: (name, groups, variables) =>
       reconciled([
         inventory.addHost(name, variables, task.position),

@@ -63,6 +63,7 @@ export function reportOf({ label, host }: TaskRun, round: Round, result: Dict = 
     delegatedTo,
     status: statusOf(result),
     result: isHidden ? censored(result) : withoutSecrets(result, secrets),
+    isShown: !isHidden && (round.isShown ?? false),
     diffs: isHidden
       ? []
       : diffs.map((diff) => ({
@@ -141,7 +142,7 @@ async function pausedAttempt(itemRun: TaskRun, loop: Loop | undefined): Promise<
 
 function breaks({ task, scope }: TaskRun, { breakWhen }: Loop, result: Dict): boolean {
   try {
-    return !new Keywords(task, scope.with(hostLayer(new Map()))).firstUnmet(breakWhen);
+    return !new Keywords(task, scope).firstUnmet(breakWhen);
   } catch (error) {
     for (const [name, value] of failureOutcome(error).result) result.set(name, value);
     return true;

@@ -70,8 +70,17 @@ function limitedTo(seconds: number, outer: AbortSignal): AbortSignal {
   return AbortSignal.any([outer, limit.signal]);
 }
 
-async function asTaskAsks(taskRun: TaskRun, module: Module, delegate: string | undefined, outer: AbortSignal): Promise<Module> {
-  const { task, scope, execution: { run } } = taskRun;
+async function asTaskAsks(
+  taskRun: TaskRun,
+  module: Module,
+  delegate: string | undefined,
+  outer: AbortSignal,
+): Promise<Module> {
+  const {
+    task,
+    scope,
+    execution: { run },
+  } = taskRun;
   const keywords = new Keywords(task, scope);
   const seconds = keywords.number('async', task.async) ?? 0;
   if (seconds <= 0) return module;

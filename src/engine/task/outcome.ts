@@ -16,6 +16,7 @@ export interface Outcome {
   readonly result: Dict;
   readonly diffs?: readonly Diff[] | undefined;
   readonly findings?: readonly Finding[] | undefined;
+  readonly isShown?: boolean | undefined;
   readonly variables?: Inspection['variables'];
   /** Whether the module's arguments held text from a host. */
   readonly argumentsFromHost?: boolean;
@@ -38,7 +39,7 @@ export function statusOf(result: Dict): TaskStatus {
 /** The result that an error stands for. Whatever is not the task's own failure is thrown on. */
 export function failureOutcome(error: unknown): Outcome {
   if (error instanceof ModuleFailure)
-    return { result: toDict({ changed: false, ...error.result, failed: true, msg: error.message }) };
+    return { result: toDict({ changed: false, msg: error.message, ...error.result, failed: true }) };
   if (error instanceof FindingsError) {
     const kind = error instanceof UnreachableError ? { unreachable: true, changed: false } : { failed: true };
     const msg = error.findings.map(({ message, evidence, fix }) => [message, ...evidence, fix].join('\n')).join('\n');

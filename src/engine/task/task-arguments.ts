@@ -11,13 +11,14 @@ export interface GivenArguments {
   readonly fromHost: boolean;
 }
 
-export function moduleNameOf({ task, scope, execution }: TaskRun): string {
+export function moduleOf({ task, scope, execution }: TaskRun): Promise<Module> {
+  if (task.action.program !== undefined) return execution.run.adapters.fromLibrary(task.action.program);
   const written = pyStr(scope.templar.resolve(task.action.written));
   const isTemplate = typeof task.action.written !== 'string';
   const name = isTemplate
     ? execution.services.moduleNames.resolve(written, collectionsOf(task.context))
     : task.action.name;
-  if (name !== undefined) return name;
+  if (name !== undefined) return execution.modules[name]!();
   throw new InputError(`tsprov does not have the module ${written}`, {
     position: task.position,
     fix: 'docs/compatibility.md lists the modules that it has.',

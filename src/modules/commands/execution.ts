@@ -64,7 +64,10 @@ export function judgeExit(exitCode: number, result: PlainRecord): PlainRecord {
 }
 
 /** What `command` and `shell` have in common. */
-export async function inspectExecution(execution: Execution, { host, checkMode }: ModuleContext): Promise<CommandInspection> {
+export async function inspectExecution(
+  execution: Execution,
+  { host, checkMode }: ModuleContext,
+): Promise<CommandInspection> {
   const idle = { cmd: execution.shown, ...NOT_RUN };
   const reason = await blockingGuard(host, execution);
   if (reason) {
@@ -90,8 +93,15 @@ async function execute(host: Host, execution: Execution): Promise<PlainRecord> {
 export function commandResult(result: CommandResult, execution: ShownExecution, times: PlainRecord): PlainRecord {
   if (result.stdout.startsWith(NOT_STARTED)) throw startFailure(result, execution);
   const trim = execution.strip_empty_ends ? withoutFinalNewlines : String;
-  const output = { stdout: trim(result.stdout), stderr: trim(result.stderr) };
-  return judgeExit(result.exitCode, { cmd: execution.shown, msg: '', ...times, ...output });
+  const wasSignalled = result.exitCode > SIGNAL_BASE && result.stderr.endsWith(SIGNALLED);
+  const stderr = wasSignalled ? result.stderr.slice(0, -SIGNALLED.length) : result.stderr;
+  const output = { stdout: trim(result.stdout), stderr: trim(stderr) };
+  return judgeExit(wasSignalled ? SIGNAL_BASE - result.exitCode : result.exitCode, {
+    cmd: execution.shown,
+    msg: '',
+    ...times,
+    ...output,
+  });
 }
 
 export function startCommand({ words, chdir }: Execution): Command {
@@ -117,14 +127,14 @@ _tsprov_status=$?
 exit $_tsprov_status`;
 }
 
-function startFailure(
-  { exitCode, stdout }: CommandResult,
-  { chdir, shown }: Execution,
-  idle: PlainRecord,
-): ModuleFailure {
+function startFailure({ exitCode, stdout }: CommandResult, { chdir, shown }: Execution): ModuleFailure {
   if (exitCode === NO_FOLDER) {
     const cause = `[Errno 2] ${ERRORS[2]}: b'${chdir}'`;
-    return new ModuleFailure(`Unable to change directory before execution: ${cause}`, { ...idle, rc: null });
+    return new ModuleFailure(`Unable to change directory before execution: ${cause}`, {
+      cmd: shown,
+      ...NOT_RUN,
+      rc: null,
+    });
   }
   const message = `[Errno ${exitCode}] ${ERRORS[exitCode]}: b'${stdout.slice(NOT_STARTED.length)}'`;
   return new ModuleFailure(message, { cmd: [shown].flat().join(' '), rc: exitCode, stdout: '', stderr: '' });

@@ -21,12 +21,15 @@ export const assertModule = defineModule({
     quiet: { type: 'bool', default: false },
   },
 
-  async inspect({ that, fail_msg: failure = 'Assertion failed', success_msg = 'All assertions passed' }, { templar }) {
+  async inspect(
+    { that, quiet, fail_msg: failure = 'Assertion failed', success_msg = 'All assertions passed' },
+    { templar },
+  ) {
     for (const condition of conditionsOf(that, templar)) {
       if (templar.condition(condition)) continue;
       const assertion = condition instanceof TemplateString ? condition.source : condition;
       throw new ModuleFailure(pyStr(failure), { assertion, evaluated_to: false, msg: failure });
     }
-    return { result: { msg: success_msg } };
+    return { result: { msg: success_msg }, isShown: !quiet };
   },
 });

@@ -35,6 +35,6 @@ export const debugModule = defineModule({
     if (args.verbosity > context.controller.verbosity) {
       return { result: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } };
     }
-    return { result: args.var ? showVariable(args.var, context) : { msg: args.msg } };
+    return { result: args.var ? showVariable(args.var, context) : { msg: args.msg }, isShown: true };
   },
 });

@@ -4,7 +4,7 @@ import type { RunEvent, TaskLabel, TaskReport } from '../../engine/events.js';
 import { CustomStats } from './custom-stats.js';
 import { showDiffs } from './diffs.js';
 import { showRecap } from './recap.js';
-import { isAlwaysShown, resultAsJson, shownResult } from './results.js';
+import { resultAsJson, shownResult } from './results.js';
 import type { Screen } from './screen.js';
 
 type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
@@ -104,13 +104,13 @@ export class PlaybookReport {
     this.head(task);
     if (status === 'ok' && /^ansible\.builtin\.(include_tasks|include_role|meta)$/.test(task.action)) return;
     if (status === 'changed') showDiffs(this.screen, report.diffs, diffContext);
-    const isShown = verbosity > 0 ? task.name !== 'Gathering Facts' : status !== 'skipped' && isAlwaysShown(report);
+    const isShown = verbosity > 0 ? task.name !== 'Gathering Facts' : report.isShown;
     const start = status === 'skipped' ? `skipping: [${report.host}]` : `${status}: ${hostLabel(report)}`;
     this.screen.line(`${start}${item}${isShown ? ` => ${this.json(report)}` : ''}`, status);
   }
 
   private json(report: TaskReport): string {
-    const isIndented = this.config.verbosity > 2 || (isAlwaysShown(report) && report.status !== 'skipped');
+    const isIndented = this.config.verbosity > 2 || report.isShown;
     return resultAsJson(shownResult(report), isIndented);
   }
 }

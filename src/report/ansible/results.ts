@@ -24,8 +24,3 @@ export function resultAsJson(result: Dict, isIndented: boolean): string {
     return dumpJson(result, options);
   }
 }
-
-/** Whether the result is printed even without -v. */
-export function isAlwaysShown({ task }: TaskReport): boolean {
-  return task.action === DEBUG || task.action === 'ansible.builtin.assert';
-}
