@@ -4,6 +4,7 @@ import type { HostReader } from '../transport/host.js';
 import { countHolders, discoverAddress, withPeerSources } from './addresses/discover.js';
 import { BIND_VARIABLE, planAddresses } from './addresses/plan.js';
 import { findingsOf } from './checks/check.js';
+import { sameMachineFindings } from './checks/host/names.js';
 import type { Cluster, ClusterHost, SurveyedHost } from './cluster.js';
 import { surveyHost } from './hosts/survey.js';
 import { withHosts, type ClusterSpec, type HostSpec } from './spec/spec.js';
@@ -51,7 +52,12 @@ export async function surveyCluster<Remote extends HostReader>(
     return { ...host, remote, survey: await surveyHost(remote, host) };
   });
   const [reached, holders] = [withHosts(spec, surveyed.present), countHolders(surveyed.present)];
-  const planned = await onEachHost(surveyed.present, (host) => planHost(reached, host, holders));
+  const twins = sameMachineFindings(surveyed.present);
+  const planned = await onEachHost(surveyed.present, async (host) => {
+    const ofHost = twins.filter(({ hosts }) => hosts.includes(host.name));
+    if (ofHost.length > 0) throw new FindingsError(ofHost);
+    return planHost(reached, host, holders);
+  });
   return {
     cluster: {
       ...withHosts(spec, await withPeerSources(planned.present)),

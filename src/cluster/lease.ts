@@ -32,7 +32,8 @@ export async function takeLease(
   const take = ({ name, remote }: NamedHost<LockingHost>): Promise<void> =>
     waitFor(progress, LIMIT_SECONDS, async () => {
       const attempt = await remote.holdLock(LEASE_FILE, holder);
-      if (attempt.held) return undefined;
+      // This run may hold it already, under another name of the same machine. The survey then says so.
+      if (attempt.held || attempt.holderText === holder) return undefined;
       if (!attempt.holderAlive) return new Pending(`the last command of a run that has died to end on ${name}`, [name]);
       const message = `another run is changing ${name}: ${attempt.holderText.trim()}`;
       throw new FindingsError([

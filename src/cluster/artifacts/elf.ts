@@ -11,10 +11,15 @@ const machines: Readonly<Record<number, string>> = {
   243: 'riscv64',
 };
 
+export const ELF_HEADER_BYTES = 20;
+
 /** The processor that a Linux program was built for, or undefined for any other file. */
 export async function elfArchitecture(path: string): Promise<string | undefined> {
-  const header = await buffer(createReadStream(path, { end: 19 }));
-  if (header.length < 20 || header.toString('latin1', 0, 4) !== '\x7fELF') return undefined;
+  return headerArchitecture(await buffer(createReadStream(path, { end: ELF_HEADER_BYTES - 1 })));
+}
+
+export function headerArchitecture(header: Buffer): string | undefined {
+  if (header.length < ELF_HEADER_BYTES || header.toString('latin1', 0, 4) !== '\x7fELF') return undefined;
   const isBigEndian = header[5] === 2;
   const machine = isBigEndian ? header.readUInt16BE(18) : header.readUInt16LE(18);
   return machines[machine] ?? `ELF machine ${machine}`;

@@ -4,6 +4,7 @@ import { parseIpAddress, type IpVersion } from '../../values/ip.js';
 import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
 import { lines, parseAssignments, readSections } from './read.js';
+import { parseResources, resourceCommands, type Resources } from './resources.js';
 
 export interface InterfaceAddress {
   readonly device: string;
@@ -38,12 +39,14 @@ export interface Survey {
   readonly hasNetworkManager: boolean;
   /** Kernel modules that are loaded, or whose feature is there. */
   readonly kernelModules: ReadonlySet<string>;
+  readonly resources: Resources;
   readonly installed: {
     /** tsprov has written to this host before. */
     readonly byTsprov: boolean;
     readonly etcd: boolean;
     readonly kubelet: boolean;
     readonly apiServer: boolean;
+    readonly memberName: string | undefined;
     readonly etcdVersion: string | undefined;
     readonly kubeVersion: string | undefined;
   };
@@ -84,7 +87,9 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     modules: sh`ls /sys/module; grep -ow overlay /proc/filesystems`,
     etcdVersion: sh`${settings.bin_dir}/etcd --version`,
     kubeVersion: sh`${settings.bin_dir}/kubelet --version`,
+    ...resourceCommands(settings),
   });
+  const resources = parseResources(output);
   const paths = new Set(lines(output.paths));
   const commands = new Set(lines(output.commands));
   const [hostname = '', machine = '', , glibc] = output.system.trim().split(/\s+/);
@@ -101,15 +106,17 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     nameservers: Array.from(output.resolvers.matchAll(/^nameserver\s+(\S+)/gm), ([, address]) => address!),
     hasResolvedUplink: paths.has(marks.uplink),
     hasActiveSwap: lines(output.swaps).length > 1,
-    hasSwapUnits: output.swapUnits.includes('.swap'),
+    hasSwapUnits: output.swapUnits.includes('.swap') || resources.swapAtBoot.length > 0,
     hasSelinux: paths.has(marks.selinux),
     hasNetworkManager: paths.has(marks.networkManager),
     kernelModules: new Set([...lines(output.modules), ...(paths.has(marks.bridgeFilter) ? ['br_netfilter'] : [])]),
+    resources,
     installed: {
       byTsprov: paths.has(marks.tsprov),
       etcd: paths.has(marks.etcd),
       kubelet: paths.has(marks.kubelet),
       apiServer: paths.has(marks.apiServer),
+      memberName: parseAssignments(output.environment).get('ETCD_NAME'),
       etcdVersion: /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
       kubeVersion: /\d+\.\d+\.\d+/.exec(output.kubeVersion)?.[0],
     },

@@ -27,7 +27,7 @@ export interface LeafProfile extends Subject {
 
 export const DAY_MS = 86_400_000;
 // A host whose clock is behind the controller's would otherwise refuse a new certificate.
-const BACKDATE_MS = 3_600_000;
+export const BACKDATE_MS = 3_600_000;
 const COMMON_NAME_LIMIT = 64;
 const OID = {
   commonName: '2.5.4.3',

@@ -2,6 +2,7 @@
 import { sh, type Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
 import { hostPort, type Endpoint } from '../../addresses/endpoints.js';
+import { plainAddress, PROBE_KEEPER_NAME } from '../../hosts/listeners.js';
 import { PAYLOAD_BYTES, SOCKET_OF, TOKEN } from '../../hosts/reach.js';
 import { lines, readSections } from '../../hosts/read.js';
 
@@ -17,7 +18,6 @@ export interface Listening {
   stop(expectedDatagrams: readonly string[]): Promise<ReadonlySet<string> | undefined>;
 }
 
-const KEEPER_NAME = 'tsprov-listeners';
 const LONGEST_LIFE_SECONDS = 120;
 
 /** Takes a whole payload, says who it is, and sends one back. */
@@ -31,21 +31,22 @@ printf '%${PAYLOAD_BYTES}s'`;
 /**
  * Leads the listeners' process group, and ends it when the shell that started it has gone, which is when the
  * controller has. What a UDP listener receives stays in the pipe whose descriptor is printed.
+ * Without --norc, a bash whose input is a socket reads ~/.bashrc.
  */
 const KEEPER = `
 owner=$1 responder=$2 name=$3; shift 3
 trap 'kill 0' EXIT
 echo $$
 while [ $# -gt 0 ]; do
-  if [ $1 = udp ]; then exec {log}< <(exec systemd-socket-activate -d -l "$2" "$BASH" -c 'exec cat <&3' 2>&1)
-  else exec {log}< <(exec systemd-socket-activate -a --inetd -l "$2" "$BASH" -c "$responder" - "$name" $3 2>&1); fi
+  if [ $1 = udp ]; then exec {log}< <(exec systemd-socket-activate -d -l "$2" "$BASH" --norc -c 'exec cat <&3' 2>&1)
+  else exec {log}< <(exec systemd-socket-activate -a --inetd -l "$2" "$BASH" --norc -c "$responder" - "$name" $3 2>&1); fi
   logs+=("$1 $log"); shift 3
 done
 for entry in "\${logs[@]}"; do
   log=\${entry#* }
   read -r -t 10 -u $log line
   case $line in 'Listening on'*) echo $log ;; *) echo - ;; esac
-  [ \${entry% *} = udp ] || cat <&$log >/dev/null &
+  if [ \${entry% *} = tcp ]; then cat <&$log >/dev/null & fi
 done
 exec >/dev/null
 while kill -0 $owner && [ $SECONDS -lt ${LONGEST_LIFE_SECONDS} ]; do sleep 0.1; done`;
@@ -70,7 +71,7 @@ export async function startListeners(
 ): Promise<Listening> {
   if (wanted.length === 0) return { started: [], stop: () => Promise.resolve(new Set()) };
   const list = wanted.flatMap((listener) => [listener.protocol, hostPort(listener), String(listener.tellsSource)]);
-  const keeper = sh`setsid bash -c ${KEEPER} ${KEEPER_NAME} $$ ${RESPONDER} ${name} ${list}`;
+  const keeper = sh`setsid bash --norc -c ${KEEPER} ${PROBE_KEEPER_NAME} $$ ${RESPONDER} ${name} ${list}`;
   const { output } = await readSections(remote, {
     output: sh`echo "$(SYSTEMD_LOG_TARGET=console SYSTEMD_LOG_LEVEL=info ${keeper} </dev/null 2>/dev/null &)"`,
   });
@@ -79,14 +80,14 @@ export async function startListeners(
   const collect = (listener: Listener, expected: readonly string[]): Command => {
     const pipe = `/proc/${pid}/fd/${descriptors[wanted.indexOf(listener)]}`;
     const count = expected.filter((word) => word.endsWith(`>${hostPort(listener)}`)).length;
-    return sh`bash -c ${COLLECTOR} - ${pipe} ${listener.port} ${count};`;
+    return sh`bash --norc -c ${COLLECTOR} - ${pipe} ${listener.port} ${count};`;
   };
   return {
     started,
     async stop(expected) {
       const collectors = started.filter(({ protocol }) => protocol === 'udp').map((udp) => collect(udp, expected));
       const { received } = await readSections(remote, {
-        received: sh`grep -q ${KEEPER_NAME} ${`/proc/${pid}/cmdline`} && { ${collectors} kill -TERM ${`-${pid}`}; echo alive; }`,
+        received: sh`grep -q ${PROBE_KEEPER_NAME} ${`/proc/${pid}/cmdline`} && { ${collectors} kill -TERM ${`-${pid}`}; echo alive; }`,
       });
       return received === '' && started.length > 0 ? undefined : new Set(lines(received));
     },
@@ -112,9 +113,4 @@ export function parseListeningSockets(output: string): Socket[] {
     port: Number(port),
     inode,
   }));
-}
-
-/** An address as `ss` prints it, without brackets, device and the prefix of a mapped IPv4 address. */
-export function plainAddress(text: string): string {
-  return text.replace(/%.*|[[\]]/g, '').replace(/^::ffff:(?=\d+\.)/, '');
 }

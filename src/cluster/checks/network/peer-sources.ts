@@ -9,7 +9,7 @@ import { readSections } from '../../hosts/read.js';
 import { ETCD_PEER_PORT } from '../../layout.js';
 import { listNames } from '../../spec/spec.js';
 import { groupBy } from './connections.js';
-import { plainAddress } from './listeners.js';
+import { plainAddress } from '../../hosts/listeners.js';
 import { seenSource, type Attempt } from './prove.js';
 
 interface Sighting {

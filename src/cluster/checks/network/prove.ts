@@ -6,7 +6,8 @@ import { dialFrom, isRefusal, type Dial, type DialOutcome } from '../../hosts/re
 import { readSections } from '../../hosts/read.js';
 import { allFinished } from '../../wait.js';
 import { arrivalAddress, groupBy, type Connection, type Service } from './connections.js';
-import { datagramWord, LISTENING_SOCKETS, parseListeningSockets, plainAddress } from './listeners.js';
+import { datagramWord, LISTENING_SOCKETS, parseListeningSockets } from './listeners.js';
+import { plainAddress } from '../../hosts/listeners.js';
 import { startListeners, type Listener, type Listening, type Socket } from './listeners.js';
 
 export interface Attempt extends Connection {

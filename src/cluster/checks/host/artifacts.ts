@@ -1,0 +1,77 @@
+import type { Finding } from '../../../core/findings.js';
+import { artifactFor, type Artifact } from '../../artifacts/catalog.js';
+import { RELEASES } from '../../artifacts/releases.js';
+import { ArtifactStore } from '../../artifacts/store.js';
+import type { ClusterHost } from '../../cluster.js';
+import { podNetworkObjects } from '../../kubernetes/network/pod-network.js';
+import { architectureOf, programsOf, type ProgramArtifact } from '../../supplies.js';
+import { findingsOf } from '../check.js';
+import type { LiveCheck, LiveSubject } from '../live.js';
+
+const DIAGNOSIS_LIMIT_MS = 2500;
+
+type Fetch = (name: ProgramArtifact, host: ClusterHost) => Promise<unknown>;
+
+const problemsOf = (work: Promise<unknown>): Promise<readonly Finding[]> => work.then(() => [], findingsOf);
+
+/** A download that fails is no host's fault. One for the wrong processor names the hosts that it was meant for. */
+async function programFindings({ cluster, withKubernetes }: LiveSubject, fetch: Fetch): Promise<Finding[]> {
+  const attempts = cluster.hosts
+    .filter(({ survey }) => architectureOf(survey.machine))
+    .flatMap((host) =>
+      programsOf(host)
+        .filter((name) => withKubernetes || name === 'etcd')
+        .map(async (name) => (await problemsOf(fetch(name, host))).map((found) => ({ found, name, host }))),
+    );
+  const byMessage = new Map<string, Finding>();
+  for (const { found, name, host } of (await Promise.all(attempts)).flat()) {
+    const earlier = byMessage.get(found.message)?.hosts ?? [];
+    byMessage.set(found.message, {
+      ...found,
+      hosts: found.code === 'arch-mismatch' ? [...new Set([...earlier, host.name])] : found.hosts,
+      source: found.source ?? sourceOf(name, host),
+    });
+  }
+  return [...byMessage.values()];
+}
+
+/** The line that says where an artifact comes from, if the inventory has one. */
+function sourceOf(name: ProgramArtifact, host: ClusterHost): string | null {
+  const { url, version } = RELEASES[name].variables;
+  const sources = [url, 'tsprov_artifacts_dir', version].map((variable) => host.source(variable));
+  return sources.find((source) => source !== host.source()) ?? null;
+}
+
+async function fetchEverything(subject: LiveSubject): Promise<Finding[]> {
+  const { cluster, supplies, withKubernetes } = subject;
+  const hasControlPlane = withKubernetes && architectureOf(cluster.controlPlanes[0]?.survey.machine ?? '');
+  const others = hasControlPlane
+    ? [podNetworkObjects(cluster, supplies), ...cluster.nodes.map((host) => supplies.imageArchives(host))]
+    : [];
+  const programs = programFindings(subject, async (name, host) => supplies.missingPrograms(name, host));
+  return (await Promise.all([programs, ...others.map(problemsOf)])).flat();
+}
+
+function isFromPublisher({ name, architecture, url }: Artifact): boolean {
+  return new URL(url).host === new URL(artifactFor(name, { architecture }, () => undefined).url).host;
+}
+
+/** A diagnosis is quick and stays off the internet: it only tries the user's own mirror, for what is not installed. */
+function tryMirror(subject: LiveSubject): Promise<Finding[]> {
+  const limit = AbortSignal.timeout(DIAGNOSIS_LIMIT_MS);
+  const store = new ArtifactStore({ signal: AbortSignal.any([limit, subject.cluster.signal]) });
+  return programFindings(subject, async (name, host) => {
+    const { etcd, kubelet } = host.survey.installed;
+    if (kubelet || (etcd && name === 'etcd')) return;
+    const artifact = subject.supplies.artifact(name, host);
+    if (isFromPublisher(artifact)) return;
+    await store.files(artifact).catch((error: unknown) => {
+      if (!limit.aborted) throw error;
+    });
+  });
+}
+
+export const artifactCheck: LiveCheck = {
+  name: 'artifacts',
+  run: (subject) => (subject.purpose === 'preflight' ? fetchEverything(subject) : tryMirror(subject)),
+};

@@ -1,0 +1,25 @@
+import type { LiveCheck } from '../live.js';
+import { bindAddressCheck, resolverCheck } from './addresses.js';
+import { artifactCheck } from './artifacts.js';
+import { cgroupControllerCheck, cgroupDriverCheck } from './cgroups.js';
+import { clockCheck } from './clock.js';
+import { diskSpeedCheck } from './disk-speed.js';
+import { folderCheck } from './folders.js';
+import { kernelModuleCheck } from './kernel-modules.js';
+import { nameCheck } from './names.js';
+import { ownershipCheck, versionCheck } from './ownership.js';
+import { portCheck } from './ports.js';
+import { installedProgramCheck } from './programs.js';
+import { sizeCheck } from './size.js';
+import { swapCheck } from './swap.js';
+import { systemCheck } from './system.js';
+
+export { hostCodes } from './codes.js';
+
+export const hostChecks: readonly LiveCheck[] = [
+  // First, so that it has the connection to itself.
+  clockCheck,
+  ...[systemCheck, ownershipCheck, versionCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
+  ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, kernelModuleCheck],
+  ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck],
+];

@@ -1,0 +1,45 @@
+import { finding } from '../../../core/findings.js';
+import { sh, type Command } from '../../../transport/command.js';
+import { kernelModules } from '../../hosts/needs.js';
+import { readSections } from '../../hosts/read.js';
+import { eachHost } from '../live.js';
+import { isForeign } from './ownership.js';
+
+/** Prints why a module cannot be loaded, or nothing. Until `apply` installs modprobe, the kernel's lists have to tell. */
+function obstacleCommand(name: string): Command {
+  const file = `/${name.replaceAll('_', '[-_]')}\\.ko`;
+  return sh`
+if command -v modprobe >/dev/null; then
+  if steps=$(modprobe -n -v ${name} 2>&1); then echo "$steps" | grep -E '^install +[^ ]*(true|false) *$'
+  else echo "$steps"; fi
+else
+  lists=/lib/modules/$(uname -r)
+  grep -q ${file} "$lists/modules.dep" "$lists/modules.builtin" || echo "not in $lists"
+fi`;
+}
+
+export const kernelModuleCheck = eachHost('kernel-modules', async (host, { cluster, withKubernetes }) => {
+  const unloaded = kernelModules(cluster).filter((name) => !host.survey.kernelModules.has(name));
+  if (!withKubernetes || !host.isNode || isForeign(host) || unloaded.length === 0) return [];
+  const obstacles = await readSections(
+    host.remote,
+    Object.fromEntries(unloaded.map((name) => [name, obstacleCommand(name)])),
+  );
+  const missing = unloaded.filter((name) => obstacles[name]);
+  if (missing.length === 0) return [];
+  const isForIpvs = missing.some((name) => name.startsWith('ip_vs'));
+  return [
+    finding({
+      code: 'kernel-module-missing',
+      hosts: [host.name],
+      message: `the kernel of ${host.name} cannot load ${missing.join(', ')}`,
+      evidence: missing.map((name) => `${name}: ${obstacles[name]!.trim()}`),
+      fix: [
+        "Install the running kernel's modules (linux-modules-extra, kernel-modules-extra), or reboot into the kernel that is installed.",
+        'Remove any "install" line for them in /etc/modprobe.d.',
+        ...(isForIpvs ? ['kube_proxy_mode: iptables needs no ip_vs.'] : []),
+      ].join('\n'),
+      source: isForIpvs ? cluster.source('kube_proxy_mode') : null,
+    }),
+  ];
+});

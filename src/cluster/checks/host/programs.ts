@@ -1,0 +1,29 @@
+import { finding } from '../../../core/findings.js';
+import { sh } from '../../../transport/command.js';
+import { ELF_HEADER_BYTES, headerArchitecture } from '../../artifacts/elf.js';
+import { readSections } from '../../hosts/read.js';
+import { architectureOf } from '../../supplies.js';
+import { eachHost } from '../live.js';
+
+/** For a diagnosis: `apply` replaces a program that is not the one that it wants. */
+export const installedProgramCheck = eachHost('installed-programs', async (host, { purpose }) => {
+  const { installed, machine } = host.survey;
+  const architecture = architectureOf(machine);
+  const names = [...(installed.etcd ? ['etcd'] : []), ...(installed.kubelet ? ['kubelet', 'containerd', 'runc'] : [])];
+  if (purpose === 'preflight' || !architecture || names.length === 0) return [];
+  const paths = names.map((name) => `${host.settings.bin_dir}/${name}`);
+  const headers = await readSections(
+    host.remote,
+    Object.fromEntries(paths.map((path) => [path, sh`od -An -v -tx1 -N ${ELF_HEADER_BYTES} ${path}`])),
+  );
+  return paths.flatMap((path) => {
+    const builtFor = headerArchitecture(Buffer.from(headers[path]!.replace(/\s/g, ''), 'hex'));
+    if (builtFor === undefined || builtFor === architecture) return [];
+    return finding({
+      code: 'arch-mismatch',
+      hosts: [host.name],
+      message: `${path} on ${host.name} is built for ${builtFor}, but the host is ${architecture}`,
+      fix: `Run apply, which installs the ${architecture} build.`,
+    });
+  });
+});

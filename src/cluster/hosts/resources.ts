@@ -1,0 +1,83 @@
+// What a machine offers to the cluster, and what its services were told about it.
+import { sh, type Command } from '../../transport/command.js';
+import { KUBE_DIR, KUBELET_ENV_FILE } from '../layout.js';
+import type { HostSettings } from '../spec/variables.js';
+import { KUBELET_DIR, parseFolders, readFoldersCommand, type Folder } from './folders.js';
+import { parseListeners, READ_LISTENERS, type Listener } from './listeners.js';
+import { lines } from './read.js';
+
+export const CONTAINERD_CONFIG_FILE = '/etc/containerd/config.toml';
+
+export interface Resources {
+  /** Equal for two logins to one machine, and different for containers that share a kernel. */
+  readonly identity: string | undefined;
+  readonly memoryMebibytes: number | undefined;
+  readonly cores: number | undefined;
+  readonly cgroups: { readonly version: 1 | 2; readonly controllers: readonly string[] };
+  readonly listeners: readonly Listener[];
+  readonly folders: ReadonlyMap<string, Folder>;
+  /** The lines of fstab and the units that turn swap on at the next boot. */
+  readonly swapAtBoot: readonly string[];
+  /** What the kubelet's files on the host say. */
+  readonly kubelet: {
+    readonly nodeName: string | undefined;
+    readonly acceptsSwap: boolean;
+    readonly cgroupDriver: string | undefined;
+  };
+  /** That of containerd's file, where the kubelet uses containerd and the file settles it. */
+  readonly runtimeCgroupDriver: string | undefined;
+}
+
+export type ResourceSection =
+  'identity' | 'size' | 'cgroups' | 'listeners' | 'folders' | 'fstab' | 'kubelet' | 'runtime';
+
+export function resourceCommands(settings: HostSettings): Record<ResourceSection, Command> {
+  return {
+    identity: sh`cat /proc/sys/kernel/random/boot_id && readlink /proc/self/ns/net && cat /sys/class/net/*/address`,
+    size: sh`grep MemTotal /proc/meminfo; echo "Cores: $(nproc)"`,
+    cgroups: sh`cat /sys/fs/cgroup/cgroup.controllers || cat /proc/cgroups`,
+    listeners: READ_LISTENERS,
+    folders: readFoldersCommand(settings),
+    fstab: sh`cd /etc/systemd/system; [ swap.target -ef /dev/null ] || { cat /etc/fstab; echo; ls -d swap.target.*/*.swap; }`,
+    // Flags come first, as they win over the file.
+    kubelet: sh`cat ${KUBELET_ENV_FILE}; cat ${KUBE_DIR}/kubelet-config.yaml || cat ${KUBELET_DIR}/config.yaml`,
+    runtime: sh`cat ${CONTAINERD_CONFIG_FILE}`,
+  };
+}
+
+export function parseResources(output: Readonly<Record<ResourceSection, string>>): Resources {
+  const memoryKibibytes = Number(/^MemTotal:\s*(\d+)/m.exec(output.size)?.[1]);
+  const kubelet = output.kubelet.replace(/^\s*#.*/gm, '');
+  return {
+    identity: output.identity || undefined,
+    memoryMebibytes: Math.floor(memoryKibibytes / 1024) || undefined,
+    cores: Number(/^Cores: (\d+)/m.exec(output.size)?.[1]) || undefined,
+    cgroups: parseCgroups(output.cgroups),
+    listeners: parseListeners(output.listeners),
+    folders: parseFolders(output.folders),
+    swapAtBoot: lines(output.fstab).filter(isSwapAtBoot),
+    kubelet: {
+      nodeName: /--hostname-override=([\w.-]+)/.exec(kubelet)?.[1],
+      acceptsSwap: /(?:--fail-swap-on=|^failSwapOn: *)(\w+)/m.exec(kubelet)?.[1]?.toLowerCase() === 'false',
+      cgroupDriver: /(?:--cgroup-driver=|^cgroupDriver: *["']?)(\w+)/m.exec(kubelet)?.[1],
+    },
+    runtimeCgroupDriver: kubelet.includes('containerd.sock') ? containerdDriver(output.runtime) : undefined,
+  };
+}
+
+function parseCgroups(output: string): Resources['cgroups'] {
+  if (!output.startsWith('#subsys_name')) return { version: 2, controllers: output.match(/\w+/g) ?? [] };
+  return { version: 1, controllers: Array.from(output.matchAll(/^(\w+)\s+\d+\s+\d+\s+1$/gm), ([, name]) => name!) };
+}
+
+function isSwapAtBoot(line: string): boolean {
+  const [device = '', , type, options = ''] = line.trim().split(/\s+/);
+  if (device.startsWith('swap.target.')) return true;
+  return !device.startsWith('#') && type === 'swap' && !options.split(',').includes('noauto');
+}
+
+function containerdDriver(configuration: string): string | undefined {
+  const settings = Array.from(configuration.matchAll(/^\s*SystemdCgroup\s*=\s*"?(\w+)/gim), ([, value]) => value);
+  if (configuration === '' || /^\s*imports\s*=\s*\[\s*["']/m.test(configuration)) return undefined;
+  return settings.includes('true') ? 'systemd' : 'cgroupfs';
+}
