@@ -5,7 +5,7 @@ import { mustSucceed } from '../support/tsprov.js';
 
 describe('two control-plane hosts and a worker', function () {
   this.timeout(400_000);
-  this.bail();
+  this.bail(true);
   const lab = useLab({ kind: 'node', nodes: 3, groups: { controlPlane: ['node1', 'node2'] } });
   const throughProxy = 'curl -sSk --max-time 5 https://127.0.0.1:6443/readyz';
 

@@ -8,7 +8,7 @@ const STARTS = 'systemctl show --value -p InvocationID etcd';
 
 describe('apply --tags etcd', function () {
   this.timeout(180_000);
-  this.bail();
+  this.bail(true);
   const lab = useLab({ kind: 'systemd', nodes: 3 });
   const apply = (...args: string[]) => ['apply', '-i', lab().inventory, '--tags', 'etcd', ...args];
 

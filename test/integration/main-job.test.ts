@@ -14,7 +14,7 @@ const FINGERPRINT = `
 
 describe('apply on three bare hosts', function () {
   this.timeout(600_000);
-  this.bail();
+  this.bail(true);
   const lab = useLab({ kind: 'node', nodes: 3 });
   const apply = (...args: string[]) => ['apply', '-i', lab().inventory, ...args];
   const run = (...args: string[]) => kubectl(lab(), ...args);

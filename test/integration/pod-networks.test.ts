@@ -12,7 +12,7 @@ const PUBLISHED = { calico: 'calico-vxlan.yaml', flannel: 'kube-flannel.yml' };
 
 describe('one node with etcd on a host of its own, and pod networks whose images cannot be had', function () {
   this.timeout(400_000);
-  this.bail();
+  this.bail(true);
   const lab = useLab({
     kind: 'node',
     nodes: 2,

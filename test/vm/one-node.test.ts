@@ -15,7 +15,7 @@ const eventually = (command: string) =>
 
 describe('one bare machine with its own kernel', function () {
   this.timeout(firstBuildTimeoutMs);
-  this.bail();
+  this.bail(true);
   let guest: Guest;
 
   before(async () => {
