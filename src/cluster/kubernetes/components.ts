@@ -1,18 +1,23 @@
 // The control plane's static pods as their host sees them: there may be no API server to ask.
 import { finding, type Finding } from '../../core/findings.js';
-import { sh } from '../../transport/command.js';
+import { script, sh, type Command } from '../../transport/command.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { isHealthzOk } from '../hosts/http.js';
 import { firstFatalLine } from '../hosts/logs.js';
 import { lines, readSections } from '../hosts/read.js';
 import { MANIFEST_DIR, STATE_DIR } from '../layout.js';
 import { KubeClient } from './client.js';
-import { INPUTS_VARIABLE, type Component } from './kubeadm-config.js';
+import { COMPONENTS, INPUTS_VARIABLE, type Component } from './kubeadm-config.js';
 import type { PodSpec } from './objects.js';
 import { yamlObject } from './yaml.js';
 
-/** Touched whenever the pods are given a reason to start: only what was logged since then counts. */
+/**
+ * Written whenever the pods are given a reason to start: only what was logged since then counts. It lists the UIDs of
+ * the pods that are being replaced, which may well crash once more before the kubelet notices.
+ */
 export const ATTEMPT_MARK = `${STATE_DIR}/control-plane.attempt`;
+
+const WITHOUT_REPLACED_PODS = sh`grep -vF "$(cat ${ATTEMPT_MARK}; echo no-such-pod)"`;
 
 const HEALTH_PORTS = { 'kube-controller-manager': 10257, 'kube-scheduler': 10259 } as const;
 /** The kubelet retries, and one failed pull or sandbox may pass. */
@@ -20,6 +25,24 @@ const FAILED_STARTS_TOLERATED = 2;
 
 export function manifestPath(component: Component): string {
   return `${MANIFEST_DIR}/${component}.yaml`;
+}
+
+/** Lists a component's log files, newest first. Each path holds its pod's UID. */
+function logsOf(component: Component | 'etcd'): Command {
+  return sh`ls -t /var/log/pods/kube-system_${component}-*/${component}/*.log 2>/dev/null`;
+}
+
+/** Wraps a command that rewrites manifests, so that the pods which it replaces are noted in the mark. */
+export function notingReplacedPods(rewrite: Command): Command {
+  const pods = COMPONENTS.map(
+    (component) =>
+      sh`echo "$(${logsOf(component)} | sed -n '1s|.*_\\([0-9a-f]*\\)/.*|\\1|p')" "$(cksum 2>/dev/null < ${manifestPath(component)})" ${manifestPath(component)}`,
+  );
+  return sh`before=$(${script(pods)})
+    ${rewrite}
+    echo "$before" | while read -r uid sum size path; do
+      [ -z "$path" ] || [ "$sum $size" = "$(cksum < "$path")" ] || echo "$uid"
+    done > ${ATTEMPT_MARK}`;
 }
 
 /** Why the component is not serving as its manifest says, or undefined if it is. */
@@ -56,11 +79,11 @@ export async function componentFailure(
 ): Promise<Finding | undefined> {
   const output = await readSections(remote, {
     log: sh`pidof ${component} >/dev/null || {
-        newest=$(ls -t /var/log/pods/kube-system_${component}-*/${component}/*.log | head -n 1)
+        newest=$(${logsOf(component)} | ${WITHOUT_REPLACED_PODS} | head -n 1)
         [ ! ${ATTEMPT_MARK} -nt "$newest" ] && tail -n 400 "$newest" | cut -d ' ' -f 4-
       }`,
     kubelet: sh`journalctl -u kubelet -b -o cat --no-pager -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" |
-      grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`}`,
+      grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`} | ${WITHOUT_REPLACED_PODS}`,
   });
   const log = lines(output.log);
   // Controllers exit on purpose when their API server restarts, and the kubelet starts them again.

@@ -10,7 +10,7 @@ import { mustRun, writeFiles } from '../hosts/write.js';
 import { ETCD_CA, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
 import { listNames } from '../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
-import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath } from './components.js';
+import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath, notingReplacedPods } from './components.js';
 import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
 import { kubeletService } from './kubelet-config.js';
 import { restartedComponents } from './pod-restarts.js';
@@ -141,7 +141,7 @@ export function kubeadm({ settings }: ClusterHost): Command {
 async function convergeHost(cluster: WritableCluster, host: WritableHost, state: HostState): Promise<void> {
   if (state.isOutdated)
     await writeFiles(host, [{ path: KUBEADM_CONFIG_FILE, content: state.wantedConfig, mode: '0640' }]);
-  await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && touch ${ATTEMPT_MARK}`);
+  await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && : > ${ATTEMPT_MARK}`);
   if (state.isOutdated) await writeManifests(cluster, host, state.isNew);
   const kubelet = kubeletService(cluster, host);
   // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
@@ -181,7 +181,7 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, isNe
     "write the control plane's manifests",
     script([
       sh`set -e`,
-      phase('control-plane', 'all'),
+      notingReplacedPods(phase('control-plane', 'all')),
       sh`sha256sum ${KUBEADM_CONFIG_FILE} ${COMPONENTS.map(manifestPath)} > ${MANIFEST_RECORD}`,
     ]),
   );
