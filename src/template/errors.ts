@@ -57,7 +57,7 @@ export class MissingPluginError extends PyError {
   readonly code: string;
 
   constructor(kind: string, name: string, suggestion: string | undefined) {
-    const fix = suggestion ?? `Use one of the ${kind}s listed in docs/compatibility.md.`;
+    const fix = suggestion ?? `Use one of the ${kind}s listed in docs/compatibility-reference.md.`;
     super('TemplateError', `no ${kind} named '${name}'`, fix);
     const isOfCollection = /^(?!ansible\.(?:builtin|legacy)\.)\w+\.\w+\./.test(name);
     this.code = isOfCollection ? 'template-plugin-missing' : 'template-plugin-unknown';

@@ -1,6 +1,7 @@
-import { lstatSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
 import { expectText } from '../../../values/callable.js';
 import { statusOf } from '../../../values/paths.js';
+import { isVaultText } from '../../../values/vault/envelope.js';
 import { defineTest, REQUIRED, type Test } from '../../plugins.js';
 import { invalid } from '../../filters/ansible/arguments.js';
 
@@ -28,6 +29,17 @@ const sameFile = defineTest(
   },
   { volatile: true },
 );
+const vaultedFile = pathTest((path) => {
+  if (!statusOf(path)?.isFile()) invalid(`Cannot test if the file '${path}' is a vault: there is no such file`);
+  const start = Buffer.alloc(32);
+  const descriptor = openSync(path, 'r');
+  try {
+    readSync(descriptor, start);
+  } finally {
+    closeSync(descriptor);
+  }
+  return isVaultText(start);
+});
 
 /** These look at the controller's files, not the host's. */
 export const fileTests: Record<string, Test> = {
@@ -45,4 +57,5 @@ export const fileTests: Record<string, Test> = {
   is_mount: mount,
   same_file: sameFile,
   is_same_file: sameFile,
+  vaulted_file: vaultedFile,
 };
