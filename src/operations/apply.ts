@@ -29,6 +29,7 @@ export function stopsAtEtcd(tags: readonly string[] = []): boolean {
 /** Brings the hosts to the cluster that the inventory describes. */
 export async function apply(options: ApplyOptions): Promise<ApplyOutcome> {
   const log = new TaskLog();
+  let openedFirewalls = 0;
   const emit: RunOptions['emit'] = (event) => {
     log.record(event);
     options.emit?.(event);
@@ -39,11 +40,12 @@ export async function apply(options: ApplyOptions): Promise<ApplyOutcome> {
     async (open, details) => {
       const withKubernetes = !stopsAtEtcd(options.tags);
       const proven = await preflight(open, withKubernetes);
+      openedFirewalls = proven.opened.length;
       await explainingFailure(open, !withKubernetes, () =>
         runClusterPlaybook(open, proven, log, withKubernetes ? {} : { tags: ['etcd'] }),
       );
       if (withKubernetes) details.kubeconfig = await saveAdminKubeconfig(open, proven.cluster);
     },
   );
-  return { ...outcome, changed: log.changes.length };
+  return { ...outcome, changed: log.changes.length + openedFirewalls };
 }

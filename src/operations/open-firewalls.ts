@@ -1,31 +1,33 @@
 import { hasErrors, type Finding } from '../core/findings.js';
 import type { WritableCluster } from '../cluster/cluster.js';
-import { isFirewallFinding } from '../cluster/firewall/advice.js';
+import { isFirewallFinding, type FirewallFinding } from '../cluster/firewall/advice.js';
 import { openFirewalls } from '../cluster/firewall/open.js';
 
-/** Rules that were hidden behind the first may show in a second proof. */
-const MOST_ROUNDS = 2;
+function isMendable(found: Finding): found is FirewallFinding {
+  return found.severity === 'error' && isFirewallFinding(found);
+}
+
+function announced(found: FirewallFinding): FirewallFinding {
+  const fix = ['None is needed: tsprov_open_firewall is set, so apply runs:', ...found.commands].join('\n');
+  return { ...found, severity: 'warning', fix };
+}
 
 /**
- * Runs the checks. With `tsprov_open_firewall`, and if firewalls are all that is wrong, it opens them and checks again.
- * `opened` is told of each host that was changed.
+ * Runs the checks. With `tsprov_open_firewall`, and if firewalls are all that is wrong, it opens them and checks
+ * again; where it may not write, it turns their findings into announcements.
  */
-export async function provenWithOpenFirewalls(
+export async function checkAndOpenFirewalls(
   cluster: WritableCluster,
   check: () => Promise<Finding[]>,
-  opened: (hostName: string) => void,
-): Promise<Finding[]> {
-  let found = await check();
-  const tried = new Set<string>();
-  for (let round = 0; round < MOST_ROUNDS && cluster.settings.tsprov_open_firewall; round++) {
-    if (hasErrors(found.filter((one) => !isFirewallFinding(one)))) break;
-    const mendable = found
-      .filter(isFirewallFinding)
-      .filter(({ severity, fix }) => severity === 'error' && !tried.has(fix));
-    if (mendable.length === 0) break;
-    for (const { fix } of mendable) tried.add(fix);
-    for (const name of await openFirewalls(cluster, mendable)) opened(name);
-    found = await check();
+  mayWrite: boolean,
+): Promise<{ found: Finding[]; opened: string[] }> {
+  const found = await check();
+  const mendable = found.filter(isMendable);
+  if (!cluster.settings.tsprov_open_firewall || mendable.length === 0) return { found, opened: [] };
+  if (!mayWrite || hasErrors(found.filter((one) => !isMendable(one)))) {
+    const opened = [...new Set(mendable.flatMap(({ hosts }) => hosts))];
+    return { found: found.map((one) => (isMendable(one) ? announced(one) : one)), opened };
   }
-  return found;
+  const opened = await openFirewalls(cluster, mendable);
+  return { found: await check(), opened };
 }

@@ -1,5 +1,5 @@
 import { FindingsError } from '../core/errors.js';
-import { hasErrors } from '../core/findings.js';
+import { hasErrors, type Finding } from '../core/findings.js';
 import { ArtifactStore } from '../cluster/artifacts/store.js';
 import { chain, explain } from '../cluster/checks/chain.js';
 import { findingsOf, runChecks, waive } from '../cluster/checks/check.js';
@@ -17,10 +17,13 @@ import { withHosts } from '../cluster/spec/spec.js';
 import { Supplies } from '../cluster/supplies.js';
 import type { Host } from '../transport/host.js';
 import type { OpenCluster } from './open-cluster.js';
+import { checkAndOpenFirewalls } from './open-firewalls.js';
 
 export interface ProvenCluster {
   readonly cluster: WritableCluster;
   readonly supplies: Supplies;
+  /** The hosts whose firewalls were opened, or for `plan` would be. */
+  readonly opened: readonly string[];
 }
 
 /**
@@ -41,14 +44,15 @@ export async function preflight(
   const rival = forecast && (await otherRun(cluster.hosts));
   if (rival) open.require([rival]);
   const checks = [...preflightChecks, ...refusalChecks].filter((check) => !(rival && networkChecks.includes(check)));
-  const found = waive(await runChecks(checks, subject), spec.settings.tsprov_waive);
+  const check = async (): Promise<Finding[]> => waive(await runChecks(checks, subject), spec.settings.tsprov_waive);
+  const { found, opened } = await checkAndOpenFirewalls(cluster, check, !forecast && absent.length === 0);
   // No waiver leaves a host out of the cluster. What its absence has done to a running one is shown too.
   if (absent.length > 0 || hasErrors(found.filter(({ code }) => code === 'quorum-lost'))) {
     const consequences = await examineCluster(subject).then((examination) => examination.findings, findingsOf);
     throw new FindingsError(explain([...findings, ...found], consequences));
   }
   open.require(chain(found));
-  return { cluster, supplies };
+  return { cluster, supplies, opened };
 }
 
 async function leaseAndSurvey(

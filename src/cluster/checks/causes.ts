@@ -24,7 +24,7 @@ const CERTIFICATES = ['ca-mismatch', 'pki-files-missing', 'cert-expired', 'cert-
 const ADDRESS = ['ip-not-on-host', 'node-address-changed', 'stale-facts'];
 const RESOURCES = ['disk-full', 'filesystem-read-only', 'memory-low', 'arch-mismatch'];
 const DATA = ['cluster-id-mismatch', 'etcd-data-damaged', 'etcd-data-missing', 'member-removed'];
-const PATH = ['access-ip-unreachable', 'peer-name-unresolvable', 'mtu-mismatch', 'proxy-intercepts-cluster'];
+const PATH = ['access-ip-unreachable', 'peer-name-unresolvable', 'mtu-black-hole', 'proxy-intercepts-cluster'];
 const PEER_PATH = ['peer-port-blocked', 'peer-source-rewritten', ...PATH];
 const POD_PATH = ['forwarding-blocked', 'overlay-port-blocked', 'pod-network-blocked', 'cidr-overlap'];
 

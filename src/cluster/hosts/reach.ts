@@ -33,8 +33,9 @@ const MORE_SECONDS_PER_DIAL = 0.01;
 const DIALS_AT_ONCE = 128;
 
 /** Defines a function that prints the line of `ss` for a descriptor. */
-export const SOCKET_OF = 'socket_of() { ss -Htne state all | grep -w "ino:$(stat -Lc %i /dev/fd/9)"; } 9<&$1';
+export const SOCKET_OF = 'socket_of() { ss -Htne | grep -w "ino:$(stat -Lc %i /dev/fd/9)"; } 9<&$1';
 
+/** A server that hangs still acknowledges what it is sent, so only the path can leave bytes unsent. */
 const DIALLER = `
 patience=$1; shift
 ${SOCKET_OF}
@@ -46,12 +47,15 @@ attempt() {
     udp) for try in 1 2; do printf '${TOKEN} %s %1000s\\n' "$4" '' >&3 || exit; done ;;
     tcp)
       ${PAYLOAD} | timeout 5 dd bs=${PAYLOAD_BYTES} iflag=fullblock status=none >&3 2>&-
-      if IFS= read -r -t $patience -N 99999 reply <&3 2>&-; [ $? -gt 128 ]; then
+      IFS= read -r -t $patience -d ';' -n 300 reply <&3 2>&-
+      if [ $? -gt 128 ]; then
         read -r _ _ unsent _ < <(socket_of 3)
-        echo "unsent $unsent"
-      fi
-      [[ $reply =~ ^${TOKEN}\\ [[:print:]]*\\; ]]
-      echo "reply \${#reply} $BASH_REMATCH" ;;
+        [ "\${unsent:-0}" = 0 ] && echo silent || echo stalled
+      elif [[ $reply =~ ^${TOKEN}\\ [[:print:]]*$ ]]; then
+        timeout $patience head -c ${PAYLOAD_BYTES} <&3 >/dev/null 2>&1
+        [ $? = 124 ] && echo stalled || echo "$reply"
+      elif [ -z "$reply" ]; then echo closed
+      fi ;;
   esac
 }
 dial() {
@@ -72,7 +76,9 @@ export async function dialFrom(remote: HostReader, dials: readonly Dial[]): Prom
   if (dials.length === 0) return [];
   const patience = PATIENCE_SECONDS + MORE_SECONDS_PER_DIAL * Math.min(dials.length, DIALS_AT_ONCE);
   const list = dials.flatMap(({ kind, address, port, word = '-' }) => [kind, address, port, word]);
-  const { output } = await readSections(remote, { output: sh`bash -c ${DIALLER} dial ${patience.toFixed(2)} ${list}` });
+  const { output } = await readSections(remote, {
+    output: sh`bash --norc -c ${DIALLER} dial ${patience.toFixed(2)} ${list}`,
+  });
   const reports = new Map(Array.from(output.matchAll(/^(\d+) (.*)$/gm), ([, index, text]) => [Number(index), text!]));
   return dials.map((_, index) => (reports.has(index) ? parseDialReport(reports.get(index)!) : undefined));
 }
@@ -81,14 +87,9 @@ export function parseDialReport(report: string): DialOutcome {
   if (report.startsWith('dropped')) return { kind: 'dropped' };
   const error = /(?:connect|socket|write error): ([A-Z][a-z ]+?)(?: \S+:|\s*$)/.exec(report)?.[1];
   if (error || !report.startsWith('open')) return { kind: 'failed', error: error ?? report.trim() };
-  const unsent = /unsent (\d*)/.exec(report)?.[1];
-  const [, listener, source] = new RegExp(`${TOKEN} (\\S+) (\\S+);`).exec(report) ?? [];
-  // A server that hangs still acknowledges what it is sent, so only the path can leave bytes unsent.
-  const length = Number(/reply (\d+)/.exec(report)?.[1]);
-  if (unsent !== undefined && (Number(unsent) > 0 || (listener && length < PAYLOAD_BYTES))) return { kind: 'stalled' };
-  if (listener) return { kind: 'passed', listener, ...(source !== '-' && { source: source! }) };
-  if (length !== 0) return { kind: 'passed' };
-  return { kind: unsent === undefined ? 'closed' : 'silent' };
+  const [, word, listener, source] = report.trim().split(' ');
+  if (word === 'stalled' || word === 'silent' || word === 'closed') return { kind: word };
+  return { kind: 'passed', ...(listener && { listener }), ...(source && source !== '-' && { source }) };
 }
 
 export function isRefusal(outcome: DialOutcome | undefined): boolean {
