@@ -13,7 +13,7 @@ const only =
     accepted.some((choice) => choice === value);
 
 /** Kubespray settings that ask for a cluster which tsprov would not build. Ignoring them would mislead. */
-const REFUSED: Readonly<Record<string, Accepts>> = {
+export const REFUSED: Readonly<Record<string, Accepts>> = {
   container_manager: only('containerd'),
   etcd_deployment_type: only('host'),
   etcd_kubeadm_enabled: off,
@@ -36,7 +36,7 @@ const REFUSED: Readonly<Record<string, Accepts>> = {
 };
 
 /** Extras without which the cluster is still the one asked for. */
-const LEFT_OUT: readonly string[] = [
+export const LEFT_OUT: readonly string[] = [
   'enable_nodelocaldns',
   'auto_renew_certificates',
   'ntp_enabled',
