@@ -1,0 +1,170 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import type { InitialCluster } from '../../../src/cluster/etcd/configuration.js';
+import { nextStep, type Step } from '../../../src/cluster/etcd/next.js';
+import type { EtcdView, Member } from '../../../src/cluster/etcd/view.js';
+import { bare, healthy, peerUrl } from './views.js';
+
+interface Machine {
+  readonly n: number;
+  url: string;
+  runs: boolean;
+  /** It has served since it started, so systemd calls it running. */
+  wasReady: boolean;
+  isStale: boolean;
+  memberId?: string;
+  initial?: InitialCluster;
+}
+
+/** etcd as its documentation describes it, written apart from the code under test. */
+class World {
+  readonly machines: Machine[] = [];
+  members: Member[] = [];
+  private lastId = 0;
+
+  constructor(size: number) {
+    while (this.machines.length < size) this.addMachine();
+  }
+
+  addMachine() {
+    const n = this.machines.length + 1;
+    this.machines.push({ n, url: peerUrl(n), runs: false, wasReady: false, isStale: true });
+  }
+
+  get voters() {
+    return this.members.filter(({ isLearner }) => !isLearner);
+  }
+
+  get liveVoters() {
+    return this.voters.filter(({ id }) => this.machines.some(({ runs, memberId }) => runs && memberId === id));
+  }
+
+  get hasQuorum() {
+    return this.liveVoters.length > this.voters.length / 2;
+  }
+
+  observe(): EtcdView {
+    const { hasQuorum } = this;
+    const leaderId = hasQuorum ? this.liveVoters[0]!.id : undefined;
+    if (hasQuorum)
+      this.members = this.members.map((member) => ({
+        ...member,
+        hasStarted: member.hasStarted || this.machines.some((m) => m.runs && m.memberId === member.id),
+      }));
+    const hosts = this.machines.map((machine) => {
+      machine.wasReady = machine.runs && (machine.wasReady || hasQuorum);
+      const data = machine.memberId === undefined ? undefined : { memberId: machine.memberId, clusterId: '77' };
+      const isVoter = this.voters.some(({ id }) => id === machine.memberId);
+      const phase = machine.wasReady ? 'running' : machine.runs ? 'starting' : 'stopped';
+      return bare(machine.n, {
+        peerUrl: machine.url,
+        service: { ...healthy(1).service, phase, stale: machine.isStale },
+        changedSettings: [],
+        initial: machine.initial,
+        data,
+        answer: machine.wasReady
+          ? { ...healthy(1).answer!, ...data, leaderId, hasQuorum: hasQuorum && isVoter }
+          : undefined,
+      });
+    });
+    return { hosts, members: hasQuorum ? this.members : undefined, isInUse: false };
+  }
+
+  take(step: Step) {
+    const enrol = (url: string, isLearner: boolean) =>
+      this.members.push({ id: String(++this.lastId), name: '', peerUrl: url, isLearner, hasStarted: false });
+    const change = (id: string, fields: Partial<Member>) =>
+      (this.members = this.members.map((member) => (member.id === id ? { ...member, ...fields } : member)));
+    if (step.kind === 'bootstrap') {
+      assert.ok(
+        !this.members.some(({ hasStarted }) => hasStarted),
+        'a cluster that had served was replaced by an empty one',
+      );
+      this.members = [];
+      for (const { url } of this.machines) enrol(url, false);
+    }
+    if (step.kind === 'add-learner') enrol(step.peerUrl, true);
+    if (step.kind === 'promote') change(step.memberId, { isLearner: false });
+    if (step.kind === 'move') change(step.memberId, { peerUrl: step.peerUrl });
+    if (step.kind === 'remove-lost') {
+      assert.ok(!this.machines.some(({ memberId }) => memberId === step.memberId), 'a member with data was removed');
+      this.members = this.members.filter(({ id }) => id !== step.memberId);
+    }
+    for (const { host, initial } of 'launches' in step ? step.launches : []) {
+      const machine = this.machines[Number(host.slice(1)) - 1]!;
+      machine.initial = initial;
+      if (step.kind !== 'record') this.restart(machine);
+    }
+  }
+
+  private restart(machine: Machine) {
+    const hadQuorum = this.hasQuorum;
+    machine.runs = false;
+    assert.ok(this.hasQuorum || !hadQuorum || this.voters.length < 3, `stopping n${machine.n} cost the quorum`);
+    if (machine.memberId === undefined) {
+      const seat = this.members.find((member) => member.peerUrl === machine.url);
+      assert.ok(seat && !seat.hasStarted, `n${machine.n} was started without data under an ID that has voted`);
+      machine.memberId = seat.id;
+    }
+    Object.assign(machine, { runs: true, wasReady: false, isStale: false });
+  }
+}
+
+const FAULTS = {
+  none() {},
+  crash: (_: World, machine: Machine) => (machine.runs = false),
+  'new setting': (world: World) => world.machines.forEach((machine) => (machine.isStale = true)),
+  'new host': (world: World) => world.machines.length < 7 && world.addMachine(),
+  'new address': (world: World, machine: Machine) =>
+    machine.memberId && Object.assign(machine, { url: `${machine.url}0`, runs: false, isStale: true }),
+  // Only while the others could form a quorum and have been told that the cluster exists: past that, nothing helps.
+  rebuild(world: World, machine: Machine) {
+    const keepers = world.machines.filter(
+      (other) => other !== machine && world.voters.some(({ id }) => id === other.memberId),
+    );
+    if (keepers.length <= world.voters.length / 2 || keepers.some(({ initial }) => initial?.state !== 'existing'))
+      return;
+    // With neither its data nor its address left, nothing ties a host to its member: that is refused, as a table shows.
+    if (!world.members.some((member) => member.peerUrl === machine.url)) return;
+    world.observe();
+    Object.assign(machine, { runs: false, isStale: true, memberId: undefined, initial: undefined });
+  },
+};
+
+const event = fc.record({
+  fault: fc.oneof({ arbitrary: fc.constant('none'), weight: 2 }, fc.constantFrom(...Object.keys(FAULTS))),
+  victim: fc.nat(6),
+  stepIsLost: fc.nat(4).map((draw) => draw === 0),
+});
+
+describe("etcd's steps through random histories", () => {
+  it('never give up a quorum or a member with data, and end in health once the faults stop', () => {
+    const property = fc.property(
+      fc.constantFrom(1, 2, 3, 5),
+      fc.array(event, { maxLength: 40, size: 'max' }),
+      (size, events) => {
+        const world = new World(size);
+        const advance = (isLost: boolean) => {
+          const view = world.observe();
+          const step = nextStep(view);
+          if (!isLost) world.take(step);
+          assert.ok(world.hasQuorum || !view.members, `${step.kind} cost the quorum`);
+          assert.ok(world.members.length - world.voters.length <= 1, 'two learners at once');
+          return step;
+        };
+        for (const { fault, victim, stepIsLost } of events) {
+          FAULTS[fault](world, world.machines[victim % world.machines.length]!);
+          advance(stepIsLost);
+        }
+        let step = advance(false);
+        for (let left = 80; left > 0 && step.kind !== 'done'; left--) step = advance(false);
+        assert.equal(step.kind, 'done', JSON.stringify(step));
+        assert.deepEqual(
+          world.liveVoters.map((member) => member.peerUrl).sort(),
+          world.machines.map(({ url }) => url).sort(),
+        );
+      },
+    );
+    fc.assert(property, { seed: 1, numRuns: 2000 });
+  });
+});
