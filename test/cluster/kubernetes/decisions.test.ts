@@ -25,6 +25,14 @@ describe("the pod network's manifest", () => {
     assert.equal(containerOf(objects).image, 'quay.io/calico/node:v0');
   });
 
+  it("keeps Calico's installer off the standard plugins", () => {
+    const objects = standIns.calico();
+    const installer = { name: 'install-cni', image: 'docker.io/calico/cni:v0' };
+    objects[1].spec.template.spec.initContainers = [installer];
+    configureCalico(plannedCluster([]), objects);
+    assert.match(JSON.stringify(installer), /quay\.io.*SKIP_CNI_BINARIES.*portmap/);
+  });
+
   it('turns IPv4 off in Calico for an IPv6 cluster', () => {
     const objects = standIns.calico();
     configureCalico(plannedCluster([], {}, [6]), objects);

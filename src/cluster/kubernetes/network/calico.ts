@@ -1,6 +1,6 @@
 import { podRanges } from '../../addresses/endpoints.js';
 import type { ClusterSpec } from '../../spec/spec.js';
-import type { ConfigMap, KubeObject } from '../objects.js';
+import type { ConfigMap, KubeObject, Workload } from '../objects.js';
 import { daemonContainer, findObject, setEnvironment, useRegistry } from './manifest.js';
 
 /** Sets the pod ranges, the node address and the encapsulation in Calico's own manifest. */
@@ -32,6 +32,11 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
     const data = findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!;
     const assign = `"type": "calico-ipam", "assign_ipv4": "${families.includes(4)}", "assign_ipv6": "true"`;
     data.cni_network_config = data.cni_network_config!.replace('"type": "calico-ipam"', assign);
+  }
+  // Calico's installer would overwrite the standard plugins with its own builds, and each apply put ours back.
+  const { initContainers = [] } = findObject<Workload>(objects, 'DaemonSet', 'calico-node').spec.template.spec;
+  for (const installer of initContainers.filter(({ name }) => name === 'install-cni')) {
+    setEnvironment(installer, { SKIP_CNI_BINARIES: 'bandwidth,host-local,loopback,portmap,tuning' });
   }
   // kubespray takes Calico from quay.io, which has no pull limit.
   useRegistry(objects, settings.quay_image_repo);
