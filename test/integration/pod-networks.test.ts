@@ -10,6 +10,20 @@ import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 // With TSPROV_TEST_MANIFESTS naming a folder that holds these files, the publishers' own manifests are used.
 const PUBLISHED = { calico: 'calico-vxlan.yaml', flannel: 'kube-flannel.yml' };
 
+/** As a cloud's image may come: another name, a strict sudo, a stub resolver, NetworkManager, and no conntrack. */
+const LIKE_A_CLOUD_IMAGE = `set -e
+  hostname ip-10-0-0-1
+  echo 'Defaults secure_path=/usr/sbin:/usr/bin:/sbin:/bin, umask=0077, umask_override' > /etc/sudoers.d/strict
+  mkdir -p /run/systemd/resolve /etc/NetworkManager /srv/repo /tmp/package/DEBIAN /tmp/package/usr/sbin
+  cp /etc/resolv.conf /run/systemd/resolve/resolv.conf; echo 'nameserver 127.0.0.53' > /etc/resolv.conf
+  touch /etc/NetworkManager/NetworkManager.conf
+  cp /usr/sbin/conntrack /tmp/package/usr/sbin; dpkg --purge conntrack
+  cd /srv/repo
+  printf 'Package: conntrack\\nVersion: 9\\nArchitecture: all\\nMaintainer: none\\nDescription: test\\n' | tee Packages > /tmp/package/DEBIAN/control
+  dpkg-deb --build /tmp/package conntrack.deb
+  printf 'Filename: conntrack.deb\\nSize: %s\\nSHA256: %.64s\\n' "$(stat -c %s conntrack.deb)" "$(sha256sum < conntrack.deb)" >> Packages
+  rm -f /etc/apt/sources.list.d/*; echo 'deb [trusted=yes] file:/srv/repo ./' > /etc/apt/sources.list`;
+
 describe('one node with etcd on a host of its own, and pod networks whose images cannot be had', function () {
   this.timeout(400_000);
   this.bail(true);
@@ -40,6 +54,8 @@ describe('one node with etcd on a host of its own, and pod networks whose images
     return ['-i', lab().inventory, '-e', JSON.stringify(variables)];
   }
 
+  before(() => lab().output('node1', LIKE_A_CLOUD_IMAGE));
+
   it('leaves the network to the user with `cni`, and says so', async () => {
     const outcome = await mustSucceed(['apply', '-i', lab().inventory, '-e', 'kube_network_plugin=cni']);
     assert.match(outcome.progress, /nodes become Ready, and CoreDNS starts, once you install a pod network/);
@@ -50,6 +66,18 @@ describe('one node with etcd on a host of its own, and pod networks whose images
       'ca.pem node-node1-key.pem node-node1.pem',
     );
     assert.equal(await lab().output('node2', 'ls /usr/local/bin | xargs'), 'etcd etcdctl etcdctl.sh etcdutl');
+  });
+
+  it('has prepared the host', async () => {
+    const found = (script: string) => lab().output('node1', script);
+    assert.equal(await found('hostname; cat /etc/hostname'), 'node1\nnode1');
+    assert.equal(await found("dpkg-query -W -f '${Version}' conntrack"), '9');
+    assert.match(
+      await found('cat /etc/kubernetes/kubelet-config.yaml'),
+      /^resolvConf: \/run\/systemd\/resolve\/resolv.conf$/m,
+    );
+    assert.match(await found('cat /etc/NetworkManager/conf.d/kubernetes.conf'), /interface-name:cali\*/);
+    assert.equal(await found('stat -c %a /opt/cni /opt/cni/bin /etc/cni /usr/local/bin/kubectl | sort -u'), '755');
   });
 
   it('has the API server accept Calico, and names the image that it cannot pull', async () => {

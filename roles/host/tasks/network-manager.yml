@@ -7,5 +7,5 @@
   register: tsprov_unmanaged
 
 - name: Have NetworkManager read that
-  ansible.builtin.command: systemctl try-reload-or-restart NetworkManager.service
+  ansible.builtin.shell: if systemctl is-active --quiet NetworkManager; then systemctl reload NetworkManager; fi
   when: tsprov_unmanaged is changed
