@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import { clusterConfiguration, initConfiguration } from '../../../src/cluster/kubernetes/kubeadm-config.js';
+import { restartedComponents } from '../../../src/cluster/kubernetes/pod-restarts.js';
+import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
+import type { ClusterSettings } from '../../../src/cluster/spec/variables.js';
+import { hostSpec, plannedCluster } from '../specs.js';
+
+function configuration(settings: Partial<ClusterSettings>) {
+  const cluster = plannedCluster([hostSpec('node1')], settings);
+  return yamlText(initConfiguration(cluster, cluster.hosts[0]!), clusterConfiguration(cluster, cluster.hosts[0]!));
+}
+
+const CASES: readonly [Partial<ClusterSettings>, string][] = [
+  [{ supplementary_addresses_in_ssl_keys: ['api.test'] }, ''],
+  [{ kube_kubeadm_scheduler_extra_args: { v: '2' } }, 'kube-scheduler'],
+  [{ kube_apiserver_port: 7443 }, 'kube-apiserver'],
+  [{ kube_pods_subnet: '10.200.0.0/16' }, 'kube-controller-manager'],
+  [{ kube_version: '1.34.99' }, 'kube-apiserver kube-controller-manager kube-scheduler'],
+];
+
+describe("the pods that a change of kubeadm's configuration restarts", () => {
+  for (const [settings, expected] of CASES) {
+    it(`are "${expected}" for ${Object.keys(settings).join()}`, () => {
+      assert.equal(restartedComponents(configuration({}), configuration(settings)).join(' '), expected);
+    });
+  }
+});
