@@ -25,7 +25,7 @@ export function blameFirewall(found: Finding, firewall: Firewall, obstacles: rea
   const commands = [...new Set(mends.flatMap((mend) => mend.commands))];
   const reloads = commands.filter((command) => command.endsWith('--reload'));
   const ordered = [...commands.filter((command) => !reloads.includes(command)), ...reloads];
-  const verb = obstacles.some(({ block }) => block.isCertain) ? 'blocks' : 'may block';
+  const verb = obstacles.some(({ block }) => block.certainty === 'certain') ? 'blocks' : 'seems to block';
   const unsaved = 'No saved rules were found: add the same to whatever sets up this firewall at boot.';
   return {
     ...found,

@@ -45,19 +45,34 @@ const HEADERS = new Map<string, Match>([
 const CONDITION = /(?:\b(ip6?|tcp|udp|th|icmp|icmpv6|igmp|sctp|meta|ct) )?(\S+)(?: (!= )?(\{[^}]*\}|\S+))?/g;
 const WITHOUT_EFFECT =
   / comment ".*"$|\bcounter( packets \d+ bytes \d+)?|\blog( (prefix "[^"]*"|(level|flags|group) \S+))*/g;
+const SYN_FLAG = /tcp flags (syn( \/ \S+)?|& \(.*?\) == syn)(?= |$)/;
 const VERDICT = /(?:^| )(accept|drop|return|reject(?: with .*)?|queue(?: .*)?|(?:jump|goto) \S+)$/;
+
+const LARGEST_SET_TEXT = 4096;
 
 /** Reads `nft list table`, for any number of tables. */
 export function parseNftables(output: string): Table[] {
   return Array.from(output.matchAll(/^table (\S+) (\S+) \{.*\n([^]*?)^\}/gm)).flatMap(
     ([, family = '', name, body = '']): Table[] => {
       const families = FAMILIES.get(family);
-      const found = body.matchAll(/^\tchain (\S+) \{.*\n([^]*?)^\t\}/gm);
+      const found = withSetsWrittenOut(body).matchAll(/^\tchain (\S+) \{.*\n([^]*?)^\t\}/gm);
       const chains = new Map(Array.from(found, ([, chain = '', lines = '']) => [chain, parseChain(chain, lines)]));
       const isDormant = /^\tflags .*dormant/m.test(body);
       return families && !isDormant ? [{ tool: 'nft', name: `${family} ${name}`, families, chains }] : [];
     },
   );
+}
+
+/** Replaces the name of each set and map by its elements, unless rules fill it as packets come. */
+function withSetsWrittenOut(table: string): string {
+  const found = Array.from(table.matchAll(/^\t(?:set|map) (\S+) \{\n([^]*?)^\t\}/gm));
+  const sets = new Map(found.map(([, name, body = '']) => [name, /elements = (\{[^}]*\})/.exec(body)?.[1]]));
+  return table.replace(/(?<!add |update )@([\w-]+)/g, (reference, name: string) => {
+    const elements = sets.get(name);
+    return elements && elements.length < LARGEST_SET_TEXT && !elements.includes(' expires ')
+      ? elements.replace(/\s+/g, ' ')
+      : reference;
+  });
 }
 
 function parseChain(name: string, body: string): Chain {
@@ -95,13 +110,14 @@ function itemsOf(value: string): string[] {
 }
 
 function parseMatches(conditions: string): Match[] {
-  // Concatenations and masks change the meaning of the words around them.
-  if (/ [.&|] /.test(conditions)) return [UNKNOWN];
   const matches: Match[] = [];
-  for (const [, header = '', field = '', not, value = ''] of conditions.matchAll(CONDITION)) {
+  for (const [, header = '', field = '', not, value = ''] of conditions
+    .replace(SYN_FLAG, 'meta l4proto tcp')
+    .matchAll(CONDITION)) {
     const [present, matchOf] = [HEADERS.get(header), MATCHES.get(field)];
     if (present) matches.push(present);
-    if (!matchOf || value.startsWith('@')) return [...matches, UNKNOWN];
+    // After a concatenation, a mask or anything else that is not known, the words cannot be told apart.
+    if (!matchOf || /^[@.&]/.test(value)) return [...matches, UNKNOWN];
     const match = anyOf(itemsOf(value).map(matchOf));
     matches.push(not ? negated(match) : match);
   }

@@ -47,8 +47,8 @@ export interface Block {
   readonly rule: string;
   /** No rule matched, and the chain's policy drops. */
   readonly byPolicy: boolean;
-  /** False if a rule that cannot be judged may let the packet pass. */
-  readonly isCertain: boolean;
+  /** Some rules cannot be judged. `likely`: the packet is stopped unless one of those applies. `possible`: only if. */
+  readonly certainty: 'certain' | 'likely' | 'possible';
   /** The chains that the packet went through. */
   readonly trail: readonly string[];
 }
@@ -68,19 +68,33 @@ export function findBlocks(tables: readonly Table[], packet: Packet): Block[] {
   return tables
     .filter(({ families }) => families.includes(packet.family))
     .flatMap((table) =>
-      [...table.chains].flatMap(([baseChain, { base }]) => {
+      [...table.chains].flatMap(([baseChain, { base }]): Block | [] => {
         if (!base?.directions.includes(packet.direction)) return [];
-        const visited = new Map<string, Fates>();
-        const { accepted, returned, blockedBy } = walk(table, baseChain, packet, visited);
-        const byPolicy = returned && !base.accepts;
-        const rule = byPolicy ? base.text : blockedBy;
-        const isCertain = !accepted && !(returned && base.accepts);
-        return rule ? { table, baseChain, rule, byPolicy, isCertain, trail: [...visited.keys()] } : [];
+        const follow = (triesUnknown: boolean) => {
+          const visited = new Map<string, Fates>();
+          const { accepted, returned, blockedBy } = walk({ table, packet, triesUnknown, visited }, baseChain);
+          const byPolicy = returned && !base.accepts;
+          const mayPass = accepted || (returned && base.accepts);
+          return { mayPass, byPolicy, rule: byPolicy ? base.text : blockedBy, trail: [...visited.keys()] };
+        };
+        const [every, plain] = [follow(true), follow(false)];
+        const certainty = !every.mayPass ? 'certain' : plain.mayPass ? 'possible' : 'likely';
+        const { rule, byPolicy, trail } = plain.mayPass ? every : plain;
+        return rule ? { table, baseChain, rule, byPolicy, certainty, trail } : [];
       }),
     );
 }
 
-function walk(table: Table, name: string, packet: Packet, visited: Map<string, Fates>): Fates {
+interface Walk {
+  readonly table: Table;
+  readonly packet: Packet;
+  /** Follows both ways at a rule that cannot be judged, rather than passing it by. */
+  readonly triesUnknown: boolean;
+  readonly visited: Map<string, Fates>;
+}
+
+function walk(state: Walk, name: string): Fates {
+  const { table, packet, triesUnknown, visited } = state;
   const known = visited.get(name);
   if (known) return known;
   const fates: Fates = { accepted: false, returned: false, blockedBy: undefined };
@@ -88,13 +102,13 @@ function walk(table: Table, name: string, packet: Packet, visited: Map<string, F
   const rules = IGNORED_CHAIN.test(name) ? [] : (table.chains.get(name)?.rules ?? []);
   for (const { matches, action, text } of rules) {
     const answers = matches.map((match) => match(packet));
-    if (answers.includes(false)) continue;
     let goesOn = answers.includes(undefined);
+    if (answers.includes(false) || (goesOn && !triesUnknown)) continue;
     if (action === 'accept') fates.accepted = true;
     else if (action === 'return') fates.returned = true;
     else if (action === 'block') fates.blockedBy = text;
     else {
-      const inner = walk(table, action.chain, packet, visited);
+      const inner = walk(state, action.chain);
       fates.accepted ||= inner.accepted;
       fates.blockedBy = inner.blockedBy ?? fates.blockedBy;
       if (action.returns) goesOn ||= inner.returned;

@@ -49,7 +49,7 @@ export async function findFaults(attempts: readonly Attempt[], firewallOf: Firew
 function choose(source: Fault, target: Fault, isSourceAtFault: (failure: Failure) => boolean): Fault[] {
   const { failure } = source;
   const certain = [source, target]
-    .map((fault) => ({ ...fault, blocks: fault.blocks.filter(({ isCertain }) => isCertain) }))
+    .map((fault) => ({ ...fault, blocks: fault.blocks.filter(({ certainty }) => certainty === 'certain') }))
     .filter(({ blocks }) => blocks.length > 0);
   if (certain.length > 0 || !failure.outcome) return certain;
   // An address that has to be forwarded and is not explains more than a rule that may apply.

@@ -3,6 +3,7 @@ import { finding, type Finding } from '../../../core/findings.js';
 import { hostPort } from '../../addresses/endpoints.js';
 import type { ClusterHost } from '../../cluster.js';
 import { blameFirewall, type Obstacle } from '../../firewall/advice.js';
+import type { Block } from '../../firewall/rules.js';
 import { isRefusal } from '../../hosts/reach.js';
 import { listNames } from '../../spec/spec.js';
 import type { Fault } from './blame.js';
@@ -32,6 +33,8 @@ const MOST_EVIDENCE = 12;
 type PeersOf = (failure: Failure, direction: 'input' | 'output') => ClusterHost[];
 
 const distinct = <T>(items: readonly T[]): T[] => [...new Set(items)];
+
+const isProbable = ({ certainty }: Block): boolean => certainty !== 'possible';
 
 function codeOf({ failure, blocks, packet }: Fault): string {
   if (failure.manner === 'stalled') return 'mtu-black-hole';
@@ -103,11 +106,16 @@ function fixWithoutFirewall(code: string, host: ClusterHost, faults: readonly Fa
   }
   const others = faults.map(({ packet }) => (packet.direction === 'input' ? packet.source : packet.destination));
   const guessed = host.addresses.bind.origin === 'discovered' ? ` If ${bind} is on the wrong network, set ip.` : '';
-  return `No firewall on these hosts blocks it, so one outside does: allow ${ports} between ${bind} and ${listNames(distinct(others).sort())} in the cloud's security group or network rules.${guessed}`;
+  const doubts = distinct(faults.flatMap(({ blocks }) => blocks.map(({ rule }) => `"${rule}"`)));
+  const cause =
+    doubts.length > 0
+      ? `Unless the rule ${listNames(doubts)} on ${host.name} blocks it, a firewall outside does`
+      : 'No firewall on these hosts blocks it, so one outside does';
+  return `${cause}: allow ${ports} between ${bind} and ${listNames(distinct(others).sort())} in the cloud's security group or network rules.${guessed}`;
 }
 
 function obstaclesOf(faults: readonly Fault[], peersOf: PeersOf): Obstacle[] {
-  const cases = faults.flatMap((fault) => fault.blocks.map((block) => ({ ...fault, block })));
+  const cases = faults.flatMap((fault) => fault.blocks.filter(isProbable).map((block) => ({ ...fault, block })));
   const alike = groupBy(cases, ({ block: { table, baseChain }, packet: { direction, family, protocol, port } }) =>
     [table.tool, table.name, baseChain, direction, family, protocol, port].join(),
   );

@@ -62,7 +62,7 @@ export function forwardingFindings(
       };
       // Every pod network appends rules of its own to FORWARD, which come before that chain's policy.
       return findBlocks(firewall.tables, packet)
-        .filter(({ isCertain }) => isCertain)
+        .filter(({ certainty }) => certainty === 'certain')
         .filter(({ byPolicy, table }) => !(direction === 'forward' && byPolicy && table.tool === 'iptables'))
         .map((block) => ({ block, opening }));
     }),
