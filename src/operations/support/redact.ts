@@ -8,7 +8,7 @@ const SECRET_NAME =
 const HARMLESS_NAME = /file$|INITIAL[_-]CLUSTER[_-]TOKEN$/i;
 
 /** `name=value`, `name: value` and `"name":"value"`; an unquoted value reaches to the end of its line. */
-const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,100})(\\?"?(?:=|: ?))(?=\S)/g;
+const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,100})(\\?"?(?:=| = |: ?))(?=\S)/g;
 /** Kubernetes' way to list flags and variables. */
 const NAME_THEN_VALUE = /(\bname: (\S+)\n +value: ).*/g;
 const VALUE = /"(?:[^"\\\n]|\\.)*"|[^\n]+/y;
