@@ -104,7 +104,10 @@ async function inspectFstab(args: MountArguments, point: MountPoint, context: Mo
   const after = isRemoval
     ? withoutEntry(before, point.path, args.src)
     : withEntry(before, wantedEntry(args, point.path));
-  const change = after === before ? {} : convergeText(file, after, { backup: args.backup });
+  const change =
+    after === before
+      ? {}
+      : convergeText(file, after, { backup: args.backup }, ({ backupFile = '' }) => ({ backup_file: backupFile }));
   const edit = args.opts_no_log ? { ...change, diffs: [] } : change;
   if (args.state === 'mounted') {
     const restore: Restore = async (host) =>
