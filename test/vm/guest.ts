@@ -5,11 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { labArtifacts } from '../../src/lab/artifacts/index.js';
+import { labArtifacts, type ArtifactRequest } from '../../src/lab/artifacts/index.js';
 import { outputOf, type ExecResult } from '../../src/lab/exec-result.js';
 import { groupVariables, type Variables } from '../../src/lab/group-variables.js';
 import { writeInventory } from '../../src/lab/inventory-files.js';
-import { labGroups } from '../../src/lab/options.js';
+import { labGroups, type LabContext } from '../../src/lab/options.js';
 import { freeLocalEndpoint } from '../../src/lab/ports.js';
 import { requirePrograms, runProgram } from '../../src/lab/programs.js';
 import { sh } from '../../src/transport/command.js';
@@ -19,7 +19,31 @@ import { guestAddress, guestDisk } from './guest-disk.js';
 const bootTimeoutMs = 10 * 60_000;
 const context = { emit: printActivity };
 
-/** A bare Debian 12 machine, `node1`, with its own kernel, swap on, and nothing reachable but its SSH port. */
+/** What QEMU emulates, and what it boots. */
+export interface Machine {
+  readonly program: string;
+  readonly debianPackage: string;
+  readonly artifacts: ArtifactRequest;
+  /** A cached folder with `vmlinuz`, `initrd.img`, a `NAME.raw` for each drive, and `keys/`. */
+  disk(context: LabContext): Promise<string>;
+  /** More options for each drive, by its name. */
+  readonly drives: Readonly<Record<string, string>>;
+  readonly options: readonly string[];
+  readonly kernelArguments: string;
+}
+
+/** Has swap on, and room for Kubernetes. */
+const amd64Machine: Machine = {
+  program: 'qemu-system-x86_64',
+  debianPackage: 'qemu-system-x86',
+  artifacts: { architecture: 'amd64', kubernetes: true },
+  disk: guestDisk,
+  drives: { root: '', swap: '' },
+  options: ['-m', '3G'],
+  kernelArguments: 'root=/dev/vda rw console=ttyS0',
+};
+
+/** A bare Debian 12 machine, `node1`, with its own kernel, and nothing reachable but its SSH port. */
 export class Guest {
   readonly inventory: string;
   /** Ends the guest and removes its folder. Ctrl-C does too. */
@@ -40,17 +64,17 @@ export class Guest {
   }
 
   /** The guest has no route out, so it is always installed from assembled artifacts. `variables` join its group_vars. */
-  static async start(variables: Variables = {}): Promise<Guest> {
+  static async start(variables: Variables = {}, machine = amd64Machine): Promise<Guest> {
     await requirePrograms(
-      { 'qemu-system-x86_64': 'qemu-system-x86', 'qemu-img': 'qemu-utils', ssh: 'openssh-client' },
+      { [machine.program]: machine.debianPackage, 'qemu-img': 'qemu-utils', ssh: 'openssh-client' },
       context,
     );
-    const artifacts = await labArtifacts('packages', { architecture: 'amd64', kubernetes: true }, context);
-    const disk = await guestDisk(context);
+    const artifacts = await labArtifacts('packages', machine.artifacts, context);
+    const disk = await machine.disk(context);
 
     const dir = await realpath(await mkdtemp(join(tmpdir(), 'tsprov-guest-')));
     await cp(join(disk, 'keys'), join(dir, 'keys'), { recursive: true });
-    for (const name of ['root', 'swap']) {
+    for (const name of Object.keys(machine.drives)) {
       await runProgram([
         'qemu-img',
         'create',
@@ -67,7 +91,7 @@ export class Guest {
     const lab = { ...groupVariables(artifacts, 'machines', { address: '127.0.0.1', port: 6443 }).lab, ...variables };
     await writeInventory(dir, [{ name: 'node1', address: guestAddress, ssh }], labGroups(['node1']), { lab });
 
-    const qemu = spawn('qemu-system-x86_64', qemuArguments(disk, ssh.port), {
+    const qemu = spawn(machine.program, qemuArguments(machine, disk, ssh.port), {
       cwd: dir,
       stdio: ['ignore', 'ignore', 'inherit'],
     });
@@ -116,12 +140,15 @@ export class Guest {
   }
 }
 
-function qemuArguments(disk: string, sshPort: number): string[] {
+function qemuArguments(machine: Machine, disk: string, sshPort: number): string[] {
   return [
-    ...['-accel', 'tcg,thread=multi', '-smp', '2', '-m', '3G'],
+    ...['-accel', 'tcg,thread=multi', '-smp', '2', ...machine.options],
     ...['-kernel', join(disk, 'vmlinuz'), '-initrd', join(disk, 'initrd.img')],
-    ...['-append', 'root=/dev/vda rw console=ttyS0'],
-    ...['root', 'swap'].flatMap((file) => ['-drive', `file=${file},format=qcow2,if=virtio,cache=unsafe`]),
+    ...['-append', machine.kernelArguments],
+    ...Object.entries(machine.drives).flatMap(([file, more]) => [
+      '-drive',
+      `file=${file},format=qcow2,if=virtio,cache=unsafe${more}`,
+    ]),
     ...['-device', 'virtio-rng-pci', '-display', 'none', '-monitor', 'none', '-serial', 'file:console.log'],
     ...['-nic', `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:${sshPort}-:22`],
   ];

@@ -1,5 +1,6 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Architecture } from '../../cluster/artifacts/catalog.js';
 import { buildOnce, withScratchDir } from '../cache.js';
 import { LabError } from '../errors.js';
 import { debianSource, requireDebianTools, type DebianSuite } from '../image/debian.js';
@@ -26,24 +27,25 @@ export async function unpackDebian(
   root: string,
   suite: DebianSuite,
   packages: readonly string[],
-  context: LabContext,
+  context: LabContext & { readonly architecture: Architecture },
 ): Promise<void> {
+  const { architecture } = context;
   await requireDebianTools(context);
   const today = new Date().toISOString().slice(0, 10);
   // A mirror drops a package when it is superseded, so yesterday's index may point at nothing.
-  const state = await buildOnce(`apt-${suite}`, [debianSource(suite), today], context, async (dir) => {
+  const state = await buildOnce(`apt-${suite}`, [debianSource(suite), architecture, today], context, async (dir) => {
     await mkdir(join(dir, 'lists', 'partial'), { recursive: true });
     await writeFile(join(dir, 'sources.list'), `${debianSource(suite)}\n`);
-    await runProgram([...privateApt(dir), '--error-on=any', 'update'], context);
+    await runProgram([...privateApt(dir, architecture), '--error-on=any', 'update'], context);
   });
   await mkdir(root, { recursive: true });
   await withScratchDir(async (cwd) => {
-    await runProgram([...privateApt(state), 'download', ...packages], { ...context, cwd });
+    await runProgram([...privateApt(state, architecture), 'download', ...packages], { ...context, cwd });
     for (const deb of await readdir(cwd)) await runProgram(['dpkg-deb', '--extract', join(cwd, deb), root], context);
   });
 }
 
-function privateApt(state: string): string[] {
+function privateApt(state: string, architecture: Architecture): string[] {
   const settings = {
     'Dir::State::lists': join(state, 'lists'),
     'Dir::State::status': '/dev/null',
@@ -51,6 +53,8 @@ function privateApt(state: string): string[] {
     'Dir::Etc::sourceparts': '/dev/null',
     'Dir::Cache': state,
     'Dir::Cache::pkgcache': join(state, 'pkgcache.bin'),
+    'APT::Architecture': architecture,
+    'APT::Architectures': architecture,
     'Acquire::Languages': 'none',
   };
   return ['apt-get', '--quiet', ...Object.entries(settings).flatMap(([name, value]) => ['-o', `${name}=${value}`])];
