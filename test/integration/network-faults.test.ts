@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { eventually, onEveryHost } from '../support/cluster.js';
 import { useLab } from '../support/lab.js';
 import { aliasOf, blamedForNetwork, dropOutside, filter, firstError } from '../support/network.js';
-import { forwardPublicAddresses, inventoryWith, WITH_ROUTER } from '../support/network.js';
+import { forwardPublicAddresses, inventoryWith, mainDevice, WITH_ROUTER } from '../support/network.js';
 import { blamed, startTsprov, tsprovJson } from '../support/tsprov.js';
 
 describe('network faults before the first change', function () {
@@ -131,7 +131,8 @@ describe('network faults before the first change', function () {
     await lab().output('node3', 'nft flush ruleset');
     await lab().output(
       'node4',
-      `nft 'table ip balancer { chain inward { type nat hook prerouting priority -100; tcp dport 8443 dnat to ${at('node1')}:6443; };
+      `sysctl -qw net.ipv4.ip_forward=1
+      nft 'table ip balancer { chain inward { type nat hook prerouting priority -100; tcp dport 8443 dnat to ${at('node1')}:6443; };
         chain outward { type nat hook postrouting priority 100; masquerade; }; }'`,
     );
     assert.deepEqual(blamedForNetwork(await doctor(variables)), []);
@@ -142,7 +143,7 @@ describe('network faults before the first change', function () {
     const near = at('node3').replace(/\d+$/, '0/25');
     await lab().output(
       'node3',
-      `ip route add ${near} via ${lab().host('node4').networks.back!.address}; ip route add ${lab().gateway} dev eth0`,
+      `ip route add ${near} via ${lab().host('node4').networks.back!.address}; ip route add ${lab().gateway} dev ${mainDevice(lab(), 'node3')}`,
     );
     const outcome = await doctor(
       {},

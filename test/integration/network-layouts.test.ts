@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { assertHealthyEtcd, eventually, onEveryHost } from '../support/cluster.js';
 import { useLab } from '../support/lab.js';
 import { aliasOf, dropOutside, filter, forwardPublicAddresses, inventoryWith } from '../support/network.js';
-import { MEMBERS, removeEtcd, WITH_ROUTER } from '../support/network.js';
+import { mainDevice, MEMBERS, removeEtcd, WITH_ROUTER } from '../support/network.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 
 /** Answers a DNS question for an A record from a table, and any other with no record. */
@@ -44,16 +44,16 @@ describe('healthy networks', function () {
   });
 
   it('dual stack on two networks, of which discovery finds the one that works', async () => {
-    const device = (name: string) =>
-      lab().output(name, `ip -o address show to ${lab().host(name).address} | cut -d' ' -f2`);
-    await onMembers(async (name) => dropOutside(lab(), name, `ip saddr != ${lab().gateway}`, await device(name)));
+    await onMembers((name) => dropOutside(lab(), name, `ip saddr != ${lab().gateway}`));
     const inventory = inventoryWith(lab(), () => ({ ip: undefined }), { ipv6_stack: true });
     await comesUp(inventory, lab().host('node2').networks.back!.address);
   });
 
   it('a second address as ip, which is not the one that peers are dialled from', async () => {
     const change = (verb: string) =>
-      onMembers((name) => lab().output(name, `ip address ${verb} ${aliasOf(lab().host(name))}/24 dev eth0`));
+      onMembers((name) =>
+        lab().output(name, `ip address ${verb} ${aliasOf(lab().host(name))}/24 dev ${mainDevice(lab(), name)}`),
+      );
     await change('add');
     const inventory = inventoryWith(lab(), (host) => ({ ip: aliasOf(host) }));
     await comesUp(inventory, aliasOf(lab().host('node2')));

@@ -26,6 +26,10 @@ export function inventoryWith(lab: Lab, ofHost: (host: LabHost) => Variables, of
 /** An unused address of the lab's own subnet that stands for a host's second or public one. */
 export const aliasOf = ({ address }: LabHost) => address.replace(/\d+$/, (number) => String(Number(number) + 100));
 
+/** Shell text for the name of a host's device on the lab's main network, which Docker does not fix. */
+export const mainDevice = (lab: Lab, host: string) =>
+  `$(ip -o address show to ${lab.host(host).address} | cut -d' ' -f2)`;
+
 export const filter = (lab: Lab, host: string, hook: string, rules: string) =>
   lab.output(
     host,
@@ -33,10 +37,10 @@ export const filter = (lab: Lab, host: string, hook: string, rules: string) =>
   );
 
 /** Drops packets before any hook that a firewall uses, as a cloud's network would. */
-export const dropOutside = (lab: Lab, host: string, match: string, device = 'eth0') =>
+export const dropOutside = (lab: Lab, host: string, match: string) =>
   lab.output(
     host,
-    `nft 'table netdev cloud { chain ${device} { type filter hook ingress device ${device} priority 0; ${match} drop; }; }'`,
+    `nft "table netdev cloud { chain edge { type filter hook ingress device ${mainDevice(lab, host)} priority 0; ${match} drop; }; }"`,
   );
 
 /** Makes node4 a cloud's gateway, which holds a public address for each member and translates both ways. */
@@ -46,8 +50,8 @@ export async function forwardPublicAddresses(lab: Lab, firstRule = ''): Promise<
   const outward = members.map((host) => `ip saddr ${host.address} snat to ${aliasOf(host)};`).join(' ');
   await lab.output(
     'node4',
-    `${members.map((host) => `ip address replace ${aliasOf(host)}/24 dev eth0`).join('; ')}
-    sysctl -qw net.ipv4.ip_forward=1 net.ipv4.conf.all.send_redirects=0 net.ipv4.conf.eth0.send_redirects=0
+    `${members.map((host) => `ip address replace ${aliasOf(host)}/24 dev ${mainDevice(lab, 'node4')}`).join('; ')}
+    sysctl -qw net.ipv4.ip_forward=1 net.ipv4.conf.all.send_redirects=0 net.ipv4.conf.${mainDevice(lab, 'node4')}.send_redirects=0
     nft flush ruleset
     nft 'table ip cloud { chain inward { type nat hook prerouting priority -100; ${inward} };
       chain outward { type nat hook postrouting priority 100; ${firstRule} ${outward} }; }'`,

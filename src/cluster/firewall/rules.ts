@@ -60,6 +60,11 @@ interface Fates {
   blockedBy: string | undefined;
 }
 
+interface Outcome extends Pick<Block, 'byPolicy' | 'trail'> {
+  readonly mayPass: boolean;
+  readonly rule: string | undefined;
+}
+
 /** kube-proxy's chains decide only on services, and on packets that it has marked. */
 const IGNORED_CHAIN = /^KUBE-/;
 
@@ -70,7 +75,7 @@ export function findBlocks(tables: readonly Table[], packet: Packet): Block[] {
     .flatMap((table) =>
       [...table.chains].flatMap(([baseChain, { base }]): Block | [] => {
         if (!base?.directions.includes(packet.direction)) return [];
-        const follow = (triesUnknown: boolean) => {
+        const follow = (triesUnknown: boolean): Outcome => {
           const visited = new Map<string, Fates>();
           const { accepted, returned, blockedBy } = walk({ table, packet, triesUnknown, visited }, baseChain);
           const byPolicy = returned && !base.accepts;

@@ -9,7 +9,11 @@ import type { Attempt } from './prove.js';
 export function balancerFindings(attempts: readonly Attempt[], { cluster, absent }: LiveSubject): Finding[] {
   const balanced = attempts.filter(({ to }) => !to);
   const backends = attempts.filter(({ service, to }) => service === 'api' && to);
-  const report = (failed: readonly Attempt[], problem: string, fields: Pick<Finding, 'fix'> & Partial<Finding>) => {
+  const report = (
+    failed: readonly Attempt[],
+    problem: string,
+    fields: Pick<Finding, 'fix'> & Partial<Finding>,
+  ): Finding[] => {
     const names = failed.map(({ from }) => from.name);
     const isEveryone = failed.length === balanced.length;
     return [

@@ -1,5 +1,6 @@
 import type { ClusterHost } from '../../cluster.js';
 import { isFirewallFinding } from '../../firewall/advice.js';
+import { otherRun } from '../../lease.js';
 import { withHosts } from '../../spec/spec.js';
 import type { LiveCheck } from '../live.js';
 import { balancerFindings } from './balancer.js';
@@ -26,7 +27,12 @@ export const connectionCheck: LiveCheck = {
     const probed = withHosts(cluster, cluster.hosts.filter(canBeProbed));
     const nodes = withKubernetes ? probed.nodes : [];
     const firewallOf = firewallReader();
-    const [made] = await Promise.all([prove(plannedConnections(probed, withKubernetes)), ...nodes.map(firewallOf)]);
+    // A run that is installing the services needs their ports.
+    const mayListen = subject.purpose === 'preflight' || !(await otherRun(probed.hosts));
+    const [made] = await Promise.all([
+      prove(plannedConnections(probed, withKubernetes), mayListen),
+      ...nodes.map(firewallOf),
+    ]);
     const needsOwnName = withKubernetes && cluster.etcdHosts.length === 1;
     const attempts = made.filter(
       (one) => !isOwnNameOnLoopback(one) || (needsOwnName && one.service === 'etcd-client' && one.from.isControlPlane),

@@ -49,7 +49,13 @@ export function plannedConnections<H extends PlannedHost>(
   withKubernetes: boolean,
 ): Connection<H>[] {
   const { etcdHosts, controlPlanes, nodes, settings } = cluster;
-  const tcp = (service: Service, port: number, sources: readonly H[], to: H | undefined, address: Address) =>
+  const tcp = (
+    service: Service,
+    port: number,
+    sources: readonly H[],
+    to: H | undefined,
+    address: Address,
+  ): Connection<H>[] =>
     [...new Set(sources)].map((from): Connection<H> => {
       const family = isIPv6(address.value) ? 6 : /^[\d.]+$/.test(address.value) ? 4 : cluster.families[0];
       return { service, protocol: 'tcp', port, from, to, address, family };

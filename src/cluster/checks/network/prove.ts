@@ -52,13 +52,18 @@ async function readSockets({ remote }: ClusterHost): Promise<Socket[]> {
   return parseListeningSockets((await readSections(remote, { sockets: LISTENING_SOCKETS })).sockets);
 }
 
-async function prepare(host: ClusterHost, incoming: readonly Connection[], outgoing: readonly Connection[]) {
+async function prepare(
+  host: ClusterHost,
+  incoming: readonly Connection[],
+  outgoing: readonly Connection[],
+  mayListen: boolean,
+): Promise<Station> {
   const wanted = new Map(incoming.flatMap((one) => listenerFor(one) ?? []).map((one) => [JSON.stringify(one), one]));
   const dialledNames = new Set(outgoing.map(({ address }) => address.value).filter((value) => !isIP(value)));
   const names = await lookUp(host.remote, 'ahosts', [...dialledNames]);
-  const listening = await startListeners(host.remote, host.name, [...wanted.values()]);
+  const listening = await startListeners(host.remote, host.name, mayListen ? [...wanted.values()] : []);
   const isCovered = incoming.every((one) => listening.started.some((listener) => isFor(one, listener)));
-  return { listening, names, sockets: isCovered ? [] : await readSockets(host) } satisfies Station;
+  return { listening, names, sockets: isCovered ? [] : await readSockets(host) };
 }
 
 function resolve({ address, to, family }: Connection, { names }: Station): string | undefined {
@@ -92,7 +97,11 @@ async function dial(host: ClusterHost, attempts: readonly Attempt[]): Promise<At
 }
 
 /** Ends a host's listeners and settles what only the receiving side knows. Undefined if they did not last. */
-async function settle(host: ClusterHost, station: Station, attempts: readonly Attempt[]) {
+async function settle(
+  host: ClusterHost,
+  station: Station,
+  attempts: readonly Attempt[],
+): Promise<Attempt[] | undefined> {
   const wordOf = (attempt: Attempt): string | undefined =>
     attempt.outcome?.kind === 'passed' ? dialOf(attempt)?.word : undefined;
   const received = await station.listening.stop(attempts.flatMap((attempt) => wordOf(attempt) ?? []));
@@ -110,11 +119,11 @@ async function settle(host: ClusterHost, station: Station, attempts: readonly At
 }
 
 /** Three round trips on each host: listen, dial, stop. */
-export async function prove(connections: readonly Connection[], tries = 2): Promise<Attempt[]> {
+export async function prove(connections: readonly Connection[], mayListen: boolean, tries = 2): Promise<Attempt[]> {
   const [incoming, outgoing] = [groupBy(connections, ({ to }) => to), groupBy(connections, ({ from }) => from)];
   const hosts = [...new Set([...outgoing.keys(), ...incoming.keys()])].filter((host) => host !== undefined);
   const prepared = await allFinished(
-    hosts.map((host) => prepare(host, incoming.get(host) ?? [], outgoing.get(host) ?? [])),
+    hosts.map((host) => prepare(host, incoming.get(host) ?? [], outgoing.get(host) ?? [], mayListen)),
   );
   const stations = new Map(hosts.map((host, index) => [host, prepared[index]!]));
   const made = await allFinished(
@@ -131,7 +140,7 @@ export async function prove(connections: readonly Connection[], tries = 2): Prom
   const byTarget = groupBy(made.flat(), ({ to }) => to);
   const settled = await allFinished(hosts.map((host) => settle(host, stations.get(host)!, byTarget.get(host) ?? [])));
   // Listeners end with the shell that started them, which another check may have used up.
-  if (settled.includes(undefined) && tries > 1) return prove(connections, tries - 1);
+  if (settled.includes(undefined) && tries > 1) return prove(connections, mayListen, tries - 1);
   const unsettled = (host: ClusterHost): Attempt[] =>
     (byTarget.get(host) ?? []).map((attempt) => ({ ...attempt, server: 'none' }));
   return [...hosts.flatMap((host, index) => settled[index] ?? unsettled(host)), ...(byTarget.get(undefined) ?? [])];
