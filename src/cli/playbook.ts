@@ -39,7 +39,7 @@ export async function main(argv: string[]): Promise<number> {
     async ({ run, config }, screen) => {
       const options = {
         ...playbookOptionsFrom(flags, config),
-        tags: tagList(config.runTags, flags.tags),
+        tags: tagList(config.runTags, flags.tags ?? (flags.listTags && !flags.skipTags ? ['all,never'] : [])),
         skipTags: tagList(config.skipTags, flags.skipTags),
         startAtTask: flags.startAtTask,
         forceHandlers: flags.forceHandlers,

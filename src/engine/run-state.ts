@@ -21,6 +21,8 @@ export function createRunState(setup: RunSetup): RunState {
       askPassphrase: ask && ((keyFile) => ask(`Enter passphrase for key '${keyFile}': `, { echo: false, signal })),
     }),
     background: new Set(),
+    inventoryChanges: [],
+    addedFromHosts: new Set(),
     templates: {
       plugins: setup.plugins,
       warn,

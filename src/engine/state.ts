@@ -33,6 +33,10 @@ export interface RunState extends RunSetup {
   readonly pool: ConnectionPool;
   /** Jobs that run on the controller after their task has ended. */
   readonly background: Set<Promise<unknown>>;
+  /** What tasks have added to the inventory, to be done again when it is read anew. */
+  readonly inventoryChanges: (() => unknown)[];
+  /** The variables that `add_host` has made of text from a host. */
+  readonly addedFromHosts: Set<Value>;
   readonly templates: TemplateEnvironment;
   /** The value of `omit`. It is random, so no host can send it. */
   readonly omit: string;

@@ -195,6 +195,14 @@ export class Inventory {
     return this.noteChange(true);
   }
 
+  /** Forgets every source, host and group. */
+  clear(): void {
+    this.sources.length = this.directories.length = 0;
+    this.hosts.clear();
+    this.groups.clear();
+    this.addChild('all', 'ungrouped');
+  }
+
   /** Puts groups without a parent under `all`, and exactly the hosts without a group in `ungrouped`. Look-ups do this themselves. */
   reconcile(): void {
     const [all, ungrouped] = [this.ensureGroup('all'), this.ensureGroup('ungrouped')];

@@ -16,8 +16,18 @@ const NO_DIRECTORY = 'None';
 
 /** Reads what `-i` names, or else the configured inventory. Throws InputError if any of it cannot be read. */
 export async function loadInventory(sources: readonly string[], options: InventoryOptions): Promise<Inventory> {
-  const inventory = new Inventory(options);
-  const configured = options.config.inventory.filter((path) => path !== SYSTEM_INVENTORY || existsSync(path));
+  return readSources(sources, new Inventory(options));
+}
+
+/** Reads the same sources again, as `meta: refresh_inventory` does. */
+export async function reloadInventory(inventory: Inventory): Promise<void> {
+  const sources = [...inventory.sources];
+  inventory.clear();
+  await readSources(sources, inventory);
+}
+
+async function readSources(sources: readonly string[], inventory: Inventory): Promise<Inventory> {
+  const configured = inventory.options.config.inventory.filter((path) => path !== SYSTEM_INVENTORY || existsSync(path));
   const names = sources.length > 0 ? sources : configured;
   if (names.length === 0) inventory.warn('No inventory was parsed, only implicit localhost is available');
 

@@ -117,7 +117,7 @@ function resolveModule(
   if (program !== undefined && isStandalone(program)) return { program };
   const name = program === undefined ? moduleNames.resolve(written, collectionsOf(context)) : undefined;
   if (name !== undefined) return { name };
-  if (program !== undefined || moduleNames.isInstalled(written)) {
+  if (program !== undefined || moduleNames.isInstalled(written, context.play.directory)) {
     const message = `tsprov does not have the module ${written}: this task fails if a host reaches it`;
     emit({ type: 'warning', message, position });
     return {};
@@ -125,6 +125,7 @@ function resolveModule(
   const fix =
     shortName(written) === 'include'
       ? 'Use include_tasks or import_tasks.'
-      : (didYouMean(written, moduleNames.known()) ?? 'docs/compatibility.md lists the modules that tsprov has.');
+      : (didYouMean(written, moduleNames.known()) ??
+        'docs/compatibility-reference.md lists the modules that tsprov has.');
   throw new InputError(`couldn't resolve module/action '${written}'`, { position, code: 'module-unknown', fix });
 }

@@ -3,7 +3,7 @@ import { collectionsOf } from './context.js';
 import { didYouMean } from './fields.js';
 import { missingFile, type LoaderServices } from './loader.js';
 import { expandHome, folderEntries, isFolder } from './locate.js';
-import { collectionsRoot } from './module-names.js';
+import { collectionRoots } from './module-names.js';
 import type { RoleRequest } from './role-request.js';
 import type { Role, TaskContext } from './tree.js';
 
@@ -15,7 +15,7 @@ export function findRole(
   context: TaskContext,
 ): RoleLocation {
   for (const fullName of [name, ...collectionsOf(context).map((collection) => `${collection}.${name}`)]) {
-    const path = findInCollection(services, fullName, 'roles', isFolder);
+    const path = findInCollection(services, context.play.directory, fullName, 'roles', isFolder);
     const parts = fullName.split('.');
     if (path !== undefined) return { name: parts.at(-1)!, fullName, path, collection: parts.slice(0, 2).join('.') };
   }
@@ -45,13 +45,14 @@ export function findRole(
 /** Where `namespace.collection.name` is among an installed collection's `roles` or `playbooks`. */
 export function findInCollection(
   { collectionsPath }: LoaderServices,
+  playbookFolder: string,
   fullName: string,
   kind: 'roles' | 'playbooks',
   exists: (path: string) => boolean,
 ): string | undefined {
   if (!/^\w+(\.\w+){2,}$/.test(fullName)) return undefined;
   const [namespace, collection, ...rest] = fullName.split('.');
-  return collectionsPath
-    .map((path) => join(collectionsRoot(path), namespace!, collection!, kind, ...rest))
+  return collectionRoots(playbookFolder, collectionsPath)
+    .map((root) => join(root, namespace!, collection!, kind, ...rest))
     .find(exists);
 }

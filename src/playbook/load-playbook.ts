@@ -27,7 +27,7 @@ function findPlaybook(services: LoaderServices, name: string, folder: string, po
   const path = resolve(folder, expandHome(name));
   if (isFile(path)) return path;
   for (const extension of ['.yml', '.yaml']) {
-    const stem = findInCollection(services, name, 'playbooks', (candidate) => isFile(candidate + extension));
+    const stem = findInCollection(services, folder, name, 'playbooks', (candidate) => isFile(candidate + extension));
     if (stem !== undefined) return stem + extension;
   }
   throw missingFile(`the playbook: ${name} could not be found`, position);

@@ -50,12 +50,11 @@ export class ModuleNames {
   }
 
   /** Whether Ansible itself, or a collection on disk, has a module of this name. */
-  isInstalled(written: string): boolean {
+  isInstalled(written: string, playbookFolder: string): boolean {
     const name = written.replace(/^ansible\.(builtin|legacy)\./, '');
     if (ALWAYS_INSTALLED.has(name)) return true;
     const [namespace, collection] = name.split('.');
-    const folders = this.collectionsPath.flatMap((path) => {
-      const root = collectionsRoot(path);
+    const folders = collectionRoots(playbookFolder, this.collectionsPath).flatMap((root) => {
       if (collection !== undefined) return [join(root, namespace!, collection)];
       return folderEntries(root).flatMap((namespaceFolder) => folderEntries(namespaceFolder));
     });
@@ -66,8 +65,11 @@ export class ModuleNames {
   }
 }
 
-export function collectionsRoot(path: string): string {
-  return /(^|\/)ansible_collections\/?$/.test(path) ? path : join(path, 'ansible_collections');
+/** The `ansible_collections` folders: the one beside the playbook, then the configured ones. */
+export function collectionRoots(playbookFolder: string, configured: readonly string[]): string[] {
+  return [join(playbookFolder, 'collections'), ...configured].map((path) =>
+    /(^|\/)ansible_collections\/?$/.test(path) ? path : join(path, 'ansible_collections'),
+  );
 }
 
 function holdsModule(folder: string, name: string): boolean {

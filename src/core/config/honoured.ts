@@ -76,7 +76,6 @@ const output = {
   displaySkippedHosts: setting('defaults.display_skipped_hosts ANSIBLE_DISPLAY_SKIPPED_HOSTS', flag, 'true'),
   displayOkHosts: setting('defaults.display_ok_hosts ANSIBLE_DISPLAY_OK_HOSTS', flag, 'true'),
   showCustomStats: setting('defaults.show_custom_stats ANSIBLE_SHOW_CUSTOM_STATS', flag, 'false'),
-  stdoutCallback: setting('defaults.stdout_callback ANSIBLE_STDOUT_CALLBACK', text, 'default'),
   noColor: setting('defaults.nocolor ANSIBLE_NOCOLOR', flag, 'false'),
   forceColor: setting('defaults.force_color ANSIBLE_FORCE_COLOR', flag, 'false'),
 };

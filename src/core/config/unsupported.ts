@@ -81,6 +81,11 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   warn('defaults.enable_task_debugger ANSIBLE_ENABLE_TASK_DEBUGGER', OFF, 'there is no task debugger'),
   warn('defaults.retry_files_enabled ANSIBLE_RETRY_FILES_ENABLED', OFF, 'no .retry file is written'),
   warn('defaults.log_path ANSIBLE_LOG_PATH', /^(\/dev\/null)?$/, 'no log file is written'),
+  warn(
+    'defaults.stdout_callback ANSIBLE_STDOUT_CALLBACK',
+    /^((ansible\.builtin\.)?default)?$/,
+    "the output is that of Ansible's default callback",
+  ),
   warn('defaults.callbacks_enabled ANSIBLE_CALLBACKS_ENABLED', EMPTY, 'callback plugins do not run'),
   warn('defaults.home ANSIBLE_HOME', /^~\/\.ansible\/?$/, 'name its folders in roles_path and collections_path'),
   warn(

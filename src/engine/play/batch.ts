@@ -23,6 +23,10 @@ export interface StartedPlay {
 export class Batch {
   /** Failed, and not in a `rescue` or `always` section at the moment. */
   readonly failing = new Set<string>();
+  /** Failed with nothing left to run. Only these count towards `max_fail_percentage`. */
+  readonly dropped = new Set<string>();
+  /** Failed by a `run_once` task of another host. Ansible takes them past the nearest `rescue`. */
+  readonly passingRescue = new Set<string>();
   /** Stopped by `meta`. */
   readonly ended = new Set<string>();
   readonly leavingRole = new Map<string, Role>();
@@ -100,4 +104,6 @@ export interface Flow {
   readonly hosts: readonly string[];
   /** An enclosing block has a `rescue` that a failure here would reach. */
   readonly isRescuable: boolean;
+  /** An enclosing block has an `always` that is still to come. */
+  readonly hasAlways: boolean;
 }

@@ -59,7 +59,13 @@ export function loadBranches(flow: Flow, task: Task, outcomes: readonly HostOutc
       if (!(error instanceof InputError) || error.code !== FILE_MISSING) throw error;
       const { result } = failureOutcome(error);
       const failed = { result, rounds: [{ ...round, result, ignoresErrors: false }], isLoop: false };
-      for (const taskRun of taskRuns) if (!batch.failing.has(taskRun.host)) recordOutcome(flow, taskRun, failed);
+      for (const taskRun of taskRuns.filter(({ host }) => !batch.failing.has(host))) {
+        recordOutcome(flow, taskRun, failed);
+        if (!flow.isRescuable) continue;
+        // Ansible counts this as a failure even where it is rescued.
+        batch.counts(taskRun.host).rescued--;
+        batch.counts(taskRun.host).failed++;
+      }
       return [];
     }
   });

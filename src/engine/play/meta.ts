@@ -1,7 +1,8 @@
-import { InputError } from '../../core/errors.js';
+import { reloadInventory } from '../../inventory/load.js';
 import { FREE_FORM } from '../../playbook/key-value.js';
 import type { Task } from '../../playbook/tree.js';
 import { pyStr } from '../../values/text.js';
+import type { RunState } from '../state.js';
 import { taskHost } from '../task/connect.js';
 import { Keywords } from '../task/keywords.js';
 import type { Flow } from './batch.js';
@@ -10,12 +11,21 @@ import { labelOf } from './selection.js';
 /** The condition of these is judged for each host; that of the others once, for the first. */
 const PER_HOST = new Set(['noop', 'reset_connection', 'end_host', 'end_role', 'flush_handlers']);
 
+/** What `add_host` and `group_by` have done outlasts the refresh. */
+async function refreshInventory({ inventory, inventoryChanges }: RunState): Promise<void> {
+  await reloadInventory(inventory);
+  for (const change of inventoryChanges) change();
+}
+
 export async function runMeta(flow: Flow, task: Task, flush: (flow: Flow) => Promise<void>): Promise<void> {
   const { batch } = flow;
   const { execution, started } = batch;
   const action = pyStr(task.action.args.get(FREE_FORM)!);
-  const holdsFor = (host: string): boolean =>
-    !new Keywords(task, batch.scope(host, task.context)).firstUnmet(task.context.when);
+  const holdsFor = (host: string): boolean => {
+    const skipped = new Keywords(task, batch.scope(host, task.context)).firstUnmet(task.context.when) !== undefined;
+    execution.run.emit({ type: 'meta', task: labelOf(batch, task, host), host, skipped });
+    return !skipped;
+  };
   const hosts = (PER_HOST.has(action) ? flow.hosts : flow.hosts.slice(0, 1)).filter(holdsFor);
   if (hosts.length === 0) return;
   switch (action) {
@@ -52,10 +62,7 @@ export async function runMeta(flow: Flow, task: Task, flush: (flow: Flow) => Pro
       return;
     }
     case 'refresh_inventory':
-      throw new InputError('meta: refresh_inventory is not supported', {
-        position: task.position,
-        fix: 'Use add_host.',
-      });
+      return refreshInventory(execution.run);
     default:
   }
 }

@@ -1,7 +1,8 @@
+import { InputError } from '../../core/errors.js';
 import { isInclude } from '../../playbook/task.js';
 import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
-import type { Dict } from '../../values/value.js';
+import type { Dict, Value } from '../../values/value.js';
 import type { TaskStatus } from '../events.js';
 import { reportOf, type Round, type TaskOutcome } from '../task/execute.js';
 import { holds, statusOf } from '../task/outcome.js';
@@ -39,6 +40,9 @@ export function recordOutcome(flow: Flow, taskRun: TaskRun, { result, rounds, is
   const whole = isLoop
     ? { ...NO_ROUND, isHidden, secrets: rounds.flatMap(({ secrets }) => secrets ?? []) }
     : rounds[0]!;
+  if (status === 'changed') {
+    for (const name of new Set(rounds.flatMap((round) => round.notify ?? []))) notify(batch, task, host, name);
+  }
   const findings = isHidden ? [] : rounds.flatMap((round) => round.findings ?? []);
   execution.run.emit({ type: 'task-result', ...reportOf(taskRun, whole, result), ignored, findings });
 
@@ -59,16 +63,33 @@ export function recordOutcome(flow: Flow, taskRun: TaskRun, { result, rounds, is
   if (status === 'skipped' || (isInclude(task) && !ignored)) return false;
   counts.ok++;
   if (holds(result, 'changed')) counts.changed++;
-  if (status !== 'changed') return false;
-  for (const name of new Set(rounds.flatMap((round) => round.notify ?? []))) notify(batch, task, host, name);
   return false;
 }
 
-function recordFailure({ batch, isRescuable }: Flow, { task, host, label }: TaskRun, result: Dict): void {
+function recordFailure(
+  { batch, isRescuable, hasAlways }: Flow,
+  { task, host, label, scope }: TaskRun,
+  result: Dict,
+): void {
   batch.fail(host, isRescuable);
+  if (!isRescuable && !hasAlways) batch.dropped.add(host);
   batch.counts(host)[isRescuable ? 'rescued' : 'failed']++;
   if (!isRescuable) return;
-  const failedTask = { name: task.name === undefined ? '' : label.name, action: pyStr(task.action.written) };
+  const asKnown = (value: Value): Value => {
+    try {
+      return scope.templar.resolveLeniently(value);
+    } catch (error) {
+      if (error instanceof InputError) return pyStr(value);
+      throw error;
+    }
+  };
+  const failedTask = {
+    name: task.name === undefined ? '' : label.name,
+    action: pyStr(task.action.written),
+    args: new Map(Array.from(task.action.args, ([key, value]) => [pyStr(key), asKnown(value)])),
+    tags: task.context.tags.map(asKnown),
+    when: task.context.when.map(({ test }) => (typeof test === 'boolean' ? test : pyStr(test))),
+  };
   const variables = toDict({ ansible_failed_task: failedTask, ansible_failed_result: result });
   batch.started.store.set(host, variables, { fromHost: true });
 }

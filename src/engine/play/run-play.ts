@@ -67,12 +67,13 @@ export async function runPlay(execution: Execution, store: HostStore, play: Play
     const entering = hosts.filter((host) => !isLost(host));
     run.emit({ type: 'play-start', play: started.name, hosts });
     const groups = started.isLinear ? [entering] : entering.map((host) => [host]);
-    await allEnded(groups.map((group) => runSections({ batch, hosts: group, isRescuable: false }, gathers)));
+    await allEnded(
+      groups.map((group) => runSections({ batch, hosts: group, isRescuable: false, hasAlways: false }, gathers)),
+    );
     run.emit({ type: 'play-end', play: started.name });
-    if (batch.isAborted || execution.isHalted || (entering.length > 0 && entering.every(isLost) && !batch.endsPlay)) {
-      run.emit({ type: 'no-hosts-left', play: started.name });
-      return false;
-    }
+    if (batch.isAborted) run.emit({ type: 'no-hosts-left', play: started.name });
+    if (batch.isAborted || execution.isHalted) return false;
+    if (entering.length > 0 && entering.every(isLost) && !batch.endsPlay) return false;
     if (batch.endsPlay) break;
   }
   return true;
@@ -87,7 +88,8 @@ async function runSections(flow: Flow, gathers: boolean | undefined): Promise<vo
     if (hosts.length > 0) await runTask({ ...flow, hosts }, play.gatherTask);
   }
   for (const section of play.sections) {
-    await runSteps(flow, section);
-    await flushHandlers(flow);
+    const entering = { ...flow, hosts: batch.active(flow.hosts) };
+    await runSteps(entering, section);
+    await flushHandlers(entering);
   }
 }

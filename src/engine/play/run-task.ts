@@ -37,7 +37,8 @@ async function schedulingOf(batch: Batch, task: Task, host: string): Promise<Sch
 export async function runTask(flow: Flow, task: Task): Promise<HostOutcome[]> {
   const { batch, hosts } = flow;
   const { execution } = batch;
-  const { runsOnce, isFatal, throttle } = await schedulingOf(batch, task, hosts[0]!);
+  const scheduling = await schedulingOf(batch, task, hosts[0]!);
+  const { runsOnce, throttle } = scheduling;
   const label = labelOf(batch, task, hosts[0]!);
   let anyFailed = false;
   const runOn = async (host: string): Promise<HostOutcome[]> => {
@@ -53,7 +54,7 @@ export async function runTask(flow: Flow, task: Task): Promise<HostOutcome[]> {
   const queued = (host: string): Promise<HostOutcome[]> => execution.forks.add(() => runOn(host));
   const targets = runsOnce ? hosts.slice(0, 1) : hosts;
   const outcomes = await allEnded(targets.map((host) => (throttle ? throttle.add(() => queued(host)) : queued(host))));
-  if (anyFailed) reactToFailure(flow, isFatal);
+  if (anyFailed) reactToFailure(flow, scheduling);
   return outcomes.flat();
 }
 
@@ -65,14 +66,17 @@ export async function allEnded<T>(steps: readonly Promise<T>[]): Promise<T[]> {
   return Promise.all(steps);
 }
 
-function reactToFailure({ batch, hosts, isRescuable }: Flow, isFatal: boolean): void {
+function reactToFailure({ batch, hosts, isRescuable }: Flow, { isFatal, runsOnce }: Scheduling): void {
   const { execution, started } = batch;
   if (isFatal) {
     // Hosts that wait in another branch, such as an include that only some took, fail too.
     const others = isRescuable ? hosts : batch.hosts;
-    for (const host of batch.active(others)) batch.fail(host, isRescuable);
+    for (const host of batch.active(others)) {
+      batch.fail(host, isRescuable);
+      if (runsOnce && isRescuable) batch.passingRescue.add(host);
+    }
   }
-  const failed = batch.hosts.filter((host) => execution.failed.has(host)).length;
+  const failed = batch.dropped.size;
   if (started.maxFailPercentage !== undefined && (failed / batch.hosts.length) * 100 > started.maxFailPercentage) {
     for (const host of batch.hosts) batch.fail(host, false);
     batch.isAborted = true;

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors.js';
+import { INCLUDE_ROLE } from '../../playbook/module-names.js';
 import { isSelected } from '../../playbook/tags.js';
 import type { Task } from '../../playbook/tree.js';
 import { fnmatch } from '../../values/fnmatch.js';
@@ -20,11 +21,16 @@ export function taskName(batch: Batch, task: Task, host: string | undefined): st
 }
 
 export function labelOf(batch: Batch, task: Task, host: string): TaskLabel {
+  const isRoleInclude = task.action.name === INCLUDE_ROLE;
+  const target =
+    isRoleInclude && task.name === undefined
+      ? (task.action.args.get('name') ?? task.action.args.get('role'))
+      : undefined;
   return {
     id: batch.execution.nextTaskId++,
-    name: taskName(batch, task, host),
+    name: taskName(batch, task, host) + (target === undefined ? '' : ` : ${pyStr(target)}`),
     play: batch.started.name,
-    role: task.context.role?.fullName,
+    role: isRoleInclude ? undefined : task.context.role?.fullName,
     action: task.action.name ?? pyStr(task.action.written),
     isHandler: task.context.isHandler,
     position: task.position,

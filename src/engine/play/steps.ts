@@ -28,8 +28,13 @@ async function runStep(flow: Flow, task: Task): Promise<void> {
 async function runBlock(flow: Flow, { tasks, rescue, always }: Block): Promise<void> {
   const { batch } = flow;
   const takeFailing = (): string[] => flow.hosts.filter((host) => batch.isPresent(host) && batch.failing.delete(host));
-  await runSteps({ ...flow, isRescuable: flow.isRescuable || rescue.length > 0 }, tasks);
-  if (rescue.length > 0) await runSteps({ ...flow, hosts: takeFailing() }, rescue);
+  const inner = { ...flow, hasAlways: flow.hasAlways || always.length > 0 };
+  await runSteps({ ...inner, isRescuable: flow.isRescuable || rescue.length > 0 }, tasks);
+  if (rescue.length > 0) {
+    const hosts = takeFailing();
+    for (const host of hosts) if (batch.passingRescue.delete(host)) batch.fail(host, flow.isRescuable);
+    await runSteps({ ...inner, hosts }, rescue);
+  }
   if (always.length === 0) return;
   const failed = takeFailing();
   await runSteps(flow, always);
@@ -52,15 +57,12 @@ async function runRole(flow: Flow, { role, tasks }: RoleBody): Promise<void> {
 export async function flushHandlers(flow: Flow): Promise<void> {
   const { batch } = flow;
   if (batch.notified.size === 0) return;
-  const { forcesHandlers } = batch.started;
+  const forced = batch.started.forcesHandlers ? flow.hosts.filter((host) => batch.failing.delete(host)) : [];
   for (const handler of batch.contents.handlers.flat()) {
     const notified = batch.notified.get(handler);
     if (!notified?.size) continue;
-    const waiting = flow.hosts.filter((host) => notified.has(host) && batch.isPresent(host));
-    const forced = forcesHandlers ? waiting.filter((host) => batch.failing.delete(host)) : [];
-    const hosts = batch.active(waiting);
-    for (const host of hosts) notified.delete(host);
+    const hosts = batch.active(flow.hosts).filter((host) => notified.delete(host));
     await runSteps({ ...flow, hosts }, [handler]);
-    for (const host of forced) batch.failing.add(host);
   }
+  for (const host of forced) batch.failing.add(host);
 }

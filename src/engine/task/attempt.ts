@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../core/errors.js';
+import { FREE_FORM } from '../../playbook/key-value.js';
 import { isInclude } from '../../playbook/task.js';
 import type { Condition } from '../../playbook/tree.js';
 import { toDict } from '../../values/plain.js';
@@ -34,19 +35,25 @@ export async function attempt(taskRun: TaskRun): Promise<Outcome> {
   try {
     const unmet = keywords.firstUnmet(task.context.when);
     if (unmet) return skippedBy(unmet);
-    if (isInclude(task))
-      return { result: toDict({ changed: false }), include: resolveArguments(taskRun, undefined).values };
+    if (isInclude(task)) return includeOutcome(taskRun);
     const delegatedTo = keywords.text('delegate_to');
-    const module = await moduleOf(taskRun);
-    const given = resolveArguments(taskRun, module);
-    const outcome = await retrying(taskRun, () => invoke(taskRun, module, given, delegatedTo));
+    const delegated = delegatedTo === undefined ? taskRun : { ...taskRun, scope: scope.delegatedTo(delegatedTo) };
+    const module = await moduleOf(delegated);
+    const given = resolveArguments(delegated, module);
+    const outcome = await retrying(delegated, () => invoke(delegated, module, given, delegatedTo));
     if (!holds(outcome.result, 'failed'))
       keepVariables(taskRun, outcome, keywords.flag('delegate_facts') ? delegatedTo : undefined);
     return { ...outcome, delegatedTo, notify: keywords.list('notify') };
   } catch (error) {
     execution.run.signal.throwIfAborted();
-    return failureOutcome(error);
+    return { ...failureOutcome(error), isBroken: true };
   }
+}
+
+function includeOutcome(taskRun: TaskRun): Outcome {
+  const include = resolveArguments(taskRun, undefined).values;
+  const others = new Map([...include].filter(([name]) => name !== FREE_FORM && name !== 'apply'));
+  return { result: toDict({ changed: false, include: include.get(FREE_FORM), include_args: others }), include };
 }
 
 async function retrying(taskRun: TaskRun, call: () => Promise<Outcome>): Promise<Outcome> {

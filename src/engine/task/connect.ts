@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.js';
+import { UndefinedVariableError } from '../../template/errors.js';
 import type { CommandOptions, Host } from '../../transport/host.js';
 import {
   becomeSettings,
@@ -7,7 +7,7 @@ import {
   type VariableReader,
 } from '../../transport/settings.js';
 import { pyStr } from '../../values/text.js';
-import { isDict } from '../../values/value.js';
+import { isDict, type Value } from '../../values/value.js';
 import { VariableScope } from '../variables/scope.js';
 import { Keywords } from './keywords.js';
 import type { TaskRun } from './task-run.js';
@@ -22,7 +22,9 @@ export function connectionVariables(scope: VariableScope): VariableReader {
 }
 
 function variablesOf({ scope, host }: TaskRun, target: string): VariableReader {
-  return connectionVariables(target === host ? scope : new VariableScope({ ...scope.viewpoint, host: target }));
+  return connectionVariables(
+    target === host ? scope : new VariableScope({ ...scope.viewpoint, host: target, delegate: undefined }),
+  );
 }
 
 /** How a task reaches `target`, by its variables, the task's keywords, the flags and ansible.cfg. */
@@ -72,41 +74,50 @@ export function taskHost(taskRun: TaskRun, delegate: string | undefined): Host {
   return run.pool.host(settings, become);
 }
 
-function taskEnvironment({ task, scope, execution }: TaskRun): Record<string, string> {
+function environmentEntry(written: Value, { scope }: TaskRun): Value {
+  try {
+    return scope.templar.resolve(written);
+  } catch (error) {
+    // A play's environment may build on the host's, which is not known until its facts are gathered.
+    const lacksFacts = error instanceof UndefinedVariableError && /'(ansible_)?env'/.test(error.message);
+    if (lacksFacts) return null;
+    throw error;
+  }
+}
+
+function taskEnvironment(taskRun: TaskRun): Record<string, string> {
+  const { omit, emit } = taskRun.execution.run;
+  const { context, position } = taskRun.task;
   const environment: Record<string, string> = {};
-  for (const written of task.context.environment) {
-    const value = scope.templar.resolve(written);
-    if (value === null || value === '' || value === execution.run.omit) continue;
-    if (!isDict(value)) {
-      throw new InputError("'environment' must be a mapping", {
-        position: task.position,
-        fix: 'Write "NAME: value" lines.',
-      });
+  for (const value of context.environment.flatMap((written) => environmentEntry(written, taskRun))) {
+    if (isDict(value)) {
+      for (const [name, item] of value) if (item !== omit) environment[pyStr(name)] = pyStr(item);
+    } else if (value !== null && value !== '' && value !== omit) {
+      emit({ type: 'warning', message: "'environment' is not a mapping, and is left out", position });
     }
-    for (const [name, item] of value) if (item !== execution.run.omit) environment[pyStr(name)] = pyStr(item);
   }
   return environment;
 }
 
 /** Settles the connection at first use, so that a task which never touches its host needs no valid settings. */
 export function lazyHost(taskRun: TaskRun, delegate: string | undefined, signal: AbortSignal): Host {
-  let settled: { host: Host; environment: Record<string, string> } | undefined;
-  const settle = (): NonNullable<typeof settled> =>
-    (settled ??= { host: taskHost(taskRun, delegate), environment: taskEnvironment(taskRun) });
+  const environment = taskEnvironment(taskRun);
+  let settled: Host | undefined;
+  const settle = (): Host => (settled ??= taskHost(taskRun, delegate));
   const either = (other: AbortSignal | undefined): AbortSignal =>
     other && other !== signal ? AbortSignal.any([signal, other]) : signal;
   const complete = (options: CommandOptions = {}): CommandOptions => ({
     ...options,
-    environment: { ...settle().environment, ...options.environment },
+    environment: { ...environment, ...options.environment },
     signal: either(options.signal),
   });
   return {
     get isController() {
-      return settle().host.isController ?? false;
+      return settle().isController ?? false;
     },
-    read: async (command, options) => settle().host.read(command, complete(options)),
-    run: async (command, options) => settle().host.run(command, complete(options)),
-    dial: async (address, port, other) => settle().host.dial(address, port, either(other)),
-    reconnect: async () => settle().host.reconnect(),
+    read: async (command, options) => settle().read(command, complete(options)),
+    run: async (command, options) => settle().run(command, complete(options)),
+    dial: async (address, port, other) => settle().dial(address, port, either(other)),
+    reconnect: async () => settle().reconnect(),
   };
 }

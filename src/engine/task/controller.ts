@@ -2,12 +2,11 @@ import { messageOf } from '../../core/errors.js';
 import type { Controller } from '../module.js';
 import type { TaskRun } from './task-run.js';
 
-export function controllerFor({ execution: { run }, host, task }: TaskRun): Controller {
+export function controllerFor({ execution: { run }, host, task }: TaskRun, argumentsFromHost: boolean): Controller {
   const { inventory } = run;
-  const reconciled = (changes: readonly boolean[]): boolean => {
-    const changed = changes.includes(true);
-    if (changed) inventory.reconcile();
-    return changed;
+  const changeInventory = (change: () => boolean[]): boolean => {
+    run.inventoryChanges.push(change);
+    return change().includes(true);
   };
   return {
     verbosity: run.config.verbosity,
@@ -19,15 +18,19 @@ export function controllerFor({ execution: { run }, host, task }: TaskRun): Cont
         .finally(() => run.background.delete(ended));
       run.background.add(ended);
     },
-    addHost: (name, groups, variables) =>
-      reconciled([
+    addHost(name, groups, variables) {
+      if (argumentsFromHost) for (const variable of variables.keys()) run.addedFromHosts.add(variable);
+      return changeInventory(() => [
         inventory.addHost(name, variables, task.position),
-        ...groups.map((group) => inventory.addToGroup(name, group)),
-      ]),
-    joinGroup: (group, parents) =>
-      reconciled([
+        ...groups.map((group) => inventory.addToGroup(name, inventory.validGroupName(group))),
+      ]);
+    },
+    joinGroup(name, parents) {
+      const group = inventory.validGroupName(name);
+      return changeInventory(() => [
         inventory.addToGroup(host, group),
-        ...parents.map((parent) => inventory.addChild(parent, group, task.position)),
-      ]),
+        ...parents.map((parent) => inventory.addChild(inventory.validGroupName(parent), group, task.position)),
+      ]);
+    },
   };
 }

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../core/errors.js';
 import type { Loop } from '../../playbook/tree.js';
+import { UndefinedVariableError } from '../../template/errors.js';
 import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
-import type { Dict } from '../../values/value.js';
+import type { Dict, Value } from '../../values/value.js';
 import type { TaskReport } from '../events.js';
 import { hostLayer } from '../variables/viewpoint.js';
 import { attempt, skippedBy } from './attempt.js';
@@ -86,9 +87,11 @@ export async function executeTask(taskRun: TaskRun): Promise<TaskOutcome> {
   try {
     items = loopItems(taskRun, loop);
   } catch (error) {
-    return single(skippedAnyway(taskRun) ?? failureOutcome(error));
+    return single((error instanceof UndefinedVariableError && skippedAnyway(taskRun)) || failureOutcome(error));
   }
   const rounds = await runRounds(taskRun, loop, items);
+  const last = rounds.at(-1);
+  if (last?.isBroken) return { result: last.result, rounds: [last], isLoop: false };
   return { result: summary(rounds), rounds, isLoop: true };
 }
 
@@ -114,12 +117,12 @@ async function runRounds(taskRun: TaskRun, loop: Loop, items: LoopItems): Promis
     const scope = taskRun.scope.with(hostLayer(previous)).with(hostLayer(loopVariables, items.fromHost));
     const itemRun = { ...taskRun, scope };
     const outcome = await pausedAttempt(itemRun, rounds.length > 0 ? loop : undefined);
+    if (outcome.isBroken) return [...rounds, roundOf(itemRun, outcome)];
     if (task.register && !holds(outcome.result, 'skipped')) previous.set(task.register, new Map(outcome.result));
     for (const [name, value] of loopVariables) outcome.result.set(name, value);
     const plain = roundOf(itemRun, outcome);
-    const label = plain.isHidden
-      ? 'None'
-      : withoutSecrets(labelOf(itemRun, loop, loopVariables, items), outcome.secrets ?? []);
+    const text = labelOf(itemRun, loop, loopVariables.get(items.loopVariable)!, outcome.result);
+    const label = plain.isHidden ? 'None' : withoutSecrets(text, outcome.secrets ?? []);
     const round = { ...plain, loopVariables, loopFromHost: items.fromHost, label };
     rounds.push(round);
     run.emit({ type: 'item-result', label, ...reportOf(itemRun, round) });
@@ -144,14 +147,24 @@ function breaks({ task, scope }: TaskRun, { breakWhen }: Loop, result: Dict): bo
   try {
     return !new Keywords(task, scope).firstUnmet(breakWhen);
   } catch (error) {
-    for (const [name, value] of failureOutcome(error).result) result.set(name, value);
+    failItem(result, error);
     return true;
   }
 }
 
-function labelOf({ scope }: TaskRun, { control }: Loop, variables: Dict, { loopVariable }: LoopItems): string {
+function labelOf({ scope }: TaskRun, { control }: Loop, item: Value, result: Dict): string {
   const written = control.get('label');
-  return pyStr(written === undefined ? variables.get(loopVariable)! : scope.templar.resolveLeniently(written));
+  try {
+    return pyStr(written === undefined ? item : scope.templar.resolve(written));
+  } catch (error) {
+    // A skipped item need not have what the label names.
+    if (!holds(result, 'skipped')) failItem(result, error);
+    return 'None';
+  }
+}
+
+function failItem(result: Dict, error: unknown): void {
+  for (const [name, value] of failureOutcome(error).result) result.set(name, value);
 }
 
 function summary(rounds: readonly Round[]): Dict {

@@ -27,7 +27,7 @@ export async function invoke(
   const isQuiet = keywords.flag('no_log') ?? run.config.noLog;
   let secrets: readonly string[] = [];
   const context: ModuleContext = {
-    controller: controllerFor(taskRun),
+    controller: controllerFor(taskRun, given.fromHost),
     hostName: delegate ?? hostName,
     host,
     ownConnection: () => taskConnection(taskRun, hostName),

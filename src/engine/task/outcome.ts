@@ -23,6 +23,8 @@ export interface Outcome {
   /** Values that must not be shown. */
   readonly secrets?: readonly string[];
   readonly delegatedTo?: string | undefined;
+  /** The task's own text is at fault, rather than what its module did. That ends a loop. */
+  readonly isBroken?: boolean;
   readonly notify?: readonly string[];
   /** The resolved options of a dynamic include. */
   readonly include?: Dict;
@@ -38,8 +40,11 @@ export function statusOf(result: Dict): TaskStatus {
 
 /** The result that an error stands for. Whatever is not the task's own failure is thrown on. */
 export function failureOutcome(error: unknown): Outcome {
-  if (error instanceof ModuleFailure)
-    return { result: toDict({ changed: false, msg: error.message, ...error.result, failed: true }) };
+  if (error instanceof ModuleFailure) {
+    // `fail` and `assert` may have a list or mapping for a message.
+    const msg = typeof error.result.msg === 'object' ? error.result.msg : error.message;
+    return { result: toDict({ changed: false, ...error.result, failed: true, msg }) };
+  }
   if (error instanceof FindingsError) {
     const kind = error instanceof UnreachableError ? { unreachable: true, changed: false } : { failed: true };
     const msg = error.findings.map(({ message, evidence, fix }) => [message, ...evidence, fix].join('\n')).join('\n');

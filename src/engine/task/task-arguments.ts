@@ -4,6 +4,7 @@ import { collectionsOf } from '../../playbook/context.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Dict, type Value } from '../../values/value.js';
 import type { Module } from '../module.js';
+import type { VariableScope } from '../variables/scope.js';
 import type { TaskRun } from './task-run.js';
 
 export interface GivenArguments {
@@ -21,7 +22,7 @@ export function moduleOf({ task, scope, execution }: TaskRun): Promise<Module> {
   if (name !== undefined) return execution.modules[name]!();
   throw new InputError(`tsprov does not have the module ${written}`, {
     position: task.position,
-    fix: 'docs/compatibility.md lists the modules that it has.',
+    fix: 'docs/compatibility-reference.md lists the modules that it has.',
   });
 }
 
@@ -32,13 +33,24 @@ function withoutOmitted(value: Value, omit: string): Value {
   return new Map(kept.map(([key, item]) => [key, withoutOmitted(item, omit)]));
 }
 
-function defaultsFor({ task, execution, scope }: TaskRun, module: Module): Dict | undefined {
+/** The modules that this one stands for, and whose defaults it takes too. */
+function standsFor({ name }: Module, scope: VariableScope): string[] {
+  if (name === 'ansible.builtin.setup') return ['ansible.builtin.gather_facts'];
+  const facts = name === 'ansible.builtin.package' ? scope.lookup('ansible_facts') : undefined;
+  return isDict(facts) && facts.has('pkg_mgr') ? [`ansible.builtin.${pyStr(facts.get('pkg_mgr')!)}`] : [];
+}
+
+function defaultsFor({ task, execution, scope }: TaskRun, module: Module): Dict {
   const { moduleNames } = execution.services;
   const entries = task.context.moduleDefaults.flatMap((defaults) => [...defaults]);
-  const [, written] =
-    entries.findLast(([name]) => moduleNames.resolve(pyStr(name), collectionsOf(task.context)) === module.name) ?? [];
-  const defaults = written === undefined || isDict(written) ? written : scope.templar.resolve(written);
-  return isDict(defaults) ? defaults : undefined;
+  const defaultsOf = (wanted: string): [Value, Value][] => {
+    const isWanted = ([name]: [Value, Value]): boolean =>
+      (moduleNames.resolve(pyStr(name), collectionsOf(task.context)) ?? name) === wanted;
+    const written = entries.findLast(isWanted)?.[1] ?? null;
+    const defaults = isDict(written) ? written : scope.templar.resolve(written);
+    return isDict(defaults) ? [...defaults] : [];
+  };
+  return new Map([...standsFor(module, scope), module.name, task.action.name ?? module.name].flatMap(defaultsOf));
 }
 
 /** Arguments given as one template. Text that it gives is split into options, but never evaluated again. */
@@ -57,6 +69,13 @@ export function resolveArguments(taskRun: TaskRun, module: Module | undefined): 
   const { omit } = execution.run;
   const whole = templatedArguments(taskRun);
   let { fromHost } = whole;
+  const expression = [...whole.values.keys()].map(pyStr).find((key) => module?.arguments[key]?.untemplated);
+  if (fromHost && expression !== undefined) {
+    throw new InputError(`'${expression}' is made of text from a host, and so cannot be evaluated`, {
+      position: task.position,
+      fix: `Write '${expression}' in the task itself.`,
+    });
+  }
   const resolveAll = (written: Dict | undefined): [Value, Value][] =>
     Array.from(written ?? [], ([writtenKey, value]) => {
       const key = pyStr(scope.templar.resolve(writtenKey));

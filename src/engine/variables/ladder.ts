@@ -1,7 +1,7 @@
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { InputError } from '../../core/errors.js';
+import { formatPosition } from '../../core/source.js';
 import { asList } from '../../playbook/fields.js';
-import { missingFile } from '../../playbook/loader.js';
 import { findInSearchPath, isFile } from '../../playbook/locate.js';
 import { UndefinedVariableError } from '../../template/errors.js';
 import type { Templar } from '../../template/templar.js';
@@ -22,9 +22,10 @@ export function ladder(viewpoint: Viewpoint, templarOver: (layers: readonly Laye
   const record = host === undefined ? undefined : store.of(host);
   const ofPlay = play ? layersOfPlay(play.contents.publicRoles) : NO_ROLE;
   const ofRole = context?.role ? layersInside(context.role) : NO_ROLE;
+  const inventoryLayers = host === undefined ? [] : run.inventory.variableLayers(host, playbookDir);
   const below = [
     ...own([viewpoint.defaults, ...ofPlay.defaults, ...ofRole.defaults]),
-    ...own(host === undefined ? [] : run.inventory.variableLayers(host, playbookDir)),
+    ...inventoryLayers.map((values) => ({ values, isFromHost: (name: string) => run.addedFromHosts.has(name) })),
     ...(record && run.config.injectFactsAsVars ? [hostLayer(record.facts)] : []),
     ...own([context?.play.vars, play?.prompted]),
   ];
@@ -68,8 +69,9 @@ function readVarsFile({ run, store, host, context }: Viewpoint, entry: Value, te
   }
   const path = names.map((name) => findInSearchPath([directory], 'vars', name)).find((found) => found && isFile(found));
   if (path === undefined) {
-    if (host === undefined) return undefined;
-    throw missingFile(`vars file ${names.map((name) => join(directory, name)).join(' or ')} was not found`, position);
+    const message = `The vars file ${names.map((name) => resolve(directory, name)).join(' or ')} was not found`;
+    if (host !== undefined) run.templates.warn?.(`${formatPosition(position)}: ${message}`);
+    return undefined;
   }
   const data = run.readData(path);
   if (data === null || isDict(data)) return data ?? undefined;

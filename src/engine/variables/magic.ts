@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { allDependencies } from '../../playbook/tree.js';
 import { toDict } from '../../values/plain.js';
 import type { Value } from '../../values/value.js';
@@ -19,8 +20,20 @@ const playRoles = ({ play }: Viewpoint): string[] | undefined =>
   play?.contents.publicRoles.map(({ fullName }) => fullName);
 const dependentRoles = ({ play }: Viewpoint): string[] | undefined =>
   play && [...new Set(play.contents.publicRoles.flatMap(allDependencies).map(({ fullName }) => fullName))];
-const parentRoles = ({ context }: Viewpoint, field: 'fullName' | 'path'): string[] | undefined =>
-  context?.role?.parents.length ? context.role.parents.toReversed().map((role) => role[field]) : undefined;
+
+/** The roles that include this one, nearest first. Depending on a role does not count. */
+function parentRoles({ context }: Viewpoint, field: 'fullName' | 'path'): string[] | undefined {
+  const chain = context?.role ? [...context.role.parents, context.role] : [];
+  const including = chain.slice(0, -1).filter((role, index) => !role.dependencies.includes(chain[index + 1]!));
+  return including.length > 0 ? including.reverse().map((role) => role[field]) : undefined;
+}
+
+function uuidOf(text: string): string {
+  return createHash('sha256')
+    .update(text)
+    .digest('hex')
+    .replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
+}
 
 /** The variables that the engine supplies and nothing overrides. Each is computed only when it is named. */
 export const MAGIC_VARIABLES: ReadonlyMap<string, Magic> = new Map(
@@ -33,6 +46,7 @@ export const MAGIC_VARIABLES: ReadonlyMap<string, Magic> = new Map(
     omit: ({ run }) => run.omit,
     playbook_dir: ({ playbookDir }) => playbookDir ?? process.cwd(),
     ansible_version: ansibleVersion,
+    ansible_playbook_python: () => '/usr/bin/python3',
     ansible_config_file: ({ run }) => run.config.configFile ?? null,
     ansible_inventory_sources: ({ run }) => run.inventory.sources,
     ansible_verbosity: ({ run }) => BigInt(run.config.verbosity),
@@ -45,6 +59,7 @@ export const MAGIC_VARIABLES: ReadonlyMap<string, Magic> = new Map(
     ansible_search_path: (viewpoint) => viewpoint.context && searchPath(viewpoint),
     role_name: ({ context }) => context?.role?.name,
     role_path: ({ context }) => context?.role?.path,
+    role_uuid: ({ context }) => context?.role && uuidOf(context.role.identity),
     ansible_role_name: ({ context }) => context?.role?.fullName,
     ansible_collection_name: ({ context }) => context?.role && (context.role.collection ?? null),
     ansible_parent_role_names: (viewpoint) => parentRoles(viewpoint, 'fullName'),

@@ -10,7 +10,7 @@ import { ladder } from './ladder.js';
 import { MAGIC_VARIABLES } from './magic.js';
 import type { Layer, Viewpoint } from './viewpoint.js';
 
-const VIEWS = new Set(['hostvars', 'vars', 'ansible_facts']);
+const VIEWS = new Set(['hostvars', 'vars', 'ansible_facts', 'ansible_delegated_vars']);
 
 /** Looks a name up through the layers. Nothing is merged or copied, so a scope costs the same for any inventory. */
 export class VariableScope implements Scope {
@@ -31,11 +31,15 @@ export class VariableScope implements Scope {
     return new VariableScope({ ...this.viewpoint, locals }, [...this.layers, layer]);
   }
 
+  delegatedTo(delegate: string): VariableScope {
+    return new VariableScope({ ...this.viewpoint, delegate }, this.layers);
+  }
+
   lookup(name: string): Value | undefined {
     const magic = this.magic(name);
     if (magic !== undefined) return magic;
     const written = this.written(name);
-    return written === undefined ? this.connectionDefault(name) : written;
+    return written === undefined ? this.implied(name) : written;
   }
 
   /** What the user or a task has set, without the engine's own variables. */
@@ -74,20 +78,27 @@ export class VariableScope implements Scope {
     return MAGIC_VARIABLES.get(name)?.(viewpoint);
   }
 
-  /** A task sees how it connects even where no variable says so. */
-  private connectionDefault(name: string): Value | undefined {
-    const { context, host, run } = this.viewpoint;
+  /** A task sees how it connects, to its delegate if it has one, even where no variable says so. */
+  private implied(name: string): Value | undefined {
+    const { context, host, delegate, run } = this.viewpoint;
     if (!context || host === undefined) return undefined;
-    switch (name) {
-      case 'ansible_host':
-        return this.written('ansible_ssh_host') ?? host;
-      case 'ansible_connection':
-        return context.keywords.get('connection') ?? run.config.transport;
-      case 'ansible_user':
-        return this.written('ansible_ssh_user') ?? context.keywords.get('remote_user') ?? run.config.remoteUser;
-      default:
-        return undefined;
-    }
+    if (name === 'environment') return [...context.environment];
+    if (name === 'ansible_delegated_vars')
+      return delegate && new Map([[delegate, new ScopeView(this.ofHost(delegate))]]);
+    const [, setting] = /^ansible_(?:ssh_)?(host|connection|user|port)$/.exec(name) ?? [];
+    if (setting === undefined) return undefined;
+    const target = delegate === undefined ? this : this.ofHost(delegate);
+    const written = target.written(`ansible_${setting}`) ?? target.written(`ansible_ssh_${setting}`);
+    if (written !== undefined) return target === this ? written : target.templar.resolve(written);
+    const { keywords } = context;
+    if (setting === 'host') return delegate ?? host;
+    if (setting === 'connection') return keywords.get('connection') ?? run.config.transport;
+    if (setting === 'user') return keywords.get('remote_user') ?? run.config.remoteUser;
+    return keywords.get('port') ?? (run.config.remotePort && BigInt(run.config.remotePort));
+  }
+
+  private ofHost(host: string): VariableScope {
+    return new VariableScope({ ...this.viewpoint, host, delegate: undefined });
   }
 }
 

@@ -20,6 +20,7 @@ export interface Viewpoint {
   /** For the playbook's group_vars and host_vars. */
   readonly playbookDir?: string | undefined;
   readonly host?: string | undefined;
+  readonly delegate?: string | undefined;
   readonly play?: PlayView | undefined;
   readonly context?: TaskContext | undefined;
   readonly defaults?: Dict | undefined;

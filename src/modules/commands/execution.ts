@@ -127,7 +127,7 @@ _tsprov_status=$?
 exit $_tsprov_status`;
 }
 
-function startFailure({ exitCode, stdout }: CommandResult, { chdir, shown }: Execution): ModuleFailure {
+function startFailure({ exitCode, stdout }: CommandResult, { chdir, shown }: ShownExecution): ModuleFailure {
   if (exitCode === NO_FOLDER) {
     const cause = `[Errno 2] ${ERRORS[2]}: b'${chdir}'`;
     return new ModuleFailure(`Unable to change directory before execution: ${cause}`, {

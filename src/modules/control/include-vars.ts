@@ -40,7 +40,7 @@ function filesBelow(folder: string, levels: number): string[] {
 }
 
 function findInFolder(name: string, args: Options, { templar }: ModuleContext): string[] {
-  const folder = templar.files.find('vars', name);
+  const folder = templar.files.find(templar.variable('role_path') === undefined ? '' : 'vars', name);
   if (folder === undefined) throw failure(`${name} directory does not exist`);
   if (!isFolder(folder)) throw failure(`${folder} is not a directory`);
   const { ignore_files: ignore = [] } = args;

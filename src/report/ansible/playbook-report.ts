@@ -40,6 +40,8 @@ export class PlaybookReport {
       case 'task-start':
         if (this.config.displayOkHosts && this.config.displaySkippedHosts) this.head(event.task);
         return;
+      case 'meta':
+        return this.showMeta(event);
       case 'included':
         return this.showInclude(event);
       case 'retry':
@@ -63,6 +65,13 @@ export class PlaybookReport {
     if (this.config.verbosity >= 2 && position) this.screen.line(`task path: ${formatPosition(position)}`, 'detail');
   }
 
+  private showMeta({ task, host, skipped }: EventOf<'meta'>): void {
+    const { displayOkHosts, displaySkippedHosts } = this.config;
+    if (!displaySkippedHosts || (!skipped && !displayOkHosts)) return;
+    this.head(task);
+    if (skipped) this.screen.line(`skipping: [${host}]`, 'skipped');
+  }
+
   private showInclude({ name, hosts, label }: EventOf<'included'>): void {
     const item = label === undefined ? '' : ` => (item=${label})`;
     this.screen.line(`included: ${name} for ${hosts.join(', ')}${item}`, 'skipped');
@@ -84,7 +93,7 @@ export class PlaybookReport {
 
   private showResult(report: EventOf<'task-result'>): void {
     const { task, host, status, ignored, findings } = report;
-    const hadItems = this.looping.delete(`${task.id} ${host}`);
+    const hadItems = this.looping.delete(`${task.id} ${host}`) && report.result.has('results');
     if (status !== 'failed' && status !== 'unreachable') {
       if (!hadItems || status === 'skipped') this.showSuccess(report, '');
       return;
@@ -102,7 +111,7 @@ export class PlaybookReport {
     const { displayOkHosts, displaySkippedHosts, verbosity, diffContext } = this.config;
     if ((status === 'ok' && !displayOkHosts) || (status === 'skipped' && !displaySkippedHosts)) return;
     this.head(task);
-    if (status === 'ok' && /^ansible\.builtin\.(include_tasks|include_role|meta)$/.test(task.action)) return;
+    if (status === 'ok' && /^ansible\.builtin\.(include_tasks|include_role)$/.test(task.action)) return;
     if (status === 'changed') showDiffs(this.screen, report.diffs, diffContext);
     const isShown = verbosity > 0 ? task.name !== 'Gathering Facts' : report.isShown;
     const start = status === 'skipped' ? `skipping: [${report.host}]` : `${status}: ${hostLabel(report)}`;

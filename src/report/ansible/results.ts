@@ -5,7 +5,7 @@ import type { Dict } from '../../values/value.js';
 
 const DEBUG = 'ansible.builtin.debug';
 const NEVER_SHOWN = ['failed', 'skipped', 'diff', 'invocation', 'warnings'];
-const NOT_SHOWN_BY_DEBUG = ['changed', 'skip_reason', 'ansible_loop_var', 'ansible_index_var', 'ansible_loop'];
+const NOT_SHOWN_BY_DEBUG = ['changed', 'skip_reason'];
 
 /** The part of a result that Ansible prints. */
 export function shownResult({ task, result }: TaskReport): Dict {
