@@ -8,6 +8,7 @@ import { examineCluster, type Examination } from '../cluster/checks/diagnosis.js
 import type { LiveCheck } from '../cluster/checks/live.js';
 import { surveyCluster, type SurveyedCluster } from '../cluster/connect.js';
 import { ArtifactStore } from '../cluster/artifacts/store.js';
+import { isForeign } from '../cluster/checks/host/ownership.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
 import { Supplies } from '../cluster/supplies.js';
@@ -70,10 +71,7 @@ export async function diagnose(open: OpenCluster, checks: readonly LiveCheck[], 
 
 /** A setting that tsprov does not know is no fault of a cluster that another tool built. */
 function ofInventory({ deferred }: OpenCluster, { cluster }: SurveyedCluster): Finding[] {
-  const isForeign = cluster.hosts.some(
-    ({ survey: { installed } }) => !installed.byTsprov && (installed.etcd || installed.kubelet),
-  );
-  return deferred.map((found) => (isForeign ? { ...found, severity: 'warning' } : found));
+  return cluster.hosts.some(isForeign) ? deferred.map((found) => ({ ...found, severity: 'warning' })) : [...deferred];
 }
 
 /** Runs a step of `apply`. If it stops at a symptom, the error holds the whole chain from the root cause. */

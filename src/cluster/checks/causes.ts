@@ -22,11 +22,18 @@ const anywhere = (codes: readonly string[], about?: RegExp): Cause => ({ ...here
 const HOST_DOWN = ['ssh-unreachable'];
 const CERTIFICATES = ['ca-mismatch', 'pki-files-missing', 'cert-expired', 'cert-san-missing'];
 const ADDRESS = ['ip-not-on-host', 'node-address-changed', 'stale-facts'];
-const RESOURCES = ['disk-full', 'filesystem-read-only', 'memory-low', 'arch-mismatch'];
+const RESOURCES = ['disk-full', 'filesystem-read-only', 'filesystem-noexec', 'memory-low', 'arch-mismatch'];
 const DATA = ['cluster-id-mismatch', 'etcd-data-damaged', 'etcd-data-missing', 'member-removed'];
 const PATH = ['access-ip-unreachable', 'peer-name-unresolvable', 'mtu-black-hole', 'proxy-intercepts-cluster'];
 const PEER_PATH = ['peer-port-blocked', 'peer-source-rewritten', ...PATH];
-const POD_PATH = ['forwarding-blocked', 'overlay-port-blocked', 'pod-network-blocked', 'cidr-overlap'];
+const POD_PATH = [
+  'forwarding-blocked',
+  'nodes-not-on-one-link',
+  'mtu-black-hole',
+  'kernel-module-missing',
+  'pod-network-blocked',
+  'cidr-overlap',
+];
 
 const OF_ETCD = /\betcd( CA|\.service| on| has)|\/etcd\/|\b23(79|80)\b/;
 const OF_KUBERNETES = /(Kubernetes|front-proxy) CA|\/kubernetes\/|service-account/;
@@ -64,7 +71,7 @@ export const LINKS: readonly Link[] = [
     causes: [
       anywhere(['quorum-lost', 'etcd-alarm']),
       here(CERTIFICATES, OF_ETCD),
-      anywhere(['client-port-blocked', 'port-blocked'], /\b2379\b/),
+      anywhere(['etcd-client-port-blocked', 'peer-name-unresolvable', 'mtu-black-hole']),
       anywhere(['member-unhealthy', 'etcd-data-missing', 'access-ip-unreachable', ...HOST_DOWN]),
       anywhere(['unit-failed', ...CERTIFICATES], OF_ETCD),
     ],
@@ -73,7 +80,13 @@ export const LINKS: readonly Link[] = [
     codes: ['unit-failed'],
     about: OF_NODE_SERVICE,
     causes: [
-      here(['swap-enabled', 'cgroup-driver-mismatch', ...RESOURCES]),
+      here([
+        'swap-enabled',
+        'cgroup-driver-mismatch',
+        'cgroup-controllers-missing',
+        'kernel-module-missing',
+        ...RESOURCES,
+      ]),
       here(CERTIFICATES, OF_KUBERNETES),
       here(['port-in-use'], /\b102\d\d\b/),
     ],
@@ -94,8 +107,8 @@ export const LINKS: readonly Link[] = [
     causes: [
       here(HOST_DOWN),
       ...POD_CANNOT_START,
-      here(['image-unavailable', 'component-down', 'partial-bootstrap']),
-      anywhere(['api-endpoint-unreachable', 'api-port-blocked']),
+      here(['image-unavailable', 'component-down', 'duplicate-hostname', 'partial-bootstrap']),
+      anywhere(['api-endpoint-unreachable']),
     ],
   },
   {

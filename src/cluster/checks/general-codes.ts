@@ -22,10 +22,6 @@ export const inputCodes: CodeTable = {
     meaning: 'A variable such as `ansible_port` or `ansible_connection` has a value that cannot be used.',
     fix: 'Set it as the finding says.',
   },
-  'duplicate-hostname': {
-    meaning: 'Two hosts would have the same node or member name.',
-    fix: 'Give each its own `kube_override_hostname` or `etcd_member_name`.',
-  },
   'etcd-even-count': {
     meaning: 'A warning: an even number of members survives no more losses than one fewer would.',
     fix: 'List an odd number of hosts in the `etcd` group.',
@@ -55,6 +51,7 @@ export const inputCodes: CodeTable = {
     meaning: "A warning: `ip=` or `access_ip=` stands behind a `#` on a host's line, and so is not set.",
     fix: 'Remove the `#` if the address is meant.',
   },
+  'limit-empty': { meaning: '`--limit` matches no host of the inventory.', fix: 'Correct the pattern.' },
   'module-unknown': {
     meaning: 'A task names a module that tsprov does not have.',
     fix: 'Correct the name, or use another module.',
@@ -62,6 +59,11 @@ export const inputCodes: CodeTable = {
   'role-group-empty': {
     meaning: 'The `etcd` or `kube_control_plane` group has no host.',
     fix: 'List at least one host in it.',
+  },
+  'setting-fixed': {
+    meaning:
+      'A setting that a running cluster is built on has changed: a range, the DNS domain, the pod network or `kube_cert_dir`.',
+    fix: 'Set it back, or build a new cluster.',
   },
   'template-invalid': { meaning: 'A template has bad syntax, or fails while it is rendered.', fix: AT_THE_LINE },
   'template-plugin-missing': {
@@ -125,14 +127,6 @@ export const loginCodes: CodeTable = {
 };
 
 export const runCodes: CodeTable = {
-  'arch-mismatch': {
-    meaning: "A program was built for another processor than the host's.",
-    fix: 'Correct the URL or the file that supplies it.',
-  },
-  'artifact-unavailable': {
-    meaning: 'A program, manifest or image archive cannot be fetched, or has the wrong checksum.',
-    fix: "Check the version and this machine's network, or name a copy with `tsprov_artifacts_dir`.",
-  },
   'command-failed': { meaning: 'A command failed on a host. The evidence is the end of its output.', fix: RUN_AGAIN },
   interrupted: { meaning: 'The run was stopped by a signal.', fix: 'Run the same command again to finish.' },
   'kubeconfig-unwritable': {

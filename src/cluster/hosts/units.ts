@@ -5,7 +5,7 @@ import { script, sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { printUpcoming, readPrivately, type Forecast } from '../forecast.js';
 import { STATE_DIR } from '../layout.js';
-import { firstFatalLine } from './logs.js';
+import { firstFatalLine, lastFailedRun } from './logs.js';
 import { lines, parseAssignments, readSections } from './read.js';
 import { mustRun, type NamedHost } from './write.js';
 
@@ -145,15 +145,15 @@ export async function describeDeadUnit(
     journal: sh`journalctl --sync; since=$(cut -c1-17 ${startTime})
       journalctl -u ${unit} -b -o cat --no-pager -n 400 \${since:+--since=@$since}`,
   });
-  const log = lines(journal);
-  const fatal = firstFatalLine(log);
+  const log = lastFailedRun(lines(journal));
+  const fatal = state.phase === 'stopped' ? undefined : firstFatalLine(log);
   const ending =
     state.phase === 'stopped' ? 'is stopped' : `died${state.exitStatus ? ` with status ${state.exitStatus}` : ''}`;
   return finding({
     code: 'unit-failed',
     hosts: [name],
     message: `${unit} on ${name} ${ending}${fatal ? `: ${fatal}` : ''}`,
-    evidence: fatal ? [fatal] : log.slice(-5),
+    evidence: fatal ? [fatal] : log.slice(state.phase === 'stopped' ? -1 : -5),
     fix: `Mend that cause and run apply again. The whole log: journalctl -u ${unit} on ${name}.`,
   });
 }

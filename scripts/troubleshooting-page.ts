@@ -1,0 +1,42 @@
+import { format, resolveConfig } from 'prettier';
+import { etcdCodes } from '../src/cluster/checks/etcd/codes.js';
+import { inputCodes, loginCodes, runCodes } from '../src/cluster/checks/general-codes.js';
+import { hostCodes } from '../src/cluster/checks/host/codes.js';
+import { kubernetesCodes } from '../src/cluster/checks/kubernetes/codes.js';
+import type { CodeTable } from '../src/cluster/checks/live.js';
+import { networkCodes } from '../src/cluster/checks/network/codes.js';
+import { pkiCodes } from '../src/cluster/checks/pki/codes.js';
+import { packageFile } from '../src/core/package-files.js';
+
+export const PAGE = packageFile('docs/troubleshooting.md');
+
+export const SECTIONS: Readonly<Record<string, CodeTable>> = {
+  'Inventory, variables and playbooks': inputCodes,
+  'Logging in': loginCodes,
+  Hosts: hostCodes,
+  Network: networkCodes,
+  Certificates: pkiCodes,
+  etcd: etcdCodes,
+  'Kubernetes and services': kubernetesCodes,
+  'The run itself': runCodes,
+};
+
+const INTRODUCTION = `# Troubleshooting
+
+<!-- Generated from the checks' code tables by \`npx tsx scripts/troubleshooting.ts\`. -->
+
+Every problem that tsprov reports has a code, which is never renamed. [\`tsprov doctor\`](doctor.md) finds them, and
+shows each root cause above its consequences. \`tsprov_waive: [CODE]\` turns a check's error into a warning.
+`;
+
+function section([title, table]: [string, CodeTable]): string {
+  const entries = Object.keys(table)
+    .sort()
+    .map((code) => `### \`${code}\`\n\n${table[code]!.meaning}\n\n**Fix:** ${table[code]!.fix}\n`);
+  return [`## ${title}\n`, ...entries].join('\n');
+}
+
+export async function troubleshootingPage(): Promise<string> {
+  const text = [INTRODUCTION, ...Object.entries(SECTIONS).map(section)].join('\n');
+  return format(text, { ...(await resolveConfig(PAGE)), filepath: PAGE, proseWrap: 'always' });
+}

@@ -1,0 +1,18 @@
+import assert from 'node:assert/strict';
+import { firstFatalLine, lastFailedRun } from '../../../src/cluster/hosts/logs.js';
+
+const FAILED = "etcd.service: Failed with result 'exit-code'.";
+const STOPPED = 'etcd.service: Deactivated successfully.';
+
+describe("the fatal line of a unit's journal", () => {
+  const cases: Record<string, string[]> = {
+    'of its only run': ['Starting', 'panic: now', FAILED],
+    'after an earlier failure': ['panic: then', FAILED, 'Starting', 'panic: now', FAILED, 'Starting'],
+    'after a clean stop': ['panic: then', FAILED, 'Started', STOPPED, 'panic: now', FAILED],
+    "logged after systemd's own line": ['panic: then', FAILED, 'Starting', FAILED, 'panic: now'],
+    'before a restart that found its port taken': ['panic: now', FAILED, 'panic: address already in use', FAILED],
+    'before systemd has noticed': ['Starting', 'panic: now'],
+  };
+  for (const [name, journal] of Object.entries(cases))
+    it(name, () => assert.equal(firstFatalLine(lastFailedRun(journal)), 'panic: now'));
+});

@@ -1,0 +1,157 @@
+import assert from 'node:assert/strict';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { assertHealthyEtcd, etcdctl, eventually, onEveryHost } from '../support/cluster.js';
+import { applyEtcd, chainOf, doctor, restartToDie, textOf, useEtcdLab } from '../support/faults.js';
+import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
+
+describe('doctor, on faults of etcd', function () {
+  this.timeout(120_000);
+  const lab = useEtcdLab();
+  const unusedAddress = () => lab().host('node1').address.replace(/\d+$/, '199');
+  const setting = (host: string, name: string, value: string) =>
+    lab().output(host, `sed -i '/^${name}=/d' /etc/etcd.env; echo '${name}=${value}' >> /etc/etcd.env`);
+  const wipe = (host: string) => lab().output(host, 'systemctl stop etcd; rm -r /var/lib/etcd/member');
+
+  it('names one stopped member, then the two without which there is no quorum; apply starts them', async () => {
+    await lab().output('node3', 'systemctl stop etcd');
+    await eventually(() => etcdctl(lab(), 'node1', 'get health'));
+    assert.deepEqual(chainOf(await doctor(lab())), ['unit-failed node3']);
+    await lab().output('node2', 'systemctl stop etcd');
+    const outcome = await doctor(lab());
+    assert.deepEqual(chainOf(outcome), ['quorum-lost node2,node3']);
+    assert.match(textOf(outcome, 'quorum-lost'), /needs 2 of its 3 voters[^]*node2: etcd.service is stopped/);
+    await mustSucceed(applyEtcd(lab()));
+  });
+
+  it('traces a lost quorum to a host that is down and to a member that crashes', async () => {
+    await lab().output('node2', 'systemctl stop ssh etcd');
+    await setting('node3', 'ETCD_SNAPSHOT_COUNT', 'many');
+    await restartToDie(lab(), 'node3');
+    const outcome = await doctor(lab());
+    assert.deepEqual(chainOf(outcome), [
+      'ssh-unreachable node2',
+      'unit-failed node3',
+      'quorum-lost node2,node3 <- unit-failed',
+    ]);
+    assert.match(textOf(outcome, 'unit-failed'), /invalid value "many"/);
+  });
+
+  it('does not take a host without sshd for a member that is down', async () => {
+    await lab().output('node2', 'systemctl stop ssh');
+    assert.deepEqual(chainOf(await doctor(lab())), ['ssh-unreachable node2']);
+  });
+
+  it('traces a lost quorum to a blocked peer port', async () => {
+    await onEveryHost(lab(), 'iptables -I INPUT ! -i lo -p tcp --dport 2380 -j DROP');
+    const chain = chainOf(await doctor(lab()));
+    assert.deepEqual(
+      chain.filter((line) => !line.startsWith('peer-port-blocked')),
+      ['quorum-lost node1,node2,node3 <- peer-port-blocked'],
+    );
+  });
+
+  it('names a member that advertises another URL than its initial cluster lists', async () => {
+    await onEveryHost(lab(), 'systemctl stop etcd; rm -r /var/lib/etcd/member; sed -i s/existing/new/ /etc/etcd.env');
+    assert.deepEqual(blamed(await doctor(lab())), [
+      'partial-bootstrap node1',
+      'partial-bootstrap node2',
+      'partial-bootstrap node3',
+    ]);
+    await setting('node3', 'ETCD_INITIAL_ADVERTISE_PEER_URLS', `https://${unusedAddress()}:2380`);
+    await Promise.all(['node1', 'node2'].map((host) => lab().output(host, 'systemctl start etcd')));
+    await restartToDie(lab(), 'node3');
+    const outcome = await doctor(lab());
+    assert.deepEqual(chainOf(outcome), [
+      'advertise-url-mismatch node3',
+      'unit-failed node3 <- advertise-url-mismatch',
+      'member-unstarted node3 <- unit-failed',
+    ]);
+    assert.match(outcome.findings[0]!.source!, /hosts\.yaml:\d+/);
+  });
+
+  it('names a member that was set up with the address of an earlier machine', async () => {
+    await onEveryHost(lab(), 'systemctl stop etcd; rm -r /var/lib/etcd/member; sed -i s/existing/new/ /etc/etcd.env');
+    await lab().output('node3', `sed -i 's/${lab().host('node3').address}:/${unusedAddress()}:/g' /etc/etcd.env`);
+    await Promise.all(['node1', 'node2'].map((host) => lab().output(host, 'systemctl start etcd')));
+    await restartToDie(lab(), 'node3');
+    assert.deepEqual(chainOf(await doctor(lab())), [
+      'stale-facts node3',
+      'unit-failed node3 <- stale-facts',
+      'member-unstarted node3 <- unit-failed',
+    ]);
+  });
+
+  it("names the host with another cluster's data, and apply stops before it writes", async () => {
+    await wipe('node3');
+    await setting('node3', 'ETCD_INITIAL_CLUSTER', `node3=https://${lab().host('node3').address}:2380`);
+    await setting('node3', 'ETCD_INITIAL_CLUSTER_STATE', 'new');
+    await lab().output('node3', 'systemctl start etcd');
+    assert.deepEqual(chainOf(await doctor(lab())), ['cluster-id-mismatch node3']);
+    const refused = await tsprovJson(applyEtcd(lab()));
+    assert.deepEqual(chainOf(refused), ['cluster-id-mismatch node3']);
+    assert.doesNotMatch(refused.progress, /changed/);
+  });
+
+  it('names a member whose data is gone', async () => {
+    await wipe('node3');
+    await eventually(() => etcdctl(lab(), 'node1', 'get health'));
+    assert.deepEqual(chainOf(await doctor(lab())), [
+      'etcd-data-missing node3',
+      'unit-failed node3 <- etcd-data-missing',
+    ]);
+  });
+
+  it('names a voter that never started, also when it costs the quorum', async () => {
+    await eventually(() =>
+      etcdctl(lab(), 'node1', `member add ghost --peer-urls https://${lab().host('node1').address}:2399`),
+    );
+    assert.deepEqual(chainOf(await doctor(lab())), ['member-unstarted']);
+    await lab().output('node3', 'systemctl stop etcd');
+    assert.deepEqual(chainOf(await doctor(lab())), ['member-unstarted', 'quorum-lost node3 <- member-unstarted']);
+  });
+
+  it('names a member that has left the inventory', async () => {
+    const shorter = join(lab().dir, 'shorter.yaml');
+    await writeFile(
+      shorter,
+      (await readFile(lab().inventory, 'utf8')).replace(/^ +node3:\s*\n(?! +ansible_host)/gm, ''),
+    );
+    const outcome = await tsprovJson(['doctor', '-i', shorter]);
+    assert.deepEqual(chainOf(outcome), ['member-stale node3']);
+    assert.match(outcome.findings[0]!.fix, /member remove [0-9a-f]+$/);
+  });
+
+  it('names a member whose address has changed, and apply moves it', async () => {
+    const moved = [
+      '-e',
+      JSON.stringify({ ip: `{{ '${unusedAddress()}' if inventory_hostname == 'node3' else ansible_host }}` }),
+    ];
+    await lab().output('node3', `ip address add ${unusedAddress()}/32 dev eth0`);
+    await mustSucceed(applyEtcd(lab(), ...moved));
+    await lab().output('node3', `ip address del ${unusedAddress()}/32 dev eth0`);
+    await restartToDie(lab(), 'node3');
+    await eventually(() => etcdctl(lab(), 'node1', 'get health'));
+    assert.deepEqual(chainOf(await doctor(lab())), [
+      'node-address-changed node3',
+      'unit-failed node3 <- node-address-changed',
+    ]);
+    await mustSucceed(applyEtcd(lab()));
+    await assertHealthyEtcd(lab(), 3);
+  });
+
+  it('warns of a database that is nearly full, and names the alarm once it is', async () => {
+    const put = (key: string, bytes: number) =>
+      `head -c ${bytes} /dev/zero | tr '\\0' x | /usr/local/bin/etcdctl.sh put ${key}`;
+    await lab().output('node1', put('large', 900_000));
+    await setting('node1', 'ETCD_QUOTA_BACKEND_BYTES', '1000000');
+    await lab().output('node1', 'systemctl restart etcd');
+    const warned = await doctor(lab());
+    assert.deepEqual(blamed(warned), []);
+    assert.match(textOf(warned, 'etcd-nearly-full'), /^warning node1:/);
+    await lab().output('node1', `! ${put('more', 900_000)}`);
+    const outcome = await doctor(lab());
+    assert.deepEqual(chainOf(outcome), ['etcd-alarm node1']);
+    assert.match(outcome.findings[0]!.message, /NOSPACE/);
+  });
+});
