@@ -19,17 +19,14 @@ describe('doctor, on faults of Kubernetes', function () {
       const outcome = await doctor(lab());
       assert.deepEqual(withoutControllers(chainOf(outcome)), expected);
       return outcome;
-    }, 45);
+    }, 25);
 
   before(() => electQuickly(lab()));
 
   it('sees that an installation stopped halfway', async () => {
-    await lab().output(
-      'node1',
-      'ln -s /dev/null /etc/systemd/system/pod-bridge.service; mkdir -p /etc/containerd/config.toml',
-    );
+    await lab().output('node1', 'mkdir -p /etc/containerd; touch /etc/containerd/certs.d');
     assert.equal((await tsprovJson(apply())).ok, false);
-    await lab().output('node1', 'rm /etc/systemd/system/pod-bridge.service; rmdir /etc/containerd/config.toml');
+    await lab().output('node1', 'rm /etc/containerd/certs.d');
     const roots = chainOf(await doctor(lab())).filter((line) => !line.includes('<-'));
     assert.deepEqual([...new Set(roots.map((line) => line.split(' ')[0]))], ['partial-bootstrap']);
   });
@@ -95,14 +92,14 @@ describe('doctor, on faults of Kubernetes', function () {
       const outcome = await doctor(lab());
       assert.deepEqual(chainOf(outcome), ['component-down node1']);
       assert.match(textOf(outcome, 'component-down'), /kube-scheduler .*unknown flag: --no-such-flag/);
-    }, 45);
+    }, 25);
     await spoil('kube-apiserver');
     await eventually(async () => {
       assert.match(
         textOf(await untilDoctorSays(['apiserver-down node1']), 'apiserver-down'),
         /unknown flag: --no-such-flag/,
       );
-    }, 45);
+    }, 25);
   });
 
   const lostQuorum = [

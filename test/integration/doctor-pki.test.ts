@@ -4,7 +4,7 @@ import { mkdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { $ } from 'zx/core';
 import { createAuthority, issueLeaf, type KeyPair, type LeafProfile } from '../../src/cluster/pki/certificates.js';
-import { assertHealthyEtcd, eventually, onEveryHost } from '../support/cluster.js';
+import { assertHealthyEtcd, etcdctl, eventually, onEveryHost } from '../support/cluster.js';
 import { applyEtcd, chainOf, doctor, putFile, restartToDie, SSL, textOf, useEtcdLab } from '../support/faults.js';
 import { blamed, mustSucceed, tsprov, tsprovJson } from '../support/tsprov.js';
 
@@ -77,7 +77,8 @@ describe('doctor, on faults of certificates', function () {
     const [old, other] = [await lab().output('node1', `cat ${SSL}/ca.pem`), await newAuthority()];
     await putPair('node1', `${SSL}/ca`, other);
     await putPair('node1', `${SSL}/member-node1`, await memberPair('node1', {}, other));
-    await lab().output('node1', 'systemctl restart --no-block etcd');
+    await lab().output('node1', 'systemctl stop etcd; systemctl start --no-block etcd');
+    await eventually(() => etcdctl(lab(), 'node2', 'get health'));
     await lab().output('node2', 'mv /usr/local/bin/etcdutl /root/');
     const refused = await tsprovJson(applyEtcd(lab()));
     await lab().output('node2', '! test -e /usr/local/bin/etcdutl && mv /root/etcdutl /usr/local/bin/');
@@ -156,7 +157,8 @@ describe('doctor, on faults of certificates', function () {
       );
       await lab().output('node3', 'systemctl stop etcd');
       await eventually(
-        async () => assert.deepEqual(chainOf(await doctor(lab(), '--tags', 'etcd')), ['member-unhealthy node3']),
+        async () =>
+          assert.deepEqual(chainOf(await tsprovJson(['status', '-i', lab().inventory])), ['member-unhealthy node3']),
         10,
       );
     } finally {

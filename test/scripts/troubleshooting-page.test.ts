@@ -20,7 +20,10 @@ describe('docs/troubleshooting.md', () => {
   });
 
   it('has every code that the source emits', () => {
-    const places = source.match(CODE_PLACES)!.map((place) => place.replace(/[!=]== '[^']*'/g, ''));
+    const valueOf = (constant: string) => new RegExp(`const ${constant} = ('[^']*')`).exec(source)?.[1] ?? '';
+    const places = source
+      .match(CODE_PLACES)!
+      .map((place) => place.replace(/[!=]== '[^']*'/g, '').replace(/\b[A-Z_]{4,}\b/g, valueOf));
     const emitted = new Set(places.flatMap((place) => place.match(/(?<=')[a-z0-9]+(-[a-z0-9]+)+(?=')/g) ?? []));
     assert.ok(emitted.has('quorum-lost') && emitted.has('ssh-auth-failed'));
     assert.deepEqual(

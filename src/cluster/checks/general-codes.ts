@@ -26,6 +26,10 @@ export const inputCodes: CodeTable = {
     meaning: 'A warning: an even number of members survives no more losses than one fewer would.',
     fix: 'List an odd number of hosts in the `etcd` group.',
   },
+  'file-missing': {
+    meaning: 'A playbook, a role or an included file does not exist.',
+    fix: 'Correct the name, or create the file.',
+  },
   'group-name-legacy': {
     meaning: 'A warning: a group has its former name, such as `kube-master`. It is honoured.',
     fix: 'Rename it as the finding says.',
