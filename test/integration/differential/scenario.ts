@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { $ } from 'zx';
+import { packageFile } from '../../../src/core/package-files.js';
 import type { Lab } from '../../../src/lab/index.js';
 import { useLab } from '../../support/lab.js';
 import { withoutPython, withPython } from './images.js';
@@ -26,7 +27,7 @@ export interface Scenario {
 type Observation = Transcript & { state: string[] };
 
 const here = fileURLToPath(new URL('.', import.meta.url));
-const cli = process.env.SYS_CLI ?? join(here, '../../../dist/cli.js');
+const cli = packageFile('dist/cli.js');
 /** With the path of `ansible-playbook` in this variable, the suite records instead of comparing. */
 const ansible = process.env.TSPROV_RECORD_WITH;
 const PASSES = { 'check mode': ['--check'], 'the first run': [], 'the second run': [] };
@@ -82,11 +83,6 @@ export function differential(scenario: Scenario): void {
         const output = await runPlaybook(lab(), join(here, 'scenarios', name, 'playbook.yml'), flags);
         const { stdout: state } = await lab().exec('node1', `exec 2>&1\n${read('scenarios', name, 'state.sh')}`);
         const actual = { ...parseTranscript(output, volatile), state: state.split('\n') };
-        if (process.env.SYS_DUMP)
-          writeFileSync(
-            `/tmp/sys/out/${name}.${ansible ? 'ansible' : 'tsprov'}.${pass}.txt`,
-            `${output}\nSTATE\n${state}`,
-          );
         if (ansible) {
           assert.ok(actual.tasks.length > 0 && actual.tasks.every(({ status }) => status !== 'missing'), output);
           recorded[pass] = actual;
