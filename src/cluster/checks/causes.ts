@@ -62,6 +62,7 @@ export const LINKS: readonly Link[] = [
   { codes: ['node-address-changed', 'stale-facts'], causes: [here(['ip-not-on-host'])] },
   { codes: ['cert-san-missing'], causes: [here(ADDRESS)] },
   { codes: ['cert-expired'], causes: [here(['clock-skew'])] },
+  { codes: ['command-failed'], causes: [here(RESOURCES)] },
   { codes: ['etcd-alarm'], causes: [here(['disk-full'])] },
   { codes: ['unit-failed', 'component-down'], about: /^etcd\b/, causes: MEMBER_CANNOT_START },
   { codes: ['member-unstarted', 'member-unhealthy'], causes: MEMBER_IS_AWAY },

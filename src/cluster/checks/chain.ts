@@ -2,9 +2,6 @@ import type { Finding } from '../../core/findings.js';
 import { LINKS, type Cause, type Pattern } from './causes.js';
 import { withoutRepeats } from './check.js';
 
-/** They say that something did not happen, and never why. */
-const SYMPTOMS = new Set(['wait-timed-out', 'command-failed']);
-
 function matches({ code, message }: Finding, { codes, about }: Pattern): boolean {
   return codes.includes(code) && (about?.test(message) ?? true);
 }
@@ -77,10 +74,9 @@ export function explain(failures: readonly Finding[], diagnosis: readonly Findin
   );
   const causes = causesAmong(withoutRepeats([...news, ...failures]));
   const roots = news.filter((found) => causes.has(found) && !causes.get(found));
-  for (const symptom of failures.filter((found) => SYMPTOMS.has(found.code) && causes.has(found))) {
-    const nearest = news.findLast((found) => sharesHost(found, symptom));
-    causes.set(symptom, nearest ?? (symptom.code === 'wait-timed-out' ? roots[0] : undefined));
-  }
+  // A timeout never says why, so whatever was found is the best guess.
+  for (const timeout of failures.filter((found) => found.code === 'wait-timed-out' && causes.has(found)))
+    causes.set(timeout, news.findLast((found) => sharesHost(found, timeout)) ?? roots[0]);
   const rootOf = (found: Finding, depth = 0): Finding => {
     const cause = causes.get(found);
     return cause && depth < causes.size ? rootOf(cause, depth + 1) : found;

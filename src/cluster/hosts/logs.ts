@@ -27,13 +27,8 @@ const isEnding = (line: string): boolean => isFailure(line) || /: (Deactivated s
 
 /** A unit's journal from the start of the run that failed last: why an earlier one ended may be long mended. */
 export function lastFailedRun(journal: readonly string[]): readonly string[] {
-  const startOfRun = (end: number): number => journal.slice(0, Math.max(end, 0)).findLastIndex(isEnding) + 1;
-  const start = startOfRun(journal.findLastIndex(isFailure));
-  const run = journal.slice(start);
-  // The network checks borrow the ports of a service that is down, and a restart may have met them.
-  const mayHaveMetProbe =
-    isFailure(journal[start - 1] ?? '') && run.some((line) => line.includes('address already in use'));
-  return mayHaveMetProbe ? journal.slice(startOfRun(start - 1), start) : run;
+  const before = journal.slice(0, Math.max(journal.findLastIndex(isFailure), 0));
+  return journal.slice(before.findLastIndex(isEnding) + 1);
 }
 
 // etcd logs JSON, in which a stack trace would bury the cause.

@@ -10,7 +10,6 @@ describe("the fatal line of a unit's journal", () => {
     'after an earlier failure': ['panic: then', FAILED, 'Starting', 'panic: now', FAILED, 'Starting'],
     'after a clean stop': ['panic: then', FAILED, 'Started', STOPPED, 'panic: now', FAILED],
     "logged after systemd's own line": ['panic: then', FAILED, 'Starting', FAILED, 'panic: now'],
-    'before a restart that found its port taken': ['panic: now', FAILED, 'panic: address already in use', FAILED],
     'before systemd has noticed': ['Starting', 'panic: now'],
   };
   for (const [name, journal] of Object.entries(cases))

@@ -59,7 +59,9 @@ export async function dnsFindings(cluster: Cluster, nodes: Nodes, pods: readonly
     return [finding({ code: 'cluster-dns-failing', message, evidence, fix: 'Mend the cause and run apply.' })];
   }
   const askers = cluster.nodes.filter(({ nodeName }) => isReady(nodes.get(nodeName) ?? { status: {} }));
-  const pending = await probeDns({ ...cluster, ...withHosts(cluster, askers) }, ready);
+  const probe = (): ReturnType<typeof probeDns> => probeDns({ ...cluster, ...withHosts(cluster, askers) }, ready);
+  // One lost query is no fault.
+  const pending = (await probe()) && (await probe());
   if (!pending) return [];
   // When no node gets an answer, or a DNS pod's host is away, the fault is not with those that ask.
   const isEveryPodSeen = ready.every(({ spec }) => askers.some(({ nodeName }) => nodeName === spec.nodeName));
