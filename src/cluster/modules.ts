@@ -39,7 +39,9 @@ async function together(...inspections: Promise<Change>[]): Promise<Change> {
   return {
     steps: changes.flatMap(({ steps }) => steps),
     files: changes.flatMap(({ files }) => files ?? []),
-    apply: async (cluster) => void (await allFinished(changes.map((change) => change.apply(cluster)))),
+    async apply(cluster) {
+      await allFinished(changes.map((change) => change.apply(cluster)));
+    },
   };
 }
 

@@ -6,14 +6,14 @@ import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { describeDeadUnit, foreseeServiceState, isAlive, restartService } from '../hosts/units.js';
 import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
-import { ETCD_ENV_FILE } from '../layout.js';
+import { ETCD_CA, ETCD_ENV_FILE, etcdLeafPaths } from '../layout.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { withEtcd } from './client.js';
 import { etcdEnvironment, etcdService } from './configuration.js';
 import { nextStep, type Launch, type Step } from './next.js';
 import { observeEtcd } from './observe.js';
-import { describeStep, foreseeSteps } from './simulate.js';
-import { isHealthy, type EtcdView } from './view.js';
+import { describeStep, foreseeSteps, onceAnswering } from './simulate.js';
+import { isHealthy, type EtcdView, type HostView } from './view.js';
 
 // Below the unit's own start timeout, so that a member without peers is reported as that and not as killed.
 const LIMIT_SECONDS = 50;
@@ -36,12 +36,27 @@ export async function inspectEtcd(cluster: Cluster): Promise<Change> {
   return { steps, diffs: await Promise.all(diffs), apply: convergeEtcd };
 }
 
+/** What `apply` will see, after the files that a plan has left unwritten. */
 async function withForecast(cluster: Cluster, view: EtcdView): Promise<EtcdView> {
+  const { forecast } = cluster;
+  if (!forecast) return view;
   const hosts = view.hosts.map(async (found) => {
     const host = hostNamed(cluster, found.host);
-    return { ...found, service: await foreseeServiceState(host, etcdService(host), found.service, cluster.forecast) };
+    return { ...found, service: await foreseeServiceState(host, etcdService(host), found.service, forecast) };
   });
-  return { ...view, hosts: await Promise.all(hosts) };
+  const foreseen = { ...view, hosts: await Promise.all(hosts) };
+  // etcd reads its certificate at each handshake, so a member that is silent for want of one answers once it is back.
+  const getsCredentials = ({ host }: HostView): boolean => {
+    const leaves = [etcdLeafPaths('admin', host), etcdLeafPaths('member', host)];
+    return (
+      forecast.among(
+        host,
+        [ETCD_CA, ...leaves].map(({ certificate }) => certificate),
+      ).size > 0
+    );
+  };
+  const silent = view.hosts.filter(({ service, answer }) => service.phase === 'running' && !answer);
+  return silent.length > 0 && silent.every(getsCredentials) ? onceAnswering(foreseen) : foreseen;
 }
 
 async function convergeEtcd(cluster: WritableCluster): Promise<void> {

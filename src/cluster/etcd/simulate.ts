@@ -10,6 +10,11 @@ export function foreseeSteps(view: EtcdView): Step[] {
   return isLast ? [step] : [step, ...foreseeSteps(afterStep(view, step))];
 }
 
+/** The view once every member that runs answers. */
+export function onceAnswering(view: EtcdView): EtcdView {
+  return afterStep(view, { kind: 'done' });
+}
+
 export function describeStep(step: Step): string | undefined {
   const names = 'launches' in step ? listNames(step.launches.map(({ host }) => host)) : '';
   switch (step.kind) {

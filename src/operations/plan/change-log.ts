@@ -1,5 +1,6 @@
 import type { Forecast } from '../../cluster/forecast.js';
 import type { RunEvent, TaskReport } from '../../engine/events.js';
+import type { Diff } from '../../engine/module.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Dict } from '../../values/value.js';
 import { plannedDiffs, type PlannedDiff } from './diffs.js';
@@ -15,18 +16,19 @@ export interface PlannedChange {
 }
 
 const FILE_WRITERS = ['ansible.builtin.copy', 'ansible.builtin.template'];
-const COMMANDS = ['ansible.builtin.command', 'ansible.builtin.shell'];
 const CLUSTER_WIDE = /^tsprov\.cluster\.(?!programs$|images$|service$)/;
 
 /** Collects what the tasks of a run in check mode would change, and tells the forecast of their files. */
 export class ChangeLog {
   private readonly plays: string[] = [];
   private readonly reports: TaskReport[] = [];
+  private readonly items: TaskReport[] = [];
 
   constructor(private readonly forecast: Forecast) {}
 
   record(event: RunEvent): void {
     if (event.type === 'play-start') this.plays.push(event.play);
+    if (event.type === 'item-result' && event.status === 'changed') this.items.push(event);
     if (event.type !== 'task-result' || !wouldChange(event)) return;
     this.reports.push(event);
     if (rewritesFile(event)) {
@@ -37,6 +39,10 @@ export class ChangeLog {
   /** Play by play, although plays overlap as they run. */
   changes(secrets: readonly string[]): PlannedChange[] {
     const playOf = ({ task }: TaskReport): number => this.plays.indexOf(task.play);
+    const diffsOf = ({ task, host, diffs }: TaskReport): Diff[] => [
+      ...diffs,
+      ...this.items.filter((item) => item.task.id === task.id && item.host === host).flatMap((item) => item.diffs),
+    ];
     return this.reports
       .toSorted(
         (left, right) =>
@@ -48,15 +54,14 @@ export class ChangeLog {
         task: report.task.name,
         host: CLUSTER_WIDE.test(report.task.action) ? null : report.host,
         steps: stepsOf(report),
-        diffs: plannedDiffs(report.diffs, secrets),
+        diffs: plannedDiffs(diffsOf(report), secrets),
       }));
   }
 }
 
-function wouldChange({ status, task, result }: TaskReport): boolean {
-  // Check mode skips a command without trying it, while a false condition gives a reason.
-  const isUntried = status === 'skipped' && COMMANDS.includes(task.action) && !result.has('skip_reason');
-  return status === 'changed' || isUntried;
+function wouldChange({ status, result }: TaskReport): boolean {
+  // Check mode skips a command that would have run. A false condition or an empty loop does not get as far as naming it.
+  return status === 'changed' || (status === 'skipped' && result.has('cmd'));
 }
 
 /** These modules describe the file that they found only when they leave its content alone. */

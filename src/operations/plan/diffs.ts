@@ -22,7 +22,7 @@ export function plannedDiffs(diffs: readonly Diff[], secrets: readonly string[])
   return diffs
     .filter(({ before, after }) => before !== after && !isNewEntry(before))
     .map(({ before, after, beforeHeader, afterHeader }) => ({
-      name: beforeHeader ?? afterHeader ?? 'attributes',
+      name: beforeHeader ?? afterHeader ?? 'settings',
       patch: patchOf(redact(before, secrets), redact(after, secrets)),
     }));
 }
