@@ -7,6 +7,7 @@ import { parseBoolean } from '../../values/boolean.js';
 import { toDict } from '../../values/plain.js';
 import { pyRepr, pyStr } from '../../values/text.js';
 import { isDict, type Dict, type Value } from '../../values/value.js';
+import { withoutTuples } from '../../values/without-tuples.js';
 import type { TaskRun } from './task-run.js';
 
 export interface LoopItems {
@@ -57,7 +58,8 @@ function extendedVariables(length: number, index: number): Dict {
 
 export function loopItems(taskRun: TaskRun, loop: Loop): LoopItems {
   const { scope, task } = taskRun;
-  const { value: items, fromHost } = itemsOf(taskRun, loop);
+  const { value, fromHost } = itemsOf(taskRun, loop);
+  const items = withoutTuples(value);
   if (!Array.isArray(items)) {
     throw new InputError(
       `Invalid data passed to 'loop', it requires a list, got this instead: ${pyRepr(items).slice(0, 200)}`,

@@ -1,4 +1,5 @@
 import { defineModule, ModuleFailure } from '../../engine/module.js';
+import { withoutTuples } from '../../values/without-tuples.js';
 
 /** `host:port`, or `[address]:port` for IPv6. */
 const WITH_PORT = /^(?:\[(?<address>[^\]]+)\]|(?<plain>[^:]+)):(?<port>\d+)$/;
@@ -18,7 +19,8 @@ export const addHostModule = defineModule({
     if (!args.name) throw new ModuleFailure('name, host or hostname needs to be provided');
     const { address, plain, port } = WITH_PORT.exec(args.name)?.groups ?? {};
     const name = address ?? plain ?? args.name;
-    const variables = port ? new Map(args.variables).set('ansible_ssh_port', BigInt(port)) : args.variables;
+    const given = withoutTuples(args.variables);
+    const variables = port ? new Map(given).set('ansible_ssh_port', BigInt(port)) : given;
     const groups = [...new Set(args.groups.map((group) => group.trim()).filter(Boolean))];
     const changed = controller.addHost(name, groups, variables);
     return { result: { changed, add_host: { host_name: name, groups, host_vars: variables } } };

@@ -2,6 +2,7 @@ import { defineModule, ModuleFailure } from '../../engine/module.js';
 import { isVariableName, VARIABLE_NAME_RULE } from '../../playbook/keywords.js';
 import { pyStr } from '../../values/text.js';
 import type { Dict, Value } from '../../values/value.js';
+import { withoutTuples } from '../../values/without-tuples.js';
 
 /** Ansible reads these four words as booleans, however they were made. */
 function withBoolean(value: Value): Value {
@@ -23,7 +24,7 @@ export const setFactModule = defineModule({
       if (!isVariableName(pyStr(name))) {
         throw new ModuleFailure(`The variable name '${pyStr(name)}' is not valid. ${VARIABLE_NAME_RULE}`);
       }
-      values.set(name, withBoolean(value));
+      values.set(name, withBoolean(withoutTuples(value)));
     }
     return { result: { ansible_facts: values }, variables: { as: cacheable ? 'set-and-cached' : 'set', values } };
   },
