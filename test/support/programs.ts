@@ -8,7 +8,9 @@ const PACKAGE_OF = {
   openssl: 'openssl',
   rsync: 'rsync',
   script: 'bsdutils',
+  ss: 'iproute2',
   sshd: 'openssh-server',
+  'systemd-socket-activate': 'systemd',
 };
 
 /** No test is skipped for want of a program: it is installed as the lab installs its own, or the test fails. */

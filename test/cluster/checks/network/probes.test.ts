@@ -8,10 +8,10 @@ import {
   startListeners,
 } from '../../../../src/cluster/checks/network/listeners.js';
 import { dialFrom, isRefusal, parseDialReport } from '../../../../src/cluster/hosts/reach.js';
-import { sh } from '../../../../src/transport/command.js';
 import { ConnectionPool } from '../../../../src/transport/pool.js';
 import { connectionSettings } from '../../../../src/transport/settings.js';
 import { eventually } from '../../../support/cluster.js';
+import { needProgram } from '../../../support/programs.js';
 
 const address = '127.0.0.1';
 const local = connectionSettings('here', (name) => (name === 'ansible_connection' ? 'local' : undefined));
@@ -52,8 +52,9 @@ describe('probes on loopback', () => {
   });
 
   describe('with listeners', () => {
-    before(async function () {
-      if ((await host.read(sh`command -v systemd-socket-activate && command -v ss`)).exitCode !== 0) this.skip();
+    before(async () => {
+      await needProgram('ss');
+      await needProgram('systemd-socket-activate');
     });
     const isClosed = async (port: number) =>
       assert.ok(isRefusal((await dialFrom(host, [{ kind: 'connect', address, port }]))[0]), 'the port is open');
