@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Command } from 'commander';
 import type { AnsibleConfig } from '../core/ansible-config.js';
 import { InputError } from '../core/errors.js';
@@ -6,15 +7,17 @@ import type { PlaybookOptions } from '../engine/run.js';
 import { openRun, type OpenRun } from '../operations/open-run.js';
 import { FILE_MISSING } from '../playbook/loader.js';
 import { Screen } from '../report/ansible/screen.js';
-import { describeError } from '../report/errors.js';
+import { describeError, printError } from '../report/errors.js';
 import { addRunOptions, positiveNumber, runOptionsFrom, type RunFlags } from './common-options.js';
 import { interruptSignal } from './interrupt.js';
+import { collect } from './vault-options.js';
 
 export interface AnsibleFlags extends RunFlags {
   readonly limit?: string;
   readonly forks?: number;
   readonly check?: boolean;
   readonly diff?: boolean;
+  readonly modulePath?: string[];
   readonly listHosts?: boolean;
   readonly flushCache?: boolean;
 }
@@ -33,6 +36,7 @@ export function ansibleCommand(name: string, description: string): Command {
     .option('-f, --forks <count>', 'how many hosts work at once', positiveNumber)
     .option('-C, --check', 'change nothing, and tell what would change')
     .option('-D, --diff', 'show the differences in the files that change')
+    .option('-M, --module-path <folders>', 'more folders of your own modules, separated by colons', collect)
     .option('--list-hosts', 'list the hosts, and run nothing')
     .option('--flush-cache', "forget the hosts' cached facts");
   return addRunOptions(command);
@@ -50,15 +54,22 @@ export async function withRun(
   work: (opened: OpenRun, screen: Screen) => Promise<number>,
 ): Promise<number> {
   const options = await runOptionsFrom(flags);
+  const given = (flags.modulePath ?? []).flatMap((folders) => folders.split(':'));
+  const library = [...given.map((folder) => resolve(folder)), ...options.config.library];
   const screen = new Screen(process, options.config);
   const signal = interruptSignal();
-  const opened = await openRun({ ...options, signal, emit: report(screen, options.config) });
+  const opened = await openRun({
+    ...options,
+    config: { ...options.config, library },
+    signal,
+    emit: report(screen, options.config),
+  });
   try {
     const exitCode = await work(opened, screen);
     signal.throwIfAborted();
     return exitCode;
   } catch (error) {
-    console.error(signal.aborted ? ' [ERROR]: User interrupted execution' : describeError(error));
+    printError(signal.aborted ? ' [ERROR]: User interrupted execution' : describeError(error));
     return signal.aborted ? EXIT.interrupted : exitCodeOf(error);
   } finally {
     await opened.run.close();

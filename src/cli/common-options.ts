@@ -57,7 +57,7 @@ export function addRunOptions(command: Command): Command {
     .option('--become-user <name>', 'the user to become (default: root)')
     .option('-K, --ask-become-pass', 'ask for the password for becoming that user')
     .option('--become-password-file <file>', 'a file or script that gives that password')
-    .option('-v, --verbose', 'show more; may be repeated', (_: string, level: number = 0) => level + 1)
+    .option('-v, --verbose', 'show more; may be repeated', (_: string, level?: number) => (level ?? 0) + 1)
     .addOption(hidden('--inventory-file <source>').argParser(collect))
     .addOption(hidden('--key-file <file>'))
     .addOption(hidden('--conn-pass-file <file>'))

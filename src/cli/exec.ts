@@ -5,6 +5,7 @@ import type { AnsibleConfig } from '../core/ansible-config.js';
 import type { RunEvent } from '../engine/events.js';
 import { showExecEvent } from '../report/ansible/exec-report.js';
 import { resultAsJson, shownResult } from '../report/ansible/results.js';
+import { printError } from '../report/errors.js';
 import { parseData } from '../values/data-file.js';
 import { toValue } from '../values/plain.js';
 import { trustedText, type Value } from '../values/value.js';
@@ -64,7 +65,7 @@ export async function main(argv: string[]): Promise<number> {
       const module = flags.moduleName ?? config.moduleName;
       const text = flags.args ?? config.moduleArgs ?? '';
       if (text === '' && !flags.listHosts && /(^|\.)(command|shell|raw|script)$/.test(module)) {
-        console.error(`ERROR! No argument passed to ${module} module\n  Fix: Give it with -a.`);
+        printError(`ERROR! No argument passed to ${module} module\n  Fix: Give it with -a.`);
         return EXIT.badOptions;
       }
       const options = playbookOptionsFrom(flags, config);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { nearestName } from '../core/nearest.js';
 import { packageFile } from '../core/package-files.js';
-import { describeError } from '../report/errors.js';
+import { describeError, printError } from '../report/errors.js';
 
 interface Subcommand {
   readonly summary: string;
@@ -37,16 +37,16 @@ function version(): string {
 async function dispatch([name, ...argv]: string[]): Promise<number> {
   if (name === 'help' && argv[0] !== undefined) return dispatch([argv[0], '--help']);
   if (name === undefined) {
-    console.error(usage());
+    printError(usage());
     return BAD_USAGE;
   }
   if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!.load()).main(argv);
   if (['help', '--help', '-h', '--version', '-V'].includes(name)) {
-    console.log(/^(--version|-V)$/.test(name) ? version() : usage());
+    process.stdout.write(`${/^(--version|-V)$/.test(name) ? version() : usage()}\n`);
     return 0;
   }
   const nearest = nearestName(name, Object.keys(COMMANDS));
-  console.error(`error: unknown command '${name}'. ${nearest ? `Did you mean '${nearest}'?` : "See 'tsprov --help'."}`);
+  printError(`error: unknown command '${name}'. ${nearest ? `Did you mean '${nearest}'?` : "See 'tsprov --help'."}`);
   return BAD_USAGE;
 }
 
@@ -62,7 +62,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   try {
     return await dispatch(argv);
   } catch (error) {
-    console.error(describeError(error));
+    printError(describeError(error));
     return 1;
   }
 }

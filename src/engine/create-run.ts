@@ -81,12 +81,18 @@ export function createRun(setup: RunSetup): Run {
 
 function loaderServices(run: RunState, store: HostStore, options: PlaybookOptions): LoaderServices {
   const { rolesPath, collectionsPath, library, privateRoleVars } = run.config;
+  const warned = new Set<string>();
   return {
     moduleNames: new ModuleNames(Object.keys({ ...run.modules, ...options.modules }), collectionsPath),
     firstRolesPath: options.rolesPath ?? [],
     ...{ rolesPath, collectionsPath, privateRoleVars },
     library: new Library(library),
-    emit: run.emit,
+    emit(event) {
+      // What is missing is named at its first use only.
+      if (event.type === 'warning' && warned.has(event.message)) return;
+      if (event.type === 'warning') warned.add(event.message);
+      run.emit(event);
+    },
     templates: run.templates,
     readData: (path) => run.readData(path),
     templarFor: (context, contents) =>

@@ -118,7 +118,7 @@ function resolveModule(
   const name = program === undefined ? moduleNames.resolve(written, collectionsOf(context)) : undefined;
   if (name !== undefined) return { name };
   if (program !== undefined || moduleNames.isInstalled(written, context.play.directory)) {
-    const message = `tsprov does not have the module ${written}: this task fails if a host reaches it`;
+    const message = `tsprov does not have the module ${written}: a task that uses it fails if a host reaches it`;
     emit({ type: 'warning', message, position });
     return {};
   }

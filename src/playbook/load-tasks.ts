@@ -46,7 +46,9 @@ export function loadInclude(loader: Loader, task: Task, args: Dict, loopVariable
   const include = readIncludeOptions(task, args);
   const params = new Map([...task.vars, ...loopVariables]);
   const outer = withVars(task.outerContext, params);
-  const applied = withVars(inherit(outer, include.apply), include.apply.variables());
+  const collections = task.context.keywords.get('collections');
+  const keywords = collections ? new Map(outer.keywords).set('collections', collections) : outer.keywords;
+  const applied = withVars(inherit({ ...outer, keywords }, include.apply), include.apply.variables());
   return loadTarget(loader, task, include, { ...applied, includeParams: [...outer.includeParams, params] });
 }
 

@@ -28,7 +28,7 @@ export function readTask(services: LoaderServices, fields: Fields, outerContext:
   const context = withVars(inherit(outerContext, fields), vars);
   const task: Task = {
     kind: 'task',
-    name: fields.get('name'),
+    name: fields.get('name') || undefined,
     action: readAction(services, fields, context),
     context: fields.has('local_action') ? delegatedToController(context) : context,
     outerContext,

@@ -13,3 +13,7 @@ export function describeError(error: unknown): string {
   if (process.env.TSPROV_DEBUG && error instanceof Error) return error.stack ?? error.message;
   return `ERROR! ${messageOf(error)}\n  Set TSPROV_DEBUG=1 to see where this happened.`;
 }
+
+export function printError(text: string): void {
+  process.stderr.write(`${text}\n`);
+}

@@ -20,7 +20,7 @@ function workspace(files: Record<string, string>) {
     path,
     read,
     open: (name: string, password = 'one') => new VaultSecrets([secret(password)]).decrypt(read(name)).toString(),
-    tsprov(line: string, { input = '', editor = 'false' } = {}) {
+    tsprov: (line: string, { input = '', editor = 'false' } = {}) => {
       const args = ['--import', import.meta.resolve('tsx'), packageFile('src/cli.ts'), ...line.split(' ')];
       const env = { ...process.env, EDITOR: editor };
       return spawnSync(process.execPath, args, { cwd, env, input, encoding: 'utf8' });

@@ -29,7 +29,6 @@ const inventory = {
 const variables = {
   hashBehaviour: setting('defaults.hash_behaviour ANSIBLE_HASH_BEHAVIOUR', oneOf('replace', 'merge'), 'replace'),
   privateRoleVars: setting('defaults.private_role_vars ANSIBLE_PRIVATE_ROLE_VARS', flag, 'false'),
-  jinja2Native: setting('defaults.jinja2_native ANSIBLE_JINJA2_NATIVE', flag, 'false'),
   jinja2Extensions: setting('defaults.jinja2_extensions ANSIBLE_JINJA2_EXTENSIONS', list, ''),
   ansibleManaged: setting('defaults.ansible_managed', text, 'Ansible managed'),
   injectFactsAsVars: setting('defaults.inject_facts_as_vars ANSIBLE_INJECT_FACT_VARS', flag, 'true'),
@@ -54,7 +53,7 @@ const playbooks = {
     paths(':'),
     '~/.ansible/collections:/usr/share/ansible/collections',
   ),
-  /** Folders of Python modules, which tsprov can name but not run. */
+  /** Folders of the user's own modules. */
   library: setting('defaults.library ANSIBLE_LIBRARY', paths(':'), ''),
   forceHandlers: setting('defaults.force_handlers ANSIBLE_FORCE_HANDLERS', flag, 'false'),
   anyErrorsFatal: setting('defaults.any_errors_fatal ANSIBLE_ANY_ERRORS_FATAL', flag, 'false'),

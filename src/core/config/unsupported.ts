@@ -42,6 +42,11 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
     ON,
     'an undefined variable is always an error',
   ),
+  refuse(
+    'defaults.jinja2_native ANSIBLE_JINJA2_NATIVE',
+    OFF,
+    'a template gives text, unless it spells a list, a mapping or a boolean',
+  ),
   refuse('defaults.precedence ANSIBLE_PRECEDENCE', EMPTY, 'group variables always have their default precedence'),
   refuse('defaults.playbook_vars_root ANSIBLE_PLAYBOOK_VARS_ROOT', /^top$/, 'group_vars are read beside the playbook'),
   refuse(

@@ -28,6 +28,7 @@ async function schedulingOf(batch: Batch, task: Task, host: string): Promise<Sch
   const { isLinear } = batch.started;
   const concurrency = keywords.number('throttle') ?? 0;
   if (concurrency >= 1 && !throttles.has(task)) throttles.set(task, new PQueue({ concurrency }));
+  if (!isLinear && keywords.flag('run_once')) run.templates.warn?.('run_once has no effect under the free strategy');
   const runsOnce = isLinear && ((keywords.flag('run_once') ?? false) || (module?.runsOnce ?? false));
   const isFatal = isLinear && (runsOnce || (keywords.flag('any_errors_fatal') ?? run.config.anyErrorsFatal));
   return { runsOnce, isFatal, throttle: throttles.get(task) };

@@ -8,7 +8,7 @@ import {
 } from '../../transport/settings.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Value } from '../../values/value.js';
-import { VariableScope } from '../variables/scope.js';
+import type { VariableScope } from '../variables/scope.js';
 import { Keywords } from './keywords.js';
 import type { TaskRun } from './task-run.js';
 
@@ -22,9 +22,7 @@ export function connectionVariables(scope: VariableScope): VariableReader {
 }
 
 function variablesOf({ scope, host }: TaskRun, target: string): VariableReader {
-  return connectionVariables(
-    target === host ? scope : new VariableScope({ ...scope.viewpoint, host: target, delegate: undefined }),
-  );
+  return connectionVariables(target === host ? scope : scope.ofDelegate(target));
 }
 
 /** How a task reaches `target`, by its variables, the task's keywords, the flags and ansible.cfg. */

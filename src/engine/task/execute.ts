@@ -157,8 +157,7 @@ function labelOf({ scope }: TaskRun, { control }: Loop, item: Value, result: Dic
   try {
     return pyStr(written === undefined ? item : scope.templar.resolve(written));
   } catch (error) {
-    // A skipped item need not have what the label names.
-    if (!holds(result, 'skipped')) failItem(result, error);
+    failItem(result, error);
     return 'None';
   }
 }

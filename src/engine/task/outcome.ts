@@ -6,6 +6,7 @@ import { UnreachableError } from '../../transport/errors.js';
 import { isTruthy } from '../../values/compare.js';
 import { PyError } from '../../values/errors.js';
 import { toDict } from '../../values/plain.js';
+import { splitLines } from '../../values/strings.js';
 import { isDict, type Dict, type Value } from '../../values/value.js';
 import type { TaskStatus } from '../events.js';
 import { ModuleFailure, type Diff, type Inspection } from '../module.js';
@@ -38,7 +39,7 @@ export function statusOf(result: Dict): TaskStatus {
   return (['unreachable', 'failed', 'skipped', 'changed'] as const).find((status) => holds(result, status)) ?? 'ok';
 }
 
-/** The result that an error stands for. Whatever is not the task's own failure is thrown on. */
+/** The result that an error stands for. An interruption is thrown on. */
 export function failureOutcome(error: unknown): Outcome {
   if (error instanceof ModuleFailure) {
     // `fail` and `assert` may have a list or mapping for a message.
@@ -58,9 +59,11 @@ export function failureOutcome(error: unknown): Outcome {
       result: toDict({ failed: true, msg: [lead + error.message, where, error.fix].filter(Boolean).join('\n') }),
     };
   }
-  const isSystemError = error instanceof Error && 'syscall' in error;
-  if (error instanceof PyError || isSystemError) return { result: toDict({ failed: true, msg: error.message }) };
-  throw error;
+  if (!(error instanceof Error) || error.name === 'AbortError') throw error;
+  if (error instanceof PyError || 'syscall' in error) return { result: toDict({ failed: true, msg: error.message }) };
+  // A fault of tsprov's own fails this task, and leaves `rescue`, `always` and the other hosts to run.
+  const msg = `Unexpected failure during module execution: ${error.message}`;
+  return { result: toDict({ failed: true, msg, exception: error.stack }) };
 }
 
 /** Adds the fields that every module's result has. */
@@ -68,7 +71,7 @@ export function completeResult(result: Dict): Dict {
   for (const stream of ['stdout', 'stderr']) {
     const text = result.get(stream);
     if (typeof text !== 'string' || result.has(`${stream}_lines`)) continue;
-    result.set(`${stream}_lines`, text === '' ? [] : text.replace(/(\r\n|[\n\r])$/, '').split(/\r\n|[\n\r]/));
+    result.set(`${stream}_lines`, splitLines(text));
   }
   if (!result.has('failed') && !result.has('unreachable')) result.set('failed', (result.get('rc') ?? 0n) !== 0n);
   if (!result.has('changed')) result.set('changed', false);

@@ -86,7 +86,7 @@ export function resolveArguments(taskRun: TaskRun, module: Module | undefined): 
       fromHost ||= traced.fromHost;
       return [key, traced.value];
     });
-  const given = new Map([...whole.values, ...resolveAll(task.action.args)].filter(([, value]) => value !== omit));
+  const given = [...whole.values, ...resolveAll(task.action.args)];
   const defaults = resolveAll(module && defaultsFor(taskRun, module));
   return { values: withoutOmitted(new Map([...defaults, ...given]), omit) as Dict, fromHost };
 }

@@ -38,11 +38,12 @@ function uuidOf(text: string): string {
 /** The variables that the engine supplies and nothing overrides. Each is computed only when it is named. */
 export const MAGIC_VARIABLES: ReadonlyMap<string, Magic> = new Map(
   Object.entries<Magic>({
-    inventory_hostname: ({ host }) => host,
+    inventory_hostname: ({ host, delegatedFrom }) => delegatedFrom ?? host,
     inventory_hostname_short: ({ host }) => (host && /^[\d.]+$|:/.test(host) ? host : host?.split('.')[0]),
     group_names: ({ run, host }) => (host === undefined ? undefined : (run.inventory.groupsOf(host) as string[])),
     groups: ({ run }) => run.groups(),
-    ansible_facts: ({ store, host }) => (host === undefined ? undefined : store.ansibleFacts(host)),
+    ansible_facts: ({ store, host }) =>
+      host === undefined ? undefined : (store.of(host).set.get('ansible_facts') ?? store.ansibleFacts(host)),
     omit: ({ run }) => run.omit,
     playbook_dir: ({ playbookDir }) => playbookDir ?? process.cwd(),
     ansible_version: ansibleVersion,

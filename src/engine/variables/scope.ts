@@ -35,6 +35,11 @@ export class VariableScope implements Scope {
     return new VariableScope({ ...this.viewpoint, delegate }, this.layers);
   }
 
+  /** The variables by which a delegate is reached. */
+  ofDelegate(host: string): VariableScope {
+    return new VariableScope({ ...this.viewpoint, host, delegate: undefined, delegatedFrom: this.viewpoint.host });
+  }
+
   lookup(name: string): Value | undefined {
     const magic = this.magic(name);
     if (magic !== undefined) return magic;
@@ -84,10 +89,10 @@ export class VariableScope implements Scope {
     if (!context || host === undefined) return undefined;
     if (name === 'environment') return [...context.environment];
     if (name === 'ansible_delegated_vars')
-      return delegate && new Map([[delegate, new ScopeView(this.ofHost(delegate))]]);
+      return delegate && new Map([[delegate, new ScopeView(this.ofDelegate(delegate))]]);
     const [, setting] = /^ansible_(?:ssh_)?(host|connection|user|port)$/.exec(name) ?? [];
     if (setting === undefined) return undefined;
-    const target = delegate === undefined ? this : this.ofHost(delegate);
+    const target = delegate === undefined ? this : this.ofDelegate(delegate);
     const written = target.written(`ansible_${setting}`) ?? target.written(`ansible_ssh_${setting}`);
     if (written !== undefined) return target === this ? written : target.templar.resolve(written);
     const { keywords } = context;
@@ -95,10 +100,6 @@ export class VariableScope implements Scope {
     if (setting === 'connection') return keywords.get('connection') ?? run.config.transport;
     if (setting === 'user') return keywords.get('remote_user') ?? run.config.remoteUser;
     return keywords.get('port') ?? (run.config.remotePort && BigInt(run.config.remotePort));
-  }
-
-  private ofHost(host: string): VariableScope {
-    return new VariableScope({ ...this.viewpoint, host, delegate: undefined });
   }
 }
 

@@ -21,6 +21,8 @@ export interface Viewpoint {
   readonly playbookDir?: string | undefined;
   readonly host?: string | undefined;
   readonly delegate?: string | undefined;
+  /** Set where `host` is a delegate. Ansible leaves `inventory_hostname` that of the task's own host. */
+  readonly delegatedFrom?: string | undefined;
   readonly play?: PlayView | undefined;
   readonly context?: TaskContext | undefined;
   readonly defaults?: Dict | undefined;

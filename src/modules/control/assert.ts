@@ -8,7 +8,9 @@ function conditionsOf(that: Value, templar: Templar): readonly Value[] {
   if (Array.isArray(that)) return that;
   if (!(that instanceof TemplateString) || !/^\{\{[^{}]*\}\}$/.test(that.source.trim())) return [that];
   const { value, fromHost } = templar.resolveTraced(that);
-  return Array.isArray(value) && !fromHost ? value : [that];
+  if (!Array.isArray(value)) return [that];
+  if (!fromHost || value.every((condition) => typeof condition !== 'string')) return value;
+  throw new ModuleFailure('The conditions are made of text from a host or a lookup, and so cannot be evaluated');
 }
 
 export const assertModule = defineModule({

@@ -1,4 +1,5 @@
 import type { PlaybookOptions, Run } from '../../engine/run.js';
+import { INCLUDE_ROLE } from '../../playbook/module-names.js';
 import { isSelected } from '../../playbook/tags.js';
 import type { Play, Playbook, Step, Task } from '../../playbook/tree.js';
 import { pyRepr, pyStr } from '../../values/text.js';
@@ -23,7 +24,7 @@ function tagNames(tags: readonly Value[], resolve: Resolve): string[] {
 
 function taskName({ name, action, context: { role } }: Task): string {
   if (name === undefined) return pyStr(action.written);
-  return role ? `${role.fullName} : ${pyStr(name)}` : pyStr(name);
+  return role && action.name !== INCLUDE_ROLE ? `${role.fullName} : ${pyStr(name)}` : pyStr(name);
 }
 
 function listTasks(

@@ -92,7 +92,7 @@ export class PlaybookReport {
   }
 
   private showResult(report: EventOf<'task-result'>): void {
-    const { task, host, status, ignored, findings } = report;
+    const { task, host, status, ignored } = report;
     const hadItems = this.looping.delete(`${task.id} ${host}`) && report.result.has('results');
     if (status !== 'failed' && status !== 'unreachable') {
       if (!hadItems || status === 'skipped') this.showSuccess(report, '');
@@ -102,7 +102,8 @@ export class PlaybookReport {
       this.head(task);
       this.screen.line(`fatal: ${hostLabel(report)}: ${status.toUpperCase()}! => ${this.json(report)}`, status);
     }
-    for (const { fix } of findings) if (fix) this.screen.line(`  Fix: ${fix}`, status);
+    const stack = report.result.get('exception');
+    if (typeof stack === 'string' && this.config.verbosity > 2) this.screen.line(stack, status);
     if (ignored) this.screen.line('...ignoring', 'skipped');
   }
 

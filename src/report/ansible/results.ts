@@ -4,7 +4,7 @@ import { pyStr } from '../../values/text.js';
 import type { Dict } from '../../values/value.js';
 
 const DEBUG = 'ansible.builtin.debug';
-const NEVER_SHOWN = ['failed', 'skipped', 'diff', 'invocation', 'warnings'];
+const NEVER_SHOWN = ['failed', 'skipped', 'diff', 'exception', 'invocation', 'warnings'];
 const NOT_SHOWN_BY_DEBUG = ['changed', 'skip_reason'];
 
 /** The part of a result that Ansible prints. */

@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { scratchFiles } from '../support/scratch-files.js';
+import { startTsprov, tsprov } from '../support/tsprov.js';
+
+describe('the command line', function () {
+  this.timeout(30_000);
+  let cwd: string;
+  beforeEach(() => (cwd = scratchFiles({ 'ansible.cfg': '' })));
+
+  function startPlaybook(...tasks: string[]) {
+    const lines = ['- hosts: all', '  gather_facts: false', '  tasks:', ...tasks.map((task) => `    - ${task}`)];
+    writeFileSync(join(cwd, 'site.yml'), lines.join('\n'));
+    return startTsprov(['playbook', '-i', 'h1,', '-c', 'local', '-e', `ansible_async_dir=${cwd}`, 'site.yml'], { cwd });
+  }
+
+  it('suggests the nearest command', async () => {
+    const { stderr, exitCode } = await tsprov(['playbok']);
+    assert.match(stderr, /Did you mean 'playbook'\?/);
+    assert.equal(exitCode, 2);
+  });
+
+  it('names the file, line and fix of a mistake, without a stack', async () => {
+    const { stderr, exitCode } = await startPlaybook('debug:', 'comand: ls').finished;
+    assert.match(stderr, /^ERROR! .*site\.yml:5: .*'comand'\n {2}Fix: Did you mean 'command'\?\n$/);
+    assert.equal(exitCode, 4);
+  });
+
+  it('finishes the run quietly when its reader has left', async () => {
+    const { child, finished } = startPlaybook('debug:', 'command: touch done');
+    finished.catch(() => {});
+    child.stdout.destroy();
+    assert.equal(await new Promise((resolve) => child.on('exit', resolve)), 0);
+    assert.ok(existsSync(join(cwd, 'done')));
+  });
+
+  it('stops at SIGINT', async () => {
+    const { child, finished, printed } = startPlaybook('command: sleep 600');
+    await printed(/TASK/);
+    child.kill('SIGINT');
+    const { stderr, exitCode } = await finished;
+    assert.match(stderr, /User interrupted execution/);
+    assert.equal(exitCode, 99);
+  });
+
+  it('leaves a command with poll: 0 running after it has ended', async () => {
+    const task = '{shell: "until [ -e go ]; do sleep 0.05; done; touch done", async: 25, poll: 0}';
+    assert.equal((await startPlaybook(task).finished).exitCode, 0);
+    writeFileSync(join(cwd, 'go'), '');
+    for (let tries = 0; tries < 400 && !existsSync(join(cwd, 'done')); tries++) await sleep(50);
+    assert.ok(existsSync(join(cwd, 'done')));
+  });
+});
