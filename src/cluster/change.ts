@@ -11,6 +11,7 @@ export interface Change {
   /** What it would write that a service reads when it starts. */
   readonly files?: readonly UpcomingFile[];
   readonly result?: PlainRecord;
+  /** Acts through the cluster that it is given: the signal of the one that was inspected may have ended. */
   apply(cluster: WritableCluster): Promise<PlainRecord | void>;
 }
 

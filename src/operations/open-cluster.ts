@@ -1,5 +1,5 @@
 import { loadAnsibleConfig, type AnsibleConfig } from '../core/ansible-config.js';
-import { FindingsError } from '../core/errors.js';
+import { FindingsError, InputError, messageOf } from '../core/errors.js';
 import { finding, hasErrors, type Finding } from '../core/findings.js';
 import { findingsOf, runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
 import { inventoryChecks, type InventorySubject } from '../cluster/checks/inventory.js';
@@ -56,7 +56,7 @@ export async function withCluster<Details extends object>(
     require(all.filter((each) => !deferred.includes(each)));
     await work({ ...subject, run, emit, signal, deferred, require }, details);
   } catch (error) {
-    found.push(...(signal.aborted ? [interrupted()] : findingsOf(error)));
+    found.push(...(signal.aborted ? [interrupted()] : causesOf(error)));
   } finally {
     await run?.close();
   }
@@ -74,6 +74,14 @@ function forBundledRoles(
 /** A wrong line is reported once, although a check may trip over it again. */
 function isNews(later: Finding, earlier: readonly Finding[]): boolean {
   return !earlier.some(({ code, source }) => code === later.code && source === later.source);
+}
+
+/** Even a defect of tsprov ends in an outcome, so that `--json` always prints its object. */
+function causesOf(error: unknown): readonly Finding[] {
+  if (error instanceof FindingsError || error instanceof InputError) return findingsOf(error);
+  const evidence = process.env.TSPROV_DEBUG && error instanceof Error ? error.stack?.split('\n') : [];
+  const fix = 'Run the same command again. If it recurs, set TSPROV_DEBUG=1 and report the output.';
+  return [finding({ code: 'internal-error', message: messageOf(error), evidence: evidence ?? [], fix })];
 }
 
 function interrupted(): Finding {

@@ -132,6 +132,10 @@ export const loginCodes: CodeTable = {
 
 export const runCodes: CodeTable = {
   'command-failed': { meaning: 'A command failed on a host. The evidence is the end of its output.', fix: RUN_AGAIN },
+  'internal-error': {
+    meaning: 'tsprov met an error that it has no name for.',
+    fix: 'Run the same command again. If it recurs, set `TSPROV_DEBUG=1` and report the output.',
+  },
   interrupted: { meaning: 'The run was stopped by a signal.', fix: 'Run the same command again to finish.' },
   'kubeconfig-unwritable': {
     meaning: 'The cluster is up, but `artifacts/admin.conf` cannot be saved beside the inventory.',

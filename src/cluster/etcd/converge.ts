@@ -71,7 +71,7 @@ async function convergeEtcd(cluster: WritableCluster): Promise<void> {
       const evidence = view.hosts.flatMap(({ host, problem }) => (problem ? [`${host}: ${problem}`] : []));
       return new Pending(step.condition, step.hosts, evidence);
     }
-    const condition = `etcd: ${describeStep(step)}`;
+    const condition = `this step: ${describeStep(step)}`;
     if ('launches' in step) {
       await launch(cluster, view, step.launches, step.kind !== 'record');
       if (step.kind !== 'record') for (const { host } of step.launches) started.add(host);

@@ -10,11 +10,13 @@ const APPLY_QUERY = '?fieldManager=tsprov&force=true';
 
 /** Brings objects to the given state by server-side apply. The server's dry run tells which of them differ. */
 export async function inspectObjects(cluster: Cluster, what: string, objects: readonly KubeObject[]): Promise<Change> {
-  const apply = (selected: readonly KubeObject[]) => (): Promise<void> =>
-    withApi(cluster, async (api) => {
-      // In order: a namespace or a definition comes before what needs it.
-      for (const object of selected) await api.send('PATCH', pathOf(object) + APPLY_QUERY, object, APPLY_TYPE);
-    });
+  const apply =
+    (selected: readonly KubeObject[]) =>
+    (target: Cluster): Promise<void> =>
+      withApi(target, async (api) => {
+        // In order: a namespace or a definition comes before what needs it.
+        for (const object of selected) await api.send('PATCH', pathOf(object) + APPLY_QUERY, object, APPLY_TYPE);
+      });
   return withApi<Change>(
     cluster,
     async (api) => {

@@ -43,7 +43,7 @@ export async function inspectNodes(cluster: Cluster): Promise<Change> {
   return {
     steps,
     result: podRoutes(cluster, nodes),
-    apply: () => withApi(cluster, (api) => convergeNodes(cluster, api)),
+    apply: (target) => withApi(target, (api) => convergeNodes(target, api)),
   };
 }
 
