@@ -88,7 +88,11 @@ export async function runOptionsFrom(flags: RunFlags): Promise<RunOptions & { re
   };
 }
 
-const askAtTerminal: Ask = (question, { echo, signal }) => askSecret(question, { visible: echo, signal });
+const askAtTerminal: Ask = async (question, { echo, signal }) => {
+  const answer = await askSecret(question, { visible: echo, signal });
+  signal.throwIfAborted();
+  return answer;
+};
 
 function withFlags(config: AnsibleConfig, flags: RunFlags): AnsibleConfig {
   const given: Partial<AnsibleConfig> = {

@@ -31,7 +31,7 @@ function describe(report: TaskReport, oneLine: boolean): string {
 
 /** Prints an event as the `ansible` command does. */
 export function showExecEvent(event: RunEvent, screen: Screen, config: AnsibleConfig, oneLine: boolean): void {
-  if (event.type === 'warning' || event.type === 'notice') screen.activity(event);
+  if (event.type === 'warning' || event.type === 'notice' || event.type === 'waiting') screen.activity(event);
   if (event.type !== 'task-result') return;
   if (event.status === 'changed') showDiffs(screen, event.diffs, config.diffContext);
   screen.line(describe(event, oneLine), event.status);

@@ -1,7 +1,7 @@
 import type { AnsibleConfig } from '../../core/ansible-config.js';
 import type { ActivityEvent } from '../../core/events.js';
 import { formatPosition } from '../../core/source.js';
-import { isTerminal } from '../cluster/style.js';
+import { isTerminal, oneLine } from '../cluster/style.js';
 
 const COLOURS = {
   ok: '0;32',
@@ -46,9 +46,13 @@ export class Screen {
     this.line(`\n${title} ${'*'.repeat(Math.max(3, width - title.length))}`);
   }
 
-  /** Each warning is shown once. Waits and transfers are not part of Ansible's output. */
+  /** Each warning is shown once. Waits go to stderr, as they are not part of Ansible's output. */
   activity(event: ActivityEvent): void {
     if (event.type === 'notice') this.line(event.message);
+    if (event.type === 'waiting') {
+      const text = oneLine(`${event.host ? `[${event.host}] ` : ''}waiting for ${event.pending}`);
+      this.streams.stderr.write(`${this.paint(text, 'detail')}\n`);
+    }
     if (event.type !== 'warning') return;
     const text = `[WARNING]: ${event.position ? `${formatPosition(event.position)}: ` : ''}${event.message}`;
     if (!this.warned.has(text)) this.streams.stderr.write(`${this.paint(text, 'warning')}\n`);
