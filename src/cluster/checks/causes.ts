@@ -20,7 +20,8 @@ const here = (codes: readonly string[], about?: RegExp): Cause => ({ codes, host
 const anywhere = (codes: readonly string[], about?: RegExp): Cause => ({ ...here(codes, about), hosts: 'any' });
 
 const HOST_DOWN = ['ssh-unreachable'];
-const CERTIFICATES = ['ca-mismatch', 'pki-files-missing', 'cert-expired', 'cert-san-missing'];
+const UNUSABLE = ['ca-mismatch', 'pki-files-missing'];
+const CERTIFICATES = [...UNUSABLE, 'cert-expired', 'cert-san-missing'];
 const ADDRESS = ['ip-not-on-host', 'node-address-changed', 'stale-facts'];
 const RESOURCES = ['disk-full', 'filesystem-read-only', 'filesystem-noexec', 'memory-low', 'arch-mismatch'];
 const DATA = ['cluster-id-mismatch', 'etcd-data-damaged', 'etcd-data-missing', 'member-removed'];
@@ -40,7 +41,7 @@ const OF_KUBERNETES = /(Kubernetes|front-proxy) CA|\/kubernetes\/|service-accoun
 const OF_NODE_SERVICE = /^(kubelet|containerd)\.service/;
 
 const MEMBER_CANNOT_START = [
-  here(CERTIFICATES.slice(0, 2), OF_ETCD),
+  here(UNUSABLE, OF_ETCD),
   here(['advertise-url-mismatch', ...ADDRESS, ...DATA, ...RESOURCES, 'peer-name-unresolvable']),
   here(['port-in-use'], OF_ETCD),
 ];
@@ -54,7 +55,7 @@ const MEMBER_IS_AWAY = [
 ];
 const POD_CANNOT_START = [
   here(['unit-failed'], OF_NODE_SERVICE),
-  here(CERTIFICATES, OF_KUBERNETES),
+  here([...UNUSABLE, 'cert-expired'], OF_KUBERNETES),
   here([...ADDRESS, ...RESOURCES, 'cgroup-driver-mismatch']),
 ];
 
@@ -88,7 +89,7 @@ export const LINKS: readonly Link[] = [
         'kernel-module-missing',
         ...RESOURCES,
       ]),
-      here(CERTIFICATES, OF_KUBERNETES),
+      here([...UNUSABLE, 'cert-expired'], OF_KUBERNETES),
       here(['port-in-use'], /\b102\d\d\b/),
     ],
   },
@@ -108,7 +109,9 @@ export const LINKS: readonly Link[] = [
     causes: [
       here(HOST_DOWN),
       ...POD_CANNOT_START,
-      here(['image-unavailable', 'component-down', 'duplicate-hostname', 'partial-bootstrap']),
+      here(['image-unavailable', 'component-down'], /^(kube-proxy|calico|kube-flannel)/),
+      here(['duplicate-hostname', 'partial-bootstrap']),
+      anywhere(['partial-bootstrap'], /cluster DNS/),
       anywhere(['api-endpoint-unreachable']),
     ],
   },

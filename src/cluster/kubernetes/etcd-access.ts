@@ -34,21 +34,20 @@ export async function etcdAccessFailure(
 
 /** Runs work that needs an API server, and ends it as soon as etcd has not served for longer than an election. */
 export async function whileEtcdServes<C extends Cluster, T>(cluster: C, work: (cluster: C) => Promise<T>): Promise<T> {
-  const stop = new AbortController();
-  const signal = AbortSignal.any([cluster.signal, stop.signal]);
-  let outage: Finding | undefined;
-  const watch = async (): Promise<void> => {
-    outage = await awaitOutage(cluster, signal);
-    stop.abort();
-  };
-  // It only ever rejects because the work is over.
-  watch().catch(() => {});
+  // Two signals, because what the work returns may hold on to its own.
+  const [outage, done] = [new AbortController(), new AbortController()];
+  awaitOutage(cluster, done.signal).then(
+    (failure) => done.signal.aborted || outage.abort(new FindingsError([failure])),
+    // It only ever rejects because the work is over.
+    () => {},
+  );
   try {
-    return await work({ ...cluster, signal });
+    return await work({ ...cluster, signal: AbortSignal.any([cluster.signal, outage.signal]) });
   } catch (error) {
-    throw outage ? new FindingsError([outage]) : error;
+    outage.signal.throwIfAborted();
+    throw error;
   } finally {
-    stop.abort();
+    done.abort();
   }
 }
 

@@ -46,6 +46,15 @@ describe('the causal chain', () => {
       ['unit-failed a etcd.service died', 'pki-files-missing b certificates of the etcd CA'],
       ['unit-failed a', 'pki-files-missing b'],
     ],
+    'explains a node by an unfinished installation, not by the scheduler or a name in a certificate': [
+      [
+        'component-down a kube-scheduler died',
+        'cert-san-missing a the Kubernetes CA',
+        'node-not-ready a',
+        'partial-bootstrap - cluster DNS',
+      ],
+      ['component-down a', 'cert-san-missing a', 'partial-bootstrap -', 'node-not-ready a <- partial-bootstrap'],
+    ],
     'takes no warning for a cause, and puts it last': [
       ['?swap-enabled a', 'unit-failed a kubelet.service died'],
       ['unit-failed a', 'swap-enabled a'],

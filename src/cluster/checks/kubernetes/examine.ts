@@ -56,7 +56,7 @@ async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly Host
     // A pod's log comes from its kubelet, which may not answer.
     const [ofPods, ofDns] = await Promise.all([
       podFindings(cluster, api, pods).catch(() => []),
-      dnsFindings(cluster, nodes, pods),
+      dnsFindings(cluster, api, nodes, pods),
     ]);
     return { nodes, findings: [...nodeFindings(cluster, expected, nodes), ...ofPods, ...ofDns] };
   } catch (error) {

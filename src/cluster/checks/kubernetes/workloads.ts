@@ -8,6 +8,8 @@ import { isReady, readyCondition, type NodeObject, type PodObject } from '../../
 import { containersOf, crashError, describePod } from '../../kubernetes/system-pods.js';
 import { listNames, withHosts, type HostSpec } from '../../spec/spec.js';
 
+const COREDNS_PATH = '/apis/apps/v1/namespaces/kube-system/deployments/coredns';
+
 export type Nodes = ReadonlyMap<string, NodeObject>;
 
 /** With `cni` or `none`, the user installs the pod network after `apply`. */
@@ -47,12 +49,21 @@ export async function podFindings(cluster: Cluster, api: KubeClient, pods: reado
   return (await Promise.all(failures)).flat();
 }
 
-export async function dnsFindings(cluster: Cluster, nodes: Nodes, pods: readonly PodObject[]): Promise<Finding[]> {
+export async function dnsFindings(
+  cluster: Cluster,
+  api: KubeClient,
+  nodes: Nodes,
+  pods: readonly PodObject[],
+): Promise<Finding[]> {
   const isDns = ({ metadata }: PodObject): boolean => metadata.labels?.['k8s-app'] === DNS_LABELS['k8s-app'];
   const ready = dnsPods(pods);
   if ([...nodes.values()].some((node) => awaitsUsersNetwork(cluster, node))) return [];
-  // Another installer's cluster may do without CoreDNS.
-  if (!pods.some(isDns) && !cluster.nodes.some(({ survey }) => survey.installed.byTsprov)) return [];
+  if (!pods.some(isDns) && !(await api.get(COREDNS_PATH))) {
+    // Another installer's cluster may do without CoreDNS.
+    if (!cluster.nodes.some(({ survey }) => survey.installed.byTsprov)) return [];
+    const message = 'the installation stopped before it had set up cluster DNS';
+    return [finding({ code: 'partial-bootstrap', message, fix: 'Run apply, which goes on from here.' })];
+  }
   if (ready.length === 0) {
     const evidence = pods.filter(isDns).map(describePod);
     const message = evidence.length > 0 ? 'no pod of cluster DNS is ready' : 'cluster DNS has no pods';

@@ -1,0 +1,25 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Cluster } from '../../../src/cluster/cluster.js';
+import { whileEtcdServes } from '../../../src/cluster/kubernetes/etcd-access.js';
+import type { FindingsError } from '../../../src/core/errors.js';
+import { hostSpec, plannedCluster } from '../specs.js';
+
+/** Its one host has no certificates, so etcd never serves it. */
+function clusterWithoutEtcd(): Cluster {
+  const remote = { read: () => Promise.resolve({ stdout: '' }) };
+  const host = { ...hostSpec('n1', { etcd_election_timeout: 10 }), remote };
+  return { ...plannedCluster([host]), emit() {}, signal: new AbortController().signal } as unknown as Cluster;
+}
+
+describe('work that needs etcd', () => {
+  it('keeps a usable signal once it has ended', async () => {
+    const signal = await whileEtcdServes(clusterWithoutEtcd(), (cluster) => Promise.resolve(cluster.signal));
+    assert.equal(signal.aborted, false);
+  });
+
+  it('is ended with a finding when etcd does not serve', async () => {
+    const endless = whileEtcdServes(clusterWithoutEtcd(), ({ signal }) => sleep(50_000, undefined, { signal }));
+    await assert.rejects(endless, ({ findings }: FindingsError) => findings[0]!.code === 'apiserver-etcd-unreachable');
+  });
+});
