@@ -1,3 +1,3 @@
 import { differential } from './scenario.js';
 
-differential({ name: 'facts-and-become', volatile: ['src'] });
+differential({ name: 'facts-and-become', volatile: ['src'], unsharedInCheckMode: ['checksum', 'dest'] });

@@ -66,3 +66,4 @@
     - name: unknown owner
       become: true
       file: { path: /srv/owned, owner: nobody-at-all }
+      check_mode: false

@@ -28,4 +28,4 @@
     - name: init script under systemd
       service: { name: legacy, enabled: true }
     - name: init script
-      sysvinit: { name: legacy, state: started }
+      sysvinit: { name: legacy, state: restarted, sleep: 0 }

@@ -23,7 +23,7 @@ cat > /etc/init.d/legacy <<'EOF'
 ### END INIT INFO
 case $1 in
   start) touch /run/legacy; echo start legacy >> /run/events ;;
-  stop) rm /run/legacy ;;
+  stop) rm -f /run/legacy; echo stop legacy >> /run/events ;;
   status) [ -e /run/legacy ] || exit 3; echo 'legacy is running' ;;
 esac
 EOF
