@@ -63,15 +63,18 @@ describe('the checks of a host', function () {
     assert.deepEqual(blamed(await tsprovJson(apply())), ['duplicate-hostname node2,node3']);
   });
 
-  it('names a kernel module that is not to be had, on the nodes that lack it', async function () {
-    if ((await lab().exec('node1', 'test -e /sys/module/ip_vs_wrr')).exitCode === 0) this.skip();
+  it('names a kernel module that is not to be had', async () => {
+    // A lab host has no module files, so it has only what this machine's kernel has loaded.
+    const unloaded = 'for name in ip_vs ip_vs_rr ip_vs_wrr ip_vs_sh; do [ -e /sys/module/$name ] || echo $name; done';
+    const lacksIpvs = (await lab().output('node1', unloaded)) !== '';
     const outcome = await tsprovJson(['doctor', '-i', lab().inventory, '-e', 'kube_proxy_mode=ipvs']);
     const missing = outcome.findings.filter(({ code }) => code === 'kernel-module-missing');
     assert.deepEqual(
       missing.flatMap(({ hosts }) => hosts),
-      ['node1', 'node2', 'node3'],
+      lacksIpvs ? ['node1', 'node2', 'node3'] : [],
     );
-    assert.match(missing[0]!.evidence.join('\n'), /ip_vs_wrr: modprobe: FATAL: Module ip_vs_wrr not found/);
+    for (const { evidence } of missing)
+      assert.match(evidence.join('\n'), /ip_vs\w*: modprobe: FATAL: Module ip_vs\w* not found/);
   });
 
   describe('with a mirror', () => {

@@ -28,8 +28,7 @@ describe("a host's listeners", () => {
 });
 
 describe("a host's folders", () => {
-  it('are measured where they will be made, and a file in the way is noticed', function () {
-    if (process.platform !== 'linux') this.skip();
+  it('are measured where they will be made, and a file in the way is noticed', () => {
     const dir = mkdtempSync(join(tmpdir(), 'tsprov $(x) '));
     try {
       writeFileSync(join(dir, 'file'), '');

@@ -3,6 +3,7 @@ import { bindAddressCheck, resolverCheck } from '../../../../src/cluster/checks/
 import { cgroupControllerCheck, cgroupDriverCheck } from '../../../../src/cluster/checks/host/cgroups.js';
 import { diskSpeedCheck } from '../../../../src/cluster/checks/host/disk-speed.js';
 import { folderCheck } from '../../../../src/cluster/checks/host/folders.js';
+import { kernelModuleCheck } from '../../../../src/cluster/checks/host/kernel-modules.js';
 import { nameCheck } from '../../../../src/cluster/checks/host/names.js';
 import { ownershipCheck, versionCheck } from '../../../../src/cluster/checks/host/ownership.js';
 import { portCheck } from '../../../../src/cluster/checks/host/ports.js';
@@ -129,6 +130,15 @@ table(diskSpeedCheck, [
   ['a member that runs', { ...copied('0.9'), installed: INSTALLED }, undefined],
   ['the same for doctor', { ...copied('0.9'), installed: INSTALLED }, 'warning disk-slow', DOCTOR],
 ]);
+
+table(
+  kernelModuleCheck,
+  [
+    ['a module that is switched off', { answer: 'install /bin/false\n' }, 'error kernel-module-missing'],
+    ['modules that can be loaded', {}, undefined],
+  ],
+  { survey: { kernelModules: new Set(['overlay']) } },
+);
 
 table(ownershipCheck, [
   ["another tool's cluster", { installed: FOREIGN }, 'error cluster-not-ours'],
