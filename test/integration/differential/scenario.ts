@@ -18,7 +18,7 @@ export interface Scenario {
   kind?: 'systemd' | 'node';
   /** Return values that must be there, but whose content is not compared. */
   volatile?: readonly string[];
-  /** Return values that only one of the two gives; docs/compatibility.md lists them. */
+  /** Return values that only one of the two gives; docs/compatibility-modules.md lists them. */
   unshared?: readonly string[];
   /** The same, for check mode alone, in which Ansible often returns less. */
   unsharedInCheckMode?: readonly string[];
