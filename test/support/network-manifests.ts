@@ -1,12 +1,14 @@
 // Stand-ins with the names and the shape of the publishers' manifests, which are never copied into this project.
+const labelsOf = (app: string) => ({ [app === 'flannel' ? 'app' : 'k8s-app']: app });
+
 const daemonSet = (name: string, namespace: string, app: string, container: object) => ({
   apiVersion: 'apps/v1',
   kind: 'DaemonSet',
   metadata: { name, namespace },
   spec: {
-    selector: { matchLabels: { 'k8s-app': app } },
+    selector: { matchLabels: labelsOf(app) },
     template: {
-      metadata: { labels: { 'k8s-app': app } },
+      metadata: { labels: labelsOf(app) },
       spec: { hostNetwork: true, tolerations: [{ operator: 'Exists' }], containers: [{ name: app, ...container }] },
     },
   },

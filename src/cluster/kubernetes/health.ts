@@ -7,7 +7,7 @@ import { DNS_LABELS, dnsReplicas } from './network/coredns.js';
 import { dnsProblem } from './network/dns-probe.js';
 import { listNodes, watchNodeUnits } from './nodes.js';
 import { isReady, readyCondition, type PodObject } from './objects.js';
-import { describePod, listSystemPods, watchPods } from './system-pods.js';
+import { appOf, describePod, listSystemPods, watchPods } from './system-pods.js';
 
 const LIMIT_SECONDS = 300;
 /** Once all pods are ready, only kube-proxy's rules are outstanding. */
@@ -34,9 +34,7 @@ export async function awaitServiceRouting(cluster: Cluster): Promise<void> {
     const checkPods = watchPods(cluster, api);
     let unrouted = cluster.nodes;
     await waitFor(cluster, LIMIT_SECONDS, async () => {
-      const proxies = (await listSystemPods(api)).filter(
-        ({ metadata }) => metadata.labels?.['k8s-app'] === 'kube-proxy',
-      );
+      const proxies = (await listSystemPods(api)).filter((pod) => appOf(pod) === 'kube-proxy');
       await checkPods(proxies);
       const proxied = new Set(proxies.filter(isReady).map(({ spec }) => spec.nodeName));
       const routed = await Promise.all(
@@ -66,7 +64,7 @@ async function awaitsUsersNetwork(api: KubeClient): Promise<boolean> {
 }
 
 export function dnsPods(pods: readonly PodObject[]): PodObject[] {
-  return pods.filter((pod) => pod.metadata.labels?.['k8s-app'] === DNS_LABELS['k8s-app'] && isReady(pod));
+  return pods.filter((pod) => appOf(pod) === DNS_LABELS['k8s-app'] && isReady(pod));
 }
 
 async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> {
@@ -90,7 +88,7 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
       ]);
     }
     if (unreadyPods.length === 0 && dnsPods(allPods).length >= dnsReplicas(cluster)) return undefined;
-    const apps = new Set(unreadyPods.map(({ metadata }) => metadata.labels!['k8s-app']!));
+    const apps = new Set(unreadyPods.map(appOf));
     return new Pending(
       `the pods of ${listNames([...apps].sort()) || 'kube-dns'} to be ready`,
       [],

@@ -6,24 +6,32 @@ import { lines } from '../hosts/read.js';
 import type { KubeClient } from './client.js';
 import { isReady, type ContainerStatus, type PodObject } from './objects.js';
 
-const SELECTOR = encodeURIComponent('k8s-app in (kube-dns,kube-proxy,calico-node,flannel)');
+const SELECTORS = {
+  'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node)',
+  'kube-flannel': 'app=flannel',
+};
 /** The kubelet's first retry of a pull comes after ten seconds, and may succeed. */
 const PULL_PATIENCE_MS = 15_000;
 const CRASHES_TOLERATED = 1;
 
 /** The pods that nodes and cluster DNS depend on. */
 export async function listSystemPods(api: KubeClient): Promise<PodObject[]> {
-  const pods = await api.list<PodObject>(`/api/v1/pods?labelSelector=${SELECTOR}`);
-  return pods.filter(
-    ({ metadata, status }) =>
-      metadata.namespace?.startsWith('kube-') &&
-      !metadata.deletionTimestamp &&
-      status.phase !== 'Failed' &&
-      status.phase !== 'Succeeded',
+  const lists = Object.entries(SELECTORS).map(([namespace, selector]) =>
+    api.list<PodObject>(`/api/v1/namespaces/${namespace}/pods?labelSelector=${encodeURIComponent(selector)}`),
   );
+  return (await Promise.all(lists))
+    .flat()
+    .filter(
+      ({ metadata, status }) =>
+        !metadata.deletionTimestamp && status.phase !== 'Failed' && status.phase !== 'Succeeded',
+    );
 }
 
-export function containersOf({ status }: PodObject): ContainerStatus[] {
+export function appOf({ metadata: { labels = {} } }: PodObject): string {
+  return labels['k8s-app'] ?? labels.app ?? '';
+}
+
+function containersOf({ status }: PodObject): ContainerStatus[] {
   return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
 }
 
