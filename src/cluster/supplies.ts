@@ -51,7 +51,7 @@ export function chooseArtifact(
     return artifactFor(name, platform, (variable) => variables.get((lastRead = variable)));
   } catch (error) {
     if (!(error instanceof InputError) || error.position) throw error;
-    throw new InputError(error.message, { ...error, position: variables.origin(lastRead) });
+    throw new InputError(error.message, { fix: error.fix, code: error.code, position: variables.origin(lastRead) });
   }
 }
 

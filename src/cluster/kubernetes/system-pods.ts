@@ -31,7 +31,7 @@ export function appOf({ metadata: { labels = {} } }: PodObject): string {
   return labels['k8s-app'] ?? labels.app ?? '';
 }
 
-function containersOf({ status }: PodObject): ContainerStatus[] {
+export function containersOf({ status }: PodObject): ContainerStatus[] {
   return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
 }
 
