@@ -28,7 +28,8 @@ const EXIT = { ok: 0, failed: 2, unreachable: 4 };
 
 export function createRun(setup: RunSetup): Run {
   // Every command in flight listens to it.
-  setMaxListeners(0, setup.signal);
+  // Not 0: on Node 20, fetch refuses a signal with that limit.
+  setMaxListeners(Infinity, setup.signal);
   const run = createRunState(setup);
   const store = new HostStore(run.config, FactCache.from(run.config));
   const scopeOf = (host: string, defaults?: Dict): VariableScope =>
