@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { compatibilityPage, PAGE } from '../../scripts/compatibility-page.js';
+import { compatibilityPage, PAGE } from '../../scripts/pages/compatibility.js';
 import { builtinModules } from '../../src/modules/index.js';
 import { builtinPlugins } from '../../src/template/builtin-plugins.js';
 
@@ -8,7 +8,7 @@ describe('docs/compatibility-reference.md', () => {
   const page = readFileSync(PAGE, 'utf8');
 
   it('is current', async () => {
-    assert.ok(page === (await compatibilityPage()), 'run: npx tsx scripts/compatibility.ts');
+    assert.ok(page === (await compatibilityPage()), 'run: npm run docs');
   });
 
   it('names every module and plugin', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PAGE, SECTIONS, troubleshootingPage } from '../../scripts/troubleshooting-page.js';
+import { PAGE, SECTIONS, troubleshootingPage } from '../../scripts/pages/troubleshooting.js';
 import { LINKS } from '../../src/cluster/checks/causes.js';
 import { packageFile } from '../../src/core/package-files.js';
 
@@ -16,7 +16,7 @@ const source = readdirSync(packageFile('src'), { recursive: true, encoding: 'utf
 
 describe('docs/troubleshooting.md', () => {
   it('is current', async () => {
-    assert.equal(readFileSync(PAGE, 'utf8'), await troubleshootingPage(), 'run: npx tsx scripts/troubleshooting.ts');
+    assert.equal(readFileSync(PAGE, 'utf8'), await troubleshootingPage(), 'run: npm run docs');
   });
 
   it('has every code that the source emits', () => {

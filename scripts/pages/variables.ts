@@ -1,7 +1,7 @@
 import { format, resolveConfig } from 'prettier';
-import { LEFT_OUT, REFUSED } from '../src/cluster/spec/unsupported.js';
-import { clusterVariables, hostVariables, type Variable } from '../src/cluster/spec/variables.js';
-import { packageFile } from '../src/core/package-files.js';
+import { LEFT_OUT, REFUSED } from '../../src/cluster/spec/unsupported.js';
+import { clusterVariables, hostVariables, type Variable } from '../../src/cluster/spec/variables.js';
+import { packageFile } from '../../src/core/package-files.js';
 
 export const PAGE = packageFile('docs/variables.md');
 

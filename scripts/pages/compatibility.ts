@@ -1,13 +1,13 @@
 import { format, resolveConfig } from 'prettier';
-import { HONOURED_SETTINGS } from '../src/core/config/honoured.js';
-import type { SettingNames } from '../src/core/config/setting.js';
-import { UNSUPPORTED_SETTINGS } from '../src/core/config/unsupported.js';
-import { packageFile } from '../src/core/package-files.js';
-import type { ArgumentSpec } from '../src/engine/argument-spec.js';
-import type { Module } from '../src/engine/module.js';
-import { builtinModules } from '../src/modules/index.js';
-import { shortName } from '../src/playbook/module-names.js';
-import { builtinPlugins } from '../src/template/builtin-plugins.js';
+import { HONOURED_SETTINGS } from '../../src/core/config/honoured.js';
+import type { SettingNames } from '../../src/core/config/setting.js';
+import { UNSUPPORTED_SETTINGS } from '../../src/core/config/unsupported.js';
+import { packageFile } from '../../src/core/package-files.js';
+import type { ArgumentSpec } from '../../src/engine/argument-spec.js';
+import type { Module } from '../../src/engine/module.js';
+import { builtinModules } from '../../src/modules/index.js';
+import { shortName } from '../../src/playbook/module-names.js';
+import { builtinPlugins } from '../../src/template/builtin-plugins.js';
 
 export const PAGE = packageFile('docs/compatibility-reference.md');
 
@@ -15,7 +15,7 @@ const BUILTIN = 'ansible.builtin';
 
 const INTRODUCTION = `# Modules, plugins and settings
 
-<!-- Generated from the declarations by \`npx tsx scripts/compatibility.ts\`. -->
+<!-- Generated from the declarations by \`npm run docs\`. -->
 
 Every Ansible name that tsprov knows. [Compatibility](compatibility.md) has the limits and the differences.
 `;

@@ -1,12 +1,12 @@
 import { format, resolveConfig } from 'prettier';
-import { etcdCodes } from '../src/cluster/checks/etcd/codes.js';
-import { inputCodes, loginCodes, runCodes } from '../src/cluster/checks/general-codes.js';
-import { hostCodes } from '../src/cluster/checks/host/codes.js';
-import { kubernetesCodes } from '../src/cluster/checks/kubernetes/codes.js';
-import type { CodeTable } from '../src/cluster/checks/live.js';
-import { networkCodes } from '../src/cluster/checks/network/codes.js';
-import { pkiCodes } from '../src/cluster/checks/pki/codes.js';
-import { packageFile } from '../src/core/package-files.js';
+import { etcdCodes } from '../../src/cluster/checks/etcd/codes.js';
+import { inputCodes, loginCodes, runCodes } from '../../src/cluster/checks/general-codes.js';
+import { hostCodes } from '../../src/cluster/checks/host/codes.js';
+import { kubernetesCodes } from '../../src/cluster/checks/kubernetes/codes.js';
+import type { CodeTable } from '../../src/cluster/checks/live.js';
+import { networkCodes } from '../../src/cluster/checks/network/codes.js';
+import { pkiCodes } from '../../src/cluster/checks/pki/codes.js';
+import { packageFile } from '../../src/core/package-files.js';
 
 export const PAGE = packageFile('docs/troubleshooting.md');
 
@@ -23,7 +23,7 @@ export const SECTIONS: Readonly<Record<string, CodeTable>> = {
 
 const INTRODUCTION = `# Troubleshooting
 
-<!-- Generated from the checks' code tables by \`npx tsx scripts/troubleshooting.ts\`. -->
+<!-- Generated from the checks' code tables by \`npm run docs\`. -->
 
 Every problem that tsprov reports has a code, which is never renamed. [\`tsprov doctor\`](doctor.md) finds them, and
 shows each root cause above its consequences. \`tsprov_waive: [CODE]\` turns a check's error into a warning.

@@ -1,4 +1,0 @@
-import { writeFile } from 'node:fs/promises';
-import { compatibilityPage, PAGE } from './compatibility-page.js';
-
-await writeFile(PAGE, await compatibilityPage());

@@ -1,4 +1,0 @@
-import { writeFile } from 'node:fs/promises';
-import { PAGE, troubleshootingPage } from './troubleshooting-page.js';
-
-await writeFile(PAGE, await troubleshootingPage());
