@@ -46,13 +46,14 @@ attempt() {
   case $1 in
     udp) for try in 1 2; do printf '${TOKEN} %s %1000s\\n' "$4" '' >&3 || exit; done ;;
     tcp)
-      ${PAYLOAD} | timeout 5 dd bs=${PAYLOAD_BYTES} iflag=fullblock status=none >&3 2>&-
-      IFS= read -r -t $patience -d ';' -n 300 reply <&3 2>&-
+      exec 2>/dev/null
+      ${PAYLOAD} | timeout 5 dd bs=${PAYLOAD_BYTES} iflag=fullblock status=none >&3
+      IFS= read -r -t $patience -d ';' -n 300 reply <&3
       if [ $? -gt 128 ]; then
         read -r _ _ unsent _ < <(socket_of 3)
         [ "\${unsent:-0}" = 0 ] && echo silent || echo stalled
       elif [[ $reply =~ ^${TOKEN}\\ [[:print:]]*$ ]]; then
-        timeout $patience head -c ${PAYLOAD_BYTES} <&3 >/dev/null 2>&1
+        timeout $patience head -c ${PAYLOAD_BYTES} <&3 >/dev/null
         [ $? = 124 ] && echo stalled || echo "$reply"
       elif [ -z "$reply" ]; then echo closed
       fi ;;
@@ -87,7 +88,8 @@ export function parseDialReport(report: string): DialOutcome {
   if (report.startsWith('dropped')) return { kind: 'dropped' };
   const error = /(?:connect|socket|write error): ([A-Z][a-z ]+?)(?: \S+:|\s*$)/.exec(report)?.[1];
   if (error || !report.startsWith('open')) return { kind: 'failed', error: error ?? report.trim() };
-  const [, word, listener, source] = report.trim().split(' ');
+  const word = report.trim().split(' ').at(-1);
+  const [, listener, source] = new RegExp(`${TOKEN} (\\S+) (\\S+)`).exec(report) ?? [];
   if (word === 'stalled' || word === 'silent' || word === 'closed') return { kind: word };
   return { kind: 'passed', ...(listener && { listener }), ...(source && source !== '-' && { source }) };
 }

@@ -103,6 +103,7 @@ describe('what a probe reports', () => {
       error: 'Operation not permitted',
     },
     'open stalled': { kind: 'stalled' },
+    'open some remark of a tool stalled': { kind: 'stalled' },
     'open tsprov-probe a -': { kind: 'passed', listener: 'a' },
     'open tsprov-probe a [fd00::1]:4711': { kind: 'passed', listener: 'a', source: '[fd00::1]:4711' },
     'open ': { kind: 'passed' },
