@@ -46,7 +46,9 @@ function firewalld({ trail }: Block, { direction, family, peers, protocol, port 
   // Zones filter only what arrives at the host. Anything else takes a policy, which exists only after a reload.
   const policy = (name: string, from: string, rules: readonly string[]): string[] => [
     `${permanent(`--info-policy=${name}`)} >/dev/null 2>&1 || ${permanent(`--new-policy=${name}`)}`,
-    permanent(`--policy=${name} --set-priority=-1000 --add-ingress-zone=${from} --add-egress-zone=ANY`),
+    ...['--set-priority=-1000', `--add-ingress-zone=${from}`, '--add-egress-zone=ANY'].map((option) =>
+      permanent(`--policy=${name} ${option}`),
+    ),
     permanent(`--policy=${name} ${rules.join(' ')}`),
     'firewall-cmd --reload',
   ];
