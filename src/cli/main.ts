@@ -36,6 +36,7 @@ function version(): string {
 
 async function dispatch([name, ...argv]: string[]): Promise<number> {
   if (name === 'help' && argv[0] !== undefined) return dispatch([argv[0], '--help']);
+  if (argv.length === 1 && argv[0] === '--version') return dispatch(argv);
   if (name === undefined) {
     printError(usage());
     return BAD_USAGE;
