@@ -22,7 +22,9 @@ describe('firewalls', function () {
   const doctor = () => tsprovJson(['doctor', '-i', lab().inventory, '-e', 'kube_network_plugin=flannel']);
   const apply = (...args: string[]) => ['apply', '-i', lab().inventory, '--tags', 'etcd', ...args];
 
-  beforeEach(() => onEveryHost(lab(), 'systemctl stop firewalld; ufw disable; nft flush ruleset'));
+  beforeEach(() =>
+    onEveryHost(lab(), 'systemctl kill -s KILL firewalld; systemctl stop firewalld; ufw disable; nft flush ruleset'),
+  );
 
   it('names firewalld, ufw and nftables, with commands that mend them also after a reload', async () => {
     await Promise.all([
