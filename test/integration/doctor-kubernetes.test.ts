@@ -57,7 +57,7 @@ describe('doctor, on faults of Kubernetes', function () {
   });
 
   it('names a pod without its image, and a kubelet that dies as the reason for a missing node', async () => {
-    const pod = ['-n', 'kube-system', 'run', 'lost', '--labels', 'k8s-app=flannel', '--image', 'localhost/absent:1'];
+    const pod = ['-n', 'kube-system', 'run', 'lost', '--labels', 'k8s-app=calico-node', '--image', 'localhost/absent:1'];
     await kubectl(lab(), ...pod, '--overrides', '{"spec": {"nodeName": "node2"}}');
     await untilDoctorSays(['image-unavailable node2']);
     await kubectl(lab(), '-n', 'kube-system', 'delete', 'pod', 'lost', '--force');
