@@ -37,7 +37,12 @@ export async function takeLease(
       if (!attempt.holderAlive) return new Pending(`the last command of a run that has died to end on ${name}`, [name]);
       const message = `another run is changing ${name}: ${attempt.holderText.trim()}`;
       throw new FindingsError([
-        finding({ code: 'lease-held', hosts: [name], message, fix: 'Wait for that run to end, or stop it.' }),
+        finding({
+          code: 'lease-held',
+          hosts: [name],
+          message,
+          fix: 'Wait for that run to end, or stop it. If its machine has vanished, end its sshd session on the hosts.',
+        }),
       ]);
     });
   // Of two runs that start together, the one that gets the first host gets them all.

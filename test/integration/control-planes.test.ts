@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { eventually, kubectl } from '../support/cluster.js';
 import { useLab } from '../support/lab.js';
-import { mustSucceed } from '../support/tsprov.js';
+import { mustSucceed, tsprovJson } from '../support/tsprov.js';
 
 describe('two control-plane hosts and a worker', function () {
   this.timeout(400_000);
@@ -18,6 +18,21 @@ describe('two control-plane hosts and a worker', function () {
     );
     const again = await mustSucceed(['apply', '-i', lab().inventory]);
     assert.equal(again.changed, 0, again.progress);
+  });
+
+  it('register a node again that was deleted', async () => {
+    await kubectl(lab(), 'delete', 'node', 'node3');
+    await mustSucceed(['apply', '-i', lab().inventory]);
+    assert.match(await kubectl(lab(), 'get', 'node', 'node3', '--no-headers'), /^node3 +Ready /);
+  });
+
+  it('keep running when the images of a new repository cannot be pulled', async () => {
+    const before = await lab().output('node1', 'pidof kube-apiserver');
+    const settings = { kube_image_repo: '127.0.0.1:1', pod_infra_image_repo: 'registry.k8s.io/pause' };
+    const { ok, findings } = await tsprovJson(['apply', '-i', lab().inventory, '-e', JSON.stringify(settings)]);
+    assert.equal(ok, false);
+    assert.match(JSON.stringify(findings), /failed to pull image 127\.0\.0\.1:1\/kube-apiserver/);
+    assert.equal(await lab().output('node1', 'pidof kube-apiserver'), before);
   });
 
   it('keep serving the worker without the first of them', async () => {

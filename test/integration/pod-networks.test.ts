@@ -22,6 +22,7 @@ const LIKE_A_CLOUD_IMAGE = `set -e
   printf 'Package: conntrack\\nVersion: 9\\nArchitecture: all\\nMaintainer: none\\nDescription: test\\n' | tee Packages > /tmp/package/DEBIAN/control
   dpkg-deb --build /tmp/package conntrack.deb
   printf 'Filename: conntrack.deb\\nSize: %s\\nSHA256: %.64s\\n' "$(stat -c %s conntrack.deb)" "$(sha256sum < conntrack.deb)" >> Packages
+  touch /var/lib/dpkg/updates/0001 # as an installation that was cut short leaves it
   rm -f /etc/apt/sources.list.d/*; echo 'deb [trusted=yes] file:/srv/repo ./' > /etc/apt/sources.list`;
 
 describe('one node with etcd on a host of its own, and pod networks whose images cannot be had', function () {
@@ -56,6 +57,13 @@ describe('one node with etcd on a host of its own, and pod networks whose images
 
   before(() => lab().output('node1', LIKE_A_CLOUD_IMAGE));
 
+  it('refuses a node that has no route to services', async () => {
+    await lab().output('node1', 'ip route delete default');
+    const outcome = await tsprovJson(['plan', '-i', lab().inventory]);
+    await lab().output('node1', `ip route add default via ${lab().gateway}`);
+    assert.deepEqual(blamed(outcome), ['service-range-unrouted node1']);
+  });
+
   it('leaves the network to the user with `cni`, and says so', async () => {
     const outcome = await mustSucceed(['apply', '-i', lab().inventory, '-e', 'kube_network_plugin=cni']);
     assert.match(outcome.progress, /nodes become Ready, and CoreDNS starts, once you install a pod network/);
@@ -88,6 +96,9 @@ describe('one node with etcd on a host of its own, and pod networks whose images
     const range = ".spec.template.spec.containers[0].env[?(@.name=='CALICO_IPV4POOL_CIDR')].value";
     assert.equal(await get('kube-system', 'daemonset/calico-node', range), '10.233.64.0/18');
     assert.equal((await mustSucceed(['plan', ...settings])).changed, 0);
+    assert.deepEqual(blamed(await tsprovJson(['apply', ...settings, '-e', 'calico_vxlan_mode=CrossSubnet'])), [
+      'setting-fixed',
+    ]);
     await kubectl(lab(), '-n', 'kube-system', 'delete', 'daemonset/calico-node');
   });
 

@@ -6,11 +6,7 @@
   when: tsprov.found.missing_packages | length > 0 and ansible_check_mode
 
 - name: Install the missing packages with apt
-  ansible.builtin.apt:
-    name: "{{ tsprov.found.missing_packages }}"
-    update_cache: true
-    install_recommends: false
-    lock_timeout: 1200
+  ansible.builtin.import_tasks: apt.yml
   environment: "{{ tsprov.host.proxy_environment }}"
   when: tsprov.found.missing_packages | length > 0 and tsprov.found.package_manager == 'apt' and not ansible_check_mode
 

@@ -4,8 +4,12 @@
     dest: /etc/NetworkManager/conf.d/
     mode: "0644"
     directory_mode: "0755"
-  register: tsprov_unmanaged
 
+# The mark, unlike a handler, outlasts a run that is killed in between.
 - name: Have NetworkManager read that
-  ansible.builtin.shell: if systemctl is-active --quiet NetworkManager; then systemctl reload NetworkManager; fi
-  when: tsprov_unmanaged is changed
+  ansible.builtin.shell:
+    cmd: |
+      set -e
+      if systemctl is-active --quiet NetworkManager; then systemctl reload NetworkManager; fi
+      touch /var/lib/tsprov/network-manager.reloaded
+    creates: /var/lib/tsprov/network-manager.reloaded

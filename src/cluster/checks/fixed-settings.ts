@@ -1,17 +1,26 @@
 // Settings that a running cluster is built on: new values would cut its pods off or orphan its certificates.
 import { finding, type Finding } from '../../core/findings.js';
 import { sh } from '../../transport/command.js';
-import { podRanges, serviceRanges } from '../addresses/endpoints.js';
+import { clusterDnsAddress, podRanges, serviceRanges } from '../addresses/endpoints.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
 import { lines, readSections } from '../hosts/read.js';
+import { withApi } from '../kubernetes/client.js';
+import type { Workload } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';
-import { KUBEADM_CONFIG_FILE } from '../layout.js';
-import type { ClusterSpec } from '../spec/spec.js';
+import { KUBE_DIR, KUBEADM_CONFIG_FILE } from '../layout.js';
+import type { ClusterSpec, HostSpec } from '../spec/spec.js';
 import type { LiveCheck } from './live.js';
 
-interface Installed {
+/** What a node holds. Only a control-plane host has kubeadm's configuration. */
+export type NodeFiles = Readonly<Record<'kubeadm' | 'kubelet' | 'containerd' | 'cniFiles', string>>;
+
+interface KubeadmDocument {
   certificatesDir: string;
   networking: { dnsDomain?: string; serviceSubnet?: string; podSubnet?: string };
+  localAPIEndpoint: { bindPort?: number };
 }
+
+type Comparison = readonly [variable: string, running: string | undefined, wanted: string];
 
 const PLUGIN_FILES: Readonly<Record<string, string>> = {
   '10-calico.conflist': 'calico',
@@ -19,43 +28,84 @@ const PLUGIN_FILES: Readonly<Record<string, string>> = {
   '10-bridge.conflist': 'bridge',
 };
 
-/** `kubeadmConfig` and `cniFiles` are what a control-plane host holds. */
-export function changedFixedSettings(spec: ClusterSpec, kubeadmConfig: string, cniFiles: readonly string[]): Finding[] {
-  const { settings, families } = spec;
-  const document = kubeadmConfig.split(/^---$/m).find((text) => /^kind: ClusterConfiguration$/m.test(text));
-  const { certificatesDir, networking = {} } = yamlObject<Installed>(document);
-  const suffix = families[0] === 6 ? '_ipv6' : '';
-  const plugins = cniFiles.flatMap((file) => PLUGIN_FILES[file] ?? []);
-  const wantedPlugin = settings.kube_network_plugin;
-  const leavesNetworkAlone = wantedPlugin === 'cni' || wantedPlugin === 'none' || plugins.includes(wantedPlugin);
-  const pairs: [variable: string, running: string | undefined, wanted: string][] = [
-    [`kube_service_addresses${suffix}`, networking.serviceSubnet, serviceRanges(spec).join(',')],
-    [`kube_pods_subnet${suffix}`, networking.podSubnet, podRanges(spec).join(',')],
-    ['dns_domain', networking.dnsDomain, settings.dns_domain],
-    ['kube_cert_dir', certificatesDir, settings.kube_cert_dir],
-    ['kube_network_plugin', leavesNetworkAlone ? undefined : plugins[0], wantedPlugin],
-  ];
-  return pairs
+function refusals(comparisons: readonly Comparison[], sourceOf: (variable: string) => string | null): Finding[] {
+  return comparisons
     .filter(([, running, wanted]) => running !== undefined && running !== wanted)
     .map(([variable, running, wanted]) =>
       finding({
         code: 'setting-fixed',
         message: `${variable} would change from ${running} to ${wanted}, which breaks a running cluster`,
         fix: `Set it back to ${running}, or build a new cluster.`,
-        source: spec.source(variable),
+        source: sourceOf(variable),
       }),
     );
+}
+
+export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: NodeFiles): Finding[] {
+  const { settings, families } = spec;
+  const documents = files.kubeadm.split(/^---$/m).map((text) => yamlObject<KubeadmDocument>(text));
+  const {
+    certificatesDir,
+    networking = {},
+    localAPIEndpoint,
+  } = Object.assign({}, ...documents) as Partial<KubeadmDocument>;
+  const suffix = families[0] === 6 ? '_ipv6' : '';
+  const plugins = lines(files.cniFiles).flatMap((file) => PLUGIN_FILES[file] ?? []);
+  const wantedPlugin = settings.kube_network_plugin;
+  const leavesNetworkAlone = wantedPlugin === 'cni' || wantedPlugin === 'none' || plugins.includes(wantedPlugin);
+  // A new service range moves cluster DNS too, which is not worth a second finding.
+  const keepsServices = (networking.serviceSubnet ?? serviceRanges(spec).join(',')) === serviceRanges(spec).join(',');
+  const comparesDns =
+    host.isControlPlane && keepsServices && !('clusterDNS' in host.settings.kubelet_config_extra_args);
+  const dns = comparesDns ? yamlObject<{ clusterDNS: string[] }>(files.kubelet).clusterDNS?.[0] : undefined;
+  const comparisons: Comparison[] = [
+    [`kube_service_addresses${suffix}`, networking.serviceSubnet, serviceRanges(spec).join(',')],
+    [`kube_pods_subnet${suffix}`, networking.podSubnet, podRanges(spec).join(',')],
+    ['dns_domain', networking.dnsDomain, settings.dns_domain],
+    ['skydns_server', dns, clusterDnsAddress(spec)],
+    ['kube_cert_dir', certificatesDir, settings.kube_cert_dir],
+    ['kube_apiserver_port', localAPIEndpoint?.bindPort?.toString(), String(settings.kube_apiserver_port)],
+    ['kube_network_plugin', leavesNetworkAlone ? undefined : plugins[0], wantedPlugin],
+    ['containerd_storage_dir', /^root = "(.*)"$/m.exec(files.containerd)?.[1], host.settings.containerd_storage_dir],
+  ];
+  return refusals(comparisons, (variable) => spec.source(variable));
+}
+
+async function changedOnNode(cluster: Cluster, host: ClusterHost): Promise<Finding[]> {
+  const files = await readSections(host.remote, {
+    kubeadm: host.survey.installed.apiServer ? sh`cat ${KUBEADM_CONFIG_FILE}` : sh`:`,
+    kubelet: sh`cat ${KUBE_DIR}/kubelet-config.yaml`,
+    containerd: sh`cat /etc/containerd/config.toml`,
+    cniFiles: sh`ls /etc/cni/net.d`,
+  });
+  return changedFixedSettings(cluster, host, files);
+}
+
+/** Calico reads these only when it creates its pool. */
+async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
+  const { settings } = cluster;
+  if (settings.kube_network_plugin !== 'calico') return [];
+  const path = '/apis/apps/v1/namespaces/kube-system/daemonsets/calico-node';
+  const daemonSet = await withApi(
+    cluster,
+    (api) => api.get<Workload>(path),
+    () => undefined,
+  );
+  const running = (variable: string): string | undefined =>
+    daemonSet?.spec.template.spec.containers[0]?.env?.find(({ name }) => name === variable)?.value;
+  const comparisons: Comparison[] = [
+    ['calico_vxlan_mode', running('CALICO_IPV4POOL_VXLAN'), settings.calico_vxlan_mode],
+    ['calico_ipip_mode', running('CALICO_IPV4POOL_IPIP'), settings.calico_ipip_mode],
+  ];
+  return cluster.families.includes(4) ? refusals(comparisons, (variable) => cluster.source(variable)) : [];
 }
 
 export const fixedSettings: LiveCheck = {
   name: 'fixed-settings',
   async run({ cluster, withKubernetes }) {
-    const host = cluster.controlPlanes.find(({ survey: { installed } }) => installed.apiServer && installed.byTsprov);
-    if (!host || !withKubernetes) return [];
-    const found = await readSections(host.remote, {
-      config: sh`cat ${KUBEADM_CONFIG_FILE}`,
-      cni: sh`ls /etc/cni/net.d`,
-    });
-    return changedFixedSettings(cluster, found.config, lines(found.cni));
+    const hasRun = cluster.controlPlanes.some(({ survey: { installed } }) => installed.apiServer && installed.byTsprov);
+    if (!hasRun || !withKubernetes) return [];
+    const nodes = cluster.nodes.filter(({ survey: { installed } }) => installed.kubelet && installed.byTsprov);
+    return (await Promise.all([...nodes.map((host) => changedOnNode(cluster, host)), changedInCalico(cluster)])).flat();
   },
 };

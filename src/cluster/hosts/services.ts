@@ -1,6 +1,9 @@
+import { FindingsError } from '../../core/errors.js';
 import { sh } from '../../transport/command.js';
+import { usesLocalProxy } from '../addresses/endpoints.js';
 import type { Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
+import { componentFailure } from '../kubernetes/components.js';
 import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-config.js';
 import { KUBE_DIR } from '../layout.js';
 import { Pending, waitFor } from '../wait.js';
@@ -98,5 +101,16 @@ async function restartAndWait(
     // The kubelet does not tell systemd when it is ready.
     const serves = isRunning && (name !== 'kubelet' || (await isHealthzOk(host.remote, KUBELET_HEALTH_PORT, 'http')));
     return serves ? undefined : new Pending(`${service.unit} on ${hostName} to be ready`, [hostName]);
+  });
+  if (name === 'kubelet' && usesLocalProxy(cluster) && !host.isControlPlane) await awaitApiProxy(cluster, host);
+}
+
+/** Without its proxy a worker has no API, although its kubelet looks healthy. */
+async function awaitApiProxy(cluster: Cluster, host: ClusterHost): Promise<void> {
+  await waitFor(cluster, LIMIT_SECONDS, async () => {
+    if (await isHealthzOk(host.remote, cluster.settings.kube_apiserver_port, 'https')) return undefined;
+    const failure = await componentFailure(host, 'nginx-proxy');
+    if (failure) throw new FindingsError([failure]);
+    return new Pending(`the API proxy on ${host.name} to answer`, [host.name]);
   });
 }

@@ -19,6 +19,8 @@ export const ATTEMPT_MARK = `${STATE_DIR}/control-plane.attempt`;
 
 const WITHOUT_REPLACED_PODS = sh`grep -vF "$(cat ${ATTEMPT_MARK}; echo no-such-pod)"`;
 
+type StaticPod = Component | 'etcd' | 'nginx-proxy';
+
 const HEALTH_PORTS = { 'kube-controller-manager': 10257, 'kube-scheduler': 10259 } as const;
 /** The kubelet retries, and one failed pull or sandbox may pass. */
 const FAILED_STARTS_TOLERATED = 2;
@@ -28,7 +30,7 @@ export function manifestPath(component: Component): string {
 }
 
 /** Lists a component's log files, newest first. Each path holds its pod's UID. */
-function logsOf(component: Component | 'etcd'): Command {
+function logsOf(component: StaticPod): Command {
   return sh`ls -t /var/log/pods/kube-system_${component}-*/${component}/*.log 2>/dev/null`;
 }
 
@@ -75,7 +77,7 @@ export async function componentProblem(
 /** The reason why a component has died or cannot be started, once there is one. */
 export async function componentFailure(
   { name, remote }: ClusterHost,
-  component: Component | 'etcd',
+  component: StaticPod,
 ): Promise<Finding | undefined> {
   const output = await readSections(remote, {
     log: sh`pidof ${component} >/dev/null || {

@@ -20,10 +20,7 @@ const LIMIT_SECONDS = 240;
 /** The sums of the manifests and of the configuration that they were made from: an edit by hand shows against it. */
 const MANIFEST_RECORD = `${STATE_DIR}/control-plane.sha256`;
 // kubeadm's checks that expect a host on which nothing has been tried yet.
-const RESUMED_CHECKS = [
-  'Port-10250',
-  ...COMPONENTS.map((name) => `FileAvailable--etc-kubernetes-manifests-${name}.yaml`),
-];
+const RESUMED_CHECKS = [...COMPONENTS.map((name) => `FileAvailable--etc-kubernetes-manifests-${name}.yaml`)];
 
 interface HostState {
   readonly name: string;
@@ -31,6 +28,8 @@ interface HostState {
   readonly wantedConfig: string;
   readonly isNew: boolean;
   readonly isOutdated: boolean;
+  /** The manifests do not name the wanted images yet, so the host may lack them. */
+  readonly needsImages: boolean;
   /** Those whose manifest is not the one that was written. */
   readonly edited: readonly Component[];
   readonly problems: readonly string[];
@@ -99,6 +98,7 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     readSections(host.remote, {
       ...byComponent((component) => sh`cat ${files[component]} | sha256sum`),
       config: sh`cat ${KUBEADM_CONFIG_FILE}`,
+      image: sh`grep ' image: ' ${manifestPath('kube-apiserver')}`,
       record: sh`[ -f ${MANIFEST_RECORD} ] && echo present && sha256sum -c ${MANIFEST_RECORD} && echo intact`,
     }),
     problemsOf(cluster, host),
@@ -122,6 +122,9 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     wantedConfig,
     isNew: !output.record.includes('present'),
     isOutdated: output.config !== wantedConfig || !output.record.includes('intact'),
+    needsImages: !output.image.includes(
+      ` ${cluster.settings.kube_image_repo}/kube-apiserver:v${cluster.settings.kube_version}\n`,
+    ),
     edited: COMPONENTS.filter((component) => output.record.includes(`${manifestPath(component)}: FAILED`)),
     problems: Array.from(problems, ([component, problem]) => `${component}: ${problem}`),
   };
@@ -142,7 +145,7 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
   if (state.isOutdated)
     await writeFiles(host, [{ path: KUBEADM_CONFIG_FILE, content: state.wantedConfig, mode: '0640' }]);
   await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && : > ${ATTEMPT_MARK}`);
-  if (state.isOutdated) await writeManifests(cluster, host, state.isNew);
+  if (state.isOutdated) await writeManifests(cluster, host, state);
   const kubelet = kubeletService(cluster, host);
   // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
   if (state.problems.length > 0 || (await readServiceState(host.remote, kubelet)).stale)
@@ -161,13 +164,18 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
   });
 }
 
-async function writeManifests(cluster: WritableCluster, host: WritableHost, isNew: boolean): Promise<void> {
+async function writeManifests(cluster: WritableCluster, host: WritableHost, state: HostState): Promise<void> {
   const { signal } = cluster;
   const phase = (...words: string[]): Command =>
     sh`${kubeadm(host)} init phase ${words} --config ${KUBEADM_CONFIG_FILE}`;
-  if (isNew) {
+  // This pulls the images too, so a running pod is never stopped for one that cannot start.
+  if (state.isNew || state.needsImages) {
     const waived = cluster.settings.kubeadm_ignore_preflight_errors;
-    const ignored = waived.includes('all') ? ['all'] : [...RESUMED_CHECKS, ...waived];
+    // Preflight has looked at these, and knows our own services from strangers.
+    const ports = [cluster.settings.kube_apiserver_port, 10250, 10257, 10259];
+    const ignored = waived.includes('all')
+      ? ['all']
+      : [...RESUMED_CHECKS, ...ports.map((port) => `Port-${port}`), ...waived];
     cluster.emit({ type: 'waiting', pending: `kubeadm on ${host.name} to check the host and pull the images` });
     await mustRun(
       host,

@@ -7,7 +7,8 @@ import { DNS_LABELS, dnsReplicas } from './network/coredns.js';
 import { dnsProblem } from './network/dns-probe.js';
 import { listNodes, watchNodeUnits } from './nodes.js';
 import { isReady, readyCondition, type PodObject } from './objects.js';
-import { appOf, describePod, listSystemPods, watchPods } from './system-pods.js';
+import { PodWatch } from './pod-watch.js';
+import { appOf, describePod, listSystemPods } from './system-pods.js';
 
 const LIMIT_SECONDS = 300;
 /** Once all pods are ready, only kube-proxy's rules are outstanding. */
@@ -31,11 +32,11 @@ export async function awaitHealthyCluster(cluster: Cluster): Promise<void> {
 /** A pod that dials the API's service address before kube-proxy has set its rules hangs for half a minute. */
 export async function awaitServiceRouting(cluster: Cluster): Promise<void> {
   await withApi(cluster, async (api) => {
-    const checkPods = watchPods(cluster, api);
+    const watch = new PodWatch(cluster, api);
     let unrouted = cluster.nodes;
     await waitFor(cluster, LIMIT_SECONDS, async () => {
       const proxies = (await listSystemPods(api)).filter((pod) => appOf(pod) === 'kube-proxy');
-      await checkPods(proxies);
+      await watch.check(proxies);
       const proxied = new Set(proxies.filter(isReady).map(({ spec }) => spec.nodeName));
       const routed = await Promise.all(
         unrouted.map(async (host) => proxied.has(host.nodeName) && (await reachesApiService(cluster, host))),
@@ -68,14 +69,14 @@ export function dnsPods(pods: readonly PodObject[]): PodObject[] {
 }
 
 async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> {
-  const [checkUnits, checkPods] = [watchNodeUnits(), watchPods(cluster, api)];
+  const [checkUnits, watch] = [watchNodeUnits(), new PodWatch(cluster, api)];
   const ours = new Set(cluster.nodes.map(({ nodeName }) => nodeName));
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const [nodes, allPods] = await Promise.all([listNodes(api), listSystemPods(api)]);
     const pods = allPods.filter(({ spec }) => spec.nodeName === undefined || ours.has(spec.nodeName));
-    await checkPods(pods);
     const unreadyPods = pods.filter((pod) => !isReady(pod));
     const unready = cluster.nodes.filter(({ nodeName }) => !isReady(nodes.get(nodeName) ?? { status: {} }));
+    await watch.check(pods, { nodesAreReady: unready.length === 0 });
     if (unready.length > 0) {
       await checkUnits(unready);
       const reasons = unready.map(

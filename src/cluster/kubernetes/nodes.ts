@@ -1,14 +1,15 @@
 import { sh } from '../../transport/command.js';
 import type { PlainRecord } from '../../values/plain.js';
 import type { Change } from '../change.js';
-import type { Cluster, ClusterHost } from '../cluster.js';
+import type { Cluster, ClusterHost, WritableHost } from '../cluster.js';
 import { lines } from '../hosts/read.js';
-import { watchUnit } from '../hosts/units.js';
+import { restartService, watchUnit } from '../hosts/units.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { ApiError, withApi, type KubeClient } from './client.js';
+import { kubeletService } from './kubelet-config.js';
 import { metadataPatch } from './node-metadata.js';
-import type { NodeObject } from './objects.js';
+import type { NodeObject, PodObject } from './objects.js';
 
 const LIMIT_SECONDS = 120;
 const HOSTS_WATCHED = 10;
@@ -43,8 +44,27 @@ export async function inspectNodes(cluster: Cluster): Promise<Change> {
   return {
     steps,
     result: podRoutes(cluster, nodes),
-    apply: (target) => withApi(target, (api) => convergeNodes(target, api)),
+    apply: (target) =>
+      withApi(target, async (api) => {
+        const known = await listNodes(api);
+        const forgotten = target.nodes.filter(
+          ({ nodeName, survey }) => survey.installed.kubelet && !known.has(nodeName),
+        );
+        await allFinished(forgotten.map((host) => registerAgain(target, api, host)));
+        return convergeNodes(target, api);
+      }),
   };
+}
+
+/**
+ * A kubelet registers once, so one whose Node has been deleted has to start again. Its pods go first, as Kubernetes
+ * would see to within a minute: they have addresses from a range that the node no longer has.
+ */
+async function registerAgain(cluster: Cluster, api: KubeClient, host: WritableHost): Promise<void> {
+  for (const { metadata } of await api.list<PodObject>(`/api/v1/pods?fieldSelector=spec.nodeName%3D${host.nodeName}`)) {
+    await api.request('DELETE', `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}?gracePeriodSeconds=0`);
+  }
+  await restartService(host, kubeletService(cluster, host));
 }
 
 /** Each node's pod ranges, with the address that leads to each. Only a plan sees the stand-in for a range to come. */

@@ -1,18 +1,14 @@
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
-import type { Cluster } from '../cluster.js';
 import { firstFatalLine } from '../hosts/logs.js';
 import { lines } from '../hosts/read.js';
 import type { KubeClient } from './client.js';
-import { isReady, type ContainerStatus, type PodObject } from './objects.js';
+import type { ContainerStatus, PodObject } from './objects.js';
 
 const SELECTORS = {
   'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node)',
   'kube-flannel': 'app=flannel',
 };
-/** The kubelet's first retry of a pull comes after ten seconds, and may succeed. */
-const PULL_PATIENCE_MS = 15_000;
-const CRASHES_TOLERATED = 1;
 
 /** The pods that nodes and cluster DNS depend on. */
 export async function listSystemPods(api: KubeClient): Promise<PodObject[]> {
@@ -42,31 +38,6 @@ export function describePod(pod: PodObject): string {
     ? [waiting.reason, waiting.message].filter(Boolean).join(': ')
     : (unmet?.message ?? pod.status.phase);
   return `${pod.metadata.name} on ${pod.spec.nodeName ?? 'no node'}: ${state}`;
-}
-
-/** For waits: gives a test that throws once a pod keeps crashing or cannot get its image. */
-export function watchPods(cluster: Cluster, api: KubeClient): (pods: readonly PodObject[]) => Promise<void> {
-  const firstSeen = new Map<string, { restarts: number; pullFailedAt?: number }>();
-  return async (pods) => {
-    for (const pod of pods.filter((candidate) => !isReady(candidate))) {
-      const hosts = cluster.nodes.filter(({ nodeName }) => nodeName === pod.spec.nodeName).map(({ name }) => name);
-      for (const container of containersOf(pod)) {
-        const key = `${pod.metadata.name}/${container.name}`;
-        const seen = firstSeen.get(key) ?? { restarts: container.restartCount };
-        firstSeen.set(key, seen);
-        if (
-          /Image/.test(container.state.waiting?.reason ?? '') &&
-          Date.now() - (seen.pullFailedAt ??= Date.now()) > PULL_PATIENCE_MS
-        ) {
-          const fix =
-            'Give the nodes a route to the registry, name a mirror, or list the image in tsprov_image_archives.';
-          throw new FindingsError([finding({ code: 'image-unavailable', hosts, message: describePod(pod), fix })]);
-        }
-        if (container.restartCount - seen.restarts > CRASHES_TOLERATED)
-          throw await crashError(api, pod, container, hosts);
-      }
-    }
-  };
 }
 
 export async function crashError(

@@ -35,6 +35,11 @@ export const networkCodes: CodeTable = {
     meaning: 'Connections to or from a host open, but full-sized packets are lost without notice.',
     fix: 'Lower the interface\'s MTU to what the path carries, or let ICMP\'s "packet too big" through.',
   },
+  'service-range-unrouted': {
+    meaning:
+      "A node has no route that covers the service range, so its connections fail before kube-proxy's rules see them.",
+    fix: 'Give it a default route, or a route for that range through any of its interfaces.',
+  },
   'nodes-not-on-one-link': {
     meaning:
       "The `bridge` network and Flannel's `host-gw` route from node to node, and a router stands between some nodes.",

@@ -1,8 +1,14 @@
 import type { LiveCheck } from '../live.js';
 import { connectionCheck } from './connection-check.js';
 import { proxyCheck } from './proxy.js';
-import { linkCheck, rangeCheck } from './routes.js';
+import { linkCheck, rangeCheck, serviceRouteCheck } from './routes.js';
 
 export { networkCodes } from './codes.js';
 
-export const networkChecks: readonly LiveCheck[] = [connectionCheck, rangeCheck, linkCheck, proxyCheck];
+export const networkChecks: readonly LiveCheck[] = [
+  connectionCheck,
+  rangeCheck,
+  linkCheck,
+  serviceRouteCheck,
+  proxyCheck,
+];

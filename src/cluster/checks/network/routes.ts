@@ -2,6 +2,7 @@
 import { finding, type Finding, type Severity } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
 import { IpNetwork, parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
+import { apiServiceAddress, serviceRanges } from '../../addresses/endpoints.js';
 import { parseRoute, routesTo } from '../../addresses/lookup.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { lines, readSections } from '../../hosts/read.js';
@@ -103,4 +104,21 @@ export const linkCheck: LiveCheck = {
   name: 'node-links',
   run: async ({ cluster, withKubernetes }) =>
     withKubernetes ? (await Promise.all(cluster.families.map((_, index) => strayNodes(cluster, index)))).flat() : [],
+};
+
+/** A connection needs a route before kube-proxy's rules can redirect it. IPVS gives the host those addresses itself. */
+export const serviceRouteCheck: LiveCheck = {
+  name: 'service-route',
+  async run({ cluster, withKubernetes }) {
+    if (!withKubernetes || cluster.settings.kube_proxy_mode === 'ipvs') return [];
+    const address = apiServiceAddress(cluster);
+    const routed = await Promise.all(
+      cluster.nodes.map(async ({ remote }) => (await routesTo(remote, [address])).get(address)),
+    );
+    const hosts = namesOf(cluster.nodes.filter((host, index) => canBeProbed(host) && !routed[index]));
+    if (hosts.length === 0) return [];
+    const message = `${listNames(hosts)} cannot reach any service: no route covers ${address}`;
+    const fix = `Give each a default route, or a lasting route like: ip route add ${serviceRanges(cluster)[0]!.toString()} dev DEVICE`;
+    return [finding({ code: 'service-range-unrouted', hosts, message, fix })];
+  },
 };

@@ -1,0 +1,98 @@
+// For waits on pods: tells when one can no longer become ready by itself.
+import { FindingsError } from '../../core/errors.js';
+import { finding } from '../../core/findings.js';
+import type { Cluster } from '../cluster.js';
+import type { KubeClient } from './client.js';
+import { isReady, type PodObject } from './objects.js';
+import { containersOf, crashError, describePod } from './system-pods.js';
+
+const CRASHES_TOLERATED = 1;
+/** A pod's events are read once it has been waiting this long, and then this often. */
+const EVENTS_EVERY_MS = 3000;
+const PODS_ASKED_ABOUT = 10;
+/** Long enough for nodes that have just become Ready to lose their taints. */
+const UNSCHEDULABLE_PATIENCE_MS = 20_000;
+
+export interface PodEvent {
+  readonly message?: string;
+  readonly count?: number;
+}
+
+/** Failed pulls of a pod's own images and of its sandbox's. Only events show the latter, or tell a retry from a failure. */
+export function failedPulls(events: readonly PodEvent[]): { count: number; message: string | undefined } {
+  const failures = events.filter(({ message = '' }) => /failed to (pull|get sandbox) image/i.test(message));
+  return { count: failures.reduce((sum, { count = 1 }) => sum + count, 0), message: failures.at(-1)?.message };
+}
+
+interface Sighting {
+  readonly restarts: Map<string, number>;
+  eventsReadAt: number;
+  failedPulls?: number;
+  unschedulableSince?: number | undefined;
+}
+
+export class PodWatch {
+  private readonly sightings = new Map<string, Sighting>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly api: KubeClient,
+  ) {}
+
+  /** Throws once a pod keeps crashing, has failed twice to get an image, or fits on none of the Ready nodes. */
+  async check(pods: readonly PodObject[], { nodesAreReady = false } = {}): Promise<void> {
+    for (const pod of pods.filter((candidate) => !isReady(candidate)).slice(0, PODS_ASKED_ABOUT)) {
+      const { name } = pod.metadata;
+      const seen = this.sightings.get(name) ?? { restarts: new Map<string, number>(), eventsReadAt: Date.now() };
+      this.sightings.set(name, seen);
+      await this.checkCrashes(pod, seen);
+      if (pod.spec.nodeName !== undefined) await this.checkImages(pod, seen);
+      else if (nodesAreReady) this.checkScheduling(pod, seen);
+    }
+  }
+
+  private hostsOf({ spec }: PodObject): string[] {
+    return this.cluster.nodes.filter(({ nodeName }) => nodeName === spec.nodeName).map(({ name }) => name);
+  }
+
+  private async checkCrashes(pod: PodObject, { restarts }: Sighting): Promise<void> {
+    for (const container of containersOf(pod)) {
+      const { name, restartCount } = container;
+      if (!restarts.has(name)) restarts.set(name, restartCount);
+      if (restartCount - restarts.get(name)! > CRASHES_TOLERATED)
+        throw await crashError(this.api, pod, container, this.hostsOf(pod));
+    }
+  }
+
+  private async checkImages(pod: PodObject, seen: Sighting): Promise<void> {
+    if (Date.now() - seen.eventsReadAt < EVENTS_EVERY_MS) return;
+    seen.eventsReadAt = Date.now();
+    const { name, namespace } = pod.metadata;
+    const selector = encodeURIComponent(`involvedObject.name=${name},type=Warning`);
+    const { count, message } = failedPulls(
+      await this.api.list(`/api/v1/namespaces/${namespace}/events?fieldSelector=${selector}`),
+    );
+    // Failures from before this wait may have been mended since.
+    seen.failedPulls ??= count;
+    const isHopeless = containersOf(pod).some(({ state }) =>
+      /InvalidImageName|NeverPull/.test(state.waiting?.reason ?? ''),
+    );
+    if (!isHopeless && (count < 2 || count === seen.failedPulls)) return;
+    throw new FindingsError([
+      finding({
+        code: 'image-unavailable',
+        hosts: this.hostsOf(pod),
+        message: message ? `${name} on ${pod.spec.nodeName}: ${message}` : describePod(pod),
+        fix: 'Give the nodes a route to the registry, name a mirror, or list the image in tsprov_image_archives.',
+      }),
+    ]);
+  }
+
+  private checkScheduling(pod: PodObject, seen: Sighting): void {
+    const isRefused = pod.status.conditions?.some(({ type, status }) => type === 'PodScheduled' && status === 'False');
+    seen.unschedulableSince = isRefused ? (seen.unschedulableSince ?? Date.now()) : undefined;
+    if (Date.now() - (seen.unschedulableSince ?? Date.now()) < UNSCHEDULABLE_PATIENCE_MS) return;
+    const fix = 'Leave one node without a NoSchedule taint from node_taints, uncordoned, and with room for the pod.';
+    throw new FindingsError([finding({ code: 'component-down', message: describePod(pod), fix })]);
+  }
+}
