@@ -31,6 +31,7 @@ try {
   await mustSucceed(['plan', ...inventory]);
   print('apply on bare hosts', await measure(['apply', ...inventory]));
   print(`unchanged apply, median of ${REPEATS}`, await median(['apply', ...inventory]));
+  print(`doctor, median of ${REPEATS}`, await median(['doctor', ...inventory]));
 } finally {
   await remove();
 }
