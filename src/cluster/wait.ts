@@ -20,6 +20,7 @@ export interface Progress {
 
 const FIRST_PAUSE_MS = 40;
 const LONGEST_PAUSE_MS = 1000;
+const LONGEST_COURTESY_MS = 2500;
 
 /**
  * Polls until the probe gives a result. A probe throws as soon as its condition can no longer come true; the limit
@@ -36,11 +37,14 @@ export async function waitFor<T>(
   let shown: string | undefined;
   for (;;) {
     signal.throwIfAborted();
+    const asked = Date.now();
     const outcome = await probe();
     if (!(outcome instanceof Pending)) return outcome;
     const { condition, hosts, evidence } = outcome;
     if (!seen.has(condition)) deadline = Date.now() + limitSeconds * 1000;
     seen.add(condition);
+    // A host that is slow to answer is busy with what we wait for: leave it as much time as the probe took.
+    const courtesy = condition === shown ? Math.min(LONGEST_COURTESY_MS, Date.now() - asked) : 0;
     if (condition !== shown) emit({ type: 'waiting', pending: condition });
     shown = condition;
     if (Date.now() > deadline) {
@@ -49,7 +53,7 @@ export async function waitFor<T>(
       throw new FindingsError([finding({ code: 'wait-timed-out', hosts, message, evidence, fix })]);
     }
     const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS + (Date.now() - began) / 25);
-    await sleep(pause, undefined, { signal });
+    await sleep(Math.max(pause, courtesy), undefined, { signal });
   }
 }
 
