@@ -20,7 +20,13 @@ export interface Progress {
 
 const FIRST_PAUSE_MS = 40;
 const LONGEST_PAUSE_MS = 1000;
-const LONGEST_COURTESY_MS = 2500;
+const QUICK_PROBE_MS = 500;
+const LONGEST_COURTESY_MS = 20_000;
+
+/** A host that is slow to answer is busy with what we wait for: this is how long to leave it alone. */
+export function courtesyMs(probeMs: number): number {
+  return Math.min(LONGEST_COURTESY_MS, probeMs + 4 * Math.max(0, probeMs - QUICK_PROBE_MS));
+}
 
 /**
  * Polls until the probe gives a result. A probe throws as soon as its condition can no longer come true; the limit
@@ -43,8 +49,7 @@ export async function waitFor<T>(
     const { condition, hosts, evidence } = outcome;
     if (!seen.has(condition)) deadline = Date.now() + limitSeconds * 1000;
     seen.add(condition);
-    // A host that is slow to answer is busy with what we wait for: leave it as much time as the probe took.
-    const courtesy = condition === shown ? Math.min(LONGEST_COURTESY_MS, Date.now() - asked) : 0;
+    const courtesy = condition === shown ? courtesyMs(Date.now() - asked) : 0;
     if (condition !== shown) emit({ type: 'waiting', pending: condition });
     shown = condition;
     if (Date.now() > deadline) {

@@ -92,7 +92,10 @@ export async function componentFailure(
   if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
   const failedStarts = lines(output.kubelet).map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
   const isLooping = failedStarts.length > FAILED_STARTS_TOLERATED;
-  const cause = firstFatalLine(log) ?? (isLooping ? (log.at(-1) ?? failedStarts.at(-1)) : undefined);
+  // On an overloaded host the API server's start-up hooks may time out once, and pass at the next start.
+  const fatal = firstFatalLine(log);
+  if (fatal?.includes('PostStartHook') && !isLooping) return undefined;
+  const cause = fatal ?? (isLooping ? (log.at(-1) ?? failedStarts.at(-1)) : undefined);
   if (cause === undefined) return undefined;
   return finding({
     code: component === 'kube-apiserver' ? 'apiserver-down' : 'component-down',

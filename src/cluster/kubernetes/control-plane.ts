@@ -16,7 +16,7 @@ import { kubeletService } from './kubelet-config.js';
 import { restartedComponents } from './pod-restarts.js';
 import { yamlText } from './yaml.js';
 
-const LIMIT_SECONDS = 240;
+const LIMIT_SECONDS = 600;
 /** The sums of the manifests and of the configuration that they were made from: an edit by hand shows against it. */
 const MANIFEST_RECORD = `${STATE_DIR}/control-plane.sha256`;
 // kubeadm's checks that expect a host on which nothing has been tried yet.

@@ -7,8 +7,10 @@ import type { Cluster, ClusterHost } from '../cluster.js';
 import { etcdCredentialFiles, withEtcd, type EtcdAccess } from '../etcd/client.js';
 import { quorumReadProblem } from '../etcd/observe.js';
 import { ETCD_CLIENT_PORT } from '../layout.js';
+import { courtesyMs } from '../wait.js';
 
 const WATCH_PAUSE_MS = 2000;
+const LEAST_TIMEOUT_MS = 4000;
 
 /** A finding if none of the endpoints serves the host a quorum read. */
 export async function etcdAccessFailure(
@@ -57,10 +59,17 @@ async function awaitOutage({ controlPlanes, etcdHosts }: Cluster, signal: AbortS
   // A follower waits between one and two election timeouts for a dead leader.
   const patienceMs = 2 * etcdHosts[0]!.settings.etcd_election_timeout;
   let failingSince: number | undefined;
+  let [lastMs, slowestMs] = [0, 0];
   for (;;) {
-    await sleep(WATCH_PAUSE_MS, undefined, { signal });
+    await sleep(WATCH_PAUSE_MS + courtesyMs(lastMs), undefined, { signal });
     const asked = Date.now();
-    const failure = await etcdAccessFailure(host, endpoints, { files: etcdCredentialFiles('node', host.name) });
+    const failure = await etcdAccessFailure(host, endpoints, {
+      files: etcdCredentialFiles('node', host.name),
+      // An overloaded host answers ever later, which is no outage.
+      timeoutMs: Math.max(LEAST_TIMEOUT_MS, 10 * slowestMs),
+    });
+    lastMs = failure ? 0 : Date.now() - asked;
+    slowestMs = Math.max(slowestMs, lastMs);
     if (failure && failingSince !== undefined && Date.now() - failingSince >= patienceMs) return failure;
     failingSince = failure ? (failingSince ?? asked) : undefined;
   }
