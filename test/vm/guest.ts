@@ -40,7 +40,8 @@ const amd64Machine: Machine = {
   disk: guestDisk,
   drives: { root: '', swap: '' },
   options: ['-m', '3G'],
-  kernelArguments: 'root=/dev/vda rw console=ttyS0',
+  // Distrusting the emulated TSC, Linux would make every reading of the clock a system call to an emulated device.
+  kernelArguments: 'root=/dev/vda rw console=ttyS0 tsc=reliable mitigations=off',
 };
 
 /** A bare Debian 12 machine, `node1`, with its own kernel, and nothing reachable but its SSH port. */
