@@ -119,7 +119,7 @@ describe('doctor, on faults of etcd', function () {
     );
     const outcome = await tsprovJson(['doctor', '-i', shorter]);
     assert.deepEqual(chainOf(outcome), ['member-stale node3']);
-    assert.match(outcome.findings[0]!.fix, /member remove [0-9a-f]+$/);
+    assert.match(outcome.findings.find(({ code }) => code === 'member-stale')!.fix, /member remove [0-9a-f]+$/);
   });
 
   it('names a member whose address has changed, and apply moves it', async () => {

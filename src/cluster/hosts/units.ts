@@ -142,8 +142,9 @@ export async function describeDeadUnit(
 ): Promise<Finding> {
   const startTime = `${STATE_DIR}/started/${unit}.time`;
   const { journal } = await readSections(remote, {
+    // With --since, -n alone would give the oldest lines.
     journal: sh`journalctl --sync; since=$(cut -c1-17 ${startTime})
-      journalctl -u ${unit} -b -o cat --no-pager -n 400 \${since:+--since=@$since}`,
+      journalctl -u ${unit} -b -o cat --reverse -n 400 \${since:+--since=@$since} | tac`,
   });
   const log = lastFailedRun(lines(journal));
   const fatal = state.phase === 'stopped' ? undefined : firstFatalLine(log);

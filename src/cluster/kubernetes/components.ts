@@ -84,7 +84,7 @@ export async function componentFailure(
         newest=$(${logsOf(component)} | ${WITHOUT_REPLACED_PODS} | head -n 1)
         [ ! ${ATTEMPT_MARK} -nt "$newest" ] && tail -n 400 "$newest" | cut -d ' ' -f 4-
       }`,
-    kubelet: sh`journalctl -u kubelet -b -o cat --no-pager -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" |
+    kubelet: sh`journalctl -u kubelet -b -o cat --reverse -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" | tac |
       grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`} | ${WITHOUT_REPLACED_PODS}`,
   });
   const log = lines(output.log);

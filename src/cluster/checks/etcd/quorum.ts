@@ -70,8 +70,10 @@ function quorumLost(reading: EtcdReading): Finding | undefined {
     voting.some(({ answer }) => answer) || voterCount - down.length - waiting.length < majorityOf(voterCount);
   if (!isSure) return undefined;
 
-  const missing = voting.filter((host) => !waiting.includes(host));
   const unplaced = voters?.filter((member) => hostOfMember(reading, member) === undefined) ?? [];
+  // A member that runs but did not answer is blamed only where the others do not explain the loss.
+  const isExplained = voterCount - down.length - unplaced.length < majorityOf(voterCount);
+  const missing = isExplained ? down : voting.filter((host) => !waiting.includes(host));
   const names = [...missing, ...absent].map(({ host }) => host).sort();
   const needs = `it needs ${majorityOf(voterCount)} of its ${voterCount} voter${voterCount === 1 ? '' : 's'}`;
   const gone = [...names, ...(absent.length > 0 ? [] : unplaced.map(({ name, peerUrl }) => name || peerUrl))];

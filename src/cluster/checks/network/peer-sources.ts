@@ -37,7 +37,7 @@ async function isAccepted({ from, to, source }: Sighting): Promise<boolean> {
 async function refusedByRunningMember(to: ClusterHost, peers: readonly ClusterHost[]): Promise<Sighting[]> {
   const { connected, log } = await readSections(to.remote, {
     connected: sh`ss -Htn state established ${`sport = :${ETCD_PEER_PORT}`}`,
-    log: sh`journalctl -u etcd -o cat -n 200 --since -10s | grep 'does not match any of DNSNames'`,
+    log: sh`journalctl -u etcd -o cat --reverse -n 200 --since -10s | grep 'does not match any of DNSNames'`,
   });
   const sources = new Set(Array.from(connected.matchAll(/(\S+):\d+\s*$/gm), ([, address]) => plainAddress(address!)));
   // etcd 3.4 and later quote the address and then the certificate's names, of which one is the member's.
