@@ -22,6 +22,8 @@ describe('firewalls', function () {
   const doctor = () => tsprovJson(['doctor', '-i', lab().inventory, '-e', 'kube_network_plugin=flannel']);
   const apply = (...args: string[]) => ['apply', '-i', lab().inventory, '--tags', 'etcd', ...args];
 
+  // firewalld brings logind, whose user sessions can hang a login for minutes in a container.
+  before(() => onEveryHost(lab(), 'sed -i /pam_systemd/d /etc/pam.d/common-session'));
   beforeEach(() =>
     onEveryHost(lab(), 'systemctl kill -s KILL firewalld; systemctl stop firewalld; ufw disable; nft flush ruleset'),
   );
