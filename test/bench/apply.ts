@@ -3,7 +3,7 @@ import { cpus } from 'node:os';
 import { temporaryLab } from '../support/lab.js';
 import { mustSucceed } from '../support/tsprov.js';
 
-const REPEATS = 5;
+const REPEATS = 3;
 const PEAK_MEMORY = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;
 
 async function measure(args: string[]) {

@@ -77,41 +77,39 @@ describe('the checks of a host', function () {
       assert.match(evidence.join('\n'), /ip_vs\w*: modprobe: FATAL: Module ip_vs\w* not found/);
   });
 
-  describe('with a mirror', () => {
-    let served: Buffer | undefined;
-    const mirror = createServer((_, response) => response.writeHead(served ? 200 : 404).end(served));
-    before(() => once(mirror.listen(0, '127.0.0.1'), 'listening'));
-    after(() => mirror.close());
+  let served: Buffer | undefined;
+  const mirror = createServer((_, response) => response.writeHead(served ? 200 : 404).end(served));
+  before(() => once(mirror.listen(0, '127.0.0.1'), 'listening'));
+  after(() => mirror.close());
 
-    async function tarballOf(program: Buffer) {
-      const dir = join(lab().dir, 'release');
-      await mkdir(join(dir, 'etcd'), { recursive: true });
-      await writeFile(join(dir, 'etcd', 'etcd'), program, { mode: 0o755 });
-      for (const name of ['etcdctl', 'etcdutl']) await cp(join(dir, 'etcd', 'etcd'), join(dir, 'etcd', name));
-      await $({ cwd: dir })`tar -czf etcd.tar.gz etcd`;
-      return readFile(join(dir, 'etcd.tar.gz'));
-    }
+  async function tarballOf(program: Buffer) {
+    const dir = join(lab().dir, 'release');
+    await mkdir(join(dir, 'etcd'), { recursive: true });
+    await writeFile(join(dir, 'etcd', 'etcd'), program, { mode: 0o755 });
+    for (const name of ['etcdctl', 'etcdutl']) await cp(join(dir, 'etcd', 'etcd'), join(dir, 'etcd', name));
+    await $({ cwd: dir })`tar -czf etcd.tar.gz etcd`;
+    return readFile(join(dir, 'etcd.tar.gz'));
+  }
 
-    it('stops at a file that is missing, then altered, then built for another processor', async () => {
-      const tarball = await tarballOf(FOREIGN_PROGRAM);
-      await setVariables('node2', {
-        etcd_download_url: `http://127.0.0.1:${(mirror.address() as AddressInfo).port}/etcd.tar.gz`,
-        etcd_binary_checksum: `sha256:${createHash('sha256').update(tarball).digest('hex')}`,
-      });
-      const options = { env: { TSPROV_CACHE_DIR: join(lab().dir, 'cache') } };
-      const missing = await tsprovJson(apply(), options);
-      assert.deepEqual(blamed(missing), ['artifact-unavailable']);
-      assert.match(messageOf(missing, 'artifact-unavailable'), /404/);
-
-      served = Buffer.concat([tarball, Buffer.from('x')]);
-      const altered = await tsprovJson(apply(), options);
-      assert.deepEqual(blamed(altered), ['artifact-unavailable']);
-      assert.match(messageOf(altered, 'artifact-unavailable'), /SHA-256|checksum|sum /);
-
-      served = tarball;
-      assert.deepEqual(blamed(await tsprovJson(apply(), options)), ['arch-mismatch node2']);
-      assert.deepEqual(await onEveryHost(lab(), LEFT_BEHIND), ['', '', '']);
+  it('stops at a file that is missing, then altered, then built for another processor', async () => {
+    const tarball = await tarballOf(FOREIGN_PROGRAM);
+    await setVariables('node2', {
+      etcd_download_url: `http://127.0.0.1:${(mirror.address() as AddressInfo).port}/etcd.tar.gz`,
+      etcd_binary_checksum: `sha256:${createHash('sha256').update(tarball).digest('hex')}`,
     });
+    const options = { env: { TSPROV_CACHE_DIR: join(lab().dir, 'cache') } };
+    const missing = await tsprovJson(apply(), options);
+    assert.deepEqual(blamed(missing), ['artifact-unavailable']);
+    assert.match(messageOf(missing, 'artifact-unavailable'), /404/);
+
+    served = Buffer.concat([tarball, Buffer.from('x')]);
+    const altered = await tsprovJson(apply(), options);
+    assert.deepEqual(blamed(altered), ['artifact-unavailable']);
+    assert.match(messageOf(altered, 'artifact-unavailable'), /SHA-256|checksum|sum /);
+
+    served = tarball;
+    assert.deepEqual(blamed(await tsprovJson(apply(), options)), ['arch-mismatch node2']);
+    assert.deepEqual(await onEveryHost(lab(), LEFT_BEHIND), ['', '', '']);
   });
 
   it("accepts etcd's own ports, and leaves no scratch file", async () => {
