@@ -3,7 +3,7 @@ import { onEveryHost } from '../support/cluster.js';
 import { useLab } from '../support/lab.js';
 import { blamedForNetwork, installOracleRules, runPrintedCommands } from '../support/network.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
-import { withPython } from './differential/images.js';
+import { withoutLogind, withPython } from './differential/images.js';
 
 const NFTABLES = `flush ruleset
 table inet filter {
@@ -22,8 +22,7 @@ describe('firewalls', function () {
   const doctor = () => tsprovJson(['doctor', '-i', lab().inventory, '-e', 'kube_network_plugin=flannel']);
   const apply = (...args: string[]) => ['apply', '-i', lab().inventory, '--tags', 'etcd', ...args];
 
-  // firewalld brings logind, whose user sessions can hang a login for minutes in a container.
-  before(() => onEveryHost(lab(), 'sed -i /pam_systemd/d /etc/pam.d/common-session'));
+  before(() => withoutLogind(lab()));
   beforeEach(() =>
     onEveryHost(lab(), 'systemctl kill -s KILL firewalld; systemctl stop firewalld; ufw disable; nft flush ruleset'),
   );

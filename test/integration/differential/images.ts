@@ -1,3 +1,6 @@
+import type { Lab } from '../../../src/lab/index.js';
+import { onEveryHost } from '../../support/cluster.js';
+
 /** Tools that the modules drive, none of which brings Python along. */
 export const withoutPython = { python: false, packages: ['acl', 'cron', 'gnupg', 'tzdata', 'xz-utils'] };
 
@@ -9,3 +12,6 @@ export const withPython = {
     ...['python3-debian', 'python3-pip', 'python3-venv', 'dnf', 'rpm', 'createrepo-c', 'firewalld', 'ufw'],
   ],
 };
+
+/** firewalld brings logind, whose user sessions can hang a login for minutes in a container. */
+export const withoutLogind = (lab: Lab) => onEveryHost(lab, 'sed -i /pam_systemd/d /etc/pam.d/common-session');

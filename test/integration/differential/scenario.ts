@@ -6,7 +6,7 @@ import { $ } from 'zx';
 import { packageFile } from '../../../src/core/package-files.js';
 import type { Lab } from '../../../src/lab/index.js';
 import { useLab } from '../../support/lab.js';
-import { withoutPython, withPython } from './images.js';
+import { withoutLogind, withoutPython, withPython } from './images.js';
 import { parseTranscript, type Transcript } from './transcript.js';
 
 export interface Scenario {
@@ -76,6 +76,7 @@ export function differential(scenario: Scenario): void {
     const lab = useLab({ nodes: 1, kind, ...(ansible || needsPython ? withPython : withoutPython) });
     const recording = join(here, 'scenarios', name, 'ansible.json');
     const recorded: Record<string, Observation> = {};
+    before('keep logind out', () => withoutLogind(lab()));
     before('set the host up', () => setUp(lab(), name));
 
     for (const [pass, flags] of Object.entries(PASSES)) {
