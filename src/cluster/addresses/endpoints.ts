@@ -1,5 +1,5 @@
 // Every URL and certificate name of the cluster, derived from the address plan so that no two can disagree.
-import { isIPv6 } from 'node:net';
+import { formatEndpoint } from '../../transport/errors.js';
 import { parseIpNetwork, type IpNetwork } from '../../values/ip.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT } from '../layout.js';
 import type { ClusterSpec } from '../spec/spec.js';
@@ -13,7 +13,7 @@ export interface Endpoint {
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
 
 export function hostPort({ address, port }: Endpoint): string {
-  return `${isIPv6(address) ? `[${address}]` : address}:${port}`;
+  return formatEndpoint(address, port);
 }
 
 export function httpsUrl(endpoint: Endpoint): string {

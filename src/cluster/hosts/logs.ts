@@ -9,10 +9,6 @@ const FATAL_PATTERNS: readonly RegExp[] = [
   /Main process exited, code=(killed|dumped)/,
 ];
 
-export function isFatalLine(line: string): boolean {
-  return FATAL_PATTERNS.some((pattern) => pattern.test(line));
-}
-
 /** The line of a log that says why the process ended, shortened to its message. */
 export function firstFatalLine(log: readonly string[]): string | undefined {
   for (const pattern of FATAL_PATTERNS) {
