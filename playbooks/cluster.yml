@@ -1,14 +1,14 @@
 # What `tsprov apply` runs, as root, after preflight. Each play starts as soon as those that it needs have ended.
+# `tsprov_chosen` are the hosts within --limit, and `tsprov_nodes` all the nodes that answer.
 - name: Claim
-  hosts: etcd:kube_control_plane:kube_node
+  hosts: tsprov_chosen
   gather_facts: false
   any_errors_fatal: true
-  tags: always
   vars: { tsprov_needs: [] }
   roles: [claim]
 
 - name: etcd
-  hosts: etcd:kube_control_plane
+  hosts: etcd:kube_control_plane:&tsprov_chosen
   gather_facts: false
   any_errors_fatal: true
   tags: etcd
@@ -16,7 +16,7 @@
   roles: [etcd_pki, etcd]
 
 - name: Hosts
-  hosts: kube_control_plane:kube_node
+  hosts: tsprov_nodes:&tsprov_chosen
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -24,7 +24,7 @@
   roles: [host]
 
 - name: Runtime
-  hosts: kube_control_plane:kube_node
+  hosts: tsprov_nodes:&tsprov_chosen
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -32,7 +32,7 @@
   roles: [containerd]
 
 - name: Kubelets
-  hosts: kube_control_plane:kube_node
+  hosts: tsprov_nodes:&tsprov_chosen
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -40,7 +40,7 @@
   roles: [kubernetes_pki, kubelet]
 
 - name: Control plane
-  hosts: kube_control_plane
+  hosts: kube_control_plane:&tsprov_chosen
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
@@ -48,9 +48,28 @@
   roles: [control_plane]
 
 - name: Nodes
-  hosts: kube_control_plane:kube_node
+  hosts: tsprov_nodes:&tsprov_chosen
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
   vars: { tsprov_needs: [Control plane] }
-  roles: [node, network, health]
+  roles: [node]
+
+# On every node, whatever the limit: without a route from each, a new node's pods are cut off.
+- name: Routes
+  hosts: tsprov_nodes
+  gather_facts: false
+  any_errors_fatal: true
+  tags: kubernetes
+  vars: { tsprov_needs: [Nodes] }
+  roles:
+    - role: bridge
+      when: tsprov.cluster.kube_network_plugin == 'bridge'
+
+- name: Network
+  hosts: tsprov_nodes:&tsprov_chosen
+  gather_facts: false
+  any_errors_fatal: true
+  tags: kubernetes
+  vars: { tsprov_needs: [Routes] }
+  roles: [network, health]

@@ -1,21 +1,22 @@
 import { apply, type ApplyOutcome } from '../operations/apply.js';
-import { seconds } from '../report/cluster/style.js';
+import { formatEnding } from '../report/cluster/verdict.js';
 import { runClusterCommand } from './cluster-command.js';
 
 export function main(argv: string[]): Promise<number> {
-  return runClusterCommand<{ tags?: string }, ApplyOutcome>(
+  return runClusterCommand<{ tags?: string; limit?: string }, ApplyOutcome>(
     {
       name: 'apply',
       summary: 'Bring the hosts to the cluster that the inventory describes.',
       example: 'tsprov apply -i hosts.yaml',
-      addFlags: (command) => command.option('-t, --tags <tags>', '"etcd" stops at a healthy etcd'),
-      run: (options, { tags }) => apply({ ...options, tags: tags?.split(',').map((tag) => tag.trim()) }),
-      conclude({ ok, changed, kubeconfig }, paint, elapsedMs) {
-        const changes = changed === 0 ? 'nothing changed' : `${changed} change${changed === 1 ? '' : 's'}`;
-        if (!ok) return [`${paint('red', 'Stopped')} after ${seconds(elapsedMs)}; ${changes}.`];
-        const done = `${paint('green', 'Done')} in ${seconds(elapsedMs)}; ${changes}.`;
-        return kubeconfig ? [done, `kubeconfig: ${kubeconfig}`] : [done];
-      },
+      addFlags: (command) =>
+        command
+          .option('-t, --tags <tags>', '"etcd" stops at a healthy etcd')
+          .option('-l, --limit <pattern>', 'change these hosts, and only read the others'),
+      run: (options, { tags, limit }) => apply({ ...options, limit, tags: tags?.split(',').map((tag) => tag.trim()) }),
+      conclude: (outcome, paint, elapsedMs) => [
+        formatEnding(outcome, paint, elapsedMs),
+        ...(outcome.kubeconfig ? [`kubeconfig: ${outcome.kubeconfig}`] : []),
+      ],
     },
     argv,
   );

@@ -6,6 +6,8 @@ import { formatFindings } from '../report/cluster/findings.js';
 import { progressView } from '../report/cluster/progress.js';
 import { painterFor, type Paint } from '../report/cluster/style.js';
 import { addRunOptions, runOptionsFrom, type RunFlags } from './common-options.js';
+import { confirmAtTerminal } from './confirm.js';
+import type { Subcommand } from './dispatch.js';
 import { interruptSignal } from './interrupt.js';
 
 export const EXIT = { ok: 0, findings: 1, usage: 2, interrupted: 130 } as const;
@@ -21,7 +23,8 @@ export interface ClusterCommand<Flags, Result extends Outcome> {
   readonly summary: string;
   readonly example: string;
   addFlags?(command: Command): void;
-  run(options: RunOptions, flags: Flags): Promise<Result>;
+  /** `words` are the arguments that `addFlags` has declared. */
+  run(options: RunOptions, flags: Flags, words: string[]): Promise<Result>;
   /** The lines above the findings. */
   describe?(outcome: Result, paint: Paint): string[];
   /** The last lines, below the findings. */
@@ -62,12 +65,19 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
   }
   const signal = interruptSignal();
   const progress = await progressView(flags.json ? process.stderr : process.stdout);
+  const ask: RunOptions['confirm'] = (losses) => progress.pause(() => confirmAtTerminal(losses, signal));
+  const confirm = flags.yes ? () => true : process.stdin.isTTY ? ask : undefined;
   const outcome = await definition
-    .run({ ...options, emit: progress.show, signal }, flags)
+    .run({ ...options, emit: progress.show, signal, confirm }, flags, command.args)
     .finally(() => progress.end());
   print(flags.json ? [JSON.stringify(outcome, null, 2)] : outcomeLines(definition, outcome));
   if (outcome.ok) return definition.exitCode?.(outcome, flags) ?? EXIT.ok;
   return signal.aborted ? EXIT.interrupted : EXIT.findings;
+}
+
+export function asSubcommand<Flags, Result extends Outcome>(definition: ClusterCommand<Flags, Result>): Subcommand {
+  const main = (argv: string[]): Promise<number> => runClusterCommand(definition, argv);
+  return { summary: definition.summary, load: () => Promise.resolve({ main }) };
 }
 
 function outcomeLines<Result extends Outcome>(definition: ClusterCommand<never, Result>, outcome: Result): string[] {

@@ -1,19 +1,19 @@
 import { readFileSync } from 'node:fs';
-import { nearestName } from '../core/nearest.js';
 import { packageFile } from '../core/package-files.js';
 import { describeError, printError } from '../report/errors.js';
+import { dispatch, type Subcommands } from './dispatch.js';
 
-interface Subcommand {
-  readonly summary: string;
-  readonly load: () => Promise<{ main(argv: string[]): Promise<number> }>;
-}
-
-const COMMANDS: Readonly<Record<string, Subcommand>> = {
+const COMMANDS: Subcommands = {
   apply: { summary: 'bring the cluster to what the inventory describes', load: () => import('./apply.js') },
   validate: { summary: 'check the inventory and show the address plan, offline', load: () => import('./validate.js') },
   plan: { summary: 'show what apply would change', load: () => import('./plan.js') },
   doctor: { summary: 'find out what is wrong with the hosts or the cluster', load: () => import('./doctor.js') },
   status: { summary: 'show members, nodes, versions and certificates', load: () => import('./status.js') },
+  'remove-node': { summary: 'take hosts out of the cluster', load: () => import('./remove-node.js') },
+  certs: { summary: 'list, renew and export certificates, and rotate CAs', load: () => import('./certs.js') },
+  etcd: { summary: 'save, restore and defragment etcd', load: () => import('./etcd.js') },
+  kubeconfig: { summary: "fetch the admin's kubeconfig", load: () => import('./kubeconfig.js') },
+  reset: { summary: 'remove the cluster from its hosts', load: () => import('./reset.js') },
   playbook: { summary: 'run playbooks, as ansible-playbook does', load: () => import('./playbook.js') },
   inventory: { summary: 'show an inventory, as ansible-inventory does', load: () => import('./inventory.js') },
   exec: { summary: 'run one module on some hosts, as ansible does', load: () => import('./exec.js') },
@@ -21,34 +21,12 @@ const COMMANDS: Readonly<Record<string, Subcommand>> = {
   lab: { summary: 'start and remove throwaway hosts', load: () => import('./lab.js') },
 };
 
-const BAD_USAGE = 2;
-
-function usage(): string {
-  const width = Math.max(...Object.keys(COMMANDS).map((name) => name.length));
-  const rows = Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(width)}  ${summary}`);
-  const footer = "Run 'tsprov COMMAND --help' for a command's options.";
-  return ['Usage: tsprov COMMAND [options]', '', 'Commands:', ...rows, '', footer].join('\n');
-}
-
 function version(): string {
   return (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version;
 }
 
-async function dispatch([name, ...argv]: string[]): Promise<number> {
-  if (name === 'help' && argv[0] !== undefined) return dispatch([argv[0], '--help']);
-  if (argv.length === 1 && argv[0] === '--version') return dispatch(argv);
-  if (name === undefined) {
-    printError(usage());
-    return BAD_USAGE;
-  }
-  if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!.load()).main(argv);
-  if (['help', '--help', '-h', '--version', '-V'].includes(name)) {
-    process.stdout.write(`${/^(--version|-V)$/.test(name) ? version() : usage()}\n`);
-    return 0;
-  }
-  const nearest = nearestName(name, Object.keys(COMMANDS));
-  printError(`error: unknown command '${name}'. ${nearest ? `Did you mean '${nearest}'?` : "See 'tsprov --help'."}`);
-  return BAD_USAGE;
+function asksForVersion([first, second, ...rest]: string[]): boolean {
+  return first === '--version' || first === '-V' || (second === '--version' && rest.length === 0);
 }
 
 /** A reader that leaves early, such as `head`, must not stop a run halfway. */
@@ -61,7 +39,9 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   process.stdout.on('error', ignoreClosedPipe);
   process.stderr.on('error', ignoreClosedPipe);
   try {
-    return await dispatch(argv);
+    if (!asksForVersion(argv)) return await dispatch('tsprov', COMMANDS, argv);
+    process.stdout.write(`${version()}\n`);
+    return 0;
   } catch (error) {
     printError(describeError(error));
     return 1;

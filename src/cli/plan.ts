@@ -5,7 +5,7 @@ import { EXIT, runClusterCommand } from './cluster-command.js';
 const EXIT_DRIFT = 3;
 
 export function main(argv: string[]): Promise<number> {
-  return runClusterCommand<{ tags?: string; exitCode?: boolean }, PlanOutcome>(
+  return runClusterCommand<{ tags?: string; limit?: string; exitCode?: boolean }, PlanOutcome>(
     {
       name: 'plan',
       summary: 'Show what apply would change, and why. Nothing is written to the hosts.',
@@ -13,8 +13,9 @@ export function main(argv: string[]): Promise<number> {
       addFlags: (command) =>
         command
           .option('-t, --tags <tags>', '"etcd" plans etcd alone')
+          .option('-l, --limit <pattern>', 'plan for these hosts alone')
           .option('--exit-code', `exit with ${EXIT_DRIFT} if apply would change something`),
-      run: (options, { tags }) => plan({ ...options, tags: tags?.split(',').map((tag) => tag.trim()) }),
+      run: (options, { tags, limit }) => plan({ ...options, limit, tags: tags?.split(',').map((tag) => tag.trim()) }),
       describe: ({ changes }, paint) => formatPlan(changes, paint),
       conclude({ ok, changed }, paint) {
         if (!ok) return [`${paint('red', 'The plan is incomplete')}; nothing was changed.`];

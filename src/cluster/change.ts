@@ -15,6 +15,8 @@ export interface Change {
   apply(cluster: WritableCluster): Promise<PlainRecord | void>;
 }
 
+export const NO_CHANGE: Change = { steps: [], apply: () => Promise.resolve() };
+
 export function fileDiff(hostName: string, path: string, before: string | undefined, after: string): Diff {
   const header = `${hostName}:${path}`;
   return { before: before ?? '', after, beforeHeader: header, afterHeader: header };

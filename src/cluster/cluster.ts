@@ -17,6 +17,8 @@ export interface ClusterHost<Remote extends HostReader = HostReader> extends Sur
 export interface Cluster<Remote extends HostReader = HostReader> extends ClusterSpec<ClusterHost<Remote>>, Progress {
   /** Set while a plan is made. */
   readonly forecast?: Forecast | undefined;
+  /** Every certificate is issued anew, whatever its state. */
+  readonly renews?: boolean;
 }
 
 export type WritableCluster = Cluster<Host>;

@@ -6,12 +6,14 @@ export const LEASE_FILE = '/run/tsprov.lock';
 
 export const ETCD_ENV_FILE = '/etc/etcd.env';
 export const ETCD_UNIT_FILE = '/etc/systemd/system/etcd.service';
+export const SNAPSHOT_TIMER_FILE = '/etc/systemd/system/etcd-snapshot.timer';
 export const ETCD_CERT_DIR = '/etc/ssl/etcd/ssl';
 export const ETCD_CLIENT_PORT = 2379;
 export const ETCD_PEER_PORT = 2380;
 
 export const KUBE_DIR = '/etc/kubernetes';
 export const MANIFEST_DIR = `${KUBE_DIR}/manifests`;
+export const API_PROXY_MANIFEST = `${MANIFEST_DIR}/nginx-proxy.yml`;
 export const KUBEADM_CONFIG_FILE = `${KUBE_DIR}/kubeadm-config.yaml`;
 export const KUBELET_KUBECONFIG = `${KUBE_DIR}/kubelet.conf`;
 export const KUBELET_ENV_FILE = `${KUBE_DIR}/kubelet.env`;

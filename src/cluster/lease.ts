@@ -41,7 +41,7 @@ export async function takeLease(
           code: 'lease-held',
           hosts: [name],
           message,
-          fix: 'Wait for that run to end, or stop it. If its machine has vanished, end its sshd session on the hosts.',
+          fix: 'Wait for that run to end, or stop it. If its machine has vanished, the lease is free two minutes later.',
         }),
       ]);
     });

@@ -1,10 +1,11 @@
 // The tsprov.cluster.* modules, through which the bundled roles reach whatever spans hosts or needs a watchful wait.
 import type { Arguments, ArgumentSpecs } from '../engine/argument-spec.js';
 import { defineModule, type Module, type ModuleContext, type ModuleLoaders } from '../engine/module.js';
-import type { Change } from './change.js';
+import { NO_CHANGE, type Change } from './change.js';
 import { hostNamed, type Cluster, type WritableCluster } from './cluster.js';
 import { inspectEtcd } from './etcd/converge.js';
 import { etcdTrustDomain } from './etcd/trust.js';
+import { inspectUpgradeSnapshot, UPGRADED_PARTS } from './etcd/upgrade-snapshot.js';
 import { inspectImages, inspectPrograms } from './hosts/install.js';
 import { Canaries, inspectService, SERVICE_NAMES } from './hosts/services.js';
 import { inspectObjects } from './kubernetes/apply-objects.js';
@@ -13,12 +14,15 @@ import { inspectControlPlane } from './kubernetes/control-plane.js';
 import { whileEtcdServes } from './kubernetes/etcd-access.js';
 import { awaitHealthyCluster, awaitServiceRouting } from './kubernetes/health.js';
 import { inspectKubeadmObjects } from './kubernetes/kubeadm-objects.js';
+import { inspectKubeletUpgrade } from './kubernetes/kubelet-upgrade.js';
 import { corednsObjects } from './kubernetes/network/coredns.js';
 import { podNetworkObjects } from './kubernetes/network/pod-network.js';
+import { inspectPodRoutes } from './kubernetes/network/pod-routes.js';
 import { inspectNodes } from './kubernetes/nodes.js';
 import { inspectServiceAccountKey } from './kubernetes/service-account-key.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
 import { inspectTrustDomain } from './pki/converge.js';
+import { chosen } from './spec/spec.js';
 import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supplies.js';
 import { allFinished } from './wait.js';
 
@@ -29,9 +33,15 @@ type Inspect<Specs extends ArgumentSpecs> = (
 ) => Promise<Change>;
 
 /** Their waits can no longer come true once etcd has stopped serving. */
-const WAIT_ON_THE_API = new Set(['control_plane', 'kubeadm_objects', 'nodes', 'pod_network', 'coredns', 'health']);
-
-const NO_CHANGE: Change = { steps: [], apply: () => Promise.resolve() };
+const WAIT_ON_THE_API = new Set([
+  'control_plane',
+  'kubelet_upgrade',
+  'kubeadm_objects',
+  'nodes',
+  'pod_network',
+  'coredns',
+  'health',
+]);
 
 /** Independent changes as one. */
 async function together(...inspections: Promise<Change>[]): Promise<Change> {
@@ -105,17 +115,28 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       (cluster, { name }, { hostName }) => inspectService(cluster, hostNamed(cluster, hostName), name, canaries),
     ),
     define('etcd_pki', "Keeps etcd's CA and certificates.", {}, (cluster) =>
-      inspectTrustDomain(etcdTrustDomain(cluster)),
+      inspectTrustDomain(etcdTrustDomain(cluster), cluster.renews),
     ),
-    define('etcd', 'Starts, grows and rolls etcd until it is healthy.', {}, inspectEtcd),
+    define(
+      'snapshot',
+      'Has each member save a snapshot, if that part is about to be upgraded.',
+      { before: { type: 'str', required: true, choices: UPGRADED_PARTS } },
+      (cluster, { before }) => inspectUpgradeSnapshot(cluster, supplies, before),
+    ),
+    define('etcd', 'Starts, grows, upgrades and rolls etcd until it is healthy.', {}, (cluster) =>
+      inspectEtcd(cluster, supplies),
+    ),
     define('kubernetes_pki', "Keeps Kubernetes' CAs, certificates and kubeconfigs.", {}, (cluster) =>
       together(
-        inspectTrustDomain(kubernetesTrustDomain(cluster)),
-        inspectTrustDomain(frontProxyTrustDomain(cluster)),
+        inspectTrustDomain(kubernetesTrustDomain(cluster), cluster.renews),
+        inspectTrustDomain(frontProxyTrustDomain(cluster), cluster.renews),
         inspectServiceAccountKey(cluster),
       ),
     ),
     define('control_plane', "Starts and rolls the control plane's static pods.", {}, inspectControlPlane),
+    define('kubelet_upgrade', 'Drains the nodes in turn, and replaces their kubelets.', {}, (cluster) =>
+      inspectKubeletUpgrade(cluster, supplies),
+    ),
     define(
       'kubeadm_objects',
       "Sets up kube-proxy and kubeadm's objects.",
@@ -126,8 +147,9 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       'nodes',
       'Waits for the Nodes, and sets their labels and taints.',
       {},
-      throughApi('the nodes and their pod ranges', inspectNodes),
+      throughApi('the nodes', inspectNodes),
     ),
+    define('pod_routes', "Reads each node's pod range.", {}, throughApi("the nodes' pod ranges", inspectPodRoutes)),
     define(
       'pod_network',
       "Applies the pod network's manifest.",
@@ -150,7 +172,7 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       'Waits until every node is Ready and reaches cluster DNS.',
       {},
       async (cluster, _, { checkMode }) => {
-        if (!checkMode) await awaitHealthyCluster(cluster);
+        if (!checkMode) await awaitHealthyCluster({ ...cluster, nodes: chosen(cluster.nodes) });
         return NO_CHANGE;
       },
     ),

@@ -14,6 +14,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
   const shared = toValue({
     ...(cluster.settings as unknown as Record<string, Plain>),
     control_planes: namesOf(cluster.controlPlanes),
+    changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
     api_servers: cluster.controlPlanes.map((host) => hostPort(apiServerAccess(cluster, host))),
     pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),
     kernel_modules: kernelModules(cluster),
@@ -28,6 +29,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         ...(host.settings as unknown as Record<string, Plain>),
         node_name: host.nodeName,
         address: host.addresses.bind.value,
+        is_node: host.isNode,
         is_control_plane: host.isControlPlane,
         uses_local_proxy: usesLocalProxy(cluster) && !host.isControlPlane,
         proxy_environment: proxy,
@@ -42,6 +44,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         swap_units: survey.hasSwapUnits,
         selinux: survey.hasSelinux,
         network_manager: survey.hasNetworkManager,
+        snapshot_timer: survey.installed.snapshotTimer,
       },
       kubelet: host.isNode && {
         configuration: yamlText(kubeletConfiguration(cluster, host)),

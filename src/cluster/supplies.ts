@@ -16,7 +16,7 @@ import type { ArtifactFile, ArtifactStore } from './artifacts/store.js';
 import type { SurveyedHost } from './cluster.js';
 import { CNI_BIN_DIR } from './layout.js';
 import { defaultVariables } from './spec/settings-reader.js';
-import type { HostSpec } from './spec/spec.js';
+import { chosen, type HostSpec } from './spec/spec.js';
 
 export const PROGRAM_ARTIFACTS = ['etcd', 'containerd', 'runc', 'cni', 'kubelet', 'kubeadm', 'kubectl'] as const;
 export type ProgramArtifact = (typeof PROGRAM_ARTIFACTS)[number];
@@ -79,6 +79,21 @@ export class Supplies {
       this.missing.set(key, missingPrograms(host.remote, this.store, this.artifact(name, host), folder));
     }
     return this.missing.get(key)!;
+  }
+
+  /** Whether the host is set up with another version of etcd or the kubelet. */
+  isOtherVersion(name: ProgramArtifact, host: SurveyedHost): boolean {
+    const { etcd, etcdVersion, kubelet, kubeVersion } = host.survey.installed;
+    const installed = name === 'etcd' ? etcd && etcdVersion : name === 'kubelet' && kubelet && kubeVersion;
+    return Boolean(installed) && installed !== this.artifact(name, host).version;
+  }
+
+  /** By host: the version that it is yet to get. A private build may call itself otherwise, so the sums decide too. */
+  async upgrades(name: 'etcd' | 'kubelet', hosts: readonly SurveyedHost[]): Promise<Map<string, string>> {
+    const differing = chosen(hosts).filter((host) => this.isOtherVersion(name, host));
+    const missing = await Promise.all(differing.map((host) => this.missingPrograms(name, host)));
+    const due = differing.filter((_, index) => missing[index]!.length > 0);
+    return new Map(due.map((host) => [host.name, this.artifact(name, host).version]));
   }
 
   async imageArchives(host: HostSpec): Promise<ImageArchive[]> {

@@ -4,6 +4,8 @@ import type { SourcePosition } from './source.js';
 export type ActivityEvent =
   | { readonly type: 'notice'; readonly message: string; readonly host?: string }
   | { readonly type: 'warning'; readonly message: string; readonly host?: string; readonly position?: SourcePosition }
+  /** Something was changed outside any task. */
+  | { readonly type: 'changed'; readonly message: string; readonly host?: string }
   /** The condition that a wait is waiting for; sent again whenever it changes. */
   | { readonly type: 'waiting'; readonly pending: string; readonly host?: string }
   | {

@@ -1,27 +1,47 @@
-import { mkdir, rename, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { InputError, messageOf } from '../core/errors.js';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { FindingsError } from '../core/errors.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { adminAccess } from '../cluster/kubernetes/admin-access.js';
-import type { OpenCluster } from './open-cluster.js';
+import { withHosts } from '../cluster/spec/spec.js';
+import { requireConsent } from './consent.js';
+import { withRunningCluster } from './examine.js';
+import { savePrivately } from './local-file.js';
+import type { OpenCluster, Outcome } from './open-cluster.js';
+import type { RunOptions } from './open-run.js';
+import { survey, tolerateAbsences } from './reach.js';
 
-/** Writes `artifacts/admin.conf` beside the inventory, and gives its path. */
-export async function saveAdminKubeconfig({ inventory, emit }: OpenCluster, cluster: Cluster): Promise<string> {
-  const path = join(inventory.directories[0] ?? process.cwd(), 'artifacts', 'admin.conf');
-  const { kubeconfig, tunnelCommand } = await adminAccess(cluster);
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    // A new file, so that the key is never under an older file's wider mode.
-    await writeFile(`${path}.${process.pid}`, kubeconfig, { mode: 0o600 });
-    await rename(`${path}.${process.pid}`, path);
-  } catch (error) {
-    throw new InputError(`the cluster is up, but its kubeconfig cannot be saved: ${messageOf(error)}`, {
-      position: { file: path },
-      code: 'kubeconfig-unwritable',
-      fix: "Make the inventory's folder writable, and run the same command again.",
-    });
-  }
+export interface KubeconfigOptions extends RunOptions {
+  /** `artifacts/admin.conf` beside the inventory by default. */
+  readonly output?: string | undefined;
+}
+
+export interface KubeconfigOutcome extends Outcome {
+  /** The path of the file; null if none was written. */
+  readonly kubeconfig: string | null;
+}
+
+/** Writes the admin's kubeconfig, and gives its path. */
+export async function saveAdminKubeconfig(
+  { inventory, emit }: OpenCluster,
+  cluster: Cluster,
+  path: string = join(inventory.directories[0] ?? process.cwd(), 'artifacts', 'admin.conf'),
+): Promise<string> {
+  const { kubeconfig: text, tunnelCommand } = await adminAccess(cluster);
+  await savePrivately(path, text, { code: 'kubeconfig-unwritable' });
   if (tunnelCommand)
     emit({ type: 'notice', message: `No API server answers this machine. For kubectl, first run: ${tunnelCommand}` });
   return path;
+}
+
+/** Fetches the admin's kubeconfig from any control-plane host that answers. */
+export function kubeconfig(options: KubeconfigOptions): Promise<KubeconfigOutcome> {
+  return withRunningCluster(options, { kubeconfig: null as string | null }, async (open, details) => {
+    const path = options.output && resolve(options.output);
+    if (path && existsSync(path)) await requireConsent(options, [`replace ${path}`]);
+    const surveyed = await survey(open, withHosts(open.spec, open.spec.controlPlanes));
+    if (surveyed.cluster.hosts.length === 0) throw new FindingsError(surveyed.findings);
+    tolerateAbsences(open, surveyed);
+    details.kubeconfig = await saveAdminKubeconfig(open, surveyed.cluster, path || undefined);
+  });
 }

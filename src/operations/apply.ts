@@ -1,19 +1,18 @@
 import { InputError } from '../core/errors.js';
-import { saveAdminKubeconfig } from './admin-kubeconfig.js';
-import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
-import { explainingFailure } from './examine.js';
-import { withCluster, type Outcome } from './open-cluster.js';
+import { converge, withChanges, type ChangingOutcome } from './changing.js';
+import { withinLimit } from './limit.js';
 import type { RunOptions } from './open-run.js';
 import { preflight } from './preflight.js';
+import { reachHosts } from './reach.js';
 
 export interface ApplyOptions extends RunOptions {
   /** `['etcd']` stops at a healthy etcd. */
   readonly tags?: readonly string[] | undefined;
+  /** A host pattern. The hosts outside it are only read. */
+  readonly limit?: string | undefined;
 }
 
-export interface ApplyOutcome extends Outcome {
-  /** How many tasks changed something, summed over the hosts. */
-  readonly changed: number;
+export interface ApplyOutcome extends ChangingOutcome {
   /** The path of the admin's kubeconfig; null if the run did not get that far. */
   readonly kubeconfig: string | null;
 }
@@ -28,24 +27,13 @@ export function stopsAtEtcd(tags: readonly string[] = []): boolean {
 
 /** Brings the hosts to the cluster that the inventory describes. */
 export async function apply(options: ApplyOptions): Promise<ApplyOutcome> {
-  const log = new TaskLog();
   let openedFirewalls = 0;
-  const emit: RunOptions['emit'] = (event) => {
-    log.record(event);
-    options.emit?.(event);
-  };
-  const outcome = await withCluster(
-    { ...options, emit },
-    { kubeconfig: null as string | null },
-    async (open, details) => {
-      const withKubernetes = !stopsAtEtcd(options.tags);
-      const proven = await preflight(open, withKubernetes);
-      openedFirewalls = proven.opened.length;
-      await explainingFailure(open, !withKubernetes, () =>
-        runClusterPlaybook(open, proven, log, withKubernetes ? {} : { tags: ['etcd'] }),
-      );
-      if (withKubernetes) details.kubeconfig = await saveAdminKubeconfig(open, proven.cluster);
-    },
-  );
-  return { ...outcome, changed: log.changes.length + openedFirewalls };
+  const outcome = await withChanges(options, { kubeconfig: null as string | null }, async (open, details) => {
+    const withKubernetes = !stopsAtEtcd(options.tags);
+    const reached = await withinLimit(open, options.limit, () => reachHosts(open, 'apply'));
+    const proven = await preflight(open, reached, { withKubernetes });
+    openedFirewalls = proven.opened.length;
+    details.kubeconfig = await converge(open, proven);
+  });
+  return { ...outcome, changed: outcome.changed + openedFirewalls };
 }

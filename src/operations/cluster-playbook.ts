@@ -3,10 +3,12 @@ import { finding, type Finding } from '../core/findings.js';
 import { packageFile } from '../core/package-files.js';
 import { clusterModules } from '../cluster/modules.js';
 import { roleVariables } from '../cluster/role-variables.js';
+import { chosen, namesOf } from '../cluster/spec/spec.js';
 import type { RunEvent } from '../engine/events.js';
 import type { PlaybookOptions } from '../engine/run.js';
 import { toDict } from '../values/plain.js';
 import { pyStr } from '../values/text.js';
+import type { Dict } from '../values/value.js';
 import type { OpenCluster } from './open-cluster.js';
 import type { ProvenCluster } from './preflight.js';
 
@@ -14,12 +16,13 @@ type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
 
 /** Collects what the tasks of a run report. */
 export class TaskLog {
-  readonly changes: TaskResult[] = [];
+  changed = 0;
   readonly failures: Finding[] = [];
 
   record(event: RunEvent): void {
+    if (event.type === 'changed') this.changed += 1;
     if (event.type !== 'task-result' || event.ignored) return;
-    if (event.status === 'changed') this.changes.push(event);
+    if (event.status === 'changed') this.changed += 1;
     if (event.status === 'failed' || event.status === 'unreachable') {
       this.failures.push(...(event.findings.length > 0 ? event.findings : [taskFailure(event)]));
     }
@@ -42,23 +45,45 @@ function taskFailure({ task, host, result }: TaskResult): Finding {
   });
 }
 
-/** Runs the bundled playbook on the ordinary engine, and throws the findings of the tasks that failed. */
-export async function runClusterPlaybook(
-  { run, signal }: OpenCluster,
-  { cluster, supplies }: ProvenCluster,
+/** A bundled playbook, with the groups that its plays name and each host's variables. */
+export interface BundledRun extends PlaybookOptions {
+  readonly playbook: string;
+  readonly groups: Readonly<Record<string, readonly string[]>>;
+  readonly variables: ReadonlyMap<string, Dict>;
+}
+
+/** Runs it on the ordinary engine, and throws the findings of the tasks that failed. */
+export async function runBundledPlaybook(
+  { run, inventory, signal }: OpenCluster,
   log: TaskLog,
-  options: Pick<PlaybookOptions, 'tags' | 'checkMode' | 'diffMode'>,
+  { playbook, groups, variables, ...options }: BundledRun,
 ): Promise<void> {
-  const variablesOf = roleVariables(cluster);
+  for (const [group, hosts] of Object.entries(groups)) for (const host of hosts) inventory.addToGroup(host, group);
+  inventory.reconcile();
   // Whatever the inventory says about becoming, the roles need root.
   const asRoot = toDict({ ansible_become: true, ansible_become_user: 'root' });
-  for (const host of cluster.hosts) run.setVariables(host.name, new Map([...asRoot, ...variablesOf(host)]));
-  const { exitCode } = await run.runPlaybooks([packageFile('playbooks/cluster.yml')], {
+  for (const [host, own] of variables) run.setVariables(host, new Map([...asRoot, ...own]));
+  const { exitCode } = await run.runPlaybooks([packageFile(`playbooks/${playbook}`)], {
     ...options,
     rolesPath: [packageFile('roles')],
-    modules: clusterModules(cluster, supplies),
   });
   signal.throwIfAborted();
   if (log.failures.length > 0) throw new FindingsError(log.failures);
   if (exitCode !== 0) throw new Error(`the bundled playbook ended with code ${exitCode}, but no task failed`);
+}
+
+export function runClusterPlaybook(
+  open: OpenCluster,
+  { cluster, supplies }: ProvenCluster,
+  log: TaskLog,
+  options: Pick<PlaybookOptions, 'tags' | 'skipTags' | 'checkMode' | 'diffMode'>,
+): Promise<void> {
+  const variablesOf = roleVariables(cluster);
+  return runBundledPlaybook(open, log, {
+    ...options,
+    playbook: 'cluster.yml',
+    groups: { tsprov_chosen: namesOf(chosen(cluster.hosts)), tsprov_nodes: namesOf(cluster.nodes) },
+    variables: new Map(cluster.hosts.map((host) => [host.name, variablesOf(host)])),
+    modules: clusterModules(cluster, supplies),
+  });
 }

@@ -6,21 +6,20 @@ import { explain } from '../cluster/checks/chain.js';
 import { runChecks } from '../cluster/checks/check.js';
 import { examineCluster, type Examination } from '../cluster/checks/diagnosis.js';
 import type { LiveCheck } from '../cluster/checks/live.js';
-import { surveyCluster, type SurveyedCluster } from '../cluster/connect.js';
-import { ArtifactStore } from '../cluster/artifacts/store.js';
+import type { SurveyedCluster } from '../cluster/connect.js';
 import { isForeign } from '../cluster/checks/host/ownership.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
-import { Supplies } from '../cluster/supplies.js';
-import { withCluster, type OpenCluster, type Outcome } from './open-cluster.js';
+import { suppliesFor, withCluster, type OpenCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
+import { survey } from './reach.js';
 
 const ANSIBLE_LOGIN_SECONDS = 10;
 /** With the probes that follow, a host that drops every packet costs less than ten seconds. */
 const LOGIN_SECONDS = 4;
 
 /** Settings that tsprov could not build a cluster from. They do not keep it from looking at one. */
-const UNBUILDABLE = ['variable-unsupported', 'variable-invalid'];
+export const UNBUILDABLE = ['variable-unsupported', 'variable-invalid'];
 /** A run that stops at one of these has met a symptom, whose cause may lie elsewhere. */
 const WORTH_A_DIAGNOSIS = new Set([
   'wait-timed-out',
@@ -50,8 +49,7 @@ export function withRunningCluster<Details extends object>(
 
 /** Logs in to every host that it can, and runs the checks of the cluster beside the given ones. */
 export async function diagnose(open: OpenCluster, checks: readonly LiveCheck[], etcdOnly = false): Promise<Diagnosis> {
-  const { spec, run, emit, signal } = open;
-  const surveyed = await surveyCluster(spec, (name) => run.hostAsRoot(name), { emit, signal });
+  const surveyed = await survey(open);
   const { cluster, absent } = surveyed;
   const isBare = cluster.hosts.every(({ survey }) => !survey.installed.etcd);
   let examination: Examination | undefined;
@@ -62,7 +60,7 @@ export async function diagnose(open: OpenCluster, checks: readonly LiveCheck[], 
   const found = await runChecks([...checks, ofCluster], {
     cluster,
     absent,
-    supplies: new Supplies(new ArtifactStore({ emit, signal }), open.variablesOf),
+    supplies: suppliesFor(open),
     withKubernetes: !etcdOnly && (isBare || hasKubernetes(cluster)),
     purpose: 'diagnosis',
   });

@@ -1,9 +1,11 @@
 import { loadAnsibleConfig, type AnsibleConfig } from '../core/ansible-config.js';
 import { FindingsError, InputError, messageOf } from '../core/errors.js';
 import { finding, hasErrors, type Finding } from '../core/findings.js';
+import { ArtifactStore } from '../cluster/artifacts/store.js';
 import { findingsOf, runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
 import { inventoryChecks, type InventorySubject } from '../cluster/checks/inventory.js';
 import { resolveSpec } from '../cluster/spec/resolve.js';
+import { Supplies } from '../cluster/supplies.js';
 import type { Progress } from '../cluster/wait.js';
 import type { EventSink } from '../engine/events.js';
 import type { Run } from '../engine/run.js';
@@ -61,6 +63,11 @@ export async function withCluster<Details extends object>(
     await run?.close();
   }
   return { ok: !hasErrors(found), findings: withoutRepeats(found), ...details };
+}
+
+/** It remembers what each host lacks, so each run of the playbook needs its own. */
+export function suppliesFor({ emit, signal, variablesOf }: OpenCluster): Supplies {
+  return new Supplies(new ArtifactStore({ emit, signal }), variablesOf);
 }
 
 /** An ansible.cfg that was written for other playbooks says how to log in, but not how the bundled roles run. */

@@ -22,6 +22,8 @@ export interface RunOptions {
   readonly becomePassword?: string | undefined;
   /** For `vars_prompt`, `pause` and the passphrases of keys. */
   readonly ask?: Ask | undefined;
+  /** Asked before anything is destroyed, with a sentence for each loss. Without it, such a command is refused. */
+  readonly confirm?: ((losses: readonly string[]) => boolean | Promise<boolean>) | undefined;
   readonly emit?: EventSink | undefined;
   readonly signal?: AbortSignal | undefined;
 }

@@ -2,10 +2,12 @@ import { Forecast } from '../cluster/forecast.js';
 import type { RunEvent } from '../engine/events.js';
 import { stopsAtEtcd, type ApplyOptions } from './apply.js';
 import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
+import { withinLimit } from './limit.js';
 import { withCluster, type Outcome } from './open-cluster.js';
 import { ChangeLog, type PlannedChange } from './plan/change-log.js';
 import { proxyCredentials } from './plan/diffs.js';
 import { preflight } from './preflight.js';
+import { reachHosts } from './reach.js';
 
 export type PlanOptions = ApplyOptions;
 
@@ -29,7 +31,8 @@ export async function plan(options: PlanOptions): Promise<PlanOutcome> {
   const outcome = await withCluster({ ...options, emit }, {}, async (open) => {
     secrets = proxyCredentials(open.spec);
     const withKubernetes = !stopsAtEtcd(options.tags);
-    const proven = await preflight(open, withKubernetes, forecast);
+    const reached = await withinLimit(open, options.limit, () => reachHosts(open, undefined));
+    const proven = await preflight(open, { ...reached, cluster: { ...reached.cluster, forecast } }, { withKubernetes });
     const tags = withKubernetes ? undefined : ['etcd'];
     await runClusterPlaybook(open, proven, tasks, { tags, checkMode: true, diffMode: true });
   });

@@ -132,7 +132,7 @@ function nodesOf({ cluster, absent }: Diagnosis, nodes: Nodes | undefined): Node
   });
 }
 
-function certificatesOf({ domain, holdings }: DomainReading): CertificateStatus[] {
+export function certificatesOf({ domain, holdings }: DomainReading): CertificateStatus[] {
   return holdings.flatMap(({ host, files, leaves }) => {
     const describe = (path: string, certificate: X509Certificate | undefined): CertificateStatus | [] =>
       certificate

@@ -1,4 +1,5 @@
 import { Readable, type Duplex } from 'node:stream';
+import { publishWrite } from '../core/write-channel.js';
 import { ignore, withDeadline } from './abort.js';
 import type { Command } from './command.js';
 import { ConnectionLost, DialError, Fault } from './errors.js';
@@ -23,8 +24,10 @@ export class RemoteHost implements LockingHost {
     return this.naming(options.stdin instanceof Readable ? attempt() : againIfLost(attempt));
   }
 
-  run(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
-    return this.naming(this.execute(command, options, true));
+  async run(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
+    const result = await this.naming(this.execute(command, options, true));
+    publishWrite({ host: this.name, what: command.text });
+    return result;
   }
 
   async dial(address: string, port: number, signal?: AbortSignal): Promise<Duplex> {

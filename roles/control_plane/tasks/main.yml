@@ -9,6 +9,11 @@
     creates: /etc/ssl/etcd/ssl/node-{{ item.0 }}{{ item.1 }}
   loop: "{{ tsprov.cluster.control_planes | difference([inventory_hostname]) | product(['.pem', '-key.pem']) | list }}"
 
+- name: Save a snapshot before Kubernetes is upgraded
+  tsprov.cluster.snapshot:
+    before: kubernetes
+  run_once: true
+
 - name: Bring the control plane to health
   tsprov.cluster.control_plane:
   run_once: true

@@ -23,6 +23,17 @@
         dest: "{{ tsprov.host.bin_dir }}/etcdctl.sh"
         mode: "0755"
 
-- name: Bring etcd to health
-  tsprov.cluster.etcd:
+    - name: Save snapshots on a schedule
+      ansible.builtin.import_tasks: snapshot-timer.yml
+
+# A restore leaves these out, and puts the data in place first.
+- name: Run the members
+  tags: etcd_health
   run_once: true
+  block:
+    - name: Save a snapshot before etcd is upgraded
+      tsprov.cluster.snapshot:
+        before: etcd
+
+    - name: Bring etcd to health
+      tsprov.cluster.etcd:

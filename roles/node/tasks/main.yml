@@ -2,6 +2,10 @@
   ansible.builtin.import_tasks: api-proxy.yml
   when: tsprov.host.uses_local_proxy
 
+- name: Upgrade the kubelets
+  tsprov.cluster.kubelet_upgrade:
+  run_once: true
+
 - name: Run the kubelet
   tsprov.cluster.service:
     name: kubelet
@@ -9,6 +13,7 @@
 - name: Set up kube-proxy and kubeadm's objects
   tsprov.cluster.kubeadm_objects:
   run_once: true
+  when: tsprov.cluster.changes_objects
 
 - name: Remove the API proxy where it is not wanted
   ansible.builtin.file:
@@ -19,4 +24,3 @@
 - name: Register the nodes, with their labels and taints
   tsprov.cluster.nodes:
   run_once: true
-  register: tsprov_nodes

@@ -20,6 +20,11 @@ export function httpsUrl(endpoint: Endpoint): string {
   return `https://${hostPort(endpoint)}`;
 }
 
+/** The address or name in a URL, without the brackets of IPv6. */
+export function addressIn(url: string): string {
+  return URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$/g, '') : '';
+}
+
 export function etcdPeerUrl({ addresses }: PlannedHost): string {
   return httpsUrl({ address: addresses.etcd.value, port: ETCD_PEER_PORT });
 }

@@ -132,14 +132,43 @@ export const loginCodes: CodeTable = {
 
 export const runCodes: CodeTable = {
   'command-failed': { meaning: 'A command failed on a host. The evidence is the end of its output.', fix: RUN_AGAIN },
+  'confirmation-required': {
+    meaning: 'The command would destroy something, which the evidence lists, and nobody has agreed to that.',
+    fix: 'Run it in a terminal and answer, or add `--yes`.',
+  },
+  'file-unwritable': {
+    meaning: 'A snapshot or an export cannot be saved on this machine.',
+    fix: 'Make the folder writable, or make room in it.',
+  },
+  'host-still-listed': {
+    meaning: 'A warning: a host that `remove-node` has taken out is still in the inventory.',
+    fix: 'Delete its lines, or the next `apply` adds it again.',
+  },
+  'host-unknown': {
+    meaning: '`remove-node` was given a name that is no host, no node and no member.',
+    fix: 'Take the name from `tsprov status`.',
+  },
+  'limit-too-narrow': {
+    meaning: 'The hosts within `--limit` need a change on one outside it.',
+    fix: 'Add that host, or leave the flag out.',
+  },
+  'removal-incomplete': {
+    meaning:
+      'A warning: a host is out of the cluster, but it could not be cleaned, or the others could not be updated.',
+    fix: 'Do as the finding says once the host answers.',
+  },
+  'snapshot-invalid': {
+    meaning: 'The file is missing, is no snapshot of etcd, or fails its checksum.',
+    fix: 'Use a file from `etcd snapshot`, the timer or `etcdctl snapshot save`.',
+  },
   'internal-error': {
     meaning: 'tsprov met an error that it has no name for.',
     fix: 'Run the same command again. If it recurs, set `TSPROV_DEBUG=1` and report the output.',
   },
   interrupted: { meaning: 'The run was stopped by a signal.', fix: 'Run the same command again to finish.' },
   'kubeconfig-unwritable': {
-    meaning: 'The cluster is up, but `artifacts/admin.conf` cannot be saved beside the inventory.',
-    fix: 'Make that folder writable and run `apply` again.',
+    meaning: "The cluster is up, but the admin's kubeconfig cannot be saved on this machine.",
+    fix: 'Make its folder writable, and run `tsprov kubeconfig`.',
   },
   'lab-unavailable': {
     meaning: 'This machine lacks something that the lab needs.',
@@ -147,7 +176,7 @@ export const runCodes: CodeTable = {
   },
   'lease-held': {
     meaning: 'Another run is changing the host. The finding says whose it is.',
-    fix: 'Wait for it, or stop it.',
+    fix: 'Wait for it, or stop it. A run whose machine has vanished loses the lease after two minutes of silence.',
   },
   'lease-lost': {
     meaning: 'The connection broke, and another run took the host meanwhile.',

@@ -5,20 +5,22 @@ import { observeEtcd } from '../etcd/observe.js';
 import { etcdTrustDomain } from '../etcd/trust.js';
 import { inspectServiceAccountKey } from '../kubernetes/service-account-key.js';
 import { inspectTrustDomain } from '../pki/converge.js';
+import { chosen } from '../spec/spec.js';
 import { findingsOf } from './check.js';
 import { dataRefusals } from './etcd/storage.js';
 import { fixedSettings } from './fixed-settings.js';
 import type { LiveCheck } from './live.js';
 import { kubernetesDomains } from './pki/domains.js';
+import { unlistedMembers, unlistedNodesCheck } from './unlisted.js';
+import { drainCheck, versionCheck } from './upgrade.js';
 
-const authorities: LiveCheck = {
+export const authorityCheck: LiveCheck = {
   name: 'authorities',
   async run({ cluster, absent, withKubernetes }) {
+    const domains = [etcdTrustDomain(cluster), ...(withKubernetes ? kubernetesDomains(cluster) : [])];
     const inspections = [
-      inspectTrustDomain(etcdTrustDomain(cluster)),
-      ...(withKubernetes
-        ? [...kubernetesDomains(cluster).map(inspectTrustDomain), inspectServiceAccountKey(cluster)]
-        : []),
+      ...domains.map((domain) => inspectTrustDomain(domain, cluster.renews)),
+      ...(withKubernetes ? [inspectServiceAccountKey(cluster)] : []),
     ];
     const refusals = await Promise.all(inspections.map((change) => change.then((): Finding[] => [], findingsOf)));
     // What no host has may be on one that is absent.
@@ -26,14 +28,22 @@ const authorities: LiveCheck = {
   },
 };
 
-const etcdData: LiveCheck = {
+export const etcdDataCheck: LiveCheck = {
   name: 'etcd-data',
   async run({ cluster, absent }) {
+    if (chosen([...cluster.etcdHosts, ...cluster.controlPlanes]).length === 0) return [];
     const view = await observeEtcd(cluster);
     if (absent.some(({ isEtcd }) => isEtcd)) return dataRefusals(view, false);
     const step = nextStep(view);
-    return step.kind === 'refuse' ? [step.finding] : [];
+    return step.kind === 'refuse' ? [step.finding] : unlistedMembers(view);
   },
 };
 
-export const refusalChecks: readonly LiveCheck[] = [authorities, etcdData, fixedSettings];
+export const refusalChecks: readonly LiveCheck[] = [
+  authorityCheck,
+  etcdDataCheck,
+  fixedSettings,
+  versionCheck,
+  drainCheck,
+  unlistedNodesCheck,
+];

@@ -1,12 +1,15 @@
 import type { Etcd3 } from 'etcd3';
 import { FindingsError, messageOf } from '../../core/errors.js';
+import { publishWrite } from '../../core/write-channel.js';
 import { sh } from '../../transport/command.js';
 import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
+import { installPrograms } from '../hosts/install.js';
 import { readFiles } from '../hosts/read.js';
 import { describeDeadUnit, foreseeServiceState, isAlive, restartService } from '../hosts/units.js';
 import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
 import { ETCD_CA, ETCD_ENV_FILE, etcdLeafPaths } from '../layout.js';
+import type { Supplies } from '../supplies.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { withEtcd } from './client.js';
 import { etcdEnvironment, etcdService } from './configuration.js';
@@ -19,8 +22,9 @@ import { isHealthy, type EtcdView, type HostView } from './view.js';
 const LIMIT_SECONDS = 50;
 
 /** Starts, grows, repairs and rolls etcd, until every member serves a quorum read under one leader. */
-export async function inspectEtcd(cluster: Cluster): Promise<Change> {
-  const view = await withForecast(cluster, await observeEtcd(cluster));
+export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise<Change> {
+  const upgrades = await supplies.upgrades('etcd', cluster.etcdHosts);
+  const view = await withForecast(cluster, await observe(cluster, upgrades));
   const foreseen = foreseeSteps(view);
   const [first] = foreseen;
   if (first?.kind === 'refuse') throw new FindingsError([first.finding]);
@@ -33,7 +37,12 @@ export async function inspectEtcd(cluster: Cluster): Promise<Change> {
     const installed = await readFiles(hostNamed(cluster, launch.host).remote, [ETCD_ENV_FILE]);
     return fileDiff(launch.host, ETCD_ENV_FILE, installed.get(ETCD_ENV_FILE), environmentText(cluster, view, launch));
   });
-  return { steps, diffs: await Promise.all(diffs), apply: convergeEtcd };
+  return { steps, diffs: await Promise.all(diffs), apply: (target) => convergeEtcd(target, supplies, upgrades) };
+}
+
+async function observe(cluster: Cluster, upgrades: ReadonlyMap<string, string>): Promise<EtcdView> {
+  const view = await observeEtcd(cluster);
+  return { ...view, hosts: view.hosts.map((host) => ({ ...host, upgrade: upgrades.get(host.host) })) };
 }
 
 /** What `apply` will see, after the files that a plan has left unwritten. */
@@ -59,10 +68,14 @@ async function withForecast(cluster: Cluster, view: EtcdView): Promise<EtcdView>
   return silent.length > 0 && silent.every(getsCredentials) ? onceAnswering(foreseen) : foreseen;
 }
 
-async function convergeEtcd(cluster: WritableCluster): Promise<void> {
+async function convergeEtcd(
+  cluster: WritableCluster,
+  supplies: Supplies,
+  upgrades: Map<string, string>,
+): Promise<void> {
   const started = new Set<string>();
   await waitFor(cluster, LIMIT_SECONDS, async () => {
-    const view = await observeEtcd(cluster);
+    const view = await observe(cluster, upgrades);
     await throwIfDied(cluster, view, started);
     const step = nextStep(view);
     if (step.kind === 'done') return undefined;
@@ -73,6 +86,8 @@ async function convergeEtcd(cluster: WritableCluster): Promise<void> {
     }
     const condition = `this step: ${describeStep(step)}`;
     if ('launches' in step) {
+      for (const { host } of step.launches)
+        if (upgrades.delete(host)) await installPrograms(cluster, supplies, host, ['etcd']);
       await launch(cluster, view, step.launches, step.kind !== 'record');
       if (step.kind !== 'record') for (const { host } of step.launches) started.add(host);
       return new Pending(condition);
@@ -100,7 +115,7 @@ function environmentText(cluster: Cluster, view: EtcdView, { host, initial }: La
   return environmentFile(etcdEnvironment(hostNamed(cluster, host), memberName, initial));
 }
 
-/** Settings reach a host only when its turn comes, so that a wrong one never lies in wait on the others. */
+/** Settings, like a new version, reach a host only when its turn comes, so that a wrong one never lies in wait on the others. */
 async function launch(
   cluster: WritableCluster,
   view: EtcdView,
@@ -138,4 +153,5 @@ async function changeMembers(cluster: Cluster, view: EtcdView, step: MemberStep)
     }
   };
   await withEtcd(hostNamed(cluster, view.hosts.find(isHealthy)!.host), {}, send);
+  publishWrite({ host: step.host, what: step.kind });
 }

@@ -5,7 +5,16 @@ import { listNames } from '../spec/spec.js';
 import { initialMembers, type InitialCluster } from './configuration.js';
 import { formatId } from './data.js';
 import { refusal } from './refusals.js';
-import { identityOf, isHealthy, memberOf, type EtcdView, type HostView, type Member } from './view.js';
+import {
+  identityOf,
+  isHealthy,
+  isLeader,
+  memberOf,
+  votersOf,
+  type EtcdView,
+  type HostView,
+  type Member,
+} from './view.js';
 
 export interface Launch {
   readonly host: string;
@@ -31,11 +40,17 @@ export type Step =
 export function nextStep(view: EtcdView): Step {
   const refused = refusal(view);
   if (refused) return { kind: 'refuse', finding: refused };
-  return view.members ? withQuorum(view.hosts, view.members) : withoutQuorum(view.hosts);
+  const step = view.members ? withQuorum(view.hosts, view.members) : withoutQuorum(view.hosts);
+  const touched = 'launches' in step ? step.launches.map(({ host }) => host) : 'host' in step ? [step.host] : [];
+  const held = view.hosts.filter(({ host, isHeld }) => isHeld && touched.includes(host)).map(({ host }) => host);
+  if (held.length === 0) return step;
+  const message = `etcd on ${listNames(held)} has to be mended first, and --limit leaves that out`;
+  const fix = `Add ${listNames(held)} to --limit.`;
+  return { kind: 'refuse', finding: finding({ code: 'limit-too-narrow', hosts: held, message, fix }) };
 }
 
-function isOutdated({ service, changedSettings }: HostView): boolean {
-  return service.stale || changedSettings.length > 0;
+function isOutdated({ service, changedSettings, upgrade, isHeld }: HostView): boolean {
+  return !isHeld && (service.stale || changedSettings.length > 0 || upgrade !== undefined);
 }
 
 /** A member that is not serving loses nothing by being started afresh. */
@@ -53,11 +68,11 @@ function plannedCluster(hosts: readonly HostView[], state: InitialCluster['state
 }
 
 function restart(host: HostView, initial: InitialCluster, isOutage: boolean): Step {
-  const { changedSettings } = host;
+  const { changedSettings, upgrade, service } = host;
   const reason =
-    changedSettings.length > 0
-      ? `${changedSettings.join(', ')} changed`
-      : (whyStale(host.service) ?? 'its program, unit or certificate changed');
+    (upgrade && `it is upgraded to ${upgrade}`) ??
+    (changedSettings.length > 0 ? `${changedSettings.join(', ')} changed` : whyStale(service)) ??
+    'its program, unit or certificate changed';
   return { kind: 'restart', launches: [{ host: host.host, initial }], reason, isOutage };
 }
 
@@ -156,7 +171,7 @@ function settleStep(seats: Seats, members: readonly Member[], initial: InitialCl
     const member = seats.get(host)!;
     if (member.isLearner && host.answer && !isOutdated(host))
       return { kind: 'promote', host: host.host, memberId: member.id };
-    const othersSuffice = healthyVoters >= majorityOf(members.filter(({ isLearner }) => !isLearner).length);
+    const othersSuffice = healthyVoters >= majorityOf(votersOf(members).length);
     if (isOutdated(host) && othersSuffice) return restart(host, initial, false);
   }
   if (ailing.length > 0) return waitForHosts(ailing, 'to serve a quorum read');
@@ -169,17 +184,20 @@ function growStep(hosts: readonly HostView[], seats: Seats, members: readonly Me
   if (!newcomer) return undefined;
   if (isHealthy(newcomer)) return waitForHosts([newcomer], 'to appear in the member list');
   const strangers = members.filter((member) => ![...seats.values()].includes(member));
+  // A host that was rebuilt at a new address has only its name left. The others are all healthy, so they suffice.
+  const formerSelf = strangers.find(({ name }) => name === newcomer.memberName);
+  if (formerSelf && seats.size >= majorityOf(votersOf(members).length))
+    return { kind: 'remove-lost', host: newcomer.host, memberId: formerSelf.id };
   if (strangers.length > 0) return refuseWithStrangers(`add ${newcomer.host} to etcd`, strangers);
   return { kind: 'add-learner', host: newcomer.host, peerUrl: newcomer.peerUrl };
 }
 
 /** Every host is a healthy voter by now, so one at a time may go. */
 function rollStep(hosts: readonly HostView[], members: readonly Member[], initial: InitialCluster): Step | undefined {
-  const isLeader = ({ answer }: HostView): boolean => answer?.leaderId === answer?.memberId;
   const due = hosts.filter((host) => isOutdated(host) || memberOf(host, members)!.peerUrl !== host.peerUrl);
   const host = due.find((candidate) => !isLeader(candidate)) ?? due[0];
   if (!host) return undefined;
-  const voters = members.filter(({ isLearner }) => !isLearner);
+  const voters = votersOf(members);
   const isOutage = hosts.length - 1 < majorityOf(voters.length);
   if (isOutage && voters.length > hosts.length) {
     const strangers = voters.filter((member) => !hosts.some(({ answer }) => answer?.memberId === member.id));
@@ -194,8 +212,8 @@ function rollStep(hosts: readonly HostView[], members: readonly Member[], initia
 /** Once `existing` is on disk, a member that loses its data cannot start an empty cluster. */
 function recordStep(hosts: readonly HostView[], initial: InitialCluster): Step | undefined {
   const behind = hosts.filter(
-    (host) =>
-      host.initial?.members !== initial.members || host.initial.state !== initial.state || !host.service.enabled,
+    ({ initial: recorded, service, isHeld }) =>
+      !isHeld && (recorded?.members !== initial.members || recorded.state !== initial.state || !service.enabled),
   );
   return behind.length > 0 ? { kind: 'record', launches: behind.map(({ host }) => ({ host, initial })) } : undefined;
 }
@@ -207,7 +225,7 @@ function refuseWithStrangers(what: string, strangers: readonly Member[]): Step {
       code: 'unsafe-member-change',
       message: `it is not safe to ${what} while etcd has members that the inventory does not list`,
       evidence: strangers.map(({ id, name, peerUrl }) => `${name || 'unstarted'} (${formatId(id)}) at ${peerUrl}`),
-      fix: 'List their hosts in the etcd group again, or remove those members first.',
+      fix: 'List their hosts in the etcd group again, or take them out with tsprov remove-node.',
     }),
   };
 }

@@ -9,7 +9,7 @@ import { ETCD_ENV_FILE } from '../layout.js';
 import { withEtcd, type EtcdAccess } from './client.js';
 import { changedSettings, etcdEnvironment, etcdService, initialClusterOf, memberName } from './configuration.js';
 import { memberDataCommand, parseMemberData } from './data.js';
-import { isHealthy, type Answer, type EtcdView, type HostView, type Member } from './view.js';
+import { isHealthy, isLeader, type Answer, type EtcdView, type HostView, type Member } from './view.js';
 
 export interface Reply {
   readonly answer?: Answer;
@@ -30,7 +30,7 @@ export async function observeEtcd(cluster: Cluster): Promise<EtcdView> {
 export function joinViews(cluster: Cluster, observed: readonly ObservedHost[]): EtcdView {
   const listing = observed.filter(({ view }) => isHealthy(view));
   // The leader has applied every membership change that any follower has.
-  const best = listing.find(({ view }) => view.answer?.leaderId === view.answer?.memberId) ?? listing[0];
+  const best = listing.find(({ view }) => isLeader(view)) ?? listing[0];
   return {
     hosts: observed.map(({ view }) => view),
     members: best?.members,
@@ -60,6 +60,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
     peerUrl: etcdPeerUrl(host),
     service,
     changedSettings: changedSettings(installed, etcdEnvironment(host, name, { members: '', state: 'new' })),
+    isHeld: host.isHeld,
     initial: initialClusterOf(installed),
     data,
     otherDataDir: hasOtherData && !data ? installedDir : undefined,

@@ -1,7 +1,7 @@
 import { majorityOf } from '../majority.js';
 import { listNames } from '../spec/spec.js';
 import { nextStep, type Step } from './next.js';
-import { identityOf, memberOf, type EtcdView, type HostView, type Member } from './view.js';
+import { identityOf, memberOf, votersOf, type EtcdView, type HostView, type Member } from './view.js';
 
 /** The steps that `nextStep` would take if each one succeeded; the last is a wait, a refusal or `done`. */
 export function foreseeSteps(view: EtcdView): Step[] {
@@ -79,11 +79,11 @@ function afterStep(view: EtcdView, step: Step): EtcdView {
     const launch = 'launches' in step ? step.launches.find((candidate) => candidate.host === host.host) : undefined;
     if (!launch) return host;
     const service = { ...host.service, phase: 'running', enabled: true, stale: false } as const;
-    return { ...host, service, changedSettings: [], initial: launch.initial };
+    return { ...host, service, changedSettings: [], upgrade: undefined, initial: launch.initial };
   });
   const runs = (host: HostView): boolean => host.service.phase === 'running' || host.service.phase === 'starting';
   const voting = launched.filter((host) => runs(host) && memberOf(host, members)?.isLearner === false);
-  const hasQuorum = voting.length >= majorityOf(members.filter(({ isLearner }) => !isLearner).length);
+  const hasQuorum = voting.length >= majorityOf(votersOf(members).length);
   const leaderId = view.hosts.find(({ answer }) => answer?.hasQuorum)?.answer?.leaderId ?? members[0]?.id;
   const hosts = launched.map((host): HostView => {
     const member = memberOf(host, members);

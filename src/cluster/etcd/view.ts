@@ -33,6 +33,10 @@ export interface HostView {
   readonly service: ServiceState;
   /** The settings in which `/etc/etcd.env` differs from the inventory. */
   readonly changedSettings: readonly string[];
+  /** The version that it gets when its turn to restart comes. */
+  readonly upgrade?: string | undefined;
+  /** Outside `--limit`: it stays as it is. */
+  readonly isHeld?: boolean | undefined;
   readonly initial: InitialCluster | undefined;
   readonly data: MemberData;
   /** Set when the installed settings name another folder than the inventory, and that one holds data. */
@@ -62,4 +66,22 @@ export function memberOf(host: HostView, members: readonly Member[]): Member | u
 
 export function isHealthy({ answer }: HostView): boolean {
   return answer?.hasQuorum ?? false;
+}
+
+export function isLeader({ answer }: HostView): boolean {
+  return answer !== undefined && answer.leaderId === answer.memberId;
+}
+
+export function votersOf(members: readonly Member[]): Member[] {
+  return members.filter(({ isLearner }) => !isLearner);
+}
+
+/** By alarm: the members that raised it. Every member reports the alarms of all. */
+export function alarmsOf({ hosts }: EtcdView): Map<string, Set<string>> {
+  const alarms = new Map<string, Set<string>>();
+  for (const error of hosts.flatMap(({ answer }) => answer?.errors ?? [])) {
+    const [, memberId = '0', alarm] = /(?:memberID:\s*(\d+)\s+)?alarm:\s*(\w+)/.exec(error) ?? [];
+    if (alarm) alarms.set(alarm, (alarms.get(alarm) ?? new Set<string>()).add(memberId));
+  }
+  return alarms;
 }

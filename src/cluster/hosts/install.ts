@@ -2,7 +2,7 @@ import { FindingsError } from '../../core/errors.js';
 import { importImages, missingImages } from '../artifacts/images.js';
 import { pushFile } from '../artifacts/push.js';
 import type { Change } from '../change.js';
-import { hostNamed, type ClusterHost } from '../cluster.js';
+import { hostNamed, type ClusterHost, type WritableCluster } from '../cluster.js';
 import type { ProgramArtifact, Supplies } from '../supplies.js';
 
 async function blaming(hostName: string, work: () => Promise<void>): Promise<void> {
@@ -18,23 +18,34 @@ async function blaming(hostName: string, work: () => Promise<void>): Promise<voi
   }
 }
 
+export async function installPrograms(
+  cluster: WritableCluster,
+  supplies: Supplies,
+  hostName: string,
+  names: readonly ProgramArtifact[],
+): Promise<void> {
+  const host = hostNamed(cluster, hostName);
+  const missing = await Promise.all(names.map((name) => supplies.missingPrograms(name, host)));
+  await blaming(hostName, async () => {
+    for (const file of missing.flat())
+      await pushFile(host.remote, file, file.destination, 0o755, cluster.emit, cluster.signal);
+  });
+}
+
+/** Leaves out another version of etcd or the kubelet: a host that rebooted would start that out of turn. */
 export async function inspectPrograms(
   supplies: Supplies,
   host: ClusterHost,
-  names: readonly ProgramArtifact[],
+  wanted: readonly ProgramArtifact[],
 ): Promise<Change> {
+  const names = wanted.filter((name) => !supplies.isOtherVersion(name, host));
   const missing = await Promise.all(names.map((name) => supplies.missingPrograms(name, host)));
   return {
     steps: names
       .filter((_, index) => missing[index]!.length > 0)
       .map((name) => `install ${name} ${supplies.artifact(name, host).version} on ${host.name}`),
     files: missing.flat().map(({ destination }) => ({ host: host.name, path: destination })),
-    apply: (cluster) =>
-      blaming(host.name, async () => {
-        const { remote } = hostNamed(cluster, host.name);
-        for (const file of missing.flat())
-          await pushFile(remote, file, file.destination, 0o755, cluster.emit, cluster.signal);
-      }),
+    apply: (cluster) => installPrograms(cluster, supplies, host.name, names),
   };
 }
 

@@ -5,13 +5,13 @@ import type { Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
 import { componentFailure } from '../kubernetes/components.js';
 import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-config.js';
-import { KUBE_DIR } from '../layout.js';
+import { KUBE_DIR, SNAPSHOT_TIMER_FILE } from '../layout.js';
 import { Pending, waitFor } from '../wait.js';
 import { isHealthzOk } from './http.js';
 import { foreseeServiceState, readServiceState, restartService, watchUnit, whyStale, type Service } from './units.js';
 import { mustRun } from './write.js';
 
-export const SERVICE_NAMES = ['containerd', 'kubelet', 'bridge'] as const;
+export const SERVICE_NAMES = ['containerd', 'kubelet', 'bridge', 'snapshots'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 const LIMIT_SECONDS = 120;
@@ -35,6 +35,12 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
         unit: 'pod-bridge.service',
         programs: [],
         configuration: [`${UNIT_DIR}/pod-bridge.service`, `${KUBE_DIR}/pod-bridge.sh`],
+      };
+    case 'snapshots':
+      return {
+        unit: 'etcd-snapshot.timer',
+        programs: [],
+        configuration: [SNAPSHOT_TIMER_FILE, `${UNIT_DIR}/etcd-snapshot.service`],
       };
   }
 }
@@ -67,7 +73,7 @@ export async function inspectService(
     cluster.forecast,
   );
   const { phase, stale, enabled } = state;
-  const restart = (writable: WritableCluster): Promise<void> => restartAndWait(writable, host.name, name, service);
+  const restart = (writable: WritableCluster): Promise<void> => restartAndWait(writable, host.name, name);
   if (phase !== 'running') return { steps: [`start ${service.unit} on ${host.name}`], apply: restart };
   if (stale) {
     return {
@@ -87,13 +93,9 @@ export async function inspectService(
   };
 }
 
-async function restartAndWait(
-  cluster: WritableCluster,
-  hostName: string,
-  name: ServiceName,
-  service: Service,
-): Promise<void> {
+export async function restartAndWait(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
   const host = hostNamed(cluster, hostName);
+  const service = nodeService(name, cluster, host);
   await restartService(host, service);
   const readUnit = watchUnit(host, service.unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {

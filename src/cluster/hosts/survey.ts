@@ -1,7 +1,8 @@
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { parseIpAddress, type IpVersion } from '../../values/ip.js';
-import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR, STATE_DIR } from '../layout.js';
+import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
+import { API_PROXY_MANIFEST, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
 import { lines, parseAssignments, readSections } from './read.js';
 import { parseResources, resourceCommands, type Resources } from './resources.js';
@@ -46,9 +47,13 @@ export interface Survey {
     readonly etcd: boolean;
     readonly kubelet: boolean;
     readonly apiServer: boolean;
+    readonly apiProxy: boolean;
     readonly memberName: string | undefined;
     readonly etcdVersion: string | undefined;
+    /** The kubelet's. */
     readonly kubeVersion: string | undefined;
+    readonly apiServerVersion: string | undefined;
+    readonly snapshotTimer: boolean;
   };
 }
 
@@ -56,10 +61,6 @@ export const RESOLVED_UPLINK_FILE = '/run/systemd/resolve/resolv.conf';
 const WANTED_COMMANDS = 'apt-get dnf bash flock ip iptables conntrack ipset modprobe nft apparmor_parser'.split(' ');
 const CLUSTER_DEVICE =
   /^(lo$|cni|cali|flannel|vxlan|tunl|kube-|nodelocaldns|cilium|lxc|veth|docker|br-[0-9a-f]{12}|virbr|podman)/;
-
-export function isClusterDevice(device: string): boolean {
-  return CLUSTER_DEVICE.test(device);
-}
 
 export async function surveyHost(remote: HostReader, { settings }: HostSpec): Promise<Survey> {
   const marks = {
@@ -69,6 +70,8 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     networkManager: '/etc/NetworkManager/NetworkManager.conf',
     bridgeFilter: '/proc/sys/net/bridge',
     tsprov: STATE_DIR,
+    snapshotTimer: SNAPSHOT_TIMER_FILE,
+    apiProxy: API_PROXY_MANIFEST,
     etcd: ETCD_ENV_FILE,
     kubelet: KUBELET_KUBECONFIG,
     apiServer: `${MANIFEST_DIR}/kube-apiserver.yaml`,
@@ -87,6 +90,7 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     modules: sh`ls /sys/module; grep -ow overlay /proc/filesystems`,
     etcdVersion: sh`${settings.bin_dir}/etcd --version`,
     kubeVersion: sh`${settings.bin_dir}/kubelet --version`,
+    apiServerImage: sh`grep ' image: ' ${marks.apiServer}`,
     ...resourceCommands(settings),
   });
   const resources = parseResources(output);
@@ -116,9 +120,12 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
       etcd: paths.has(marks.etcd),
       kubelet: paths.has(marks.kubelet),
       apiServer: paths.has(marks.apiServer),
+      apiProxy: paths.has(marks.apiProxy),
       memberName: parseAssignments(output.environment).get('ETCD_NAME'),
       etcdVersion: /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
       kubeVersion: /\d+\.\d+\.\d+/.exec(output.kubeVersion)?.[0],
+      apiServerVersion: /:v(\d+\.\d+\.\d+)/.exec(output.apiServerImage)?.[1],
+      snapshotTimer: paths.has(marks.snapshotTimer),
     },
   };
 }
@@ -136,7 +143,7 @@ export function parseAddresses(output: string, defaultRoutes: string): Interface
       address: address.toString(),
       prefix: Number(prefix ?? (address.version === 4 ? 32 : 128)),
       family: address.version,
-      isCandidate: isLasting && !isClusterDevice(device),
+      isCandidate: isLasting && !CLUSTER_DEVICE.test(device),
       hasDefaultRoute: routed.has(device),
     };
   });

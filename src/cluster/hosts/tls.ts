@@ -9,6 +9,9 @@ export interface TlsCredentials {
   readonly key: string;
 }
 
+/** As in Go, an intermediate CA is trusted without its root. */
+export const ANCHOR_ANYWHERE = { allowPartialTrustChain: true };
+
 /** A TLS connection as seen from the host, with TLS ending on the controller. */
 export async function dialTls(
   remote: HostReader,
@@ -18,7 +21,7 @@ export async function dialTls(
 ): Promise<TLSSocket> {
   const stream = await remote.dial(address, port, signal);
   try {
-    const socket = connect({ ...options, socket: stream, host: address });
+    const socket = connect({ ...options, ...ANCHOR_ANYWHERE, socket: stream, host: address });
     socket.on('error', () => socket.destroy()).on('close', () => stream.destroy());
     await once(socket, 'secureConnect', { signal });
     return socket;

@@ -60,8 +60,13 @@ function phaseOf(properties: ReadonlyMap<string, string>): UnitState['phase'] {
 }
 
 // A handler would be lost with a run that is killed between a write and the restart. This record is not.
-function startRecord({ unit }: Service): string {
+function startRecord({ unit }: Pick<Service, 'unit'>): string {
   return `${STATE_DIR}/started/${unit}`;
+}
+
+/** Has the service restarted when its turn next comes. */
+export function forgetStart(unit: string): Command {
+  return sh`rm -f ${startRecord({ unit })}`;
 }
 
 function ignoredLines({ firstStartOnly }: Service): string {
@@ -140,7 +145,7 @@ export async function describeDeadUnit(
   unit: string,
   state: UnitState,
 ): Promise<Finding> {
-  const startTime = `${STATE_DIR}/started/${unit}.time`;
+  const startTime = `${startRecord({ unit })}.time`;
   const { journal } = await readSections(remote, {
     // With --since, -n alone would give the oldest lines.
     journal: sh`journalctl --sync; since=$(cut -c1-17 ${startTime})

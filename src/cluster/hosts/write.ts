@@ -57,7 +57,8 @@ export async function writeFiles(target: NamedHost, files: readonly HostFile[]):
     ...files.map(({ path, link }) => (link ? sh`ln -sfn ${path} ${link}` : undefined)),
     sh`if command -v restorecon >/dev/null; then restorecon ${paths}; fi`,
   ]);
-  await mustRun(target, `write ${paths.join(', ')}`, sh`sh -s`, { stdin: steps.text });
+  // The script ignores its arguments, which tell one such command from another.
+  await mustRun(target, `write ${paths.join(', ')}`, sh`sh -s ${paths}`, { stdin: steps.text });
 }
 
 /** The text of a systemd environment file, in which each value stays exactly the given text. */

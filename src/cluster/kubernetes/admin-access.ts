@@ -11,6 +11,7 @@ import {
 } from '../addresses/endpoints.js';
 import type { Cluster } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
+import { ANCHOR_ANYWHERE } from '../hosts/tls.js';
 import { KUBE_DIR } from '../layout.js';
 import { namesOf } from '../spec/spec.js';
 import { kubeconfigText, parseKubeconfig } from './kubeconfig.js';
@@ -79,7 +80,7 @@ async function firstAnswering(cluster: Cluster, authority: string): Promise<Endp
 
 /** A private address may belong to another machine where the controller is, so the certificate decides. */
 async function isThisCluster({ address, port }: Endpoint, authority: string): Promise<boolean> {
-  const socket = connect({ host: address, port, ca: authority, servername: SERVER_NAME });
+  const socket = connect({ ...ANCHOR_ANYWHERE, host: address, port, ca: authority, servername: SERVER_NAME });
   return once(socket, 'secureConnect', { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) })
     .then(
       () => true,

@@ -2,6 +2,7 @@ import { Agent } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { FindingsError, messageOf } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { publishWrite } from '../../core/write-channel.js';
 import { localApiServer, type Endpoint } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { httpRequest, type HttpResponse } from '../hosts/http.js';
@@ -14,6 +15,7 @@ import { parseKubeconfig } from './kubeconfig.js';
 const HANDSHAKE_TIMEOUT_MS = 8000;
 const REQUEST_TIMEOUT_MS = 60_000;
 const MAX_CONNECTIONS = 8;
+export const NOT_FOUND = 404;
 
 /** The API server refused a request or could not be asked. */
 export class ApiError extends FindingsError {
@@ -33,6 +35,13 @@ export class ApiError extends FindingsError {
       }),
     ]);
   }
+}
+
+/** For `catch`: passes over these answers, and throws anything else on. */
+export function unlessStatus(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof ApiError && statuses.includes(error.status))) throw error;
+  };
 }
 
 /** Keeps connections open; each is TLS over a stream that starts on the host. */
@@ -71,7 +80,13 @@ export class KubeClient {
     const signal = AbortSignal.any([this.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
     const headers = { 'content-type': type, accept: 'application/json, */*' };
     try {
-      return await httpRequest({ agent: this.agent, method, path, headers, signal }, body && JSON.stringify(body));
+      const response = await httpRequest(
+        { agent: this.agent, method, path, headers, signal },
+        body && JSON.stringify(body),
+      );
+      if (method !== 'GET' && !path.includes('dryRun='))
+        publishWrite({ host: this.hostName, what: `${method} ${path}` });
+      return response;
     } catch (error) {
       this.signal.throwIfAborted();
       throw new ApiError(this.hostName, `${method} ${path}`, messageOf(error), 0);
@@ -91,13 +106,8 @@ export class KubeClient {
   }
 
   /** Undefined if the object does not exist. */
-  async get<T>(path: string): Promise<T | undefined> {
-    try {
-      return await this.send<T>('GET', path);
-    } catch (error) {
-      if (error instanceof ApiError && error.status === 404) return undefined;
-      throw error;
-    }
+  get<T>(path: string): Promise<T | undefined> {
+    return this.send<T>('GET', path).catch(unlessStatus(NOT_FOUND));
   }
 
   async list<T>(path: string): Promise<T[]> {
@@ -106,6 +116,11 @@ export class KubeClient {
 
   async patch(path: string, mergePatch: object): Promise<void> {
     await this.send('PATCH', path, mergePatch, 'application/merge-patch+json');
+  }
+
+  /** An object that is gone already is no error. */
+  async delete(path: string): Promise<void> {
+    await this.send('DELETE', path).catch(unlessStatus(NOT_FOUND));
   }
 
   /** Why the server is not ready, or undefined if it is. */

@@ -4,16 +4,18 @@ import { script, sh, type Command } from '../../transport/command.js';
 import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { printUpcoming, readPrivately } from '../forecast.js';
+import { isHealthzOk } from '../hosts/http.js';
 import { readSections } from '../hosts/read.js';
 import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
-import { ETCD_CA, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
-import { listNames } from '../spec/spec.js';
+import { API_PROXY_MANIFEST, ETCD_CA, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
+import { chosen, listNames } from '../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath, notingReplacedPods } from './components.js';
 import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
 import { kubeletService } from './kubelet-config.js';
 import { restartedComponents } from './pod-restarts.js';
+import { signerFile } from './trust.js';
 import { yamlText } from './yaml.js';
 
 const LIMIT_SECONDS = 600;
@@ -33,15 +35,16 @@ interface HostState {
   /** Those whose manifest is not the one that was written. */
   readonly edited: readonly Component[];
   readonly problems: readonly string[];
+  readonly servesApi: boolean;
 }
 
 /** kubeadm writes the static pods on every control-plane host alike: none is the first, and none has to join. */
 export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
-  const states = await Promise.all(cluster.controlPlanes.map((host) => observeHost(cluster, host)));
+  const states = await Promise.all(chosen(cluster.controlPlanes).map((host) => observeHost(cluster, host)));
   const due = states.filter(({ isOutdated, problems }) => isOutdated || problems.length > 0);
   const changed = due.filter(({ installedConfig, wantedConfig }) => installedConfig !== wantedConfig);
   return {
-    steps: due.flatMap((state) => describe(state, states.length)),
+    steps: due.flatMap((state) => describe(state, cluster.controlPlanes.length)),
     diffs: changed.map(({ name, installedConfig, wantedConfig }) =>
       fileDiff(name, KUBEADM_CONFIG_FILE, installedConfig, wantedConfig),
     ),
@@ -49,8 +52,10 @@ export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
       const converge = (state: HostState): Promise<void> =>
         convergeHost(writable, hostNamed(writable, state.name), state);
       // Those that are down have nothing to lose. Those that serve go one by one, and a failure stops the roll.
-      await allFinished(due.filter(({ problems }) => problems.length > 0).map(converge));
-      for (const state of due.filter(({ problems }) => problems.length === 0)) await converge(state);
+      await allFinished(due.filter(({ servesApi }) => !servesApi).map(converge));
+      const serving = due.filter(({ servesApi }) => servesApi);
+      for (const state of serving.sort((left, right) => right.problems.length - left.problems.length))
+        await converge(state);
     },
   };
 }
@@ -97,6 +102,7 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
   const [output, problems] = await Promise.all([
     readSections(host.remote, {
       ...byComponent((component) => sh`cat ${files[component]} | sha256sum`),
+      signer: sh`ls ${signerFile(cluster)}`,
       config: sh`cat ${KUBEADM_CONFIG_FILE}`,
       image: sh`grep ' image: ' ${manifestPath('kube-apiserver')}`,
       record: sh`[ -f ${MANIFEST_RECORD} ] && echo present && sha256sum -c ${MANIFEST_RECORD} && echo intact`,
@@ -115,7 +121,9 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
       .digest('base64url')
       .slice(0, 16),
   );
-  const wantedConfig = yamlText(initConfiguration(cluster, host), clusterConfiguration(cluster, host, inputs));
+  const hasSigner = output.signer !== '' || cluster.forecast?.among(host.name, [signerFile(cluster)]).size;
+  const particulars = { inputs, signerFile: hasSigner ? signerFile(cluster) : undefined };
+  const wantedConfig = yamlText(initConfiguration(cluster, host), clusterConfiguration(cluster, host, particulars));
   return {
     name: host.name,
     installedConfig: output.config,
@@ -127,6 +135,7 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     ),
     edited: COMPONENTS.filter((component) => output.record.includes(`${manifestPath(component)}: FAILED`)),
     problems: Array.from(problems, ([component, problem]) => `${component}: ${problem}`),
+    servesApi: !problems.has('kube-apiserver'),
   };
 }
 
@@ -145,6 +154,7 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
   if (state.isOutdated)
     await writeFiles(host, [{ path: KUBEADM_CONFIG_FILE, content: state.wantedConfig, mode: '0640' }]);
   await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && : > ${ATTEMPT_MARK}`);
+  if (host.survey.installed.apiProxy) await stopApiProxy(cluster, host);
   if (state.isOutdated) await writeManifests(cluster, host, state);
   const kubelet = kubeletService(cluster, host);
   // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
@@ -162,6 +172,16 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
     const evidence = Array.from(problems, ([component, problem]) => `${component}: ${problem}`);
     return new Pending(`${listNames([...problems.keys()])} on ${host.name} to be healthy`, [host.name], evidence);
   });
+}
+
+/** A worker that joins the control plane has the proxy on the API server's port. */
+async function stopApiProxy(cluster: WritableCluster, host: WritableHost): Promise<void> {
+  await mustRun(host, 'remove the API proxy', sh`rm -f ${API_PROXY_MANIFEST}`);
+  await waitFor(cluster, LIMIT_SECONDS, async () =>
+    (await isHealthzOk(host.remote, cluster.settings.kube_apiserver_port, 'https'))
+      ? new Pending(`the API proxy on ${host.name} to end`, [host.name])
+      : undefined,
+  );
 }
 
 async function writeManifests(cluster: WritableCluster, host: WritableHost, state: HostState): Promise<void> {

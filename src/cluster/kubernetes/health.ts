@@ -8,7 +8,7 @@ import { dnsProblem } from './network/dns-probe.js';
 import { listNodes, watchNodeUnits } from './nodes.js';
 import { isReady, readyCondition, type PodObject } from './objects.js';
 import { PodWatch } from './pod-watch.js';
-import { appOf, describePod, listSystemPods } from './system-pods.js';
+import { appOf, describePod, listSystemPods, outdatedPods } from './system-pods.js';
 
 const LIMIT_SECONDS = 300;
 /** Once all pods are ready, only kube-proxy's rules are outstanding. */
@@ -88,7 +88,16 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
         ...unreadyPods.map(describePod),
       ]);
     }
-    if (unreadyPods.length === 0 && dnsPods(allPods).length >= dnsReplicas(cluster)) return undefined;
+    if (unreadyPods.length === 0 && dnsPods(allPods).length >= dnsReplicas(cluster)) {
+      const old = await outdatedPods(api, pods);
+      // Past a node that is down, Kubernetes may take the rollout no further.
+      if (old.length === 0 || ![...nodes.values()].every(isReady)) return undefined;
+      return new Pending(
+        `${listNames(old.map(({ metadata }) => metadata.name))} to be replaced`,
+        [],
+        old.map(describePod),
+      );
+    }
     const apps = new Set(unreadyPods.map(appOf));
     return new Pending(
       `the pods of ${listNames([...apps].sort()) || 'kube-dns'} to be ready`,

@@ -39,10 +39,17 @@ function nodeMaskFlags({ settings, families }: PlannedCluster): Record<string, s
   );
 }
 
+/** What a host's configuration has beyond the one that the cluster shares. */
+export interface HostParticulars {
+  readonly inputs?: Readonly<Record<Component, string>>;
+  /** Set where `ca.crt` may hold several certificates, which the controller manager cannot sign with. */
+  readonly signerFile?: string | undefined;
+}
+
 export function clusterConfiguration(
   cluster: PlannedCluster,
   host: PlannedHost,
-  inputs?: Readonly<Record<Component, string>>,
+  { inputs, signerFile }: HostParticulars = {},
 ): object {
   const { settings } = cluster;
   const etcdClient = etcdLeafPaths('node', host.name);
@@ -53,6 +60,8 @@ export function clusterConfiguration(
   const apiServerFlags = {
     'service-node-port-range': settings.kube_apiserver_node_port_range,
     'bind-address': cluster.families.includes(6) ? '::' : undefined,
+    // Open watches would hold each restart up for half a minute.
+    'shutdown-watch-termination-grace-period': '2s',
     ...settings.kube_kubeadm_apiserver_extra_args,
   };
   return {
@@ -81,6 +90,7 @@ export function clusterConfiguration(
     apiServer: { ...component('kube-apiserver', apiServerFlags), certSANs: apiServerCertificateNames(cluster) },
     controllerManager: component('kube-controller-manager', {
       ...nodeMaskFlags(cluster),
+      'cluster-signing-cert-file': signerFile,
       ...settings.kube_kubeadm_controller_extra_args,
     }),
     scheduler: component('kube-scheduler', settings.kube_kubeadm_scheduler_extra_args),

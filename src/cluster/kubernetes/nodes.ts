@@ -1,15 +1,15 @@
 import { sh } from '../../transport/command.js';
-import type { PlainRecord } from '../../values/plain.js';
 import type { Change } from '../change.js';
 import type { Cluster, ClusterHost, WritableHost } from '../cluster.js';
 import { lines } from '../hosts/read.js';
 import { restartService, watchUnit } from '../hosts/units.js';
-import { listNames, namesOf } from '../spec/spec.js';
+import { chosen, listNames, namesOf } from '../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { ApiError, withApi, type KubeClient } from './client.js';
+import { deletePodsOn } from './drain.js';
 import { kubeletService } from './kubelet-config.js';
 import { metadataPatch } from './node-metadata.js';
-import type { NodeObject, PodObject } from './objects.js';
+import type { NodeObject } from './objects.js';
 
 const LIMIT_SECONDS = 120;
 const HOSTS_WATCHED = 10;
@@ -36,50 +36,35 @@ export function watchNodeUnits(): (hosts: readonly ClusterHost[]) => Promise<voi
 /** Waits for every Node to exist with its pod range, and gives it its labels and taints. */
 export async function inspectNodes(cluster: Cluster): Promise<Change> {
   const nodes = await withApi(cluster, listNodes, () => new Map<string, NodeObject>());
-  const steps = cluster.nodes.flatMap((host) => {
+  const steps = chosen(cluster.nodes).flatMap((host) => {
     const node = nodes.get(host.nodeName);
     if (!node?.spec.podCIDRs) return [`register ${host.nodeName} as a node`];
     return metadataPatch(host, node) ? [`set the labels and taints of ${host.nodeName}`] : [];
   });
   return {
     steps,
-    result: podRoutes(cluster, nodes),
     apply: (target) =>
       withApi(target, async (api) => {
         const known = await listNodes(api);
-        const forgotten = target.nodes.filter(
+        const forgotten = chosen(target.nodes).filter(
           ({ nodeName, survey }) => survey.installed.kubelet && !known.has(nodeName),
         );
         await allFinished(forgotten.map((host) => registerAgain(target, api, host)));
-        return convergeNodes(target, api);
+        await convergeNodes({ ...target, nodes: chosen(target.nodes) }, api);
       }),
   };
 }
 
 /**
- * A kubelet registers once, so one whose Node has been deleted has to start again. Its pods go first, as Kubernetes
- * would see to within a minute: they have addresses from a range that the node no longer has.
+ * A kubelet registers once, so one whose Node has been deleted has to start again. Its pods go first: they have
+ * addresses from a range that the node no longer has.
  */
 async function registerAgain(cluster: Cluster, api: KubeClient, host: WritableHost): Promise<void> {
-  for (const { metadata } of await api.list<PodObject>(`/api/v1/pods?fieldSelector=spec.nodeName%3D${host.nodeName}`)) {
-    await api.request('DELETE', `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}?gracePeriodSeconds=0`);
-  }
+  await deletePodsOn(api, host.nodeName);
   await restartService(host, kubeletService(cluster, host));
 }
 
-/** Each node's pod ranges, with the address that leads to each. Only a plan sees the stand-in for a range to come. */
-function podRoutes(cluster: Cluster, nodes: ReadonlyMap<string, NodeObject>): PlainRecord {
-  const routes = cluster.nodes.flatMap(({ name, nodeName, addresses }) =>
-    (nodes.get(nodeName)?.spec.podCIDRs ?? addresses.binds.map(() => `<range of ${nodeName}>`)).map((range, index) => ({
-      host: name,
-      range,
-      via: addresses.binds[index]?.value,
-    })),
-  );
-  return { pod_routes: routes };
-}
-
-async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<PlainRecord> {
+async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {
   const checkUnits = watchNodeUnits();
   return waitFor(cluster, LIMIT_SECONDS, async () => {
     const nodes = await listNodes(api);
@@ -96,7 +81,7 @@ async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<PlainRe
     const rangeless = namesOf(cluster.nodes.filter(({ nodeName }) => !nodes.get(nodeName)!.spec.podCIDRs));
     if (rangeless.length > 0)
       return new Pending(`the controller manager to give ${listNames(rangeless)} a pod range`, rangeless);
-    return patched.every(Boolean) ? podRoutes(cluster, nodes) : new Pending('labels and taints to be set');
+    return patched.every(Boolean) ? undefined : new Pending('labels and taints to be set');
   });
 }
 

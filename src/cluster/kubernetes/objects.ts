@@ -9,6 +9,7 @@ export interface Metadata {
   annotations?: Record<string, string>;
   resourceVersion?: string;
   deletionTimestamp?: string;
+  ownerReferences?: { kind: string; name: string; controller?: boolean }[];
 }
 
 export interface KubeObject {
@@ -27,7 +28,11 @@ export interface Condition {
 export interface NodeObject {
   metadata: Metadata;
   spec: { podCIDRs?: string[]; taints?: Taint[]; unschedulable?: boolean };
-  status: { conditions?: Condition[]; nodeInfo: { kubeletVersion: string } };
+  status: {
+    conditions?: Condition[];
+    addresses?: { type: string; address: string }[];
+    nodeInfo: { kubeletVersion: string };
+  };
 }
 
 export interface ContainerStatus {
@@ -67,6 +72,14 @@ export interface PodSpec {
 
 export interface Workload extends KubeObject {
   spec: { template: { spec: PodSpec } };
+}
+
+export function controllerOf({ metadata }: PodObject): { kind: string; name: string } | undefined {
+  return metadata.ownerReferences?.find(({ controller }) => controller);
+}
+
+export function podPath({ metadata }: PodObject): string {
+  return `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
 }
 
 export function readyCondition({ status }: { status: { conditions?: Condition[] } }): Condition | undefined {

@@ -7,8 +7,11 @@ import { readFiles } from '../hosts/read.js';
 import { writeFiles } from '../hosts/write.js';
 import { splitByMajority } from '../majority.js';
 import { generateKey, keyPem } from '../pki/certificates.js';
+import { readKey, suppliedFile } from '../pki/supplied.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { earlierInstallation } from './trust.js';
+
+export const SUPPLIED_SERVICE_ACCOUNT_KEY = 'kubernetes/sa.key';
 
 function publicKeyOf(copy?: { key: string | undefined; publicKey?: string | undefined }): string | undefined {
   return copy?.publicKey ?? (copy?.key && createPublicKey(copy.key).export({ type: 'spki', format: 'pem' }).toString());
@@ -21,9 +24,9 @@ export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change
     `${cluster.settings.kube_cert_dir}/sa.pub`,
   ];
   const copies = await Promise.all(
-    cluster.controlPlanes.map(async ({ name, remote }) => {
+    cluster.controlPlanes.map(async ({ name, remote, isHeld }) => {
       const files = await readFiles(remote, [keyPath, publicPath]);
-      return { name, key: files.get(keyPath), publicKey: files.get(publicPath) };
+      return { name, isHeld, key: files.get(keyPath), publicKey: files.get(publicPath) };
     }),
   );
   const holders = copies.filter(({ key }) => key);
@@ -33,19 +36,21 @@ export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change
     const fix = `Move ${keyPath} and ${publicPath} aside on each host that has the wrong key.`;
     throw new FindingsError([finding({ code: 'ca-mismatch', hosts: differing, message, fix })]);
   }
-  const dependants = holders.length === 0 ? await earlierInstallation(cluster) : [];
+  const supplied = suppliedFile(cluster.settings.tsprov_pki_dir, SUPPLIED_SERVICE_ACCOUNT_KEY);
+  const known = holders[0] ?? (supplied === undefined ? undefined : { key: readKey(supplied) });
+  const dependants = known ? [] : await earlierInstallation(cluster);
   if (dependants.length > 0) {
     const message = `no control-plane host has ${keyPath}, which signed the tokens of this cluster`;
-    const fix = `Put ${keyPath} back from a backup.`;
+    const fix = `Put ${keyPath} back, or set tsprov_pki_dir to an export.`;
     throw new FindingsError([finding({ code: 'pki-files-missing', hosts: namesOf(copies), message, fix })]);
   }
-  const lacking = copies.filter(({ key, publicKey }) => !key || !publicKey);
+  const lacking = copies.filter(({ key, publicKey, isHeld }) => !isHeld && (!key || !publicKey));
   return {
-    steps: lacking.map(({ name }) => `${holders.length > 0 ? 'copy' : 'create'} the service-account key on ${name}`),
-    files: lacking.map(({ name }) => ({ host: name, path: publicPath, content: publicKeyOf(holders[0]) })),
+    steps: lacking.map(({ name }) => `${known ? 'copy' : 'create'} the service-account key on ${name}`),
+    files: lacking.map(({ name }) => ({ host: name, path: publicPath, content: publicKeyOf(known) })),
     async apply(writable) {
-      const key = holders[0]?.key ?? keyPem(await generateKey({ rsaBits: cluster.settings.certificates_key_size }));
-      const publicKey = publicKeyOf(holders[0] ?? { key })!;
+      const key = known?.key ?? keyPem(await generateKey({ rsaBits: cluster.settings.certificates_key_size }));
+      const publicKey = publicKeyOf(known ?? { key })!;
       for (const { name } of lacking) {
         await writeFiles(hostNamed(writable, name), [
           { path: keyPath, content: key, mode: '0600' },

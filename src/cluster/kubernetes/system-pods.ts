@@ -3,12 +3,14 @@ import { finding } from '../../core/findings.js';
 import { firstFatalLine } from '../hosts/logs.js';
 import { lines } from '../hosts/read.js';
 import type { KubeClient } from './client.js';
-import type { ContainerStatus, PodObject } from './objects.js';
+import { controllerOf, type ContainerStatus, type KubeObject, type PodObject } from './objects.js';
 
 const SELECTORS = {
   'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node)',
   'kube-flannel': 'app=flannel',
 };
+
+export const SYSTEM_NAMESPACES = Object.keys(SELECTORS);
 
 /** The pods that nodes and cluster DNS depend on. */
 export async function listSystemPods(api: KubeClient): Promise<PodObject[]> {
@@ -21,6 +23,21 @@ export async function listSystemPods(api: KubeClient): Promise<PodObject[]> {
       ({ metadata, status }) =>
         !metadata.deletionTimestamp && status.phase !== 'Failed' && status.phase !== 'Succeeded',
     );
+}
+
+/** Those that their DaemonSet has still to replace. */
+export async function outdatedPods(api: KubeClient, pods: readonly PodObject[]): Promise<PodObject[]> {
+  const namespaces = [...new Set(pods.map(({ metadata }) => metadata.namespace))];
+  const lists = namespaces.map((namespace) => api.list<KubeObject>(`/apis/apps/v1/namespaces/${namespace}/daemonsets`));
+  const generations = new Map(
+    (await Promise.all(lists))
+      .flat()
+      .map(({ metadata }) => [metadata.name, metadata.annotations?.['deprecated.daemonset.template.generation']]),
+  );
+  return pods.filter((pod) => {
+    const generation = pod.metadata.labels?.['pod-template-generation'];
+    return generation !== undefined && generation !== generations.get(controllerOf(pod)?.name ?? '');
+  });
 }
 
 export function appOf({ metadata: { labels = {} } }: PodObject): string {

@@ -1,10 +1,10 @@
 import { apiServerCertificateNames, kubeletApiEndpoint, localApiServer } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withEtcd } from '../etcd/client.js';
-import { KUBE_DIR, kubePairPaths } from '../layout.js';
+import { KUBE_DIR, kubePairPaths, type PairPaths } from '../layout.js';
 import type { LeafProfile, Subject } from '../pki/certificates.js';
 import { pairStorage, type Leaf, type TrustDomain } from '../pki/credentials.js';
-import { namesOf } from '../spec/spec.js';
+import { namesOf, type ClusterSpec } from '../spec/spec.js';
 import { kubeconfigStorage, kubeletStorage } from './kubeconfig.js';
 
 // kubeadm's lifetimes.
@@ -25,17 +25,27 @@ function clientProfile({ settings }: Cluster, subject: Subject): LeafProfile {
     ...subject,
     names: [],
     usage: 'client',
+    isIdentity: true,
     days: LEAF_DAYS,
     keyType: { rsaBits: settings.certificates_key_size },
   };
 }
 
+function inFolder(host: ClusterHost, name: string): PairPaths {
+  return kubePairPaths(`kubernetes/${host.name}`, name);
+}
+
 function fileLeaf({ settings }: Cluster, host: ClusterHost, name: string, profile: LeafProfile): Leaf {
-  return { host, profile, storage: pairStorage(kubePairPaths(settings.kube_cert_dir, name)) };
+  return {
+    host,
+    profile,
+    storage: pairStorage(kubePairPaths(settings.kube_cert_dir, name)),
+    supplied: inFolder(host, name),
+  };
 }
 
 function controlPlaneLeaves(cluster: Cluster, host: ClusterHost): Leaf[] {
-  const serving = clientProfile(cluster, { commonName: 'kube-apiserver' });
+  const serving = { ...clientProfile(cluster, { commonName: 'kube-apiserver' }), isIdentity: false };
   const toKubelets = { commonName: 'kube-apiserver-kubelet-client', organization: 'kubeadm:cluster-admins' };
   const target = { clusterName: cluster.settings.cluster_name, server: localApiServer(cluster) };
   return [
@@ -45,6 +55,7 @@ function controlPlaneLeaves(cluster: Cluster, host: ClusterHost): Leaf[] {
       host,
       profile: clientProfile(cluster, subject),
       storage: kubeconfigStorage(`${KUBE_DIR}/${name}.conf`, { ...target, user: subject.commonName }),
+      supplied: inFolder(host, name),
     })),
   ];
 }
@@ -60,6 +71,7 @@ function kubeletLeaf(cluster: Cluster, host: ClusterHost): Leaf {
       user,
       server: kubeletApiEndpoint(cluster, host),
     }),
+    supplied: inFolder(host, 'kubelet'),
   };
 }
 
@@ -74,12 +86,22 @@ export async function earlierInstallation(cluster: Cluster): Promise<string[]> {
   return Number(answer?.count ?? 0) > 0 ? namesOf(members) : [];
 }
 
-function domain(cluster: Cluster, file: string): Pick<TrustDomain, 'days' | 'keyType' | 'paths' | 'signers'> {
+/** The controller manager signs with this one of the certificates in `ca.crt`. */
+export function signerFile({ settings }: ClusterSpec): string {
+  return `${settings.kube_cert_dir}/ca-signer.crt`;
+}
+
+function domain(
+  cluster: Cluster,
+  file: string,
+): Pick<TrustDomain, 'days' | 'keyType' | 'paths' | 'folder' | 'supplied' | 'signers'> {
   const { kube_cert_dir: folder, certificates_key_size: rsaBits } = cluster.settings;
   return {
     days: AUTHORITY_DAYS,
     keyType: { rsaBits },
     paths: kubePairPaths(folder, file),
+    folder: cluster.settings.tsprov_pki_dir,
+    supplied: kubePairPaths('kubernetes', file),
     signers: cluster.controlPlanes,
   };
 }
@@ -87,7 +109,9 @@ function domain(cluster: Cluster, file: string): Pick<TrustDomain, 'days' | 'key
 export function kubernetesTrustDomain(cluster: Cluster): TrustDomain {
   return {
     ...domain(cluster, 'ca'),
+    name: 'kubernetes',
     label: 'Kubernetes CA',
+    signerAlone: signerFile(cluster),
     commonName: 'kubernetes',
     trusters: cluster.nodes,
     leaves: [
@@ -102,6 +126,7 @@ export function frontProxyTrustDomain(cluster: Cluster): TrustDomain {
   const profile = clientProfile(cluster, { commonName: 'front-proxy-client' });
   return {
     ...domain(cluster, 'front-proxy-ca'),
+    name: 'front-proxy',
     label: 'front-proxy CA',
     commonName: 'front-proxy-ca',
     trusters: cluster.controlPlanes,

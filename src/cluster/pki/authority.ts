@@ -30,10 +30,13 @@ export interface AuthorityQuestion {
   readonly copies: readonly AuthorityCopy[];
   /** Hosts with data or programs that depend on this CA. */
   readonly dependants: readonly string[];
+  /** For one who is about to replace it. */
+  readonly mayHaveExpired?: boolean;
 }
 
 /** A CA is only ever created where nothing could have trusted another. */
-export function decideAuthority({ label, path, copies, dependants }: AuthorityQuestion): AuthorityDecision {
+export function decideAuthority(question: AuthorityQuestion): AuthorityDecision {
+  const { label, path, copies, dependants, mayHaveExpired } = question;
   const held = copies.flatMap((copy) => {
     const certificates = parseCertificates(copy.certificate);
     const fingerprint = certificates.map(({ fingerprint256 }) => fingerprint256).join(' + ');
@@ -48,7 +51,7 @@ export function decideAuthority({ label, path, copies, dependants }: AuthorityQu
       code: 'pki-files-missing',
       hosts,
       message: `no host has a readable ${label} at ${path}, although ${listNames(hosts)} depended on one`,
-      fix: `Put ${path} and its key back from a backup. A new CA is never made over an existing cluster.`,
+      fix: `Put ${path} and its key back, or set tsprov_pki_dir to an export. A new CA is never made over an existing cluster.`,
     });
   }
   const { minority } = splitByMajority(held, ({ fingerprint }) => fingerprint);
@@ -62,12 +65,12 @@ export function decideAuthority({ label, path, copies, dependants }: AuthorityQu
       fix: `Move ${path} and its key aside on each host that has the wrong CA; apply then gives it the right one.`,
     });
   }
-  if (daysLeft(first.signer) <= 0) {
+  if (daysLeft(first.signer) <= 0 && !mayHaveExpired) {
     return refuse({
       code: 'cert-expired',
       hosts: held.map(({ host }) => host),
       message: `the ${label} expired on ${first.signer.validTo}`,
-      fix: `Sign a new ${path} with the same key and put it on these hosts.`,
+      fix: 'Run tsprov certs rotate-ca.',
     });
   }
   const key = copies.find((copy) => keyMatches(first.signer, copy.key))?.key;

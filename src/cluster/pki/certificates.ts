@@ -23,6 +23,8 @@ export interface LeafProfile extends Subject {
   readonly usage: 'server' | 'client' | 'both';
   readonly days: number;
   readonly keyType: KeyType;
+  /** Kubernetes takes the subject for a user's name and group. */
+  readonly isIdentity?: boolean;
 }
 
 export const DAY_MS = 86_400_000;

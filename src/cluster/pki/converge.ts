@@ -1,61 +1,53 @@
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import type { Change } from '../change.js';
-import { hostNamed, type ClusterHost, type WritableCluster } from '../cluster.js';
+import { hostNamed, type WritableCluster } from '../cluster.js';
 import type { UpcomingFile } from '../forecast.js';
-import { readFiles } from '../hosts/read.js';
 import { writeFiles, type HostFile } from '../hosts/write.js';
-import { namesOf } from '../spec/spec.js';
+import { chosen, namesOf } from '../spec/spec.js';
 import { allFinished } from '../wait.js';
-import { decideAuthority, type FoundAuthority } from './authority.js';
-import { createAuthority, issueLeaf, type KeyPair } from './certificates.js';
+import type { FoundAuthority } from './authority.js';
+import { createAuthority, issueLeaf } from './certificates.js';
 import { pairFiles, type Leaf, type TrustDomain } from './credentials.js';
-import { reasonToIssue } from './inspect.js';
+import { copiesOf, findAuthority, readHoldings, type Holding } from './holdings.js';
+import { parseCertificates } from './inspect.js';
+import { planLeaf, type LeafPlan } from './leaf-plan.js';
+import { rotationAmong, type Signer } from './rotation.js';
+import { readSupplied } from './supplied.js';
 
-/** One host's share of a trust domain, as found. */
-export interface Holding {
-  readonly host: ClusterHost;
-  readonly isSigner: boolean;
-  readonly files: ReadonlyMap<string, string>;
-  readonly leaves: readonly Leaf[];
-}
-
-export async function readHoldings(domain: TrustDomain): Promise<Holding[]> {
-  const leavesByHost = new Map(domain.trusters.map((host) => [host, [] as Leaf[]]));
-  for (const leaf of domain.leaves) leavesByHost.get(leaf.host)!.push(leaf);
-  return Promise.all(
-    Array.from(leavesByHost, async ([host, leaves]) => {
-      const isSigner = domain.signers.includes(host);
-      const paths = [domain.paths.certificate, ...(isSigner ? [domain.paths.key] : [])];
-      const files = await readFiles(host.remote, [...paths, ...leaves.flatMap(({ storage }) => storage.paths)]);
-      return { host, isSigner, files, leaves };
-    }),
-  );
-}
-
-/** The CA that the hosts agree on, or undefined where one may be created. Throws otherwise. */
-export async function findAuthority(
+/** The hosts' CA. The user's takes its place where they have none, and gives it a key that they have lost. */
+async function chooseAuthority(
   domain: TrustDomain,
   holdings: readonly Holding[],
+  supplied: FoundAuthority | undefined,
 ): Promise<FoundAuthority | undefined> {
-  const { label, paths } = domain;
-  const copies = holdings.map(({ host, files }) => ({
-    host: host.name,
-    certificate: files.get(paths.certificate),
-    key: files.get(paths.key),
-  }));
-  const question = { label, path: paths.certificate, copies, dependants: [] };
-  let decision = decideAuthority(question);
-  if (decision.kind === 'create') decision = decideAuthority({ ...question, dependants: await domain.dependants() });
-  if (decision.kind === 'refuse') throw new FindingsError([decision.finding]);
-  return decision.kind === 'use' ? decision.authority : undefined;
+  if (!supplied || rotationAmong(domain, holdings)) return findAuthority(domain, holdings);
+  if (copiesOf(domain, holdings).every(({ certificate }) => parseCertificates(certificate).length === 0))
+    return supplied;
+  const found = (await findAuthority(domain, holdings))!;
+  if (found.certificate.raw.equals(supplied.certificate.raw)) return { ...found, key: found.key ?? supplied.key };
+  throw new FindingsError([
+    finding({
+      code: 'ca-mismatch',
+      message: `the ${domain.label} in tsprov_pki_dir is not the one that the cluster uses`,
+      evidence: [
+        `hosts: SHA-256 ${found.certificate.fingerprint256}`,
+        `folder: SHA-256 ${supplied.certificate.fingerprint256}`,
+      ],
+      fix: 'To move the cluster to it, run tsprov certs rotate-ca. Otherwise unset tsprov_pki_dir.',
+      source: `${domain.folder}/${domain.supplied.certificate}`,
+    }),
+  ]);
 }
 
 /** Gives every host its CA and its leaves. A leaf is reissued only for a reason that the steps state. */
-export async function inspectTrustDomain(domain: TrustDomain): Promise<Change> {
-  const holdings = await readHoldings(domain);
-  const authority = await findAuthority(domain, holdings);
-  const reasons = new Map<Leaf, string>();
+export async function inspectTrustDomain(domain: TrustDomain, renews: boolean = false): Promise<Change> {
+  const supplied = readSupplied(domain);
+  const everyHolding = await readHoldings(domain);
+  const authority = await chooseAuthority(domain, everyHolding, supplied?.authority);
+  const holdings = everyHolding.filter(({ host }) => !host.isHeld);
+  const canSign = !authority || authority.key !== undefined;
+  const plans = new Map<Leaf, LeafPlan>();
   const steps = authority ? [] : [`create the ${domain.label}`];
   const upcoming: UpcomingFile[] = [];
   for (const holding of holdings) {
@@ -66,46 +58,53 @@ export async function inspectTrustDomain(domain: TrustDomain): Promise<Change> {
     steps.push(...lacking.map(({ path }) => `copy ${path} to ${host.name}`));
     note(authority ? lacking : [{ path: domain.paths.certificate }]);
     for (const leaf of leaves) {
-      const found = leaf.storage.read(files);
-      const reason = reasonToIssue(found, leaf.profile, authority?.certificate);
-      if (reason) {
-        reasons.set(leaf, reason);
-        steps.push(`issue ${leaf.storage.paths[0]} on ${host.name}: ${reason}`);
-        note(leaf.storage.paths.map((path) => ({ path })));
-      } else {
-        const outdated = differing(holding, leaf.storage.write(found as KeyPair, authority!.bundle, false));
+      const question = { leaf, found: leaf.storage.read(files), supplied: supplied?.leaves.get(leaf) };
+      const plan = planLeaf({ ...question, authority: authority?.certificate, canSign, renews });
+      plans.set(leaf, plan);
+      if (plan.kind === 'keep') {
+        const outdated = differing(holding, leaf.storage.write(plan.pair, authority!.bundle, false));
         steps.push(...outdated.map(({ path }) => `rewrite ${path} on ${host.name}, keeping its certificate`));
         note(outdated);
+      } else {
+        const reason = plan.kind === 'issue' ? plan.reason : `it is ${leaf.supplied.certificate} of tsprov_pki_dir`;
+        steps.push(`${plan.kind} ${leaf.storage.paths[0]} on ${host.name}: ${reason}`);
+        note(leaf.storage.paths.map((path) => ({ path })));
       }
     }
   }
-  if (authority && !authority.key && reasons.size > 0) throw missingKey(domain, steps);
-  return {
-    steps,
-    files: upcoming,
-    apply: (cluster) => distribute(cluster, domain, holdings, authority, new Set(reasons.keys())),
-  };
+  if (!canSign) requireNothingToSign(domain, plans);
+  return { steps, files: upcoming, apply: (cluster) => distribute(cluster, domain, holdings, authority, plans) };
 }
 
-type Signer = Pick<FoundAuthority, 'bundle' | 'key'>;
-
-function authorityFiles({ paths }: TrustDomain, { isSigner }: Holding, { bundle, key }: Signer): HostFile[] {
-  const files = pairFiles(paths, { certificate: bundle, key: key ?? '' });
-  return isSigner && key ? files : files.filter(({ path }) => path !== paths.key);
+function authorityFiles(
+  { paths, signerAlone }: TrustDomain,
+  { isSigner, files }: Holding,
+  { bundle, key }: Signer,
+): HostFile[] {
+  const pair = pairFiles(paths, { certificate: bundle, key: key ?? '' });
+  if (!isSigner || !key) return pair.filter(({ path }) => path !== paths.key);
+  const [signer, ...others] = parseCertificates(bundle);
+  // Once it is there, the program may have been told to read it.
+  const isApart = signerAlone !== undefined && (others.length > 0 || files.has(signerAlone));
+  return isApart ? [{ path: signerAlone, content: String(signer), mode: '0644' }, ...pair] : pair;
 }
 
 function differing({ files }: Holding, wanted: readonly HostFile[]): HostFile[] {
   return wanted.filter(({ path, content }) => files.get(path) !== content);
 }
 
-function missingKey({ label, paths, signers }: TrustDomain, steps: readonly string[]): FindingsError {
-  return new FindingsError([
+function requireNothingToSign({ label, paths, signers }: TrustDomain, plans: ReadonlyMap<Leaf, LeafPlan>): void {
+  const evidence = [...plans].flatMap(([{ host, storage, supplied }, plan]) =>
+    plan.kind === 'issue' ? `${storage.paths[0]} on ${host.name} (${supplied.certificate}): ${plan.reason}` : [],
+  );
+  if (evidence.length === 0) return;
+  throw new FindingsError([
     finding({
       code: 'pki-files-missing',
       hosts: namesOf(signers),
       message: `certificates have to be issued, but no host has the key of the ${label}`,
-      evidence: steps,
-      fix: `Put ${paths.key} back on one of these hosts, from a backup.`,
+      evidence,
+      fix: `Put ${paths.key} back on one of these hosts, or supply that key or those certificates in tsprov_pki_dir.`,
     }),
   ]);
 }
@@ -115,17 +114,18 @@ async function distribute(
   domain: TrustDomain,
   holdings: readonly Holding[],
   found: Signer | undefined,
-  toIssue: ReadonlySet<Leaf>,
+  plans: ReadonlyMap<Leaf, LeafPlan>,
 ): Promise<void> {
   const signer = found ?? (await createOnOneHost(cluster, domain));
   await allFinished(
     holdings.map(async (holding) => {
       const leafFiles = holding.leaves.map(async (leaf) => {
-        const isNew = toIssue.has(leaf);
-        const pair = isNew
-          ? await issueLeaf(leaf.profile, { certificate: signer.bundle, key: signer.key! })
-          : (leaf.storage.read(holding.files) as KeyPair);
-        return leaf.storage.write(pair, signer.bundle, isNew);
+        const plan = plans.get(leaf)!;
+        const pair =
+          plan.kind === 'issue'
+            ? await issueLeaf(leaf.profile, { certificate: signer.bundle, key: signer.key! })
+            : plan.pair;
+        return leaf.storage.write(pair, signer.bundle, plan.kind !== 'keep');
       });
       const wanted = [...authorityFiles(domain, holding, signer), ...(await Promise.all(leafFiles)).flat()];
       await writeFiles(hostNamed(cluster, holding.host.name), differing(holding, wanted));
@@ -136,6 +136,7 @@ async function distribute(
 /** The CA is safe on one host before it signs anything, so that a run which dies leaves the next one its CA. */
 async function createOnOneHost(cluster: WritableCluster, domain: TrustDomain): Promise<Signer> {
   const pair = await createAuthority(domain.commonName, domain.days, domain.keyType);
-  await writeFiles(hostNamed(cluster, domain.signers[0]!.name), pairFiles(domain.paths, pair));
+  const [keeper] = [...chosen(domain.signers), ...domain.signers];
+  await writeFiles(hostNamed(cluster, keeper!.name), pairFiles(domain.paths, pair));
   return { bundle: pair.certificate, key: pair.key };
 }

@@ -2,6 +2,7 @@ import type { HostFile } from '../hosts/write.js';
 import type { PairPaths } from '../layout.js';
 import type { ClusterHost } from '../cluster.js';
 import type { KeyPair, KeyType, LeafProfile } from './certificates.js';
+import type { LeafDemands } from './inspect.js';
 
 /** How a leaf is kept on its host. */
 export interface LeafStorage {
@@ -16,15 +17,25 @@ export interface Leaf {
   readonly host: ClusterHost;
   readonly profile: LeafProfile;
   readonly storage: LeafStorage;
+  /** Where the user's folder would have a finished one. */
+  readonly supplied: PairPaths;
 }
+
+export type DomainName = 'etcd' | 'kubernetes' | 'front-proxy';
 
 /** A CA with everything that it signs. */
 export interface TrustDomain {
+  readonly name: DomainName;
   readonly label: string;
   readonly commonName: string;
   readonly days: number;
   readonly keyType: KeyType;
   readonly paths: PairPaths;
+  /** For a program that signs, and refuses a file with several certificates: a file with only the one. */
+  readonly signerAlone?: string;
+  /** The user's folder on the controller, and the CA's place in it. */
+  readonly folder: string | undefined;
+  readonly supplied: PairPaths;
   /** They hold the CA's key. */
   readonly signers: readonly ClusterHost[];
   /** They hold its certificate; the signers are among them. */
@@ -32,6 +43,19 @@ export interface TrustDomain {
   readonly leaves: readonly Leaf[];
   /** Hosts that would break if the CA were replaced. Asked only when no host has one. */
   dependants(): Promise<readonly string[]>;
+}
+
+/** tsprov adds a few names for convenience, which others leave out with no harm. */
+export function dialledNames({ host, profile }: Leaf): string[] {
+  const planned = [host.addresses.access.value, host.addresses.etcd.value];
+  const spare = ['localhost', '::1', host.name.toLowerCase(), host.nodeName, host.addresses.binds[1]?.value];
+  return profile.names.filter((name) => planned.includes(name) || !spare.includes(name));
+}
+
+/** What a certificate that tsprov cannot replace must have, for the cluster to work at all. */
+export function leastDemands(leaf: Leaf): LeafDemands {
+  const { usage, isIdentity, commonName, organization } = leaf.profile;
+  return { names: dialledNames(leaf), usage, days: 0, ...(isIdentity ? { commonName, organization } : {}) };
 }
 
 export function pairFiles(paths: PairPaths, { certificate, key }: KeyPair): HostFile[] {

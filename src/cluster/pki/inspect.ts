@@ -29,6 +29,14 @@ export function isSignedBy(certificate: X509Certificate, authority: X509Certific
   return certificate.checkIssued(authority) && certificate.verify(authority.publicKey);
 }
 
+/** Whether each certificate is signed by the next, as far as one that the authority has signed. */
+export function leadsTo([first, ...rest]: readonly X509Certificate[], authority: X509Certificate): boolean {
+  if (!first) return false;
+  return (
+    isSignedBy(first, authority) || (rest[0] !== undefined && isSignedBy(first, rest[0]) && leadsTo(rest, authority))
+  );
+}
+
 export function daysLeft(certificate: X509Certificate, now: number = Date.now()): number {
   return (Date.parse(certificate.validTo) - now) / DAY_MS;
 }
@@ -45,40 +53,59 @@ export interface LeafFlaw {
   readonly reason: string;
 }
 
+/** A subject that is left out may be any. */
+export type LeafDemands = Pick<LeafProfile, 'names' | 'usage' | 'days'> & {
+  readonly commonName?: string | undefined;
+  readonly organization?: string | undefined;
+};
+
+const USAGE_OIDS = { server: '1.3.6.1.5.5.7.3.1', client: '1.3.6.1.5.5.7.3.2' };
+const ANY_USAGE_OID = '2.5.29.37.0';
+
 /** The gravest thing that is wrong with a leaf, or undefined if it serves. */
 export function leafFlaw(
   found: Partial<KeyPair>,
-  profile: LeafProfile,
+  demands: LeafDemands,
   authority: X509Certificate | undefined,
   now: number = Date.now(),
 ): LeafFlaw | undefined {
   if (found.certificate === undefined) return { kind: 'unusable', reason: 'it does not exist' };
-  const [certificate] = parseCertificates(found.certificate);
+  const [certificate, ...intermediates] = parseCertificates(found.certificate);
   if (!certificate) return { kind: 'unusable', reason: 'it cannot be read' };
   if (!keyMatches(certificate, found.key)) return { kind: 'unusable', reason: 'its key is missing or does not match' };
-  return certificateFlaw(certificate, profile, authority, now);
+  return certificateFlaw([certificate, ...intermediates], demands, authority, now);
 }
 
-/** The same for a certificate without its key, such as one that a server presents. */
+/** The same for a chain without its key, such as one that a server presents. */
 export function certificateFlaw(
-  certificate: X509Certificate,
-  profile: LeafProfile,
+  chain: readonly [X509Certificate, ...X509Certificate[]],
+  demands: LeafDemands,
   authority: X509Certificate | undefined,
   now: number = Date.now(),
 ): LeafFlaw | undefined {
-  if (!authority || !isSignedBy(certificate, authority))
-    return { kind: 'other-authority', reason: 'another CA signed it' };
+  const [certificate] = chain;
+  if (!authority || !leadsTo(chain, authority)) return { kind: 'other-authority', reason: 'another CA signed it' };
   const left = daysLeft(certificate, now);
   if (left <= 0) return { kind: 'expired', reason: `it expired on ${certificate.validTo}` };
-  const missing = missingNames(certificate, profile.names);
+  const barredUse = forbiddenUsage(certificate, demands.usage);
+  if (barredUse) return { kind: 'unusable', reason: `its extended key usage lacks ${barredUse} authentication` };
+  const missing = missingNames(certificate, demands.names);
   if (missing.length > 0) return { kind: 'names', reason: `it lacks ${missing.join(', ')}` };
-  if (left < Math.min(RENEW_BEFORE_DAYS, profile.days / 3))
+  if (left < Math.min(RENEW_BEFORE_DAYS, demands.days / 3))
     return { kind: 'expiring', reason: `it expires on ${certificate.validTo}` };
-  const isForSubject = certificate.subject.split('\n').includes(`CN=${profile.commonName}`);
-  return isForSubject ? undefined : { kind: 'subject', reason: `it is not for ${profile.commonName}` };
+  const subject = certificate.subject.split('\n');
+  const { commonName, organization } = demands;
+  if (commonName !== undefined && !subject.includes(`CN=${commonName}`))
+    return { kind: 'subject', reason: `it is not for ${commonName}` };
+  const isInGroup = [organization, 'system:masters'].some((group) => subject.includes(`O=${group}`));
+  return organization === undefined || isInGroup
+    ? undefined
+    : { kind: 'subject', reason: `it lacks O=${organization}` };
 }
 
-/** Why a leaf has to be issued, or undefined if the one on the host serves. */
-export function reasonToIssue(...question: Parameters<typeof leafFlaw>): string | undefined {
-  return leafFlaw(...question)?.reason;
+function forbiddenUsage(certificate: X509Certificate, usage: LeafProfile['usage']): string | undefined {
+  // Without the extension, every use is allowed.
+  const allowed = (certificate.keyUsage as readonly string[] | undefined) ?? [ANY_USAGE_OID];
+  const needed = usage === 'both' ? (['server', 'client'] as const) : [usage];
+  return allowed.includes(ANY_USAGE_OID) ? undefined : needed.find((use) => !allowed.includes(USAGE_OIDS[use]));
 }

@@ -11,6 +11,8 @@ export interface HostSpec {
   readonly isWorker: boolean;
   /** A control-plane host or a worker. */
   readonly isNode: boolean;
+  /** Outside `--limit`: it is only read. */
+  readonly isHeld?: boolean;
   /** What the controller logs in to, and the variable that says so. */
   readonly ssh: { readonly address: string; readonly variable: string | undefined };
   readonly settings: HostSettings;
@@ -45,6 +47,11 @@ export function withHosts<H extends HostSpec>(
     controlPlanes: hosts.filter(({ isControlPlane }) => isControlPlane),
     nodes: hosts.filter(({ isNode }) => isNode),
   };
+}
+
+/** Those that this run may change. */
+export function chosen<H extends HostSpec>(hosts: readonly H[]): H[] {
+  return hosts.filter(({ isHeld }) => !isHeld);
 }
 
 export function namesOf(hosts: readonly { readonly name: string }[]): string[] {

@@ -84,6 +84,15 @@ export const clusterVariables = {
   kubeadm_ignore_preflight_errors: setting(kind.listOf(kind.text), [], "kubeadm's checks to waive"),
   certificates_key_size: setting(kind.integer(2048, 8192), 2048, 'Bits of new RSA keys'),
   certificates_duration: setting(kind.integer(1, 36500), 36500, "Days that etcd's certificates last"),
+  drain_timeout: setting(
+    kind.matching(/^\d+s?$/, 'seconds, such as 360s'),
+    '360s',
+    "How long a node's pods may take to leave",
+  ),
+  tsprov_pki_dir: optional(
+    kind.matching(/^\/\P{Cc}+$/u, 'an absolute path'),
+    'Folder on the controller with your own CAs or certificates',
+  ),
   tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
   tsprov_open_firewall: setting(kind.flag, false, "Let `apply` add the rules that the hosts' firewalls lack"),
   tsprov_waive: setting(kind.listOf(kind.word), [], 'Codes of findings that do not stop `apply`'),
@@ -113,6 +122,12 @@ export const hostVariables = {
   etcd_quota_backend_bytes: setting(kind.integer(0), 2147483648, 'Size limit of the database'),
   etcd_metrics_port: optional(kind.port, 'Port of plain-text metrics'),
   etcd_extra_vars: setting(environment, {}, 'More lines for `/etc/etcd.env`'),
+  tsprov_etcd_snapshot_schedule: optional(
+    kind.matching(/^[\w *:,./~-]+$/, 'a systemd calendar event, such as daily'),
+    'When a member saves a snapshot; never when unset',
+  ),
+  tsprov_etcd_snapshot_keep: setting(kind.integer(1), 7, 'How many of those it keeps'),
+  tsprov_etcd_snapshot_dir: setting(kind.folder, '/var/backups/etcd-snapshots', 'Their folder'),
   etcd_cert_alt_names: setting(kind.listOf(kind.subjectName), [], "More names in a member's certificate"),
   etcd_cert_alt_ips: setting(kind.listOf(kind.ipAddress()), [], "More addresses in a member's certificate"),
 

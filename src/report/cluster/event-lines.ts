@@ -14,6 +14,8 @@ export function lastingLines(event: RunEvent, paint: Paint): string[] {
   switch (event.type) {
     case 'notice':
       return [`${paint('cyan', 'notice ')} ${oneLine(event.message)}`];
+    case 'changed':
+      return [`${paint('green', 'changed')} ${oneLine(event.message)}`];
     case 'warning':
       return [
         `${paint('yellow', 'warning')} ${oneLine(event.message)}${event.position ? ` (${formatPosition(event.position)})` : ''}`,

@@ -5,6 +5,8 @@ import { isTerminal, oneLine, painterFor, seconds } from './style.js';
 
 export interface ProgressView {
   readonly show: (event: RunEvent) => void;
+  /** Leaves the terminal to `work`, such as a question. */
+  pause<T>(work: () => Promise<T>): Promise<T>;
   end(): void;
 }
 
@@ -24,6 +26,7 @@ function plainView(stream: NodeJS.WriteStream): ProgressView {
       const lines = event.type === 'waiting' ? [`waiting for ${oneLine(event.pending)}`] : lastingLines(event, paint);
       for (const line of lines) stream.write(`${seconds(performance.now() - began).padStart(8)}  ${line}\n`);
     },
+    pause: (work) => work(),
     end() {},
   };
 }
@@ -34,7 +37,9 @@ async function liveView(stream: NodeJS.WriteStream): Promise<ProgressView> {
   const live = createLogUpdate(stream, { showCursor: true });
   const board = new ActivityBoard();
   const paint = painterFor(stream);
+  let isPaused = false;
   const timer = setInterval(() => {
+    if (isPaused) return;
     const height = Math.max(2, Math.min(MOST_LIVE_LINES, (stream.rows || 24) - 2));
     const lines = board.lines(performance.now(), (stream.columns || 80) - 1, height);
     if (lines.length > 0) live(lines.join('\n'));
@@ -45,6 +50,11 @@ async function liveView(stream: NodeJS.WriteStream): Promise<ProgressView> {
       board.record(event, performance.now());
       const lines = lastingLines(event, paint);
       if (lines.length > 0) live.persist(lines.join('\n'));
+    },
+    pause(work) {
+      isPaused = true;
+      live.clear();
+      return work().finally(() => (isPaused = false));
     },
     end() {
       clearInterval(timer);

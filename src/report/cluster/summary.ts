@@ -45,11 +45,13 @@ function nodeRows(nodes: readonly NodeStatus[]): string[][] {
   ]);
 }
 
+function ending(found: CertificateStatus | undefined): string {
+  return found ? `${found.notAfter.slice(0, 10)} (${found.daysLeft < 0 ? 'expired' : `${found.daysLeft} days`})` : '-';
+}
+
 /** For each CA: its own end, and that of the leaf which ends first. */
 function certificateRows(certificates: readonly CertificateStatus[]): string[][] {
   const soonest = [...certificates].sort((left, right) => left.daysLeft - right.daysLeft);
-  const ending = (found: CertificateStatus | undefined): string =>
-    found ? `${found.notAfter.slice(0, 10)} (${found.daysLeft < 0 ? 'expired' : `${found.daysLeft} days`})` : '-';
   return [...new Set(certificates.map(({ authority }) => authority))].map((label) => {
     const own = soonest.filter(({ authority }) => authority === label);
     const leaf = own.find(({ isAuthority }) => !isAuthority);
@@ -62,14 +64,20 @@ function certificateRows(certificates: readonly CertificateStatus[]): string[][]
   });
 }
 
+function section(paint: Paint, heading: string[], rows: string[][]): string[] {
+  const [title, ...lines] = table([heading, ...rows.map((row) => row.map(oneLine))]);
+  return rows.length > 0 ? ['', paint('bold', title!), ...lines] : [];
+}
+
 export function formatSummary({ members, nodes, certificates }: ClusterSummary, paint: Paint): string[] {
-  const section = (heading: string[], rows: string[][]): string[] => {
-    const [title, ...lines] = table([heading, ...rows.map((row) => row.map(oneLine))]);
-    return rows.length > 0 ? ['', paint('bold', title!), ...lines] : [];
-  };
   return [
-    ...section(['ETCD', 'STATE', 'VERSION', 'DATABASE', 'ID', 'PEER URL'], members.map(memberRow)),
-    ...section(['NODE', 'STATE', 'VERSION', 'ROLES'], nodeRows(nodes)),
-    ...section(['CERTIFICATES', 'CA ENDS', 'FIRST LEAF ENDS', 'WHICH'], certificateRows(certificates)),
+    ...section(paint, ['ETCD', 'STATE', 'VERSION', 'DATABASE', 'ID', 'PEER URL'], members.map(memberRow)),
+    ...section(paint, ['NODE', 'STATE', 'VERSION', 'ROLES'], nodeRows(nodes)),
+    ...section(paint, ['CERTIFICATES', 'CA ENDS', 'FIRST LEAF ENDS', 'WHICH'], certificateRows(certificates)),
   ].slice(1);
+}
+
+export function formatCertificates(certificates: readonly CertificateStatus[], paint: Paint): string[] {
+  const rows = certificates.map((found) => [found.host, found.path, found.authority, ending(found)]);
+  return section(paint, ['HOST', 'FILE', 'CA', 'ENDS'], rows).slice(1);
 }

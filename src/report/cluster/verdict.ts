@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/findings.js';
-import type { Paint } from './style.js';
+import { seconds, type Paint } from './style.js';
 
 function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;
@@ -14,4 +14,14 @@ export function formatVerdict(findings: readonly Finding[], paint: Paint): strin
   const consequences =
     roots.length < errors.length ? ` with ${count(errors.length - roots.length, 'consequence')}` : '';
   return `${paint('red', count(roots.length, 'problem'))}${consequences}${warnings}.`;
+}
+
+/** The last line of a command that changes hosts. */
+export function formatEnding(
+  { ok, changed }: { ok: boolean; changed: number },
+  paint: Paint,
+  elapsedMs: number,
+): string {
+  const changes = changed === 0 ? 'nothing changed' : count(changed, 'change');
+  return `${ok ? `${paint('green', 'Done')} in` : `${paint('red', 'Stopped')} after`} ${seconds(elapsedMs)}; ${changes}.`;
 }

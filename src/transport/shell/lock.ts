@@ -18,11 +18,16 @@ const HELD = 0;
 const RIVAL_ALIVE = 71;
 const RIVAL_DEAD = 72;
 const UNLOCK = sh`exec 9>&-`;
+const HEARTBEAT_MS = 10_000;
+/** A controller that vanishes leaves its connection open for hours. After this silence, a rival closes it. */
+const SILENT_MINUTES = 2;
 
 export class RunLock {
   private readonly token = randomUUID();
   private readonly holders = new Map<Shell, ShellPool>();
   private keeper: Shell | undefined;
+  private nextBeat: NodeJS.Timeout | undefined;
+  private beating: Promise<void> | undefined;
   private retaking: Promise<Rival | undefined> | undefined;
 
   constructor(
@@ -40,6 +45,7 @@ export class RunLock {
         this.keeper = shell;
         this.remember(shell, pool);
         pool.pin(shell);
+        this.beat(shell);
         return undefined;
       }
       if (exitCode !== RIVAL_ALIVE && exitCode !== RIVAL_DEAD) throw this.cannotLock(stderr);
@@ -69,6 +75,8 @@ export class RunLock {
   }
 
   async release(): Promise<void> {
+    await this.beating;
+    clearTimeout(this.nextBeat);
     const unlock = async ([shell, pool]: [Shell, ShellPool]): Promise<void> => {
       if (shell === this.keeper || pool.claim(shell)) {
         await shell.evaluate(UNLOCK).catch(ignore);
@@ -76,6 +84,13 @@ export class RunLock {
       } else shell.isReusable = false;
     };
     await Promise.all([...this.holders].map(unlock));
+  }
+
+  private beat(keeper: Shell): void {
+    this.nextBeat = setTimeout(() => {
+      if (keeper.isReusable)
+        this.beating = keeper.evaluate(sh`touch -c ${this.path}`).then(() => this.beat(keeper), ignore);
+    }, HEARTBEAT_MS).unref();
   }
 
   private remember(shell: Shell, pool: ShellPool): void {
@@ -95,7 +110,12 @@ export class RunLock {
   fi
   ${UNLOCK}
   tail -n +2 ${path}
-  if [ "/proc/$_tsprov_keeper/fd/9" -ef ${path} ]; then return ${RIVAL_ALIVE}; else return ${RIVAL_DEAD}; fi
+  [ "/proc/$_tsprov_keeper/fd/9" -ef ${path} ] || return ${RIVAL_DEAD}
+  [ -n "$(find ${path} -mmin +${SILENT_MINUTES})" ] || return ${RIVAL_ALIVE}
+  while read -r _tsprov_pid _tsprov_name _ _tsprov_keeper _ <"/proc/$_tsprov_keeper/stat"; do
+    case $_tsprov_name in '(sshd'*) kill "$_tsprov_pid" && return ${RIVAL_DEAD}; break ;; esac
+  done 2>/dev/null
+  return ${RIVAL_ALIVE}
 }; _tsprov_take`;
   }
 

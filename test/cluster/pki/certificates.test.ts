@@ -10,7 +10,7 @@ import {
   type KeyPair,
   type LeafProfile,
 } from '../../../src/cluster/pki/certificates.js';
-import { parseCertificates, reasonToIssue } from '../../../src/cluster/pki/inspect.js';
+import { leafFlaw, parseCertificates } from '../../../src/cluster/pki/inspect.js';
 
 const profile: LeafProfile = {
   commonName: 'etcd-member-my_höst',
@@ -45,7 +45,7 @@ describe('certificates', () => {
       leaf = await issueLeaf(profile, ca);
     });
     const reason = (found: Partial<KeyPair>, wanted = profile, signer = ca, days = 0) =>
-      reasonToIssue(found, wanted, parseCertificates(signer.certificate)[0], Date.now() + days * DAY_MS);
+      leafFlaw(found, wanted, parseCertificates(signer.certificate)[0], Date.now() + days * DAY_MS)?.reason;
 
     it('not while they serve', () =>
       assert.equal(reason(leaf, { ...profile, names: ['fd00:0::1', 'NODE1'] }), undefined));

@@ -1,7 +1,8 @@
 // The addresses that a member was set up with, against each other, its interfaces and the inventory.
 import { finding, type Finding } from '../../../core/findings.js';
+import { addressIn } from '../../addresses/endpoints.js';
 import { identityOf, isHealthy, memberOf } from '../../etcd/view.js';
-import { addressIn, type EtcdReading, type MemberReading } from './observe.js';
+import type { EtcdReading, MemberReading } from './observe.js';
 
 export function addressFindings(reading: EtcdReading): Finding[] {
   return reading.hosts.flatMap((host) => {

@@ -14,7 +14,7 @@ export const etcdCodes: CodeTable = {
   },
   'etcd-alarm': {
     meaning: 'A member has raised an alarm: after `NOSPACE` etcd refuses writes, after `CORRUPT` reads too.',
-    fix: 'Make room or replace the member, as the finding says. Then run `etcdctl.sh alarm disarm`.',
+    fix: 'For `NOSPACE`, run `etcd defrag`. For `CORRUPT`, replace the member as the finding says.',
   },
   'etcd-data-damaged': {
     meaning: "A member's write-ahead log is unreadable, or was deleted under the running process.",
@@ -27,7 +27,7 @@ export const etcdCodes: CodeTable = {
   },
   'etcd-nearly-full': {
     meaning: 'A warning: the database has reached 80% of its quota.',
-    fix: 'Compact and defragment it, or raise `etcd_quota_backend_bytes`.',
+    fix: 'Run `etcd defrag`, or raise `etcd_quota_backend_bytes`.',
   },
   'member-removed': {
     meaning: 'A host holds the data of a member that was removed from etcd.',
@@ -35,7 +35,7 @@ export const etcdCodes: CodeTable = {
   },
   'member-stale': {
     meaning: "etcd counts a member that is no host of the `etcd` group. `hosts` holds the member's name.",
-    fix: 'List its host again, or run the `member remove` command that the finding prints.',
+    fix: 'List its host again, or take it out with `remove-node`.',
   },
   'member-unhealthy': {
     meaning: 'etcd runs on the host, but does not answer or serves no quorum read.',
@@ -61,7 +61,7 @@ export const etcdCodes: CodeTable = {
   },
   'unsafe-member-change': {
     meaning:
-      'Adding or restarting a member could cost the quorum, because etcd has members that the inventory does not list.',
-    fix: 'List their hosts again, or remove those members first.',
+      'Adding, removing, restarting or defragmenting a member could cost the quorum, because others are down or are not in the inventory. Or the last member or control-plane host would go.',
+    fix: 'Bring the others back, or take them out first with `remove-node`.',
   },
 };

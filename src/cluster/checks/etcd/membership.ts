@@ -1,9 +1,10 @@
 // etcd's member list against the inventory.
 import { finding, type Finding } from '../../../core/findings.js';
+import { addressIn } from '../../addresses/endpoints.js';
 import { formatId } from '../../etcd/data.js';
 import { identityOf, memberOf, type Member } from '../../etcd/view.js';
 import { isAlive } from '../../hosts/units.js';
-import { addressIn, type EtcdReading } from './observe.js';
+import type { EtcdReading } from './observe.js';
 
 /** The host of the inventory that a member runs on, if that can be told. */
 export function hostOfMember({ hosts, absent, roster = [] }: EtcdReading, member: Member): string | undefined {
@@ -38,8 +39,8 @@ export function membershipFindings(reading: EtcdReading): Finding[] {
   ];
 }
 
-function removal({ id }: Member): string {
-  return `etcdctl.sh member remove ${formatId(id)}`;
+function removal({ id, name }: Member): string {
+  return `tsprov remove-node ${name || formatId(id)}`;
 }
 
 function unstartedFinding(reading: EtcdReading, member: Member): Finding {
@@ -55,7 +56,7 @@ function unstartedFinding(reading: EtcdReading, member: Member): Finding {
   });
 }
 
-function staleFinding(member: Member): Finding {
+export function staleFinding(member: Member): Finding {
   return finding({
     code: 'member-stale',
     hosts: [member.name],

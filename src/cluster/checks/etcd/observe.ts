@@ -1,5 +1,6 @@
 import type { Finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
+import { addressIn } from '../../addresses/endpoints.js';
 import { planAddresses } from '../../addresses/plan.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import type { EtcdAccess } from '../../etcd/client.js';
@@ -121,9 +122,4 @@ function asPeer(installed: InstalledEtcd | undefined): EtcdAccess {
     installed?.settings.get(`ETCD_${name}_FILE`),
   );
   return { timeoutMs: PROBE_TIMEOUT_MS, ...(ca && cert && key ? { files: { ca, cert, key } } : {}) };
-}
-
-/** The address or name in a URL; empty if it is none. */
-export function addressIn(url: string): string {
-  return URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$/g, '') : '';
 }

@@ -1,12 +1,11 @@
 // Whether etcd serves, and which members are missing from it.
 import { finding, type Finding } from '../../../core/findings.js';
-import { identityOf, isHealthy, memberOf } from '../../etcd/view.js';
+import { alarmsOf, identityOf, isHealthy, memberOf } from '../../etcd/view.js';
 import { isAlive } from '../../hosts/units.js';
 import { majorityOf } from '../../majority.js';
 import { listNames } from '../../spec/spec.js';
 import { describeMember, hostOfMember } from './membership.js';
 import type { EtcdReading, MemberReading } from './observe.js';
-import { alarmsOf } from './storage.js';
 
 /** Ways in which a member turns away a certificate that the CA on its own disk has signed. */
 const REFUSED_CERTIFICATE = /bad certificate|unknown ca|certificate required/i;

@@ -1,7 +1,7 @@
 import { finding, type Finding } from '../../../core/findings.js';
 import { formatId } from '../../etcd/data.js';
 import { refusal } from '../../etcd/refusals.js';
-import { identityOf, type EtcdView } from '../../etcd/view.js';
+import { alarmsOf, identityOf, type EtcdView } from '../../etcd/view.js';
 import { listNames } from '../../spec/spec.js';
 import type { EtcdReading, MemberReading } from './observe.js';
 
@@ -9,9 +9,10 @@ import type { EtcdReading, MemberReading } from './observe.js';
 const DEFAULT_QUOTA_BYTES = 2 ** 31;
 const NEARLY_FULL = 0.8;
 
-const MAKE_ROOM = 'Compact and defragment each member with etcdctl, or raise etcd_quota_backend_bytes and run apply';
+const MAKE_ROOM =
+  'Run tsprov etcd defrag. If the data needs the room, first raise etcd_quota_backend_bytes and run apply.';
 const ALARMS: Readonly<Record<string, { effect: string; fix: string }>> = {
-  NOSPACE: { effect: 'refuses every write', fix: `${MAKE_ROOM}. Then: etcdctl.sh alarm disarm` },
+  NOSPACE: { effect: 'refuses every write', fix: MAKE_ROOM },
   CORRUPT: {
     effect: 'refuses reads and writes',
     fix: "Stop etcd on that host, move its data folder's `member` aside and run apply. Then: etcdctl.sh alarm disarm",
@@ -22,16 +23,6 @@ const ALARMS: Readonly<Record<string, { effect: string; fix: string }>> = {
 export function dataRefusals(view: EtcdView, isComplete: boolean): Finding[] {
   const refused = refusal(view);
   return refused && (isComplete || refused.code !== 'etcd-data-missing') ? [refused] : [];
-}
-
-/** Every member reports the alarms of all. */
-export function alarmsOf({ hosts }: EtcdView): Map<string, Set<string>> {
-  const alarms = new Map<string, Set<string>>();
-  for (const error of hosts.flatMap(({ answer }) => answer?.errors ?? [])) {
-    const [, memberId = '0', alarm] = /(?:memberID:\s*(\d+)\s+)?alarm:\s*(\w+)/.exec(error) ?? [];
-    if (alarm) alarms.set(alarm, (alarms.get(alarm) ?? new Set<string>()).add(memberId));
-  }
-  return alarms;
 }
 
 export function quotaOf({ installed }: MemberReading): number {
@@ -72,7 +63,7 @@ function nearlyFull({ hosts }: EtcdReading): Finding[] {
       hosts: names,
       message: `etcd's database on ${listNames(names)} is near its quota, at which etcd refuses every write`,
       evidence: full.map(describeSize),
-      fix: `${MAKE_ROOM}.`,
+      fix: MAKE_ROOM,
     }),
   ];
 }

@@ -88,7 +88,8 @@ export const hostCodes: CodeTable = {
     fix: 'Run `apply`, which turns it off for good. To keep it, set `kubelet_fail_swap_on: false`.',
   },
   'version-change-unsafe': {
-    meaning: 'The inventory asks for another minor release of etcd or Kubernetes than the one that is installed.',
-    fix: 'Set `etcd_version` or `kube_version` to a release of the installed minor.',
+    meaning:
+      "The change of version breaks its publisher's rules: it skips a minor release, goes back one, or leaves a kubelet ahead of an API server or too far behind.",
+    fix: 'Set `etcd_version` or `kube_version` as the finding says.',
   },
 };

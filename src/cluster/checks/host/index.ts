@@ -7,7 +7,7 @@ import { diskSpeedCheck } from './disk-speed.js';
 import { folderCheck } from './folders.js';
 import { kernelModuleCheck } from './kernel-modules.js';
 import { nameCheck } from './names.js';
-import { ownershipCheck, versionCheck } from './ownership.js';
+import { ownershipCheck } from './ownership.js';
 import { portCheck } from './ports.js';
 import { installedProgramCheck } from './programs.js';
 import { sizeCheck } from './size.js';
@@ -19,7 +19,7 @@ export { hostCodes } from './codes.js';
 export const hostChecks: readonly LiveCheck[] = [
   // First, so that it has the connection to itself.
   clockCheck,
-  ...[systemCheck, ownershipCheck, versionCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
+  ...[systemCheck, ownershipCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
   ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, kernelModuleCheck],
   ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck],
 ];

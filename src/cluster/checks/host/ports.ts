@@ -54,9 +54,11 @@ function nodeClaims(host: ClusterHost, { cluster }: LiveSubject): Claim[] {
     /^(0\.0\.0\.0|::)$/,
     EVERYWHERE,
   );
+  // A worker that joins the control plane gives up its proxy.
+  const isPromoted = isInstalled && byTsprov && host.survey.installed.apiProxy;
   return [
     ...kubelet,
-    claim('kube-apiserver', settings.kube_apiserver_port, apiAddress ?? EVERYWHERE),
+    ...(isPromoted ? [] : [claim('kube-apiserver', settings.kube_apiserver_port, apiAddress ?? EVERYWHERE)]),
     claim('kube-controller-manager', 10257, LOOPBACK),
     claim('kube-scheduler', 10259, LOOPBACK),
   ];

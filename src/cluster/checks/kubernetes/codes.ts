@@ -23,6 +23,15 @@ export const kubernetesCodes: CodeTable = {
       'The controller manager, the scheduler, a static etcd pod, or a pod of kube-proxy, DNS or the pod network keeps failing.',
     fix: 'Mend what its log line says, and run `apply`.',
   },
+  'drain-blocked': {
+    meaning:
+      "A node's pods cannot leave it: a disruption budget forbids it, or they did not end within `drain_timeout`.",
+    fix: 'Add a replica or loosen the budget, and run the same command again.',
+  },
+  'node-unlisted': {
+    meaning: 'A warning: Kubernetes has a node that the inventory does not list. It is left alone.',
+    fix: 'List its host again, or take it out with `remove-node`.',
+  },
   'image-unavailable': {
     meaning: 'A node cannot pull the image of a system pod.',
     fix: 'Give it a route to the registry, name a mirror, or list the image in `tsprov_image_archives`.',

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { finding, type Finding } from '../../../core/findings.js';
+import { addressIn } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { componentFailure, componentProblem } from '../../kubernetes/components.js';
 import { etcdAccessFailure } from '../../kubernetes/etcd-access.js';
 import { COMPONENTS, type Component } from '../../kubernetes/kubeadm-config.js';
 import { ETCD_CLIENT_PORT } from '../../layout.js';
-import { addressIn } from '../etcd/observe.js';
 import { PROBE_TIMEOUT_MS } from '../installed.js';
 
 export interface ControlPlaneReading {

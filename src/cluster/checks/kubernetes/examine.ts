@@ -6,6 +6,7 @@ import { listSystemPods } from '../../kubernetes/system-pods.js';
 import type { HostSpec } from '../../spec/spec.js';
 import { findingsOf } from '../check.js';
 import { PROBE_TIMEOUT_MS, type Installations } from '../installed.js';
+import { unlistedNodes } from '../unlisted.js';
 import { examineControlPlane } from './control-plane.js';
 import { examineNode, hasKubernetes } from './node-services.js';
 import { dnsFindings, nodeFindings, podFindings, type Nodes } from './workloads.js';
@@ -53,12 +54,13 @@ async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly Host
       ...cluster.nodes.filter(({ survey }) => survey.installed.kubelet),
       ...absent.filter(({ nodeName }) => nodes.has(nodeName)),
     ];
+    const unlisted = unlistedNodes([...cluster.hosts, ...absent], nodes.keys());
     // A pod's log comes from its kubelet, which may not answer.
     const [ofPods, ofDns] = await Promise.all([
       podFindings(cluster, api, pods).catch(() => []),
       dnsFindings(cluster, api, nodes, pods),
     ]);
-    return { nodes, findings: [...nodeFindings(cluster, expected, nodes), ...ofPods, ...ofDns] };
+    return { nodes, findings: [...nodeFindings(cluster, expected, nodes), ...unlisted, ...ofPods, ...ofDns] };
   } catch (error) {
     if (!deadline.aborted) return { nodes: undefined, findings: findingsOf(error) };
     const message = `the API server on ${host.name} says that it is ready, but does not list the nodes in time`;

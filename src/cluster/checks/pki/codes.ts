@@ -9,7 +9,7 @@ export const pkiCodes: CodeTable = {
   'pki-files-missing': {
     meaning:
       'A certificate or key that a service needs is missing or damaged, or no host has the CA of an existing cluster.',
-    fix: '`apply` issues leaves again, and copies a CA from another host. A CA that no host has must come from a backup.',
+    fix: '`apply` issues leaves again, and copies a CA from another host. A CA that no host has must come from a backup or an export.',
   },
   'cert-san-missing': {
     meaning: 'A certificate, on disk or as served, lacks an address or name at which its server is dialled.',
@@ -17,10 +17,18 @@ export const pkiCodes: CodeTable = {
   },
   'cert-expired': {
     meaning: 'A certificate has ended, on disk or as a running server presents it.',
-    fix: '`apply` renews leaves and restarts what uses them. An expired CA has to be signed again with its own key.',
+    fix: '`apply` renews leaves and restarts what uses them. `certs rotate-ca` replaces an expired CA.',
   },
   'cert-expiring': {
     meaning: 'A warning: a certificate ends within 30 days.',
-    fix: 'Run `apply` before then.',
+    fix: 'Run `apply` before then, or for a CA `certs rotate-ca`.',
+  },
+  'pki-invalid': {
+    meaning: 'A file in `tsprov_pki_dir` has a wrong chain, key, name, usage or date.',
+    fix: 'Replace the file that the finding names.',
+  },
+  'rotation-unfinished': {
+    meaning: 'A warning: `certs rotate-ca` was stopped or paused. The cluster works, and trusts both CAs.',
+    fix: 'Run it again.',
   },
 };

@@ -1,9 +1,10 @@
 import type { X509Certificate } from 'node:crypto';
 import { finding, type Finding } from '../../../core/findings.js';
-import type { Holding } from '../../pki/converge.js';
-import type { Leaf } from '../../pki/credentials.js';
-import { certificateFlaw, daysLeft, isSignedBy, leafFlaw, parseCertificates } from '../../pki/inspect.js';
+import { dialledNames, type Leaf } from '../../pki/credentials.js';
+import type { Holding } from '../../pki/holdings.js';
+import { certificateFlaw, daysLeft, leadsTo, leafFlaw, parseCertificates } from '../../pki/inspect.js';
 import { RENEW_BEFORE_DAYS, type LeafFlaw } from '../../pki/inspect.js';
+import { unfinishedRotation } from '../../pki/rotation.js';
 import { listNames } from '../../spec/spec.js';
 import { isForAdmins, isOptional } from './domains.js';
 import type { DomainReading, PkiReading } from './observe.js';
@@ -44,14 +45,19 @@ function domainFindings(reading: DomainReading, isComplete: boolean): Finding[] 
   const refusals = reading.refusals.filter(({ code }) => isComplete || code !== 'pki-files-missing');
   // On a host whose CA is wrong or gone, nothing more can be said of the leaves.
   const others = reading.holdings.filter(({ host }) => !refusals.some(({ hosts }) => hosts.includes(host.name)));
-  return [...refusals, ...authorityExpiry(reading), ...others.flatMap((holding) => holdingFindings(reading, holding))];
+  return [
+    ...refusals,
+    ...unfinishedRotation(reading.domain, reading.holdings),
+    ...authorityExpiry(reading),
+    ...others.flatMap((holding) => holdingFindings(reading, holding)),
+  ];
 }
 
 function authorityExpiry({ domain, bundle }: DomainReading): Finding[] {
   const [authority] = parseCertificates(bundle);
   if (!authority || daysLeft(authority) >= Math.min(RENEW_BEFORE_DAYS, domain.days / 3)) return [];
   const message = `the ${domain.label} expires on ${authority.validTo}`;
-  const fix = `Sign a new ${domain.paths.certificate} with the same key and put it on every host that has it.`;
+  const fix = 'Run tsprov certs rotate-ca before then.';
   return [finding({ code: 'cert-expiring', severity: 'warning', message, fix })];
 }
 
@@ -91,10 +97,10 @@ function leafDefects(
 ): Defect[] {
   const found = leaf.storage.read(files);
   if (isOptional(leaf) && found.certificate === undefined) return [];
-  const [onDisk] = parseCertificates(found.certificate);
+  const [onDisk, ...intermediates] = parseCertificates(found.certificate);
   const profile = { ...leaf.profile, names: dialledNames(leaf) };
   const signerOf = (certificate: X509Certificate | undefined): X509Certificate | undefined =>
-    certificate && trusted.find((authority) => isSignedBy(certificate, authority));
+    certificate && trusted.find((authority) => leadsTo([certificate, ...intermediates], authority));
   const defect = (subject: string, flaw: LeafFlaw | undefined): Defect[] => {
     if (!flaw || (flaw.kind === 'other-authority' && trusted.length === 0)) return [];
     const expected = flaw.kind === 'other-authority' ? `, not that with SHA-256 ${trusted[0]!.fingerprint256}` : '';
@@ -106,14 +112,10 @@ function leafDefects(
   return [
     ...defect(path, leafFlaw(found, profile, signerOf(onDisk))),
     ...(differs
-      ? defect(`the one served in place of ${path}`, certificateFlaw(served, profile, signerOf(served)))
+      ? defect(
+          `the one served in place of ${path}`,
+          certificateFlaw([served, ...intermediates], profile, signerOf(served)),
+        )
       : []),
   ];
-}
-
-/** tsprov adds a few names for convenience, which other installers leave out with no harm. */
-function dialledNames({ host, profile }: Leaf): string[] {
-  const planned = [host.addresses.access.value, host.addresses.etcd.value];
-  const spare = ['localhost', '::1', host.name.toLowerCase(), host.nodeName, host.addresses.binds[1]?.value];
-  return profile.names.filter((name) => planned.includes(name) || !spare.includes(name));
 }

@@ -104,6 +104,12 @@ export function corednsObjects(cluster: ClusterSpec): KubeObject[] {
       spec: { selector: DNS_LABELS, clusterIP: clusterDnsAddress(cluster), ports: DNS_PORTS },
     },
     {
+      apiVersion: 'policy/v1',
+      kind: 'PodDisruptionBudget',
+      metadata: NAMED,
+      spec: { selector: { matchLabels: DNS_LABELS }, maxUnavailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
+    },
+    {
       apiVersion: 'apps/v1',
       kind: 'Deployment',
       metadata: { ...NAMED, labels: DNS_LABELS },

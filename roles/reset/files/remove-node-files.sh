@@ -1,0 +1,31 @@
+#!/bin/sh
+# Usage: remove-node-files.sh CONTAINERD_STORAGE_DIR
+set -e
+
+# The folder may be a disk of its own.
+empty() {
+  [ ! -d "$1" ] || find "$1/" -xdev -mindepth 1 ! -name lost+found -delete
+  rmdir "$1" 2>/dev/null || true
+}
+
+empty /var/lib/kubelet
+[ -d /var/lib/tsprov/has/foreign-containers ] || empty "$1"
+[ "$(readlink /root/.kube/config)" != /etc/kubernetes/admin.conf ] || rm /root/.kube/config
+! grep -qs 'Written by tsprov' /etc/nginx/nginx.conf || rm /etc/nginx/nginx.conf
+rm -rf /etc/kubernetes /etc/containerd /var/log/pods /var/lib/calico /var/log/calico /var/lib/cni/flannel
+rm -rf /var/lib/cni/networks/cbr0 /var/lib/cni/results/bridge-* /var/lib/cni/results/cni-loopback-* /run/cni-ipam
+find /var/log/containers -lname '/var/log/pods/*' -delete 2>/dev/null || true
+cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist calico-kubeconfig 10-flannel.conflist
+cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel
+cd /etc/systemd/system
+rm -f kubelet.service containerd.service pod-bridge.service
+rm -f /etc/sysctl.d/99-tsprov.conf /etc/modules-load.d/kubernetes.conf /etc/NetworkManager/conf.d/kubernetes.conf
+
+if grep -qs ' # turned off by tsprov$' /etc/fstab; then sed -i 's/^# \(.*\) # turned off by tsprov$/\1/' /etc/fstab; fi
+[ "$(readlink swap.target)" != /dev/null ] || [ ! -d /var/lib/tsprov/has/swap-off ] || rm swap.target
+
+rmdir /root/.kube /etc/nginx /var/log/containers 2>/dev/null || true
+rmdir -p --ignore-fail-on-non-empty /etc/cni/net.d /var/lib/cni/networks /var/lib/cni/results 2>/dev/null || true
+[ ! -d /var/lib/tsprov/original/etc ] || cp -an /var/lib/tsprov/original/etc/. /etc
+systemctl daemon-reload
+systemctl reset-failed kubelet containerd pod-bridge 2>/dev/null || true

@@ -1,0 +1,29 @@
+# `tsprov.has` lists what the claim role noted. Each script can be run again after it was cut short.
+- name: Take Kubernetes off the host
+  when: "'node' in tsprov.has"
+  block:
+    - name: End the kubelet, the pods and containerd
+      ansible.builtin.script: stop-node.sh
+
+    - name: Remove the cluster's interfaces, routes and packet rules
+      ansible.builtin.script: remove-network.sh
+
+    - name: Delete the node's files and data
+      ansible.builtin.script: remove-node-files.sh {{ tsprov.host.containerd_storage_dir | quote }}
+
+- name: Stop etcd and delete its data
+  ansible.builtin.script: remove-etcd.sh {{ tsprov.host.etcd_data_dir | quote }} {{ tsprov.host.bin_dir | quote }}
+  when: "'etcd' in tsprov.has"
+
+- name: Delete etcd's certificates
+  ansible.builtin.shell: rm -rf /etc/ssl/etcd/ssl; rmdir /etc/ssl/etcd 2>/dev/null; true
+  when: tsprov.has | intersect(['etcd', 'kube_control_plane']) | length > 0
+
+- name: Delete the programs
+  ansible.builtin.script: remove-programs.sh {{ tsprov.host.bin_dir | quote }} /opt/cni/bin
+
+# Last, because a host without it counts as clean, or as another tool's.
+- name: Delete tsprov's notes
+  ansible.builtin.file:
+    path: /var/lib/tsprov
+    state: absent

@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { InputError } from '../../core/errors.js';
+
+/** A snapshot on this machine that has been read to its end. */
+export interface SnapshotFile {
+  readonly name: string;
+  readonly path: string;
+  readonly size: number;
+  /** Of the whole file. */
+  readonly sha256: string;
+  readonly holdsKubernetes: boolean;
+}
+
+// etcd sends its bbolt database, in whole pages, and then the SHA-256 of that.
+const SUM_BYTES = 32;
+const SECTOR_BYTES = 512;
+const BOLT_MAGIC = 0xed0cdaed;
+const MAGIC_OFFSET = 16;
+const KUBERNETES_KEY = Buffer.from('/registry/namespaces/kube-system');
+
+function refuse(path: string, problem: string, fix: string = 'Use another snapshot.'): InputError {
+  return new InputError(problem, { position: { file: path }, code: 'snapshot-invalid', fix });
+}
+
+async function readEnds(path: string): Promise<{ size: number; head: Buffer; tail: Buffer }> {
+  const [head, tail] = [Buffer.alloc(SUM_BYTES), Buffer.alloc(SUM_BYTES)];
+  try {
+    const file = await open(path);
+    try {
+      const { size } = await file.stat();
+      await file.read(head, 0, SUM_BYTES, 0);
+      await file.read(tail, 0, SUM_BYTES, Math.max(0, size - SUM_BYTES));
+      return { size, head, tail };
+    } finally {
+      await file.close();
+    }
+  } catch (error) {
+    throw refuse(path, `the snapshot cannot be read: ${(error as Error).message}`, 'Correct the path.');
+  }
+}
+
+export async function verifySnapshot(path: string, signal?: AbortSignal): Promise<SnapshotFile> {
+  const { size, head, tail } = await readEnds(path);
+  if (head.readUInt32LE(MAGIC_OFFSET) !== BOLT_MAGIC)
+    throw refuse(
+      path,
+      'this is not a snapshot of etcd',
+      'Name a file made by etcd snapshot, and unpack it if it is compressed.',
+    );
+  if (size % SECTOR_BYTES !== SUM_BYTES)
+    throw refuse(path, 'the snapshot has no checksum: it is cut short, or was copied out of a data folder');
+  const hash = createHash('sha256');
+  let [holdsKubernetes, overlap] = [false, Buffer.alloc(0)];
+  for await (const chunk of createReadStream(path, { end: size - SUM_BYTES - 1, highWaterMark: 1 << 20, signal })) {
+    hash.update(chunk as Buffer);
+    if (holdsKubernetes) continue;
+    const joined = Buffer.concat([overlap, chunk as Buffer]);
+    [holdsKubernetes, overlap] = [joined.includes(KUBERNETES_KEY), joined.subarray(-KUBERNETES_KEY.length)];
+  }
+  if (!hash.copy().digest().equals(tail)) throw refuse(path, 'the snapshot is damaged: its checksum does not match');
+  return { name: basename(path), path, size, sha256: hash.update(tail).digest('hex'), holdsKubernetes };
+}

@@ -1,0 +1,81 @@
+// A pod reads the cluster's CA once, when it starts.
+import { createHash } from 'node:crypto';
+import type { Cluster } from '../cluster.js';
+import { parseCertificates } from '../pki/inspect.js';
+import { listNames } from '../spec/spec.js';
+import { Pending, waitFor } from '../wait.js';
+import { withApi, type KubeClient } from './client.js';
+import { awaitHealthyCluster } from './health.js';
+import type { ConfigMap, Metadata } from './objects.js';
+import { PodWatch } from './pod-watch.js';
+import { appOf, describePod, listSystemPods, SYSTEM_NAMESPACES } from './system-pods.js';
+
+const LIMIT_SECONDS = 300;
+const TRUST_ANNOTATION = 'tsprov/trust';
+const CLUSTER_INFO = '/api/v1/namespaces/kube-public/configmaps/cluster-info';
+const AGGREGATION_TRUST = '/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication';
+
+interface Template {
+  metadata: Metadata;
+  spec: { template: { metadata: Partial<Metadata> } };
+}
+
+/** The same for any order, so that switching the signer restarts nothing. */
+function digestOf(bundle: string | undefined): string {
+  const fingerprints = parseCertificates(bundle).map(({ fingerprint256 }) => fingerprint256);
+  return createHash('sha256').update(fingerprints.sort().join()).digest('hex');
+}
+
+/** Restarts the system namespaces' pods with the bundle that the hosts now have, and waits for our own. */
+export async function spreadTrust(cluster: Cluster, bundle: string): Promise<void> {
+  const digest = digestOf(bundle);
+  await withApi(cluster, async (api) => {
+    await publishForJoining(api, bundle);
+    for (const namespace of SYSTEM_NAMESPACES) await restartWorkloads(cluster, api, namespace, digest);
+    const watch = new PodWatch(cluster, api);
+    await waitFor(cluster, LIMIT_SECONDS, async () => {
+      const pods = await listSystemPods(api);
+      await watch.check(pods);
+      const old = pods.filter(({ metadata }) => metadata.annotations?.[TRUST_ANNOTATION] !== digest);
+      const apps = listNames([...new Set(old.map(appOf))].sort());
+      return old.length > 0
+        ? new Pending(`${old.length} of the pods of ${apps} to restart`, [], old.map(describePod))
+        : undefined;
+    });
+  });
+  await awaitHealthyCluster(cluster);
+}
+
+/** `kubeadm join` takes the CA from there. */
+async function publishForJoining(api: KubeClient, bundle: string): Promise<void> {
+  const published = (await api.get<ConfigMap>(CLUSTER_INFO))?.data?.kubeconfig;
+  const kubeconfig = published?.replace(/(?<=certificate-authority-data: )\S+/, Buffer.from(bundle).toString('base64'));
+  if (kubeconfig !== published) await api.patch(CLUSTER_INFO, { data: { kubeconfig } });
+}
+
+async function restartWorkloads(cluster: Cluster, api: KubeClient, namespace: string, digest: string): Promise<void> {
+  for (const kind of ['daemonsets', 'deployments']) {
+    const path = `/apis/apps/v1/namespaces/${namespace}/${kind}`;
+    for (const { metadata, spec } of await api.list<Template>(path)) {
+      if (spec.template.metadata.annotations?.[TRUST_ANNOTATION] === digest) continue;
+      await waitFor(cluster, LIMIT_SECONDS, async () => {
+        const root = await api.get<ConfigMap>(`/api/v1/namespaces/${namespace}/configmaps/kube-root-ca.crt`);
+        return digestOf(root?.data?.['ca.crt']) === digest
+          ? undefined
+          : new Pending('the controller manager to publish the CA');
+      });
+      await api.patch(`${path}/${metadata.name}`, {
+        spec: { template: { metadata: { annotations: { [TRUST_ANNOTATION]: digest } } } },
+      });
+      cluster.emit({
+        type: 'changed',
+        message: `restart the pods of ${namespace}/${metadata.name}: the CA has changed`,
+      });
+    }
+  }
+}
+
+/** The API servers only ever add to this list of client CAs. Once it is gone, they write it from their own. */
+export async function forgetOldClientAuthorities(cluster: Cluster): Promise<void> {
+  await withApi(cluster, (api) => api.delete(AGGREGATION_TRUST));
+}

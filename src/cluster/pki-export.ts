@@ -1,0 +1,27 @@
+import { FindingsError } from '../core/errors.js';
+import type { Cluster } from './cluster.js';
+import { etcdTrustDomain } from './etcd/trust.js';
+import { readFiles } from './hosts/read.js';
+import { SUPPLIED_SERVICE_ACCOUNT_KEY } from './kubernetes/service-account-key.js';
+import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
+import { findAuthority, readHoldings } from './pki/holdings.js';
+import { unfinishedRotation } from './pki/rotation.js';
+
+/** What a cluster on new machines must share with this one, by each file's name in `tsprov_pki_dir`. */
+export async function exportedFiles(cluster: Cluster): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  for (const domain of [etcdTrustDomain(cluster), kubernetesTrustDomain(cluster), frontProxyTrustDomain(cluster)]) {
+    const holdings = await readHoldings(domain);
+    const unfinished = unfinishedRotation(domain, holdings);
+    if (unfinished.length > 0) throw new FindingsError(unfinished.map((found) => ({ ...found, severity: 'error' })));
+    const authority = await findAuthority(domain, holdings);
+    if (authority) files.set(domain.supplied.certificate, authority.bundle);
+    if (authority?.key) files.set(domain.supplied.key, authority.key);
+  }
+  const path = `${cluster.settings.kube_cert_dir}/sa.key`;
+  const copies = await Promise.all(
+    cluster.controlPlanes.map(async ({ remote }) => (await readFiles(remote, [path])).get(path)),
+  );
+  const key = copies.find(Boolean);
+  return key ? files.set(SUPPLIED_SERVICE_ACCOUNT_KEY, key) : files;
+}

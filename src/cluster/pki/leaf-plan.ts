@@ -1,0 +1,35 @@
+import type { X509Certificate } from 'node:crypto';
+import type { KeyPair } from './certificates.js';
+import { leastDemands, type Leaf } from './credentials.js';
+import { leafFlaw, parseCertificates } from './inspect.js';
+
+export type LeafPlan =
+  { readonly kind: 'keep' | 'install'; readonly pair: KeyPair } | { readonly kind: 'issue'; readonly reason: string };
+
+export interface LeafQuestion {
+  readonly leaf: Leaf;
+  readonly found: Partial<KeyPair>;
+  /** The user's finished one. */
+  readonly supplied: KeyPair | undefined;
+  /** Undefined where the CA has still to be made. */
+  readonly authority: X509Certificate | undefined;
+  readonly canSign: boolean;
+  readonly renews: boolean;
+}
+
+const startOf = ({ certificate }: Partial<KeyPair>): number => Date.parse(parseCertificates(certificate)[0]!.validFrom);
+
+export function planLeaf({ leaf, found, supplied, authority, canSign, renews }: LeafQuestion): LeafPlan {
+  const kept = { kind: 'keep', pair: found as KeyPair } as const;
+  // While a CA is rotated, the user's certificates wait for the stage at which their CA signs.
+  if (supplied && !leafFlaw(supplied, leastDemands(leaf), authority)) {
+    // A kubelet may have renewed its own since.
+    const isOutdone =
+      !leafFlaw(found, leastDemands(leaf), authority) &&
+      (found.certificate!.startsWith(supplied.certificate) || startOf(found) > startOf(supplied));
+    return isOutdone ? kept : { kind: 'install', pair: supplied };
+  }
+  const flaw = leafFlaw(found, canSign ? leaf.profile : leastDemands(leaf), authority);
+  const reason = flaw?.reason ?? (renews ? 'it is renewed' : undefined);
+  return reason === undefined ? kept : { kind: 'issue', reason };
+}

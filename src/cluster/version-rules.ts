@@ -1,0 +1,68 @@
+// The publishers' rules for changing a running cluster's version.
+
+export interface VersionProblem {
+  readonly message: string;
+  /** What to set the version to instead. */
+  readonly instead: string;
+}
+
+/** Older releases of 3.5 leave data that 3.6 misreads. */
+const LAST_STOP_BEFORE_ETCD_3_6 = '3.5.26';
+const KUBELET_MINORS_BEHIND = 3;
+
+function minorOf(version: string): number {
+  return Number(version.split('.')[1]);
+}
+
+function compare(left: string, right: string): number {
+  return left.localeCompare(right, 'en', { numeric: true });
+}
+
+function releaseOf(version: string, step: number = 0): string {
+  return `a ${version.split('.')[0]}.${minorOf(version) + step} release`;
+}
+
+/** One minor at a time. The way back is open only while a server still runs the older minor. */
+function stepProblem(name: string, running: readonly string[], wanted: string): VersionProblem | undefined {
+  const [oldest] = running.toSorted(compare);
+  if (oldest === undefined) return undefined;
+  if (oldest.split('.')[0] !== wanted.split('.')[0] || minorOf(wanted) < minorOf(oldest))
+    return { message: `${name} cannot go from ${oldest} back to ${wanted}`, instead: releaseOf(oldest) };
+  if (minorOf(wanted) > minorOf(oldest) + 1)
+    return { message: `${name} cannot skip from ${oldest} to ${wanted}`, instead: `${releaseOf(oldest, 1)} first` };
+  return undefined;
+}
+
+export function etcdVersionProblem(running: readonly string[], wanted: string): VersionProblem | undefined {
+  const behind = running.find((version) => compare(version, LAST_STOP_BEFORE_ETCD_3_6) < 0);
+  const problem = stepProblem('etcd', running, wanted);
+  if (problem || !behind || minorOf(wanted) !== 6) return problem;
+  return {
+    message: `etcd cannot go from ${behind} to ${wanted}`,
+    instead: `${LAST_STOP_BEFORE_ETCD_3_6} or a later 3.5 first`,
+  };
+}
+
+export interface KubernetesVersions {
+  /** What runs now. */
+  readonly apiServers: readonly string[];
+  readonly kubelets: readonly string[];
+  /** What the API servers that this run leaves alone have. */
+  readonly heldApiServers: readonly string[];
+  /** This run gives a kubelet the wanted version. */
+  readonly changesKubelets: boolean;
+}
+
+export function kubernetesVersionProblem(found: KubernetesVersions, wanted: string): VersionProblem | undefined {
+  const problem = stepProblem('Kubernetes', found.apiServers, wanted);
+  if (problem) return problem;
+  const server = found.heldApiServers.find((version) => minorOf(version) < minorOf(wanted));
+  if (server && found.changesKubelets) {
+    const message = `a kubelet of ${wanted} must not be newer than an API server, and --limit leaves one at ${server}`;
+    return { message, instead: `${server}, or upgrade every control-plane host first` };
+  }
+  const kubelet = found.kubelets.find((version) => minorOf(wanted) - minorOf(version) > KUBELET_MINORS_BEHIND);
+  if (!kubelet) return undefined;
+  const message = `an API server of ${wanted} does not support a kubelet of ${kubelet}`;
+  return { message, instead: `${found.apiServers[0] ?? kubelet} first, which upgrades the kubelets` };
+}

@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { FindingsError } from '../../core/errors.js';
+import { finding } from '../../core/findings.js';
+import { exportedFiles } from '../../cluster/pki-export.js';
+import { withHosts } from '../../cluster/spec/spec.js';
+import { requireConsent } from '../consent.js';
+import { withRunningCluster } from '../examine.js';
+import { savePrivately } from '../local-file.js';
+import type { Outcome } from '../open-cluster.js';
+import type { RunOptions } from '../open-run.js';
+import { survey, tolerateAbsences } from '../reach.js';
+
+export interface ExportOptions extends RunOptions {
+  readonly folder: string;
+}
+
+export interface ExportOutcome extends Outcome {
+  /** The paths that were written. */
+  readonly files: readonly string[];
+}
+
+/** Saves the CAs and keys on this machine, laid out as `tsprov_pki_dir` reads them. */
+export function exportPki(options: ExportOptions): Promise<ExportOutcome> {
+  return withRunningCluster(options, { files: [] as string[] }, async (open, details) => {
+    const keepers = open.spec.hosts.filter(({ isEtcd, isControlPlane }) => isEtcd || isControlPlane);
+    const surveyed = await survey(open, withHosts(open.spec, keepers));
+    const { cluster } = surveyed;
+    if (cluster.etcdHosts.length === 0 || cluster.controlPlanes.length === 0)
+      throw new FindingsError(surveyed.findings);
+    tolerateAbsences(open, surveyed);
+    const files = Array.from(await exportedFiles(cluster), ([name, content]) => ({
+      path: join(resolve(options.folder), name),
+      content,
+    }));
+    if (files.length === 0)
+      throw new FindingsError([
+        finding({ code: 'pki-files-missing', message: 'the hosts have no CA', fix: 'Run apply.' }),
+      ]);
+    const replaced = await Promise.all(
+      files.map(async ({ path, content }) =>
+        existsSync(path) && (await readFile(path, 'utf8')) !== content ? `replace ${path}` : [],
+      ),
+    );
+    await requireConsent(options, replaced.flat());
+    for (const { path, content } of files) {
+      await savePrivately(path, content);
+      details.files.push(path);
+    }
+  });
+}

@@ -1,0 +1,99 @@
+import { authorityCheck } from '../../cluster/checks/refusals.js';
+import type { WritableCluster } from '../../cluster/cluster.js';
+import { etcdTrustDomain } from '../../cluster/etcd/trust.js';
+import { mustRun } from '../../cluster/hosts/write.js';
+import { forgetOldClientAuthorities, spreadTrust } from '../../cluster/kubernetes/api-clients.js';
+import { frontProxyTrustDomain, kubernetesTrustDomain } from '../../cluster/kubernetes/trust.js';
+import type { TrustDomain } from '../../cluster/pki/credentials.js';
+import { endRotation, planRotation, recordRotation } from '../../cluster/pki/rotate.js';
+import { hasExpired, signerAt, STAGES, type Rotation, type Stage } from '../../cluster/pki/rotation.js';
+import { allFinished } from '../../cluster/wait.js';
+import { sh } from '../../transport/command.js';
+import { converge, withChanges, type ChangingCluster, type ChangingOutcome } from '../changing.js';
+import { requireConsent } from '../consent.js';
+import type { RunOptions } from '../open-run.js';
+import { afresh, preflight, type ProvenCluster } from '../preflight.js';
+import { reachHosts } from '../reach.js';
+
+export const AUTHORITIES = ['etcd', 'kubernetes'] as const;
+export const PAUSES = ['trust', 'switch'] as const;
+
+export interface RotateOptions extends RunOptions {
+  /** Both by default. Kubernetes' includes its front-proxy CA. */
+  readonly authority?: (typeof AUTHORITIES)[number] | undefined;
+  /** Leaves time to restart one's own pods and hand out kubeconfigs. The same command goes on from there. */
+  readonly stopAfter?: (typeof PAUSES)[number] | undefined;
+}
+
+type Rotations = readonly (readonly [TrustDomain, Rotation])[];
+
+const SENTENCES: Readonly<Record<Stage, string>> = {
+  trust: 'trust a new one beside it',
+  switch: 'sign with the new one',
+  drop: 'trust only the new one',
+};
+
+const KUBERNETES_LOSSES = [
+  'end every kubeconfig and client certificate of the old Kubernetes CA; artifacts/admin.conf is replaced',
+  'cut pods outside kube-system off from the API until they restart; --stop-after trust leaves time for that',
+];
+
+/** Replaces CAs in stages. Each stage is noted on the hosts, and then reached by an ordinary `apply`. */
+export function rotateAuthorities(options: RotateOptions): Promise<ChangingOutcome> {
+  return withChanges(options, {}, async (open) => {
+    let proven = await preflight(open, await reachHosts(open, 'certs rotate-ca'), { without: [authorityCheck] });
+    let rotations = await planRotations(open, proven, options.authority);
+    if (rotations.some(([{ name }]) => name === 'kubernetes')) await requireConsent(options, KUBERNETES_LOSSES);
+    while (rotations.length > 0) {
+      await reachStage(open, proven, rotations);
+      if (rotations.some(([, { stage }]) => stage === options.stopAfter)) {
+        return open.emit({ type: 'notice', message: 'Both CAs are trusted. Run certs rotate-ca again to go on.' });
+      }
+      rotations = rotations.flatMap(([domain, rotation]) => {
+        const stage = STAGES[STAGES.indexOf(rotation.stage) + 1];
+        return stage ? [[domain, { ...rotation, stage }] as const] : [];
+      });
+      proven = await afresh(open, proven);
+    }
+  });
+}
+
+async function planRotations(
+  open: ChangingCluster,
+  { cluster, withKubernetes }: ProvenCluster,
+  only: RotateOptions['authority'],
+): Promise<Rotations> {
+  const ofKubernetes = only === 'kubernetes' || (only === undefined && withKubernetes);
+  const domains = [
+    ...(only === 'kubernetes' ? [] : [etcdTrustDomain(cluster)]),
+    ...(ofKubernetes ? [kubernetesTrustDomain(cluster), frontProxyTrustDomain(cluster)] : []),
+  ];
+  const planned = await allFinished(domains.map(planRotation));
+  return domains.flatMap((domain, index) => {
+    const rotation = planned[index];
+    if (!rotation)
+      open.emit({ type: 'notice', message: `The ${domain.label} stays: it is the one in tsprov_pki_dir.` });
+    return rotation ? [[domain, rotation] as const] : [];
+  });
+}
+
+async function reachStage(open: ChangingCluster, proven: ProvenCluster, rotations: Rotations): Promise<void> {
+  const { cluster } = proven;
+  for (const [domain, rotation] of rotations) {
+    await recordRotation(cluster, domain, rotation);
+    open.emit({ type: 'changed', message: `rotate the ${domain.label}: ${SENTENCES[rotation.stage]}` });
+    if (domain.name === 'etcd' && hasExpired(rotation.previous)) await stopEtcd(cluster);
+  }
+  await converge(open, proven);
+  for (const [domain, rotation] of rotations) {
+    if (domain.name === 'kubernetes') await spreadTrust(cluster, signerAt(rotation).bundle);
+    if (rotation.stage !== 'drop') continue;
+    if (domain.name !== 'etcd') await forgetOldClientAuthorities(cluster);
+    await endRotation(cluster, domain, rotation);
+  }
+}
+
+/** Members that trust only an expired CA answer nobody, so they cannot be rolled. */
+async function stopEtcd({ etcdHosts }: WritableCluster): Promise<void> {
+  await allFinished(etcdHosts.map((host) => mustRun(host, 'stop etcd', sh`systemctl stop etcd`)));
+}

@@ -1,0 +1,47 @@
+// What the commands that change hosts share.
+import type { RunEvent } from '../engine/events.js';
+import { saveAdminKubeconfig } from './admin-kubeconfig.js';
+import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
+import { explainingFailure } from './examine.js';
+import { withCluster, type OpenCluster, type Outcome } from './open-cluster.js';
+import type { RunOptions } from './open-run.js';
+import type { ProvenCluster } from './preflight.js';
+
+export interface ChangingOutcome extends Outcome {
+  /** How many steps changed something, summed over the hosts. */
+  readonly changed: number;
+}
+
+export interface ChangingCluster extends OpenCluster {
+  readonly log: TaskLog;
+}
+
+/** Like `withCluster`, and counts the changes. */
+export async function withChanges<Details extends object>(
+  options: RunOptions,
+  details: Details,
+  work: (open: ChangingCluster, details: Details) => Promise<void>,
+  deferredCodes?: readonly string[],
+): Promise<ChangingOutcome & Details> {
+  const log = new TaskLog();
+  const emit = (event: RunEvent): void => {
+    log.record(event);
+    options.emit?.(event);
+  };
+  const outcome = await withCluster(
+    { ...options, emit },
+    details,
+    (open) => work({ ...open, log }, details),
+    deferredCodes,
+  );
+  return { ...outcome, changed: log.changed };
+}
+
+/** Runs the bundled playbook until etcd and the API serve. Gives the path of the kubeconfig, if there is one. */
+export async function converge(open: ChangingCluster, proven: ProvenCluster): Promise<string | null> {
+  const { cluster, withKubernetes } = proven;
+  await explainingFailure({ ...open, spec: cluster }, !withKubernetes, () =>
+    runClusterPlaybook(open, proven, open.log, withKubernetes ? {} : { tags: ['etcd'] }),
+  );
+  return withKubernetes ? saveAdminKubeconfig(open, cluster) : null;
+}

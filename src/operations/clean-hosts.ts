@@ -1,0 +1,76 @@
+// What `reset` and `remove-node` share.
+import { finding, type Finding } from '../core/findings.js';
+import { lines, parseAssignments, readSections } from '../cluster/hosts/read.js';
+import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/layout.js';
+import type { HostSpec } from '../cluster/spec/spec.js';
+import { sh } from '../transport/command.js';
+import type { HostReader } from '../transport/host.js';
+import { toDict } from '../values/plain.js';
+import type { ChangingCluster } from './changing.js';
+import { runBundledPlaybook } from './cluster-playbook.js';
+
+/** What tsprov has put on a host. */
+export interface Footprint {
+  readonly host: HostSpec;
+  readonly isOurs: boolean;
+  /** Another tool has set up etcd or a kubelet there. */
+  readonly isForeign: boolean;
+  /** As the claim role noted them. */
+  readonly parts: readonly string[];
+  readonly dataDir: string;
+}
+
+export async function readFootprint(host: HostSpec & { readonly remote: HostReader }): Promise<Footprint> {
+  const output = await readSections(host.remote, {
+    state: sh`ls -d ${STATE_DIR}`,
+    parts: sh`ls ${STATE_DIR}/has`,
+    environment: sh`cat ${ETCD_ENV_FILE}`,
+    kubelet: sh`ls ${KUBELET_KUBECONFIG}`,
+  });
+  const isOurs = output.state !== '';
+  return {
+    host,
+    isOurs,
+    isForeign: !isOurs && output.environment + output.kubelet !== '',
+    parts: lines(output.parts),
+    dataDir: parseAssignments(output.environment).get('ETCD_DATA_DIR') ?? host.settings.etcd_data_dir,
+  };
+}
+
+export function foreignHosts(footprints: readonly Footprint[]): Finding[] {
+  return footprints
+    .filter(({ isForeign }) => isForeign)
+    .map(({ host: { name } }) =>
+      finding({
+        code: 'cluster-not-ours',
+        hosts: [name],
+        message: `another tool set up ${name}, so tsprov cannot tell what to remove there`,
+        fix: 'Use that tool.',
+      }),
+    );
+}
+
+/** Each completes "this will ...". */
+export function lossesOf({ host: { name }, isOurs, parts, dataDir }: Footprint): string[] {
+  const lost = [
+    ...(parts.includes('etcd') ? [`etcd's data in ${dataDir}`] : []),
+    ...(parts.includes('node') ? ['every pod, image and emptyDir volume', '/etc/kubernetes'] : []),
+    "the cluster's programs, certificates and keys",
+  ];
+  return isOurs ? [`delete from ${name}: ${lost.join('; ')}`] : [];
+}
+
+export async function cleanHosts(open: ChangingCluster, footprints: readonly Footprint[]): Promise<void> {
+  const ours = footprints.filter(({ isOurs }) => isOurs);
+  if (ours.length === 0) return;
+  const variables = ours.map(({ host: { name, settings }, parts, dataDir }) => {
+    const host = {
+      bin_dir: settings.bin_dir,
+      containerd_storage_dir: settings.containerd_storage_dir,
+      etcd_data_dir: dataDir,
+    };
+    return [name, toDict({ tsprov: { host, has: [...parts] } })] as const;
+  });
+  const groups = { tsprov_leaving: ours.map(({ host }) => host.name) };
+  await runBundledPlaybook(open, open.log, { playbook: 'reset.yml', groups, variables: new Map(variables) });
+}

@@ -1,0 +1,46 @@
+import { onEachHost, surveyCluster, type Absences, type SurveyedCluster } from '../cluster/connect.js';
+import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
+import { takeLease } from '../cluster/lease.js';
+import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
+import type { Host, LockingHost } from '../transport/host.js';
+import type { OpenCluster } from './open-cluster.js';
+
+export interface LoggedInHost extends HostSpec {
+  readonly remote: LockingHost;
+}
+
+/** Logs in to every host once it has booted. With the name of a command, it keeps other runs off them too. */
+export async function logIn(
+  open: OpenCluster,
+  command: string | undefined,
+): Promise<Absences & { readonly present: LoggedInHost[] }> {
+  const { hosts } = open.spec;
+  open.emit({ type: 'waiting', pending: `SSH and preflight on ${hosts.length} host${hosts.length === 1 ? '' : 's'}` });
+  const booted = await onEachHost(hosts, async (host) => {
+    const remote = open.run.hostAsRoot(host.name);
+    await waitForCloudInit({ name: host.name, remote }, open);
+    return { ...host, remote };
+  });
+  if (command !== undefined) await takeLease(booted.present, command, open);
+  return booted;
+}
+
+export function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<SurveyedCluster<Host>> {
+  return surveyCluster(spec, (name) => open.run.hostAsRoot(name), open);
+}
+
+/** `logIn`, and a look at each host that answered. */
+export async function reachHosts(open: OpenCluster, command: string | undefined): Promise<SurveyedCluster<Host>> {
+  const booted = await logIn(open, command);
+  const surveyed = await survey(open, withHosts(open.spec, booted.present));
+  return {
+    cluster: surveyed.cluster,
+    absent: [...booted.absent, ...surveyed.absent],
+    findings: [...booted.findings, ...surveyed.findings],
+  };
+}
+
+/** For a command that can do without some hosts: they are still named. */
+export function tolerateAbsences(open: OpenCluster, { findings }: Pick<Absences, 'findings'>): void {
+  open.require(findings.map((found) => ({ ...found, severity: 'warning' })));
+}

@@ -1,0 +1,172 @@
+import { FindingsError, InputError } from '../core/errors.js';
+import { finding, type Finding } from '../core/findings.js';
+import { nearestName } from '../core/nearest.js';
+import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
+import type { WritableCluster } from '../cluster/cluster.js';
+import { departureOf, isMemberOf, noteRemovedNames, readRemovedNames, type Departure } from '../cluster/departure.js';
+import { removeMembers } from '../cluster/etcd/maintenance.js';
+import { observeEtcd } from '../cluster/etcd/observe.js';
+import { nextRemoval } from '../cluster/etcd/removal.js';
+import type { EtcdView, Member } from '../cluster/etcd/view.js';
+import { mustRun } from '../cluster/hosts/write.js';
+import { withApi } from '../cluster/kubernetes/client.js';
+import { deleteNode, drain, isMovable, labelOf, podsOn } from '../cluster/kubernetes/drain.js';
+import { listNodes } from '../cluster/kubernetes/nodes.js';
+import { controllerOf } from '../cluster/kubernetes/objects.js';
+import { listNames, namesOf, withHosts, type HostSpec } from '../cluster/spec/spec.js';
+import { sh } from '../transport/command.js';
+import { converge, withChanges, type ChangingCluster, type ChangingOutcome } from './changing.js';
+import { cleanHosts, foreignHosts, lossesOf, readFootprint, type Footprint } from './clean-hosts.js';
+import { requireConsent } from './consent.js';
+import type { RunOptions } from './open-run.js';
+import { preflight } from './preflight.js';
+import { reachHosts, survey, tolerateAbsences } from './reach.js';
+
+export interface RemoveOptions extends RunOptions {
+  /** Hosts of the inventory, or the names of nodes or members that it no longer lists. */
+  readonly names: readonly string[];
+}
+
+interface Removal {
+  /** Every host that answers. */
+  readonly cluster: WritableCluster;
+  readonly staying: WritableCluster;
+  readonly departures: readonly Departure[];
+  /** Of those that leave and answer. */
+  readonly footprints: readonly Footprint[];
+  readonly withKubernetes: boolean;
+}
+
+/** Takes hosts out of Kubernetes and etcd, brings the others to the cluster without them, and cleans them. */
+export function removeNodes(options: RemoveOptions): Promise<ChangingOutcome> {
+  return withChanges(options, {}, async (open) => {
+    const reached = await reachHosts(open, 'remove-node');
+    const { cluster, absent } = reached;
+    const departures = options.names.map((name) => departureOf(name, cluster.hosts, absent));
+    const stays = (host: HostSpec): boolean => !departures.some(({ name }) => name === host.name);
+    tolerateAbsences(open, reached);
+    const footprints = await Promise.all(cluster.hosts.map(readFootprint));
+    open.require(foreignHosts(footprints));
+    const removal: Removal = {
+      cluster,
+      staying: { ...cluster, ...withHosts(cluster, cluster.hosts.filter(stays)) },
+      departures,
+      footprints: footprints.filter(({ host }) => !stays(host)),
+      withKubernetes: hasKubernetes(cluster),
+    };
+    await requireConsent(options, await foreseeLosses(removal));
+
+    await noteRemovedNames(removal.staying, namesOf(departures));
+    if (removal.withKubernetes) await leaveKubernetes(removal);
+    await leaveEtcd(removal);
+    const othersAbsent = namesOf(absent.filter(stays));
+    if (othersAbsent.length === 0) await convergeTheRest(open, removal);
+    await cleanHosts(open, removal.footprints);
+    open.require(whatIsLeft(removal, othersAbsent));
+  });
+}
+
+const isLeavingIn =
+  ({ departures }: Removal) =>
+  (view: EtcdView) =>
+  (member: Member): boolean =>
+    departures.some((departure) => isMemberOf(departure, view, member));
+
+/** Throws if the removal is unsafe, or a name means nothing. */
+async function foreseeLosses(removal: Removal): Promise<string[]> {
+  const { cluster, staying, departures, withKubernetes } = removal;
+  const view = await observeEtcd(cluster);
+  const step = nextRemoval(view, isLeavingIn(removal)(view));
+  if (step.kind === 'refuse') throw new FindingsError([step.finding]);
+  if (withKubernetes && staying.controlPlanes.length === 0) {
+    const message = 'that would leave no control-plane host that answers';
+    throw new FindingsError([
+      finding({ code: 'unsafe-member-change', message, fix: 'Add another first, or run reset.' }),
+    ]);
+  }
+  const nodes = withKubernetes ? [...(await withApi(staying, listNodes)).keys()] : [];
+  const removedBefore = await readRemovedNames(staying);
+  const losses = departures.map(async (departure) => {
+    const { name, nodeName, host } = departure;
+    const member = view.members!.find((each) => isMemberOf(departure, view, each));
+    if (!host && !member && !nodes.includes(nodeName) && !removedBefore.has(name)) {
+      const nearest = nearestName(name, [...namesOf(cluster.hosts), ...nodes]);
+      const fix = nearest ? `Did you mean ${nearest}?` : 'tsprov status lists them.';
+      throw new InputError(`${name} is no host of the inventory, no node and no member of etcd`, {
+        code: 'host-unknown',
+        fix,
+      });
+    }
+    const pods = nodes.includes(nodeName) ? await withApi(staying, (api) => podsOn(api, nodeName)) : [];
+    const unowned = pods.filter((pod) => isMovable(pod) && !controllerOf(pod)).map(labelOf);
+    return [
+      ...(nodes.includes(nodeName) ? [`evict the pods of ${nodeName}, and delete the node`] : []),
+      ...(unowned.length > 0 ? [`delete ${listNames(unowned)}, which nothing will start again`] : []),
+      ...(member ? [`remove ${name} from etcd`] : []),
+    ];
+  });
+  return [...(await Promise.all(losses)).flat(), ...removal.footprints.flatMap(lossesOf)];
+}
+
+/** Stops a unit for good on a host that leaves, if that answers and has it. */
+async function retire({ cluster, footprints }: Removal, name: string, part: string, unit: string): Promise<void> {
+  const host = cluster.hosts.find((each) => each.name === name);
+  if (!host || !footprints.some((found) => found.host.name === name && found.parts.includes(part))) return;
+  await mustRun(
+    host,
+    `stop ${unit}`,
+    sh`[ ! -e /etc/systemd/system/${unit} ] || systemctl disable --quiet --now ${unit}`,
+  );
+}
+
+function leaveKubernetes(removal: Removal): Promise<void> {
+  const { staying, departures } = removal;
+  return withApi(staying, async (api) => {
+    const nodes = await listNodes(api);
+    for (const { name, nodeName } of departures) {
+      await drain(staying, api, nodeName);
+      // A kubelet that ran on would register the node again at its next start.
+      await retire(removal, name, 'node', 'kubelet.service');
+      await deleteNode(api, nodeName);
+      if (nodes.has(nodeName)) staying.emit({ type: 'changed', message: `drain and delete the node ${nodeName}` });
+    }
+  });
+}
+
+async function leaveEtcd(removal: Removal): Promise<void> {
+  await removeMembers(removal.cluster, isLeavingIn(removal));
+  for (const { name } of removal.departures) await retire(removal, name, 'etcd', 'etcd.service');
+}
+
+/** The API servers' lists of members, the proxies' lists of API servers, and the routes all follow. */
+async function convergeTheRest(open: ChangingCluster, { staying, withKubernetes }: Removal): Promise<void> {
+  const rest = { ...open, spec: staying };
+  await converge(rest, await preflight(rest, await survey(rest), { withKubernetes }));
+}
+
+function whatIsLeft({ departures, footprints }: Removal, othersAbsent: readonly string[]): Finding[] {
+  const warn = (code: string, hosts: readonly string[], message: string, fix: string): Finding[] =>
+    hosts.length > 0 ? [finding({ code, severity: 'warning', hosts, message, fix })] : [];
+  const uncleaned = namesOf(departures).filter((name) => !footprints.some(({ host }) => host.name === name));
+  const listed = namesOf(departures.filter(({ host }) => host));
+  return [
+    ...warn(
+      'removal-incomplete',
+      uncleaned,
+      `${listNames(uncleaned)} could not be cleaned, and may still hold the cluster's keys`,
+      'If the machine comes back, list it and run remove-node again. If others may get at its disk, run certs rotate-ca.',
+    ),
+    ...warn(
+      'removal-incomplete',
+      othersAbsent,
+      `the other hosts were not updated, as ${listNames(othersAbsent)} did not answer`,
+      'Run apply once it does.',
+    ),
+    ...warn(
+      'host-still-listed',
+      listed,
+      `the inventory still lists ${listNames(listed)}`,
+      'Take it out, or the next apply adds it again.',
+    ),
+  ];
+}
