@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-export const selections = ['default', 'unit', 'all', 'vm'] as const;
+export const selections = ['default', 'unit', 'all', 'vm', 'crash'] as const;
 export type Selection = (typeof selections)[number];
 
 export interface Sample {
@@ -10,18 +10,21 @@ export interface Sample {
 
 export const isMainJob = (file: string): boolean => file.startsWith('test/integration/main-job');
 
+const isAlwaysRun = (file: string): boolean => isMainJob(file) || file.startsWith('test/integration/crash-sample');
+
 /** The files of each mocha process: all unit tests share one, and each suite with hosts has its own. */
 export function selectTests(files: readonly string[], selection: Selection, sample: Sample): string[][] {
   const under = (folder: string): string[] => files.filter((file) => file.startsWith(`test/${folder}/`));
-  const unit = files.filter((file) => !/^test\/(integration|vm|bench)\//.test(file));
-  const mainJob = files.filter(isMainJob);
-  const longer = under('integration').filter((file) => !isMainJob(file));
+  const unit = files.filter((file) => !/^test\/(integration|vm|crash|bench)\//.test(file));
+  const always = files.filter(isAlwaysRun);
+  const longer = under('integration').filter((file) => !isAlwaysRun(file));
   const apart = (suites: readonly string[]): string[][] => suites.map((file) => [file]);
   return {
     unit: [unit],
-    default: [unit, ...apart([...mainJob, ...draw(longer, sample)])],
-    all: [unit, ...apart([...mainJob, ...longer])],
+    default: [unit, ...apart([...always, ...draw(longer, sample)])],
+    all: [unit, ...apart([...always, ...longer])],
     vm: apart(under('vm')),
+    crash: apart(under('crash')),
   }[selection];
 }
 

@@ -123,6 +123,7 @@ export const LINKS: readonly Link[] = [
         'resolver-unusable',
         'component-down',
         'image-unavailable',
+        'pod-sandbox-failing',
         'node-not-ready',
         ...HOST_DOWN,
         'partial-bootstrap',

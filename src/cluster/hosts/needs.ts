@@ -29,6 +29,11 @@ export function sysctls({ families }: ClusterSpec): Record<string, string> {
   return {
     'net.ipv4.ip_forward': '1',
     'net.bridge.bridge-nf-call-iptables': '1',
-    ...(families.includes(6) && { 'net.ipv6.conf.all.forwarding': '1', 'net.bridge.bridge-nf-call-ip6tables': '1' }),
+    ...(families.includes(6) && {
+      'net.ipv6.conf.all.forwarding': '1',
+      'net.bridge.bridge-nf-call-ip6tables': '1',
+      // The pod network's interfaces inherit this.
+      'net.ipv6.conf.default.disable_ipv6': '0',
+    }),
   };
 }

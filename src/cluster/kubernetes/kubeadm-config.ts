@@ -32,10 +32,8 @@ export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): o
 function nodeMaskFlags({ settings, families }: PlannedCluster): Record<string, string> {
   const prefixes = { 4: settings.kube_network_node_prefix, 6: settings.kube_network_node_prefix_ipv6 };
   return Object.fromEntries(
-    families.map((family) => [
-      `node-cidr-mask-size${families.length > 1 ? `-ipv${family}` : ''}`,
-      String(prefixes[family]),
-    ]),
+    // kubeadm checks the pod range against this form of the flag alone.
+    families.map((family) => [`node-cidr-mask-size-ipv${family}`, String(prefixes[family])]),
   );
 }
 

@@ -1,17 +1,27 @@
 // For waits on pods: tells when one can no longer become ready by itself.
 import { FindingsError } from '../../core/errors.js';
-import { finding } from '../../core/findings.js';
+import { finding, type Finding } from '../../core/findings.js';
 import type { Cluster } from '../cluster.js';
 import type { KubeClient } from './client.js';
-import { isReady, type PodObject } from './objects.js';
+import { controllerOf, isReady, type PodObject } from './objects.js';
 import { containersOf, crashError, describePod } from './system-pods.js';
 
 const CRASHES_TOLERATED = 1;
+const SANDBOX_FAILURES_TOLERATED = 1;
+/** After about so many events of one pod, the kubelet tries on but hardly reports it any more. */
+const EVENTS_BEFORE_SILENCE = 20;
+const SILENT_PATIENCE_MS = 45_000;
 /** A pod's events are read once it has been waiting this long, and then this often. */
 const EVENTS_EVERY_MS = 3000;
 const PODS_ASKED_ABOUT = 10;
 /** Long enough for nodes that have just become Ready to lose their taints. */
 const UNSCHEDULABLE_PATIENCE_MS = 20_000;
+
+interface Failures {
+  readonly count: number;
+  /** That of the last. */
+  readonly message: string | undefined;
+}
 
 export interface PodEvent {
   readonly message?: string;
@@ -19,15 +29,40 @@ export interface PodEvent {
 }
 
 /** Failed pulls of a pod's own images and of its sandbox's. Only events show the latter, or tell a retry from a failure. */
-export function failedPulls(events: readonly PodEvent[]): { count: number; message: string | undefined } {
-  const failures = events.filter(({ message = '' }) => /failed to (pull|get sandbox) image/i.test(message));
+export function failedPulls(events: readonly PodEvent[]): Failures {
+  return failuresAmong(events, /failed to (pull|get sandbox) image/i);
+}
+
+/** Mostly the pod network's plugin. Only events show these. */
+export function failedSandboxes(events: readonly PodEvent[]): Failures {
+  return failuresAmong(events, /^Failed to create pod sandbox(?!.*sandbox image)/);
+}
+
+function failuresAmong(events: readonly PodEvent[], pattern: RegExp): Failures {
+  const failures = events.filter(({ message = '' }) => pattern.test(message));
   return { count: failures.reduce((sum, { count = 1 }) => sum + count, 0), message: failures.at(-1)?.message };
+}
+
+export function warningsOf(api: KubeClient, { metadata: { name, namespace } }: PodObject): Promise<PodEvent[]> {
+  const selector = encodeURIComponent(`involvedObject.name=${name},type=Warning`);
+  return api.list(`/api/v1/namespaces/${namespace}/events?fieldSelector=${selector}`);
+}
+
+export function sandboxFailure({ metadata, spec }: PodObject, hosts: readonly string[], message: string): Finding {
+  const cause = message.replace(/^.*?desc = (failed to setup network for sandbox "\w+": )?/, '');
+  return finding({
+    code: 'pod-sandbox-failing',
+    hosts,
+    message: `${metadata.name} cannot be started on ${spec.nodeName}: ${cause}`,
+    fix: 'Mend that cause, which lies in the pod network or the container runtime, and run apply again.',
+  });
 }
 
 interface Sighting {
   readonly restarts: Map<string, number>;
   eventsReadAt: number;
   failedPulls?: number;
+  failedSandboxes?: { readonly count: number; readonly at: number };
   unschedulableSince?: number | undefined;
 }
 
@@ -39,15 +74,23 @@ export class PodWatch {
     private readonly api: KubeClient,
   ) {}
 
-  /** Throws once a pod keeps crashing, has failed twice to get an image, or fits on none of the Ready nodes. */
+  /** Throws once a pod keeps crashing, keeps failing to get an image or a sandbox, or fits on none of the Ready nodes. */
   async check(pods: readonly PodObject[], { nodesAreReady = false } = {}): Promise<void> {
     for (const pod of pods.filter((candidate) => !isReady(candidate)).slice(0, PODS_ASKED_ABOUT)) {
       const { name } = pod.metadata;
       const seen = this.sightings.get(name) ?? { restarts: new Map<string, number>(), eventsReadAt: Date.now() };
       this.sightings.set(name, seen);
       await this.checkCrashes(pod, seen);
-      if (pod.spec.nodeName !== undefined) await this.checkImages(pod, seen);
-      else if (nodesAreReady) this.checkScheduling(pod, seen);
+      if (pod.spec.nodeName === undefined) {
+        if (nodesAreReady) this.checkScheduling(pod, seen);
+      } else if (Date.now() - seen.eventsReadAt >= EVENTS_EVERY_MS) {
+        seen.eventsReadAt = Date.now();
+        const events = await warningsOf(this.api, pod);
+        this.checkImages(pod, seen, failedPulls(events));
+        // Until the pod network's own pods are ready, sandboxes fail as a matter of course.
+        const isNetworkUp = pods.every((other) => isReady(other) || controllerOf(other)?.kind !== 'DaemonSet');
+        if (isNetworkUp) this.checkSandbox(pod, seen, failedSandboxes(events));
+      }
     }
   }
 
@@ -64,14 +107,15 @@ export class PodWatch {
     }
   }
 
-  private async checkImages(pod: PodObject, seen: Sighting): Promise<void> {
-    if (Date.now() - seen.eventsReadAt < EVENTS_EVERY_MS) return;
-    seen.eventsReadAt = Date.now();
-    const { name, namespace } = pod.metadata;
-    const selector = encodeURIComponent(`involvedObject.name=${name},type=Warning`);
-    const { count, message } = failedPulls(
-      await this.api.list(`/api/v1/namespaces/${namespace}/events?fieldSelector=${selector}`),
-    );
+  private checkSandbox(pod: PodObject, seen: Sighting, { count, message }: Failures): void {
+    const first = (seen.failedSandboxes ??= { count, at: Date.now() });
+    const isSilenced = count >= EVENTS_BEFORE_SILENCE && Date.now() - first.at > SILENT_PATIENCE_MS;
+    if (isSilenced || count - first.count > SANDBOX_FAILURES_TOLERATED)
+      throw new FindingsError([sandboxFailure(pod, this.hostsOf(pod), message!)]);
+  }
+
+  private checkImages(pod: PodObject, seen: Sighting, { count, message }: Failures): void {
+    const { name } = pod.metadata;
     // Failures from before this wait may have been mended since.
     seen.failedPulls ??= count;
     const isHopeless = containersOf(pod).some(({ state }) =>

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import type { InitialCluster } from '../../../src/cluster/etcd/configuration.js';
 import { nextStep, type Step } from '../../../src/cluster/etcd/next.js';
+import { nextRemoval } from '../../../src/cluster/etcd/removal.js';
 import type { EtcdView, Member } from '../../../src/cluster/etcd/view.js';
 import { bare, healthy, peerUrl } from './views.js';
 
@@ -18,16 +19,17 @@ interface Machine {
 
 /** etcd as its documentation describes it, written apart from the code under test. */
 class World {
-  readonly machines: Machine[] = [];
+  machines: Machine[] = [];
   members: Member[] = [];
   private lastId = 0;
+  private lastMachine = 0;
 
   constructor(size: number) {
     while (this.machines.length < size) this.addMachine();
   }
 
   addMachine() {
-    const n = this.machines.length + 1;
+    const n = ++this.lastMachine;
     this.machines.push({ n, url: peerUrl(n), runs: false, wasReady: false, isStale: true });
   }
 
@@ -49,6 +51,7 @@ class World {
     if (hasQuorum)
       this.members = this.members.map((member) => ({
         ...member,
+        name: member.name || this.machines.flatMap((m) => (m.runs && m.memberId === member.id ? `n${m.n}` : [])).join(),
         hasStarted: member.hasStarted || this.machines.some((m) => m.runs && m.memberId === member.id),
       }));
     const hosts = this.machines.map((machine) => {
@@ -91,10 +94,19 @@ class World {
       this.members = this.members.filter(({ id }) => id !== step.memberId);
     }
     for (const { host, initial } of 'launches' in step ? step.launches : []) {
-      const machine = this.machines[Number(host.slice(1)) - 1]!;
+      const machine = this.machines.find(({ n }) => `n${n}` === host)!;
       machine.initial = initial;
       if (step.kind !== 'record') this.restart(machine);
     }
+  }
+
+  /** One step of `remove-node`, after which the run dies. A machine leaves the inventory with its member. */
+  removeOneOf(leaving: readonly Machine[]) {
+    const step = nextRemoval(this.observe(), ({ id }) => leaving.some(({ memberId }) => memberId === id));
+    if (step.kind !== 'remove') return;
+    this.members = this.members.filter(({ id }) => id !== step.member.id);
+    this.machines = this.machines.filter(({ memberId }) => memberId !== step.member.id);
+    assert.ok(this.hasQuorum, `removing ${step.member.name} cost the quorum`);
   }
 
   private restart(machine: Machine) {
@@ -115,6 +127,8 @@ const FAULTS = {
   crash: (_: World, machine: Machine) => (machine.runs = false),
   'new setting': (world: World) => world.machines.forEach((machine) => (machine.isStale = true)),
   'new host': (world: World) => world.machines.length < 7 && world.addMachine(),
+  removal: (world: World, machine: Machine) => world.removeOneOf([machine]),
+  'removal of two': (world: World, machine: Machine) => world.removeOneOf([machine, world.machines[0]!]),
   'new address': (world: World, machine: Machine) =>
     machine.memberId && Object.assign(machine, { url: `${machine.url}0`, runs: false, isStale: true }),
   // Only while the others could form a quorum and have been told that the cluster exists: past that, nothing helps.
@@ -124,9 +138,9 @@ const FAULTS = {
     );
     if (keepers.length <= world.voters.length / 2 || keepers.some(({ initial }) => initial?.state !== 'existing'))
       return;
-    // With neither its data nor its address left, nothing ties a host to its member: that is refused, as a table shows.
-    if (!world.members.some((member) => member.peerUrl === machine.url)) return;
     world.observe();
+    // Without its data, a host is tied to its member by its address or its name.
+    if (!world.members.some(({ peerUrl: url, name }) => url === machine.url || name === `n${machine.n}`)) return;
     Object.assign(machine, { runs: false, isStale: true, memberId: undefined, initial: undefined });
   },
 };
@@ -165,6 +179,6 @@ describe("etcd's steps through random histories", () => {
         );
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 2000 });
+    fc.assert(property, { seed: 1, numRuns: 3000 });
   });
 });

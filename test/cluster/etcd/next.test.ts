@@ -22,6 +22,29 @@ describe("etcd's next step", () => {
   const cases: [string, EtcdView, string][] = [
     ['bare hosts', view([bare(1), bare(2), bare(3)]), 'bootstrap n1,n2,n3 as new'],
     ['a healthy cluster', view(three, [1, 2, 3]), 'done'],
+    [
+      'a new version',
+      view(
+        [1, 2, 3].map((n) => healthy(n, { upgrade: '3.6.0' })),
+        [1, 2, 3],
+      ),
+      'restart n2 as existing',
+    ],
+    [
+      'a change outside the limit',
+      view([healthy(1), healthy(2, { ...changed, isHeld: true }), healthy(3)], [1, 2, 3]),
+      'done',
+    ],
+    [
+      'a join while a member outside the limit is down',
+      view([healthy(1), healthy(2), stopped(3, { isHeld: true }), bare(4)], [1, 2, 3]),
+      'refuse limit-too-narrow n3',
+    ],
+    [
+      'a host that was rebuilt at another address',
+      view([healthy(1), healthy(2), bare(3, { peerUrl: peerUrl(9) })], [1, 2, 3]),
+      'remove-lost n3',
+    ],
     ['a first start that was cut short', view([starting(1, founding), bare(2), bare(3)]), 'start n2,n3 as new'],
     [
       'a first start that is not recorded',

@@ -28,6 +28,11 @@ export const kubernetesCodes: CodeTable = {
       "A node's pods cannot leave it: a disruption budget forbids it, or they did not end within `drain_timeout`.",
     fix: 'Add a replica or loosen the budget, and run the same command again.',
   },
+  'pod-sandbox-failing': {
+    meaning:
+      "A system pod gets no sandbox, mostly because the pod network's plugin fails. The message is the runtime's.",
+    fix: 'Mend that cause and run `apply`.',
+  },
   'node-unlisted': {
     meaning: 'A warning: Kubernetes has a node that the inventory does not list. It is left alone.',
     fix: 'List its host again, or take it out with `remove-node`.',

@@ -5,6 +5,7 @@ import type { KubeClient } from '../../kubernetes/client.js';
 import { dnsPods, probeDns } from '../../kubernetes/health.js';
 import { DNS_LABELS } from '../../kubernetes/network/coredns.js';
 import { isReady, readyCondition, type NodeObject, type PodObject } from '../../kubernetes/objects.js';
+import { failedSandboxes, sandboxFailure, warningsOf } from '../../kubernetes/pod-watch.js';
 import { containersOf, crashError, describePod } from '../../kubernetes/system-pods.js';
 import { listNames, withHosts, type HostSpec } from '../../spec/spec.js';
 
@@ -43,6 +44,10 @@ export async function podFindings(cluster: Cluster, api: KubeClient, pods: reado
       if (hosts.length === 0) return [];
       const crashing = waitingFor(/CrashLoop/);
       if (crashing) return (await crashError(api, pod, crashing, hosts)).findings;
+      if (waitingFor(/ContainerCreating/)) {
+        const { message } = failedSandboxes(await warningsOf(api, pod));
+        return message ? [sandboxFailure(pod, hosts, message)] : [];
+      }
       const fix = 'Give the nodes a route to the registry, name a mirror, or list the image in tsprov_image_archives.';
       return waitingFor(/Image/) ? [finding({ code: 'image-unavailable', hosts, message: describePod(pod), fix })] : [];
     });

@@ -5,7 +5,7 @@ import { diskSpeedCheck } from '../../../../src/cluster/checks/host/disk-speed.j
 import { folderCheck } from '../../../../src/cluster/checks/host/folders.js';
 import { kernelModuleCheck } from '../../../../src/cluster/checks/host/kernel-modules.js';
 import { nameCheck } from '../../../../src/cluster/checks/host/names.js';
-import { ownershipCheck, versionCheck } from '../../../../src/cluster/checks/host/ownership.js';
+import { ownershipCheck } from '../../../../src/cluster/checks/host/ownership.js';
 import { portCheck } from '../../../../src/cluster/checks/host/ports.js';
 import { sizeCheck } from '../../../../src/cluster/checks/host/size.js';
 import { swapCheck } from '../../../../src/cluster/checks/host/swap.js';
@@ -143,11 +143,6 @@ table(
 table(ownershipCheck, [
   ["another tool's cluster", { installed: FOREIGN }, 'error cluster-not-ours'],
   ['the same for doctor', { installed: FOREIGN }, undefined, DOCTOR],
-]);
-
-table(versionCheck, [
-  ['another minor release', { installed: { ...INSTALLED, etcdVersion: '1.6.24' } }, 'error version-change-unsafe'],
-  ['another patch release', { installed: { ...INSTALLED, etcdVersion: '1.7.2' } }, undefined],
 ]);
 
 const commands = new Set(['bash', 'ip']);

@@ -1,0 +1,38 @@
+import assert from 'node:assert/strict';
+import { covers, type Budget } from '../../../src/cluster/kubernetes/drain.js';
+import { upgradeBatches } from '../../../src/cluster/kubernetes/kubelet-upgrade.js';
+
+describe('whether a disruption budget covers a pod', () => {
+  const pod = {
+    metadata: { name: 'p', namespace: 'a', labels: { app: 'web' } },
+    spec: {},
+    status: { phase: 'Running' },
+  };
+  const expression = (key: string, operator: string, ...values: string[]) => ({
+    matchExpressions: [{ key, operator, values }],
+  });
+  const cases: [selector: object | undefined, expected: boolean, namespace?: string][] = [
+    [undefined, false],
+    [{}, true],
+    [{}, false, 'b'],
+    [{ matchLabels: { app: 'web' } }, true],
+    [{ matchLabels: { app: 'web', tier: 'front' } }, false],
+    [expression('app', 'In', 'db', 'web'), true],
+    [expression('app', 'NotIn', 'web'), false],
+    [expression('tier', 'NotIn', 'web'), true],
+    [expression('constructor', 'Exists'), false],
+    [expression('app', 'DoesNotExist'), false],
+  ];
+  for (const [selector, expected, namespace = 'a'] of cases) {
+    const budget = { metadata: { name: 'b', namespace }, spec: { selector } } as Budget;
+    it(`${JSON.stringify(selector)} in ${namespace}`, () => assert.equal(covers(budget, pod), expected));
+  }
+});
+
+describe('the order of an upgrade', () => {
+  it('takes control-plane hosts and one worker alone, and then a fifth of the nodes at a time', () => {
+    const hosts = [...'wwcwwwwcww'].map((role) => ({ role, isControlPlane: role === 'c' }));
+    const batches = upgradeBatches(hosts, 10).map((batch) => batch.map(({ role }) => role).join(''));
+    assert.deepEqual(batches, ['c', 'c', 'w', 'ww', 'ww', 'ww', 'w']);
+  });
+});

@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import { readFile, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { etcdctl, eventually, onEveryHost } from '../support/cluster.js';
+import { useOperator, warned } from '../support/day-two.js';
+import { useLab } from '../support/lab.js';
+import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
+
+describe('snapshots of etcd', function () {
+  this.timeout(180_000);
+  this.bail(true);
+  const lab = useLab({ kind: 'systemd', nodes: 4 });
+  const operator = useOperator(lab);
+  const restore = (file: string, ...more: string[]) => operator().command('etcd', 'restore', file, ...more);
+  const revision = async () => JSON.parse(await etcdctl(lab(), 'node1', 'get health -w json')).header.revision;
+
+  before(async () => {
+    operator().list({ etcd: [1, 2, 3] });
+    await mustSucceed(operator().apply());
+  });
+
+  it('are private, are not overwritten unasked, and are refused when damaged', async () => {
+    const file = join(lab().dir, 'backups/first.db');
+    const snapshot = operator().command('etcd', 'snapshot', file);
+    await mustSucceed(snapshot);
+    assert.equal((await stat(file)).mode & 0o777, 0o600);
+    assert.deepEqual(blamed(await tsprovJson(snapshot)), ['confirmation-required']);
+    assert.deepEqual(blamed(await tsprovJson(restore(file))), ['confirmation-required']);
+    assert.deepEqual(blamed(await tsprovJson(operator().command('etcd', 'snapshot', join(file, 'x')))), [
+      'file-unwritable',
+    ]);
+    const bytes = await readFile(file);
+    bytes[9000]! ^= 1;
+    await writeFile(file, bytes);
+    assert.deepEqual(blamed(await tsprovJson(restore(file, '--yes'))), ['snapshot-invalid']);
+    await operator().assertSettled();
+  });
+
+  it('undo later writes, keep the old data, and never let the revision go back', async () => {
+    await operator().restoring(async (file) => {
+      for (const _ of [1, 2]) {
+        await etcdctl(lab(), 'node1', 'put later yes');
+        const before = await revision();
+        await mustSucceed(restore(file, '--yes'));
+        assert.ok((await revision()) > before);
+        assert.equal(await etcdctl(lab(), 'node2', 'get later'), '');
+      }
+    });
+    assert.equal(await lab().output('node3', 'ls /var/lib/etcd/member.before-*/snap/db | wc -l'), '2');
+  });
+
+  it('come from the last survivor, and bring back a cluster that has lost its quorum', async () => {
+    await operator().restoring(async (file) => {
+      for (const host of ['node1', 'node2']) await lab().output(host, 'systemctl stop etcd; rm -r /var/lib/etcd');
+      const late = await mustSucceed(operator().command('etcd', 'snapshot', file, '--yes'));
+      assert.match(JSON.stringify(late.findings), /the snapshot from node3 may lack the last writes/);
+      assert.ok(blamed(await tsprovJson(operator().apply())).includes('quorum-lost node1,node2'));
+      await mustSucceed(restore(file, '--yes'));
+    });
+  });
+
+  it('bring back a cluster that has lost all its data', async () => {
+    await operator().restoring(async (file) => {
+      await onEveryHost(lab(), 'systemctl stop etcd; rm -rf /var/lib/etcd');
+      await mustSucceed(restore(file, '--yes'));
+    });
+  });
+
+  it('are saved by a timer, which keeps the newest', async () => {
+    operator().set('timer', { tsprov_etcd_snapshot_schedule: '*:*:0/2', tsprov_etcd_snapshot_keep: 2 });
+    await operator().withoutLoss(() => mustSucceed(operator().apply()));
+    const saved = async () => (await lab().output('node2', 'ls /var/backups/etcd-snapshots/*.db')).split('\n');
+    const [first] = await eventually(saved, 20);
+    await eventually(async () => assert.ok(!(await saved()).includes(first!)), 30);
+    operator().set('timer');
+    await mustSucceed(operator().apply());
+    assert.equal(await lab().output('node2', 'systemctl list-timers --no-legend etcd-*'), '');
+    await eventually(async () => assert.equal((await saved()).length, 2), 10);
+    await lab().output('node2', `/usr/local/bin/etcdutl snapshot restore --data-dir /tmp/try ${(await saved())[0]}`);
+  });
+
+  it('shrink by defragmenting, which also ends the alarm of a full database', async () => {
+    operator().set('quota', { etcd_quota_backend_bytes: 4 * 2 ** 20 });
+    await operator().withoutLoss(async () => {
+      await mustSucceed(operator().apply());
+      await lab().output('node1', 'while head -c 900000 /dev/zero | /usr/local/bin/etcdctl.sh put big; do :; done');
+      assert.match(await etcdctl(lab(), 'node1', 'alarm list'), /NOSPACE/);
+      const { progress } = await mustSucceed(operator().command('etcd', 'defrag'));
+      assert.equal(progress.match(/defragment etcd on/g)?.length, 3);
+      assert.equal(await etcdctl(lab(), 'node1', 'alarm list'), '');
+    });
+  });
+
+  it('rebuild the cluster on a new machine under the exported CA, also when a member is down', async () => {
+    const folder = join(lab().dir, 'exported pki');
+    const authority = await lab().output('node1', 'cat /etc/ssl/etcd/ssl/ca.pem');
+    await operator().restoring(async (file) => {
+      await lab().stop('node2', { force: true });
+      assert.deepEqual(warned(await mustSucceed(operator().command('certs', 'export', folder)), 'ssh-unreachable'), [
+        'node2',
+      ]);
+      await Promise.all(['node1', 'node3'].map((host) => lab().stop(host, { force: true })));
+      operator().list({ etcd: [4] });
+      operator().set('pki', { tsprov_pki_dir: folder });
+      await mustSucceed(restore(file, '--yes'));
+    });
+    assert.equal(await lab().output('node4', 'cat /etc/ssl/etcd/ssl/ca.pem'), authority);
+    assert.equal((await stat(join(folder, 'etcd/ca-key.pem'))).mode & 0o777, 0o600);
+  });
+});
