@@ -1,18 +1,22 @@
 import { resolve } from 'node:path';
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { AnsibleConfig } from '../core/ansible-config.js';
 import { InputError } from '../core/errors.js';
+import type { Finding } from '../core/findings.js';
 import type { EventSink } from '../engine/events.js';
 import type { PlaybookOptions } from '../engine/run.js';
+import { causesOf } from '../operations/failure-findings.js';
 import { openRun, type OpenRun } from '../operations/open-run.js';
 import { FILE_MISSING } from '../playbook/loader.js';
 import { Screen } from '../report/ansible/screen.js';
 import { describeError, printError } from '../report/errors.js';
 import { addRunOptions, positiveNumber, runOptionsFrom, type RunFlags } from './common-options.js';
 import { interruptSignal } from './interrupt.js';
+import { newCommand } from './new-command.js';
+import { RunOutputs, STDOUT, type OutputFlags } from './run-outputs.js';
 import { collect } from './vault-options.js';
 
-export interface AnsibleFlags extends RunFlags {
+export interface AnsibleFlags extends RunFlags, OutputFlags {
   readonly limit?: string;
   readonly forks?: number;
   readonly check?: boolean;
@@ -22,16 +26,14 @@ export interface AnsibleFlags extends RunFlags {
   readonly flushCache?: boolean;
 }
 
-export const EXIT = { error: 1, badUsage: 2, unparsable: 4, badOptions: 5, interrupted: 99 } as const;
+export const EXIT = { error: 1, unparsable: 4, badOptions: 5, interrupted: 99 } as const;
 
 /** The codes of errors that are not the fault of a file's syntax. */
 const WELL_FORMED = new Set([FILE_MISSING, 'limit-empty', 'handler-missing']);
 
 /** A command with the flags that `ansible` and `ansible-playbook` share. */
-export function ansibleCommand(name: string, description: string): Command {
-  const command = new Command(name)
-    .description(description)
-    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badUsage))
+export function ansibleCommand(name: string, description: string, ...examples: string[]): Command {
+  const command = newCommand(name, description, ...examples)
     .option('-l, --limit <pattern>', 'run on these hosts only')
     .option('-f, --forks <count>', 'how many hosts work at once', positiveNumber)
     .option('-C, --check', 'change nothing, and tell what would change')
@@ -56,24 +58,27 @@ export async function withRun(
   const options = await runOptionsFrom(flags);
   const given = (flags.modulePath ?? []).flatMap((folders) => folders.split(':'));
   const library = [...given.map((folder) => resolve(folder)), ...options.config.library];
-  const screen = new Screen(process, options.config);
+  const outputs = new RunOutputs('tsprov playbook', flags);
+  const stdout = flags.events === STDOUT ? process.stderr : process.stdout;
+  const screen = new Screen({ stdout, stderr: process.stderr }, options.config);
   const signal = interruptSignal();
-  const opened = await openRun({
-    ...options,
-    config: { ...options.config, library },
-    signal,
-    emit: report(screen, options.config),
-  });
+  const emit = report(screen, options.config);
+  let opened: OpenRun | undefined;
+  let exitCode: number;
+  let findings: readonly Finding[] = [];
   try {
-    const exitCode = await work(opened, screen);
+    opened = await openRun(outputs.watch({ ...options, config: { ...options.config, library }, signal, emit }));
+    exitCode = await work(opened, screen);
     signal.throwIfAborted();
-    return exitCode;
   } catch (error) {
     printError(signal.aborted ? ' [ERROR]: User interrupted execution' : describeError(error));
-    return signal.aborted ? EXIT.interrupted : exitCodeOf(error);
+    exitCode = signal.aborted ? EXIT.interrupted : opened ? exitCodeOf(error) : EXIT.error;
+    findings = causesOf(error, signal);
   } finally {
-    await opened.run.close();
+    await opened?.run.close();
   }
+  const isWritten = outputs.finish({ ok: exitCode === 0, findings }, stdout);
+  return exitCode || (isWritten ? 0 : EXIT.error);
 }
 
 function exitCodeOf(error: unknown): number {

@@ -14,7 +14,7 @@ const list: ClusterCommand<object, CertificatesOutcome> = {
   summary: 'Show every certificate on the hosts, and when it ends.',
   example: 'tsprov certs list -i hosts.yaml',
   run: listCertificates,
-  describe: ({ certificates }, paint) => formatCertificates(certificates, paint),
+  describe: ({ certificates }, paint, width) => formatCertificates(certificates, paint, width),
   conclude: () => [],
 };
 

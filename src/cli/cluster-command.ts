@@ -2,17 +2,19 @@ import { Command, CommanderError } from 'commander';
 import { findingsOf } from '../cluster/checks/check.js';
 import type { Outcome } from '../operations/open-cluster.js';
 import type { RunOptions } from '../operations/open-run.js';
+import type { PlannedChange } from '../operations/plan/change-log.js';
 import { formatFindings } from '../report/cluster/findings.js';
 import { progressView } from '../report/cluster/progress.js';
-import { painterFor, type Paint } from '../report/cluster/style.js';
+import { painterFor, widthOf, type Paint } from '../report/cluster/style.js';
 import { addRunOptions, runOptionsFrom, type RunFlags } from './common-options.js';
 import { confirmAtTerminal } from './confirm.js';
 import type { Subcommand } from './dispatch.js';
 import { interruptSignal } from './interrupt.js';
+import { addOutputOptions, RunOutputs, STDOUT, type OutputFlags } from './run-outputs.js';
 
 export const EXIT = { ok: 0, findings: 1, usage: 2, interrupted: 130 } as const;
 
-export interface ClusterFlags extends RunFlags {
+export interface ClusterFlags extends RunFlags, OutputFlags {
   readonly json?: boolean;
   readonly yes?: boolean;
 }
@@ -26,7 +28,11 @@ export interface ClusterCommand<Flags, Result extends Outcome> {
   /** `words` are the arguments that `addFlags` has declared. */
   run(options: RunOptions, flags: Flags, words: string[]): Promise<Result>;
   /** The lines above the findings. */
-  describe?(outcome: Result, paint: Paint): string[];
+  describe?(outcome: Result, paint: Paint, width: number): string[];
+  /** For the HTML page of a command that only says what would change. */
+  planned?(outcome: Result): readonly PlannedChange[];
+  /** Whether the command writes this `--report` file itself, in the place of the HTML page. */
+  writesReport?(file: string): boolean;
   /** The last lines, below the findings. */
   conclude(outcome: Result, paint: Paint, elapsedMs: number): string[];
   /** For an outcome that is ok; 0 by default. */
@@ -40,38 +46,46 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
 ): Promise<number> {
   const command = new Command(`tsprov ${definition.name}`).description(definition.summary).exitOverride();
   definition.addFlags?.(command);
-  addRunOptions(command)
+  addOutputOptions(addRunOptions(command))
     .option('--json', 'print one JSON object; progress goes to stderr')
     .option('--yes', 'answer yes to every question')
     .addHelpText('after', `\nExample:\n  ${definition.example}`);
   try {
     command.parse(argv, { from: 'user' });
+    const { json, events } = command.opts<ClusterFlags>();
+    if (json && events === STDOUT) command.error('error: --json and --events - both need stdout; give --events a file');
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
     throw error;
   }
   const flags = command.opts() as ClusterFlags & Flags;
+  const screen = flags.json || flags.events === STDOUT ? process.stderr : process.stdout;
+  const report = flags.report !== undefined && definition.writesReport?.(flags.report) ? undefined : flags.report;
   let options: RunOptions;
+  let outputs: RunOutputs | undefined;
   try {
-    options = await runOptionsFrom(flags);
+    outputs = new RunOutputs(command.name(), { ...flags, report });
+    const given = await runOptionsFrom(flags);
+    // Diffs cost extra reads, so they are made only for the page.
+    options = { ...given, config: { ...given.config, diffAlways: given.config.diffAlways || report !== undefined } };
   } catch (error) {
-    const findings = findingsOf(error);
-    print(
-      flags.json
-        ? [JSON.stringify({ ok: false, findings }, null, 2)]
-        : formatFindings(findings, painterFor(process.stdout)),
-    );
+    const refusal = { ok: false, findings: findingsOf(error) };
+    outputs?.finish(refusal, screen);
+    if (flags.json) printJson(refusal);
+    else print(formatFindings(refusal.findings, painterFor(screen)), screen);
     return EXIT.findings;
   }
   const signal = interruptSignal();
-  const progress = await progressView(flags.json ? process.stderr : process.stdout);
+  const progress = await progressView(screen);
   const ask: RunOptions['confirm'] = (losses) => progress.pause(() => confirmAtTerminal(losses, signal));
   const confirm = flags.yes ? () => true : process.stdin.isTTY ? ask : undefined;
   const outcome = await definition
-    .run({ ...options, emit: progress.show, signal, confirm }, flags, command.args)
+    .run(outputs.watch({ ...options, emit: progress.show, signal, confirm }), flags, command.args)
     .finally(() => progress.end());
-  print(flags.json ? [JSON.stringify(outcome, null, 2)] : outcomeLines(definition, outcome));
-  if (outcome.ok) return definition.exitCode?.(outcome, flags) ?? EXIT.ok;
+  if (flags.json) printJson(outcome);
+  else print(outcomeLines(definition, outcome, screen), screen);
+  const isWritten = outputs.finish(outcome, screen, definition.planned?.(outcome));
+  if (outcome.ok && isWritten) return definition.exitCode?.(outcome, flags) ?? EXIT.ok;
   return signal.aborted ? EXIT.interrupted : EXIT.findings;
 }
 
@@ -80,16 +94,24 @@ export function asSubcommand<Flags, Result extends Outcome>(definition: ClusterC
   return { summary: definition.summary, load: () => Promise.resolve({ main }) };
 }
 
-function outcomeLines<Result extends Outcome>(definition: ClusterCommand<never, Result>, outcome: Result): string[] {
-  const paint = painterFor(process.stdout);
+function outcomeLines<Result extends Outcome>(
+  definition: ClusterCommand<never, Result>,
+  outcome: Result,
+  screen: NodeJS.WriteStream,
+): string[] {
+  const paint = painterFor(screen);
   const parts = [
-    definition.describe?.(outcome, paint) ?? [],
+    definition.describe?.(outcome, paint, widthOf(screen)) ?? [],
     formatFindings(outcome.findings, paint),
     definition.conclude(outcome, paint, performance.now()),
   ];
   return parts.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines));
 }
 
-function print(lines: readonly string[]): void {
-  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+function printJson(outcome: Outcome): void {
+  print([JSON.stringify(outcome, null, 2)], process.stdout);
+}
+
+function print(lines: readonly string[], stream: NodeJS.WriteStream): void {
+  stream.write(lines.map((line) => `${line}\n`).join(''));
 }

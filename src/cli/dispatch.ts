@@ -8,7 +8,7 @@ export interface Subcommand {
 
 export type Subcommands = Readonly<Record<string, Subcommand>>;
 
-const BAD_USAGE = 2;
+export const BAD_USAGE = 2;
 
 function usage(program: string, commands: Subcommands): string {
   const width = Math.max(...Object.keys(commands).map((name) => name.length));

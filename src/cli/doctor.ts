@@ -2,6 +2,8 @@ import { doctor, type DoctorOutcome } from '../operations/doctor.js';
 import { formatVerdict } from '../report/cluster/verdict.js';
 import { runClusterCommand } from './cluster-command.js';
 
+const isArchive = (file: string): boolean => !/\.html?$/i.test(file);
+
 export function main(argv: string[]): Promise<number> {
   return runClusterCommand<{ tags?: string; report?: string }, DoctorOutcome>(
     {
@@ -11,9 +13,14 @@ export function main(argv: string[]): Promise<number> {
       addFlags: (command) =>
         command
           .option('-t, --tags <tags>', '"etcd" leaves out what only Kubernetes needs of the hosts')
-          .option('--report <file>', 'write a support archive (.tar.gz) with secrets removed'),
+          .option('--report <file>', 'write a support archive (.tar.gz) with secrets removed, or a page (.html)'),
+      writesReport: isArchive,
       run: (options, { tags, report }) =>
-        doctor({ ...options, report, tags: tags?.split(',').map((tag) => tag.trim()) }),
+        doctor({
+          ...options,
+          report: report !== undefined && isArchive(report) ? report : undefined,
+          tags: tags?.split(',').map((tag) => tag.trim()),
+        }),
       conclude: ({ findings, report }, paint) => [
         formatVerdict(findings, paint),
         ...(report ? [`report: ${report}`] : []),

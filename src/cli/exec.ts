@@ -24,7 +24,12 @@ interface ExecFlags extends AnsibleFlags {
 }
 
 function execCommand(): Command {
-  return ansibleCommand('tsprov exec', 'Run one module on some hosts, as ansible does')
+  return ansibleCommand(
+    'tsprov exec',
+    'Run one module on some hosts, as ansible does',
+    'tsprov exec -i hosts.yaml all -m ping',
+    "tsprov exec -i hosts.yaml etcd -b -a 'systemctl is-active etcd'",
+  )
     .argument('<pattern>', 'the hosts')
     .option('-m, --module-name <name>', 'the module (default: command)')
     .option('-a, --args <arguments>', "the module's arguments, as name=value or JSON")

@@ -9,6 +9,7 @@ import { InventoryListing } from '../inventory/listing.js';
 import { loadInventory } from '../inventory/load.js';
 import { readExtraVariables } from '../playbook/extra-variables.js';
 import { replaceFile } from '../values/vault/files.js';
+import { examples } from './new-command.js';
 import { addVaultOptions, collect, vaultSecretsFrom, type VaultFlags } from './vault-options.js';
 
 interface InventoryFlags extends VaultFlags {
@@ -32,6 +33,10 @@ const BAD_OPTIONS = { exitCode: 5 };
 function inventoryCommand(): Command {
   const command = new Command('tsprov inventory')
     .description('Show an inventory, as ansible-inventory does')
+    .addHelpText(
+      'after',
+      examples('tsprov inventory -i hosts.yaml --graph', 'tsprov inventory -i hosts.yaml --host node1'),
+    )
     .argument('[group]', 'the group at the top of --graph', 'all')
     .option('-i, --inventory <source>', 'a file, a folder, a script or a comma-separated list of hosts', collect)
     .addOption(new Option('--inventory-file <source>').argParser(collect).hideHelp())

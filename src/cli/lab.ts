@@ -7,6 +7,8 @@ import { hostKinds, labDirectory, unknownHost, type HostKind } from '../lab/opti
 import { requirePrograms } from '../lab/programs.js';
 import { requireRecord } from '../lab/record.js';
 import { quote } from '../transport/command.js';
+import type { LabRunFlags } from './lab-run.js';
+import { examples } from './new-command.js';
 
 interface UpFlags {
   readonly dir: string;
@@ -87,6 +89,15 @@ function append(item: string, items: string[] = []): string[] {
 export async function main(argv: string[]): Promise<number> {
   let exitCode = 0;
   const lab = new Command('tsprov lab').description('Throwaway hosts in containers.');
+  lab.addHelpText(
+    'afterAll',
+    examples(
+      'tsprov lab up --nodes 3 --dir lab',
+      'tsprov lab ssh --dir lab node2',
+      'tsprov lab down --dir lab',
+      'tsprov lab run --load-image app:test -- npm test',
+    ),
+  );
   const subcommand = (name: string, description: string): Command =>
     lab.command(name).description(description).option('--dir <folder>', "the lab's inventory and keys", 'lab');
 
@@ -106,6 +117,18 @@ export async function main(argv: string[]): Promise<number> {
     .argument('[host]', 'the host', 'node1')
     .argument('[command...]', 'the command; put -- before one that has options')
     .action(async (host, command, { dir }) => void (exitCode = await ssh(dir, host, command)));
+  lab
+    .command('run')
+    .description('build a test cluster, run a program beside it, and remove it')
+    .argument('<program...>', 'the program and its arguments; put -- before it')
+    .option('--nodes <count>', 'how many hosts', wholeNumber, 3)
+    .option('--etcd-only', 'etcd on every host, and no Kubernetes')
+    .option('--load-image <name>', "copy an image of this machine's Docker into the nodes (repeatable)", append)
+    .option('--kube-version <version>', 'the Kubernetes to install')
+    .option('--etcd-version <version>', 'the etcd to install')
+    .action(async (program: string[], flags: LabRunFlags) => {
+      exitCode = await (await import('./lab-run.js')).runWithLab(program, flags);
+    });
 
   await lab.parseAsync(argv, { from: 'user' });
   return exitCode;

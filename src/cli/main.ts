@@ -4,6 +4,7 @@ import { describeError, printError } from '../report/errors.js';
 import { dispatch, type Subcommands } from './dispatch.js';
 
 const COMMANDS: Subcommands = {
+  init: { summary: 'write an inventory from a list of addresses', load: () => import('./init.js') },
   apply: { summary: 'bring the cluster to what the inventory describes', load: () => import('./apply.js') },
   validate: { summary: 'check the inventory and show the address plan, offline', load: () => import('./validate.js') },
   plan: { summary: 'show what apply would change', load: () => import('./plan.js') },
@@ -19,6 +20,9 @@ const COMMANDS: Subcommands = {
   exec: { summary: 'run one module on some hosts, as ansible does', load: () => import('./exec.js') },
   vault: { summary: 'encrypt and decrypt files, as ansible-vault does', load: () => import('./vault.js') },
   lab: { summary: 'start and remove throwaway hosts', load: () => import('./lab.js') },
+  graph: { summary: 'print the plays and what each waits for', load: () => import('./graph.js') },
+  schema: { summary: 'print a JSON Schema of the variables', load: () => import('./schema.js') },
+  completion: { summary: 'print a completion script for a shell', load: () => import('./completion.js') },
 };
 
 function version(): string {

@@ -17,6 +17,7 @@ export function main(argv: string[]): Promise<number> {
           .option('--exit-code', `exit with ${EXIT_DRIFT} if apply would change something`),
       run: (options, { tags, limit }) => plan({ ...options, limit, tags: tags?.split(',').map((tag) => tag.trim()) }),
       describe: ({ changes }, paint) => formatPlan(changes, paint),
+      planned: ({ changes }) => changes,
       conclude({ ok, changed }, paint) {
         if (!ok) return [`${paint('red', 'The plan is incomplete')}; nothing was changed.`];
         if (changed === 0) return [`${paint('green', 'No changes')}: the hosts are as the inventory describes.`];

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { listPlaybook } from '../report/ansible/listing.js';
 import { PlaybookReport } from '../report/ansible/playbook-report.js';
 import { ansibleCommand, playbookOptionsFrom, withRun, type AnsibleFlags } from './ansible-command.js';
+import { addOutputOptions } from './run-outputs.js';
 import { collect } from './vault-options.js';
 
 interface PlaybookFlags extends AnsibleFlags {
@@ -15,7 +16,12 @@ interface PlaybookFlags extends AnsibleFlags {
 }
 
 function playbookCommand(): Command {
-  return ansibleCommand('tsprov playbook', 'Run playbooks, as ansible-playbook does')
+  const command = ansibleCommand(
+    'tsprov playbook',
+    'Run playbooks, as ansible-playbook does',
+    'tsprov playbook -i hosts.yaml site.yml --check --diff',
+    'tsprov playbook -i hosts.yaml site.yml --diff --report run.html',
+  )
     .argument('<playbook...>', 'the playbooks, in order')
     .option('-t, --tags <tags>', 'run only the tasks that have these tags', collect)
     .option('--skip-tags <tags>', 'leave out the tasks that have these tags', collect)
@@ -24,6 +30,7 @@ function playbookCommand(): Command {
     .option('--syntax-check', 'read the playbooks, and run nothing')
     .option('--list-tasks', 'list the tasks, and run nothing')
     .option('--list-tags', 'list the tags, and run nothing');
+  return addOutputOptions(command);
 }
 
 function tagList(configured: readonly string[], flags: readonly string[] = []): string[] {

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { loadAnsibleConfig } from '../core/ansible-config.js';
+import { examples } from './new-command.js';
 import { addVaultOptions, collect } from './vault-options.js';
 import { VaultActions, type VaultCommandFlags } from './vault/actions.js';
 
@@ -8,6 +9,13 @@ const ENCRYPT_ID = ['--encrypt-vault-id <label>', 'the password to encrypt with,
 
 export async function main(argv: string[]): Promise<number> {
   const vault = new Command('tsprov vault').description('Encrypt and decrypt files and values, as ansible-vault does');
+  vault.addHelpText(
+    'afterAll',
+    examples(
+      'tsprov vault encrypt group_vars/all/secrets.yml',
+      'tsprov vault encrypt_string --prompt --vault-password-file ~/.vault',
+    ),
+  );
   const subcommand = (
     usage: string,
     summary: string,

@@ -26,6 +26,7 @@ export function createRunState(setup: RunSetup): RunState {
     templates: {
       plugins: setup.plugins,
       warn,
+      onVariable: setup.onVariable,
       extensions: config.jinja2Extensions,
       ansibleManaged: config.ansibleManaged,
     },

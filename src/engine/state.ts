@@ -24,6 +24,7 @@ export interface RunSetup {
   readonly password: string | undefined;
   readonly becomePassword: string | undefined;
   readonly ask: Ask | undefined;
+  readonly onVariable?: TemplateEnvironment['onVariable'];
   readonly emit: EventSink;
   readonly signal: AbortSignal;
 }

@@ -10,7 +10,15 @@ import type { HostComment, InventoryGroup, InventoryHost } from './members.js';
 import { matchHosts, readLimit, splitPattern } from './patterns.js';
 import { VariableFolders } from './variable-folders.js';
 
+/** An inventory that a program has made, in the shape of a YAML one. */
+export interface InlineInventory {
+  readonly json: string;
+  /** Stands in for the folder of an inventory file. */
+  readonly directory: string | undefined;
+}
+
 export interface InventoryOptions {
+  readonly inline?: InlineInventory | undefined;
   readonly config: AnsibleConfig;
   readonly vault: VaultSecrets;
   /** Receives each warning once, as it arises. */

@@ -4,8 +4,8 @@ import { expandPath } from '../core/config/setting.js';
 import { InputError } from '../core/errors.js';
 import { unparsable } from './errors.js';
 import { parseHostAddress } from './host-names.js';
-import { Inventory, type InventoryOptions } from './inventory.js';
-import { readInventoryFile } from './sources/file.js';
+import { Inventory, type InlineInventory, type InventoryOptions } from './inventory.js';
+import { readInventoryFile, readYaml } from './sources/file.js';
 import { inventoryFilesIn } from './sources/folder.js';
 import { Source } from './sources/source.js';
 import { isFolder } from './variable-folders.js';
@@ -28,11 +28,13 @@ export async function reloadInventory(inventory: Inventory): Promise<void> {
 
 async function readSources(sources: readonly string[], inventory: Inventory): Promise<Inventory> {
   const configured = inventory.options.config.inventory.filter((path) => path !== SYSTEM_INVENTORY || existsSync(path));
-  const names = sources.length > 0 ? sources : configured;
-  if (names.length === 0) inventory.warn('No inventory was parsed, only implicit localhost is available');
+  const { inline } = inventory.options;
+  const names = sources.length > 0 || inline ? sources : configured;
+  if (names.length === 0 && !inline) inventory.warn('No inventory was parsed, only implicit localhost is available');
 
   const read: Source[] = [];
   try {
+    if (inline) read.push(readInline(inline, inventory));
     for (const name of names) read.push(...(await readSource(name, inventory)));
   } catch (error) {
     if (!(error instanceof InputError) || error.code !== 'input-invalid') throw error;
@@ -82,6 +84,13 @@ async function readFiles(files: readonly string[], inventory: Inventory): Promis
   const sources = files.map((file) => new Source(inventory, file));
   for (const source of sources) await readInventoryFile(source);
   return sources;
+}
+
+function readInline({ json, directory }: InlineInventory, inventory: Inventory): Source {
+  const source = new Source(inventory, '<inventory>', directory ?? NO_DIRECTORY);
+  if (directory !== undefined) inventory.directories.push(directory);
+  readYaml(json, source);
+  return source;
 }
 
 function readHostList(source: Source): Source {

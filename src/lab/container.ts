@@ -76,11 +76,12 @@ export class HostContainer extends GenericContainer {
   }
 
   private publishPorts(): void {
-    const { ssh, api } = this.plan.host;
-    this.createOpts.ExposedPorts = { '22/tcp': {}, '6443/tcp': {} };
+    const { ssh, api, etcd } = this.plan.host;
+    this.createOpts.ExposedPorts = { '22/tcp': {}, '6443/tcp': {}, '2379/tcp': {} };
     this.hostConfig.PortBindings = {
       '22/tcp': [{ HostIp: ssh.address, HostPort: String(ssh.port) }],
       '6443/tcp': [{ HostIp: api.address, HostPort: String(api.port) }],
+      '2379/tcp': [{ HostIp: etcd.address, HostPort: String(etcd.port) }],
     };
   }
 

@@ -1,10 +1,12 @@
+import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { InputError } from '../core/errors.js';
 import { connectEngine, execInContainer, tolerate, type Engine } from './engine.js';
 import { LabError } from './errors.js';
 import { outputOf, type ExecResult } from './exec-result.js';
 import { loginKeyFile } from './keys.js';
-import { labDirectory, unknownHost, type HostKind } from './options.js';
+import { labDirectory, unknownHost, type HostKind, type LabGroups } from './options.js';
 import { waitForSshd } from './ports.js';
 import { labId, readRecord, requireRecord, type LabHost, type LabRecord } from './record.js';
 import { removeLabResources } from './removal.js';
@@ -16,6 +18,7 @@ const shutdownSeconds = 20;
 export class Lab {
   readonly kind: HostKind;
   readonly hosts: readonly LabHost[];
+  readonly groups: LabGroups;
   readonly inventory: string;
   readonly sshConfig: string;
   readonly knownHosts: string;
@@ -33,6 +36,7 @@ export class Lab {
   ) {
     this.kind = record.shape.kind;
     this.hosts = record.hosts;
+    this.groups = record.shape.groups;
     this.gateway = record.gateway;
     this.inventory = join(dir, 'hosts.yaml');
     this.sshConfig = join(dir, 'ssh_config');
@@ -90,6 +94,21 @@ export class Lab {
   async restart(host: string): Promise<void> {
     await this.stop(host);
     await this.start(host);
+  }
+
+  async runningHosts(): Promise<string[]> {
+    const states = await Promise.all(this.hosts.map(({ container }) => this.engine.getContainer(container).inspect()));
+    return this.hosts.filter((_, index) => states[index]!.State.Running).map(({ name }) => name);
+  }
+
+  /** Writes an image of the container engine to a file, as `docker save` does. */
+  async saveImage(image: string, file: string): Promise<void> {
+    // Without a tag, the engine would send every tag of that name.
+    const stored = this.engine.getImage(/:[^/]+$/.test(image) ? image : `${image}:latest`);
+    if (!(await stored.inspect().catch(tolerate(400, 404)))) {
+      throw new InputError(`the container engine has no image ${image}`, { fix: 'build or pull it first' });
+    }
+    await pipeline(await stored.get(), createWriteStream(file));
   }
 
   /** Removes the hosts and their networks. The folder stays. */

@@ -16,9 +16,10 @@ export interface LabHost extends HostAddresses {
   readonly name: string;
   /** The engine's name for it. */
   readonly container: string;
-  /** Where this machine reaches its sshd, and its API server once there is one. */
+  /** Where this machine reaches its sshd, and its API server and etcd once there are any. */
   readonly ssh: Endpoint;
   readonly api: Endpoint;
+  readonly etcd: Endpoint;
   /** Its addresses on the extra networks that it joined. */
   readonly networks: Readonly<Record<string, HostAddresses>>;
 }

@@ -75,6 +75,7 @@ async function placeHost(
     address6,
     ssh: publishPorts ? await freeLocalEndpoint() : { address, port: 22 },
     api: publishPorts ? await freeLocalEndpoint() : { address, port: 6443 },
+    etcd: publishPorts ? await freeLocalEndpoint() : { address, port: 2379 },
     networks: Object.fromEntries(joined.map((network) => [network.name, addressesOn(network, index)])),
   };
   return { host, attachments: [attach(main), ...joined.map(attach)] };

@@ -1,11 +1,11 @@
 import { InputError } from '../core/errors.js';
 import { converge, withChanges, type ChangingOutcome } from './changing.js';
 import { withinLimit } from './limit.js';
-import type { RunOptions } from './open-run.js';
+import type { ClusterOptions } from './open-cluster.js';
 import { preflight } from './preflight.js';
 import { reachHosts } from './reach.js';
 
-export interface ApplyOptions extends RunOptions {
+export interface ApplyOptions extends ClusterOptions {
   /** `['etcd']` stops at a healthy etcd. */
   readonly tags?: readonly string[] | undefined;
   /** A host pattern. The hosts outside it are only read. */

@@ -3,11 +3,10 @@ import { findingsOf, waive } from '../cluster/checks/check.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
 import { stopsAtEtcd } from './apply.js';
 import { diagnose, withRunningCluster } from './examine.js';
-import type { Outcome } from './open-cluster.js';
-import type { RunOptions } from './open-run.js';
+import type { ClusterOptions, Outcome } from './open-cluster.js';
 import { writeSupportArchive } from './support/archive.js';
 
-export interface DoctorOptions extends RunOptions {
+export interface DoctorOptions extends ClusterOptions {
   /** `['etcd']` leaves out what only Kubernetes needs of the hosts. */
   readonly tags?: readonly string[] | undefined;
   /** Where to write a support archive. */
@@ -22,7 +21,8 @@ export interface DoctorOutcome extends Outcome {
 /** Finds what is wrong with the hosts, the network between them and whatever is installed. It changes nothing. */
 export function doctor(options: DoctorOptions): Promise<DoctorOutcome> {
   return withRunningCluster(options, { report: null as string | null }, async (open, details) => {
-    const diagnosis = await diagnose(open, preflightChecks, stopsAtEtcd(options.tags));
+    const checks = [...preflightChecks, ...open.checks.map((check) => check(open))];
+    const diagnosis = await diagnose(open, checks, stopsAtEtcd(options.tags));
     const findings = chain(waive(diagnosis.findings, open.spec.settings.tsprov_waive));
     try {
       if (options.report !== undefined)

@@ -1,14 +1,16 @@
 import { loadAnsibleConfig, type AnsibleConfig } from '../core/ansible-config.js';
-import { FindingsError, InputError, messageOf } from '../core/errors.js';
-import { finding, hasErrors, type Finding } from '../core/findings.js';
+import { FindingsError } from '../core/errors.js';
+import { hasErrors, type Finding } from '../core/findings.js';
 import { ArtifactStore } from '../cluster/artifacts/store.js';
-import { findingsOf, runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
+import { runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
 import { inventoryChecks, type InventorySubject } from '../cluster/checks/inventory.js';
+import type { LiveCheck } from '../cluster/checks/live.js';
 import { resolveSpec } from '../cluster/spec/resolve.js';
 import { Supplies } from '../cluster/supplies.js';
 import type { Progress } from '../cluster/wait.js';
 import type { EventSink } from '../engine/events.js';
 import type { Run } from '../engine/run.js';
+import { causesOf } from './failure-findings.js';
 import { openRun, type RunOptions } from './open-run.js';
 
 /** What every cluster command gives. This is also its JSON form. */
@@ -17,10 +19,18 @@ export interface Outcome {
   readonly findings: readonly Finding[];
 }
 
+/** A check of the program that calls tsprov. */
+export type OwnCheck = (open: OpenCluster) => LiveCheck;
+
+export interface ClusterOptions extends RunOptions {
+  readonly checks?: readonly OwnCheck[] | undefined;
+}
+
 /** An inventory that has been read and checked. No host has been logged in to yet. */
 export interface OpenCluster extends InventorySubject, Progress {
   readonly run: Run;
   readonly emit: EventSink;
+  readonly checks: readonly OwnCheck[];
   /** Errors in the inventory that the command has asked to judge for itself. */
   readonly deferred: readonly Finding[];
   /** Keeps findings for the outcome, and throws if an error among them is not waived. */
@@ -32,7 +42,7 @@ export interface OpenCluster extends InventorySubject, Progress {
  * `work` fills in `details` as it goes, so that they are reported after a failure too.
  */
 export async function withCluster<Details extends object>(
-  options: RunOptions,
+  options: ClusterOptions,
   details: Details,
   work: (open: OpenCluster, details: Details) => Promise<void>,
   deferredCodes: readonly string[] = [],
@@ -56,9 +66,9 @@ export async function withCluster<Details extends object>(
     ];
     const deferred = all.filter(({ code }) => deferredCodes.includes(code));
     require(all.filter((each) => !deferred.includes(each)));
-    await work({ ...subject, run, emit, signal, deferred, require }, details);
+    await work({ ...subject, run, emit, signal, deferred, require, checks: options.checks ?? [] }, details);
   } catch (error) {
-    found.push(...(signal.aborted ? [interrupted()] : causesOf(error)));
+    found.push(...causesOf(error, signal));
   } finally {
     await run?.close();
   }
@@ -81,16 +91,4 @@ function forBundledRoles(
 /** A wrong line is reported once, although a check may trip over it again. */
 function isNews(later: Finding, earlier: readonly Finding[]): boolean {
   return !earlier.some(({ code, source }) => code === later.code && source === later.source);
-}
-
-/** Even a defect of tsprov ends in an outcome, so that `--json` always prints its object. */
-function causesOf(error: unknown): readonly Finding[] {
-  if (error instanceof FindingsError || error instanceof InputError) return findingsOf(error);
-  const evidence = process.env.TSPROV_DEBUG && error instanceof Error ? error.stack?.split('\n') : [];
-  const fix = 'Run the same command again. If it recurs, set TSPROV_DEBUG=1 and report the output.';
-  return [finding({ code: 'internal-error', message: messageOf(error), evidence: evidence ?? [], fix })];
-}
-
-function interrupted(): Finding {
-  return finding({ code: 'interrupted', message: 'the run was stopped', fix: 'Run the same command again to finish.' });
 }

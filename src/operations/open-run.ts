@@ -3,16 +3,21 @@ import { createRun } from '../engine/create-run.js';
 import type { EventSink } from '../engine/events.js';
 import type { Ask } from '../engine/module.js';
 import type { Run } from '../engine/run.js';
-import type { Inventory } from '../inventory/inventory.js';
+import type { InlineInventory, Inventory } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
 import { builtinModules, moduleAdapters } from '../modules/index.js';
 import { readExtraVariables } from '../playbook/extra-variables.js';
 import { builtinPlugins } from '../template/builtin-plugins.js';
+import type { Filter } from '../template/plugins.js';
 import { VaultSecrets } from '../values/vault-secrets.js';
+import type { Secrets } from './secrets.js';
 
 export interface RunOptions {
   /** Files, folders or comma lists, as for `-i`. None means the configured one. */
   readonly inventory?: readonly string[] | undefined;
+  readonly inlineInventory?: InlineInventory | undefined;
+  /** Beside the built-in ones. */
+  readonly filters?: ReadonlyMap<string, Filter> | undefined;
   /** Each as for `-e`. */
   readonly extraVars?: readonly string[] | undefined;
   /** ansible.cfg with the flags on top, such as `remoteUser` for `-u`. Read from the usual places when left out. */
@@ -24,6 +29,8 @@ export interface RunOptions {
   readonly ask?: Ask | undefined;
   /** Asked before anything is destroyed, with a sentence for each loss. Without it, such a command is refused. */
   readonly confirm?: ((losses: readonly string[]) => boolean | Promise<boolean>) | undefined;
+  /** Is told of the secrets that the run uses. */
+  readonly secrets?: Secrets | undefined;
   readonly emit?: EventSink | undefined;
   readonly signal?: AbortSignal | undefined;
 }
@@ -36,11 +43,20 @@ export interface OpenRun {
 
 /** Reads the inventory and the variables. No host is logged in to until something needs it. */
 export async function openRun(options: RunOptions): Promise<OpenRun> {
-  const { emit = () => {}, vault = new VaultSecrets(), signal = new AbortController().signal } = options;
+  const { emit = () => {}, vault: passwords = new VaultSecrets(), signal = new AbortController().signal } = options;
+  const { secrets } = options;
+  const vault = secrets ? passwords.watchedBy(secrets.noteDecrypted) : passwords;
+  for (const password of [options.password, options.becomePassword]) secrets?.add(password);
   const config = options.config ?? loadAnsibleConfig({ cwd: process.cwd(), env: process.env });
   for (const warning of config.warnings) emit(warning);
   const extraVariables = readExtraVariables(options.extraVars ?? [], config, vault);
-  const inventory = await loadInventory(options.inventory ?? [], { config, vault, emit });
+  const inventory = await loadInventory(options.inventory ?? [], {
+    config,
+    vault,
+    emit,
+    inline: options.inlineInventory,
+  });
+  const plugins = builtinPlugins();
   const run = createRun({
     config,
     inventory,
@@ -48,10 +64,11 @@ export async function openRun(options: RunOptions): Promise<OpenRun> {
     extraVariables,
     modules: builtinModules,
     adapters: moduleAdapters,
-    plugins: builtinPlugins(),
+    plugins: { ...plugins, filters: new Map([...plugins.filters, ...(options.filters ?? [])]) },
     password: options.password,
     becomePassword: options.becomePassword,
     ask: options.ask,
+    onVariable: secrets?.noteVariable,
     emit,
     signal,
   });

@@ -36,7 +36,7 @@ export async function plan(options: PlanOptions): Promise<PlanOutcome> {
     const tags = withKubernetes ? undefined : ['etcd'];
     await runClusterPlaybook(open, proven, tasks, { tags, checkMode: true, diffMode: true });
   });
-  const changes = changeLog.changes(secrets);
+  const changes = changeLog.changes([...secrets, ...(options.secrets?.known() ?? [])]);
   return { ...outcome, changed: changes.length, changes };
 }
 

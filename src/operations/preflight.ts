@@ -45,6 +45,7 @@ export async function preflight(
   if (rival) open.require([rival]);
   const skipped = [...without, ...(rival ? networkChecks : [])];
   const checks = [...preflightChecks, ...refusalChecks].filter((check) => !skipped.includes(check));
+  checks.push(...open.checks.map((own) => own(open)));
   const check = async (): Promise<Finding[]> =>
     waive(await runChecks(checks, subject), settings.tsprov_waive).map((found) => excuseHeldWorkers(cluster, found));
   const { found, opened } = await checkAndOpenFirewalls(cluster, check, !forecast && absent.length === 0);

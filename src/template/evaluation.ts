@@ -65,9 +65,10 @@ export class Evaluation implements RenderContext {
     const known = this.resolved?.get(name);
     if (known !== undefined) return known;
     const raw = this.rawVariable(name);
-    if (typeof raw !== 'object' || raw === null) return raw;
+    if (raw === undefined) return raw;
     const volatileBefore = this.volatileCalls;
-    const value = this.resolveVariable(name, raw);
+    const value = typeof raw === 'object' && raw !== null ? this.resolveVariable(name, raw) : raw;
+    this.environment.onVariable?.(name, value);
     if (value !== raw && this.volatileCalls === volatileBefore) (this.resolved ??= new Map()).set(name, value);
     return value;
   }

@@ -17,6 +17,8 @@ export interface Scope {
 export interface TemplateEnvironment {
   readonly plugins: TemplatePlugins;
   readonly warn?: (message: string) => void;
+  /** Told of each variable that is read, with its resolved value. */
+  readonly onVariable?: ((name: string, value: Value) => void) | undefined;
   /** `jinja2_extensions` of ansible.cfg: `jinja2.ext.do` and `jinja2.ext.loopcontrols`. */
   readonly extensions?: readonly string[];
   /** `ansible_managed` of ansible.cfg. */

@@ -26,13 +26,21 @@ export class VaultSecrets {
   constructor(
     secrets: readonly VaultSecret[] = [],
     private readonly matchIds = false,
+    private readonly onDecrypted?: (plaintext: Buffer) => void,
   ) {
     this.#secrets = secrets;
   }
 
+  /** The same passwords, with a listener for what they open. */
+  watchedBy(onDecrypted: (plaintext: Buffer) => void): VaultSecrets {
+    return new VaultSecrets(this.#secrets, this.matchIds, onDecrypted);
+  }
+
   /** Throws InputError. */
   decrypt(vaultText: string | Buffer, position?: SourcePosition): Buffer {
-    return this.open(vaultText, position).plaintext;
+    const { plaintext } = this.open(vaultText, position);
+    this.onDecrypted?.(plaintext);
+    return plaintext;
   }
 
   open(vaultText: string | Buffer, position?: SourcePosition): OpenedVault {

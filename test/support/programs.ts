@@ -4,13 +4,20 @@ import { printActivity } from './lab-process.js';
 const PACKAGE_OF = {
   bash: 'bash',
   busybox: 'busybox',
+  chromium: 'chromium',
   dash: 'dash',
+  dot: 'graphviz',
+  fish: 'fish',
+  git: 'git',
+  jsonschema: 'python3-jsonschema',
   openssl: 'openssl',
   rsync: 'rsync',
   script: 'bsdutils',
   ss: 'iproute2',
   sshd: 'openssh-server',
   'systemd-socket-activate': 'systemd',
+  xmllint: 'libxml2-utils',
+  zsh: 'zsh',
 };
 
 /** No test is skipped for want of a program: it is installed as the lab installs its own, or the test fails. */

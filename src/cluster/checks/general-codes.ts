@@ -183,7 +183,7 @@ export const runCodes: CodeTable = {
     fix: 'Wait for that run, then run the same command again.',
   },
   'report-unwritable': {
-    meaning: 'The file given to `--report` cannot be written.',
+    meaning: 'The file given to `--report`, `--junit` or `--events` cannot be written.',
     fix: 'Name a file in a writable folder.',
   },
   'task-failed': {

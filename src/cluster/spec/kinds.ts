@@ -9,6 +9,8 @@ export interface Kind<T> {
   readonly expected: string;
   /** The finding's code for a wrong value; `variable-invalid` when left out. */
   readonly code?: string;
+  /** JSON Schema that every valid value passes; any value passes when it is left out. */
+  readonly schema?: JsonObject;
   parse(value: Value): T | undefined;
 }
 
@@ -21,6 +23,8 @@ function scalarText(value: Value): string | undefined {
 export function matching(pattern: RegExp, expected: string): Kind<string> {
   return {
     expected,
+    // A schema's pattern has no flags.
+    schema: { type: ['string', 'number'], ...(pattern.flags === '' && { pattern: pattern.source }) },
     parse(value) {
       const candidate = scalarText(value);
       return candidate !== undefined && pattern.test(candidate) ? candidate : undefined;
@@ -41,12 +45,20 @@ export const version: Kind<string> = {
   parse: (value) => /^v?(\d+\.\d+\.\d+(-[\w.]+)?)$/.exec(scalarText(value) ?? '')?.[1],
 };
 
-export const flag: Kind<boolean> = { expected: 'true or false', parse: parseBoolean };
+const BOOLEAN_WORDS =
+  '^\\s*([YyNnTtFf01]|[Yy][Ee][Ss]|[Nn][Oo]|[Oo]([Nn]|[Ff][Ff])|[Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee])\\s*$';
+
+export const flag: Kind<boolean> = {
+  expected: 'true or false',
+  schema: { anyOf: [{ type: 'boolean' }, { enum: [0, 1] }, { type: 'string', pattern: BOOLEAN_WORDS }] },
+  parse: parseBoolean,
+};
 
 export function integer(least: number, most: number = Number.MAX_SAFE_INTEGER): Kind<number> {
   return {
     expected:
       most === Number.MAX_SAFE_INTEGER ? `a whole number from ${least} up` : `a whole number from ${least} to ${most}`,
+    schema: { type: ['integer', 'string'], minimum: least, maximum: most, pattern: '^\\d+$' },
     parse(value) {
       const digits = scalarText(value) ?? '';
       return /^\d+$/.test(digits) && Number(digits) >= least && Number(digits) <= most ? Number(digits) : undefined;
@@ -57,12 +69,17 @@ export function integer(least: number, most: number = Number.MAX_SAFE_INTEGER): 
 export const port = integer(1, 65535);
 
 export function oneOf<const Choice extends string>(...choices: Choice[]): Kind<Choice> {
-  return { expected: `one of ${choices.join(', ')}`, parse: (value) => choices.find((choice) => choice === value) };
+  return {
+    expected: `one of ${choices.join(', ')}`,
+    schema: { enum: choices },
+    parse: (value) => choices.find((choice) => choice === value),
+  };
 }
 
 export function ipAddress(family?: IpVersion): Kind<string> {
   return {
     expected: family ? `an IPv${family} address` : 'an IP address',
+    schema: { type: 'string', pattern: family === 4 ? '^[\\d.]+$' : '^[\\d.]+$|:' },
     code: 'address-invalid',
     parse(value) {
       const address = typeof value === 'string' ? parseIpAddress(value) : undefined;
@@ -104,10 +121,13 @@ export function range(family: IpVersion): Kind<string> {
   };
 }
 
+const TEMPLATE = { type: 'string', pattern: '\\{[{%]' };
+
 export function listOf<T>(item: Kind<T>): Kind<readonly T[]> {
   return {
     ...item,
     expected: `a list, each item ${item.expected}`,
+    schema: item.schema && { anyOf: [{ type: 'array', items: { anyOf: [item.schema, TEMPLATE] } }, item.schema] },
     parse(value) {
       const items = (Array.isArray(value) ? value : [value]).map((entry) => item.parse(entry));
       return items.includes(undefined) ? undefined : (items as T[]);
@@ -117,6 +137,7 @@ export function listOf<T>(item: Kind<T>): Kind<readonly T[]> {
 
 export const mapping: Kind<JsonObject> = {
   expected: 'a mapping',
+  schema: { type: 'object' },
   parse: (value) => (isDict(value) ? (toJson(value) as JsonObject) : undefined),
 };
 
@@ -124,6 +145,7 @@ export const mapping: Kind<JsonObject> = {
 export function textMapping(key: RegExp, entry: Kind<string>, expected: string): Kind<Record<string, string>> {
   return {
     expected,
+    schema: { type: 'object' },
     parse(value) {
       if (!isDict(value)) return undefined;
       const entries = [...value].map(([name, item]) => {

@@ -17,6 +17,7 @@ export function connectionVariables(scope: VariableScope): VariableReader {
   return (name) => {
     const written = scope.written(name);
     const value = written === undefined ? undefined : scope.templar.resolve(written);
+    if (value !== undefined) scope.viewpoint.run.onVariable?.(name, value);
     return value === scope.viewpoint.run.omit ? undefined : value;
   };
 }

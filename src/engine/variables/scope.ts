@@ -113,7 +113,10 @@ class ScopeView extends LazyDict {
 
   get(name: Value): Value | undefined {
     const value = this.written(name);
-    return value === undefined ? undefined : this.scope.templar.resolveLeniently(value);
+    if (value === undefined) return undefined;
+    const resolved = this.scope.templar.resolveLeniently(value);
+    this.scope.viewpoint.run.onVariable?.(name as string, resolved);
+    return resolved;
   }
 
   override has(name: Value): boolean {

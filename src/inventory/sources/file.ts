@@ -38,7 +38,7 @@ export async function readInventoryFile(source: Source): Promise<void> {
   }
 }
 
-function readYaml(text: string, source: Source): void {
+export function readYaml(text: string, source: Source): void {
   const { path, inventory } = source;
   const warn = inventory.warn.bind(inventory);
   const data: Value = parseData(text, { file: path, trusted: true, vault: inventory.options.vault, warn });

@@ -1,9 +1,10 @@
+import type { FileDiff } from '../../core/public-events.js';
 import type { Forecast } from '../../cluster/forecast.js';
 import type { RunEvent, TaskReport } from '../../engine/events.js';
 import type { Diff } from '../../engine/module.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Dict } from '../../values/value.js';
-import { plannedDiffs, type PlannedDiff } from './diffs.js';
+import { plannedDiffs } from './diffs.js';
 
 /** What one task would change. This is also its JSON form. */
 export interface PlannedChange {
@@ -12,7 +13,7 @@ export interface PlannedChange {
   readonly host: string | null;
   /** One sentence each. */
   readonly steps: readonly string[];
-  readonly diffs: readonly PlannedDiff[];
+  readonly diffs: readonly FileDiff[];
 }
 
 const FILE_WRITERS = ['ansible.builtin.copy', 'ansible.builtin.template'];

@@ -1,24 +1,18 @@
 import { structuredPatch } from 'diff';
+import type { FileDiff } from '../../core/public-events.js';
 import type { ClusterSpec } from '../../cluster/spec/spec.js';
 import type { Diff } from '../../engine/module.js';
-import { redact } from '../support/redact.js';
-
-export interface PlannedDiff {
-  /** A path, `host:path`, or a Kubernetes object. */
-  readonly name: string;
-  /** The hunks of a unified diff, with secrets removed. Empty if nothing but a secret changes. */
-  readonly patch: string;
-}
+import { credentialsOfProxy, redact } from '../support/redact.js';
 
 const CONTEXT_LINES = 2;
 
 /** The `user:password` of each proxy that has one. */
 export function proxyCredentials({ hosts }: ClusterSpec): string[] {
   const proxies = hosts.flatMap(({ settings }) => [settings.http_proxy, settings.https_proxy]);
-  return [...new Set(proxies.flatMap((proxy) => /^(?:\w+:\/\/)?(.*)@/s.exec(proxy ?? '')?.[1] ?? []))];
+  return [...new Set(proxies.flatMap((proxy) => credentialsOfProxy(proxy ?? '') ?? []))];
 }
 
-export function plannedDiffs(diffs: readonly Diff[], secrets: readonly string[]): PlannedDiff[] {
+export function plannedDiffs(diffs: readonly Diff[], secrets: readonly string[]): FileDiff[] {
   return diffs
     .filter(({ before, after }) => before !== after && !isNewEntry(before))
     .map(({ before, after, beforeHeader, afterHeader }) => ({

@@ -9,7 +9,7 @@ import type { OpenCluster } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
 import { summarize } from '../summary.js';
 import { collectHostFiles } from './host-files.js';
-import { isSecretName, redact } from './redact.js';
+import { isSecretName, redact, textsIn } from './redact.js';
 
 const ROOT = 'tsprov-report';
 
@@ -59,11 +59,6 @@ function inventorySecrets({ spec, run }: OpenCluster): string[] {
     );
     return [...named, ...extras.map(([, value]) => value)];
   });
-}
-
-function textsIn(value: Value | undefined): string[] {
-  if (value instanceof Map || Array.isArray(value)) return [...value.values()].flatMap(textsIn);
-  return typeof value === 'string' ? [value] : [];
 }
 
 /** Built beside its target and renamed, so that an older archive is never left half replaced. */

@@ -1,3 +1,5 @@
+import type { Value } from '../../values/value.js';
+
 const MARK = '[removed]';
 /** Shorter text would match all over the logs. Where it stands under a secret's name, it is removed all the same. */
 const SHORTEST_SECRET = 4;
@@ -23,6 +25,16 @@ const SHAPES: readonly (readonly [RegExp, string])[] = [
 
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !HARMLESS_NAME.test(name);
+}
+
+export function textsIn(value: Value | undefined): string[] {
+  if (value instanceof Map || Array.isArray(value)) return [...value.values()].flatMap(textsIn);
+  return typeof value === 'string' ? [value] : [];
+}
+
+/** The `user:password` in a proxy's address, which may lack its scheme. */
+export function credentialsOfProxy(proxy: string): string | undefined {
+  return /^(?:\w+:\/\/)?(.*)@/s.exec(proxy)?.[1];
 }
 
 /** Removes the known secrets wherever they stand, and whatever has a secret's name or shape. */

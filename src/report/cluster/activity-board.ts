@@ -1,23 +1,30 @@
 import type { RunEvent, TaskLabel } from '../../engine/events.js';
-import { oneLine, table } from './style.js';
+import { clip, oneLine } from './style.js';
+
+type Transfer = Extract<RunEvent, { type: 'transfer' }>;
 
 interface Activity {
   readonly host: string;
-  readonly task: string;
   readonly since: number;
-  detail: string;
+  doing: string | Transfer;
 }
 
-const BAR_WIDTH = 16;
+const WIDEST_BAR = 16;
 const MEBIBYTE = 1 << 20;
 /** The controller's own work, such as a download. */
 const CONTROLLER = 'tsprov';
 
-function transferDetail(name: string, bytes: number, total: number | undefined): string {
-  const done = (bytes / MEBIBYTE).toFixed(0);
-  if (!total) return `${name} ${done} MiB`;
-  const filled = Math.round((Math.min(bytes, total) / total) * BAR_WIDTH);
-  return `${name} [${'#'.repeat(filled).padEnd(BAR_WIDTH, '.')}] ${done}/${(total / MEBIBYTE).toFixed(0)} MiB`;
+/** In a narrow terminal the name and the bar give way, and the numbers stay. */
+function transferText({ name, bytes, total }: Transfer, width: number): string {
+  const amount = `${[bytes, ...(total ? [total] : [])].map((size) => (size / MEBIBYTE).toFixed(0)).join('/')} MiB`;
+  const barWidth = Math.min(WIDEST_BAR, Math.floor((width - amount.length) / 3));
+  const bar = total && barWidth > 2 && '#'.repeat(Math.round(Math.min(1, bytes / total) * barWidth));
+  const tail = typeof bar === 'string' ? ` [${bar.padEnd(barWidth, '.')}] ${amount}` : ` ${amount}`;
+  return clip(oneLine(name), width - tail.length) + tail;
+}
+
+function keyOf({ host, task }: { host?: string; task?: TaskLabel }): string {
+  return task ? `${task.id} ${host}` : CONTROLLER;
 }
 
 /** What each host is doing now. */
@@ -25,26 +32,24 @@ export class ActivityBoard {
   private readonly activities = new Map<string, Activity>();
 
   record(event: RunEvent, now: number): void {
-    const key = ({ host, task }: { host?: string; task?: TaskLabel }): string =>
-      task ? `${task.id} ${host}` : CONTROLLER;
     switch (event.type) {
       case 'play-start':
         this.activities.delete(CONTROLLER);
         break;
       case 'task-start':
-        this.activities.set(key(event), { host: event.host, task: event.task.name, since: now, detail: '' });
+        this.activities.set(keyOf(event), { host: event.host, since: now, doing: event.task.name });
         break;
       case 'task-result':
-        this.activities.delete(key(event));
+        this.activities.delete(keyOf(event));
         break;
       case 'waiting':
+        this.update(keyOf(event), `waiting for ${event.pending}`, now);
+        break;
       case 'transfer': {
-        const activity = this.activities.get(key(event)) ?? { host: CONTROLLER, task: '', since: now, detail: '' };
-        activity.detail =
-          event.type === 'waiting'
-            ? `waiting for ${event.pending}`
-            : transferDetail(event.name, event.bytes, event.total);
-        this.activities.set(key(event), activity);
+        // The controller's downloads run side by side, and no task's end takes them off the board.
+        const key = event.task ? keyOf(event) : `${CONTROLLER} ${event.name}`;
+        if (!event.task && event.bytes === event.total) this.activities.delete(key);
+        else this.update(key, event, now);
         break;
       }
       default:
@@ -55,14 +60,19 @@ export class ActivityBoard {
   lines(now: number, width: number, height: number): string[] {
     const all = [...this.activities.values()];
     const shown = all.length > height ? all.slice(0, height - 1) : all;
+    const hostWidth = Math.min(Math.floor(width / 4), Math.max(...shown.map(({ host }) => host.length)));
     const rows = shown
       .sort((left, right) => left.host.localeCompare(right.host, 'en', { numeric: true }))
-      .map(({ host, task, since, detail }) => [
-        host,
-        `${Math.floor((now - since) / 1000)} s`.padStart(5),
-        oneLine(detail || task),
-      ]);
+      .map(({ host, since, doing }) => {
+        const age = `${Math.floor((now - since) / 1000)} s`.padStart(5);
+        const lead = `${clip(host, hostWidth).padEnd(hostWidth)}  ${age}  `;
+        return lead + (typeof doing === 'string' ? oneLine(doing) : transferText(doing, width - lead.length));
+      });
     const more = all.length > shown.length ? [`and ${all.length - shown.length} more`] : [];
-    return [...table(rows), ...more].map((line) => (line.length > width ? `${line.slice(0, width - 1)}…` : line));
+    return [...rows, ...more].map((line) => clip(line, width));
+  }
+
+  private update(key: string, doing: Activity['doing'], now: number): void {
+    this.activities.set(key, { host: CONTROLLER, since: now, ...this.activities.get(key), doing });
   }
 }

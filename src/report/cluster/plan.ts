@@ -1,11 +1,11 @@
+import type { FileDiff } from '../../core/public-events.js';
 import { listNames } from '../../cluster/spec/spec.js';
 import type { PlannedChange } from '../../operations/plan/change-log.js';
-import type { PlannedDiff } from '../../operations/plan/diffs.js';
 import { oneLine, type Paint, type Tone } from './style.js';
 
 const LINE_TONES: Readonly<Record<string, Tone>> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
-function diffLines({ name, patch }: PlannedDiff, paint: Paint): string[] {
+function diffLines({ name, patch }: FileDiff, paint: Paint): string[] {
   const lines = patch ? patch.split('\n') : [' only a secret changes'];
   return [
     paint('bold', oneLine(name)),

@@ -1,7 +1,7 @@
 import type { RunEvent } from '../../engine/events.js';
 import { ActivityBoard } from './activity-board.js';
 import { lastingLines } from './event-lines.js';
-import { isTerminal, oneLine, painterFor, seconds } from './style.js';
+import { isTerminal, oneLine, painterFor, seconds, widthOf } from './style.js';
 
 export interface ProgressView {
   readonly show: (event: RunEvent) => void;
@@ -41,7 +41,7 @@ async function liveView(stream: NodeJS.WriteStream): Promise<ProgressView> {
   const timer = setInterval(() => {
     if (isPaused) return;
     const height = Math.max(2, Math.min(MOST_LIVE_LINES, (stream.rows || 24) - 2));
-    const lines = board.lines(performance.now(), (stream.columns || 80) - 1, height);
+    const lines = board.lines(performance.now(), widthOf(stream), height);
     if (lines.length > 0) live(lines.join('\n'));
     else live.clear();
   }, REDRAW_MS);

@@ -32,3 +32,16 @@ export function table(rows: readonly (readonly string[])[]): string[] {
 export function seconds(milliseconds: number): string {
   return `${(milliseconds / 1000).toFixed(1)} s`;
 }
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+/** The columns that a line may fill. A file or a pipe has no limit. */
+export function widthOf(stream: NodeJS.WriteStream): number {
+  return isTerminal(stream) ? (stream.columns || 80) - 1 : Infinity;
+}
+
+export function clip(text: string, width: number): string {
+  return text.length > width ? `${text.slice(0, Math.max(0, width - 1))}…` : text;
+}

@@ -64,20 +64,35 @@ function certificateRows(certificates: readonly CertificateStatus[]): string[][]
   });
 }
 
-function section(paint: Paint, heading: string[], rows: string[][]): string[] {
+function section(paint: Paint, width: number, heading: string[], rows: string[][]): string[] {
   const [title, ...lines] = table([heading, ...rows.map((row) => row.map(oneLine))]);
-  return rows.length > 0 ? ['', paint('bold', title!), ...lines] : [];
+  if (rows.length === 0) return [];
+  if ([title!, ...lines].every((line) => line.length <= width)) return ['', paint('bold', title!), ...lines];
+  // Too wide for the terminal: each row becomes a list of its cells.
+  return rows.flatMap(([name, ...cells]) => [
+    '',
+    paint('bold', `${heading[0]} ${oneLine(name!)}`),
+    ...table(cells.map((cell, column) => [`  ${heading[column + 1]!.toLowerCase()}`, oneLine(cell)])),
+  ]);
 }
 
-export function formatSummary({ members, nodes, certificates }: ClusterSummary, paint: Paint): string[] {
+export function formatSummary(
+  { members, nodes, certificates }: ClusterSummary,
+  paint: Paint,
+  width = Infinity,
+): string[] {
   return [
-    ...section(paint, ['ETCD', 'STATE', 'VERSION', 'DATABASE', 'ID', 'PEER URL'], members.map(memberRow)),
-    ...section(paint, ['NODE', 'STATE', 'VERSION', 'ROLES'], nodeRows(nodes)),
-    ...section(paint, ['CERTIFICATES', 'CA ENDS', 'FIRST LEAF ENDS', 'WHICH'], certificateRows(certificates)),
+    ...section(paint, width, ['ETCD', 'STATE', 'VERSION', 'DATABASE', 'ID', 'PEER URL'], members.map(memberRow)),
+    ...section(paint, width, ['NODE', 'STATE', 'VERSION', 'ROLES'], nodeRows(nodes)),
+    ...section(paint, width, ['CERTIFICATES', 'CA ENDS', 'FIRST LEAF ENDS', 'WHICH'], certificateRows(certificates)),
   ].slice(1);
 }
 
-export function formatCertificates(certificates: readonly CertificateStatus[], paint: Paint): string[] {
+export function formatCertificates(
+  certificates: readonly CertificateStatus[],
+  paint: Paint,
+  width = Infinity,
+): string[] {
   const rows = certificates.map((found) => [found.host, found.path, found.authority, ending(found)]);
-  return section(paint, ['HOST', 'FILE', 'CA', 'ENDS'], rows).slice(1);
+  return section(paint, width, ['HOST', 'FILE', 'CA', 'ENDS'], rows).slice(1);
 }

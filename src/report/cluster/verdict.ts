@@ -1,9 +1,5 @@
 import type { Finding } from '../../core/findings.js';
-import { seconds, type Paint } from './style.js';
-
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}
+import { count, seconds, type Paint } from './style.js';
 
 /** One line that counts root causes, since those are what there is to mend. */
 export function formatVerdict(findings: readonly Finding[], paint: Paint): string {

@@ -1,0 +1,112 @@
+// The public types. They stand on nothing internal, and may gain optional fields but never lose or rename one.
+import type { Finding } from '../core/findings.js';
+import type { FileDiff, TsprovEvent } from '../core/public-events.js';
+import type { Check, Filter, Json, Module } from './extension-types.js';
+
+/** An optional setting. Null and the empty string mean unset, as undefined does. */
+export type Optional<T> = T | null | undefined | '';
+
+export type Variables = { readonly [name: string]: Json | undefined };
+
+export interface InventoryGroup {
+  readonly hosts?: { readonly [name: string]: Variables | null } | null | undefined;
+  readonly vars?: Variables | null | undefined;
+  readonly children?: InventoryObject | null | undefined;
+}
+
+/** Groups by name, as in a YAML inventory. */
+export type InventoryObject = { readonly [group: string]: InventoryGroup | null };
+
+export interface Observation {
+  readonly signal?: Optional<AbortSignal>;
+  /** If it throws, the run stops and the call rejects with that error. */
+  readonly onEvent?: Optional<(event: TsprovEvent) => void>;
+}
+
+export interface CommonOptions extends Observation {
+  /** Files or folders, as for `-i`, or the inventory itself. */
+  readonly inventory: string | readonly string[] | InventoryObject;
+  /** For an inventory object: the folder of its `group_vars`, `host_vars` and `artifacts`. */
+  readonly inventoryDirectory?: Optional<string>;
+  /** They win over the inventory's, as those of `-e` do. */
+  readonly variables?: Optional<Variables>;
+  readonly user?: Optional<string>;
+  readonly privateKeyFile?: Optional<string>;
+  readonly password?: Optional<string>;
+  readonly becomePassword?: Optional<string>;
+  readonly vaultPassword?: Optional<string>;
+  /** Jinja filters by name. */
+  readonly filters?: Optional<Readonly<Record<string, Filter>>>;
+}
+
+export interface ClusterOptions extends CommonOptions {
+  /** Stops at a healthy etcd. */
+  readonly etcdOnly?: Optional<boolean>;
+  /** They run beside tsprov's own, before anything is changed. */
+  readonly checks?: Optional<readonly Check[]>;
+}
+
+export interface ApplyOptions extends ClusterOptions {
+  /** Puts diffs into the events. */
+  readonly diff?: Optional<boolean>;
+}
+
+export interface PlaybookOptions extends CommonOptions {
+  /** One file, or several in order. */
+  readonly playbook: string | readonly string[];
+  readonly tags?: Optional<readonly string[]>;
+  readonly skipTags?: Optional<readonly string[]>;
+  readonly limit?: Optional<string>;
+  readonly become?: Optional<boolean>;
+  /** Changes nothing, as `--check`. */
+  readonly checkMode?: Optional<boolean>;
+  /** Puts diffs into the events. */
+  readonly diff?: Optional<boolean>;
+  /** Modules by the name that tasks use. */
+  readonly modules?: Optional<Readonly<Record<string, Module>>>;
+}
+
+export interface Result {
+  /** False if a finding is an error. Always look at it: such a call does not reject. */
+  readonly ok: boolean;
+  readonly findings: readonly Finding[];
+}
+
+export interface ApplyResult extends Result {
+  /** How many tasks changed something, summed over the hosts. */
+  readonly changed: number;
+  /** The text of the admin's kubeconfig; null if the run did not get that far. */
+  readonly kubeconfig: string | null;
+  /** Where it was saved. Null also for an inventory object without a folder. */
+  readonly kubeconfigFile: string | null;
+}
+
+export interface Change {
+  readonly task: string;
+  /** Null for a task that is about the whole cluster. */
+  readonly host: string | null;
+  /** One sentence each. */
+  readonly steps: readonly string[];
+  readonly diffs: readonly FileDiff[];
+}
+
+export interface PlanResult extends Result {
+  readonly changed: number;
+  readonly changes: readonly Change[];
+}
+
+export interface HostRecap {
+  readonly ok: number;
+  readonly changed: number;
+  readonly unreachable: number;
+  readonly failed: number;
+  readonly skipped: number;
+  readonly rescued: number;
+  readonly ignored: number;
+}
+
+export interface PlaybookResult extends Result {
+  readonly changed: number;
+  /** Ansible's recap, by host. */
+  readonly hosts: Readonly<Record<string, HostRecap>>;
+}

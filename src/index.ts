@@ -1,0 +1,14 @@
+// The public API. Whatever is exported here keeps working in every later release: see docs/api.md.
+export { apply, doctor, plan } from './api/cluster.js';
+export { TsprovError } from './api/error.js';
+export { defineModule } from './api/define-module.js';
+export { lab } from './api/lab.js';
+export { runPlaybook } from './api/playbook.js';
+
+export type { Finding } from './core/findings.js';
+export type { FileDiff, TaskInfo, TsprovEvent } from './core/public-events.js';
+export type { Check, CheckedHost, CommandResult, Filter, Host, HostReader } from './api/extension-types.js';
+export type { Inspection, Json, Module, Problem } from './api/extension-types.js';
+export type { Lab, LabOptions } from './api/lab-types.js';
+export type { ApplyOptions, ApplyResult, Change, ClusterOptions, InventoryObject, PlanResult } from './api/types.js';
+export type { PlaybookOptions, PlaybookResult, Result, Variables } from './api/types.js';

@@ -1,0 +1,48 @@
+import { InputError } from '../core/errors.js';
+import { parseData } from '../values/data-file.js';
+import type { Value } from '../values/value.js';
+import { credentialsOfProxy, isSecretName, redact, textsIn } from './support/redact.js';
+
+/** Learns a run's secrets as the run uses them. Looking for them beforehand would evaluate lookups that have effects. */
+export class Secrets {
+  readonly #texts = new Set<string>();
+  readonly #searched = new WeakSet<object>();
+  readonly #opened = new Set<string>();
+
+  add(text: string | undefined): void {
+    if (text) this.#texts.add(text.trim());
+  }
+
+  readonly noteVariable = (name: string, value: Value): void => {
+    if (isSecretName(name)) return this.addAll(value);
+    if (typeof value === 'string' && /_proxy$/i.test(name)) return this.add(credentialsOfProxy(value));
+    if (!(value instanceof Map || Array.isArray(value)) || this.#searched.has(value)) return;
+    this.#searched.add(value);
+    for (const [key, item] of value.entries()) this.noteVariable(typeof key === 'string' ? key : '', item);
+  };
+
+  /** A value or a whole file from a vault. Each text in a file of variables is a secret by itself. */
+  readonly noteDecrypted = (plaintext: Buffer): void => {
+    const text = plaintext.toString();
+    if (this.#opened.has(text)) return;
+    this.#opened.add(text);
+    this.add(text);
+    try {
+      this.addAll(parseData(text));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
+  };
+
+  known(): string[] {
+    return [...this.#texts];
+  }
+
+  removeFrom(text: string): string {
+    return text && redact(text, this.known());
+  }
+
+  private addAll(value: Value): void {
+    for (const text of textsIn(value)) this.add(text);
+  }
+}

@@ -1,0 +1,41 @@
+import { count, seconds } from '../cluster/style.js';
+import { markup, type Markup } from './markup.js';
+import { stepName } from './profile.js';
+import { durationOf, hasFailed, type Span, type Timeline } from './timeline.js';
+
+const MOST_ROWS = 100;
+
+/** Plays overlap, so a host may need several lanes. */
+function lanesOf(spans: readonly Span[]): Span[][] {
+  const lanes: Span[][] = [];
+  for (const span of spans) {
+    const free = lanes.find((lane) => lane.at(-1)!.endMs <= span.startMs);
+    if (free) free.push(span);
+    else lanes.push([span]);
+  }
+  return lanes;
+}
+
+export function timelineSection(timeline: Timeline): Markup {
+  const total = Math.max(1, timeline.ending.elapsedMs);
+  const critical = new Set(timeline.criticalPath());
+  const spans = timeline.spans.filter(({ status }) => status !== 'skipped');
+  const hosts = [...new Set([null, ...[...spans.filter(hasFailed), ...critical, ...spans].map(({ host }) => host)])];
+  const shown = hosts
+    .slice(0, MOST_ROWS + 1)
+    .sort((left, right) => (left ?? '').localeCompare(right ?? '', 'en', { numeric: true }));
+  const percent = (milliseconds: number): string => ((100 * milliseconds) / total).toFixed(2);
+  const bar = (span: Span): Markup =>
+    markup`<div class="bar ${span.status}${critical.has(span) ? ' critical' : ''}" style="left:${percent(span.startMs)}%;width:${percent(durationOf(span))}%" title="${stepName(span)}: ${span.status}, ${seconds(durationOf(span))}">${span.name}</div>`;
+  const row = (name: string | null): Markup => {
+    const lanes = lanesOf(spans.filter(({ host }) => host === name));
+    return markup`<div class="row"><div>${name ?? markup`<i>controller</i>`}</div><div>${lanes.map((lane) => markup`<div class="lane">${lane.map(bar)}</div>`)}</div></div>\n`;
+  };
+  const keys = ['ok', 'changed', 'failed', 'ignored'].map((key) => markup`<span class="key ${key}">${key}</span> `);
+  const ticks = [0, 1, 2, 3, 4].map((quarter) => markup`<span>${seconds((total * quarter) / 4)}</span>`);
+  const leftOut = hosts.length - shown.length;
+  return markup`<h2>Timeline</h2>
+<p>${keys}<span class="key critical">on the critical path</span></p>
+<div class="row"><div></div><div class="axis quiet">${ticks}</div></div>
+${shown.map(row)}${leftOut > 0 ? markup`<p class="quiet">Not shown: ${count(leftOut, 'more host')}.</p>` : ''}`;
+}

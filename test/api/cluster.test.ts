@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { apply, doctor, lab, plan, TsprovError } from '../../src/index.js';
+import { freePort } from '../transport/sshd.js';
+
+describe('apply, plan and doctor', () => {
+  const inventoryOf = (node1: object) => {
+    const hosts = { node1 };
+    return { etcd: { hosts }, kube_control_plane: { hosts }, kube_node: { hosts } };
+  };
+  const details = new Map([
+    [apply, { changed: 0, kubeconfig: null, kubeconfigFile: null }],
+    [plan, { changed: 0, changes: [] }],
+    [doctor, {}],
+  ]);
+
+  for (const [call, expected] of details) {
+    it(`${call.name} names a host that refuses SSH, in its result and its last event`, async () => {
+      const inventory = inventoryOf({
+        ansible_host: '127.0.0.1',
+        ansible_port: await freePort(),
+        ip: '',
+        access_ip: null,
+      });
+      const events = [];
+      const { findings, ...rest } = await call({ inventory, etcdOnly: true, onEvent: (event) => events.push(event) });
+      assert.deepEqual(rest, { ok: false, ...expected });
+      assert.deepEqual(
+        findings.filter(({ severity }) => severity === 'error').map(({ code, hosts }) => `${code} ${hosts.join()}`),
+        ['ssh-unreachable node1'],
+      );
+      assert.deepEqual(events.at(-1).findings, findings);
+    });
+  }
+
+  it("evaluates an object's templates with the program's filters", async () => {
+    const inventory = inventoryOf({ ansible_host: '127.0.0.1', ip: '{{ 300 | inNetwork }}' });
+    const { findings } = await plan({ inventory, filters: { inNetwork: (last: number) => `127.0.0.${last}` } });
+    assert.match(findings[0].message, /^ip is '127.0.0.300', which is not an IPv4 address/);
+  });
+});
+
+describe('lab', () => {
+  it('rejects with findings', async () => {
+    await assert.rejects(
+      lab({ nodes: 0 }),
+      (error) => error instanceof TsprovError && error.findings[0].message.includes('not 0'),
+    );
+  });
+});
