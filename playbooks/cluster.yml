@@ -72,4 +72,8 @@
   any_errors_fatal: true
   tags: kubernetes
   vars: { tsprov_needs: [Routes] }
-  roles: [network, health]
+  roles:
+    - network
+    - health
+    - role: add_ons
+      when: tsprov.cluster.changes_objects

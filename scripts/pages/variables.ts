@@ -1,5 +1,6 @@
 import { format, resolveConfig } from 'prettier';
-import { LEFT_OUT, REFUSED } from '../../src/cluster/spec/unsupported.js';
+import { namesIn, type Section } from '../../src/cluster/spec/support/section.js';
+import { SECTIONS } from '../../src/cluster/spec/support/table.js';
 import { clusterVariables, hostVariables, type Variable } from '../../src/cluster/spec/variables.js';
 import { packageFile } from '../../src/core/package-files.js';
 
@@ -14,7 +15,17 @@ function table(variables: Readonly<Record<string, Variable>>): string {
   return ['| Variable | Default | Meaning |', '| - | - | - |', ...rows].join('\n');
 }
 
-const listed = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(', ');
+function sections(all: readonly Section[]): string {
+  const items = all.map((section) => {
+    const named = namesIn(section).map((name) => {
+      const value = section.defaults?.[name]?.[0];
+      return `\`${name}\`${value === undefined ? '' : ` (\`${JSON.stringify(value)}\`)`}`;
+    });
+    const family = section.pattern ? [`names that match \`${section.pattern.source}\``] : [];
+    return `- **${section.advice}** ${[...named, ...family].join(', ')}`;
+  });
+  return items.join('\n');
+}
 
 export async function variablesPage(): Promise<string> {
   const text = `# Variables
@@ -22,7 +33,8 @@ export async function variablesPage(): Promise<string> {
 <!-- Generated from the declarations by \`npm run docs\`. -->
 
 Names are kubespray's, unless they start with \`tsprov_\`. An empty string or null means unset. Versions and download
-locations are under [Downloads](cluster.md#downloads). A variable that is on neither page has no effect.
+locations are under [Downloads](cluster.md#downloads). [\`tsprov migrate\`](migrating.md) sorts an inventory by this page.
+The settings of a [feature](features.md) that is off are not read.
 
 ## For the whole cluster
 
@@ -34,11 +46,22 @@ ${table(clusterVariables)}
 
 ${table(hostVariables)}
 
-## Not supported
+## Refused
 
-A value other than kubespray's default is an error for ${listed(Object.keys(REFUSED))}.
+A value other than kubespray's default is an error, unless \`tsprov_waive\` names the variable. The default is in
+brackets, or else empty or false.
 
-Turning one of these on gives a warning, and the cluster is built without it: ${listed(LEFT_OUT)}.
+${sections(SECTIONS.refused)}
+
+## Left out
+
+A value other than the default gives a warning, and the cluster is built without it.
+
+${sections(SECTIONS['left-out'])}
+
+## Without effect
+
+${sections(SECTIONS['no-effect'])}
 `;
   return format(text, { ...(await resolveConfig(PAGE)), filepath: PAGE, proseWrap: 'always' });
 }

@@ -1,6 +1,7 @@
 // The tsprov.cluster.* modules, through which the bundled roles reach whatever spans hosts or needs a watchful wait.
 import type { Arguments, ArgumentSpecs } from '../engine/argument-spec.js';
 import { defineModule, type Module, type ModuleContext, type ModuleLoaders } from '../engine/module.js';
+import type { AddOnName } from './artifacts/releases.js';
 import { NO_CHANGE, type Change } from './change.js';
 import { hostNamed, type Cluster, type WritableCluster } from './cluster.js';
 import { inspectEtcd } from './etcd/converge.js';
@@ -8,21 +9,25 @@ import { etcdTrustDomain } from './etcd/trust.js';
 import { inspectUpgradeSnapshot, UPGRADED_PARTS } from './etcd/upgrade-snapshot.js';
 import { inspectImages, inspectPrograms } from './hosts/install.js';
 import { Canaries, inspectService, SERVICE_NAMES } from './hosts/services.js';
+import { ADD_ONS, inspectAddOn, inspectMetalLbPools } from './kubernetes/add-ons/install.js';
 import { inspectObjects } from './kubernetes/apply-objects.js';
 import { withApi } from './kubernetes/client.js';
 import { inspectControlPlane } from './kubernetes/control-plane.js';
+import { inspectEncryptionKey } from './kubernetes/encryption-key.js';
 import { whileEtcdServes } from './kubernetes/etcd-access.js';
 import { awaitHealthyCluster, awaitServiceRouting } from './kubernetes/health.js';
 import { inspectKubeadmObjects } from './kubernetes/kubeadm-objects.js';
 import { inspectKubeletUpgrade } from './kubernetes/kubelet-upgrade.js';
+import { inspectCilium } from './kubernetes/network/cilium.js';
 import { corednsObjects } from './kubernetes/network/coredns.js';
+import { nodeLocalDnsObjects } from './kubernetes/network/node-local-dns.js';
 import { podNetworkObjects } from './kubernetes/network/pod-network.js';
 import { inspectPodRoutes } from './kubernetes/network/pod-routes.js';
 import { inspectNodes } from './kubernetes/nodes.js';
 import { inspectServiceAccountKey } from './kubernetes/service-account-key.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
 import { inspectTrustDomain } from './pki/converge.js';
-import { chosen } from './spec/spec.js';
+import { chosen, usesDnsCache } from './spec/spec.js';
 import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supplies.js';
 import { allFinished } from './wait.js';
 
@@ -41,6 +46,8 @@ const WAIT_ON_THE_API = new Set([
   'pod_network',
   'coredns',
   'health',
+  'add_on',
+  'metallb_pools',
 ]);
 
 /** Independent changes as one. */
@@ -131,6 +138,7 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
         inspectTrustDomain(kubernetesTrustDomain(cluster), cluster.renews),
         inspectTrustDomain(frontProxyTrustDomain(cluster), cluster.renews),
         inspectServiceAccountKey(cluster),
+        inspectEncryptionKey(cluster),
       ),
     ),
     define('control_plane', "Starts and rolls the control plane's static pods.", {}, inspectControlPlane),
@@ -155,7 +163,9 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       "Applies the pod network's manifest.",
       {},
       throughApi('the pod network', async (cluster) =>
-        inspectObjects(cluster, cluster.settings.kube_network_plugin, await podNetworkObjects(cluster, supplies)),
+        cluster.settings.kube_network_plugin === 'cilium'
+          ? inspectCilium(cluster, supplies)
+          : inspectObjects(cluster, cluster.settings.kube_network_plugin, await podNetworkObjects(cluster, supplies)),
       ),
     ),
     define(
@@ -163,10 +173,18 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       'Applies CoreDNS.',
       {},
       throughApi('CoreDNS', async (cluster) => {
-        const change = await inspectObjects(cluster, 'CoreDNS', corednsObjects(cluster));
+        const cache = usesDnsCache(cluster.settings) ? nodeLocalDnsObjects(cluster) : [];
+        const change = await inspectObjects(cluster, 'CoreDNS', [...corednsObjects(cluster), ...cache]);
         return { ...change, apply: (target) => awaitServiceRouting(target).then(() => change.apply(target)) };
       }),
     ),
+    define(
+      'add_on',
+      "Applies an add-on's manifest.",
+      { name: { type: 'str', required: true, choices: Object.keys(ADD_ONS) } },
+      (cluster, { name }) => throughApi(name, (target) => inspectAddOn(target, supplies, name as AddOnName))(cluster),
+    ),
+    define('metallb_pools', "Applies MetalLB's pools.", {}, throughApi("MetalLB's pools", inspectMetalLbPools)),
     define(
       'health',
       'Waits until every node is Ready and reaches cluster DNS.',

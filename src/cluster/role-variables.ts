@@ -1,12 +1,15 @@
 import { toDict, toValue, type Plain } from '../values/plain.js';
 import type { Dict } from '../values/value.js';
-import { apiServerAccess, hostPort, podRanges, usesLocalProxy } from './addresses/endpoints.js';
+import { apiProxyPod, apiServerAccess, hostPort, podRanges, usesLocalProxy } from './addresses/endpoints.js';
 import type { Cluster, ClusterHost } from './cluster.js';
 import { kernelModules, missingPackages, sysctls } from './hosts/needs.js';
 import { proxyEnvironment } from './hosts/proxy.js';
 import { environmentFile } from './hosts/write.js';
 import { kubeletArguments, kubeletConfiguration } from './kubernetes/kubelet-config.js';
+import { kubeVipPod } from './kubernetes/network/kube-vip.js';
 import { yamlText } from './kubernetes/yaml.js';
+import { withPassedFields } from './spec/declare.js';
+import { containerdFields } from './spec/features/node.js';
 import { namesOf } from './spec/spec.js';
 
 /** Gives each host's `tsprov` variable: all that the bundled roles read. Its text is inert, whatever it holds. */
@@ -19,6 +22,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),
     kernel_modules: kernelModules(cluster),
     sysctls: sysctls(cluster),
+    api_proxy_pod: apiProxyPod(cluster),
   });
   return (host) => {
     const { survey } = host;
@@ -32,6 +36,9 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         is_node: host.isNode,
         is_control_plane: host.isControlPlane,
         uses_local_proxy: usesLocalProxy(cluster) && !host.isControlPlane,
+        tools: host.tools ?? [],
+        containerd_fields: withPassedFields({}, containerdFields, host.settings),
+        kube_vip_pod: cluster.settings.kube_vip_enabled && host.isControlPlane && yamlText(kubeVipPod(cluster, host)),
         proxy_environment: proxy,
         proxy_environment_file: environmentFile(Object.entries(proxy)),
       },

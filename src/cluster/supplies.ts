@@ -18,7 +18,17 @@ import { CNI_BIN_DIR } from './layout.js';
 import { defaultVariables } from './spec/settings-reader.js';
 import { chosen, type HostSpec } from './spec/spec.js';
 
-export const PROGRAM_ARTIFACTS = ['etcd', 'containerd', 'runc', 'cni', 'kubelet', 'kubeadm', 'kubectl'] as const;
+export const PROGRAM_ARTIFACTS = [
+  'etcd',
+  'containerd',
+  'runc',
+  'cni',
+  'kubelet',
+  'kubeadm',
+  'kubectl',
+  'crictl',
+  'helm',
+] as const;
 export type ProgramArtifact = (typeof PROGRAM_ARTIFACTS)[number];
 
 const ARCHITECTURES: Readonly<Record<string, Architecture>> = { x86_64: 'amd64', aarch64: 'arm64', arm64: 'arm64' };
@@ -27,8 +37,14 @@ export function architectureOf(machine: string): Architecture | undefined {
   return ARCHITECTURES[machine];
 }
 
-export function programsOf({ isEtcd, isNode, isControlPlane }: HostSpec): ProgramArtifact[] {
-  const needs = { etcd: isEtcd, kubeadm: isControlPlane, kubectl: isControlPlane };
+export function programsOf({ isEtcd, isNode, isControlPlane, tools = [] }: HostSpec): ProgramArtifact[] {
+  const needs = {
+    etcd: isEtcd,
+    kubeadm: isControlPlane,
+    kubectl: isControlPlane,
+    crictl: tools.includes('crictl'),
+    helm: tools.includes('helm'),
+  };
   return PROGRAM_ARTIFACTS.filter((name) => (name in needs ? needs[name as keyof typeof needs] : isNode));
 }
 
@@ -44,7 +60,12 @@ export function chooseArtifact(
   const versions = Object.fromEntries(
     Object.entries(DEFAULT_VERSIONS).map(([artifact, version]) => [`${artifact}_version`, version]),
   );
-  const extras = toDict({ ...versions, image_arch: platform.architecture, host_architecture: platform.architecture });
+  const extras = toDict({
+    ...versions,
+    image_arch: platform.architecture,
+    host_architecture: platform.architecture,
+    ansible_system: 'Linux',
+  });
   const variables = variablesOf(hostName, new Map([...extras, ...defaultVariables()]));
   let lastRead = '';
   try {

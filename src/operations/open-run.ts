@@ -8,7 +8,8 @@ import { loadInventory } from '../inventory/load.js';
 import { builtinModules, moduleAdapters } from '../modules/index.js';
 import { readExtraVariables } from '../playbook/extra-variables.js';
 import { builtinPlugins } from '../template/builtin-plugins.js';
-import type { Filter } from '../template/plugins.js';
+import type { Filter, TemplatePlugins } from '../template/plugins.js';
+import type { Dict } from '../values/value.js';
 import { VaultSecrets } from '../values/vault-secrets.js';
 import type { Secrets } from './secrets.js';
 
@@ -39,10 +40,11 @@ export interface OpenRun {
   readonly run: Run;
   readonly inventory: Inventory;
   readonly config: AnsibleConfig;
+  readonly extraVariables: Dict;
 }
 
 /** Reads the inventory and the variables. No host is logged in to until something needs it. */
-export async function openRun(options: RunOptions): Promise<OpenRun> {
+export async function openRun(options: RunOptions, plugins: TemplatePlugins = builtinPlugins()): Promise<OpenRun> {
   const { emit = () => {}, vault: passwords = new VaultSecrets(), signal = new AbortController().signal } = options;
   const { secrets } = options;
   const vault = secrets ? passwords.watchedBy(secrets.noteDecrypted) : passwords;
@@ -56,7 +58,6 @@ export async function openRun(options: RunOptions): Promise<OpenRun> {
     emit,
     inline: options.inlineInventory,
   });
-  const plugins = builtinPlugins();
   const run = createRun({
     config,
     inventory,
@@ -72,5 +73,5 @@ export async function openRun(options: RunOptions): Promise<OpenRun> {
     emit,
     signal,
   });
-  return { run, inventory, config };
+  return { run, inventory, config, extraVariables };
 }

@@ -1,3 +1,5 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { planAddresses, type PlannedCluster } from '../../src/cluster/addresses/plan.js';
 import { SettingsReader } from '../../src/cluster/spec/settings-reader.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../../src/cluster/spec/spec.js';
@@ -7,6 +9,8 @@ import {
   type ClusterSettings,
   type HostSettings,
 } from '../../src/cluster/spec/variables.js';
+import { withCluster } from '../../src/operations/open-cluster.js';
+import { scratchFiles } from '../support/scratch-files.js';
 
 const nothingSet = { get: () => undefined, origin: () => undefined, names: () => [] };
 const defaults = new SettingsReader('', nothingSet, () => {});
@@ -26,6 +30,20 @@ export function hostSpec(
     source: () => null,
     ...changes,
   };
+}
+
+/** The spec of a valid inventory with these variables, whose one host has every role. */
+export async function specFrom(variables: object): Promise<ClusterSpec> {
+  const folder = scratchFiles({
+    'hosts.ini': '[kube_control_plane]\na\n[etcd]\na\n[kube_node]\na\n',
+    'group_vars/all.json': JSON.stringify(variables),
+  });
+  let found: ClusterSpec | undefined;
+  const { findings } = await withCluster({ inventory: [join(folder, 'hosts.ini')] }, {}, async ({ spec }) => {
+    found = spec;
+  });
+  assert.deepEqual(findings, []);
+  return found!;
 }
 
 export function plannedCluster(

@@ -136,7 +136,7 @@ describe('doctor, on faults of certificates', function () {
       lab(),
       String.raw`rm -r /var/lib/tsprov; sed -i -E 's/"//g; /^ETCD_(NAME|INITIAL_CLUSTER)=/s/node/etcd/g' /etc/etcd.env`,
     );
-    const outcome = await doctor(lab(), '-e', 'kube_encrypt_secret_data=true', '-e', 'kube_network_plugin=cilium');
+    const outcome = await doctor(lab(), '-e', 'container_manager=crio', '-e', 'kube_network_plugin=weave');
     assert.deepEqual(blamed(outcome), []);
     assert.match(textOf(outcome, 'variable-unsupported'), /^warning/);
   });

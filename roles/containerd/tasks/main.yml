@@ -14,6 +14,7 @@
     src: config.toml.j2
     dest: /etc/containerd/config.toml
     mode: "0640"
+  diff: "{{ ansible_diff_mode and not tsprov.host.containerd_registry_auth }}"
 
 - name: Write containerd's proxy settings
   ansible.builtin.copy:

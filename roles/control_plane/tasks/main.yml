@@ -18,6 +18,15 @@
   tsprov.cluster.control_plane:
   run_once: true
 
+- name: Write kube-vip's static pod
+  ansible.builtin.copy:
+    content: "{{ tsprov.host.kube_vip_pod }}"
+    dest: /etc/kubernetes/manifests/kube-vip.yml
+    mode: "0600"
+  # It may hold the passwords of BGP peers.
+  diff: false
+  when: tsprov.cluster.kube_vip_enabled
+
 - name: Create root's kubeconfig folder
   ansible.builtin.file:
     path: /root/.kube

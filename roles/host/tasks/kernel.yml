@@ -19,7 +19,7 @@
     sysctl_file: /etc/sysctl.d/99-tsprov.conf
     sysctl_set: true
     reload: false
-  loop: "{{ tsprov.cluster.sysctls | dict2items }}"
+  loop: "{{ tsprov.cluster.sysctls | combine(tsprov.host.additional_sysctl | items2dict(key_name='name')) | dict2items }}"
   loop_control:
     label: "{{ item.key }}"
   # The bridge's parameters exist only once its module is loaded.

@@ -1,6 +1,6 @@
 - name: Install the kubelet and the CNI plugins
   tsprov.cluster.programs:
-    artifacts: "{{ ['kubelet', 'cni'] + (['kubeadm', 'kubectl'] if tsprov.host.is_control_plane else []) }}"
+    artifacts: "{{ ['kubelet', 'cni'] + (['kubeadm', 'kubectl'] if tsprov.host.is_control_plane else []) + tsprov.host.tools }}"
 
 - name: Write the kubelet's configuration
   ansible.builtin.copy:

@@ -18,7 +18,9 @@ export async function discoverAddress(
   family: IpVersion,
   holders: ReadonlyMap<string, number>,
 ): Promise<string | Finding> {
-  const all = host.survey.addresses.filter((found) => found.family === family && found.isCandidate);
+  const all = host.survey.addresses.filter(
+    (found) => found.family === family && found.isCandidate && found.address !== cluster.settings.kube_vip_address,
+  );
   // An address that a running service already uses stays, whatever has been added beside it.
   const inUse = all.find(({ address }) => host.survey.boundAddresses.includes(address));
   if (inUse) return inUse.address;

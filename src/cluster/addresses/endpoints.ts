@@ -60,6 +60,10 @@ export function usesLocalProxy(cluster: ClusterSpec): boolean {
   );
 }
 
+export function apiProxyPod({ settings }: ClusterSpec): 'nginx-proxy' | 'haproxy' {
+  return settings.loadbalancer_apiserver_type === 'nginx' ? 'nginx-proxy' : 'haproxy';
+}
+
 export function localApiServer({ settings }: ClusterSpec): Endpoint {
   return { address: '127.0.0.1', port: settings.kube_apiserver_port };
 }
@@ -97,6 +101,14 @@ export function clusterDnsAddress(cluster: ClusterSpec): string {
   return cluster.settings.skydns_server ?? serviceRanges(cluster)[0]!.at(3n)!.toString();
 }
 
+/** What the kubelets give pods as their name servers. */
+export function podResolvers(cluster: ClusterSpec): string[] {
+  const { settings } = cluster;
+  if (settings.dns_mode === 'none') return [];
+  if (settings.dns_mode === 'manual') return settings.manual_dns_server?.match(/[^, ]+/g) ?? [];
+  return [settings.enable_nodelocaldns ? settings.nodelocaldns_ip : clusterDnsAddress(cluster)];
+}
+
 export function apiServerCertificateNames(cluster: PlannedCluster): string[] {
   const { settings } = cluster;
   const names = [
@@ -105,6 +117,7 @@ export function apiServerCertificateNames(cluster: PlannedCluster): string[] {
     ...LOOPBACK_NAMES,
     apiBalancer(cluster)?.address,
     settings.loadbalancer_apiserver?.address,
+    settings.kube_vip_address,
     ...settings.supplementary_addresses_in_ssl_keys,
     ...cluster.controlPlanes.flatMap((host) => [...ownNames(host), host.nodeName, host.addresses.apiServer.value]),
   ];

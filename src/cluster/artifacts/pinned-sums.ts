@@ -32,4 +32,15 @@ export const PINNED_SUMS: Readonly<Record<string, string>> = {
     'e194d60ea738c4bf19e623523d6e63814a398af6a064e7495cbcb765340b759a',
   'flannel-io/flannel/v0.27.3/Documentation/kube-flannel.yml':
     '2797f01352f60d8ba3f176c80566a416cd2a67bca0730e088828638c0343c07a',
+  'kubernetes-sigs/cri-tools/releases/download/v1.30.0/crictl-v1.30.0-linux-amd64.tar.gz':
+    '3dd03954565808eaeb3a7ffc0e8cb7886a64a9aa94b2bfdfbdc6e2ed94842e49',
+  'kubernetes-sigs/cri-tools/releases/download/v1.30.0/crictl-v1.30.0-linux-arm64.tar.gz':
+    '3769043fc6018a9e1697fcb768bb89ecd429176bd71e849058916f79a46a07a8',
+  'helm-v3.18.4-linux-amd64.tar.gz': 'f8180838c23d7c7d797b208861fecb591d9ce1690d8704ed1e4cb8e2add966c1',
+  'helm-v3.18.4-linux-arm64.tar.gz': 'c0a45e67eef0c7416a8a8c9e9d5d2d30d70e4f4d3f7bea5de28241fffa8f3b89',
+  'metallb/metallb/v0.13.9/config/manifests/metallb-native.yaml':
+    'acf9490589d58d94df025228b58e4bf22190a3d8e50c53736a30b814302a9f77',
+  'rancher/local-path-provisioner/v0.0.32/deploy/local-path-storage.yaml':
+    '1389a68e17a3035b7be0fdada9a9ecc7063cc2e5fee88fcbf9bfd87c0e30a38c',
+  'cilium-1.18.6.tgz': 'fb2af7f257395f5f9e5c2144febabf2b49b883f222345247ba107e36edb8794b',
 };

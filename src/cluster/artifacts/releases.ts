@@ -1,9 +1,23 @@
 export type ArtifactName =
-  'kubeadm' | 'kubelet' | 'kubectl' | 'etcd' | 'containerd' | 'runc' | 'cni' | 'calico' | 'flannel';
+  | 'kubeadm'
+  | 'kubelet'
+  | 'kubectl'
+  | 'etcd'
+  | 'containerd'
+  | 'runc'
+  | 'cni'
+  | 'calico'
+  | 'flannel'
+  | 'cilium'
+  | 'crictl'
+  | 'helm'
+  | AddOnName;
+
+export type AddOnName = 'metrics_server' | 'metallb' | 'cert_manager' | 'local_path_provisioner';
 
 export type Architecture = 'amd64' | 'arm64';
 
-/** A bare program, a gzipped tarball with the programs that match, or Kubernetes objects in YAML. */
+/** A bare program, a gzipped tarball with the programs that match, or Kubernetes objects as YAML or a chart. */
 export type Packaging =
   | { readonly type: 'program' }
   | { readonly type: 'archive'; readonly programs: RegExp }
@@ -36,6 +50,13 @@ export const DEFAULT_VERSIONS: Readonly<Record<ArtifactName, string>> = {
   cni: '1.8.0',
   calico: '3.30.6',
   flannel: '0.27.3',
+  cilium: '1.18.6',
+  crictl: '1.30.0',
+  helm: '3.18.4',
+  metrics_server: '0.8.0',
+  metallb: '0.13.9',
+  cert_manager: '1.15.3',
+  local_path_provisioner: '0.0.32',
 };
 
 function kubernetes(name: string): Release {
@@ -70,6 +91,13 @@ function manifest(name: string, path: Release['path']): Release {
     },
     path,
   };
+}
+
+/** A manifest that is built for a release, and so is not among the sources. */
+function releasedManifest(name: string, repository: string, fileName: string): Release {
+  const { site, path } = onGitHub(repository, () => fileName);
+  const release = manifest(name, path);
+  return { ...release, site, variables: { ...release.variables, site: 'github_url' } };
 }
 
 const sibling = (name: string) => (path: string) => path.replace(/[^/]+$/, name);
@@ -115,4 +143,31 @@ export const RELEASES: Readonly<Record<ArtifactName, Release>> = {
       `projectcalico/calico/v${version}/manifests/calico${alternative ? '' : '-vxlan'}.yaml`,
   ),
   flannel: manifest('flannel', ({ version }) => `flannel-io/flannel/v${version}/Documentation/kube-flannel.yml`),
+  cilium: {
+    ...manifest('cilium', ({ version }) => `cilium-${version}.tgz`),
+    site: 'https://helm.cilium.io',
+  },
+  crictl: {
+    ...onGitHub(
+      'kubernetes-sigs/cri-tools',
+      ({ version, architecture }) => `crictl-v${version}-linux-${architecture}.tar.gz`,
+    ),
+    packaging: { type: 'archive', programs: /^crictl$/ },
+    variables: downloadVariables('crictl'),
+    checksumPath: (path) => `${path}.sha256`,
+  },
+  helm: {
+    site: 'https://get.helm.sh',
+    path: ({ version, architecture }) => `helm-v${version}-linux-${architecture}.tar.gz`,
+    packaging: { type: 'archive', programs: /^[^/]+\/helm$/ },
+    variables: { ...downloadVariables('helm', 'helm_archive_checksum'), site: 'get_helm_url' },
+    checksumPath: (path) => `${path}.sha256sum`,
+  },
+  metrics_server: releasedManifest('metrics_server', 'kubernetes-sigs/metrics-server', 'components.yaml'),
+  cert_manager: releasedManifest('cert_manager', 'cert-manager/cert-manager', 'cert-manager.yaml'),
+  metallb: manifest('metallb', ({ version }) => `metallb/metallb/v${version}/config/manifests/metallb-native.yaml`),
+  local_path_provisioner: manifest(
+    'local_path_provisioner',
+    ({ version }) => `rancher/local-path-provisioner/v${version}/deploy/local-path-storage.yaml`,
+  ),
 };

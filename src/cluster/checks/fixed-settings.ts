@@ -1,6 +1,7 @@
 // Settings that a running cluster is built on: new values would cut its pods off or orphan its certificates.
 import { finding, type Finding } from '../../core/findings.js';
 import { sh } from '../../transport/command.js';
+import { parseIpAddress } from '../../values/ip.js';
 import { clusterDnsAddress, podRanges, serviceRanges } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { lines, readSections } from '../hosts/read.js';
@@ -25,6 +26,7 @@ type Comparison = readonly [variable: string, running: string | undefined, wante
 const PLUGIN_FILES: Readonly<Record<string, string>> = {
   '10-calico.conflist': 'calico',
   '10-flannel.conflist': 'flannel',
+  '05-cilium.conflist': 'cilium',
   '10-bridge.conflist': 'bridge',
 };
 
@@ -56,13 +58,22 @@ export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: N
   // A new service range moves cluster DNS too, which is not worth a second finding.
   const keepsServices = (networking.serviceSubnet ?? serviceRanges(spec).join(',')) === serviceRanges(spec).join(',');
   const comparesDns =
-    host.isControlPlane && keepsServices && !('clusterDNS' in host.settings.kubelet_config_extra_args);
+    host.isControlPlane &&
+    keepsServices &&
+    settings.dns_mode === 'coredns' &&
+    !('clusterDNS' in host.settings.kubelet_config_extra_args);
   const dns = comparesDns ? yamlObject<{ clusterDNS: string[] }>(files.kubelet).clusterDNS?.[0] : undefined;
+  const isService = (address: string): boolean =>
+    serviceRanges(spec).some((range) => {
+      const parsed = parseIpAddress(address);
+      return parsed && range.contains(parsed);
+    });
   const comparisons: Comparison[] = [
     [`kube_service_addresses${suffix}`, networking.serviceSubnet, serviceRanges(spec).join(',')],
     [`kube_pods_subnet${suffix}`, networking.podSubnet, podRanges(spec).join(',')],
     ['dns_domain', networking.dnsDomain, settings.dns_domain],
-    ['skydns_server', dns, clusterDnsAddress(spec)],
+    // Pods may be moved to a cache or to other servers and back; cluster DNS itself cannot move.
+    ['skydns_server', dns && isService(dns) ? dns : undefined, clusterDnsAddress(spec)],
     ['kube_cert_dir', certificatesDir, settings.kube_cert_dir],
     ['kube_apiserver_port', localAPIEndpoint?.bindPort?.toString(), String(settings.kube_apiserver_port)],
     ['kube_network_plugin', leavesNetworkAlone ? undefined : plugins[0], wantedPlugin],
@@ -96,6 +107,16 @@ async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
   const comparisons: Comparison[] = [
     ['calico_vxlan_mode', running('CALICO_IPV4POOL_VXLAN'), settings.calico_vxlan_mode],
     ['calico_ipip_mode', running('CALICO_IPV4POOL_IPIP'), settings.calico_ipip_mode],
+    [
+      'calico_pool_blocksize',
+      daemonSet && (running('CALICO_IPV4POOL_BLOCK_SIZE') ?? '26'),
+      String(settings.calico_pool_blocksize ?? 26),
+    ],
+    [
+      'nat_outgoing',
+      daemonSet && (running('CALICO_IPV4POOL_NAT_OUTGOING') ?? 'true'),
+      String(settings.nat_outgoing ?? true),
+    ],
   ];
   return cluster.families.includes(4) ? refusals(comparisons, (variable) => cluster.source(variable)) : [];
 }

@@ -89,7 +89,7 @@ export const inputCodes: CodeTable = {
   'variable-unsupported': {
     meaning:
       'A kubespray variable asks for something that tsprov does not build. An add-on that is merely left out gives a warning.',
-    fix: 'Remove the variable.',
+    fix: 'Do what the finding says, or add the variable to `tsprov_waive`. `tsprov migrate` lists them all.',
   },
 };
 

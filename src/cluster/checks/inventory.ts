@@ -4,9 +4,10 @@ import { formatPosition } from '../../core/source.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { dnsName } from '../spec/kinds.js';
 import { groupSource } from '../spec/groups.js';
-import { listNames, namesOf, type ClusterSpec, type HostSpec } from '../spec/spec.js';
+import { isOlderThan, listNames, namesOf, type ClusterSpec, type HostSpec } from '../spec/spec.js';
 import { chooseArtifact, programsOf, type VariablesOf } from '../supplies.js';
 import type { Check } from './check.js';
+import { featuresAgree } from './features.js';
 import { rangeChecks } from './ranges.js';
 
 export interface InventorySubject {
@@ -17,8 +18,8 @@ export interface InventorySubject {
 
 type InventoryCheck = Check<InventorySubject>;
 
-/** The first release whose kubeadm reads the configuration format that tsprov writes. */
-const OLDEST_KUBERNETES = '1.31.0';
+/** The first release whose kubelet reads its runtime's address from the configuration file. */
+const OLDEST_KUBERNETES = '1.27.0';
 
 const etcdCount: InventoryCheck = {
   name: 'etcd-count',
@@ -128,10 +129,10 @@ const settingsAgree: InventoryCheck = {
     const usesIpip = settings.kube_network_plugin === 'calico' && settings.calico_ipip_mode !== 'Never';
     const usesVxlan = settings.calico_vxlan_mode !== 'Never';
     return [
-      settings.kube_version.localeCompare(OLDEST_KUBERNETES, 'en', { numeric: true }) < 0 &&
+      isOlderThan(settings, OLDEST_KUBERNETES) &&
         problem(
           'kube_version',
-          `Kubernetes ${settings.kube_version} is older than tsprov supports`,
+          `kube_version ${settings.kube_version} is older than tsprov supports`,
           `Set kube_version to ${OLDEST_KUBERNETES} or newer.`,
         ),
       settings.loadbalancer_apiserver &&
@@ -178,6 +179,7 @@ export const inventoryChecks: readonly InventoryCheck[] = [
   hostNames,
   uniqueness,
   settingsAgree,
+  featuresAgree,
   artifactVariables,
   ...rangeChecks,
 ];

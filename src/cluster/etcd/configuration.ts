@@ -2,6 +2,8 @@ import { etcdClientUrl, etcdPeerUrl, hostPort, httpsUrl } from '../addresses/end
 import type { PlannedHost } from '../addresses/plan.js';
 import type { Service } from '../hosts/units.js';
 import { ETCD_CA, ETCD_CLIENT_PORT, ETCD_ENV_FILE, ETCD_PEER_PORT, ETCD_UNIT_FILE, etcdLeafPaths } from '../layout.js';
+import { passedText } from '../spec/declare.js';
+import { etcdEnvironmentVariables } from '../spec/features/node.js';
 
 /** What etcd is told of its cluster at its first start. Once it has data, it ignores this. */
 export interface InitialCluster {
@@ -76,6 +78,7 @@ export function etcdEnvironment(host: PlannedHost, name: string, initial: Initia
       ETCDCTL_CACERT: ETCD_CA.certificate,
       ETCDCTL_CERT: admin.certificate,
       ETCDCTL_KEY: admin.key,
+      ...passedText(etcdEnvironmentVariables, settings),
       ...settings.etcd_extra_vars,
     }),
   );

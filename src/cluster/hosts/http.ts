@@ -19,7 +19,12 @@ export async function httpRequest(options: RequestOptions, body?: string): Promi
 }
 
 /** Whether a program on the host's loopback answers `/healthz`. These ports have self-signed certificates or none. */
-export async function isHealthzOk(remote: HostReader, port: number, scheme: 'http' | 'https'): Promise<boolean> {
+export async function isHealthzOk(
+  remote: HostReader,
+  port: number,
+  scheme: 'http' | 'https',
+  expectedStatus: number = 200,
+): Promise<boolean> {
   const signal = AbortSignal.timeout(HEALTH_TIMEOUT_MS);
   const address = '127.0.0.1';
   let stream: Duplex | undefined;
@@ -27,7 +32,7 @@ export async function isHealthzOk(remote: HostReader, port: number, scheme: 'htt
     stream = await (scheme === 'http'
       ? remote.dial(address, port, signal)
       : dialTls(remote, { address, port }, { rejectUnauthorized: false }, signal));
-    return (await httpRequest({ path: '/healthz', createConnection: () => stream, signal })).status === 200;
+    return (await httpRequest({ path: '/healthz', createConnection: () => stream, signal })).status === expectedStatus;
   } catch {
     return false;
   } finally {

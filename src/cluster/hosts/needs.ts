@@ -1,6 +1,6 @@
 // What a node's system must offer to the cluster that the spec describes.
 import type { SurveyedHost } from '../cluster.js';
-import type { ClusterSpec } from '../spec/spec.js';
+import { usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 
 type Subject = Pick<SurveyedHost, 'survey'>;
 
@@ -22,7 +22,7 @@ export function missingPackages(host: Subject): string[] {
 
 export function kernelModules({ settings }: ClusterSpec): string[] {
   const ipvs = ['ip_vs', 'ip_vs_rr', 'ip_vs_wrr', 'ip_vs_sh', 'nf_conntrack'];
-  return ['overlay', 'br_netfilter', ...(settings.kube_proxy_mode === 'ipvs' ? ipvs : [])];
+  return ['overlay', 'br_netfilter', ...(settings.kube_proxy_mode === 'ipvs' && usesKubeProxy(settings) ? ipvs : [])];
 }
 
 export function sysctls({ families }: ClusterSpec): Record<string, string> {

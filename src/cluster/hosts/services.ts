@@ -1,6 +1,6 @@
 import { FindingsError } from '../../core/errors.js';
 import { sh } from '../../transport/command.js';
-import { usesLocalProxy } from '../addresses/endpoints.js';
+import { apiProxyPod, usesLocalProxy } from '../addresses/endpoints.js';
 import type { Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
 import { componentFailure } from '../kubernetes/components.js';
@@ -110,8 +110,16 @@ export async function restartAndWait(cluster: WritableCluster, hostName: string,
 /** Without its proxy a worker has no API, although its kubelet looks healthy. */
 async function awaitApiProxy(cluster: Cluster, host: ClusterHost): Promise<void> {
   await waitFor(cluster, LIMIT_SECONDS, async () => {
-    if (await isHealthzOk(host.remote, cluster.settings.kube_apiserver_port, 'https')) return undefined;
-    const failure = await componentFailure(host, 'nginx-proxy');
+    if (
+      await isHealthzOk(
+        host.remote,
+        cluster.settings.kube_apiserver_port,
+        'https',
+        cluster.settings.kube_api_anonymous_auth ? 200 : 401,
+      )
+    )
+      return undefined;
+    const failure = await componentFailure(host, apiProxyPod(cluster));
     if (failure) throw new FindingsError([failure]);
     return new Pending(`the API proxy on ${host.name} to answer`, [host.name]);
   });

@@ -19,7 +19,7 @@ export const ATTEMPT_MARK = `${STATE_DIR}/control-plane.attempt`;
 
 const WITHOUT_REPLACED_PODS = sh`grep -vF "$(cat ${ATTEMPT_MARK}; echo no-such-pod)"`;
 
-type StaticPod = Component | 'etcd' | 'nginx-proxy';
+type StaticPod = Component | 'etcd' | 'nginx-proxy' | 'haproxy';
 
 const HEALTH_PORTS = { 'kube-controller-manager': 10257, 'kube-scheduler': 10259 } as const;
 /** The kubelet retries, and one failed pull or sandbox may pass. */
@@ -65,7 +65,7 @@ export async function componentProblem(
   const inputs = container.env
     ?.filter(({ name }) => name === INPUTS_VARIABLE)
     .map(({ name, value }) => `${name}=${value}`);
-  const expected = [...(container.command ?? []), ...(inputs ?? []), ''].join('\0');
+  const expected = [...(container.command ?? []), ...(container.args ?? []), ...(inputs ?? []), ''].join('\0');
   if (!lines(processes).includes(expected)) return 'it still runs with its old settings';
   if (component !== 'kube-apiserver') {
     return (await isHealthzOk(host.remote, HEALTH_PORTS[component], 'https')) ? undefined : 'it does not answer';

@@ -11,6 +11,7 @@ import { mustRun, writeFiles } from '../hosts/write.js';
 import { API_PROXY_MANIFEST, ETCD_CA, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
 import { chosen, listNames } from '../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
+import { componentOptions, encryptionFile, PATCH_DIR } from './component-options.js';
 import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath, notingReplacedPods } from './components.js';
 import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
 import { kubeletService } from './kubelet-config.js';
@@ -87,6 +88,7 @@ function inputFiles({ settings }: Cluster, host: ClusterHost): Record<Component,
       ...inCertDir('apiserver-kubelet-client.crt', 'front-proxy-client.crt'),
       ETCD_CA.certificate,
       etcdLeafPaths('node', host.name).certificate,
+      ...(settings.kube_encrypt_secret_data ? [encryptionFile(settings)] : []),
     ],
     'kube-controller-manager': [...shared, `${KUBE_DIR}/controller-manager.conf`],
     'kube-scheduler': [`${KUBE_DIR}/scheduler.conf`],
@@ -118,6 +120,11 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
   const inputs = byComponent((component) =>
     createHash('sha256')
       .update(`${cluster.settings.kube_version} ${output[component]}`)
+      .update(
+        componentOptions(cluster.settings, host, component)
+          .files.map(({ path, content }) => path + content)
+          .join(),
+      )
       .digest('base64url')
       .slice(0, 16),
   );
@@ -188,6 +195,9 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
   const { signal } = cluster;
   const phase = (...words: string[]): Command =>
     sh`${kubeadm(host)} init phase ${words} --config ${KUBEADM_CONFIG_FILE}`;
+  const files = COMPONENTS.flatMap((component) => componentOptions(cluster.settings, host, component).files);
+  if (files.length > 0) await mustRun(host, 'remove the earlier patches', sh`rm -rf ${PATCH_DIR}`);
+  await writeFiles(host, files);
   // This pulls the images too, so a running pod is never stopped for one that cannot start.
   if (state.isNew || state.needsImages) {
     const waived = cluster.settings.kubeadm_ignore_preflight_errors;
@@ -210,7 +220,7 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
     script([
       sh`set -e`,
       notingReplacedPods(phase('control-plane', 'all')),
-      sh`sha256sum ${KUBEADM_CONFIG_FILE} ${COMPONENTS.map(manifestPath)} > ${MANIFEST_RECORD}`,
+      sh`sha256sum ${KUBEADM_CONFIG_FILE} ${[...COMPONENTS.map(manifestPath), ...files.map(({ path }) => path)]} > ${MANIFEST_RECORD}`,
     ]),
   );
 }

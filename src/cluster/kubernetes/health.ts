@@ -1,6 +1,6 @@
 import { apiServiceAddress, clusterDnsAddress } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
-import { listNames, namesOf } from '../spec/spec.js';
+import { listNames, namesOf, usesDnsCache, usesKubeProxy } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
 import { withApi, type KubeClient } from './client.js';
 import { DNS_LABELS, dnsReplicas } from './network/coredns.js';
@@ -25,12 +25,14 @@ export async function awaitHealthyCluster(cluster: Cluster): Promise<void> {
       return cluster.emit({ type: 'notice', message });
     }
     await awaitReadiness(cluster, api);
+    if (cluster.settings.dns_mode !== 'coredns') return;
     await waitFor(cluster, DNS_LIMIT_SECONDS, async () => probeDns(cluster, dnsPods(await listSystemPods(api))));
   });
 }
 
 /** A pod that dials the API's service address before kube-proxy has set its rules hangs for half a minute. */
 export async function awaitServiceRouting(cluster: Cluster): Promise<void> {
+  if (!usesKubeProxy(cluster.settings)) return;
   await withApi(cluster, async (api) => {
     const watch = new PodWatch(cluster, api);
     let unrouted = cluster.nodes;
@@ -112,6 +114,7 @@ export async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Pr
   const servers = [
     ...pods.map(({ spec, status }) => ({ address: status.podIP!, label: `the DNS pod on ${spec.nodeName}` })),
     { address: clusterDnsAddress(cluster), label: 'the DNS service' },
+    ...(usesDnsCache(cluster.settings) ? [{ address: cluster.settings.nodelocaldns_ip, label: 'its DNS cache' }] : []),
   ];
   const attempts = cluster.nodes.flatMap((host) =>
     servers.map(async ({ address, label }) => {

@@ -4,6 +4,7 @@ import { controlPlaneEndpoint } from '../addresses/endpoints.js';
 import type { Change } from '../change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
 import { mustRun } from '../hosts/write.js';
+import { usesKubeProxy } from '../spec/spec.js';
 import { withApi, type KubeClient } from './client.js';
 import { kubeadm } from './control-plane.js';
 import { clusterConfiguration, initConfiguration, kubeProxyConfiguration } from './kubeadm-config.js';
@@ -55,7 +56,7 @@ async function proxyMode({ settings }: Cluster, api: KubeClient): Promise<string
 
 function parts(cluster: Cluster, mode: string): Part[] {
   const { kube_version: version, kube_image_repo: repository } = cluster.settings;
-  return [
+  const all: Part[] = [
     {
       what: `kube-proxy in ${mode} mode`,
       phases: [['addon', 'kube-proxy']],
@@ -73,6 +74,7 @@ function parts(cluster: Cluster, mode: string): Part[] {
       inputs: [clusterConfiguration(cluster, cluster.controlPlanes[0]!), commonKubeletConfiguration(cluster)],
     },
   ];
+  return all.filter(({ daemonSet }) => daemonSet !== PROXY_DAEMON_SET || usesKubeProxy(cluster.settings));
 }
 
 function digestOf({ inputs }: Part, configMap: ConfigMap | undefined): string {

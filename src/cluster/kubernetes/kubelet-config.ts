@@ -1,4 +1,4 @@
-import { clusterDnsAddress } from '../addresses/endpoints.js';
+import { podResolvers } from '../addresses/endpoints.js';
 import type { PlannedCluster } from '../addresses/plan.js';
 import type { ClusterHost } from '../cluster.js';
 import { RESOLVED_UPLINK_FILE } from '../hosts/survey.js';
@@ -7,6 +7,7 @@ import { CRI_SOCKET, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DI
 import type { JsonObject } from '../spec/kinds.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
 import { KUBELET_FIRST_CLIENT_FILE } from './kubeconfig.js';
+import { featureGateFields, kubeletOptions } from './kubelet-options.js';
 
 export const KUBELET_HEALTH_PORT = 10248;
 const CONFIG_FILE = `${KUBE_DIR}/kubelet-config.yaml`;
@@ -39,7 +40,6 @@ export function resolverFile({ settings, survey }: Pick<ClusterHost, 'settings' 
 /** What all nodes share. */
 export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject {
   const { settings } = cluster;
-  const gates = settings.kube_feature_gates.map((gate) => [gate.split('=')[0], /=true$/i.test(gate)]);
   return {
     apiVersion: 'kubelet.config.k8s.io/v1beta1',
     kind: 'KubeletConfiguration',
@@ -50,10 +50,10 @@ export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject 
     },
     authorization: { mode: 'Webhook' },
     cgroupDriver: 'systemd',
-    clusterDNS: [clusterDnsAddress(cluster)],
+    clusterDNS: podResolvers(cluster),
     clusterDomain: settings.dns_domain,
     containerRuntimeEndpoint: CRI_SOCKET,
-    featureGates: Object.fromEntries(gates) as JsonObject,
+    featureGates: featureGateFields(settings.kube_feature_gates),
     healthzBindAddress: '127.0.0.1',
     healthzPort: KUBELET_HEALTH_PORT,
     rotateCertificates: true,
@@ -67,7 +67,7 @@ export function kubeletConfiguration(cluster: PlannedCluster, host: ClusterHost)
     failSwapOn: host.settings.kubelet_fail_swap_on,
     maxPods: host.settings.kubelet_max_pods,
     resolvConf: resolverFile(host),
-    ...host.settings.kubelet_config_extra_args,
+    ...kubeletOptions(host),
   };
 }
 
@@ -79,6 +79,7 @@ export function kubeletArguments(host: ClusterHost): string {
     `--hostname-override=${host.nodeName}`,
     `--node-ip=${host.addresses.binds.map(({ value }) => value).join(',')}`,
     ...host.settings.kubelet_custom_flags,
+    ...(host.isWorker ? host.settings.kubelet_node_custom_flags : []),
   ];
   return flags.map((flag) => (/[\s"'\\]/.test(flag) ? `"${flag.replace(/["\\]/g, '\\$&')}"` : flag)).join(' ');
 }

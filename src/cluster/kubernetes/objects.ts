@@ -63,15 +63,18 @@ export interface Container {
   command?: string[];
   args?: string[];
   env?: { name: string; value?: string; valueFrom?: Json }[];
+  resources?: object;
 }
 
 export interface PodSpec {
   containers: Container[];
   initContainers?: Container[];
+  nodeSelector?: object;
+  tolerations?: object[];
 }
 
 export interface Workload extends KubeObject {
-  spec: { template: { spec: PodSpec } };
+  spec: { replicas?: number; template: { spec: PodSpec } };
 }
 
 export function controllerOf({ metadata }: PodObject): { kind: string; name: string } | undefined {

@@ -7,7 +7,14 @@ const EVERY_POD = ['kubernetesVersion', 'imageRepository'];
 /** The fields of kubeadm's configuration that reach each static pod's manifest. */
 const FIELDS: Readonly<Record<Component, readonly string[]>> = {
   'kube-apiserver': [
-    ...['apiServer.extraArgs', 'apiServer.extraEnvs', 'localAPIEndpoint', 'etcd', 'certificatesDir'],
+    ...[
+      'apiServer.extraArgs',
+      'apiServer.extraEnvs',
+      'apiServer.extraVolumes',
+      'localAPIEndpoint',
+      'etcd',
+      'certificatesDir',
+    ],
     ...['networking.serviceSubnet', 'networking.dnsDomain'],
   ],
   'kube-controller-manager': [

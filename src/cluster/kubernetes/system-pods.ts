@@ -6,7 +6,7 @@ import type { KubeClient } from './client.js';
 import { controllerOf, type ContainerStatus, type KubeObject, type PodObject } from './objects.js';
 
 const SELECTORS = {
-  'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node)',
+  'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node,cilium,node-local-dns)',
   'kube-flannel': 'app=flannel',
 };
 

@@ -4,7 +4,7 @@ import { withEtcd } from '../etcd/client.js';
 import { KUBE_DIR, kubePairPaths, type PairPaths } from '../layout.js';
 import type { LeafProfile, Subject } from '../pki/certificates.js';
 import { pairStorage, type Leaf, type TrustDomain } from '../pki/credentials.js';
-import { namesOf, type ClusterSpec } from '../spec/spec.js';
+import { isOlderThan, namesOf, type ClusterSpec } from '../spec/spec.js';
 import { kubeconfigStorage, kubeletStorage } from './kubeconfig.js';
 
 // kubeadm's lifetimes.
@@ -23,6 +23,9 @@ const KUBECONFIG_USERS: Readonly<Record<string, Subject>> = {
 function clientProfile({ settings }: Cluster, subject: Subject): LeafProfile {
   return {
     ...subject,
+    // Before 1.29 kubeadm binds no role to its group.
+    ...(subject.organization === 'kubeadm:cluster-admins' &&
+      isOlderThan(settings, '1.29') && { organization: 'system:masters' }),
     names: [],
     usage: 'client',
     isIdentity: true,

@@ -11,6 +11,8 @@ export interface Kind<T> {
   readonly code?: string;
   /** JSON Schema that every valid value passes; any value passes when it is left out. */
   readonly schema?: JsonObject;
+  /** A wrong value is not repeated in the finding. */
+  readonly isSecret?: boolean;
   parse(value: Value): T | undefined;
 }
 
@@ -193,20 +195,26 @@ export const taint: Kind<Taint> = {
 export interface RegistryMirrors {
   readonly prefix: string;
   readonly server: string | undefined;
-  readonly mirrors: readonly { host: string; capabilities: readonly string[]; skipVerify: boolean }[];
+  readonly mirrors: readonly { host: string; capabilities: readonly string[]; skipVerify: boolean; more: JsonObject }[];
 }
 
+/** They reach `hosts.toml` as they are. */
+const MORE_MIRROR_FIELDS = ['override_path', 'ca', 'client'];
+
 function parseMirror(value: Value): RegistryMirrors['mirrors'][number] | undefined {
-  const known: Value[] = ['host', 'capabilities', 'skip_verify'];
+  const known: Value[] = ['host', 'capabilities', 'skip_verify', ...MORE_MIRROR_FIELDS];
   if (!isDict(value) || [...value.keys()].some((key) => !known.includes(key))) return undefined;
   const host = text.parse(value.get('host') ?? null);
   const capabilities = listOf(word).parse(value.get('capabilities') ?? ['pull', 'resolve']);
   const skipVerify = parseBoolean(value.get('skip_verify') ?? false);
-  return host && capabilities && skipVerify !== undefined ? { host, capabilities, skipVerify } : undefined;
+  const more = Object.fromEntries(
+    MORE_MIRROR_FIELDS.filter((name) => value.has(name)).map((name) => [name, toJson(value.get(name)!)]),
+  );
+  return host && capabilities && skipVerify !== undefined ? { host, capabilities, skipVerify, more } : undefined;
 }
 
 export const registryMirrors: Kind<RegistryMirrors> = {
-  expected: 'a mapping with prefix, server and mirrors (host, capabilities, skip_verify)',
+  expected: 'a mapping with prefix, server and mirrors (host, capabilities, skip_verify, override_path, ca, client)',
   parse(value) {
     if (!isDict(value)) return undefined;
     const prefix = matching(/^\w[\w.:-]*$/, '').parse(value.get('prefix') ?? null);

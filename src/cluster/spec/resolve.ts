@@ -8,8 +8,8 @@ import { pyStr } from '../../values/text.js';
 import { routeThroughBastion } from './bastion.js';
 import { completeGroups, emptyGroupFinding, GROUP } from './groups.js';
 import { defaultVariables, SettingsReader } from './settings-reader.js';
-import { withHosts, type ClusterSpec, type HostSpec } from './spec.js';
-import { reportKeywordsAsVariables, reportUnsupported } from './unsupported.js';
+import { isOlderThan, withHosts, type ClusterSpec, type HostSpec, type Tool } from './spec.js';
+import { reportKeywordsAsVariables, reportUnsupported } from './support/report.js';
 import { clusterVariables, hostVariables, type ClusterSettings } from './variables.js';
 
 export interface ResolvedSpec {
@@ -31,7 +31,6 @@ export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): 
   const [first, ...others] = inventory.hostsOf(GROUP.controlPlane).toSorted().map(readerOf);
   if (!first) throw new FindingsError(findings);
   const settings = first.read(clusterVariables);
-  reportUnsupported(first);
   reportKeywordsAsVariables(first);
   for (const other of others) reportDisagreements(settings, first, other);
 
@@ -39,7 +38,10 @@ export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): 
   const roles = { etcd: members(GROUP.etcd), controlPlane: members(GROUP.controlPlane), worker: members(GROUP.worker) };
   const names = [...new Set([...roles.etcd, ...roles.controlPlane, ...roles.worker])].sort();
   routeThroughBastion(inventory, names, readerOf);
-  const hosts = names.map((name) => resolveHost(inventory, readerOf(name), roles));
+  const hosts = names.map(readerOf).map((reader) => {
+    reportUnsupported(reader, settings);
+    return resolveHost(inventory, reader, roles, settings);
+  });
   const families = familiesOf(settings, first);
   const spec = withHosts({ settings, families, source: (variable) => first.source(variable) }, hosts);
   return { spec, findings: mergeRepeated(findings) };
@@ -49,6 +51,7 @@ function resolveHost(
   inventory: Inventory,
   reader: SettingsReader,
   roles: Readonly<Record<'etcd' | 'controlPlane' | 'worker', ReadonlySet<string>>>,
+  cluster: ClusterSettings,
 ): HostSpec {
   const name = reader.hostName;
   const settings = reader.read(hostVariables);
@@ -63,8 +66,18 @@ function resolveHost(
     isNode: roles.controlPlane.has(name) || roles.worker.has(name),
     ssh: { address: pyStr((sshVariable && reader.raw(sshVariable)) ?? name), variable: sshVariable },
     settings,
+    tools: roles.controlPlane.has(name) ? controlPlaneTools(cluster) : [],
     source: (variable) => (variable && reader.source(variable)) || (position ? formatPosition(position) : null),
   };
+}
+
+function controlPlaneTools(settings: ClusterSettings): Tool[] {
+  const needs = {
+    // Until then kubeadm reaches the runtime through crictl.
+    crictl: isOlderThan(settings, '1.31'),
+    helm: settings.helm_enabled || settings.kube_network_plugin === 'cilium',
+  };
+  return (['crictl', 'helm'] as const).filter((tool) => needs[tool]);
 }
 
 function reportDisagreements(settings: ClusterSettings, first: SettingsReader, other: SettingsReader): void {

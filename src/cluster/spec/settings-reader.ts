@@ -5,6 +5,7 @@ import type { HostVariables } from '../../engine/run.js';
 import { toValue, type Plain } from '../../values/plain.js';
 import { pyRepr } from '../../values/text.js';
 import { trustedText, type Dict, type Value } from '../../values/value.js';
+import { unusedBecause } from './support/switches.js';
 import { clusterVariables, hostVariables, type Settings, type Variable } from './variables.js';
 
 const joinedRanges = (variable: string): string =>
@@ -14,6 +15,8 @@ const joinedRanges = (variable: string): string =>
 const DERIVED: Readonly<Record<string, Pick<Variable, 'default'>>> = {
   kube_service_subnets: { default: joinedRanges('kube_service_addresses') },
   kube_pods_subnets: { default: joinedRanges('kube_pods_subnet') },
+  credentials_dir: { default: '{{ inventory_dir }}/credentials' },
+  kube_manifest_dir: { default: '{{ kube_config_dir }}/manifests' },
 };
 
 /** The defaults as variables, since an inventory's own templates may refer to them as they do under kubespray. */
@@ -55,10 +58,25 @@ export class SettingsReader {
     }
   }
 
+  /** The same for a variable that tsprov does not need: one that cannot be evaluated is undefined, and no finding. */
+  attempt(name: string): Value | undefined {
+    try {
+      return this.variables.get(name);
+    } catch (error) {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
+  }
+
+  names(): Iterable<string> {
+    return this.variables.names();
+  }
+
   read<Table extends Record<string, Variable>>(table: Table): Settings<Table> {
     const settings: Record<string, unknown> = {};
     for (const [name, variable] of Object.entries(table)) {
-      settings[name] = this.parse(name, variable) ?? fillDefault(variable.default, settings);
+      const value = unusedBecause(name, settings) ? undefined : this.parse(name, variable);
+      settings[name] = value ?? fillDefault(variable.default, settings);
     }
     return settings as Settings<Table>;
   }
@@ -76,7 +94,7 @@ export class SettingsReader {
     const parsed = kind.parse(value);
     if (parsed !== undefined) return parsed;
     // A proxy's URL may hold a password.
-    const shown = name.endsWith('_proxy') ? 'set to a value' : `${pyRepr(value).slice(0, 200)},`;
+    const shown = kind.isSecret || name.endsWith('_proxy') ? 'set to a value' : `${pyRepr(value).slice(0, 200)},`;
     this.problem(name, {
       code: kind.code ?? 'variable-invalid',
       message: `${name} is ${shown} which is not ${kind.expected}`,
@@ -86,11 +104,7 @@ export class SettingsReader {
   }
 
   private warnIfBlank(name: string): void {
-    try {
-      this.variables.get(name);
-    } catch {
-      return; // Reported already, as a template that cannot be evaluated.
-    }
+    if (this.attempt(name) === undefined) return; // Reported already, as a template that cannot be evaluated.
     this.problem(name, {
       code: 'address-invalid',
       severity: 'warning',

@@ -1,6 +1,8 @@
 import type { IpVersion } from '../../values/ip.js';
 import type { ClusterSettings, HostSettings } from './variables.js';
 
+export type Tool = 'crictl' | 'helm';
+
 export interface HostSpec {
   readonly name: string;
   /** The name of its Kubernetes Node. */
@@ -16,6 +18,8 @@ export interface HostSpec {
   /** What the controller logs in to, and the variable that says so. */
   readonly ssh: { readonly address: string; readonly variable: string | undefined };
   readonly settings: HostSettings;
+  /** Programs that only some clusters need. */
+  readonly tools?: readonly Tool[];
   /** `file:line` of a variable of this host; without a name, or if it is unset, that of the host. */
   source(variable?: string): string | null;
 }
@@ -52,6 +56,19 @@ export function withHosts<H extends HostSpec>(
 /** Those that this run may change. */
 export function chosen<H extends HostSpec>(hosts: readonly H[]): H[] {
   return hosts.filter(({ isHeld }) => !isHeld);
+}
+
+/** `release` is such as `1.31`. */
+export function isOlderThan({ kube_version: version }: ClusterSettings, release: string): boolean {
+  return version.localeCompare(release, 'en', { numeric: true }) < 0;
+}
+
+export function usesKubeProxy(settings: ClusterSettings): boolean {
+  return !settings.kube_proxy_remove && !settings.cilium_kube_proxy_replacement;
+}
+
+export function usesDnsCache(settings: ClusterSettings): boolean {
+  return settings.enable_nodelocaldns && settings.dns_mode === 'coredns';
 }
 
 export function namesOf(hosts: readonly { readonly name: string }[]): string[] {

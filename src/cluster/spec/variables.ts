@@ -1,21 +1,14 @@
 import { DEFAULT_VERSIONS } from '../artifacts/catalog.js';
+import { optional, setting, type Variable } from './declare.js';
+import { addOnVariables } from './features/add-ons.js';
+import { ciliumVariables } from './features/cilium.js';
+import { controlPlaneVariables } from './features/control-plane.js';
+import { networkVariables } from './features/network.js';
+import { nodeVariables } from './features/node.js';
 import * as kind from './kinds.js';
+import { featureGates } from './records.js';
 
-/** One inventory variable that tsprov honours. Names and defaults are kubespray's unless they start with `tsprov_`. */
-export interface Variable<T = unknown> {
-  readonly kind: kind.Kind<T>;
-  /** Text may refer to a variable above it as `{{ name }}`. */
-  readonly default?: T;
-  readonly meaning: string;
-}
-
-function optional<T>(type: kind.Kind<T>, meaning: string): Variable<T> {
-  return { kind: type, meaning };
-}
-
-function setting<T>(type: kind.Kind<T>, fallback: NoInfer<T>, meaning: string): Variable<T> & { default: T } {
-  return { kind: type, default: fallback, meaning };
-}
+export type { Variable };
 
 const flags = kind.textMapping(/^[a-z][a-z0-9-]*$/, kind.text, 'a mapping of flag names, without dashes, to values');
 const labels = kind.textMapping(
@@ -34,15 +27,21 @@ export const clusterVariables = {
   kube_config_dir: setting(kind.oneOf('/etc/kubernetes'), '/etc/kubernetes', 'Folder of the configuration'),
   kube_cert_dir: setting(kind.folder, '{{ kube_config_dir }}/ssl', 'Folder of the Kubernetes certificates'),
   kube_image_repo: setting(kind.repository, 'registry.k8s.io', 'Repository of the Kubernetes images'),
-  quay_image_repo: setting(kind.repository, 'quay.io', "Registry of Calico's images"),
-  github_image_repo: setting(kind.repository, 'ghcr.io', "Registry of Flannel's images"),
+  quay_image_repo: setting(
+    kind.repository,
+    'quay.io',
+    "Registry of Calico's, Cilium's, MetalLB's and cert-manager's images",
+  ),
+  github_image_repo: setting(kind.repository, 'ghcr.io', "Registry of Flannel's and kube-vip's images"),
   pod_infra_image_repo: setting(kind.repository, '{{ kube_image_repo }}/pause', 'Sandbox image'),
   pod_infra_image_tag: setting(kind.word, '3.10.1', 'Tag of the sandbox image'),
   coredns_image_repo: setting(kind.repository, '{{ kube_image_repo }}/coredns/coredns', 'CoreDNS image'),
   coredns_version: setting(kind.version, '1.12.1', 'CoreDNS release'),
-  docker_image_repo: setting(kind.repository, 'docker.io', 'Repository of the nginx image'),
+  docker_image_repo: setting(kind.repository, 'docker.io', 'Registry of the images from Docker Hub'),
   nginx_image_repo: setting(kind.repository, '{{ docker_image_repo }}/library/nginx', 'Image of the local API proxy'),
   nginx_image_tag: setting(kind.word, '1.28.0-alpine', 'Tag of the local API proxy'),
+  haproxy_image_repo: setting(kind.repository, '{{ docker_image_repo }}/library/haproxy', 'The same for haproxy'),
+  haproxy_image_tag: setting(kind.word, '3.2.4-alpine', 'The same for haproxy'),
 
   ipv4_stack: setting(kind.flag, true, 'Use IPv4'),
   enable_dual_stack_networks: setting(kind.flag, false, 'Older name for `ipv6_stack`'),
@@ -53,7 +52,11 @@ export const clusterVariables = {
   kube_service_addresses_ipv6: setting(kind.range(6), 'fd85:ee78:d8a6:8607::1000/116', 'IPv6 range of services'),
   kube_pods_subnet_ipv6: setting(kind.range(6), 'fd85:ee78:d8a6:8607::1:0/112', 'IPv6 range of pods'),
   kube_network_node_prefix_ipv6: setting(kind.integer(1, 126), 120, "Prefix length of a node's IPv6 pod range"),
-  kube_network_plugin: setting(kind.oneOf('calico', 'flannel', 'bridge', 'cni', 'none'), 'calico', 'Pod network'),
+  kube_network_plugin: setting(
+    kind.oneOf('calico', 'flannel', 'cilium', 'bridge', 'cni', 'none'),
+    'calico',
+    'Pod network',
+  ),
   calico_network_backend: setting(kind.oneOf('vxlan', 'bird'), 'vxlan', 'How Calico spreads routes'),
   calico_vxlan_mode: setting(encapsulation, 'Always', 'When Calico uses VXLAN'),
   calico_ipip_mode: setting(encapsulation, 'Never', 'When Calico uses IP in IP'),
@@ -72,6 +75,7 @@ export const clusterVariables = {
   loadbalancer_apiserver: optional(kind.balancer, 'An outside balancer of the API servers: `address` and `port`'),
   apiserver_loadbalancer_domain_name: optional(kind.addressOrName(), 'Name of that balancer'),
   loadbalancer_apiserver_localhost: optional(kind.flag, 'Proxy on each worker to several API servers'),
+  loadbalancer_apiserver_type: setting(kind.oneOf('nginx', 'haproxy'), 'nginx', 'Program of that proxy'),
   supplementary_addresses_in_ssl_keys: setting(
     kind.listOf(kind.subjectName),
     [],
@@ -80,7 +84,7 @@ export const clusterVariables = {
   kube_kubeadm_apiserver_extra_args: setting(flags, {}, 'More flags for the API server'),
   kube_kubeadm_controller_extra_args: setting(flags, {}, 'More flags for the controller manager'),
   kube_kubeadm_scheduler_extra_args: setting(flags, {}, 'More flags for the scheduler'),
-  kube_feature_gates: setting(kind.listOf(kind.matching(/^\w+=(true|false)$/i, 'NAME=true')), [], 'Feature gates'),
+  kube_feature_gates: setting(featureGates, [], 'Feature gates'),
   kubeadm_ignore_preflight_errors: setting(kind.listOf(kind.text), [], "kubeadm's checks to waive"),
   certificates_key_size: setting(kind.integer(2048, 8192), 2048, 'Bits of new RSA keys'),
   certificates_duration: setting(kind.integer(1, 36500), 36500, "Days that etcd's certificates last"),
@@ -95,7 +99,12 @@ export const clusterVariables = {
   ),
   tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
   tsprov_open_firewall: setting(kind.flag, false, "Let `apply` add the rules that the hosts' firewalls lack"),
-  tsprov_waive: setting(kind.listOf(kind.word), [], 'Codes of findings that do not stop `apply`'),
+  tsprov_waive: setting(kind.listOf(kind.word), [], 'Findings, or unsupported variables, that do not stop `apply`'),
+
+  ...controlPlaneVariables,
+  ...networkVariables,
+  ...ciliumVariables,
+  ...addOnVariables,
 };
 
 /** Read on each host. */
@@ -145,6 +154,8 @@ export const hostVariables = {
   kubelet_custom_flags: setting(kind.listOf(kind.matching(/^--\P{Cc}+$/u, 'a --flag')), [], 'More kubelet flags'),
   node_labels: setting(labels, {}, 'Labels of the Node'),
   node_taints: setting(kind.listOf(kind.taint), [], 'Taints of the Node'),
+
+  ...nodeVariables,
 };
 
 export type Settings<Table> = {

@@ -5,7 +5,7 @@ const MARK = '[removed]';
 const SHORTEST_SECRET = 4;
 
 const SECRET_NAME =
-  /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|(api|access|private|certificate)[_-]?key|key-data|authorization/i;
+  /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|(api|access|private|certificate)[_-]?key|key-data|authorization|^auth$|bgp_?peers$/i;
 /** They look like secrets, but name a file or a public constant. */
 const HARMLESS_NAME = /file$|INITIAL[_-]CLUSTER[_-]TOKEN$/i;
 

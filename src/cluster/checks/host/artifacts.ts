@@ -3,6 +3,8 @@ import { artifactFor, type Artifact } from '../../artifacts/catalog.js';
 import { RELEASES } from '../../artifacts/releases.js';
 import { ArtifactStore } from '../../artifacts/store.js';
 import type { ClusterHost } from '../../cluster.js';
+import { addOnObjects, enabledAddOns } from '../../kubernetes/add-ons/install.js';
+import { ciliumChart } from '../../kubernetes/network/cilium.js';
 import { podNetworkObjects } from '../../kubernetes/network/pod-network.js';
 import { architectureOf, programsOf, type ProgramArtifact } from '../../supplies.js';
 import { findingsOf } from '../check.js';
@@ -46,7 +48,12 @@ async function fetchEverything(subject: LiveSubject): Promise<Finding[]> {
   const { cluster, supplies, withKubernetes } = subject;
   const hasControlPlane = withKubernetes && architectureOf(cluster.controlPlanes[0]?.survey.machine ?? '');
   const others = hasControlPlane
-    ? [podNetworkObjects(cluster, supplies), ...cluster.nodes.map((host) => supplies.imageArchives(host))]
+    ? [
+        podNetworkObjects(cluster, supplies),
+        ...enabledAddOns(cluster.settings).map((name) => addOnObjects(cluster, supplies, name)),
+        ...(cluster.settings.kube_network_plugin === 'cilium' ? [ciliumChart(cluster, supplies)] : []),
+        ...cluster.nodes.map((host) => supplies.imageArchives(host)),
+      ]
     : [];
   const programs = programFindings(subject, async (name, host) => supplies.missingPrograms(name, host));
   return (await Promise.all([programs, ...others.map(problemsOf)])).flat();

@@ -48,7 +48,9 @@ function nodeClaims(host: ClusterHost, { cluster }: LiveSubject): Claim[] {
   const kubelet = [claim('kubelet', KUBELET_PORT, EVERYWHERE), claim('kubelet', KUBELET_HEALTH_PORT, LOOPBACK)];
   if (!host.isControlPlane) {
     const hasOurProxy = usesLocalProxy(cluster) && (byTsprov || !isInstalled);
-    return hasOurProxy ? [...kubelet, claim('nginx', settings.kube_apiserver_port, LOOPBACK)] : kubelet;
+    return hasOurProxy
+      ? [...kubelet, claim(settings.loadbalancer_apiserver_type, settings.kube_apiserver_port, LOOPBACK)]
+      : kubelet;
   }
   const apiAddress = settings.kube_kubeadm_apiserver_extra_args['bind-address']?.replace(
     /^(0\.0\.0\.0|::)$/,

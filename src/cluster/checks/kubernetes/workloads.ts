@@ -62,6 +62,7 @@ export async function dnsFindings(
 ): Promise<Finding[]> {
   const isDns = ({ metadata }: PodObject): boolean => metadata.labels?.['k8s-app'] === DNS_LABELS['k8s-app'];
   const ready = dnsPods(pods);
+  if (cluster.settings.dns_mode !== 'coredns') return [];
   if ([...nodes.values()].some((node) => awaitsUsersNetwork(cluster, node))) return [];
   if (!pods.some(isDns) && !(await api.get(COREDNS_PATH))) {
     // Another installer's cluster may do without CoreDNS.

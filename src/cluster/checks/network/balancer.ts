@@ -1,4 +1,5 @@
 import { finding, type Finding } from '../../../core/findings.js';
+import { isBalancedByKubeVip } from '../../kubernetes/network/kube-vip.js';
 import { listNames } from '../../spec/spec.js';
 import type { LiveSubject } from '../live.js';
 import { endpointText, evidenceOf } from './describe.js';
@@ -6,7 +7,7 @@ import { mannerOf } from './failures.js';
 import type { Attempt } from './prove.js';
 
 /** Judges the API's outside balancer. Where it fails for every node, no host is to blame. */
-export function balancerFindings(attempts: readonly Attempt[], { cluster, absent }: LiveSubject): Finding[] {
+export function balancerFindings(attempts: readonly Attempt[], { cluster, absent, purpose }: LiveSubject): Finding[] {
   const balanced = attempts.filter(({ to }) => !to);
   const backends = attempts.filter(({ service, to }) => service === 'api' && to);
   const report = (
@@ -31,6 +32,8 @@ export function balancerFindings(attempts: readonly Attempt[], { cluster, absent
     const fix = 'Add the name to DNS or to /etc/hosts on these hosts, or remove apiserver_loadbalancer_domain_name.';
     return report(unresolved, "cannot resolve the API's balancer", { fix });
   }
+  // kube-vip has no address to answer at before apply has started it.
+  if (purpose === 'preflight' && isBalancedByKubeVip(cluster)) return [];
   // A balancer cannot be judged while an API server behind it is down.
   const isDown = (attempt: Attempt): boolean => attempt.server === 'none' || mannerOf(attempt) !== undefined;
   if (backends.length === 0 || backends.some(isDown) || absent.some(({ isControlPlane }) => isControlPlane)) return [];

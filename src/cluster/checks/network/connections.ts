@@ -28,16 +28,22 @@ type Port = Pick<Connection, 'protocol' | 'port'>;
 /** Each node tries the pod network on so many others. Up to one more node than this, that is every pair. */
 const RING_NEIGHBOURS = 3;
 const PORTS = { calicoVxlan: 4789, flannelVxlan: 8472, bgp: 179, wireguard: { 4: 51820, 6: 51821 } };
+const CILIUM_PORTS = { vxlan: [8472], geneve: [6081], disabled: [] };
 
 export function podNetworkPorts({ settings }: ClusterSpec, family: IpVersion): Port[] {
   const udp = (port: number): Port => ({ protocol: 'udp', port });
   if (settings.kube_network_plugin === 'flannel') {
-    const ports = { vxlan: [PORTS.flannelVxlan], wireguard: [PORTS.wireguard[family]], 'host-gw': [] };
+    const ports = {
+      vxlan: [settings.flannel_vxlan_port ?? PORTS.flannelVxlan],
+      wireguard: [PORTS.wireguard[family]],
+      'host-gw': [],
+    };
     return ports[settings.flannel_backend_type].map(udp);
   }
+  if (settings.kube_network_plugin === 'cilium') return CILIUM_PORTS[settings.cilium_tunnel_mode].map(udp);
   if (settings.kube_network_plugin !== 'calico') return [];
   const ports: (Port | false)[] = [
-    settings.calico_vxlan_mode !== 'Never' && udp(PORTS.calicoVxlan),
+    settings.calico_vxlan_mode !== 'Never' && udp(settings.calico_vxlan_port ?? PORTS.calicoVxlan),
     settings.calico_network_backend === 'bird' && { protocol: 'tcp', port: PORTS.bgp },
     settings.calico_ipip_mode !== 'Never' && family === 4 && { protocol: 'ipip', port: undefined },
   ];

@@ -12,12 +12,18 @@ import { deviceWith } from './packets.js';
 
 /** The device that pods' packets come from, and the tunnel to the other nodes. Undefined for a network of the user's. */
 export function podDevices({ settings }: ClusterSpec): { pods: string; tunnel: string | undefined } | undefined {
-  const flannel = { vxlan: 'flannel.1', wireguard: 'flannel-wg', 'host-gw': undefined };
+  const flannel = {
+    vxlan: `flannel.${settings.flannel_vxlan_vni ?? 1}`,
+    wireguard: 'flannel-wg',
+    'host-gw': undefined,
+  };
   const ipip = settings.calico_ipip_mode === 'Always' ? 'tunl0' : undefined;
   return {
     bridge: { pods: 'cni0', tunnel: undefined },
     flannel: { pods: 'cni0', tunnel: flannel[settings.flannel_backend_type] },
     calico: { pods: 'cali0', tunnel: settings.calico_vxlan_mode === 'Always' ? 'vxlan.calico' : ipip },
+    // Cilium forwards in eBPF, mostly past the host's firewall.
+    cilium: undefined,
     cni: undefined,
     none: undefined,
   }[settings.kube_network_plugin];

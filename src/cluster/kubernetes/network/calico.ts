@@ -1,4 +1,6 @@
 import { podRanges } from '../../addresses/endpoints.js';
+import { passedText } from '../../spec/declare.js';
+import { calicoEnvironment } from '../../spec/features/network.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import type { ConfigMap, KubeObject, Workload } from '../objects.js';
 import { daemonContainer, findObject, setEnvironment, useRegistry } from './manifest.js';
@@ -26,7 +28,11 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
       CALICO_IPV6POOL_NAT_OUTGOING: 'true',
     }),
     ...(!ipv4 && { CALICO_ROUTER_ID: 'hash' }),
+    ...passedText(calicoEnvironment, settings),
+    ...settings.calico_node_extra_envs,
   });
+  const mtu = settings.calico_veth_mtu ?? settings.calico_mtu;
+  if (mtu !== undefined) findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!.veth_mtu = String(mtu);
   if (ipv6) {
     // The CNI configuration is a template and not JSON yet, so it is edited as text.
     const data = findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { clusterDnsAddress } from '../../addresses/endpoints.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import type { KubeObject } from '../objects.js';
+import { externalZones, mainZoneAdditions } from './corefile.js';
 
 export const DNS_LABELS = { 'k8s-app': 'kube-dns' };
 const NAMED = { name: 'coredns', namespace: 'kube-system' };
@@ -12,13 +13,13 @@ const DNS_PORTS = [
   { name: 'metrics', port: 9153, protocol: 'TCP' },
 ];
 
-export function dnsReplicas({ nodes }: ClusterSpec): number {
-  return Math.min(2, nodes.length);
+export function dnsReplicas({ nodes, settings }: ClusterSpec): number {
+  return settings.dns_mode === 'coredns' ? (settings.dns_min_replicas ?? Math.min(2, nodes.length)) : 0;
 }
 
 function corefile({ settings }: ClusterSpec): string {
-  return `.:53 {
-    errors
+  return `${externalZones(settings.coredns_external_zones, [])}.:53 {
+${mainZoneAdditions(settings)}    errors
     health {
         lameduck 5s
     }
@@ -44,7 +45,10 @@ function podSpec({ settings }: ClusterSpec): object {
     image: `${settings.coredns_image_repo}:v${settings.coredns_version}`,
     args: ['-conf', '/etc/coredns/Corefile'],
     ports: DNS_PORTS.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol })),
-    resources: { requests: { cpu: '100m', memory: '70Mi' }, limits: { memory: '300Mi' } },
+    resources: {
+      requests: { cpu: settings.dns_cpu_requests, memory: settings.dns_memory_requests },
+      limits: { memory: settings.dns_memory_limit },
+    },
     volumeMounts: [{ name: 'config-volume', mountPath: '/etc/coredns', readOnly: true }],
     securityContext: {
       allowPrivilegeEscalation: false,

@@ -1,4 +1,6 @@
 import { podRanges } from '../../addresses/endpoints.js';
+import { withPassedFields } from '../../spec/declare.js';
+import { flannelVxlanFields } from '../../spec/features/network.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import type { ConfigMap, KubeObject } from '../objects.js';
 import { daemonContainer, findObject, useRegistry } from './manifest.js';
@@ -8,13 +10,15 @@ export function configureFlannel(cluster: ClusterSpec, objects: KubeObject[]): v
   const { settings } = cluster;
   const [ipv4, ipv6] = [4, 6].map((family) => podRanges(cluster).find(({ version }) => version === family));
   const data = findObject<ConfigMap>(objects, 'ConfigMap', 'kube-flannel-cfg').data!;
+  const backend = { Type: settings.flannel_backend_type };
   const network = {
     ...(JSON.parse(data['net-conf.json'] ?? '{}') as object),
     EnableIPv4: ipv4 !== undefined,
     Network: ipv4?.toString(),
     EnableIPv6: ipv6 !== undefined,
     IPv6Network: ipv6?.toString(),
-    Backend: { Type: settings.flannel_backend_type },
+    Backend:
+      settings.flannel_backend_type === 'vxlan' ? withPassedFields(backend, flannelVxlanFields, settings) : backend,
   };
   data['net-conf.json'] = `${JSON.stringify(network, null, 2)}\n`;
 
@@ -24,6 +28,8 @@ export function configureFlannel(cluster: ClusterSpec, objects: KubeObject[]): v
     ...(container.env ?? []),
     { name: 'NODE_IP', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } },
   ];
-  container.args = [...(container.args ?? []), '--iface=$(NODE_IP)'];
+  const { flannel_interface: name, flannel_interface_regexp: pattern } = settings;
+  const choice = pattern && !name ? `--iface-regex=${pattern}` : `--iface=${name ?? '$(NODE_IP)'}`;
+  container.args = [...(container.args ?? []), choice];
   useRegistry(objects, settings.github_image_repo);
 }

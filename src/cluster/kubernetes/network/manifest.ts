@@ -5,7 +5,7 @@ import type { Container, KubeObject, Workload } from '../objects.js';
 export function findObject<T extends KubeObject>(objects: readonly KubeObject[], kind: string, name: string): T {
   const found = objects.find((object) => object.kind === kind && object.metadata.name === name);
   if (found) return found as T;
-  throw new InputError(`the pod network's manifest has no ${kind} named ${name}`, {
+  throw new InputError(`the publisher's manifest has no ${kind} named ${name}`, {
     code: 'artifact-unavailable',
     fix: "Use the publisher's own manifest, of a version that has it.",
   });

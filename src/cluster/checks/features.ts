@@ -1,0 +1,109 @@
+// Variables of one feature that contradict each other, or lack a partner.
+import { InputError } from '../../core/errors.js';
+import { finding } from '../../core/findings.js';
+import { auditRules } from '../kubernetes/component-options.js';
+import { isOlderThan, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
+import type { ClusterSettings } from '../spec/variables.js';
+import type { Check } from './check.js';
+
+type Rule = readonly [
+  variable: keyof ClusterSettings,
+  isBroken: (settings: ClusterSettings) => boolean,
+  problem: string,
+  fix: string,
+];
+
+function hasAuditRules(settings: ClusterSettings): boolean {
+  try {
+    return Array.isArray(auditRules(settings));
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
+function announcesUnknownPool({
+  metallb_config: { address_pools = {}, layer2 = [], layer3 },
+}: ClusterSettings): boolean {
+  const byBgp = Object.values(layer3?.metallb_peers ?? {}).flatMap((peer) => peer.address_pool ?? []);
+  return [...layer2, ...byBgp].some((pool) => !(pool in address_pools));
+}
+
+const RULES: readonly Rule[] = [
+  [
+    'kube_oidc_auth',
+    (settings) => settings.kube_oidc_auth && !(settings.kube_oidc_url && settings.kube_oidc_client_id),
+    'needs a provider',
+    'Set kube_oidc_url and kube_oidc_client_id.',
+  ],
+  [
+    'audit_policy_custom_rules',
+    (settings) => !hasAuditRules(settings),
+    'is not a list of rules in YAML',
+    'Write a block of text whose rules each start with "- level:".',
+  ],
+  [
+    'kube_proxy_remove',
+    (settings) =>
+      settings.kube_proxy_remove &&
+      !settings.cilium_kube_proxy_replacement &&
+      !['cni', 'none'].includes(settings.kube_network_plugin),
+    'leaves nothing that routes services',
+    'Remove it, or use Cilium with cilium_kube_proxy_replacement: true.',
+  ],
+  [
+    'kube_proxy_mode',
+    (settings) => settings.kube_proxy_mode === 'nftables' && isOlderThan(settings, '1.31'),
+    'is nftables, which needs Kubernetes 1.31',
+    'Use iptables or ipvs.',
+  ],
+  [
+    'dns_mode',
+    (settings) => settings.dns_mode === 'manual' && !settings.manual_dns_server,
+    'is manual, but no server is named',
+    'Set manual_dns_server.',
+  ],
+  [
+    'kube_vip_enabled',
+    (settings) =>
+      settings.kube_vip_enabled && !settings.kube_vip_controlplane_enabled && !settings.kube_vip_services_enabled,
+    'leaves kube-vip nothing to do',
+    'Set kube_vip_controlplane_enabled or kube_vip_services_enabled.',
+  ],
+  [
+    'kube_vip_controlplane_enabled',
+    (settings) => settings.kube_vip_controlplane_enabled === true && !settings.kube_vip_address,
+    'needs an address',
+    'Set kube_vip_address.',
+  ],
+  [
+    'kube_proxy_strict_arp',
+    (settings) =>
+      settings.kube_proxy_mode === 'ipvs' &&
+      !settings.kube_proxy_strict_arp &&
+      usesKubeProxy(settings) &&
+      (settings.kube_vip_arp_enabled === true || (settings.metallb_config.layer2 ?? []).length > 0),
+    'is off, so in IPVS mode every node answers for the addresses of kube-vip or MetalLB',
+    'Set kube_proxy_strict_arp: true.',
+  ],
+  ['metallb_config', announcesUnknownPool, 'announces a pool that it does not define', 'Add it to address_pools.'],
+  [
+    'cilium_encryption_enabled',
+    (settings) => settings.cilium_encryption_enabled === true && settings.cilium_encryption_type !== 'wireguard',
+    'would use IPsec, whose key tsprov does not keep',
+    'Set cilium_encryption_type: wireguard.',
+  ],
+];
+
+export const featuresAgree: Check<{ readonly spec: ClusterSpec }> = {
+  name: 'features-agree',
+  run: ({ spec }) =>
+    RULES.filter(([, isBroken]) => isBroken(spec.settings)).map(([variable, , problem, fix]) =>
+      finding({
+        code: 'variable-invalid',
+        message: `${variable} ${problem}`,
+        fix,
+        source: spec.source(variable) ?? spec.source('kube_proxy_mode'),
+      }),
+    ),
+};

@@ -1,0 +1,83 @@
+import { readFile } from 'node:fs/promises';
+import type { AddOnName } from '../../artifacts/releases.js';
+import { NO_CHANGE, type Change } from '../../change.js';
+import type { Cluster, WritableCluster } from '../../cluster.js';
+import type { ClusterSettings } from '../../spec/variables.js';
+import type { Supplies } from '../../supplies.js';
+import { Pending, waitFor } from '../../wait.js';
+import { inspectObjects } from '../apply-objects.js';
+import { ApiError, withApi } from '../client.js';
+import type { KubeObject, PodObject } from '../objects.js';
+import { PodWatch } from '../pod-watch.js';
+import { describePod } from '../system-pods.js';
+import { yamlDocuments } from '../yaml.js';
+import { configureCertManager } from './cert-manager.js';
+import { configureLocalPath } from './local-path.js';
+import { configureMetalLb, METALLB_NAMESPACE, metalLbResources } from './metallb.js';
+import { configureMetricsServer } from './metrics-server.js';
+
+const LIMIT_SECONDS = 300;
+
+export const ADD_ONS: Readonly<
+  Record<AddOnName, { label: string; configure(settings: ClusterSettings, objects: KubeObject[]): KubeObject[] }>
+> = {
+  metrics_server: { label: 'metrics-server', configure: configureMetricsServer },
+  local_path_provisioner: { label: 'the local-path provisioner', configure: configureLocalPath },
+  cert_manager: { label: 'cert-manager', configure: configureCertManager },
+  metallb: { label: 'MetalLB', configure: configureMetalLb },
+};
+
+export function enabledAddOns(settings: ClusterSettings): AddOnName[] {
+  return (Object.keys(ADD_ONS) as AddOnName[]).filter((name) => settings[`${name}_enabled`]);
+}
+
+/** The publisher's manifest, with the inventory's settings. */
+export async function addOnObjects(cluster: Cluster, supplies: Supplies, name: AddOnName): Promise<KubeObject[]> {
+  const path = await supplies.store.fetch(supplies.artifact(name, cluster.controlPlanes[0]!));
+  const objects = yamlDocuments(await readFile(path, 'utf8'), path) as unknown as KubeObject[];
+  return ADD_ONS[name].configure(cluster.settings, objects);
+}
+
+export async function inspectAddOn(cluster: Cluster, supplies: Supplies, name: AddOnName): Promise<Change> {
+  return inspectObjects(cluster, ADD_ONS[name].label, await addOnObjects(cluster, supplies, name));
+}
+
+/** The definitions are not served yet, or the controller's webhook does not answer. */
+function isNotReadyYet(error: unknown): error is ApiError {
+  return (
+    error instanceof ApiError &&
+    (error.status === 404 || /failed calling webhook|conversion webhook/.test(error.reason))
+  );
+}
+
+export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
+  const what = "MetalLB's pools";
+  const inspect = (target: Cluster): Promise<Change> =>
+    inspectObjects(target, what, metalLbResources(cluster.settings.metallb_config));
+  if (metalLbResources(cluster.settings.metallb_config).length === 0)
+    return NO_CHANGE;
+  const steps = await inspect(cluster).then(
+    (change) => change.steps,
+    (error: unknown) => {
+      if (isNotReadyYet(error)) return [`compare ${what} once its controller answers, and mend what differs`];
+      throw error;
+    },
+  );
+  const apply = (target: WritableCluster): Promise<void> =>
+    withApi(target, (api) => {
+      const watch = new PodWatch(target, api);
+      return waitFor(target, LIMIT_SECONDS, async () => {
+        try {
+          await (await inspect(target)).apply(target);
+          return undefined;
+        } catch (error) {
+          if (!isNotReadyYet(error)) throw error;
+          const pods = await api.list<PodObject>(`/api/v1/namespaces/${METALLB_NAMESPACE}/pods`);
+          await watch.check(pods);
+          return new Pending(`MetalLB's controller to admit its pools`, [], [error.reason, ...pods.map(describePod)]);
+        }
+      });
+    });
+  // No diffs: a peer has its password.
+  return { steps, apply };
+}

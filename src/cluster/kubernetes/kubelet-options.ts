@@ -1,0 +1,44 @@
+// What the inventory adds to one kubelet's configuration.
+import { withPassedFields } from '../spec/declare.js';
+import { kubeletFields } from '../spec/features/node.js';
+import type { JsonObject } from '../spec/kinds.js';
+import type { HostSpec } from '../spec/spec.js';
+
+const RESOURCES = ['cpu', 'memory', 'ephemeral_storage', 'pid'] as const;
+const DEFAULT_RESERVATIONS = {
+  kube: { cpu: '100m', memory: '256Mi', ephemeral_storage: '500Mi', pid: '1000' },
+  system: { cpu: '500m', memory: '512Mi', ephemeral_storage: '500Mi', pid: '1000' },
+};
+
+export function featureGateFields(gates: readonly string[]): JsonObject {
+  return Object.fromEntries(gates.map((gate) => [gate.split('=')[0]!, /=true$/i.test(gate)]));
+}
+
+function reservation({ settings, isControlPlane }: HostSpec, scope: 'kube' | 'system'): JsonObject {
+  const amounts = RESOURCES.flatMap((resource) => {
+    const amount =
+      (isControlPlane ? settings[`${scope}_master_${resource}_reserved`] : undefined) ??
+      settings[`${scope}_${resource}_reserved`] ??
+      (settings[`${scope}_reserved`] ? DEFAULT_RESERVATIONS[scope][resource] : undefined);
+    return amount === undefined ? [] : [[resource.replace('_', '-'), amount] as const];
+  });
+  return Object.fromEntries(amounts);
+}
+
+export function kubeletOptions(host: HostSpec): JsonObject {
+  const { settings } = host;
+  const mappings = {
+    kubeReserved: reservation(host, 'kube'),
+    systemReserved: reservation(host, 'system'),
+    evictionHard: host.isControlPlane ? settings.eviction_hard_control_plane : settings.eviction_hard,
+    featureGates: featureGateFields(settings.kubelet_feature_gates),
+  };
+  const pulls = settings.kubelet_max_parallel_image_pulls;
+  return {
+    ...withPassedFields({}, kubeletFields, settings),
+    ...Object.fromEntries(Object.entries(mappings).filter(([, fields]) => Object.keys(fields).length > 0)),
+    ...(pulls > 1 && { serializeImagePulls: false, maxParallelImagePulls: pulls }),
+    ...settings.kubelet_config_extra_args,
+    ...(host.isWorker && settings.kubelet_node_config_extra_args),
+  };
+}

@@ -1,0 +1,45 @@
+import { optional, passedTo, setting } from '../declare.js';
+import * as kind from '../kinds.js';
+
+const chart = passedTo("The Cilium chart's");
+
+const replacement: kind.Kind<boolean> = {
+  expected: kind.flag.expected,
+  // The words are those of Cilium before 1.16.
+  parse: (value) =>
+    value === 'strict' || (value === 'partial' || value === 'disabled' ? false : kind.flag.parse(value)),
+};
+
+export const ciliumValues = {
+  cilium_kube_proxy_replacement: chart('kubeProxyReplacement', replacement),
+  cilium_ipam_mode: chart('ipam.mode', kind.oneOf('kubernetes', 'cluster-pool')),
+  cilium_mtu: chart('MTU', kind.integer(0, 65535)),
+  cilium_debug: chart('debug.enabled', kind.flag),
+  cilium_cluster_name: chart('cluster.name', kind.word),
+  cilium_cluster_id: chart('cluster.id', kind.integer(0, 511)),
+  cilium_cni_exclusive: chart('cni.exclusive', kind.flag),
+  cilium_operator_replicas: chart('operator.replicas', kind.integer(1)),
+  cilium_auto_direct_node_routes: chart('autoDirectNodeRoutes', kind.flag),
+  cilium_native_routing_cidr: chart('ipv4NativeRoutingCIDR', kind.matching(/^[\d.]+\/\d+$/, 'an IPv4 range')),
+  cilium_native_routing_cidr_ipv6: chart('ipv6NativeRoutingCIDR', kind.matching(/^[\da-f:]+\/\d+$/i, 'an IPv6 range')),
+  cilium_enable_ipv4_masquerade: chart('enableIPv4Masquerade', kind.flag),
+  cilium_enable_ipv6_masquerade: chart('enableIPv6Masquerade', kind.flag),
+  cilium_enable_bpf_masquerade: chart('bpf.masquerade', kind.flag),
+  cilium_enable_host_legacy_routing: chart('bpf.hostLegacyRouting', kind.flag),
+  cilium_loadbalancer_mode: chart('loadBalancer.mode', kind.oneOf('snat', 'dsr', 'hybrid')),
+  cilium_l2announcements: chart('l2announcements.enabled', kind.flag),
+  cilium_enable_bgp_control_plane: chart('bgpControlPlane.enabled', kind.flag),
+  cilium_enable_bandwidth_manager: chart('bandwidthManager.enabled', kind.flag),
+  cilium_enable_host_firewall: chart('hostFirewall.enabled', kind.flag),
+  cilium_policy_audit_mode: chart('policyAuditMode', kind.flag),
+  cilium_enable_prometheus: chart('prometheus.enabled', kind.flag),
+  cilium_encryption_enabled: chart('encryption.enabled', kind.flag),
+  cilium_encryption_type: chart('encryption.type', kind.oneOf('wireguard', 'ipsec')),
+  cilium_config_extra_vars: chart('extraConfig', kind.mapping),
+};
+
+export const ciliumVariables = {
+  cilium_tunnel_mode: setting(kind.oneOf('vxlan', 'geneve', 'disabled'), 'vxlan', "Cilium's encapsulation"),
+  cilium_extra_values: optional(kind.mapping, "More values for Cilium's chart"),
+  ...ciliumValues,
+};

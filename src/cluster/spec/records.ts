@@ -1,0 +1,54 @@
+// Kinds that are put together from others.
+import { isDict, type Value } from '../../values/value.js';
+import { listOf, matching, type Kind } from './kinds.js';
+
+export const duration = matching(/^(0|(\d+(\.\d+)?(ms|s|m|h))+)$/, 'a duration such as 30s or 1h30m');
+export const quantity = matching(/^\d+(\.\d+)?(m|[kMGT]|[KMGT]i)?$/, 'a quantity such as 200m or 512Mi');
+export const featureGates = listOf(matching(/^\w+=(true|false)$/i, 'NAME=true'));
+export const block = matching(/^[\P{Cc}\n\r\t]*$/u, 'text');
+
+/** A list, for which kubespray's defaults often have `{}`. */
+export function items<T>(item: Kind<T>): Kind<readonly T[]> {
+  const list = listOf(item);
+  return { ...list, parse: (value) => (isDict(value) && value.size === 0 ? [] : list.parse(value)) };
+}
+
+export function secret<T>(kind: Kind<T>): Kind<T> {
+  return { ...kind, isSecret: true };
+}
+
+type Kinds = Readonly<Record<string, Kind<unknown>>>;
+type Parsed<Fields extends Kinds> = { readonly [Key in keyof Fields]: Fields[Key] extends Kind<infer T> ? T : never };
+
+/** A mapping with these keys and no others. */
+export function record<Required extends Kinds, Optional extends Kinds>(
+  required: Required,
+  optional: Optional,
+): Kind<Parsed<Required> & Partial<Parsed<Optional>>> {
+  const kinds = new Map<Value, Kind<unknown>>(Object.entries({ ...required, ...optional }));
+  const [must, may] = [required, optional].map((fields) => Object.keys(fields).join(', '));
+  return {
+    expected: `a mapping with ${[must, may && `optionally ${may}`].filter(Boolean).join(' and ')}`,
+    parse(value) {
+      if (!isDict(value)) return undefined;
+      const given = [...value].filter(([, item]) => item !== null);
+      const entries = given.map(([key, item]) => [key, kinds.get(key)?.parse(item)] as const);
+      if (entries.some(([, item]) => item === undefined)) return undefined;
+      const parsed = Object.fromEntries(entries) as Parsed<Required> & Partial<Parsed<Optional>>;
+      return Object.keys(required).every((key) => key in parsed) ? parsed : undefined;
+    },
+  };
+}
+
+/** A mapping from names of the user's choice. */
+export function named<T>(item: Kind<T>): Kind<Readonly<Record<string, T>>> {
+  return {
+    expected: `a mapping of names, each to ${item.expected}`,
+    parse(value) {
+      if (!isDict(value)) return undefined;
+      const entries = [...value].map(([name, entry]) => [name, item.parse(entry)] as const);
+      const isValid = entries.every(([name, entry]) => /^[\w.-]+$/.test(name as string) && entry !== undefined);
+      return isValid ? (Object.fromEntries(entries) as Record<string, T>) : undefined;
+    },
+  };
+}

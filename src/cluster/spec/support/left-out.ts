@@ -1,0 +1,207 @@
+import { words, type Section } from './section.js';
+
+/** Extras and tuning without which the cluster is still the one asked for. */
+export const LEFT_OUT: readonly Section[] = [
+  {
+    advice: 'Calico runs with its own default. Set FELIX_ and CALICO_ variables in calico_node_extra_envs.',
+    names: words(`
+      calico_apiserver_enabled calico_bpf_log_level calico_node_livenessprobe_timeout
+      calico_node_readinessprobe_timeout policy_controller_extra_tolerations typha_enabled
+    `),
+    defaults: {
+      calico_cni_log_file_path: ['/var/log/calico/cni/cni.log'],
+      calico_cni_name: ['k8s-pod-network'],
+      calico_ds_nodeselector: ['kubernetes.io/os: linux'],
+      calico_felix_prometheusgometricsenabled: [true],
+      calico_felix_prometheusprocessmetricsenabled: [true],
+      calico_felix_reporting_interval: ['0s'],
+      calico_healthhost: ['localhost'],
+      calico_iptables_lock_timeout_secs: [10],
+      calico_loglevel: ['info'],
+      calico_node_cpu_limit: [0, '300m'],
+      calico_node_cpu_requests: ['150m'],
+      calico_node_memory_limit: ['500M'],
+      calico_node_memory_requests: ['64M'],
+      calico_node_startup_loglevel: ['error'],
+      calico_policy_controller_cpu_limit: ['1000m'],
+      calico_policy_controller_cpu_requests: ['30m'],
+      calico_policy_controller_deployment_nodeselector: ['kubernetes.io/os: linux'],
+      calico_policy_controller_log_level: ['info'],
+      calico_policy_controller_memory_limit: ['256M'],
+      calico_policy_controller_memory_requests: ['64M'],
+      calico_pool_name: ['default-pool'],
+    },
+  },
+  {
+    advice:
+      "tsprov runs the images of the publisher's release. Choose that by its version, and a mirror by kube_image_repo, quay_image_repo, github_image_repo or docker_image_repo.",
+    names: words(`
+      calico_cni_image_repo calico_cni_image_tag calico_cni_version calico_node_image_repo calico_node_image_tag
+      calico_policy_image_repo calico_policy_image_tag calico_policy_version cert_manager_cainjector_image_repo
+      cert_manager_cainjector_image_tag cert_manager_controller_image_repo cert_manager_controller_image_tag
+      cert_manager_webhook_image_repo cert_manager_webhook_image_tag cilium_image_repo cilium_image_tag
+      cilium_operator_image_repo cilium_operator_image_tag coredns_image_tag flannel_image_repo flannel_image_tag
+      flannel_init_image_repo flannel_init_image_tag kube_proxy_image_repo local_path_provisioner_image_repo
+      local_path_provisioner_image_tag metallb_controller_image_repo metallb_image_tag metallb_speaker_image_repo
+      metrics_server_image_repo metrics_server_image_tag nodelocaldns_image_tag
+    `),
+    defaults: {
+      flannel_cni_version: ['1.7.1-flannel1', '1.1.2', 'v1.1.2'],
+      kube_vip_image_tag: ['v0.8.9', 'v0.8.0', 'v0.5.12'],
+      pod_infra_version: ['3.9'],
+    },
+  },
+  {
+    advice: "Cilium runs with its chart's default. Set the chart's value in cilium_extra_values.",
+    names: words(`
+      cilium_certgen_args cilium_enable_hubble cilium_enable_hubble_metrics cilium_enable_hubble_ui
+      cilium_hubble_event_buffer_capacity cilium_hubble_event_queue_size cilium_hubble_export_dynamic_config_content
+      cilium_hubble_export_dynamic_enabled cilium_hubble_install cilium_hubble_metrics
+      cilium_hubble_peer_service_cluster_domain cilium_hubble_tls_generate cilium_remove_old_resources
+    `),
+    defaults: {
+      cilium_agent_health_port: [9879],
+      cilium_agent_scrape_port: [9962],
+      cilium_cert_dir: ['/etc/cilium/certs'],
+      cilium_cni_log_file: ['/var/run/cilium/cilium-cni.log'],
+      cilium_cpu_limit: ['500m'],
+      cilium_cpu_requests: ['100m'],
+      cilium_hubble_export_file_max_backups: [5],
+      cilium_hubble_export_file_max_size_mb: [10],
+      cilium_hubble_scrape_port: [9965],
+      cilium_memory_limit: ['500M'],
+      cilium_memory_requests: ['64M'],
+      cilium_monitor_aggregation: ['medium'],
+      cilium_monitor_aggregation_flags: ['all'],
+      cilium_operator_api_serve_addr: ['127.0.0.1:9234'],
+      cilium_operator_scrape_port: [9963],
+      cilium_operator_tolerations: [[{ operator: 'Exists' }]],
+      cilium_rolling_restart_wait_retries_count: [30],
+      cilium_rolling_restart_wait_retries_delay_seconds: [10],
+    },
+  },
+  {
+    advice: 'tsprov does not install that. Install it yourself, from its publisher.',
+    names: words(`
+      ambassador_enabled argocd_enabled aws_ebs_csi_enabled azure_csi_enabled cephfs_provisioner_enabled
+      cinder_csi_enabled csi_snapshot_controller_enabled dashboard_enabled deploy_netchecker gateway_api_enabled
+      gcp_pd_csi_enabled ingress_alb_enabled ingress_ambassador_enabled ingress_nginx_enabled krew_enabled
+      kube_network_plugin_multus kubelet_csr_approver_enabled local_volume_provisioner_enabled
+      node_feature_discovery_enabled nri_enabled nvidia_accelerator_enabled persistent_volumes_enabled
+      prometheus_operator_crds_enabled rbd_provisioner_enabled registry_enabled upcloud_csi_enabled
+      vsphere_csi_enabled
+    `),
+  },
+  {
+    advice: 'tsprov does not manage that on the hosts. Do it in a playbook of your own, with tsprov playbook.',
+    names: words(`
+      coreos_locksmithd_disable default_searchdomains disable_host_nameservers disable_ipv6_dns epel_enabled
+      https_proxy_cert_file kubectl_alias nameservers no_proxy_exclude_workers ntp_enabled
+      remove_default_searchdomains rh_subscription_org_id rh_subscription_username searchdomains
+      skip_http_proxy_on_os_packages system_upgrade ubuntu_kernel_unattended_upgrades_disabled
+      ubuntu_stop_unattended_upgrades
+    `),
+  },
+  {
+    advice: 'No timer renews certificates. Run apply, which reissues those with under 30 days left.',
+    names: words(`
+      auto_renew_certificates
+    `),
+  },
+  {
+    advice: 'Set it in etcd_extra_vars.',
+    names: words(`
+      etcd_experimental_enable_distributed_tracing
+    `),
+    defaults: {
+      etcd_experimental_distributed_tracing_address: ['localhost:4317'],
+      etcd_experimental_distributed_tracing_sample_rate: [100],
+      etcd_experimental_distributed_tracing_service_name: ['etcd'],
+      etcd_experimental_initial_corrupt_check: [true],
+      etcd_experimental_watch_progress_notify_interval: ['5s'],
+    },
+  },
+  {
+    advice:
+      'The admin kubeconfig is artifacts/admin.conf beside the inventory; tsprov_admin_address sets what it dials.',
+    names: words(`
+      artifacts_dir kubeconfig_localhost_ansible_host
+    `),
+  },
+  {
+    advice: 'The local proxy listens on kube_apiserver_port, and has no other settings.',
+    names: words(`
+      loadbalancer_apiserver_pod_name
+    `),
+    defaults: {
+      haproxy_config_dir: ['/etc/haproxy'],
+      loadbalancer_apiserver_cpu_requests: ['25m'],
+      loadbalancer_apiserver_healthcheck_port: [8081],
+      loadbalancer_apiserver_keepalive_timeout: ['5m'],
+      loadbalancer_apiserver_memory_requests: ['32M'],
+      loadbalancer_apiserver_port: [6443],
+      nginx_config_dir: ['/etc/nginx'],
+    },
+  },
+  {
+    advice: 'Cluster DNS runs without it. coredns_additional_configs adds lines to the main zone.',
+    names: words(`
+      coredns_additional_error_config coredns_affinity coredns_kubernetes_extra_domains coredns_kubernetes_extra_opts
+      coredns_pod_disruption_budget coredns_rewrite_block dns_cpu_limit dns_extra_tolerations
+      dns_upstream_forward_extra_opts enable_coredns_k8s_endpoint_pod_names enable_coredns_k8s_external
+      enable_nodelocaldns_secondary nodelocaldns_additional_configs nodelocaldns_bind_metrics_host_ip old_dns_domains
+    `),
+    defaults: {
+      coredns_default_zone_cache_block: ['cache 30\n'],
+      coredns_deployment_nodeselector: ['kubernetes.io/os: linux'],
+      coredns_replicas: [2],
+      coredns_svc_name: ['coredns'],
+      enable_coredns_reverse_dns_lookups: [true],
+      nodelocaldns_cpu_requests: ['100m'],
+      nodelocaldns_ds_nodeselector: ['kubernetes.io/os: linux'],
+      nodelocaldns_memory_limit: ['200Mi'],
+      nodelocaldns_memory_requests: ['70Mi'],
+    },
+  },
+  {
+    advice: "The program runs with its publisher's default. Remove the line.",
+    names: words(`
+      cert_manager_affinity cert_manager_dns_config cert_manager_http_proxy cert_manager_https_proxy
+      cert_manager_no_proxy cert_manager_trusted_internal_ca containerd_debug_address containerd_debug_format
+      containerd_metrics_address containerd_metrics_grpc_histogram containerd_tracing_enabled
+      kube_proxy_client_accept_content_types kube_proxy_client_kubeconfig kube_proxy_enable_profiling
+      local_path_provisioner_debug local_path_provisioner_resources metrics_server_extra_affinity
+    `),
+    defaults: {
+      cert_manager_dns_policy: ['ClusterFirst'],
+      cert_manager_leader_election_namespace: ['kube-system'],
+      cert_manager_user: [1001],
+      containerd_debug_gid: [0],
+      containerd_debug_level: ['info'],
+      containerd_debug_uid: [0],
+      containerd_disable_hugetlb_controller: [true],
+      containerd_discard_unpacked_layers: [true],
+      containerd_grpc_max_recv_message_size: [16777216],
+      containerd_grpc_max_send_message_size: [16777216],
+      containerd_limit_core: ['infinity'],
+      containerd_limit_mem_lock: ['infinity'],
+      containerd_limit_proc_num: ['infinity'],
+      containerd_oom_score: [0],
+      containerd_tolerate_missing_hugetlb_controller: [true],
+      flannel_cpu_limit: ['300m'],
+      flannel_cpu_requests: ['150m'],
+      flannel_memory_limit: ['500M'],
+      flannel_memory_requests: ['64M'],
+      k8s_image_pull_policy: ['IfNotPresent'],
+      kube_log_level: [2],
+      kube_proxy_client_burst: [10],
+      kube_proxy_client_content_type: ['application/vnd.kubernetes.protobuf'],
+      kube_proxy_client_qps: [5],
+      kube_proxy_config_sync_period: ['15m0s'],
+      kube_proxy_min_sync_period: ['0s'],
+      kube_proxy_oom_score_adj: [-999],
+      kube_proxy_sync_period: ['30s'],
+      metallb_log_level: ['info'],
+    },
+  },
+];

@@ -1,0 +1,210 @@
+import { words, type Section } from './section.js';
+
+/** Settings that ask for another cluster than tsprov would build. Ignoring them would mislead. */
+export const REFUSED: readonly Section[] = [
+  {
+    advice: 'tsprov runs containerd with runc only. Use those, or stay with kubespray for this cluster.',
+    names: words(`
+      containerd_additional_runtimes containerd_base_runtime_specs containerd_default_base_runtime_spec_patch
+      containerd_extra_args containerd_extra_runtime_args containerd_runc_runtime crun_enabled gvisor_enabled
+      kata_containers_enabled youki_enabled
+    `),
+    defaults: {
+      container_manager: ['containerd'],
+      containerd_default_runtime: ['runc'],
+      containerd_snapshotter: ['overlayfs'],
+      containerd_use_systemd_cgroup: [true],
+      cri_socket: ['unix:///var/run/containerd/containerd.sock'],
+      deploy_container_engine: [true],
+      kubelet_cgroup_driver: ['systemd'],
+    },
+  },
+  {
+    advice:
+      'tsprov runs one etcd cluster, as a systemd service with mutual TLS. Set etcd_deployment_type: host for a new cluster.',
+    names: words(`
+      etcd_events_cluster_enabled etcd_events_cluster_setup etcd_kubeadm_enabled
+    `),
+    defaults: {
+      etcd_cluster_setup: [true],
+      etcd_deployment_type: ['host'],
+      etcd_peer_client_auth: [true],
+      etcd_secure_client: [true],
+    },
+  },
+  {
+    advice: "tsprov issues the certificates itself, as RSA with kubeadm's lifetimes. Remove the line.",
+    names: words(`
+      kube_external_ca_mode
+    `),
+    defaults: {
+      cert_management: ['script'],
+      kube_asymmetric_encryption_algorithm: ['RSA-2048'],
+      kube_ca_cert_validity_period: ['87600h'],
+      kube_cert_validity_period: ['8760h'],
+      kubelet_rotate_certificates: [true],
+    },
+  },
+  {
+    advice: 'Install the cloud controller yourself, and put --cloud-provider=external into kubelet_custom_flags.',
+    names: words(`
+      cloud_provider external_cloud_provider
+    `),
+  },
+  {
+    advice: 'Pass the flag in kube_kubeadm_apiserver_extra_args, and mount its file with apiserver_extra_volumes.',
+    names: words(`
+      kube_apiserver_admission_control_config_file kube_apiserver_insecure_port kube_apiserver_tracing
+      kube_apiserver_use_authentication_config_file kube_apiserver_use_authorization_config_file kube_basic_auth
+      kube_pod_security_use_default kube_token_auth kube_webhook_authorization kube_webhook_token_auth
+      kubernetes_audit_webhook podsecuritypolicy_enabled
+    `),
+    defaults: {
+      authorization_modes: [['Node', 'RBAC']],
+      kube_apiserver_bind_address: ['::', '0.0.0.0'],
+      kube_apiserver_storage_backend: ['etcd3'],
+      rbac_enabled: [true],
+    },
+  },
+  {
+    advice:
+      "Write the scheduler's configuration yourself, and pass it with kube_kubeadm_scheduler_extra_args and scheduler_extra_volumes.",
+    names: words(`
+      kube_scheduler_client_conn_extra_opts kube_scheduler_config_extra_opts kube_scheduler_extenders
+      kube_scheduler_leader_elect_extra_opts kube_scheduler_profiles scheduler_plugins_enabled
+    `),
+  },
+  {
+    advice: 'Set the field in kubelet_config_extra_args, and prepare the host for it yourself.',
+    names: words(`
+      kubelet_rotate_server_certificates kubelet_tracing
+    `),
+    defaults: {
+      kubelet_authentication_token_webhook: [true],
+      kubelet_authorization_mode_webhook: [true],
+      kubelet_bind_address: ['::', '0.0.0.0'],
+      kubelet_enforce_node_allocatable: ['', '""', 'pods'],
+      kubelet_fail_cgroup_v1: [true],
+    },
+  },
+  {
+    advice: 'Set ip, access_ip or advertise_ip: tsprov derives every address from those.',
+    names: words(`
+      etcd_access_addresses etcd_address etcd_client_url etcd_hosts etcd_peer_addresses etcd_peer_url
+      first_kube_control_plane_address flannel_public_ip kube_apiserver_access_address kube_apiserver_endpoint
+      kube_apiserver_global_endpoint kubelet_address
+    `),
+  },
+  {
+    advice: 'tsprov keeps this at its default. Remove the line.',
+    names: words(`
+      dynamic_kubelet_configuration kube_proxy_port_range kube_vip_bgp_sourceif kube_vip_bgp_sourceip
+      kubeadm_feature_gates kubeadm_init_phases_skip kubeadm_join_phases_skip kubelet_systemd_hardening
+      metallb_loadbalancer_class metrics_server_host_network remove_anonymous_access
+    `),
+    defaults: {
+      cert_manager_namespace: ['cert-manager'],
+      containerd_bin_dir: ['/usr/local/bin'],
+      containerd_cfg_dir: ['/etc/containerd'],
+      containerd_state_dir: ['/run/containerd'],
+      deploy_coredns: [true],
+      etcd_cert_dir: ['/etc/ssl/etcd/ssl'],
+      etcd_config_dir: ['/etc/ssl/etcd'],
+      kube_manifest_dir: ['/etc/kubernetes/manifests'],
+      kube_proxy_bind_address: ['0.0.0.0'],
+      kube_proxy_masquerade_bit: [14],
+      kube_vip_lb_fwdmethod: ['local'],
+      kubelet_healthz_bind_address: ['127.0.0.1'],
+      kubelet_healthz_port: [10248],
+      kubelet_static_pod_path: ['/etc/kubernetes/manifests'],
+      local_path_provisioner_namespace: ['local-path-storage'],
+      metallb_memberlist_port: [7946],
+      metallb_namespace: ['metallb-system'],
+      metallb_port: [7472],
+      metrics_server_container_port: [10250],
+      runc_bin_dir: ['/usr/local/bin'],
+    },
+  },
+  {
+    advice: 'Write it as containerd_registries_mirrors.',
+    names: words(`
+      containerd_insecure_registries
+    `),
+    defaults: {
+      containerd_registries: [{ 'docker.io': 'https://registry-1.docker.io' }],
+    },
+  },
+  {
+    advice: 'Write it as metallb_config.',
+    names: words(`
+      metallb_additional_address_pools metallb_auto_assign metallb_avoid_buggy_ips metallb_controller_tolerations
+      metallb_ip_range metallb_peers metallb_pool_name
+    `),
+    defaults: {
+      metallb_controller_nodeselector: [{ 'kubernetes.io/os': 'linux' }],
+      metallb_protocol: ['layer2'],
+      metallb_speaker_nodeselector: [{ 'kubernetes.io/os': 'linux' }],
+      metallb_speaker_tolerations: [
+        [{ effect: 'NoSchedule', key: 'node-role.kubernetes.io/control-plane', operator: 'Exists' }],
+      ],
+    },
+  },
+  {
+    advice: 'Write it as calico_ipip_mode.',
+    names: words(`
+      ipip ipip_mode
+    `),
+    defaults: {
+      calico_ipv4pool_ipip: ['Off'],
+    },
+  },
+  {
+    advice:
+      'tsprov sets up Calico with one pool and a full mesh. Use kube_network_plugin: cni, and install Calico yourself.',
+    names: words(`
+      calico_advertise_cluster_ips calico_advertise_service_external_ips calico_advertise_service_loadbalancer_ips
+      calico_allow_ip_forwarding calico_bpf_enabled calico_feature_control calico_group_id calico_ipam_host_local
+      calico_ipam_strictaffinity calico_no_global_as_num calico_node_ignorelooserpf calico_pool_cidr
+      calico_pool_cidr_ipv6 calico_rr_id calico_use_default_route_src_ipaddr calico_wireguard_enabled
+      peer_with_calico_rr peer_with_router
+    `),
+    defaults: {
+      calico_bgp_listen_port: [179],
+      calico_cni_pool: [true],
+      calico_cni_pool_ipv6: [true],
+      calico_datastore: ['kdd'],
+      calico_felix_floating_ips: ['Disabled'],
+      calico_ipam_autoallocateblocks: [true],
+      calico_ipam_maxblocksperhost: [0],
+      calico_ipip_mode_ipv6: ['Never'],
+      calico_nftable_mode: ['Disabled'],
+      enable_network_policy: [true],
+      global_as_num: [64512],
+    },
+  },
+  {
+    advice: "Set the chart's value in cilium_extra_values, and apply Cilium's own resources yourself.",
+    names: words(`
+      cilium_agent_custom_args cilium_agent_extra_args cilium_agent_extra_env_vars cilium_agent_extra_volume_mounts
+      cilium_agent_extra_volumes cilium_bgp_advertisements cilium_bgp_cluster_configs cilium_bgp_node_config_overrides
+      cilium_bgp_peer_configs cilium_bgp_peering_policies cilium_clusterrole_rules_operator_extra_vars
+      cilium_deploy_additionally cilium_enable_bandwidth_manager_bbr cilium_enable_legacy_services
+      cilium_enable_portmap cilium_enable_well_known_identities cilium_encryption_node_encryption
+      cilium_gateway_api_enabled cilium_install_extra_flags cilium_ip_masq_agent_enable cilium_ipsec_key
+      cilium_ipsec_node_encryption cilium_loadbalancer_ip_pools cilium_masq_link_local cilium_masq_link_local_ipv6
+      cilium_non_masquerade_cidrs cilium_operator_custom_args cilium_operator_extra_args
+      cilium_operator_extra_volume_mounts cilium_operator_extra_volumes cilium_pool_cidr cilium_pool_cidr_ipv6
+      cilium_pool_mask_size cilium_pool_mask_size_ipv6 cilium_preallocate_bpf_maps cilium_tofqdns_enable_poller
+      cilium_wireguard_userspace_fallback
+    `),
+    defaults: {
+      cilium_bpf_map_dynamic_size_ratio: ['0.0025'],
+      cilium_cgroup_auto_mount: [true],
+      cilium_cgroup_host_root: ['/run/cilium/cgroupv2'],
+      cilium_disable_cnp_status_updates: [true],
+      cilium_enable_bpf_clock_probe: [true],
+      cilium_enable_remote_node_identity: [true],
+      cilium_ip_masq_resync_interval: ['60s'],
+    },
+  },
+];

@@ -1,0 +1,47 @@
+import type { SettingsReader } from '../settings-reader.js';
+import type { ClusterSettings } from '../variables.js';
+import { unusedBecause } from './switches.js';
+import { isDefault, VARIABLE_TABLE } from './table.js';
+
+/** Whether a host's value of a variable asks for something that tsprov does not build. */
+export function asksForMore(reader: SettingsReader, name: string, settings: ClusterSettings): boolean {
+  const entry = VARIABLE_TABLE.get(name);
+  if (entry?.treatment !== 'refused' && entry?.treatment !== 'left-out') return false;
+  if (unusedBecause(name, settings)) return false;
+  // A template that needs kubespray's own variables cannot be shown to be the default.
+  const value = reader.attempt(name);
+  return value === undefined || !isDefault(name, value, entry.section);
+}
+
+export function reportUnsupported(reader: SettingsReader, settings: ClusterSettings): void {
+  for (const name of reader.names()) {
+    const entry = VARIABLE_TABLE.get(name);
+    if (!entry || entry.treatment === 'honoured' || !asksForMore(reader, name, settings)) continue;
+    const isRefused = entry.treatment === 'refused';
+    const isWaived = isRefused && settings.tsprov_waive.includes(name);
+    const waiver = isRefused && !isWaived ? ` To build the cluster without it, add ${name} to tsprov_waive.` : '';
+    reader.problem(name, {
+      code: 'variable-unsupported',
+      severity: isRefused && !isWaived ? 'error' : 'warning',
+      hosts: [],
+      message: isRefused
+        ? `tsprov does not support this value of ${name}${isWaived ? ' (waived)' : ''}`
+        : `${name} is not supported, and the cluster is built without it`,
+      fix: entry.section.advice + waiver,
+    });
+  }
+}
+
+/** In an inventory these need the prefix `ansible_`; without it they are variables that nothing reads. */
+export const KEYWORDS: Readonly<Record<string, string>> = {
+  become: 'ansible_become',
+  become_user: 'ansible_become_user',
+  remote_user: 'ansible_user',
+};
+
+export function reportKeywordsAsVariables(reader: SettingsReader): void {
+  for (const [name, meant] of Object.entries(KEYWORDS).filter(([keyword]) => reader.source(keyword) !== null)) {
+    const fields = { message: `${name} has no effect in an inventory`, fix: `Write ${meant}, or remove the line.` };
+    reader.problem(name, { code: 'variable-unsupported', severity: 'warning', hosts: [], ...fields });
+  }
+}
