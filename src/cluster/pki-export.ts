@@ -2,6 +2,8 @@ import { FindingsError } from '../core/errors.js';
 import type { Cluster } from './cluster.js';
 import { etcdTrustDomain } from './etcd/trust.js';
 import { readFiles } from './hosts/read.js';
+import { encryptionFile } from './kubernetes/component-options.js';
+import { SUPPLIED_ENCRYPTION_KEY } from './kubernetes/encryption-key.js';
 import { SUPPLIED_SERVICE_ACCOUNT_KEY } from './kubernetes/service-account-key.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
 import { findAuthority, readHoldings } from './pki/holdings.js';
@@ -18,10 +20,14 @@ export async function exportedFiles(cluster: Cluster): Promise<Map<string, strin
     if (authority) files.set(domain.supplied.certificate, authority.bundle);
     if (authority?.key) files.set(domain.supplied.key, authority.key);
   }
-  const path = `${cluster.settings.kube_cert_dir}/sa.key`;
-  const copies = await Promise.all(
-    cluster.controlPlanes.map(async ({ remote }) => (await readFiles(remote, [path])).get(path)),
-  );
-  const key = copies.find(Boolean);
-  return key ? files.set(SUPPLIED_SERVICE_ACCOUNT_KEY, key) : files;
+  const keys = {
+    [SUPPLIED_SERVICE_ACCOUNT_KEY]: `${cluster.settings.kube_cert_dir}/sa.key`,
+    [SUPPLIED_ENCRYPTION_KEY]: encryptionFile(cluster.settings),
+  };
+  const copies = await Promise.all(cluster.controlPlanes.map(({ remote }) => readFiles(remote, Object.values(keys))));
+  for (const [name, path] of Object.entries(keys)) {
+    const key = copies.map((copy) => copy.get(path)).find(Boolean);
+    if (key) files.set(name, key);
+  }
+  return files;
 }

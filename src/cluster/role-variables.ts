@@ -1,7 +1,8 @@
 import { toDict, toValue, type Plain } from '../values/plain.js';
 import type { Dict } from '../values/value.js';
-import { apiProxyPod, apiServerAccess, hostPort, podRanges, usesLocalProxy } from './addresses/endpoints.js';
+import { apiServerAccess, hostPort, podRanges, usesLocalProxy } from './addresses/endpoints.js';
 import type { Cluster, ClusterHost } from './cluster.js';
+import { API_PROXIES } from './hosts/api-proxy.js';
 import { kernelModules, missingPackages, sysctls } from './hosts/needs.js';
 import { proxyEnvironment } from './hosts/proxy.js';
 import { environmentFile } from './hosts/write.js';
@@ -22,7 +23,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),
     kernel_modules: kernelModules(cluster),
     sysctls: sysctls(cluster),
-    api_proxy_pod: apiProxyPod(cluster),
+    api_proxy: API_PROXIES[cluster.settings.loadbalancer_apiserver_type],
   });
   return (host) => {
     const { survey } = host;

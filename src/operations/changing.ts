@@ -3,6 +3,7 @@ import type { RunEvent } from '../engine/events.js';
 import { saveAdminKubeconfig } from './admin-kubeconfig.js';
 import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
 import { explainingFailure } from './examine.js';
+import { saveKubectl } from './local-kubectl.js';
 import { withCluster, type OpenCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
 import type { ProvenCluster } from './preflight.js';
@@ -43,5 +44,8 @@ export async function converge(open: ChangingCluster, proven: ProvenCluster): Pr
   await explainingFailure({ ...open, spec: cluster }, !withKubernetes, () =>
     runClusterPlaybook(open, proven, open.log, withKubernetes ? {} : { tags: ['etcd'] }),
   );
-  return withKubernetes ? saveAdminKubeconfig(open, cluster) : null;
+  if (!withKubernetes) return null;
+  const kubeconfig = await saveAdminKubeconfig(open, cluster);
+  if (cluster.settings.kubectl_localhost) await saveKubectl(proven, kubeconfig);
+  return kubeconfig;
 }

@@ -128,8 +128,14 @@ for (const version of ['1.34.3', '1.30.3']) {
       assert.deepEqual((await inspectEncryptionKey(cluster)).steps, []);
       const off = { ...cluster, settings: { ...cluster.settings, kube_encrypt_secret_data: false } };
       await assert.rejects(inspectEncryptionKey(off), /unreadable/);
-      rmSync(`${root}/etc/kubernetes/ssl/secrets_encryption.yaml`);
+      const path = `${root}/etc/kubernetes/ssl/secrets_encryption.yaml`;
+      const key = readFileSync(path, 'utf8');
+      rmSync(path);
       await assert.rejects(inspectEncryptionKey(cluster), /no control-plane host has/);
+      const exported = scratchFiles({ 'kubernetes/secrets_encryption.yaml': key });
+      const supplied = { ...cluster, settings: { ...cluster.settings, tsprov_pki_dir: exported } };
+      await (await inspectEncryptionKey(supplied)).apply(supplied);
+      assert.equal(readFileSync(path, 'utf8'), key);
     });
   });
 }

@@ -90,7 +90,7 @@ export async function startApiServer(version: string, variablesFor: (root: strin
   const inputs = { 'kube-apiserver': 'a-1', 'kube-controller-manager': 'b_2', 'kube-scheduler': 'c3' };
   const content = yamlText(
     initConfiguration(cluster, host),
-    clusterConfiguration(cluster, host, inputs),
+    clusterConfiguration(cluster, host, { inputs }),
     kubeletConfiguration(cluster, cluster.hosts[0]!),
     kubeProxyConfiguration(cluster, 'ipvs'),
   );

@@ -1,19 +1,18 @@
 - name: Create the proxy's folder
   ansible.builtin.file:
-    path: /etc/{{ tsprov.cluster.loadbalancer_apiserver_type }}
+    path: "{{ tsprov.cluster.api_proxy.configuration | dirname }}"
     state: directory
     mode: "0755"
 
 - name: Write the proxy's configuration
   ansible.builtin.template:
-    src: "{{ file }}.j2"
-    dest: /etc/{{ tsprov.cluster.loadbalancer_apiserver_type }}/{{ file }}
+    src: "{{ tsprov.cluster.api_proxy.configuration | basename }}.j2"
+    dest: "{{ tsprov.cluster.api_proxy.configuration }}"
     mode: "0644"
-  vars:
-    file: "{{ 'nginx.conf' if tsprov.cluster.loadbalancer_apiserver_type == 'nginx' else 'haproxy.cfg' }}"
 
+# Either program's pod is in this one file, so that one replaces the other.
 - name: Write the proxy's static pod
   ansible.builtin.template:
-    src: "{{ tsprov.cluster.api_proxy_pod }}.yml.j2"
-    dest: /etc/kubernetes/manifests/{{ tsprov.cluster.api_proxy_pod }}.yml
+    src: "{{ tsprov.cluster.api_proxy.pod }}.yml.j2"
+    dest: /etc/kubernetes/manifests/nginx-proxy.yml
     mode: "0640"

@@ -17,7 +17,7 @@
 
 - name: Remove the API proxy where it is not wanted
   ansible.builtin.file:
-    path: /etc/kubernetes/manifests/{{ tsprov.cluster.api_proxy_pod }}.yml
+    path: /etc/kubernetes/manifests/nginx-proxy.yml
     state: absent
   when: not tsprov.host.uses_local_proxy
 

@@ -15,8 +15,8 @@ empty /var/lib/kubelet
 rm -rf /etc/kubernetes /etc/containerd /var/log/pods /var/lib/calico /var/log/calico /var/lib/cni/flannel
 rm -rf /var/lib/cni/networks/cbr0 /var/lib/cni/results/bridge-* /var/lib/cni/results/cni-loopback-* /run/cni-ipam
 find /var/log/containers -lname '/var/log/pods/*' -delete 2>/dev/null || true
-cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist calico-kubeconfig 10-flannel.conflist
-cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel
+cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist calico-kubeconfig 10-flannel.conflist 05-cilium.conflist
+cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel cilium-cni
 cd /etc/systemd/system
 rm -f kubelet.service containerd.service pod-bridge.service
 rm -f /etc/sysctl.d/99-tsprov.conf /etc/modules-load.d/kubernetes.conf /etc/NetworkManager/conf.d/kubernetes.conf

@@ -60,10 +60,6 @@ export function usesLocalProxy(cluster: ClusterSpec): boolean {
   );
 }
 
-export function apiProxyPod({ settings }: ClusterSpec): 'nginx-proxy' | 'haproxy' {
-  return settings.loadbalancer_apiserver_type === 'nginx' ? 'nginx-proxy' : 'haproxy';
-}
-
 export function localApiServer({ settings }: ClusterSpec): Endpoint {
   return { address: '127.0.0.1', port: settings.kube_apiserver_port };
 }

@@ -1,12 +1,13 @@
 import { FindingsError } from '../../core/errors.js';
 import { sh } from '../../transport/command.js';
-import { apiProxyPod, usesLocalProxy } from '../addresses/endpoints.js';
+import { usesLocalProxy } from '../addresses/endpoints.js';
 import type { Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
 import { componentFailure } from '../kubernetes/components.js';
 import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-config.js';
 import { KUBE_DIR, SNAPSHOT_TIMER_FILE } from '../layout.js';
 import { Pending, waitFor } from '../wait.js';
+import { API_PROXIES, apiProxyAnswers } from './api-proxy.js';
 import { isHealthzOk } from './http.js';
 import { foreseeServiceState, readServiceState, restartService, watchUnit, whyStale, type Service } from './units.js';
 import { mustRun } from './write.js';
@@ -110,16 +111,8 @@ export async function restartAndWait(cluster: WritableCluster, hostName: string,
 /** Without its proxy a worker has no API, although its kubelet looks healthy. */
 async function awaitApiProxy(cluster: Cluster, host: ClusterHost): Promise<void> {
   await waitFor(cluster, LIMIT_SECONDS, async () => {
-    if (
-      await isHealthzOk(
-        host.remote,
-        cluster.settings.kube_apiserver_port,
-        'https',
-        cluster.settings.kube_api_anonymous_auth ? 200 : 401,
-      )
-    )
-      return undefined;
-    const failure = await componentFailure(host, apiProxyPod(cluster));
+    if (await apiProxyAnswers(cluster, host.remote)) return undefined;
+    const failure = await componentFailure(host, API_PROXIES[cluster.settings.loadbalancer_apiserver_type].pod);
     if (failure) throw new FindingsError([failure]);
     return new Pending(`the API proxy on ${host.name} to answer`, [host.name]);
   });

@@ -4,7 +4,7 @@ import { script, sh, type Command } from '../../transport/command.js';
 import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { printUpcoming, readPrivately } from '../forecast.js';
-import { isHealthzOk } from '../hosts/http.js';
+import { apiProxyAnswers } from '../hosts/api-proxy.js';
 import { readSections } from '../hosts/read.js';
 import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
@@ -185,7 +185,7 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
 async function stopApiProxy(cluster: WritableCluster, host: WritableHost): Promise<void> {
   await mustRun(host, 'remove the API proxy', sh`rm -f ${API_PROXY_MANIFEST}`);
   await waitFor(cluster, LIMIT_SECONDS, async () =>
-    (await isHealthzOk(host.remote, cluster.settings.kube_apiserver_port, 'https'))
+    (await apiProxyAnswers(cluster, host.remote))
       ? new Pending(`the API proxy on ${host.name} to end`, [host.name])
       : undefined,
   );

@@ -2,17 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
+import { readTextFile } from '../../core/text-file.js';
 import type { Change } from '../change.js';
 import { hostNamed, type Cluster } from '../cluster.js';
 import { withEtcd } from '../etcd/client.js';
 import { readFiles } from '../hosts/read.js';
 import { writeFiles } from '../hosts/write.js';
 import { splitByMajority } from '../majority.js';
-import { listNames, namesOf, type ClusterSpec } from '../spec/spec.js';
+import { suppliedFile } from '../pki/supplied.js';
+import { chosen, listNames, namesOf, type ClusterSpec } from '../spec/spec.js';
 import type { ClusterSettings } from '../spec/variables.js';
 import { encryptionFile } from './component-options.js';
 import { manifestPath } from './components.js';
 import { yamlObject, yamlText } from './yaml.js';
+
+export const SUPPLIED_ENCRYPTION_KEY = 'kubernetes/secrets_encryption.yaml';
 
 const FLAG = 'encryption-provider-config';
 const KEY_BYTES = 32;
@@ -74,7 +78,7 @@ export function encryptionRefusal(
       code: 'pki-files-missing',
       hosts: namesOf(copies),
       message,
-      fix: `Put ${path} back from a backup.`,
+      fix: `Put ${path} back, or set tsprov_pki_dir to an export.`,
     });
   }
   const differing = namesOf(splitByMajority(holders, ({ text }) => JSON.stringify(rulesIn(text))).minority);
@@ -93,12 +97,12 @@ export function encryptionRefusal(
   });
 }
 
-/** For control-plane hosts that were all replaced, while etcd kept its data. */
+/** For control-plane hosts that are all new, while etcd has its old data or a restored snapshot. */
 async function holdsCiphertext({ etcdHosts }: Cluster): Promise<boolean> {
   const range = { key: Buffer.from('/registry/secrets/'), range_end: Buffer.from('/registry/secrets0') };
-  const answers = etcdHosts
-    .filter(({ survey }) => survey.installed.etcd)
-    .map((host) => withEtcd(host, {}, (client) => client.kv.range({ ...range, limit: OBJECTS_SAMPLED })));
+  const answers = etcdHosts.map((host) =>
+    withEtcd(host, {}, (client) => client.kv.range({ ...range, limit: OBJECTS_SAMPLED })),
+  );
   const answer = await Promise.any(answers).catch(() => undefined);
   return answer?.kvs.some(({ value }) => value.toString('latin1').startsWith('k8s:enc:')) ?? false;
 }
@@ -113,17 +117,21 @@ export async function inspectEncryptionKey(cluster: Cluster): Promise<Change> {
       return { name, text: files.get(path), isUsed: files.get(manifest)?.includes(`--${FLAG}=${path}`) ?? false };
     }),
   );
-  const existing = copies.find(({ text }) => text)?.text;
-  const isToBeMade = settings.kube_encrypt_secret_data && !existing;
-  const refusal = encryptionRefusal(cluster, copies, isToBeMade && (await holdsCiphertext(cluster)));
+  const held = copies.find(({ text }) => text)?.text;
+  const isWanted = settings.kube_encrypt_secret_data;
+  const supplied = isWanted && !held ? suppliedFile(settings.tsprov_pki_dir, SUPPLIED_ENCRYPTION_KEY) : undefined;
+  const existing = supplied ? readTextFile(supplied) : held;
+  const known = supplied ? [{ name: supplied, text: existing, isUsed: false }] : copies;
+  const refusal = encryptionRefusal(cluster, known, isWanted && !existing && (await holdsCiphertext(cluster)));
   if (refusal) throw new FindingsError([refusal]);
-  const lacking = settings.kube_encrypt_secret_data ? copies.filter(({ text }) => !text) : [];
+  const writable = namesOf(chosen(cluster.controlPlanes));
+  const lacking = copies.filter(({ name, text }) => isWanted && !text && writable.includes(name));
   return {
     steps: lacking.map(({ name }) => `${existing ? 'copy' : 'create'} the encryption key on ${name}`),
     files: lacking.map(({ name }) => ({ host: name, path, content: existing })),
-    async apply(writable) {
+    async apply(target) {
       const content = existing ?? newEncryptionConfiguration(settings);
-      for (const { name } of lacking) await writeFiles(hostNamed(writable, name), [{ path, content, mode: '0600' }]);
+      for (const { name } of lacking) await writeFiles(hostNamed(target, name), [{ path, content, mode: '0600' }]);
     },
   };
 }

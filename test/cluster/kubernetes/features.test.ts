@@ -94,7 +94,7 @@ describe('variables of features', () => {
     const cluster = await clusterFrom({ kube_version: '1.29.4' });
     const [before, after] = ['1', '2'].map((digest) => {
       const inputs = { 'kube-apiserver': '0', 'kube-controller-manager': '0', 'kube-scheduler': digest };
-      return yamlText(clusterConfiguration(cluster, cluster.hosts[0]!, inputs));
+      return yamlText(clusterConfiguration(cluster, cluster.hosts[0]!, { inputs }));
     });
     assert.deepEqual(restartedComponents(before!, after!), ['kube-scheduler']);
   });

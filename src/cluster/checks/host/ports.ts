@@ -1,6 +1,7 @@
 import { finding, type Finding } from '../../../core/findings.js';
 import { hostPort, usesLocalProxy } from '../../addresses/endpoints.js';
 import type { ClusterHost } from '../../cluster.js';
+import { API_PROXIES } from '../../hosts/api-proxy.js';
 import type { Listener } from '../../hosts/listeners.js';
 import { KUBELET_HEALTH_PORT } from '../../kubernetes/kubelet-config.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, KUBELET_PORT } from '../../layout.js';
@@ -47,9 +48,17 @@ function nodeClaims(host: ClusterHost, { cluster }: LiveSubject): Claim[] {
   });
   const kubelet = [claim('kubelet', KUBELET_PORT, EVERYWHERE), claim('kubelet', KUBELET_HEALTH_PORT, LOOPBACK)];
   if (!host.isControlPlane) {
+    // It may be the other of the two programs, which is about to be replaced.
+    const running = host.survey.resources.listeners.find(
+      ({ port, owner }) =>
+        port === settings.kube_apiserver_port && isInstalled && owner && owner.program in API_PROXIES,
+    )?.owner;
     const hasOurProxy = usesLocalProxy(cluster) && (byTsprov || !isInstalled);
     return hasOurProxy
-      ? [...kubelet, claim(settings.loadbalancer_apiserver_type, settings.kube_apiserver_port, LOOPBACK)]
+      ? [
+          ...kubelet,
+          claim(running?.program ?? settings.loadbalancer_apiserver_type, settings.kube_apiserver_port, LOOPBACK),
+        ]
       : kubelet;
   }
   const apiAddress = settings.kube_kubeadm_apiserver_extra_args['bind-address']?.replace(

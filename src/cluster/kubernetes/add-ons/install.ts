@@ -54,8 +54,7 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
   const what = "MetalLB's pools";
   const inspect = (target: Cluster): Promise<Change> =>
     inspectObjects(target, what, metalLbResources(cluster.settings.metallb_config));
-  if (metalLbResources(cluster.settings.metallb_config).length === 0)
-    return NO_CHANGE;
+  if (metalLbResources(cluster.settings.metallb_config).length === 0) return NO_CHANGE;
   const steps = await inspect(cluster).then(
     (change) => change.steps,
     (error: unknown) => {

@@ -103,7 +103,8 @@ export const LEFT_OUT: readonly Section[] = [
     `),
   },
   {
-    advice: 'No timer renews certificates. Run apply, which reissues those with under 30 days left.',
+    advice:
+      'No timer renews certificates. Run tsprov certs renew, or apply, which reissues those with under 30 days left.',
     names: words(`
       auto_renew_certificates
     `),

@@ -33,7 +33,8 @@ export const REFUSED: readonly Section[] = [
     },
   },
   {
-    advice: "tsprov issues the certificates itself, as RSA with kubeadm's lifetimes. Remove the line.",
+    advice:
+      "tsprov issues RSA certificates with kubeadm's lifetimes. For your own CAs or certificates, set tsprov_pki_dir.",
     names: words(`
       kube_external_ca_mode
     `),
