@@ -195,14 +195,20 @@ export const taint: Kind<Taint> = {
 export interface RegistryMirrors {
   readonly prefix: string;
   readonly server: string | undefined;
-  readonly mirrors: readonly { host: string; capabilities: readonly string[]; skipVerify: boolean; more: JsonObject }[];
+  readonly mirrors: readonly {
+    host: string;
+    capabilities: readonly string[];
+    skipVerify: boolean;
+    more: JsonObject;
+    header: JsonObject;
+  }[];
 }
 
 /** They reach `hosts.toml` as they are. */
 const MORE_MIRROR_FIELDS = ['override_path', 'ca', 'client'];
 
 function parseMirror(value: Value): RegistryMirrors['mirrors'][number] | undefined {
-  const known: Value[] = ['host', 'capabilities', 'skip_verify', ...MORE_MIRROR_FIELDS];
+  const known: Value[] = ['host', 'capabilities', 'skip_verify', 'header', ...MORE_MIRROR_FIELDS];
   if (!isDict(value) || [...value.keys()].some((key) => !known.includes(key))) return undefined;
   const host = text.parse(value.get('host') ?? null);
   const capabilities = listOf(word).parse(value.get('capabilities') ?? ['pull', 'resolve']);
@@ -210,11 +216,17 @@ function parseMirror(value: Value): RegistryMirrors['mirrors'][number] | undefin
   const more = Object.fromEntries(
     MORE_MIRROR_FIELDS.filter((name) => value.has(name)).map((name) => [name, toJson(value.get(name)!)]),
   );
-  return host && capabilities && skipVerify !== undefined ? { host, capabilities, skipVerify, more } : undefined;
+  const header = mapping.parse(value.get('header') ?? new Map());
+  return host && capabilities && header && skipVerify !== undefined
+    ? { host, capabilities, skipVerify, more, header }
+    : undefined;
 }
 
 export const registryMirrors: Kind<RegistryMirrors> = {
-  expected: 'a mapping with prefix, server and mirrors (host, capabilities, skip_verify, override_path, ca, client)',
+  expected:
+    'a mapping with prefix, server and mirrors (host, capabilities, skip_verify, header, override_path, ca, client)',
+  // A header may hold a login.
+  isSecret: true,
   parse(value) {
     if (!isDict(value)) return undefined;
     const prefix = matching(/^\w[\w.:-]*$/, '').parse(value.get('prefix') ?? null);
