@@ -70,7 +70,7 @@
   hosts: tsprov_nodes:&tsprov_chosen
   gather_facts: false
   any_errors_fatal: true
-  tags: kubernetes
+  tags: [kubernetes, network]
   vars: { tsprov_needs: [Routes] }
   roles:
     - network

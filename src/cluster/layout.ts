@@ -38,3 +38,8 @@ export function etcdLeafPaths(use: 'member' | 'admin' | 'node', hostName: string
 export function kubePairPaths(certificateDir: string, name: string): PairPaths {
   return { certificate: `${certificateDir}/${name}.crt`, key: `${certificateDir}/${name}.key` };
 }
+
+/** For the name of something that is set aside. */
+export function timestamp(): string {
+  return new Date().toISOString().replace(/[-:]|\.\d+/g, '');
+}

@@ -1,5 +1,6 @@
 import { FindingsError } from '../core/errors.js';
 import type { Cluster } from './cluster.js';
+import type { SnapshotFile } from './etcd/snapshot-file.js';
 import { etcdTrustDomain } from './etcd/trust.js';
 import { readFiles } from './hosts/read.js';
 import { encryptionFile } from './kubernetes/component-options.js';
@@ -8,13 +9,23 @@ import { SUPPLIED_SERVICE_ACCOUNT_KEY } from './kubernetes/service-account-key.j
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
 import { findAuthority, readHoldings } from './pki/holdings.js';
 import { unfinishedRotation } from './pki/rotation.js';
+import { suppliedFile } from './pki/supplied.js';
+
+/** Those of a snapshot's keys that neither the hosts nor `tsprov_pki_dir` have, by their names in that folder. */
+export async function missingKeys(cluster: Cluster, { holdsCiphertext }: SnapshotFile): Promise<string[]> {
+  const needed = [kubernetesTrustDomain(cluster).supplied.certificate, SUPPLIED_SERVICE_ACCOUNT_KEY];
+  const held = await exportedFiles(cluster, { duringRotation: true });
+  return [...needed, ...(holdsCiphertext ? [SUPPLIED_ENCRYPTION_KEY] : [])].filter(
+    (name) => !held.has(name) && !suppliedFile(cluster.settings.tsprov_pki_dir, name),
+  );
+}
 
 /** What a cluster on new machines must share with this one, by each file's name in `tsprov_pki_dir`. */
-export async function exportedFiles(cluster: Cluster): Promise<Map<string, string>> {
+export async function exportedFiles(cluster: Cluster, { duringRotation = false } = {}): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   for (const domain of [etcdTrustDomain(cluster), kubernetesTrustDomain(cluster), frontProxyTrustDomain(cluster)]) {
     const holdings = await readHoldings(domain);
-    const unfinished = unfinishedRotation(domain, holdings);
+    const unfinished = duringRotation ? [] : unfinishedRotation(domain, holdings);
     if (unfinished.length > 0) throw new FindingsError(unfinished.map((found) => ({ ...found, severity: 'error' })));
     const authority = await findAuthority(domain, holdings);
     if (authority) files.set(domain.supplied.certificate, authority.bundle);

@@ -49,3 +49,22 @@ export async function converge(open: ChangingCluster, proven: ProvenCluster): Pr
   if (cluster.settings.kubectl_localhost) await saveKubectl(proven, kubeconfig);
   return kubeconfig;
 }
+
+/** The playbook without the tasks of one tag, for a command that has a step of its own to put before those. */
+export function convergeWithout(tag: string, open: ChangingCluster, proven: ProvenCluster): Promise<void> {
+  return explainingFailure({ ...open, spec: proven.cluster }, false, () =>
+    runClusterPlaybook(open, proven, open.log, { skipTags: [tag] }),
+  );
+}
+
+/** A command that ends in an `apply` says so if that will change a version. Each completes "this will ...". */
+export function versionChanges({ cluster, supplies, withKubernetes }: ProvenCluster): string[] {
+  const programs = [
+    { name: 'etcd', label: 'etcd', hosts: cluster.etcdHosts },
+    { name: 'kubelet', label: 'Kubernetes', hosts: withKubernetes ? cluster.nodes : [] },
+  ] as const;
+  return programs.flatMap(({ name, label, hosts }) => {
+    const host = hosts.find((each) => supplies.isOtherVersion(name, each));
+    return host ? `change ${label} to ${supplies.artifact(name, host).version}, as the inventory says` : [];
+  });
+}

@@ -1,5 +1,6 @@
 // What `reset` and `remove-node` share.
 import { finding, type Finding } from '../core/findings.js';
+import { isForeign, type Ownership } from '../cluster/checks/host/ownership.js';
 import { lines, parseAssignments, readSections } from '../cluster/hosts/read.js';
 import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/layout.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
@@ -12,9 +13,7 @@ import { runBundledPlaybook } from './cluster-playbook.js';
 /** What tsprov has put on a host. */
 export interface Footprint {
   readonly host: HostSpec;
-  readonly isOurs: boolean;
-  /** Another tool has set up etcd or a kubelet there. */
-  readonly isForeign: boolean;
+  readonly installed: Ownership;
   /** As the claim role noted them. */
   readonly parts: readonly string[];
   readonly dataDir: string;
@@ -27,11 +26,9 @@ export async function readFootprint(host: HostSpec & { readonly remote: HostRead
     environment: sh`cat ${ETCD_ENV_FILE}`,
     kubelet: sh`ls ${KUBELET_KUBECONFIG}`,
   });
-  const isOurs = output.state !== '';
   return {
     host,
-    isOurs,
-    isForeign: !isOurs && output.environment + output.kubelet !== '',
+    installed: { byTsprov: output.state !== '', etcd: output.environment !== '', kubelet: output.kubelet !== '' },
     parts: lines(output.parts),
     dataDir: parseAssignments(output.environment).get('ETCD_DATA_DIR') ?? host.settings.etcd_data_dir,
   };
@@ -39,7 +36,7 @@ export async function readFootprint(host: HostSpec & { readonly remote: HostRead
 
 export function foreignHosts(footprints: readonly Footprint[]): Finding[] {
   return footprints
-    .filter(({ isForeign }) => isForeign)
+    .filter((survey) => isForeign({ survey }))
     .map(({ host: { name } }) =>
       finding({
         code: 'cluster-not-ours',
@@ -51,17 +48,17 @@ export function foreignHosts(footprints: readonly Footprint[]): Finding[] {
 }
 
 /** Each completes "this will ...". */
-export function lossesOf({ host: { name }, isOurs, parts, dataDir }: Footprint): string[] {
+export function lossesOf({ host: { name }, installed, parts, dataDir }: Footprint): string[] {
   const lost = [
     ...(parts.includes('etcd') ? [`etcd's data in ${dataDir}`] : []),
     ...(parts.includes('node') ? ['every pod, image and emptyDir volume', '/etc/kubernetes'] : []),
     "the cluster's programs, certificates and keys",
   ];
-  return isOurs ? [`delete from ${name}: ${lost.join('; ')}`] : [];
+  return installed.byTsprov ? [`delete from ${name}: ${lost.join('; ')}`] : [];
 }
 
 export async function cleanHosts(open: ChangingCluster, footprints: readonly Footprint[]): Promise<void> {
-  const ours = footprints.filter(({ isOurs }) => isOurs);
+  const ours = footprints.filter(({ installed }) => installed.byTsprov);
   if (ours.length === 0) return;
   const variables = ours.map(({ host: { name, settings }, parts, dataDir }) => {
     const host = {

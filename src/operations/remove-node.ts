@@ -2,6 +2,8 @@ import { FindingsError, InputError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import { nearestName } from '../core/nearest.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
+import { etcdDataCheck } from '../cluster/checks/refusals.js';
+import { unlistedNodesCheck } from '../cluster/checks/unlisted.js';
 import type { WritableCluster } from '../cluster/cluster.js';
 import { departureOf, isMemberOf, noteRemovedNames, readRemovedNames, type Departure } from '../cluster/departure.js';
 import { removeMembers } from '../cluster/etcd/maintenance.js';
@@ -15,12 +17,13 @@ import { listNodes } from '../cluster/kubernetes/nodes.js';
 import { controllerOf } from '../cluster/kubernetes/objects.js';
 import { listNames, namesOf, withHosts, type HostSpec } from '../cluster/spec/spec.js';
 import { sh } from '../transport/command.js';
-import { converge, withChanges, type ChangingCluster, type ChangingOutcome } from './changing.js';
+import { converge, convergeWithout, versionChanges, withChanges } from './changing.js';
+import type { ChangingCluster, ChangingOutcome } from './changing.js';
 import { cleanHosts, foreignHosts, lossesOf, readFootprint, type Footprint } from './clean-hosts.js';
 import { requireConsent } from './consent.js';
 import type { RunOptions } from './open-run.js';
-import { preflight } from './preflight.js';
-import { reachHosts, survey, tolerateAbsences } from './reach.js';
+import { afresh, preflight, type ProvenCluster } from './preflight.js';
+import { reachHosts, tolerateAbsences } from './reach.js';
 
 export interface RemoveOptions extends RunOptions {
   /** Hosts of the inventory, or the names of nodes or members that it no longer lists. */
@@ -44,7 +47,6 @@ export function removeNodes(options: RemoveOptions): Promise<ChangingOutcome> {
     const { cluster, absent } = reached;
     const departures = options.names.map((name) => departureOf(name, cluster.hosts, absent));
     const stays = (host: HostSpec): boolean => !departures.some(({ name }) => name === host.name);
-    tolerateAbsences(open, reached);
     const footprints = await Promise.all(cluster.hosts.map(readFootprint));
     open.require(foreignHosts(footprints));
     const removal: Removal = {
@@ -54,15 +56,22 @@ export function removeNodes(options: RemoveOptions): Promise<ChangingOutcome> {
       footprints: footprints.filter(({ host }) => !stays(host)),
       withKubernetes: hasKubernetes(cluster),
     };
-    await requireConsent(options, await foreseeLosses(removal));
+    const losses = await foreseeLosses(removal);
+    // The API servers' settings name every member and every control-plane host, so none of those can be left out.
+    const missed = absent.filter((host) => stays(host) && (host.isEtcd || host.isControlPlane));
+    if (missed.length > 0 && removal.footprints.length > 0) throw new FindingsError(reached.findings);
+    tolerateAbsences(open, reached);
+    const proven = missed.length === 0 ? await proveTheRest(open, removal) : undefined;
+    await requireConsent(options, [...losses, ...(proven ? versionChanges(proven) : [])]);
 
     await noteRemovedNames(removal.staying, namesOf(departures));
     if (removal.withKubernetes) await leaveKubernetes(removal);
+    // Nothing dials a member or an API server any more by the time that it goes.
+    if (removal.withKubernetes && proven) await convergeWithout('etcd_health', open, proven);
     await leaveEtcd(removal);
-    const othersAbsent = namesOf(absent.filter(stays));
-    if (othersAbsent.length === 0) await convergeTheRest(open, removal);
+    if (proven) await converge(open, await afresh(open, proven));
     await cleanHosts(open, removal.footprints);
-    open.require(whatIsLeft(removal, othersAbsent));
+    open.require(whatIsLeft(removal, namesOf(absent.filter(stays))));
   });
 }
 
@@ -138,10 +147,10 @@ async function leaveEtcd(removal: Removal): Promise<void> {
   for (const { name } of removal.departures) await retire(removal, name, 'etcd', 'etcd.service');
 }
 
-/** The API servers' lists of members, the proxies' lists of API servers, and the routes all follow. */
-async function convergeTheRest(open: ChangingCluster, { staying, withKubernetes }: Removal): Promise<void> {
-  const rest = { ...open, spec: staying };
-  await converge(rest, await preflight(rest, await survey(rest), { withKubernetes }));
+function proveTheRest(open: ChangingCluster, { staying, withKubernetes }: Removal): Promise<ProvenCluster> {
+  // Until they have gone, those that leave would count as strangers.
+  const without = [etcdDataCheck, unlistedNodesCheck];
+  return preflight(open, { cluster: staying, absent: [], findings: [] }, { withKubernetes, without });
 }
 
 function whatIsLeft({ departures, footprints }: Removal, othersAbsent: readonly string[]): Finding[] {
@@ -159,7 +168,7 @@ function whatIsLeft({ departures, footprints }: Removal, othersAbsent: readonly 
     ...warn(
       'removal-incomplete',
       othersAbsent,
-      `the other hosts were not updated, as ${listNames(othersAbsent)} did not answer`,
+      `not every host that stays was updated, as ${listNames(othersAbsent)} did not answer`,
       'Run apply once it does.',
     ),
     ...warn(

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { assertHealthyEtcd, etcdctl, eventually, onEveryHost } from '../support/cluster.js';
-import { applyEtcd, chainOf, doctor, restartToDie, textOf, useEtcdLab } from '../support/faults.js';
+import { applyEtcd, chainOf, doctor, restartToDie, SSL, textOf, useEtcdLab } from '../support/faults.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 
 describe('doctor, on faults of etcd', function () {
@@ -102,6 +102,36 @@ describe('doctor, on faults of etcd', function () {
     ]);
   });
 
+  it('names a member whose write-ahead log is damaged', async () => {
+    await lab().output(
+      'node2',
+      'systemctl stop etcd; for log in /var/lib/etcd/member/wal/*.wal; do echo damage > $log; done',
+    );
+    await restartToDie(lab(), 'node2');
+    assert.deepEqual(chainOf(await doctor(lab())), [
+      'etcd-data-damaged node2',
+      'unit-failed node2 <- etcd-data-damaged',
+    ]);
+    assert.deepEqual(blamed(await tsprovJson(applyEtcd(lab()))), ['etcd-data-damaged node2']);
+  });
+
+  it('names the member that is marked as corrupt, and no other', async () => {
+    const id = /^(\w+), started, node2,/m.exec(await etcdctl(lab(), 'node1', 'member list'))![1];
+    const alarm = JSON.stringify({ action: 'ACTIVATE', alarm: 'CORRUPT', memberID: String(BigInt(`0x${id}`)) });
+    const tls = `--cacert ${SSL}/ca.pem --cert ${SSL}/admin-node1.pem --key ${SSL}/admin-node1-key.pem`;
+    await lab().output('node1', `curl -sS ${tls} -d '${alarm}' https://127.0.0.1:2379/v3/maintenance/alarm`);
+    assert.deepEqual(chainOf(await doctor(lab())), ['etcd-alarm node2']);
+  });
+
+  it("keeps apply off another tool's etcd, and off a stopped member outside --limit", async () => {
+    await lab().output('node3', 'systemctl stop etcd');
+    assert.deepEqual(blamed(await tsprovJson(applyEtcd(lab(), '--limit', 'node1'))), ['limit-too-narrow node3']);
+    assert.deepEqual(blamed(await tsprovJson(applyEtcd(lab(), '--limit', 'node9'))), ['limit-empty']);
+    await lab().output('node2', 'rm -r /var/lib/tsprov');
+    for (const command of [applyEtcd(lab()), ['reset', '--yes', '-i', lab().inventory]])
+      assert.deepEqual(blamed(await tsprovJson(command)), ['cluster-not-ours node2']);
+  });
+
   it('names a voter that never started, also when it costs the quorum', async () => {
     await eventually(() =>
       etcdctl(lab(), 'node1', `member add ghost --peer-urls https://${lab().host('node1').address}:2399`),
@@ -119,7 +149,7 @@ describe('doctor, on faults of etcd', function () {
     );
     const outcome = await tsprovJson(['doctor', '-i', shorter]);
     assert.deepEqual(chainOf(outcome), ['member-stale node3']);
-    assert.match(outcome.findings.find(({ code }) => code === 'member-stale')!.fix, /member remove [0-9a-f]+$/);
+    assert.match(outcome.findings.find(({ code }) => code === 'member-stale')!.fix, /remove-node node3$/);
   });
 
   it('names a member whose address has changed, and apply moves it', async () => {

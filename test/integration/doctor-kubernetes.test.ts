@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { testImage } from '../../src/lab/index.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { chainOf, doctor, electQuickly, textOf } from '../support/faults.js';
 import { useLab } from '../support/lab.js';
@@ -25,7 +26,7 @@ describe('doctor, on faults of Kubernetes', function () {
 
   it('sees that an installation stopped halfway', async () => {
     await lab().output('node1', 'mkdir -p /etc/containerd; touch /etc/containerd/certs.d');
-    assert.equal((await tsprovJson(apply())).ok, false);
+    assert.deepEqual(blamed(await tsprovJson(apply())), ['task-failed node1']);
     await lab().output('node1', 'rm /etc/containerd/certs.d');
     const roots = chainOf(await doctor(lab())).filter((line) => !line.includes('<-'));
     assert.deepEqual([...new Set(roots.map((line) => line.split(' ')[0]))], ['partial-bootstrap']);
@@ -54,6 +55,25 @@ describe('doctor, on faults of Kubernetes', function () {
       lab().output('node2', 'iptables -D OUTPUT -p tcp --dport 53 -j DROP'),
     );
     assert.deepEqual(chainOf(outcome), ['cluster-dns-failing node2']);
+  });
+
+  it('names a request that the API server refuses, and a kubeconfig that cannot be saved', async () => {
+    const taken = await tsprovJson(apply('-e', 'dns_memory_limit=1Mi'));
+    assert.deepEqual(chainOf(taken), ['api-request-refused']);
+    assert.match(textOf(taken, 'api-request-refused'), /deployments\/coredns.*memory limit/);
+    const unsaved = await tsprovJson(['kubeconfig', '-i', lab().inventory, '-o', `${lab().inventory}/admin.conf`]);
+    assert.deepEqual(chainOf(unsaved), ['kubeconfig-unwritable']);
+  });
+
+  it("names the node whose pod network gives no sandbox, with the plugin's error", async () => {
+    await lab().output('node2', 'mv /opt/cni/bin/host-local /root/');
+    const pod = ['-n', 'kube-system', 'run', 'cut-off', '--labels', 'k8s-app=calico-node', '--image', testImage];
+    await kubectl(lab(), ...pod, '--overrides', '{"spec": {"nodeName": "node2"}}');
+    const outcome = await untilDoctorSays(['pod-sandbox-failing node2']).finally(async () => {
+      await lab().output('node2', 'mv /root/host-local /opt/cni/bin/');
+      await kubectl(lab(), '-n', 'kube-system', 'delete', 'pod', 'cut-off', '--force');
+    });
+    assert.match(textOf(outcome, 'pod-sandbox-failing'), /host-local/);
   });
 
   it('names a pod without its image, and a kubelet that dies as the reason for a missing node', async () => {

@@ -52,6 +52,7 @@ describe('snapshots of etcd', function () {
   it('come from the last survivor, and bring back a cluster that has lost its quorum', async () => {
     await operator().restoring(async (file) => {
       for (const host of ['node1', 'node2']) await lab().output(host, 'systemctl stop etcd; rm -r /var/lib/etcd');
+      await lab().output('node3', 'systemctl kill -s KILL etcd; systemctl restart --no-block etcd');
       const late = await mustSucceed(operator().command('etcd', 'snapshot', file, '--yes'));
       assert.match(JSON.stringify(late.findings), /the snapshot from node3 may lack the last writes/);
       assert.ok(blamed(await tsprovJson(operator().apply())).includes('quorum-lost node1,node2'));

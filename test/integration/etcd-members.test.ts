@@ -36,7 +36,7 @@ describe("changing etcd's members", function () {
 
   it('grows from one member to three as learners, within a limit first', async () => {
     await operator().withoutLoss(async () => {
-      operator().list({ etcd: [1, 2, 3] });
+      operator().list({ etcd: [1, 2, 3], controlPlane: [1, 2] });
       const { progress } = await mustSucceed(operator().apply('--limit', 'node2'));
       assert.match(progress, /add node2 to etcd as a learner[^]*make node2 a voter/);
       assert.doesNotMatch(progress, /changed .*node[13]/);
@@ -46,7 +46,7 @@ describe("changing etcd's members", function () {
   });
 
   it('changes nothing when the inventory is reordered', async () => {
-    operator().list({ etcd: [3, 1, 2], controlPlane: [1] });
+    operator().list({ etcd: [3, 1, 2], controlPlane: [2, 1] });
     await operator().assertSettled();
   });
 

@@ -30,9 +30,16 @@ describe('three control-plane hosts', function () {
     assert.deepEqual(await Promise.all(SERVERS.map(etcdServers)), ['3', '3', '3']);
   });
 
+  it('are not left to run on a host that has become a worker', async () => {
+    operator().list({ etcd: [1, 2, 3], controlPlane: [1, 2], workers: [3, 4] });
+    assert.deepEqual(blamed(await tsprovJson(operator().apply())), ['role-dropped node3']);
+    operator().list({ etcd: [1, 2, 3], controlPlane: [1, 2, 3], workers: [4] });
+  });
+
   it('serve throughout a rotation of every CA, after which the old credentials are worthless', async () => {
     const old = `${lab().dir}/old.conf`;
     await copyFile(lab().kubeconfig, old);
+    await mustSucceed(operator().command('etcd', 'snapshot', `${lab().dir}/old.db`));
     assert.deepEqual(blamed(await tsprovJson(operator().command('certs', 'rotate-ca'))), ['confirmation-required']);
     await whileServing(() => mustSucceed(operator().command('certs', 'rotate-ca', '--yes')));
     await assert.rejects(
@@ -69,6 +76,13 @@ describe('three control-plane hosts', function () {
     });
     assert.deepEqual(await readyNodes(), ['node2', 'node3', 'node4']);
     assert.equal(await etcdServers('node2'), '2');
+  });
+
+  it('go back to a snapshot from before the rotation, which still knows the first', async () => {
+    const restored = await mustSucceed(operator().command('etcd', 'restore', `${lab().dir}/old.db`, '--yes'));
+    assert.match(restored.progress, /restart the system pods/);
+    await mustSucceed(operator().command('remove-node', 'node1', '--yes'));
+    assert.deepEqual(await readyNodes(), ['node2', 'node3', 'node4']);
   });
 
   it("move behind the user's balancer", async () => {

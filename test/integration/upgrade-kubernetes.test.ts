@@ -9,7 +9,7 @@ import { restartsDuring } from '../support/plan.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 
 const OTHERS = `mkdir -p /opt/cni/bin /etc/cni/net.d /etc/containerd; echo mine > /etc/containerd/config.toml
-  touch /usr/local/bin/other /opt/cni/bin/other /etc/cni/net.d/other.txt
+  touch /usr/local/bin/other /usr/local/bin/runc /opt/cni/bin/other /etc/cni/net.d/other.txt
   iptables -A INPUT -p tcp --dport 9 -j DROP; iptables -t nat -A OUTPUT -p tcp --dport 9 -j RETURN`;
 const STATE = `find /etc /usr/local /opt /var/lib/kubelet/* /var/lib/containerd/* /var/lib/etcd /var/lib/tsprov /root 2>/dev/null | sort
   cat /etc/containerd/config.toml; iptables-save | grep -E '^(-A|:[^ ]* -)' | sort; ip -o link | wc -l; ip route; wc -l < /proc/mounts
@@ -71,6 +71,19 @@ describe('the life of a cluster with one control-plane host', function () {
     for (const line of await nodes()) assert.match(line, /^node\d Ready 1\.34\./);
     assert.doesNotMatch(await run('get', 'pods', '-n', 'kube-system', '-o', 'jsonpath={..image}'), /v1\.33/);
     assert.match(await run('get', 'pod', 'unowned', '--no-headers'), /Running/);
+  });
+
+  it('risks one kubelet on a wrong flag, however often that is applied', async () => {
+    for (const _ of [1, 2]) {
+      const outcome = await tsprovJson(operator().apply('-e', '{"kubelet_custom_flags": ["--no-such-flag"]}'));
+      assert.match(
+        blamed(outcome)
+          .filter((line) => line.startsWith('unit-failed'))
+          .join(),
+        /^unit-failed node\d$/,
+      );
+    }
+    await mustSucceed(operator().apply());
   });
 
   it('goes back to a snapshot, and works on', async () => {

@@ -15,7 +15,7 @@ export interface Sweep {
 }
 
 const FROZEN = /^frozen (\S+) (\d+) .*$/m;
-const HOOK = pathToFileURL(packageFile('test/support/crash-hook.js'));
+const HOOK = pathToFileURL(packageFile('test/support/crash-hook.js')).href;
 const seed = process.env.TSPROV_TEST_SEED ?? '1';
 
 /**

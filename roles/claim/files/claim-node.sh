@@ -5,7 +5,7 @@ umask 022
 mkdir -p /var/lib/tsprov/has /var/lib/tsprov/original
 cd /var/lib/tsprov
 if [ ! -e started/containerd.service ]; then
-  for path in /etc/kubernetes /etc/containerd /etc/nginx/nginx.conf /etc/systemd/system/containerd.service; do
+  for path in /etc/kubernetes /etc/containerd /etc/systemd/system/containerd.service; do
     [ ! -e "$path" ] || cp -a --parents "$path" original
   done
   [ -z "$(ls "$1" 2>/dev/null | grep -vx lost+found)" ] || mkdir -p has/foreign-containers

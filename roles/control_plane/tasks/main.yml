@@ -18,14 +18,29 @@
   tsprov.cluster.control_plane:
   run_once: true
 
-- name: Write kube-vip's static pod
-  ansible.builtin.copy:
-    content: "{{ tsprov.host.kube_vip_pod }}"
-    dest: /etc/kubernetes/manifests/kube-vip.yml
-    mode: "0600"
-  # It may hold the passwords of BGP peers.
-  diff: false
+- name: Run kube-vip
   when: tsprov.cluster.kube_vip_enabled
+  block:
+    - name: Read the sum of kube-vip's kubeconfig
+      ansible.builtin.stat:
+        path: /etc/kubernetes/super-admin.conf
+        checksum_algorithm: sha256
+      register: tsprov_vip_kubeconfig
+
+    - name: Write kube-vip's static pod
+      ansible.builtin.copy:
+        # It reads its kubeconfig only when it starts.
+        content: "{{ tsprov.host.kube_vip_pod | replace('SUM_OF_KUBECONFIG', 'sha256-' ~ tsprov_vip_kubeconfig.stat.checksum | default('')) }}"
+        dest: /etc/kubernetes/manifests/kube-vip.yml
+        mode: "0600"
+      # It may hold the passwords of BGP peers.
+      diff: false
+
+- name: Remove kube-vip
+  ansible.builtin.file:
+    path: /etc/kubernetes/manifests/kube-vip.yml
+    state: absent
+  when: not tsprov.cluster.kube_vip_enabled
 
 - name: Create root's kubeconfig folder
   ansible.builtin.file:

@@ -4,6 +4,14 @@
     state: directory
     mode: "0755"
 
+- name: Set aside another nginx's configuration
+  ansible.builtin.shell: |
+    [ -f /etc/nginx/nginx.conf ] && ! grep -q 'Written by tsprov' /etc/nginx/nginx.conf || exit 0
+    cp -av --parents /etc/nginx/nginx.conf /var/lib/tsprov/original
+  register: tsprov_set_aside
+  changed_when: tsprov_set_aside.stdout != ''
+  when: tsprov.cluster.loadbalancer_apiserver_type == 'nginx' and not ansible_check_mode
+
 - name: Write the proxy's configuration
   ansible.builtin.template:
     src: "{{ tsprov.cluster.api_proxy.configuration | basename }}.j2"

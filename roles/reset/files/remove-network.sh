@@ -26,7 +26,8 @@ done
 
 for family in ip ip6; do nft delete table $family kube-proxy 2>/dev/null; done
 for name in $(ipset list -name 2>/dev/null | grep -E '^(KUBE-|cali)'); do ipset destroy "$name"; done
-for link in cni0 flannel.1 flannel-v6.1 flannel-wg flannel-wg-v6 vxlan.calico vxlan-v6.calico kube-ipvs0 nodelocaldns; do
+for link in cni0 flannel.1 flannel-v6.1 flannel-wg flannel-wg-v6 vxlan.calico vxlan-v6.calico cilium_host cilium_vxlan \
+  cilium_geneve cilium_wg0 kube-ipvs0 nodelocaldns; do
   ip link delete $link 2>/dev/null
 done
 # The bridge network marks its routes with 112, and Calico with 80.

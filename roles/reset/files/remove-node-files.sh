@@ -2,9 +2,14 @@
 # Usage: remove-node-files.sh CONTAINERD_STORAGE_DIR
 set -e
 
-# The folder may be a disk of its own.
+# The folder may be a link, or a disk of its own. A volume that is mounted in it holds data that is not ours.
 empty() {
-  [ ! -d "$1" ] || find "$1/" -xdev -mindepth 1 ! -name lost+found -delete
+  [ -d "$1" ] || return 0
+  if findmnt --list --noheadings --output TARGET | grep -F "$(readlink -f "$1")/" >&2; then
+    echo "$1 is not deleted while these are mounted in it" >&2
+    exit 1
+  fi
+  find "$1/" -xdev -mindepth 1 ! -name lost+found -delete
   rmdir "$1" 2>/dev/null || true
 }
 
@@ -15,8 +20,8 @@ empty /var/lib/kubelet
 rm -rf /etc/kubernetes /etc/containerd /var/log/pods /var/lib/calico /var/log/calico /var/lib/cni/flannel
 rm -rf /var/lib/cni/networks/cbr0 /var/lib/cni/results/bridge-* /var/lib/cni/results/cni-loopback-* /run/cni-ipam
 find /var/log/containers -lname '/var/log/pods/*' -delete 2>/dev/null || true
-cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist calico-kubeconfig 10-flannel.conflist 05-cilium.conflist
-cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel cilium-cni
+cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist calico-kubeconfig 10-flannel.conflist 05-cilium.conflist 05-cilium.conflist
+cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel cilium-cni cilium-cni
 cd /etc/systemd/system
 rm -f kubelet.service containerd.service pod-bridge.service
 rm -f /etc/sysctl.d/99-tsprov.conf /etc/modules-load.d/kubernetes.conf /etc/NetworkManager/conf.d/kubernetes.conf

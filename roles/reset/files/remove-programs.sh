@@ -1,12 +1,16 @@
 #!/bin/sh
-# Usage: remove-programs.sh FOLDER... A program that tsprov sent has a record beside it; any other stays.
+# Usage: remove-programs.sh FOLDER... A program that tsprov sent has a record beside it, and perhaps the one it replaced.
 set -e
 for folder in "$@"; do
-  for record in "$folder"/.*.tsprov "$folder"/.*.part; do
+  rm -f "$folder"/.*.part
+  for record in "$folder"/.*.tsprov; do
     [ -f "$record" ] || continue
     name=${record##*/.}
-    case $record in *.tsprov) rm -f "$folder/${name%.tsprov}" ;; esac
-    rm "$record"
+    name=${name%.tsprov}
+    rm -f "$folder/$name" "$record"
+    if [ -e "$folder/.$name.original" ] || [ -h "$folder/.$name.original" ]; then
+      mv "$folder/.$name.original" "$folder/$name"
+    fi
   done
 done
-rmdir /opt/cni/bin /opt/cni 2>/dev/null || true
+rmdir /opt/cni/bin /opt/cni /opt/containerd/bin /opt/containerd/lib /opt/containerd 2>/dev/null || true

@@ -5,10 +5,10 @@ for unit in kubelet pod-bridge containerd; do
   [ ! -e "/etc/systemd/system/$unit.service" ] || systemctl disable --quiet --now "$unit"
 done
 
-# An API server that is asked to end takes its address out of the `kubernetes` service.
-if server=$(pidof kube-apiserver); then
-  kill $server || true
-  sleep 1
+# When asked to end, an API server takes its address out of the `kubernetes` service, and kube-vip gives up its own.
+if holders=$(pidof kube-apiserver kube-vip); then
+  kill $holders || true
+  sleep 2
 fi
 systemctl kill --signal KILL kubepods.slice 2>/dev/null || true
 for shim in $(pidof containerd-shim-runc-v2); do
@@ -16,14 +16,18 @@ for shim in $(pidof containerd-shim-runc-v2); do
 done
 systemctl stop kubepods.slice 2>/dev/null || true
 
-# The data of a volume that is still mounted would be deleted with the kubelet's folder.
-ours='^/(var/lib/kubelet/|run/netns/cni-|run/calico/|run/containerd/(io\.containerd\.[^/]*\.cri|[^/]*/k8s\.io)/)'
-mounts() { cut -d ' ' -f 2 /proc/mounts | grep -E "$ours" | sort -r; }
-mounts | while read -r path; do
-  umount --lazy "$(printf %b "$(echo "$path" | sed 's/\\/\\0/g')")" || true
+kubelet=$(readlink -m /var/lib/kubelet)
+cut -d ' ' -f 2 /proc/mounts | sort -r | while read -r escaped; do
+  path=$(printf %b "$(printf %s "$escaped" | sed 's/\\/\\0/g')")
+  case $path in
+    "$kubelet"/* | /run/netns/cni-* | /run/calico/* | /run/cilium/* | /run/containerd/*.cri/* | /run/containerd/*/k8s.io/*)
+      umount --lazy "$path" || true
+      ;;
+  esac
 done
-if [ -n "$(mounts)" ]; then
-  echo "still mounted: $(mounts)" >&2
+if cut -d ' ' -f 2 /proc/mounts | grep -E '^/run/(calico|cilium|containerd/[^/]*\.cri|containerd/[^/]*/k8s\.io)/' >&2; then
+  echo 'these are still mounted' >&2
   exit 1
 fi
+rm -rf /run/cilium /sys/fs/bpf/cilium /sys/fs/bpf/tc/globals/cilium_*
 rm -rf /run/netns/cni-* /run/containerd/io.containerd.*.cri /run/containerd/*/k8s.io /run/flannel /run/calico

@@ -106,9 +106,12 @@ cat > ${unfinished}
 sum=$(sha256sum < ${unfinished})
 [ "\${sum%% *}" = ${file.sha256} ] || { echo ${`what arrived does not match the sum of ${file.path}`} >&2; exit 1; }
 chmod ${mode.toString(8)} ${unfinished}
+record_of ${destination}
+# A reset puts back what was there before us.
+[ -e "$record" ] || [ ! -e ${destination} ] || ln -f ${destination} "\${record%.tsprov}.original"
+: >> "$record"
 mv -f ${unfinished} ${destination}
 if command -v restorecon > /dev/null; then restorecon ${destination}; fi
-record_of ${destination}
 echo ${file.sha256} ${file.origin ?? '-'} "$(stamp ${destination})" > "$record"`;
   return script([recordFunctions, receive]);
 }

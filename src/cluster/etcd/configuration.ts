@@ -26,8 +26,8 @@ export function etcdService({ name, settings }: PlannedHost): Service {
 }
 
 /** A member keeps the name that it has, so that nothing depends on a host's position in the inventory. */
-export function memberName(host: PlannedHost, installed?: Environment): string {
-  return installed?.get('ETCD_NAME') ?? host.settings.etcd_member_name ?? host.name;
+export function memberName(host: PlannedHost, installedName: string | undefined): string {
+  return installedName ?? host.settings.etcd_member_name ?? host.name;
 }
 
 export function initialMembers(members: readonly { readonly name: string; readonly peerUrl: string }[]): string {

@@ -118,7 +118,7 @@ function quorumLostForGood(lost: readonly HostView[]): Finding {
     code: 'quorum-lost',
     hosts,
     message: `etcd has no quorum and cannot regain it: ${listNames(hosts)} lost the data`,
-    fix: 'Bring that data back, or restore etcd from a snapshot or from a surviving member.',
+    fix: 'Bring that data back. Or save what the survivors have with tsprov etcd snapshot, and run tsprov etcd restore.',
   });
 }
 

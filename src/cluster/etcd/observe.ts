@@ -47,7 +47,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
   });
   const service = parseServiceState(output.service);
   const installed = output.environment ? parseAssignments(output.environment) : undefined;
-  const name = memberName(host, installed);
+  const name = memberName(host, installed?.get('ETCD_NAME'));
   const installedDir = installed?.get('ETCD_DATA_DIR') ?? dataDir;
   const hasOtherData =
     installedDir !== dataDir && (await host.remote.read(memberDataCommand(installedDir))).stdout !== '';

@@ -40,7 +40,7 @@ function damagedData({ hosts }: EtcdView): Finding | undefined {
   });
 }
 
-function foreignData({ hosts }: EtcdView): Finding | undefined {
+export function foreignData({ hosts }: EtcdView): Finding | undefined {
   const identified = hosts.filter(identityOf);
   const clusterIdOf = (host: HostView): string => identityOf(host)!.clusterId;
   const foreign = hostNames(splitByMajority(identified, clusterIdOf).minority);
@@ -74,6 +74,6 @@ function allDataLost({ hosts, isInUse }: EtcdView): Finding | undefined {
     code: 'etcd-data-missing',
     hosts: hostNames(hosts),
     message: 'this cluster has run before, but no host of the etcd group holds its data',
-    fix: 'List the hosts that have the data, mount its disk or restore a snapshot. An empty etcd is never started in its place.',
+    fix: 'List the hosts that have the data, mount its disk or run tsprov etcd restore. An empty etcd is never started in its place.',
   });
 }

@@ -5,9 +5,10 @@ import type { WritableCluster, WritableHost } from '../cluster.js';
 import { forgetStart } from '../hosts/units.js';
 import { mustRun } from '../hosts/write.js';
 import { COMPONENTS } from '../kubernetes/kubeadm-config.js';
+import { timestamp } from '../layout.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { allFinished } from '../wait.js';
-import { initialMembers } from './configuration.js';
+import { initialMembers, memberName } from './configuration.js';
 import type { SnapshotFile } from './snapshot-file.js';
 
 /** More than etcd can use up in that time. */
@@ -17,12 +18,7 @@ const LEAST_BUMP = 1_000_000_000;
 /** In the data folder, so that a rename puts it in place. */
 const stagingDir = ({ settings }: WritableHost): string => `${settings.etcd_data_dir}/restoring`;
 
-const nameOf = ({ survey, settings, name }: WritableHost): string =>
-  survey.installed.memberName ?? settings.etcd_member_name ?? name;
-
-export function timestamp(): string {
-  return new Date().toISOString().replace(/[-:]|\.\d+/g, '');
-}
+const nameOf = (host: WritableHost): string => memberName(host, host.survey.installed.memberName);
 
 /**
  * Gives every member the snapshot's data, and leaves it stopped. Nothing that runs is touched until every host has

@@ -12,6 +12,8 @@ export interface SnapshotFile {
   /** Of the whole file. */
   readonly sha256: string;
   readonly holdsKubernetes: boolean;
+  /** Some objects are encrypted at rest. */
+  readonly holdsCiphertext: boolean;
 }
 
 // etcd sends its bbolt database, in whole pages, and then the SHA-256 of that.
@@ -19,7 +21,8 @@ const SUM_BYTES = 32;
 const SECTOR_BYTES = 512;
 const BOLT_MAGIC = 0xed0cdaed;
 const MAGIC_OFFSET = 16;
-const KUBERNETES_KEY = Buffer.from('/registry/namespaces/kube-system');
+const KUBERNETES_KEY = '/registry/namespaces/kube-system';
+const CIPHERTEXT_PREFIXES = ['secretbox', 'aescbc', 'aesgcm'].map((cipher) => `k8s:enc:${cipher}:v1:`);
 
 function refuse(path: string, problem: string, fix: string = 'Use another snapshot.'): InputError {
   return new InputError(problem, { position: { file: path }, code: 'snapshot-invalid', fix });
@@ -53,13 +56,21 @@ export async function verifySnapshot(path: string, signal?: AbortSignal): Promis
   if (size % SECTOR_BYTES !== SUM_BYTES)
     throw refuse(path, 'the snapshot has no checksum: it is cut short, or was copied out of a data folder');
   const hash = createHash('sha256');
-  let [holdsKubernetes, overlap] = [false, Buffer.alloc(0)];
+  const unseen = new Set([KUBERNETES_KEY, ...CIPHERTEXT_PREFIXES]);
+  let overlap = Buffer.alloc(0);
   for await (const chunk of createReadStream(path, { end: size - SUM_BYTES - 1, highWaterMark: 1 << 20, signal })) {
     hash.update(chunk as Buffer);
-    if (holdsKubernetes) continue;
     const joined = Buffer.concat([overlap, chunk as Buffer]);
-    [holdsKubernetes, overlap] = [joined.includes(KUBERNETES_KEY), joined.subarray(-KUBERNETES_KEY.length)];
+    for (const text of unseen) if (joined.includes(text)) unseen.delete(text);
+    overlap = joined.subarray(-KUBERNETES_KEY.length);
   }
   if (!hash.copy().digest().equals(tail)) throw refuse(path, 'the snapshot is damaged: its checksum does not match');
-  return { name: basename(path), path, size, sha256: hash.update(tail).digest('hex'), holdsKubernetes };
+  return {
+    name: basename(path),
+    path,
+    size,
+    sha256: hash.update(tail).digest('hex'),
+    holdsKubernetes: !unseen.has(KUBERNETES_KEY),
+    holdsCiphertext: CIPHERTEXT_PREFIXES.some((prefix) => !unseen.has(prefix)),
+  };
 }

@@ -2,11 +2,11 @@ import { sh } from '../../transport/command.js';
 import { NO_CHANGE, type Change } from '../change.js';
 import { hostNamed, type Cluster } from '../cluster.js';
 import { mustRun } from '../hosts/write.js';
+import { timestamp } from '../layout.js';
 import { chosen, listNames } from '../spec/spec.js';
 import type { Supplies } from '../supplies.js';
 import { allFinished } from '../wait.js';
 import { observeEtcd } from './observe.js';
-import { timestamp } from './restore.js';
 
 export const UPGRADED_PARTS = ['etcd', 'kubernetes'] as const;
 

@@ -6,6 +6,7 @@ import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from 
 import { componentFailure } from '../kubernetes/components.js';
 import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-config.js';
 import { KUBE_DIR, SNAPSHOT_TIMER_FILE } from '../layout.js';
+import { chosen } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
 import { API_PROXIES, apiProxyAnswers } from './api-proxy.js';
 import { isHealthzOk } from './http.js';
@@ -46,16 +47,33 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
   }
 }
 
-/** Lets the first restart of each running service go alone. If that one fails, the other hosts are left as they are. */
+/**
+ * Lets one host try a service's new files before the others. If a host's service has died, perhaps of these files in an
+ * earlier run, that host is the one. Should it fail, the others are left as they are.
+ */
 export class Canaries {
-  private readonly first = new Map<string, Promise<void>>();
+  private readonly trials = new Map<ServiceName, Promise<unknown>>();
+  private readonly starts = new Map<string, Promise<void>>();
 
-  async restart(unit: string, restart: () => Promise<void>): Promise<void> {
-    const canary = this.first.get(unit);
-    if (canary) return canary.then(restart);
-    const attempt = restart();
-    this.first.set(unit, attempt);
-    return attempt;
+  start(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
+    const key = `${name} ${hostName}`;
+    if (!this.starts.has(key)) this.starts.set(key, restartAndWait(cluster, hostName, name));
+    return this.starts.get(key)!;
+  }
+
+  async restart(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
+    if (!this.trials.has(name)) this.trials.set(name, this.trial(cluster, hostName, name));
+    await this.trials.get(name);
+    await this.start(cluster, hostName, name);
+  }
+
+  private async trial(cluster: WritableCluster, volunteer: string, name: ServiceName): Promise<void> {
+    const hosts = chosen(cluster.hosts);
+    const states = await Promise.all(
+      hosts.map((host) => readServiceState(host.remote, nodeService(name, cluster, host))),
+    );
+    const dead = hosts.find(({ isNode }, index) => isNode && states[index]!.enabled && states[index]!.phase === 'dead');
+    await this.start(cluster, dead?.name ?? volunteer, name);
   }
 }
 
@@ -74,12 +92,15 @@ export async function inspectService(
     cluster.forecast,
   );
   const { phase, stale, enabled } = state;
-  const restart = (writable: WritableCluster): Promise<void> => restartAndWait(writable, host.name, name);
-  if (phase !== 'running') return { steps: [`start ${service.unit} on ${host.name}`], apply: restart };
+  if (phase !== 'running')
+    return {
+      steps: [`start ${service.unit} on ${host.name}`],
+      apply: (writable) => canaries.start(writable, host.name, name),
+    };
   if (stale) {
     return {
       steps: [`restart ${service.unit} on ${host.name}: ${whyStale(state) ?? 'its files changed'}; pods keep running`],
-      apply: (writable) => canaries.restart(service.unit, () => restart(writable)),
+      apply: (writable) => canaries.restart(writable, host.name, name),
     };
   }
   return {

@@ -4,9 +4,12 @@ import type { Cluster } from '../cluster.js';
 import { parseCertificates } from '../pki/inspect.js';
 import { listNames } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
+import { ADD_ONS, enabledAddOns } from './add-ons/install.js';
 import { withApi, type KubeClient } from './client.js';
+import { isNodeAlive } from './drain.js';
 import { awaitHealthyCluster } from './health.js';
-import type { ConfigMap, Metadata } from './objects.js';
+import { listNodes } from './nodes.js';
+import { controllerOf, isReady, podPath, type ConfigMap, type Metadata, type PodObject } from './objects.js';
 import { PodWatch } from './pod-watch.js';
 import { appOf, describePod, listSystemPods, SYSTEM_NAMESPACES } from './system-pods.js';
 
@@ -20,6 +23,10 @@ interface Template {
   spec: { template: { metadata: Partial<Metadata> } };
 }
 
+function ourNamespaces({ settings }: Cluster): string[] {
+  return [...new Set([...SYSTEM_NAMESPACES, ...enabledAddOns(settings).map((name) => ADD_ONS[name].namespace)])];
+}
+
 /** The same for any order, so that switching the signer restarts nothing. */
 function digestOf(bundle: string | undefined): string {
   const fingerprints = parseCertificates(bundle).map(({ fingerprint256 }) => fingerprint256);
@@ -31,7 +38,7 @@ export async function spreadTrust(cluster: Cluster, bundle: string): Promise<voi
   const digest = digestOf(bundle);
   await withApi(cluster, async (api) => {
     await publishForJoining(api, bundle);
-    for (const namespace of SYSTEM_NAMESPACES) await restartWorkloads(cluster, api, namespace, digest);
+    for (const namespace of ourNamespaces(cluster)) await restartWorkloads(cluster, api, namespace, digest);
     const watch = new PodWatch(cluster, api);
     await waitFor(cluster, LIMIT_SECONDS, async () => {
       const pods = await listSystemPods(api);
@@ -53,17 +60,46 @@ async function publishForJoining(api: KubeClient, bundle: string): Promise<void>
   if (kubeconfig !== published) await api.patch(CLUSTER_INFO, { data: { kubeconfig } });
 }
 
+function awaitPublication(cluster: Cluster, api: KubeClient, namespace: string, digest: string): Promise<void> {
+  return waitFor(cluster, LIMIT_SECONDS, async () => {
+    const root = await api.get<ConfigMap>(`/api/v1/namespaces/${namespace}/configmaps/kube-root-ca.crt`);
+    return digestOf(root?.data?.['ca.crt']) === digest
+      ? undefined
+      : new Pending('the controller manager to publish the CA');
+  });
+}
+
+/** After a restore the system pods have the snapshot's CA, which may have been rotated since, or its nodes. */
+export async function replaceSystemPods(cluster: Cluster, bundle: string): Promise<void> {
+  await withApi(cluster, async (api) => {
+    await publishForJoining(api, bundle);
+    await awaitVerdictOnNodes(cluster, api);
+    for (const namespace of ourNamespaces(cluster)) {
+      const pods = await api.list<PodObject>(`/api/v1/namespaces/${namespace}/pods`);
+      const replaceable = pods.filter((pod) => ['DaemonSet', 'ReplicaSet'].includes(controllerOf(pod)?.kind ?? ''));
+      if (replaceable.length > 0) await awaitPublication(cluster, api, namespace, digestOf(bundle));
+      for (const pod of replaceable) await api.delete(podPath(pod));
+    }
+  });
+  cluster.emit({ type: 'changed', message: 'restart the system pods' });
+}
+
+/** A node that is gone is still Ready in the snapshot, and would be given new pods. */
+function awaitVerdictOnNodes(cluster: Cluster, api: KubeClient): Promise<void> {
+  return waitFor(cluster, LIMIT_SECONDS, async () => {
+    const ready = [...(await listNodes(api))].filter(([, node]) => isReady(node)).map(([name]) => name);
+    const alive = await Promise.all(ready.map((name) => isNodeAlive(cluster, api, name)));
+    const gone = ready.filter((_, index) => !alive[index]);
+    return gone.length > 0 ? new Pending(`Kubernetes to notice that ${listNames(gone)} is gone`) : undefined;
+  });
+}
+
 async function restartWorkloads(cluster: Cluster, api: KubeClient, namespace: string, digest: string): Promise<void> {
   for (const kind of ['daemonsets', 'deployments']) {
     const path = `/apis/apps/v1/namespaces/${namespace}/${kind}`;
     for (const { metadata, spec } of await api.list<Template>(path)) {
       if (spec.template.metadata.annotations?.[TRUST_ANNOTATION] === digest) continue;
-      await waitFor(cluster, LIMIT_SECONDS, async () => {
-        const root = await api.get<ConfigMap>(`/api/v1/namespaces/${namespace}/configmaps/kube-root-ca.crt`);
-        return digestOf(root?.data?.['ca.crt']) === digest
-          ? undefined
-          : new Pending('the controller manager to publish the CA');
-      });
+      await awaitPublication(cluster, api, namespace, digest);
       await api.patch(`${path}/${metadata.name}`, {
         spec: { template: { metadata: { annotations: { [TRUST_ANNOTATION]: digest } } } },
       });

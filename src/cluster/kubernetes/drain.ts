@@ -91,7 +91,7 @@ export async function hopelessBudgets(api: KubeClient, nodeNames: readonly strin
 }
 
 /** A Node stays Ready for most of a minute after its host has died, so its kubelet is dialled too. */
-async function isAlive(cluster: Cluster, api: KubeClient, nodeName: string): Promise<boolean> {
+export async function isNodeAlive(cluster: Cluster, api: KubeClient, nodeName: string): Promise<boolean> {
   const node = await api.get<NodeObject>(nodePath(nodeName));
   const address = node?.status.addresses?.find(({ type }) => type === 'InternalIP')?.address;
   if (!node || !isReady(node)) return false;
@@ -129,7 +129,7 @@ export async function drain(cluster: Cluster, api: KubeClient, nodeName: string)
 async function evictPods(cluster: Cluster, api: KubeClient, nodeName: string): Promise<Pending | undefined> {
   const pods = (await podsOn(api, nodeName)).filter((pod) => isMovable(pod) && controllerOf(pod));
   // No kubelet would ever confirm that they have gone.
-  if (pods.length === 0 || !(await isAlive(cluster, api, nodeName))) return undefined;
+  if (pods.length === 0 || !(await isNodeAlive(cluster, api, nodeName))) return undefined;
   const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
   const evicted = await Promise.all(
     staying.map((pod) => {

@@ -11,8 +11,8 @@ import { PodWatch } from './pod-watch.js';
 import { appOf, describePod, listSystemPods, outdatedPods } from './system-pods.js';
 
 const LIMIT_SECONDS = 300;
-/** Once all pods are ready, only kube-proxy's rules are outstanding. */
-const DNS_LIMIT_SECONDS = 45;
+/** Once all pods are ready, only kube-proxy's rules are outstanding, or a dead node's pod has yet to count as down. */
+const DNS_LIMIT_SECONDS = 75;
 const API_SERVICE_PORT = 443;
 const DIAL_TIMEOUT_MS = 2000;
 
@@ -90,7 +90,9 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
         ...unreadyPods.map(describePod),
       ]);
     }
-    if (unreadyPods.length === 0 && dnsPods(allPods).length >= dnsReplicas(cluster)) {
+    // A replica on a node that is not ours may be down.
+    const replicas = allPods.filter((pod) => appOf(pod) === DNS_LABELS['k8s-app']);
+    if (unreadyPods.length === 0 && replicas.length >= dnsReplicas(cluster) && replicas.some(isReady)) {
       const old = await outdatedPods(api, pods);
       // Past a node that is down, Kubernetes may take the rollout no further.
       if (old.length === 0 || ![...nodes.values()].every(isReady)) return undefined;

@@ -11,6 +11,10 @@ import { findAuthority, readHoldings } from './holdings.js';
 import { hasExpired, rotationAmong, rotationFile, rotationRecord, type Rotation } from './rotation.js';
 import { readSupplied } from './supplied.js';
 
+export async function rotationUnderWay(domain: TrustDomain): Promise<Rotation | undefined> {
+  return rotationAmong(domain, await readHoldings(domain));
+}
+
 /** The rotation that is under way, or a new one. Undefined if the cluster has the user's own CA already. */
 export async function planRotation(domain: TrustDomain): Promise<Rotation | undefined> {
   const supplied = readSupplied(domain);

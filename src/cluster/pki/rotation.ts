@@ -1,4 +1,5 @@
 // A CA is replaced in stages. A record on each signer says which, so that any run converges on the same files.
+import { InputError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import type { HostFile } from '../hosts/write.js';
 import { STATE_DIR } from '../layout.js';
@@ -40,7 +41,9 @@ export function rotationRecord(domain: TrustDomain, { stage, previous, next }: R
 /** A run may have died while it wrote the records, so the furthest one counts. */
 export function rotationAmong(domain: Pick<TrustDomain, 'name'>, holdings: readonly Held[]): Rotation | undefined {
   const records = holdings.flatMap(({ files }) => files.get(rotationFile(domain)) ?? []);
-  const rotations = records.map((text) => JSON.parse(text) as Rotation);
+  const rotations = records.map((text) => JSON.parse(text) as Rotation & { format: number });
+  if (rotations.some(({ format }) => format !== FORMAT))
+    throw new InputError(`a newer tsprov wrote ${rotationFile(domain)}`, { fix: 'Finish the rotation with that one.' });
   return rotations.sort((left, right) => STAGES.indexOf(right.stage) - STAGES.indexOf(left.stage))[0];
 }
 

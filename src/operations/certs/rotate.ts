@@ -5,7 +5,7 @@ import { mustRun } from '../../cluster/hosts/write.js';
 import { forgetOldClientAuthorities, spreadTrust } from '../../cluster/kubernetes/api-clients.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from '../../cluster/kubernetes/trust.js';
 import type { TrustDomain } from '../../cluster/pki/credentials.js';
-import { endRotation, planRotation, recordRotation } from '../../cluster/pki/rotate.js';
+import { endRotation, planRotation, recordRotation, rotationUnderWay } from '../../cluster/pki/rotate.js';
 import { hasExpired, signerAt, STAGES, type Rotation, type Stage } from '../../cluster/pki/rotation.js';
 import { allFinished } from '../../cluster/wait.js';
 import { sh } from '../../transport/command.js';
@@ -35,7 +35,7 @@ const SENTENCES: Readonly<Record<Stage, string>> = {
 
 const KUBERNETES_LOSSES = [
   'end every kubeconfig and client certificate of the old Kubernetes CA; artifacts/admin.conf is replaced',
-  'cut pods outside kube-system off from the API until they restart; --stop-after trust leaves time for that',
+  'cut pods that tsprov did not install off from the API until they restart; --stop-after trust leaves time for that',
 ];
 
 /** Replaces CAs in stages. Each stage is noted on the hosts, and then reached by an ordinary `apply`. */
@@ -46,7 +46,11 @@ export function rotateAuthorities(options: RotateOptions): Promise<ChangingOutco
     if (rotations.some(([{ name }]) => name === 'kubernetes')) await requireConsent(options, KUBERNETES_LOSSES);
     while (rotations.length > 0) {
       await reachStage(open, proven, rotations);
-      if (rotations.some(([, { stage }]) => stage === options.stopAfter)) {
+      const isPause = (stage: Stage): boolean =>
+        options.stopAfter !== undefined &&
+        stage !== 'drop' &&
+        STAGES.indexOf(stage) >= STAGES.indexOf(options.stopAfter);
+      if (rotations.some(([, { stage }]) => isPause(stage))) {
         return open.emit({ type: 'notice', message: 'Both CAs are trusted. Run certs rotate-ca again to go on.' });
       }
       rotations = rotations.flatMap(([domain, rotation]) => {
@@ -64,10 +68,15 @@ async function planRotations(
   only: RotateOptions['authority'],
 ): Promise<Rotations> {
   const ofKubernetes = only === 'kubernetes' || (only === undefined && withKubernetes);
-  const domains = [
+  const named = [
     ...(only === 'kubernetes' ? [] : [etcdTrustDomain(cluster)]),
     ...(ofKubernetes ? [kubernetesTrustDomain(cluster), frontProxyTrustDomain(cluster)] : []),
   ];
+  // Beside one that is at its last stage, one without a record has just been finished.
+  const begun = await Promise.all(named.map(rotationUnderWay));
+  const domains = begun.some((rotation) => rotation?.stage === 'drop')
+    ? named.filter((_, index) => begun[index])
+    : named;
   const planned = await allFinished(domains.map(planRotation));
   return domains.flatMap((domain, index) => {
     const rotation = planned[index];

@@ -2,22 +2,30 @@ import { resolve } from 'node:path';
 import { finding, type Finding } from '../../core/findings.js';
 import { hasKubernetes } from '../../cluster/checks/kubernetes/node-services.js';
 import { etcdDataCheck } from '../../cluster/checks/refusals.js';
+import { unlistedNodesCheck } from '../../cluster/checks/unlisted.js';
+import { drainCheck, versionCheck } from '../../cluster/checks/upgrade.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { replaceData } from '../../cluster/etcd/restore.js';
-import { verifySnapshot } from '../../cluster/etcd/snapshot-file.js';
+import { verifySnapshot, type SnapshotFile } from '../../cluster/etcd/snapshot-file.js';
+import { replaceSystemPods } from '../../cluster/kubernetes/api-clients.js';
 import { kubernetesTrustDomain } from '../../cluster/kubernetes/trust.js';
+import { missingKeys } from '../../cluster/pki-export.js';
 import { findAuthority, readHoldings } from '../../cluster/pki/holdings.js';
 import { listNames, namesOf } from '../../cluster/spec/spec.js';
-import { converge, withChanges, type ChangingOutcome } from '../changing.js';
+import { converge, convergeWithout, versionChanges, withChanges } from '../changing.js';
+import type { ChangingCluster, ChangingOutcome } from '../changing.js';
 import { runClusterPlaybook } from '../cluster-playbook.js';
 import { requireConsent } from '../consent.js';
 import type { RunOptions } from '../open-run.js';
-import { afresh, preflight } from '../preflight.js';
+import { afresh, preflight, type ProvenCluster } from '../preflight.js';
 import { reachHosts } from '../reach.js';
 
 export interface RestoreOptions extends RunOptions {
   readonly file: string;
 }
+
+/** They judge the data that is about to be replaced. Going back to the snapshot's versions is the way out of an upgrade. */
+const ABOUT_THE_PRESENT = [etcdDataCheck, versionCheck, drainCheck, unlistedNodesCheck];
 
 /** Rebuilds every member of etcd from a snapshot, on old hosts or new, and brings the cluster up on it. */
 export function restoreEtcd(options: RestoreOptions): Promise<ChangingOutcome> {
@@ -25,32 +33,47 @@ export function restoreEtcd(options: RestoreOptions): Promise<ChangingOutcome> {
     const snapshot = await verifySnapshot(resolve(options.file), open.signal);
     const reached = await reachHosts(open, 'etcd restore');
     const withKubernetes = snapshot.holdsKubernetes || hasKubernetes(reached.cluster);
-    const proven = await preflight(open, reached, { withKubernetes, without: [etcdDataCheck] });
-    const { cluster } = proven;
-    if (snapshot.holdsKubernetes) open.require(await lackOfAuthority(cluster));
-    await requireConsent(options, [
-      `replace etcd's data on ${listNames(namesOf(cluster.etcdHosts))}, undoing every write since ${snapshot.name} was taken`,
-      ...(withKubernetes ? ['stop the API meanwhile, and end the pods that the snapshot does not know'] : []),
-      ...(withKubernetes && !snapshot.holdsKubernetes
-        ? [`leave Kubernetes empty: ${snapshot.name} holds none of its objects`]
-        : []),
-    ]);
+    const proven = await preflight(open, reached, { withKubernetes, without: ABOUT_THE_PRESENT });
+    if (snapshot.holdsKubernetes) open.require(await lackOfKeys(proven.cluster, snapshot));
+    await requireConsent(options, [...lossesOf(proven, snapshot), ...versionChanges(proven)]);
+
     await runClusterPlaybook(open, proven, open.log, { tags: ['etcd'], skipTags: ['etcd_health'] });
-    await replaceData(cluster, snapshot);
+    await replaceData(proven.cluster, snapshot);
+    if (snapshot.holdsKubernetes) await reviveKubernetes(open, await afresh(open, proven));
     await converge(open, await afresh(open, proven));
   });
 }
 
-/** The tokens and kubeconfigs of the saved cluster would be worthless under a new CA. */
-async function lackOfAuthority(cluster: Cluster): Promise<Finding[]> {
-  const domain = kubernetesTrustDomain(cluster);
-  if (await findAuthority(domain, await readHoldings(domain))) return [];
+function lossesOf({ cluster, withKubernetes }: ProvenCluster, { name, holdsKubernetes }: SnapshotFile): string[] {
   return [
-    finding({
-      code: 'pki-files-missing',
-      hosts: namesOf(cluster.controlPlanes),
-      message: 'the snapshot holds a Kubernetes cluster, but no host has its CA',
-      fix: 'Set tsprov_pki_dir to the folder that certs export wrote.',
-    }),
+    `replace etcd's data on ${listNames(namesOf(cluster.etcdHosts))}, undoing every write since ${name} was taken`,
+    ...(withKubernetes ? ['stop the API meanwhile, and end the pods that the snapshot does not know'] : []),
+    ...(withKubernetes && !holdsKubernetes ? [`leave Kubernetes empty: ${name} holds none of its objects`] : []),
   ];
+}
+
+async function reviveKubernetes(open: ChangingCluster, proven: ProvenCluster): Promise<void> {
+  await convergeWithout('network', open, proven);
+  const domain = kubernetesTrustDomain(proven.cluster);
+  await replaceSystemPods(proven.cluster, (await findAuthority(domain, await readHoldings(domain)))!.bundle);
+}
+
+/** Under new keys, the saved cluster's kubeconfigs, tokens and Secrets would be worthless. */
+async function lackOfKeys(cluster: Cluster, snapshot: SnapshotFile): Promise<Finding[]> {
+  const missing = await missingKeys(cluster, snapshot);
+  const { kube_encrypt_secret_data: encrypts, kube_kubeadm_apiserver_extra_args: flags } = cluster.settings;
+  const lacking = finding({
+    code: 'pki-files-missing',
+    hosts: namesOf(cluster.controlPlanes),
+    message: `the snapshot's cluster needs ${listNames(missing)}, which no host has`,
+    fix: 'Set tsprov_pki_dir to the folder that certs export wrote.',
+  });
+  const undecrypted = finding({
+    code: 'setting-fixed',
+    message: 'the snapshot holds encrypted Secrets, but kube_encrypt_secret_data is false',
+    fix: 'Set it to true.',
+    source: cluster.source('kube_encrypt_secret_data'),
+  });
+  const isUnreadable = snapshot.holdsCiphertext && !encrypts && !('encryption-provider-config' in flags);
+  return [...(missing.length > 0 ? [lacking] : []), ...(isUnreadable ? [undecrypted] : [])];
 }

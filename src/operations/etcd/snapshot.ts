@@ -1,13 +1,18 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Readable } from 'node:stream';
 import { FindingsError } from '../../core/errors.js';
-import { finding } from '../../core/findings.js';
+import { finding, type Finding } from '../../core/findings.js';
 import { withProgress } from '../../cluster/artifacts/progress.js';
+import { hostNamed, type WritableCluster } from '../../cluster/cluster.js';
 import { askEtcd } from '../../cluster/etcd/maintenance.js';
 import { observeEtcd } from '../../cluster/etcd/observe.js';
+import { foreignData } from '../../cluster/etcd/refusals.js';
+import { discardSalvage, salvage, salvagedBytes } from '../../cluster/etcd/salvage.js';
 import { verifySnapshot, type SnapshotFile } from '../../cluster/etcd/snapshot-file.js';
-import { isHealthy, type EtcdView, type HostView } from '../../cluster/etcd/view.js';
+import { identityOf, isHealthy, type EtcdView } from '../../cluster/etcd/view.js';
 import { withHosts } from '../../cluster/spec/spec.js';
+import { allFinished } from '../../cluster/wait.js';
 import { requireConsent } from '../consent.js';
 import { withRunningCluster } from '../examine.js';
 import { savePrivately } from '../local-file.js';
@@ -32,44 +37,62 @@ export interface SnapshotOutcome extends Outcome {
   readonly snapshot: SavedSnapshot | null;
 }
 
-/** Saves etcd's data on this machine, from any member that serves. It changes nothing on the hosts. */
+type Save = (bytes: AsyncIterable<Buffer>) => Promise<void>;
+
+/** Saves etcd's data on this machine: from any member that serves, or else from what the survivors have on disk. */
 export function snapshotEtcd(options: SnapshotOptions): Promise<SnapshotOutcome> {
   return withRunningCluster(options, { snapshot: null as SavedSnapshot | null }, async (open, details) => {
     const { emit, signal } = open;
     const file = resolve(options.file);
     if (existsSync(file)) await requireConsent(options, [`replace ${file}`]);
     const surveyed = await survey(open, withHosts(open.spec, open.spec.etcdHosts));
-    if (surveyed.cluster.hosts.length === 0) throw new FindingsError(surveyed.findings);
+    const { cluster } = surveyed;
+    if (cluster.hosts.length === 0) throw new FindingsError(surveyed.findings);
     tolerateAbsences(open, surveyed);
-    const { host } = sourceOf(open, await observeEtcd(surveyed.cluster));
     let saved: SnapshotFile;
     const verify = async (path: string): Promise<SnapshotFile> => (saved = await verifySnapshot(path, signal));
-    await askEtcd(surveyed.cluster, host, 'send a snapshot', async ({ maintenance }) => {
-      const messages = (await maintenance.snapshot()) as unknown as AsyncIterable<{ blob: Buffer }>;
-      await savePrivately(file, withProgress(blobsOf(messages), { name: 'snapshot', emit }), { verify, signal });
-    });
+    const save: Save = (bytes) =>
+      savePrivately(file, withProgress(bytes, { name: 'snapshot', emit }), { verify, signal });
+    const view = await observeEtcd(cluster);
+    // One that has just served a quorum read has every write that was acknowledged before.
+    const serving = view.hosts.find(isHealthy)?.host;
+    const host = serving ? await fromMember(cluster, serving, save) : await fromSurvivors(open, cluster, view, save);
     details.snapshot = { file, host, bytes: saved!.size, sha256: saved!.sha256 };
   });
 }
 
-async function* blobsOf(messages: AsyncIterable<{ blob: Buffer }>): AsyncGenerator<Buffer> {
-  for await (const { blob } of messages) yield blob;
+async function* blobsOf(messages: Readable): AsyncGenerator<Buffer> {
+  for await (const message of messages) yield (message as { blob: Buffer }).blob;
 }
 
-/** One that has just served a quorum read has every write acknowledged before. Failing that, a survivor will do. */
-function sourceOf(open: OpenCluster, { hosts }: EtcdView): HostView {
-  const source = hosts.find(isHealthy) ?? hosts.find(({ answer }) => answer);
-  const evidence = hosts.map(({ host, problem }) => `${host}: ${problem}`);
-  if (!source) {
-    const [message, fix] = ['no member of etcd answers', 'Run doctor.'];
-    throw new FindingsError([
-      finding({ code: 'quorum-lost', hosts: hosts.map(({ host }) => host), message, evidence, fix }),
-    ]);
-  }
-  if (!isHealthy(source)) {
-    const message = `etcd has no quorum, so the snapshot from ${source.host} may lack the last writes`;
+function fromMember(cluster: WritableCluster, host: string, save: Save): Promise<string> {
+  return askEtcd(cluster, host, 'send a snapshot', async ({ maintenance }) => {
+    const messages = (await maintenance.snapshot()) as unknown as Readable;
+    // A stream that is never read fails when its connection closes.
+    await save(blobsOf(messages.on('error', () => {})));
+    return host;
+  });
+}
+
+async function fromSurvivors(open: OpenCluster, cluster: WritableCluster, view: EtcdView, save: Save): Promise<string> {
+  const survivors = view.hosts.filter(identityOf).map(({ host }) => hostNamed(cluster, host));
+  const refused = survivors.length === 0 ? noData(view) : foreignData(view);
+  if (refused) throw new FindingsError([refused]);
+  try {
+    const revisions = await allFinished(survivors.map((host) => salvage(host, open.signal)));
+    const newest = survivors[revisions.findIndex((revision) => revisions.every((other) => other <= revision))]!;
+    await save(salvagedBytes(newest));
+    const message = `etcd has no quorum, so the snapshot from ${newest.name} may lack the last writes`;
+    const evidence = survivors.map(({ name }, index) => `${name}: revision ${revisions[index]}`);
     const fix = 'Bring the other members back if you can, and take another.';
     open.require([finding({ code: 'quorum-lost', severity: 'warning', message, evidence, fix })]);
+    return newest.name;
+  } finally {
+    await allFinished(survivors.map(discardSalvage));
   }
-  return source;
+}
+
+function noData({ hosts }: EtcdView): Finding {
+  const message = 'no host of the etcd group that answers holds any data';
+  return finding({ code: 'etcd-data-missing', hosts: hosts.map(({ host }) => host), message, fix: 'Run doctor.' });
 }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import type { FindingsError } from '../../../src/core/errors.js';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { missingFiles, missingPrograms, pushFile } from '../../../src/cluster/artifacts/push.js';
@@ -51,7 +52,10 @@ describe('pushing files', () => {
   });
 
   it('refuses to replace a folder', async () => {
-    await assert.rejects(pushFile(host, file, scratchFiles({}), 0o755), /it is a folder/);
+    await assert.rejects(pushFile(host, file, scratchFiles({}), 0o755), (error: FindingsError) => {
+      assert.match(error.message, /it is a folder/);
+      return error.findings[0]?.code === 'transfer-failed';
+    });
   });
 
   it("needs no download to see that an artifact's programs are all there", async () => {

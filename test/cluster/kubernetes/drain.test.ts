@@ -31,7 +31,7 @@ describe('whether a disruption budget covers a pod', () => {
 
 describe('the order of an upgrade', () => {
   it('takes control-plane hosts and one worker alone, and then a fifth of the nodes at a time', () => {
-    const hosts = [...'wwcwwwwcww'].map((role) => ({ role, isControlPlane: role === 'c' }));
+    const hosts = 'wwcwwwwcww'.split('').map((role) => ({ role, isControlPlane: role === 'c' }));
     const batches = upgradeBatches(hosts, 10).map((batch) => batch.map(({ role }) => role).join(''));
     assert.deepEqual(batches, ['c', 'c', 'w', 'ww', 'ww', 'ww', 'w']);
   });

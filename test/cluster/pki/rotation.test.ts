@@ -7,7 +7,11 @@ describe('a CA that is being rotated', () => {
   before(async () => {
     for (const name of 'onx') pairs[name] = await createAuthority('ca', 90, 'ecdsa');
   });
-  const bundleOf = (letters: string) => [...letters].map((letter) => pairs[letter]!.certificate).join('');
+  const bundleOf = (letters: string) =>
+    letters
+      .split('')
+      .map((letter) => pairs[letter]!.certificate)
+      .join('');
   const signer = (letter: string) => ({ bundle: bundleOf(letter), key: pairs[letter]!.key });
 
   // o is the old CA, n the new, and x a stranger.

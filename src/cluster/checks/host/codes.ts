@@ -87,6 +87,10 @@ export const hostCodes: CodeTable = {
     meaning: 'Swap is on, or comes on at the next boot, and the kubelet refuses to start with it.',
     fix: 'Run `apply`, which turns it off for good. To keep it, set `kubelet_fail_swap_on: false`.',
   },
+  'role-dropped': {
+    meaning: 'A host is still in the inventory, but no longer in a group whose services it runs.',
+    fix: 'List it again. Or run `remove-node` on it and then `apply`, which adds it in its other roles.',
+  },
   'version-change-unsafe': {
     meaning:
       "The change of version breaks its publisher's rules: it skips a minor release, goes back one, or leaves a kubelet ahead of an API server or too far behind.",

@@ -10,6 +10,7 @@ import { nameCheck } from './names.js';
 import { ownershipCheck } from './ownership.js';
 import { portCheck } from './ports.js';
 import { installedProgramCheck } from './programs.js';
+import { droppedRoleCheck } from './roles.js';
 import { sizeCheck } from './size.js';
 import { swapCheck } from './swap.js';
 import { systemCheck } from './system.js';
@@ -19,7 +20,7 @@ export { hostCodes } from './codes.js';
 export const hostChecks: readonly LiveCheck[] = [
   // First, so that it has the connection to itself.
   clockCheck,
-  ...[systemCheck, ownershipCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
+  ...[systemCheck, ownershipCheck, droppedRoleCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
   ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, kernelModuleCheck],
   ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck],
 ];

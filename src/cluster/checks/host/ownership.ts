@@ -1,10 +1,12 @@
 // What apply must not take over. A diagnosis changes nothing, and so has no objection.
 import { finding } from '../../../core/findings.js';
-import type { ClusterHost } from '../../cluster.js';
+import type { Survey } from '../../hosts/survey.js';
 import { eachHost } from '../live.js';
 
+export type Ownership = Pick<Survey['installed'], 'byTsprov' | 'etcd' | 'kubelet'>;
+
 /** Another tool has set up etcd or a kubelet here. */
-export function isForeign({ survey: { installed } }: Pick<ClusterHost, 'survey'>): boolean {
+export function isForeign({ survey: { installed } }: { readonly survey: { readonly installed: Ownership } }): boolean {
   return !installed.byTsprov && (installed.etcd || installed.kubelet);
 }
 

@@ -53,7 +53,7 @@ function nodeClaims(host: ClusterHost, { cluster }: LiveSubject): Claim[] {
       ({ port, owner }) =>
         port === settings.kube_apiserver_port && isInstalled && owner && owner.program in API_PROXIES,
     )?.owner;
-    const hasOurProxy = usesLocalProxy(cluster) && (byTsprov || !isInstalled);
+    const hasOurProxy = usesLocalProxy(cluster) && (byTsprov || !isInstalled) && !host.survey.installed.apiServer;
     return hasOurProxy
       ? [
           ...kubelet,

@@ -19,12 +19,19 @@ import { configureMetricsServer } from './metrics-server.js';
 const LIMIT_SECONDS = 300;
 
 export const ADD_ONS: Readonly<
-  Record<AddOnName, { label: string; configure(settings: ClusterSettings, objects: KubeObject[]): KubeObject[] }>
+  Record<
+    AddOnName,
+    { label: string; namespace: string; configure(settings: ClusterSettings, objects: KubeObject[]): KubeObject[] }
+  >
 > = {
-  metrics_server: { label: 'metrics-server', configure: configureMetricsServer },
-  local_path_provisioner: { label: 'the local-path provisioner', configure: configureLocalPath },
-  cert_manager: { label: 'cert-manager', configure: configureCertManager },
-  metallb: { label: 'MetalLB', configure: configureMetalLb },
+  metrics_server: { label: 'metrics-server', namespace: 'kube-system', configure: configureMetricsServer },
+  local_path_provisioner: {
+    label: 'the local-path provisioner',
+    namespace: 'local-path-storage',
+    configure: configureLocalPath,
+  },
+  cert_manager: { label: 'cert-manager', namespace: 'cert-manager', configure: configureCertManager },
+  metallb: { label: 'MetalLB', namespace: METALLB_NAMESPACE, configure: configureMetalLb },
 };
 
 export function enabledAddOns(settings: ClusterSettings): AddOnName[] {

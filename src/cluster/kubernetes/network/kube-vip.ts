@@ -44,7 +44,13 @@ export function kubeVipPod({ settings }: ClusterSpec, host: PlannedHost): KubeOb
   return {
     apiVersion: 'v1',
     kind: 'Pod',
-    metadata: { name: 'kube-vip', namespace: 'kube-system', labels: { 'k8s-app': 'kube-vip' } },
+    metadata: {
+      name: 'kube-vip',
+      namespace: 'kube-system',
+      labels: { 'k8s-app': 'kube-vip' },
+      // The role fills this in.
+      annotations: { 'tsprov/inputs': 'SUM_OF_KUBECONFIG' },
+    },
     spec: {
       hostNetwork: true,
       priorityClassName: 'system-node-critical',

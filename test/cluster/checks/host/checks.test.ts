@@ -7,6 +7,7 @@ import { kernelModuleCheck } from '../../../../src/cluster/checks/host/kernel-mo
 import { nameCheck } from '../../../../src/cluster/checks/host/names.js';
 import { ownershipCheck } from '../../../../src/cluster/checks/host/ownership.js';
 import { portCheck } from '../../../../src/cluster/checks/host/ports.js';
+import { droppedRoleCheck } from '../../../../src/cluster/checks/host/roles.js';
 import { sizeCheck } from '../../../../src/cluster/checks/host/size.js';
 import { swapCheck } from '../../../../src/cluster/checks/host/swap.js';
 import { systemCheck } from '../../../../src/cluster/checks/host/system.js';
@@ -143,6 +144,20 @@ table(
 table(ownershipCheck, [
   ["another tool's cluster", { installed: FOREIGN }, 'error cluster-not-ours'],
   ['the same for doctor', { installed: FOREIGN }, undefined, DOCTOR],
+]);
+
+table(droppedRoleCheck, [
+  [
+    'a member that has left etcd',
+    { installed: { ...INSTALLED, etcd: true }, roles: { isEtcd: false } },
+    'warning role-dropped',
+  ],
+  [
+    'an API server on a worker',
+    { installed: { ...INSTALLED, apiServer: true }, roles: { isControlPlane: false } },
+    'error role-dropped',
+  ],
+  ['a worker', { installed: { ...INSTALLED, apiServer: false }, roles: { isControlPlane: false } }, undefined],
 ]);
 
 const commands = new Set(['bash', 'ip']);
