@@ -29,6 +29,17 @@ Every problem that tsprov reports has a code, which is never renamed. [\`tsprov 
 shows each root cause above its consequences. \`tsprov_waive: [CODE]\` turns a check's error into a warning.
 `;
 
+const NEVER_REPORTED = `## Faults that have no finding
+
+Other installers have these. tsprov avoids them, so it never reports their codes.
+
+| Code | Why not |
+| --- | --- |
+| \`bastion-not-used\` | Every command logs in by one path. |
+| \`first-node-dependency\` | Members are known by their IDs, and any healthy host serves. |
+| \`run-slow-at-scale\` | Hosts are worked on side by side, and \`--limit\` only reads the others. |
+`;
+
 function section([title, table]: [string, CodeTable]): string {
   const entries = Object.keys(table)
     .sort()
@@ -37,6 +48,6 @@ function section([title, table]: [string, CodeTable]): string {
 }
 
 export async function troubleshootingPage(): Promise<string> {
-  const text = [INTRODUCTION, ...Object.entries(SECTIONS).map(section)].join('\n');
+  const text = [INTRODUCTION, ...Object.entries(SECTIONS).map(section), NEVER_REPORTED].join('\n');
   return format(text, { ...(await resolveConfig(PAGE)), filepath: PAGE, proseWrap: 'always' });
 }

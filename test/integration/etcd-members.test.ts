@@ -116,8 +116,9 @@ describe("changing etcd's members", function () {
   it('reports a host that has left the inventory, and removes it once asked, although it is dead', async () => {
     operator().list({ etcd: [1, 2, 3] });
     await mustSucceed(operator().apply());
-    await operator().withoutLoss(async () => {
+    await operator().withoutLoss(async (writer) => {
       await lab().stop('node3', { force: true });
+      await writer.progressed();
       operator().list({ etcd: [1, 2] });
       assert.deepEqual(warned(await mustSucceed(operator().apply()), 'member-stale'), ['node3']);
       assert.deepEqual(await memberNames('node1'), ['node1', 'node2', 'node3']);
@@ -143,8 +144,9 @@ describe("changing etcd's members", function () {
   });
 
   it('removes a dead host that is still listed', async () => {
-    await operator().withoutLoss(async () => {
+    await operator().withoutLoss(async (writer) => {
       await lab().output('node4', 'systemctl stop etcd ssh');
+      await writer.progressed();
       await mustSucceed(remove('node4'));
       operator().list({ etcd: [1, 2] });
     });
