@@ -1,9 +1,10 @@
 import { defineModule, ModuleFailure, type ModuleContext } from '../../engine/module.js';
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import { fnmatch } from '../../values/fnmatch.js';
 import type { PlainRecord } from '../../values/plain.js';
-import { nonEmptyLines, probe } from '../support/system-tools.js';
+import { probe } from '../support/system-tools.js';
 import { LIST_UUIDS, parseMountTable, parseUsage, parseUuids, usageCommand } from './mounts.js';
 import { takeSurvey, type Survey } from './survey.js';
 

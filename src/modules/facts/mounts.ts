@@ -1,6 +1,7 @@
 import { sh, type Command } from '../../transport/command.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import type { PlainRecord } from '../../values/plain.js';
-import { nonEmptyLines, words } from '../support/system-tools.js';
+import { words } from '../support/system-tools.js';
 
 export interface MountEntry {
   readonly line: string;

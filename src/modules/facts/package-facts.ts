@@ -1,7 +1,8 @@
 import { defineModule, ModuleFailure } from '../../engine/module.js';
 import { sh, type Command } from '../../transport/command.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import type { PlainRecord } from '../../values/plain.js';
-import { nonEmptyLines, probe } from '../support/system-tools.js';
+import { probe } from '../support/system-tools.js';
 
 type Package = PlainRecord & { readonly name: string };
 

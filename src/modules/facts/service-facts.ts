@@ -1,6 +1,7 @@
 import { defineModule } from '../../engine/module.js';
 import { sh } from '../../transport/command.js';
-import { nonEmptyLines, probe, words } from '../support/system-tools.js';
+import { nonEmptyLines } from '../../transport/probe.js';
+import { probe, words } from '../support/system-tools.js';
 
 type Service = { name: string; state: string; status?: string; source: string };
 

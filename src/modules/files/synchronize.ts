@@ -3,11 +3,12 @@ import { defineModule, ModuleFailure, type ModuleContext } from '../../engine/mo
 import { sh } from '../../transport/command.js';
 import type { CommandResult } from '../../transport/host.js';
 import { ConnectionPool } from '../../transport/pool.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import type { SshSettings } from '../../transport/settings.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { hostPath } from '../support/host-path.js';
-import { flag, nonEmptyLines } from '../support/system-tools.js';
+import { flag } from '../support/system-tools.js';
 
 const synchronizeArguments = {
   src: { type: 'path', required: true },

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ModuleFailure, type ModuleContext } from '../../engine/module.js';
 import { sh, type Command } from '../../transport/command.js';
 import type { Host } from '../../transport/host.js';
-import { runTool, type ToolOutput } from '../support/system-tools.js';
+import type { ToolOutput } from '../../transport/probe.js';
+import { runTool } from '../support/system-tools.js';
 
 const POLL_MS = 500;
 const NOT_OUR_TURN = 75;

@@ -1,40 +1,19 @@
-import { randomUUID } from 'node:crypto';
 import { ModuleFailure } from '../../engine/module.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import type { CommandOptions, CommandResult, Host, HostReader } from '../../transport/host.js';
-
-export interface ToolOutput {
-  readonly exitCode: number;
-  readonly stdout: string;
-  readonly stderr: string;
-}
+import { askHost, TOOL_ENVIRONMENT, type ToolOutput } from '../../transport/probe.js';
 
 export const NOT_FOUND = 127;
 
-/** An ordinary user's PATH lacks the sbin folders, and only untranslated output can be parsed. */
-const TOOL_ENVIRONMENT = sh`export PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin" LC_ALL=C LANGUAGE=`;
-
-/** Asks several questions in one round trip. One that is undefined is answered like `true`. */
+/** Asks several questions in one round trip, and fails the task unless all were answered. */
 export async function probe<Name extends string>(
   host: HostReader,
   questions: Readonly<Record<Name, Command | undefined>>,
   options?: CommandOptions,
 ): Promise<Record<Name, ToolOutput>> {
-  const marker = randomUUID();
-  const names = Object.keys(questions) as Name[];
-  const framed = names.map((name) => {
-    const question = questions[name];
-    return sh`${question ? sh`(${question}\n)` : sh`:`}; printf '%s\\n' ${marker}$?; printf %s ${marker} >&2`;
-  });
-  const { stdout, stderr } = await host.read(script([TOOL_ENVIRONMENT, ...framed]), options);
-  const outputs = stdout.split(new RegExp(`${marker}(\\d+)\n`));
-  const errors = stderr.split(marker);
-  if (outputs.length <= 2 * names.length) throw new ModuleFailure(`Could not inspect the host: ${errors.at(-1)}`);
-  const answers = names.map((name, index) => [
-    name,
-    { stdout: outputs[2 * index], exitCode: Number(outputs[2 * index + 1]), stderr: errors[index] ?? '' },
-  ]);
-  return Object.fromEntries(answers) as Record<Name, ToolOutput>;
+  const { answers, breakdown } = await askHost(host, questions, options);
+  if (breakdown !== undefined) throw new ModuleFailure(`Could not inspect the host: ${breakdown}`);
+  return answers;
 }
 
 export function readTool(host: HostReader, command: Command, options?: CommandOptions): Promise<CommandResult> {
@@ -73,10 +52,6 @@ export function requireTool(tool: string, output: ToolOutput): ToolOutput {
 export function flag(name: string, value: string | number | boolean | undefined): string[] {
   if (value === undefined || value === false) return [];
   return value === true ? [name] : [name, String(value)];
-}
-
-export function nonEmptyLines(text: string): string[] {
-  return text.split('\n').filter((line) => line.trim() !== '');
 }
 
 export function words(text: string): string[] {

@@ -1,8 +1,9 @@
 import { defineModule, ModuleFailure } from '../../engine/module.js';
 import { sh } from '../../transport/command.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { editTextFile } from '../support/converge-file.js';
-import { nonEmptyLines, probe, runSteps, words } from '../support/system-tools.js';
+import { probe, runSteps, words } from '../support/system-tools.js';
 
 const LONGEST_NAME = 64;
 

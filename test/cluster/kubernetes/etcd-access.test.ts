@@ -7,7 +7,7 @@ import { hostSpec, plannedCluster } from '../specs.js';
 
 /** Its one host has no certificates, so etcd never serves it. */
 function clusterWithoutEtcd(): Cluster {
-  const remote = { read: () => Promise.resolve({ stdout: '' }) };
+  const remote = { read: () => Promise.resolve({ stdout: '', stderr: '' }) };
   const host = { ...hostSpec('n1', { etcd_election_timeout: 10 }), remote };
   return { ...plannedCluster([host]), emit() {}, signal: new AbortController().signal } as unknown as Cluster;
 }

@@ -1,6 +1,7 @@
 import { sh } from '../../../transport/command.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import type { Plain, PlainRecord } from '../../../values/plain.js';
-import { nonEmptyLines, words } from '../../support/system-tools.js';
+import { words } from '../../support/system-tools.js';
 import type { Collector } from '../collector.js';
 import type { Survey } from '../survey.js';
 

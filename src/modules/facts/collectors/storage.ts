@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { sh } from '../../../transport/command.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import type { Plain, PlainRecord } from '../../../values/plain.js';
-import { nonEmptyLines, words } from '../../support/system-tools.js';
+import { words } from '../../support/system-tools.js';
 import { LIST_UUIDS, parseMountTable, parseUsage, parseUuids, unescapeOctal, usageCommand } from '../mounts.js';
 import type { Survey } from '../survey.js';
 

@@ -2,9 +2,10 @@ import type { Arguments, ArgumentSpecs } from '../../../engine/argument-spec.js'
 import { ModuleFailure } from '../../../engine/module.js';
 import { script, sh, type Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import { pyStr } from '../../../values/text.js';
 import { hostPath } from '../../support/host-path.js';
-import { checked, nonEmptyLines, probe, requireTool } from '../../support/system-tools.js';
+import { checked, probe, requireTool } from '../../support/system-tools.js';
 
 export const gitArguments = {
   repo: { type: 'str', required: true, aliases: ['name'] },

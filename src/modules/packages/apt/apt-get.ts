@@ -1,8 +1,9 @@
 import { ModuleFailure, type ModuleContext } from '../../../engine/module.js';
 import { sh, type Command } from '../../../transport/command.js';
 import type { Host, HostReader } from '../../../transport/host.js';
+import type { ToolOutput } from '../../../transport/probe.js';
 import type { PlainRecord } from '../../../values/plain.js';
-import { flag, readTool, type ToolOutput } from '../../support/system-tools.js';
+import { flag, readTool } from '../../support/system-tools.js';
 import type { StreamedContent } from '../../support/write-file.js';
 import { runWhenUnlocked } from '../package-lock.js';
 import type { AptArguments } from './apt-arguments.js';

@@ -1,5 +1,5 @@
 import { sh } from '../../../transport/command.js';
-import { nonEmptyLines } from '../../support/system-tools.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 
 export interface DpkgPackage {
   /** With `:architecture` if that is not the host's own. */

@@ -1,7 +1,8 @@
 import type { Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import type { PlainRecord } from '../../../values/plain.js';
-import { checked, nonEmptyLines, probe, readTool, words } from '../../support/system-tools.js';
+import { checked, probe, readTool, words } from '../../support/system-tools.js';
 import { dnf, type DnfArguments } from './dnf-arguments.js';
 import { fullName } from './rpm-database.js';
 

@@ -1,8 +1,9 @@
 import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
 import type { Command } from '../../../transport/command.js';
 import type { Host } from '../../../transport/host.js';
+import type { ToolOutput } from '../../../transport/probe.js';
 import type { PlainRecord } from '../../../values/plain.js';
-import { checked, probe, readTool, requireTool, type ToolOutput } from '../../support/system-tools.js';
+import { checked, probe, readTool, requireTool } from '../../support/system-tools.js';
 import { runWhenUnlocked } from '../package-lock.js';
 import { dnf, dnfArguments, entriesOf, type DnfArguments } from './dnf-arguments.js';
 import { listPackages } from './dnf-list.js';

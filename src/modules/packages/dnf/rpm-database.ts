@@ -1,6 +1,7 @@
 import { sh, type Command } from '../../../transport/command.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import { fnmatch } from '../../../values/fnmatch.js';
-import { nonEmptyLines, words } from '../../support/system-tools.js';
+import { words } from '../../support/system-tools.js';
 import { compareRpmVersions } from './rpm-version.js';
 
 export interface RpmPackage {

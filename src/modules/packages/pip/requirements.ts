@@ -1,4 +1,4 @@
-import { nonEmptyLines } from '../../support/system-tools.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 
 /** A list given as text was split at every comma, even those of `django>1.0,<2` and `x[a,b]`. */
 export function joinRequirements(pieces: readonly string[]): string[] {

@@ -1,5 +1,5 @@
 import { sh, type Command } from '../../../transport/command.js';
-import { nonEmptyLines } from '../../support/system-tools.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 
 export interface Account {
   readonly name: string;

@@ -1,7 +1,8 @@
 import { defineModule, ModuleFailure } from '../../../engine/module.js';
 import { sh } from '../../../transport/command.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import type { Dict, Value } from '../../../values/value.js';
-import { checked, flag, nonEmptyLines, readTool, requireTool, words } from '../../support/system-tools.js';
+import { checked, flag, readTool, requireTool, words } from '../../support/system-tools.js';
 
 const COLON_DATABASES = new Set(['passwd', 'shadow', 'group', 'gshadow']);
 const KEY_NOT_FOUND = 2;

@@ -1,7 +1,8 @@
 import { sh, type Command } from '../../../transport/command.js';
 import type { Host } from '../../../transport/host.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import type { PlainRecord } from '../../../values/plain.js';
-import { flag, nonEmptyLines, runSteps } from '../../support/system-tools.js';
+import { flag, runSteps } from '../../support/system-tools.js';
 import { lookUp } from './database.js';
 import type { UserArguments } from './user-arguments.js';
 

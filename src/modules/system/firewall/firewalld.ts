@@ -1,7 +1,8 @@
 import { defineModule, ModuleFailure } from '../../../engine/module.js';
 import { sh, type Command } from '../../../transport/command.js';
+import type { ToolOutput } from '../../../transport/probe.js';
 import { byRunning } from '../../support/combine.js';
-import { checked, flag, probe, requireTool, type ToolOutput } from '../../support/system-tools.js';
+import { checked, flag, probe, requireTool } from '../../support/system-tools.js';
 import { firewalldArguments, SETTING_OPTIONS, zoneSetting } from './firewalld-setting.js';
 
 /** Asking the daemon would cost another start of Python, and a long timeout where there is no D-Bus. */

@@ -1,7 +1,8 @@
 import { ModuleFailure, type ModuleContext } from '../../../engine/module.js';
 import { sh, type Command } from '../../../transport/command.js';
+import { nonEmptyLines, type ToolOutput } from '../../../transport/probe.js';
 import { splitShellWords } from '../../../values/shell-words.js';
-import { nonEmptyLines, probe, type ToolOutput } from '../../support/system-tools.js';
+import { probe } from '../../support/system-tools.js';
 import type { ServiceState } from './unit-plan.js';
 
 export interface WantedInitScript {

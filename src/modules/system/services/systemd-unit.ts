@@ -2,8 +2,9 @@ import type { Arguments } from '../../../engine/argument-spec.js';
 import { ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
 import { script, sh, type Command } from '../../../transport/command.js';
 import type { Host } from '../../../transport/host.js';
+import type { ToolOutput } from '../../../transport/probe.js';
 import type { PlainRecord } from '../../../values/plain.js';
-import { checked, flag, probe, requireTool, runTool, type ToolOutput } from '../../support/system-tools.js';
+import { checked, flag, probe, requireTool, runTool } from '../../support/system-tools.js';
 import { initScriptPath, startLinks } from './init-script.js';
 import { decideUnit, parseProperties, type Unit, type UnitPlan } from './unit-plan.js';
 

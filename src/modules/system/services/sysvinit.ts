@@ -1,7 +1,8 @@
 import { defineModule } from '../../../engine/module.js';
 import type { Command } from '../../../transport/command.js';
+import type { ToolOutput } from '../../../transport/probe.js';
 import type { PlainRecord } from '../../../values/plain.js';
-import { runSteps, type ToolOutput } from '../../support/system-tools.js';
+import { runSteps } from '../../support/system-tools.js';
 import { planInitScript } from './init-script.js';
 
 function describeStep(step: Command | undefined, output: ToolOutput | undefined): PlainRecord {

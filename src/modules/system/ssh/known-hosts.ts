@@ -1,8 +1,8 @@
 import { defineModule, ModuleFailure } from '../../../engine/module.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import { convergeText, readTextState } from '../../support/converge-file.js';
 import { describeFile } from '../../support/file-status.js';
 import { linesOf, textFrom } from '../../support/lines.js';
-import { nonEmptyLines } from '../../support/system-tools.js';
 import { namesHost, parseHostKey, withHostKey, withoutHostKey } from './known-hosts-file.js';
 
 /** The key may be all that ssh-keyscan printed, comments included. */

@@ -2,10 +2,11 @@ import type { Arguments } from '../../../engine/argument-spec.js';
 import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
 import { sh, type Command } from '../../../transport/command.js';
 import type { Host } from '../../../transport/host.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import { byRunning, combine } from '../../support/combine.js';
 import { convergeText, readTextState } from '../../support/converge-file.js';
 import { hostPath } from '../../support/host-path.js';
-import { checked, flag, nonEmptyLines, probe, runTool, words } from '../../support/system-tools.js';
+import { checked, flag, probe, runTool, words } from '../../support/system-tools.js';
 import { unescapeField, withEntry, withoutEntry, type FstabEntry } from './fstab.js';
 
 const mountArguments = {

@@ -50,7 +50,7 @@ export async function verdicts(check: LiveCheck, readings: readonly Reading[], s
     return {
       ...host,
       survey: { machine: 'x86_64', hostname: host.name, installed, resources, ...survey },
-      remote: { read: async () => ({ stdout: answer }) },
+      remote: { read: async () => ({ stdout: answer, stderr: '' }) },
     };
   });
   const supplies = { artifact: () => ({ version: '1.7.24' }) };
