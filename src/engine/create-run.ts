@@ -52,6 +52,7 @@ export function createRun(setup: RunSetup): Run {
     load(playbook, options = {}) {
       const services = loaderServices(run, store, options);
       if (typeof playbook === 'string') return loadPlaybook(services, playbook);
+      services.library.addPlaybookFolder(playbook.directory);
       const path = join(playbook.directory, 'command line');
       return {
         path,
@@ -81,13 +82,13 @@ export function createRun(setup: RunSetup): Run {
 }
 
 function loaderServices(run: RunState, store: HostStore, options: PlaybookOptions): LoaderServices {
-  const { rolesPath, collectionsPath, library, privateRoleVars } = run.config;
+  const { rolesPath, collectionsPath, privateRoleVars } = run.config;
   const warned = new Set<string>();
   return {
-    moduleNames: new ModuleNames(Object.keys({ ...run.modules, ...options.modules }), collectionsPath),
+    moduleNames: new ModuleNames(Object.keys({ ...run.modules, ...options.modules })),
     firstRolesPath: options.rolesPath ?? [],
     ...{ rolesPath, collectionsPath, privateRoleVars },
-    library: new Library(library),
+    library: new Library(run.config),
     emit(event) {
       // What is missing is named at its first use only.
       if (event.type === 'warning' && warned.has(event.message)) return;

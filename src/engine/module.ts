@@ -1,7 +1,8 @@
 import type { ActivitySink } from '../core/events.js';
+import type { ModuleProgram } from '../playbook/tree.js';
 import type { Templar } from '../template/templar.js';
 import type { Host, HostReader } from '../transport/host.js';
-import type { ConnectionSettings } from '../transport/settings.js';
+import type { ConnectionSettings, VariableReader } from '../transport/settings.js';
 import type { PlainRecord } from '../values/plain.js';
 import type { Dict, Value } from '../values/value.js';
 import type { ArgumentRules, Arguments, ArgumentSpecs } from './argument-spec.js';
@@ -48,12 +49,15 @@ export interface Diff {
   readonly after: string;
   readonly beforeHeader?: string;
   readonly afterHeader?: string;
+  /** Text that a module has made itself, shown after the comparison. */
+  readonly prepared?: string;
 }
 
 /** What a module found. With `apply` the task counts as changed, unless a result says `changed: false`. */
 export interface Inspection {
   /** The task's return values when nothing is applied, as in check mode. `ansible_facts` become the host's facts. */
   readonly result?: PlainRecord;
+  /** Read once `apply` has ended, so a module that learns its diffs by applying may add them then. */
   readonly diffs?: readonly Diff[];
   /** Variables for the host, at the precedence of `set_fact` or `include_vars`; `ansible_facts` is then only shown. */
   readonly variables?: { readonly as: 'set' | 'set-and-cached' | 'included'; readonly values: Dict };
@@ -100,10 +104,21 @@ export interface AsyncOptions {
   readonly limited: () => { readonly host: Host; readonly signal: AbortSignal };
 }
 
+/** What a module that is a program needs to know of its task. */
+export interface ProgramSettings {
+  /** The connection variables of the host that it runs on: the delegate, if the task has one. */
+  readonly variable: VariableReader;
+  /** Whether that host is the `localhost` which no inventory names. */
+  readonly isImplicitLocalhost: boolean;
+  /** `interpreter_python` of ansible.cfg. */
+  readonly interpreterPython: string;
+  readonly noLog: boolean;
+}
+
 /** Modules that are made when a task needs them. */
 export interface ModuleAdapters {
   asynchronous(module: Module, options: AsyncOptions): Promise<Module>;
-  fromLibrary(path: string): Promise<Module>;
+  fromProgram(program: ModuleProgram, settings: ProgramSettings): Promise<Module>;
 }
 
 /** Modules by full name, loaded when first used. An alias is a second key with the same loader. */

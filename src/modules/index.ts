@@ -10,7 +10,7 @@ import { systemModules } from './system/index.js';
 
 export const moduleAdapters: ModuleAdapters = {
   asynchronous: async (module, options) => (await import('./jobs/asynchronous.js')).asynchronous(module, options),
-  fromLibrary: async (path) => (await import('./library-module.js')).libraryModule(path),
+  fromProgram: async (program, settings) => (await import('./bridge/index.js')).programModule(program, settings),
 };
 
 /** Every Ansible module that tsprov has. */

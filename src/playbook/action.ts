@@ -2,11 +2,10 @@ import { InputError } from '../core/errors.js';
 import type { SourcePosition } from '../core/source.js';
 import { pyStr, typeName } from '../values/text.js';
 import { isDict, TemplateString, trustedText, type Dict, type Value } from '../values/value.js';
-import { collectionsOf } from './context.js';
 import { didYouMean, type Fields } from './fields.js';
+import { findModule } from './find-module.js';
 import { FREE_FORM, joinWords, parseKeyValues, splitWords } from './key-value.js';
 import { TASK_KEYWORDS } from './keywords.js';
-import { isStandalone } from './library.js';
 import type { LoaderServices } from './loader.js';
 import { shortName } from './module-names.js';
 import type { Action, TaskContext } from './tree.js';
@@ -34,7 +33,12 @@ export function readAction(services: LoaderServices, fields: Fields, context: Ta
   const { key, module, args: inline } = readInvocation(services, fields);
   const position = fields.positionOf(key);
   const written = trustedText(module, position);
-  const { name, program } = typeof written === 'string' ? resolveModule(services, written, context, position) : {};
+  const found = typeof written === 'string' ? findModule(services, written, context, position) : {};
+  if (found.refusal) {
+    const message = `${found.refusal.message}: a task that uses it fails if a host reaches it`;
+    services.emit({ type: 'warning', message, position });
+  }
+  const name = found.name ?? found.program?.name;
 
   const extra = fields.get('args');
   if (extra !== undefined && !isDict(extra) && !(extra instanceof TemplateString)) {
@@ -43,14 +47,14 @@ export function readAction(services: LoaderServices, fields: Fields, context: Ta
   const args = new Map([...(isDict(extra) ? extra : []), ...readArguments(module, inline, position)]);
   const freeForm = args.get(FREE_FORM);
   if (freeForm === undefined || name === undefined || FREE_FORM_MODULES.has(shortName(name))) {
-    return { written, name, program, args, templatedArgs: extra instanceof TemplateString ? extra : undefined };
+    return { ...found, written, args, templatedArgs: extra instanceof TemplateString ? extra : undefined };
   }
   if (!(freeForm instanceof TemplateString)) {
     const message = `${module} takes no free-form argument, but has '${pyStr(freeForm)}'`;
     throw new InputError(message, { position, fix: 'Write name=value, with quotes around a value that holds blanks.' });
   }
   args.delete(FREE_FORM);
-  return { written, name, program, args, templatedArgs: freeForm };
+  return { ...found, written, args, templatedArgs: freeForm };
 }
 
 export function isTaskKeyword(key: string): boolean {
@@ -104,28 +108,4 @@ export function readArguments(module: string, args: Value | undefined, position:
 /** `set_fact` may build a variable's name. */
 function trustKeys(args: Dict, position: SourcePosition): Dict {
   return new Map(Array.from(args, ([key, value]) => [trustedText(pyStr(key), position), value]));
-}
-
-function resolveModule(
-  services: LoaderServices,
-  written: string,
-  context: TaskContext,
-  position: SourcePosition,
-): Partial<Pick<Action, 'name' | 'program'>> {
-  const { moduleNames, emit } = services;
-  const program = services.library.find(written, context);
-  if (program !== undefined && isStandalone(program)) return { program };
-  const name = program === undefined ? moduleNames.resolve(written, collectionsOf(context)) : undefined;
-  if (name !== undefined) return { name };
-  if (program !== undefined || moduleNames.isInstalled(written, context.play.directory)) {
-    const message = `tsprov does not have the module ${written}: a task that uses it fails if a host reaches it`;
-    emit({ type: 'warning', message, position });
-    return {};
-  }
-  const fix =
-    shortName(written) === 'include'
-      ? 'Use include_tasks or import_tasks.'
-      : (didYouMean(written, moduleNames.known()) ??
-        'docs/compatibility-reference.md lists the modules that tsprov has.');
-  throw new InputError(`couldn't resolve module/action '${written}'`, { position, code: 'module-unknown', fix });
 }

@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import { collectionRoots } from './collections.js';
 import { collectionsOf } from './context.js';
 import { didYouMean } from './fields.js';
 import { missingFile, type LoaderServices } from './loader.js';
 import { expandHome, folderEntries, isFolder } from './locate.js';
-import { collectionRoots } from './module-names.js';
 import type { RoleRequest } from './role-request.js';
 import type { Role, TaskContext } from './tree.js';
 

@@ -1,37 +1,63 @@
-import { readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { folderEntries, isFile } from './locate.js';
-import type { TaskContext } from './tree.js';
+import type { AnsibleConfig } from '../core/ansible-config.js';
+import { Collections } from './collections.js';
+import { folderEntries, isFile, isFolder } from './locate.js';
 
-/** The user's own modules. One of them takes the place of a built-in module of the same name. */
+const PLUGIN_FOLDERS = ['library', 'action_plugins', 'module_utils'] as const;
+type PluginFolder = (typeof PLUGIN_FOLDERS)[number];
+
+/** The user's own modules and their support code. One of them takes the place of a built-in module of the same name. */
 export class Library {
-  private readonly modulesByFolder = new Map<string, ReadonlyMap<string, string>>();
-  /** A role's modules stay known once the role has been read. */
-  private readonly roleFolders = new Set<string>();
+  readonly collections: Collections;
+  private readonly programsByFolder = new Map<string, ReadonlyMap<string, string>>();
+  /** What lies beside a playbook or in a role stays known once that has been read. */
+  private readonly folders = new Map(PLUGIN_FOLDERS.map((kind) => [kind, new Set<string>()]));
+  private readonly owners = new Set<string>();
 
-  constructor(private readonly configured: readonly string[]) {}
+  constructor(private readonly config: Pick<AnsibleConfig, 'library' | 'moduleUtils' | 'collectionsPath'>) {
+    this.collections = new Collections(config.collectionsPath);
+  }
+
+  addPlaybookFolder(path: string): void {
+    this.collections.addPlaybookFolder(path);
+    this.addRole(path);
+  }
 
   addRole(path: string): void {
-    const folder = join(path, 'library');
-    if (this.modulesIn(folder).size > 0) this.roleFolders.add(folder);
+    if (this.owners.has(path)) return;
+    this.owners.add(path);
+    for (const [kind, known] of this.folders) if (isFolder(join(path, kind))) known.add(join(path, kind));
   }
 
-  find(written: string, { play }: TaskContext): string | undefined {
-    const name = written.replace(/^ansible\.legacy\./, '');
-    const folders = [join(play.directory, 'library'), ...this.roleFolders, ...this.configured];
-    return folders.map((folder) => this.modulesIn(folder).get(name)).find(Boolean);
+  findModule(name: string): string | undefined {
+    return this.findIn([...this.foldersOf('library'), ...this.config.library], name);
   }
 
-  private modulesIn(folder: string): ReadonlyMap<string, string> {
-    if (!this.modulesByFolder.has(folder)) {
+  findAction(name: string): string | undefined {
+    return this.findIn(this.foldersOf('action_plugins'), name);
+  }
+
+  /** The folders whose files are imported as `ansible.module_utils.NAME`, ahead of ansible-core's. */
+  moduleUtilsFolders(): string[] {
+    return [...this.foldersOf('module_utils'), ...this.config.moduleUtils];
+  }
+
+  /** The first program of that name, whatever its extension. */
+  findIn(folders: readonly string[], name: string): string | undefined {
+    return folders.map((folder) => this.programsIn(folder).get(name)).find(Boolean);
+  }
+
+  private foldersOf(kind: PluginFolder): string[] {
+    return [...this.folders.get(kind)!];
+  }
+
+  private programsIn(folder: string): ReadonlyMap<string, string> {
+    if (!this.programsByFolder.has(folder)) {
       const programs = folderEntries(folder).filter((path) => isFile(path) && !/\.(md|rst|txt|ya?ml|pyc)$/.test(path));
-      this.modulesByFolder.set(folder, new Map(programs.map((path) => [parse(path).name, path])));
+      // The `.py` beside a PowerShell module holds only its documentation.
+      const ranked = [...programs, ...programs.filter((path) => path.endsWith('.ps1'))];
+      this.programsByFolder.set(folder, new Map(ranked.map((path) => [parse(path).name, path])));
     }
-    return this.modulesByFolder.get(folder)!;
+    return this.programsByFolder.get(folder)!;
   }
-}
-
-/** Whether a module runs without Ansible's own Python or PowerShell code. */
-export function isStandalone(path: string): boolean {
-  return !path.endsWith('.ps1') && !/module_utils|INCLUDE_ANSIBLE_MODULE_COMMON/.test(readFileSync(path, 'latin1'));
 }

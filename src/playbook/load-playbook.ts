@@ -34,6 +34,7 @@ function findPlaybook(services: LoaderServices, name: string, folder: string, po
 }
 
 function loadPlays(services: LoaderServices, file: string, imported: Imported, depth: number): Play[] {
+  services.library.addPlaybookFolder(dirname(file));
   const entries = locatedItems(services.readData(file), { file }, 'plays');
   if (entries.length === 0) {
     throw new InputError('The playbook is empty', { position: { file }, fix: 'Add a play, starting "- hosts: all".' });

@@ -1,6 +1,9 @@
+import type { InputError } from '../core/errors.js';
 import type { SourcePosition } from '../core/source.js';
 import type { Dict, TemplateString, Value } from '../values/value.js';
+import type { AnsibleCore } from './ansible-core.js';
 import type { InheritedKeyword } from './keywords.js';
+import type { Library } from './library.js';
 
 /** One entry of `when`, `until`, `changed_when` or `failed_when`. */
 export interface Condition {
@@ -26,13 +29,31 @@ export interface TaskContext {
   readonly isHandler: boolean;
 }
 
-export interface Action {
+/** A module that is a file: of a `library` folder, or of an installed collection. */
+export interface ModuleProgram {
+  /** With its collection's name in front, if it is in one. */
+  readonly name: string;
+  readonly path: string;
+  /** The groups by which `module_defaults` may name it. */
+  readonly groups: readonly string[];
+  /** Set if it imports Ansible's support code. */
+  readonly core: AnsibleCore | undefined;
+  readonly library: Library;
+}
+
+/** What a module's name stands for: one of these three. */
+export interface FoundModule {
+  /** The full name of a module that tsprov has. */
+  readonly name?: string;
+  readonly program?: ModuleProgram;
+  /** Why a module that is installed cannot run. */
+  readonly refusal?: InputError;
+}
+
+/** If the name is a template, it stands for nothing yet. */
+export interface Action extends FoundModule {
   /** The module's name as the user wrote it. A template is resolved for each host. */
   readonly written: string | TemplateString;
-  /** The full name; undefined for a template, and for an installed module that tsprov lacks. */
-  readonly name: string | undefined;
-  /** The file of a module from a `library` folder that tsprov can run. */
-  readonly program: string | undefined;
   /** A free-form argument is under `_raw_params`. */
   readonly args: Dict;
   /** Arguments given as one template; `args` outrank them. */

@@ -54,7 +54,17 @@ const playbooks = {
     '~/.ansible/collections:/usr/share/ansible/collections',
   ),
   /** Folders of the user's own modules. */
-  library: setting('defaults.library ANSIBLE_LIBRARY', paths(':'), ''),
+  library: setting(
+    'defaults.library ANSIBLE_LIBRARY',
+    paths(':'),
+    '~/.ansible/plugins/modules:/usr/share/ansible/plugins/modules',
+  ),
+  moduleUtils: setting(
+    'defaults.module_utils ANSIBLE_MODULE_UTILS',
+    paths(':'),
+    '~/.ansible/plugins/module_utils:/usr/share/ansible/plugins/module_utils',
+  ),
+  interpreterPython: setting('defaults.interpreter_python ANSIBLE_PYTHON_INTERPRETER', text, 'auto'),
   forceHandlers: setting('defaults.force_handlers ANSIBLE_FORCE_HANDLERS', flag, 'false'),
   anyErrorsFatal: setting('defaults.any_errors_fatal ANSIBLE_ANY_ERRORS_FATAL', flag, 'false'),
   errorOnMissingHandler: setting('defaults.error_on_missing_handler ANSIBLE_ERROR_ON_MISSING_HANDLER', flag, 'true'),

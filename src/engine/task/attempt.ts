@@ -9,8 +9,9 @@ import { isDict, type Dict } from '../../values/value.js';
 import { hostLayer } from '../variables/viewpoint.js';
 import { invoke } from './invoke.js';
 import { Keywords } from './keywords.js';
+import { moduleOf } from './module-of.js';
 import { failureOutcome, holds, type Outcome } from './outcome.js';
-import { moduleOf, resolveArguments } from './task-arguments.js';
+import { resolveArguments } from './task-arguments.js';
 import type { TaskRun } from './task-run.js';
 
 const DEFAULT_RETRIES = 3;
@@ -38,7 +39,7 @@ export async function attempt(taskRun: TaskRun): Promise<Outcome> {
     if (isInclude(task)) return includeOutcome(taskRun);
     const delegatedTo = keywords.text('delegate_to');
     const delegated = delegatedTo === undefined ? taskRun : { ...taskRun, scope: scope.delegatedTo(delegatedTo) };
-    const module = await moduleOf(delegated);
+    const module = await moduleOf(delegated, delegatedTo);
     const given = resolveArguments(delegated, module);
     const outcome = await retrying(delegated, () => invoke(delegated, module, given, delegatedTo));
     if (!holds(outcome.result, 'failed'))

@@ -22,7 +22,7 @@ export function connectionVariables(scope: VariableScope): VariableReader {
   };
 }
 
-function variablesOf({ scope, host }: TaskRun, target: string): VariableReader {
+export function variablesOf({ scope, host }: TaskRun, target: string): VariableReader {
   return connectionVariables(target === host ? scope : scope.ofDelegate(target));
 }
 

@@ -12,20 +12,6 @@ export interface GivenArguments {
   readonly fromHost: boolean;
 }
 
-export function moduleOf({ task, scope, execution }: TaskRun): Promise<Module> {
-  if (task.action.program !== undefined) return execution.run.adapters.fromLibrary(task.action.program);
-  const written = pyStr(scope.templar.resolve(task.action.written));
-  const isTemplate = typeof task.action.written !== 'string';
-  const name = isTemplate
-    ? execution.services.moduleNames.resolve(written, collectionsOf(task.context))
-    : task.action.name;
-  if (name !== undefined) return execution.modules[name]!();
-  throw new InputError(`tsprov does not have the module ${written}`, {
-    position: task.position,
-    fix: 'docs/compatibility-reference.md lists the modules that it has.',
-  });
-}
-
 function withoutOmitted(value: Value, omit: string): Value {
   if (Array.isArray(value)) return value.some(isDict) ? value.map((item) => withoutOmitted(item, omit)) : value;
   if (!isDict(value)) return value;
@@ -42,15 +28,21 @@ function standsFor({ name }: Module, scope: VariableScope): string[] {
 
 function defaultsFor({ task, execution, scope }: TaskRun, module: Module): Dict {
   const { moduleNames } = execution.services;
+  const { name = module.name, program, written: used } = task.action;
   const entries = task.context.moduleDefaults.flatMap((defaults) => [...defaults]);
   const defaultsOf = (wanted: string): [Value, Value][] => {
-    const isWanted = ([name]: [Value, Value]): boolean =>
-      (moduleNames.resolve(pyStr(name), collectionsOf(task.context)) ?? name) === wanted;
+    const isWanted = ([key]: [Value, Value]): boolean => {
+      if (!program) return (moduleNames.resolve(pyStr(key), collectionsOf(task.context)) ?? key) === wanted;
+      // A program, or its group, may be named without its collection.
+      const names = [wanted, wanted.replace(/\w+\.\w+\./, ''), ...(wanted === name ? [used] : [])];
+      return names.includes(pyStr(key).replace(/^ansible\.legacy\./, ''));
+    };
     const written = entries.findLast(isWanted)?.[1] ?? null;
     const defaults = isDict(written) ? written : scope.templar.resolve(written);
     return isDict(defaults) ? [...defaults] : [];
   };
-  return new Map([...standsFor(module, scope), module.name, task.action.name ?? module.name].flatMap(defaultsOf));
+  const groups = program?.groups.map((group) => `group/${group}`) ?? [];
+  return new Map([...groups, ...standsFor(module, scope), module.name, name].flatMap(defaultsOf));
 }
 
 /** Arguments given as one template. Text that it gives is split into options, but never evaluated again. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.js';
 import type { Arguments, ArgumentSpecs } from '../../engine/argument-spec.js';
-import { ModuleFailure, type AsyncOptions, type Module, type ModuleContext } from '../../engine/module.js';
+import { ModuleFailure, type AsyncOptions, type Diff, type Module, type ModuleContext } from '../../engine/module.js';
 import { shortName } from '../../playbook/module-names.js';
 import { UnreachableError } from '../../transport/errors.js';
 import type { Host } from '../../transport/host.js';
@@ -21,6 +21,7 @@ interface Call extends AsyncOptions {
   readonly args: Arguments<ArgumentSpecs>;
   readonly context: ModuleContext;
   readonly job: Job;
+  readonly diffs: Diff[];
 }
 
 function startedResult({ id }: Job, path: string): PlainRecord {
@@ -50,13 +51,15 @@ async function runOnHost(host: Host, call: Call, execution: Execution): Promise<
   return poll > 0 ? awaitJob(host, call) : startedResult(job, path);
 }
 
-async function runToEnd({ module, args, context, seconds, job, limited }: Call): Promise<PlainRecord> {
+async function runToEnd({ module, args, context, seconds, job, limited, diffs }: Call): Promise<PlainRecord> {
   const { host, signal } = limited();
   const about = { started: 1, finished: 1, ansible_job_id: job.id };
   try {
     const outcome = await resultOf(async () => {
-      const { result, apply } = await module.inspect(args, { ...context, host, signal });
-      return { changed: apply !== undefined, ...result, ...(await apply?.(host)) };
+      const found = await module.inspect(args, { ...context, host, signal });
+      const applied = await found.apply?.(host);
+      diffs.push(...(found.diffs ?? []));
+      return { changed: found.apply !== undefined, ...found.result, ...applied };
     });
     return { ...outcome, ...about };
   } catch (error) {
@@ -83,11 +86,14 @@ export function asynchronous(module: Module, options: AsyncOptions): Module {
     async inspect(args, context) {
       if (NEVER_ASYNC.has(name)) throw new ModuleFailure(`This action (${name}) does not support async.`);
       if (context.checkMode) return module.inspect(args, context);
-      const call = { ...options, module, args, context, job: newJob(context) };
+      const call: Call = { ...options, module, args, context, job: newJob(context), diffs: [] };
       const found: CommandInspection =
         name === 'command' || name === 'shell' ? await module.inspect(args, context) : {};
       const { execution } = found;
-      return { apply: (host) => (execution ? runOnHost(host, call, execution) : runOnController(host, call)) };
+      return {
+        diffs: call.diffs,
+        apply: (host) => (execution ? runOnHost(host, call, execution) : runOnController(host, call)),
+      };
     },
   };
 }

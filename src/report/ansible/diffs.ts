@@ -27,6 +27,7 @@ function unifiedDiff({ before, after, beforeHeader, afterHeader }: Diff, context
 export function showDiffs(screen: Screen, diffs: readonly Diff[], context: number): void {
   for (const diff of diffs) {
     const lines = unifiedDiff(diff, context).map((line) => screen.paint(line, LINE_COLOURS[line[0]!]));
+    if (diff.prepared) lines.push(diff.prepared.trimEnd());
     if (lines.length > 0) screen.line(`${lines.join('\n')}\n`);
   }
 }

@@ -1,0 +1,113 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pyStr } from '../values/text.js';
+import { isDict, type Value } from '../values/value.js';
+import { parseYaml } from '../values/yaml-load.js';
+import { findAnsibleCore, type AnsibleCore, type MissingCore } from './ansible-core.js';
+import { asList } from './fields.js';
+import { folderEntries, isFile, isFolder } from './locate.js';
+
+export const CORE_COLLECTION = 'ansible.builtin';
+
+/** What a collection's `runtime.yml` says of one plugin. */
+export interface Route {
+  readonly redirect: string | undefined;
+  /** Why it is gone, if it is. */
+  readonly removal: string | undefined;
+  /** The action plugin that stands in front of a module. */
+  readonly action: string | undefined;
+}
+
+function rootIn(path: string): string {
+  return /(^|\/)ansible_collections\/?$/.test(path) ? path : join(path, 'ansible_collections');
+}
+
+/** The `ansible_collections` folders: the one beside the playbook, then the configured ones. */
+export function collectionRoots(playbookFolder: string, configured: readonly string[]): string[] {
+  return [join(playbookFolder, 'collections'), ...configured].map(rootIn);
+}
+
+/** `namespace.collection`, and the rest of a full name. */
+export function splitFullName(name: string): [collection: string, rest: string] | undefined {
+  const [, collection, rest] = /^(\w+\.\w+)\.([\w.-]+)$/.exec(name) ?? [];
+  return collection === undefined ? undefined : [collection, rest!];
+}
+
+export function valueAt(data: Value | undefined, ...keys: readonly string[]): Value | undefined {
+  return keys.reduce<Value | undefined>((value, key) => (isDict(value) ? value.get(key) : undefined), data);
+}
+
+/** The collections on disk, and ansible-core. Nothing is looked for until it is needed. */
+export class Collections {
+  private readonly playbookFolders = new Set<string>();
+  private readonly documents = new Map<string, Value>();
+  private foundCore: AnsibleCore | MissingCore | undefined;
+
+  constructor(private readonly configured: readonly string[]) {}
+
+  addPlaybookFolder(folder: string): void {
+    this.playbookFolders.add(folder);
+  }
+
+  core(): AnsibleCore | MissingCore {
+    return (this.foundCore ??= findAnsibleCore());
+  }
+
+  folderOf(collection: string): string | undefined {
+    for (const root of this.roots()) {
+      const folder = join(root, ...collection.split('.'));
+      if (isFolder(folder)) return folder;
+    }
+    return undefined;
+  }
+
+  names(): string[] {
+    const folders = [...this.roots()].flatMap(folderEntries).flatMap(folderEntries);
+    return folders.map((folder) => folder.split('/').slice(-2).join('.'));
+  }
+
+  route(collection: string, kind: 'modules' | 'action' | 'module_utils', name: string): Route {
+    const entry = valueAt(this.runtimeOf(collection), 'plugin_routing', kind, name);
+    const text = (...keys: string[]): string | undefined => {
+      const value = valueAt(entry, ...keys) ?? undefined;
+      return value === undefined ? undefined : pyStr(value).trim();
+    };
+    const removal = text('tombstone') && (text('tombstone', 'warning_text') ?? '');
+    return { redirect: text('redirect'), removal, action: text('action_plugin') };
+  }
+
+  /** The full names of the groups that its own collection puts a module in, for `module_defaults`. */
+  groupsOf(collection: string, name: string): string[] {
+    const groups = valueAt(this.runtimeOf(collection), 'action_groups');
+    return (isDict(groups) ? [...groups] : [])
+      .filter(([, members]) => asList(members).some((member) => member === name || member === `${collection}.${name}`))
+      .map(([group]) => `${collection}.${pyStr(group)}`);
+  }
+
+  /** One of the YAML files in ansible-core's `config` folder. */
+  coreConfig(name: string): Value {
+    const core = this.core();
+    return 'folder' in core ? this.document(join(core.folder, 'config', name)) : null;
+  }
+
+  private runtimeOf(collection: string): Value {
+    if (collection === CORE_COLLECTION) return this.coreConfig('ansible_builtin_runtime.yml');
+    const folder = this.folderOf(collection);
+    return folder === undefined ? null : this.document(join(folder, 'meta/runtime.yml'));
+  }
+
+  private document(file: string): Value {
+    if (!this.documents.has(file)) {
+      this.documents.set(file, isFile(file) ? parseYaml(readFileSync(file, 'utf8'), { file }) : null);
+    }
+    return this.documents.get(file)!;
+  }
+
+  private *roots(): Generator<string> {
+    for (const folder of this.playbookFolders) yield* collectionRoots(folder, []);
+    yield* this.configured.map(rootIn);
+    // The `ansible` package of pip and of the distributions puts its collections beside ansible-core.
+    const core = this.core();
+    if ('folder' in core) yield rootIn(dirname(core.folder));
+  }
+}
