@@ -12,8 +12,10 @@ export class TemplateError extends InputError {
 
 /** A template used a variable, key or attribute that is not set. */
 export class UndefinedVariableError extends TemplateError {
-  constructor(message: string, details: InputErrorDetails = {}) {
+  /** `suggest` searches every variable's name, so it waits until the fix is read: most of these errors are caught. */
+  constructor(message: string, details: InputErrorDetails = {}, suggest?: () => string) {
     super(message, { ...details, code: 'variable-undefined' });
+    if (suggest) Object.defineProperty(this, 'fix', { get: suggest });
   }
 }
 
@@ -27,8 +29,8 @@ export function undefinedFrom(error: unknown): Undefined {
 /** What the user sees of an error in a template. An error of any other origin is returned as it is. */
 export function toTemplateError(error: unknown, fallback: SourcePosition | undefined): unknown {
   if (error instanceof UndefinedError) {
-    const fix = error.value.suggest?.() ?? 'Define it, or give it a fallback with `| default(...)`.';
-    return new UndefinedVariableError(error.message, { position: error.position ?? fallback, fix });
+    const suggest = (): string => error.value.suggest?.() ?? 'Define it, or give it a fallback with `| default(...)`.';
+    return new UndefinedVariableError(error.message, { position: error.position ?? fallback }, suggest);
   }
   if (error instanceof PyError) {
     const code = error instanceof MissingPluginError ? error.code : undefined;
@@ -57,7 +59,7 @@ export class MissingPluginError extends PyError {
   readonly code: string;
 
   constructor(kind: string, name: string, suggestion: string | undefined) {
-    const fix = suggestion ?? `Use one of the ${kind}s listed in docs/compatibility-reference.md.`;
+    const fix = `${suggestion ?? `Use one of the ${kind}s listed in docs/compatibility-reference.md.`} tsprov runs no ${kind} plugin that is written in Python.`;
     super('TemplateError', `no ${kind} named '${name}'`, fix);
     const isOfCollection = /^(?!ansible\.(?:builtin|legacy)\.)\w+\.\w+\./.test(name);
     this.code = isOfCollection ? 'template-plugin-missing' : 'template-plugin-unknown';

@@ -13,7 +13,9 @@ import { hostLayer, type Layer, type Viewpoint } from './viewpoint.js';
 const NO_ROLE: RoleLayers = { defaults: [], vars: [], params: [] };
 
 function own(dicts: readonly (Dict | undefined)[]): Layer[] {
-  return dicts.flatMap((values) => (values?.size ? { values } : []));
+  return dicts
+    .filter((values): values is Dict => values !== undefined && values.size > 0)
+    .map((values) => ({ values }));
 }
 
 /** Ansible's variable precedence, weakest first. `templarOver` resolves the names of `vars_files`. */

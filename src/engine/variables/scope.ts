@@ -6,6 +6,7 @@ import { positionOf } from '../../values/positions.js';
 import { pyRepr } from '../../values/text.js';
 import { isDict, LazyDict, type Value } from '../../values/value.js';
 import { TaskFiles } from './files.js';
+import type { HostStore } from './host-store.js';
 import { ladder } from './ladder.js';
 import { MAGIC_VARIABLES } from './magic.js';
 import type { Layer, Viewpoint } from './viewpoint.js';
@@ -71,7 +72,10 @@ export class VariableScope implements Scope {
   }
 
   private winner(name: string): Layer | undefined {
-    return this.layers.findLast(({ values }) => values.has(name));
+    // The hottest loop of the engine, in which `findLast` and its closure show.
+    const { layers } = this;
+    for (let index = layers.length - 1; index >= 0; index--) if (layers[index]!.values.has(name)) return layers[index];
+    return undefined;
   }
 
   private magic(name: string): Value | undefined {
@@ -136,6 +140,23 @@ class ScopeView extends LazyDict {
   }
 }
 
+interface HostViews extends Pick<Viewpoint, 'options' | 'playbookDir'> {
+  readonly revision: number;
+  readonly byHost: Map<Value, ScopeView>;
+}
+
+// A view reads the store's live records, so only a change of the inventory outdates it.
+const hostViews = new WeakMap<HostStore, HostViews>();
+
+function viewsFrom({ run: { inventory }, store, options, playbookDir }: Viewpoint): Map<Value, ScopeView> {
+  let views = hostViews.get(store);
+  if (views?.revision !== inventory.revision || views.options !== options || views.playbookDir !== playbookDir) {
+    views = { revision: inventory.revision, options, playbookDir, byHost: new Map() };
+    hostViews.set(store, views);
+  }
+  return views.byHost;
+}
+
 /** `hostvars`: each host outside any play, so without role defaults and play variables. */
 class AllHostVariables extends LazyDict {
   readonly typeName = 'HostVars';
@@ -145,9 +166,12 @@ class AllHostVariables extends LazyDict {
   }
 
   get(host: Value): Value | undefined {
-    if (!this.has(host)) return undefined;
-    const { run, store, options, playbookDir } = this.viewpoint;
-    return new ScopeView(new VariableScope({ run, store, options, playbookDir, host: host as string }));
+    const views = viewsFrom(this.viewpoint);
+    if (!views.has(host) && this.has(host)) {
+      const { run, store, options, playbookDir } = this.viewpoint;
+      views.set(host, new ScopeView(new VariableScope({ run, store, options, playbookDir, host: host as string })));
+    }
+    return views.get(host);
   }
 
   override has(host: Value): boolean {
