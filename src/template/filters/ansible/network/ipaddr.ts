@@ -2,6 +2,7 @@ import { expectInteger } from '../../../../values/callable.js';
 import { isTruthy } from '../../../../values/compare.js';
 import { IpNetwork, parseIpNetwork, type IpVersion } from '../../../../values/ip.js';
 import { pyStr } from '../../../../values/text.js';
+import { assertDefined } from '../../../../values/undefined.js';
 import type { Value } from '../../../../values/value.js';
 import { defineFilter, type Filter } from '../../../plugins.js';
 import { invalid, wrongType } from '../arguments.js';
@@ -10,6 +11,7 @@ import { parseSubject, showAddress, showNetwork, type Subject } from './subject.
 
 function ipaddr(input: Value, query: string, version?: IpVersion): Value {
   if (Array.isArray(input)) return input.map((item) => ipaddr(item, query, version)).filter(isTruthy);
+  assertDefined(input);
   const subject = parseSubject(input, version);
   if (!subject || (version && subject.network.version !== version)) return false;
 
