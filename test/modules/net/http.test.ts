@@ -45,6 +45,25 @@ describe('get_url and uri', () => {
   before(async () => void (base = `http://${await listen(server)}`));
   after(() => server.close().closeAllConnections());
 
+  it('show a client certificate to a server that asks for one', async () => {
+    await needProgram('openssl');
+    execSync('openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=client', {
+      cwd: local.folder,
+      stdio: 'ignore',
+    });
+    const [key, cert] = ['key', 'cert'].map((name) => readFileSync(`${local.folder}/${name}`));
+    const secure = createSecureServer({ key, cert, ca: cert, requestCert: true }, (_request, response) =>
+      response.end(),
+    );
+    const args = { url: `https://${await listen(secure)}/`, validate_certs: false };
+    const statuses = [];
+    for (const more of [{}, { client_cert: `${local.folder}/cert`, client_key: `${local.folder}/key` }]) {
+      statuses.push((await local.run('uri', { ...args, ...more })).status);
+    }
+    secure.close().closeAllConnections();
+    assert.deepEqual(statuses, [-1, 200]);
+  });
+
   it('download once, and again only when forced and different', async () => {
     const args = { url: `${base}/file`, dest: `${local.folder}/f`, mode: '0600' };
     const outcomes = [];
