@@ -113,6 +113,8 @@ async function runAll(
   const loaded = playbooks.map((playbook) =>
     typeof playbook === 'string' ? loadPlaybook(services, playbook) : playbook,
   );
+  // A playbook that was read earlier still needs its library for what it includes.
+  for (const { directory } of loaded.flatMap(({ plays }) => plays)) services.library.addPlaybookFolder(directory);
   const execution: Execution = {
     run,
     options,

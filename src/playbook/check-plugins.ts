@@ -1,12 +1,25 @@
+import { join } from 'node:path';
 import { checkCondition, checkTemplate } from '../template/check.js';
 import { TemplateError } from '../template/errors.js';
 import { isDict, TemplateString, type Value } from '../values/value.js';
 import { asList, type Fields } from './fields.js';
 import type { LoaderServices } from './loader.js';
+import { folderEntries } from './locate.js';
 
 const CONDITION_KEYWORDS = ['when', 'until', 'changed_when', 'failed_when'];
 /** Only text with a name like `community.general.json_query` is worth parsing ahead of its use. */
 const COLLECTION_NAME = /\b(?!ansible\.builtin\.)[a-z]\w*\.[a-z]\w*\.[a-z]/;
+
+const PLUGIN_KINDS = ['filter', 'test', 'lookup', 'vars'];
+
+/** Warns of the Python plugins that Ansible would load from beside a playbook, or from a role. */
+export function warnOfPythonPlugins({ emit }: LoaderServices, folder: string): void {
+  for (const kind of PLUGIN_KINDS) {
+    for (const file of folderEntries(join(folder, `${kind}_plugins`)).filter((path) => /(?<!__)\.py$/.test(path))) {
+      emit({ type: 'warning', message: `tsprov runs no Python ${kind} plugin, and leaves out ${file}` });
+    }
+  }
+}
 
 function warnOfMissing({ emit }: LoaderServices, check: () => void): void {
   try {

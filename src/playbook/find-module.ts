@@ -55,10 +55,14 @@ class ModuleSearch {
     if (!parts || this.visited.has(fullName)) return undefined;
     this.visited.add(fullName);
     const [collection, name] = parts;
-    if (collection === 'ansible.legacy') return this.inLibrary(name) ?? this.byFullName(`${CORE_COLLECTION}.${name}`);
-    const native = this.services.moduleNames.resolve(fullName);
-    if (native !== undefined) return { name: native };
-    return collection === CORE_COLLECTION ? this.movedOutOfCore(name) : this.inCollection(collection, name);
+    if (collection === 'ansible.legacy') return this.inLibrary(name) ?? this.native(name) ?? this.movedOutOfCore(name);
+    const native = this.native(fullName);
+    return native ?? (collection === CORE_COLLECTION ? this.movedOutOfCore(name) : this.inCollection(collection, name));
+  }
+
+  private native(written: string): FoundModule | undefined {
+    const name = this.services.moduleNames.resolve(written);
+    return name === undefined ? undefined : { name };
   }
 
   private inLibrary(name: string): FoundModule | undefined {

@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { SourcePosition } from '../core/source.js';
 import { pyStr } from '../values/text.js';
+import { warnOfPythonPlugins } from './check-plugins.js';
 import { checkDepth, emptyContext, inherit } from './context.js';
 import { didYouMean, Fields, locatedItems, type Located } from './fields.js';
 import { findInCollection } from './find-role.js';
@@ -35,6 +36,7 @@ function findPlaybook(services: LoaderServices, name: string, folder: string, po
 
 function loadPlays(services: LoaderServices, file: string, imported: Imported, depth: number): Play[] {
   services.library.addPlaybookFolder(dirname(file));
+  warnOfPythonPlugins(services, dirname(file));
   const entries = locatedItems(services.readData(file), { file }, 'plays');
   if (entries.length === 0) {
     throw new InputError('The playbook is empty', { position: { file }, fix: 'Add a play, starting "- hosts: all".' });

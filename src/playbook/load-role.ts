@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
 import { isDict, type Dict } from '../values/value.js';
-import { checkPlugins } from './check-plugins.js';
+import { checkPlugins, warnOfPythonPlugins } from './check-plugins.js';
 import { insideFile } from './context.js';
 import { asList, Fields } from './fields.js';
 import { findRole, type RoleLocation } from './find-role.js';
@@ -34,6 +34,7 @@ export function loadRole(
     });
   }
   loader.services.library.addRole(location.path);
+  warnOfPythonPlugins(loader.services, location.path);
   const meta = readMapping(loader, roleFiles(join(location.path, 'meta'), 'main')[0], "a role's metadata");
   meta.allowOnly(ROLE_META_KEYWORDS);
   const dependencies: Role[] = [];
@@ -93,7 +94,10 @@ function readMapping({ services }: Loader, file: string | undefined, what: strin
 
 function readVariables(loader: Loader, files: readonly string[]): Dict {
   const layers = files.map((file) => readMapping(loader, file, 'a mapping of variables').dict);
-  return layers.length === 1 ? layers[0]! : new Map(layers.flatMap((layer) => [...layer]));
+  if (layers.length === 1) return layers[0]!;
+  const merged: Dict = new Map();
+  for (const layer of layers) for (const [name, value] of layer) merged.set(name, value);
+  return merged;
 }
 
 /** The check of the role's argument specification, if it has one for this entry point. */

@@ -11,6 +11,7 @@ const PACKAGE_OF = {
   git: 'git',
   jsonschema: 'python3-jsonschema',
   openssl: 'openssl',
+  python3: 'python3',
   rsync: 'rsync',
   script: 'bsdutils',
   ss: 'iproute2',

@@ -23,8 +23,12 @@ export interface Interpreter {
 }
 
 function firstOf(call: Call, language: string, candidates: readonly string[], args: readonly string[]): Interpreter {
+  // Version managers put shims on PATH that do not start.
+  const isUsable = candidates.length > 1 ? sh`"$interpreter" -V </dev/null >/dev/null 2>&1` : sh`[ -x "$interpreter" ]`;
   return {
-    choose: sh`for interpreter in ${candidates}; do interpreter=$(command -v "$interpreter") && [ -x "$interpreter" ] && break; interpreter=; done
+    choose: sh`for interpreter in ${candidates}; do
+  interpreter=$(command -v "$interpreter") && ${isUsable} && break; interpreter=
+done
 [ -n "$interpreter" ] || { echo ${NOT_FOUND} >&2; exit 127; }`,
     command: sh`"$interpreter" ${args}`,
     check(output) {

@@ -3,7 +3,7 @@ import { valueAt } from '../../playbook/collections.js';
 import { asList } from '../../playbook/fields.js';
 import type { CommandResult } from '../../transport/host.js';
 import { dumpJson, JsonSyntaxError, parseJson } from '../../values/json.js';
-import type { PlainRecord } from '../../values/plain.js';
+import { toDict, type PlainRecord } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Dict, type Value } from '../../values/value.js';
 
@@ -30,6 +30,13 @@ function messageIn(notice: Value): string {
   return pyStr(valueAt(notice, 'event', 'msg') ?? valueAt(notice, 'msg') ?? notice);
 }
 
+function deprecationOf(notice: Value): Value {
+  const event = valueAt(notice, 'event');
+  return event
+    ? toDict({ msg: messageIn(notice), version: valueAt(notice, 'version'), date: valueAt(notice, 'date') })
+    : notice;
+}
+
 function diffOf(diff: Dict): Diff {
   const text = (key: string): string | undefined => {
     const value = diff.get(key) ?? undefined;
@@ -50,6 +57,7 @@ export function readReply(output: CommandResult): Reply {
   const warnings = asList(printed.get('warnings')).map(messageIn);
   const exception = printed.get('exception');
   if (printed.has('warnings')) printed.set('warnings', warnings);
+  if (printed.has('deprecations')) printed.set('deprecations', asList(printed.get('deprecations')).map(deprecationOf));
   if (isDict(exception)) printed.set('exception', messageIn(exception));
   const fields = Array.from(printed, ([name, value]) => [pyStr(name), value] as const);
   return {
