@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { scratchFiles } from '../support/scratch-files.js';
 
 function required(name: string, meaning: string): string {
   const value = process.env[name];
@@ -8,4 +10,15 @@ function required(name: string, meaning: string): string {
 
 export const ansibleFolder = () => required('TSPROV_ANSIBLE', 'the folder that holds ansible-playbook');
 export const collectionsPath = () => required('ANSIBLE_COLLECTIONS_PATH', "the collections of the 'ansible' package");
-export const kubesprayFolder = () => required('TSPROV_KUBESPRAY', 'a checkout of kubespray v2.30.0');
+
+let exported: string | undefined;
+
+/** The files of kubespray v2.30.0. */
+export function kubesprayFolder(): string {
+  if (exported === undefined) {
+    const clone = required('TSPROV_KUBESPRAY', 'a clone of kubespray');
+    const input = execFileSync('git', ['-C', clone, 'archive', 'v2.30.0'], { maxBuffer: Infinity });
+    execFileSync('tar', ['-x', '-C', (exported = scratchFiles({}))], { input });
+  }
+  return exported;
+}
