@@ -15,6 +15,8 @@ const SETTINGS = {
   ansible_connection: 'local',
   ansible_python_interpreter: '/usr/bin/python3',
   http_proxy: 'http://proxy.invalid:3128',
+  // Its default is a union, whose order Ansible does not fix.
+  kube_node_addresses: '192.0.2.1 192.0.2.2 192.0.2.3',
   kube_encrypt_token: 'a-fixed-token',
   kubeadm_certificate_key: '0'.repeat(64),
   kubeadm_token: 'abcdef.0123456789abcdef',
