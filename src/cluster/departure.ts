@@ -1,10 +1,10 @@
 // Who is meant by the names given to `remove-node`: a host may be dead, or gone from the inventory.
 import { sh } from '../transport/command.js';
+import { nonEmptyLines } from '../transport/probe.js';
 import { addressIn } from './addresses/endpoints.js';
 import type { Cluster, ClusterHost, WritableCluster } from './cluster.js';
 import { formatId } from './etcd/data.js';
 import { memberOf, type EtcdView, type Member } from './etcd/view.js';
-import { lines } from './hosts/read.js';
 import { mustRun } from './hosts/write.js';
 import { STATE_DIR } from './layout.js';
 import type { HostSpec } from './spec/spec.js';
@@ -45,7 +45,7 @@ const keepers = <H extends HostSpec>(hosts: readonly H[]): H[] =>
 
 export async function readRemovedNames({ hosts }: Cluster): Promise<Set<string>> {
   const results = await Promise.all(keepers(hosts).map(({ remote }) => remote.read(sh`cat ${REMOVED_NAMES}`)));
-  return new Set(results.flatMap(({ stdout }) => lines(stdout)));
+  return new Set(results.flatMap(({ stdout }) => nonEmptyLines(stdout)));
 }
 
 export async function noteRemovedNames({ hosts }: WritableCluster, names: readonly string[]): Promise<void> {

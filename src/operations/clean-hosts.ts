@@ -1,11 +1,12 @@
 // What `reset` and `remove-node` share.
 import { finding, type Finding } from '../core/findings.js';
 import { isForeign, type Ownership } from '../cluster/checks/host/ownership.js';
-import { lines, parseAssignments, readSections } from '../cluster/hosts/read.js';
+import { parseAssignments } from '../cluster/hosts/read.js';
 import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/layout.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import { sh } from '../transport/command.js';
 import type { HostReader } from '../transport/host.js';
+import { nonEmptyLines, readSections } from '../transport/probe.js';
 import { toDict } from '../values/plain.js';
 import type { ChangingCluster } from './changing.js';
 import { runBundledPlaybook } from './cluster-playbook.js';
@@ -29,7 +30,7 @@ export async function readFootprint(host: HostSpec & { readonly remote: HostRead
   return {
     host,
     installed: { byTsprov: output.state !== '', etcd: output.environment !== '', kubelet: output.kubelet !== '' },
-    parts: lines(output.parts),
+    parts: nonEmptyLines(output.parts),
     dataDir: parseAssignments(output.environment).get('ETCD_DATA_DIR') ?? host.settings.etcd_data_dir,
   };
 }

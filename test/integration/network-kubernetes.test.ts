@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useLab } from '../support/lab.js';
-import { installOracleRules, inventoryWith } from '../support/network.js';
+import { aliasOf, dropOutside, forwardPublicAddresses, installOracleRules, inventoryWith } from '../support/network.js';
+import { MEMBERS, WITH_ROUTER } from '../support/network.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 
 // `apply` ends only when every node has had an answer from cluster DNS, which crosses the pod network.
@@ -41,6 +42,28 @@ describe('Kubernetes on dual stack', function () {
       const health = `curl -sgm 5 http://${address}:8080/health`;
       await eventually(async () => assert.deepEqual(await onEveryHost(lab(), health), ['OK', 'OK']), 20);
     }
+    assert.deepEqual(blamed(await tsprovJson(['doctor', '-i', inventory])), []);
+  });
+});
+
+describe('Kubernetes behind NAT and a bastion', function () {
+  this.timeout(600_000);
+  const lab = useLab({ ...WITH_ROUTER, kind: 'node', groups: { workers: ['node2'] }, networks: [{ name: 'back' }] });
+
+  it('comes up on hosts with two networks and no TCP forwarding in sshd', async () => {
+    await forwardPublicAddresses(lab());
+    for (const name of MEMBERS) {
+      await lab().output(
+        name,
+        'echo DisableForwarding yes > /etc/ssh/sshd_config.d/forwarding.conf; systemctl reload ssh',
+      );
+      await dropOutside(lab(), name, `ip saddr ${lab().gateway}`);
+    }
+    const ansible_ssh_common_args = `-F ${lab().sshConfig} -o UserKnownHostsFile=${lab().knownHosts} -o ProxyJump=node4`;
+    const inventory = inventoryWith(lab(), (host) => ({ access_ip: aliasOf(host) }), { ansible_ssh_common_args });
+    await mustSucceed(['apply', '-i', inventory]);
+    const kubelet = await lab().output('node2', 'grep server: /etc/kubernetes/kubelet.conf');
+    assert.equal(kubelet, `server: https://${aliasOf(lab().host('node1'))}:6443`);
     assert.deepEqual(blamed(await tsprovJson(['doctor', '-i', inventory])), []);
   });
 });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { kubectl } from '../support/cluster.js';
 import { useLab } from '../support/lab.js';
 import { planOf, plannedRestarts, restartsDuring, stepsOf } from '../support/plan.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
@@ -49,6 +50,7 @@ describe('plan and the checks of a node', function () {
     assert.doesNotMatch(JSON.stringify(plan), /hunter2|PRIVATE KEY|key-data/);
     assert.deepEqual(await restartsDuring(lab(), () => mustSucceed(['apply', ...changes])), restarts);
     assert.deepEqual(stepsOf(await planOf(changes)), []);
+    assert.match(await kubectl(lab(), 'get', 'pods', '-A', '-o', 'jsonpath={..restartCount}'), /^[0 ]+$/);
   });
 
   it('does not guess at the contents of a cluster whose API server is down', async () => {

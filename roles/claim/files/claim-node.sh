@@ -6,7 +6,7 @@ mkdir -p /var/lib/tsprov/has /var/lib/tsprov/original
 cd /var/lib/tsprov
 if [ ! -e started/containerd.service ]; then
   for path in /etc/kubernetes /etc/containerd /etc/systemd/system/containerd.service; do
-    [ ! -e "$path" ] || cp -a --parents "$path" original
+    [ ! -e "$path" ] || { mkdir -p "original${path%/*}" && cp -a "$path" "original${path%/*}"; }
   done
   [ -z "$(ls "$1" 2>/dev/null | grep -vx lost+found)" ] || mkdir -p has/foreign-containers
 fi

@@ -7,7 +7,7 @@
 - name: Set aside another nginx's configuration
   ansible.builtin.shell: |
     [ -f /etc/nginx/nginx.conf ] && ! grep -q 'Written by tsprov' /etc/nginx/nginx.conf || exit 0
-    cp -av --parents /etc/nginx/nginx.conf /var/lib/tsprov/original
+    mkdir -p /var/lib/tsprov/original/etc/nginx && cp -av /etc/nginx/nginx.conf /var/lib/tsprov/original/etc/nginx
   register: tsprov_set_aside
   changed_when: tsprov_set_aside.stdout != ''
   when: tsprov.cluster.loadbalancer_apiserver_type == 'nginx' and not ansible_check_mode

@@ -31,6 +31,10 @@ if grep -qs ' # turned off by tsprov$' /etc/fstab; then sed -i 's/^# \(.*\) # tu
 
 rmdir /root/.kube /etc/nginx /var/log/containers 2>/dev/null || true
 rmdir -p --ignore-fail-on-non-empty /etc/cni/net.d /var/lib/cni/networks /var/lib/cni/results 2>/dev/null || true
-[ ! -d /var/lib/tsprov/original/etc ] || cp -an /var/lib/tsprov/original/etc/. /etc
+for path in /etc/kubernetes /etc/containerd /etc/nginx/nginx.conf /etc/systemd/system/containerd.service; do
+  [ -e "/var/lib/tsprov/original$path" ] && [ ! -e "$path" ] || continue
+  mkdir -p "${path%/*}"
+  cp -a "/var/lib/tsprov/original$path" "$path"
+done
 systemctl daemon-reload
 systemctl reset-failed kubelet containerd pod-bridge 2>/dev/null || true

@@ -1,7 +1,7 @@
 // What a host's own resolver and routing table say.
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
-import { lines, readSections } from '../hosts/read.js';
+import { nonEmptyLines, readSections } from '../../transport/probe.js';
 
 /** A dead resolver costs two seconds in place of ten. */
 const GETENT = sh`RES_OPTIONS='timeout:1 attempts:2' timeout 20 getent`;
@@ -18,7 +18,7 @@ export async function lookUp(
     output: sh`for key in ${keys}; do
       ${GETENT} ${database} -- "$key" | while read -r line; do echo "$key $line"; done & done; wait`,
   });
-  for (const [key = '', address = '', ...names] of lines(output).map((line) => line.split(/\s+/))) {
+  for (const [key = '', address = '', ...names] of nonEmptyLines(output).map((line) => line.split(/\s+/))) {
     answers.set(key, [...new Set([...(answers.get(key) ?? []), ...(database === 'ahosts' ? [address] : names)])]);
   }
   return answers;
@@ -36,7 +36,7 @@ export async function routesTo(remote: HostReader, addresses: readonly string[])
   const { output } = await readSections(remote, {
     output: sh`for to in ${[...new Set(addresses)]}; do route=$(ip -o route get "$to") && echo "$to $route"; done`,
   });
-  return new Map(lines(output).map((line) => [line.split(' ', 1)[0]!, parseRoute(line)]));
+  return new Map(nonEmptyLines(output).map((line) => [line.split(' ', 1)[0]!, parseRoute(line)]));
 }
 
 export function parseRoute(line: string): Route {

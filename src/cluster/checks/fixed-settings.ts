@@ -1,10 +1,10 @@
 // Settings that a running cluster is built on: new values would cut its pods off or orphan its certificates.
 import { finding, type Finding } from '../../core/findings.js';
 import { sh } from '../../transport/command.js';
+import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import { parseIpAddress } from '../../values/ip.js';
 import { clusterDnsAddress, podRanges, serviceRanges } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
-import { lines, readSections } from '../hosts/read.js';
 import { withApi } from '../kubernetes/client.js';
 import type { Workload } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';
@@ -52,7 +52,7 @@ export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: N
     localAPIEndpoint,
   } = Object.assign({}, ...documents) as Partial<KubeadmDocument>;
   const suffix = families[0] === 6 ? '_ipv6' : '';
-  const plugins = lines(files.cniFiles).flatMap((file) => PLUGIN_FILES[file] ?? []);
+  const plugins = nonEmptyLines(files.cniFiles).flatMap((file) => PLUGIN_FILES[file] ?? []);
   const wantedPlugin = settings.kube_network_plugin;
   const leavesNetworkAlone = wantedPlugin === 'cni' || wantedPlugin === 'none' || plugins.includes(wantedPlugin);
   // A new service range moves cluster DNS too, which is not worth a second finding.

@@ -1,8 +1,9 @@
 // What a host's services were told, whoever wrote it. A diagnosis goes by this, and not by what tsprov would write.
 import { sh } from '../../transport/command.js';
+import { readSections } from '../../transport/probe.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import type { Environment } from '../etcd/configuration.js';
-import { parseAssignments, readSections } from '../hosts/read.js';
+import { parseAssignments } from '../hosts/read.js';
 import { manifestPath } from '../kubernetes/components.js';
 import type { PodSpec } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';

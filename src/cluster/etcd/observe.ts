@@ -1,9 +1,10 @@
 import type { Etcd3 } from 'etcd3';
 import { messageOf } from '../../core/errors.js';
 import { sh } from '../../transport/command.js';
+import { readSections } from '../../transport/probe.js';
 import { etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
-import { parseAssignments, readSections } from '../hosts/read.js';
+import { parseAssignments } from '../hosts/read.js';
 import { parseServiceState, serviceStateCommand } from '../hosts/units.js';
 import { ETCD_ENV_FILE } from '../layout.js';
 import { withEtcd, type EtcdAccess } from './client.js';

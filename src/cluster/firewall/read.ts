@@ -1,7 +1,7 @@
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
+import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import type { IpVersion } from '../../values/ip.js';
-import { lines, readSections } from '../hosts/read.js';
 import { parseIptables } from './iptables.js';
 import { parseNftables } from './nftables.js';
 import type { Table } from './rules.js';
@@ -46,7 +46,7 @@ export async function readFirewall(remote: HostReader): Promise<Firewall> {
       (table) => table?.families[0] === families[0] && [...chains.keys()].every((chain) => table?.chains.has(chain)),
     );
   const existing = (paths: readonly string[]): string | undefined =>
-    paths.find((path) => lines(output.saved).includes(path));
+    paths.find((path) => nonEmptyLines(output.saved).includes(path));
   const nftPath = existing(SAVED_NFTABLES);
   return {
     tables: [

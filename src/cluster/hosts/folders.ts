@@ -1,7 +1,7 @@
 import { sh, type Command } from '../../transport/command.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import { CNI_BIN_DIR, STATE_DIR } from '../layout.js';
 import type { HostSettings } from '../spec/variables.js';
-import { lines } from './read.js';
 
 export const KUBELET_DIR = '/var/lib/kubelet';
 
@@ -32,7 +32,7 @@ done`;
 
 /** By path. A folder that could not be measured is left out. */
 export function parseFolders(output: string): Map<string, Folder> {
-  const entries = lines(output).flatMap((line) => {
+  const entries = nonEmptyLines(output).flatMap((line) => {
     const [path = '', existing = '', writable, measures = ''] = line.split('\t');
     // Of several mounts on one point, the last is on top.
     const match = /^(\d+) (\d+) (\d+) (\d+) (\d+)(?: .+)? (\S+) (\S+)$/.exec(measures);

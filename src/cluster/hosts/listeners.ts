@@ -1,5 +1,5 @@
 import { sh } from '../../transport/command.js';
-import { lines } from './read.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 
 /** In the command line of the process that leads the short-lived listeners of a preflight. */
 export const PROBE_KEEPER_NAME = 'tsprov-listeners';
@@ -28,7 +28,7 @@ export function plainAddress(text: string): string {
 
 /** The probes of another run are left out: they are gone in a moment. */
 export function parseListeners(output: string): Listener[] {
-  const rows = lines(output);
+  const rows = nonEmptyLines(output);
   const units = new Map(Array.from(output.matchAll(/^unit (\d+) (.+)$/gm), ([, pid, unit]) => [pid, unit]));
   return rows.flatMap((row) => {
     const [, address, port] = /^LISTEN\s+\d+\s+\d+\s+(\S+):(\d+)\s/.exec(row) ?? [];

@@ -1,8 +1,8 @@
 // Dials from a host with nothing but bash, so that neither Python nor TCP forwarding in sshd is needed.
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
+import { readSections } from '../../transport/probe.js';
 import type { Endpoint } from '../addresses/endpoints.js';
-import { readSections } from './read.js';
 
 export interface Dial extends Endpoint {
   /** `connect` sends nothing, `tcp` sends the payload and waits for an answer, and `udp` sends `word`. */

@@ -2,8 +2,6 @@ import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { readSections } from '../../transport/probe.js';
 
-export { nonEmptyLines as lines, readSections } from '../../transport/probe.js';
-
 /** The text of those of the files that exist. */
 export async function readFiles(host: HostReader, paths: readonly string[]): Promise<Map<string, string>> {
   const commands = Object.fromEntries(paths.map((path) => [path, sh`[ -f ${path} ] && printf + && cat ${path}`]));

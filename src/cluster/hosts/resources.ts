@@ -1,10 +1,10 @@
 // What a machine offers to the cluster, and what its services were told about it.
 import { sh, type Command } from '../../transport/command.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import { KUBE_DIR, KUBELET_ENV_FILE } from '../layout.js';
 import type { HostSettings } from '../spec/variables.js';
 import { KUBELET_DIR, parseFolders, readFoldersCommand, type Folder } from './folders.js';
 import { parseListeners, READ_LISTENERS, type Listener } from './listeners.js';
-import { lines } from './read.js';
 
 export const CONTAINERD_CONFIG_FILE = '/etc/containerd/config.toml';
 
@@ -55,7 +55,7 @@ export function parseResources(output: Readonly<Record<ResourceSection, string>>
     cgroups: parseCgroups(output.cgroups),
     listeners: parseListeners(output.listeners),
     folders: parseFolders(output.folders),
-    swapAtBoot: lines(output.fstab).filter(isSwapAtBoot),
+    swapAtBoot: nonEmptyLines(output.fstab).filter(isSwapAtBoot),
     kubelet: {
       nodeName: /--hostname-override=([\w.-]+)/.exec(kubelet)?.[1],
       acceptsSwap: /(?:--fail-swap-on=|^failSwapOn: *)(\w+)/m.exec(kubelet)?.[1]?.toLowerCase() === 'false',

@@ -19,6 +19,17 @@ export type ServiceName = (typeof SERVICE_NAMES)[number];
 const LIMIT_SECONDS = 120;
 const UNIT_DIR = '/etc/systemd/system';
 
+/**
+ * With cgroup v1, systemd moves some sandboxes out of their `devices` group. A containerd that starts then finds no
+ * process in them, and has their pods ended.
+ */
+const REGROUP_SANDBOXES = sh`for scope in $(cd /sys/fs/cgroup/systemd && find kubepods.slice -name 'cri-containerd-*.scope'); do
+    [ -d /sys/fs/cgroup/devices/kubepods.slice ] && mkdir -p "/sys/fs/cgroup/devices/$scope" || continue
+    for pid in $(cat "/sys/fs/cgroup/systemd/$scope/cgroup.procs"); do
+      echo "$pid" > "/sys/fs/cgroup/devices/$scope/cgroup.procs" || true
+    done
+  done 2>/dev/null`;
+
 export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHost): Service {
   switch (name) {
     case 'kubelet':
@@ -26,6 +37,7 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
     case 'containerd':
       return {
         unit: 'containerd.service',
+        beforeStart: REGROUP_SANDBOXES,
         programs: [`${host.settings.bin_dir}/containerd`],
         configuration: [
           `${UNIT_DIR}/containerd.service`,

@@ -1,10 +1,11 @@
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
+import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import { parseIpAddress, type IpVersion } from '../../values/ip.js';
 import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
 import { API_PROXY_MANIFEST, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
-import { lines, parseAssignments, readSections } from './read.js';
+import { parseAssignments } from './read.js';
 import { parseResources, resourceCommands, type Resources } from './resources.js';
 
 export interface InterfaceAddress {
@@ -94,8 +95,8 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     ...resourceCommands(settings),
   });
   const resources = parseResources(output);
-  const paths = new Set(lines(output.paths));
-  const commands = new Set(lines(output.commands));
+  const paths = new Set(nonEmptyLines(output.paths));
+  const commands = new Set(nonEmptyLines(output.commands));
   const [hostname = '', machine = '', , glibc] = output.system.trim().split(/\s+/);
   return {
     machine,
@@ -109,11 +110,14 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     sshPort: Number.parseInt(output.sshd) || 22,
     nameservers: Array.from(output.resolvers.matchAll(/^nameserver\s+(\S+)/gm), ([, address]) => address!),
     hasResolvedUplink: paths.has(marks.uplink),
-    hasActiveSwap: lines(output.swaps).length > 1,
+    hasActiveSwap: nonEmptyLines(output.swaps).length > 1,
     hasSwapUnits: output.swapUnits.includes('.swap') || resources.swapAtBoot.length > 0,
     hasSelinux: paths.has(marks.selinux),
     hasNetworkManager: paths.has(marks.networkManager),
-    kernelModules: new Set([...lines(output.modules), ...(paths.has(marks.bridgeFilter) ? ['br_netfilter'] : [])]),
+    kernelModules: new Set([
+      ...nonEmptyLines(output.modules),
+      ...(paths.has(marks.bridgeFilter) ? ['br_netfilter'] : []),
+    ]),
     resources,
     installed: {
       byTsprov: paths.has(marks.tsprov),

@@ -3,10 +3,11 @@ import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
+import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import { printUpcoming, readPrivately, type Forecast } from '../forecast.js';
 import { STATE_DIR } from '../layout.js';
 import { firstFatalLine, lastFailedRun } from './logs.js';
-import { lines, parseAssignments, readSections } from './read.js';
+import { parseAssignments } from './read.js';
 import { mustRun, type NamedHost } from './write.js';
 
 /** A systemd service with the files that it reads when it starts. */
@@ -16,6 +17,7 @@ export interface Service {
   readonly configuration: readonly string[];
   /** Lines of the configuration that matter at the first start only, as a pattern for grep. */
   readonly firstStartOnly?: string;
+  readonly beforeStart?: Command;
 }
 
 export interface UnitState {
@@ -134,6 +136,7 @@ export async function restartService(target: NamedHost, service: Service): Promi
       sh`systemctl reset-failed ${unit} 2>/dev/null || true`,
       sh`mkdir -p ${posix.dirname(record)}; ${fingerprintCommand(service)} > ${record}`,
       sh`date +%s.%N > ${`${record}.time`}`,
+      service.beforeStart,
       sh`systemctl start --no-block ${unit}`,
     ]),
   );
@@ -151,7 +154,7 @@ export async function describeDeadUnit(
     journal: sh`journalctl --sync; since=$(cut -c1-17 ${startTime})
       journalctl -u ${unit} -b -o cat --reverse -n 400 \${since:+--since=@$since} | tac`,
   });
-  const log = lastFailedRun(lines(journal));
+  const log = lastFailedRun(nonEmptyLines(journal));
   const fatal = state.phase === 'stopped' ? undefined : firstFatalLine(log);
   const ending =
     state.phase === 'stopped' ? 'is stopped' : `died${state.exitStatus ? ` with status ${state.exitStatus}` : ''}`;

@@ -3,7 +3,7 @@ import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import type { CommandOptions, Host, HostReader } from '../../transport/host.js';
-import { lines } from './read.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 
 export interface HostFile {
   readonly path: string;
@@ -32,7 +32,7 @@ export async function mustRun(
       code: 'command-failed',
       hosts: [name],
       message: `${name} could not ${what} (exit code ${result.exitCode})`,
-      evidence: lines(result.stderr || result.stdout).slice(-12),
+      evidence: nonEmptyLines(result.stderr || result.stdout).slice(-12),
       fix: 'Mend the cause shown and run the same command again.',
     }),
   ]);

@@ -1,10 +1,10 @@
 // The control plane's static pods as their host sees them: there may be no API server to ask.
 import { finding, type Finding } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
+import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { isHealthzOk } from '../hosts/http.js';
 import { firstFatalLine } from '../hosts/logs.js';
-import { lines, readSections } from '../hosts/read.js';
 import { MANIFEST_DIR, STATE_DIR } from '../layout.js';
 import { KubeClient } from './client.js';
 import { COMPONENTS, INPUTS_VARIABLE, type Component } from './kubeadm-config.js';
@@ -66,7 +66,7 @@ export async function componentProblem(
     ?.filter(({ name }) => name === INPUTS_VARIABLE)
     .map(({ name, value }) => `${name}=${value}`);
   const expected = [...(container.command ?? []), ...(container.args ?? []), ...(inputs ?? []), ''].join('\0');
-  if (!lines(processes).includes(expected)) return 'it still runs with its old settings';
+  if (!nonEmptyLines(processes).includes(expected)) return 'it still runs with its old settings';
   if (component !== 'kube-apiserver') {
     return (await isHealthzOk(host.remote, HEALTH_PORTS[component], 'https')) ? undefined : 'it does not answer';
   }
@@ -87,10 +87,10 @@ export async function componentFailure(
     kubelet: sh`journalctl -u kubelet -b -o cat --reverse -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" | tac |
       grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`} | ${WITHOUT_REPLACED_PODS}`,
   });
-  const log = lines(output.log);
+  const log = nonEmptyLines(output.log);
   // Controllers exit on purpose when their API server restarts, and the kubelet starts them again.
   if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
-  const failedStarts = lines(output.kubelet).map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
+  const failedStarts = nonEmptyLines(output.kubelet).map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
   const isLooping = failedStarts.length > FAILED_STARTS_TOLERATED;
   // On an overloaded host the API server's start-up hooks may time out once, and pass at the next start.
   const fatal = firstFatalLine(log);

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { FindingsError } from '../../core/errors.js';
 import { script, sh, type Command } from '../../transport/command.js';
+import { readSections } from '../../transport/probe.js';
 import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { printUpcoming, readPrivately } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
-import { readSections } from '../hosts/read.js';
 import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
 import { API_PROXY_MANIFEST, ETCD_CA, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';

@@ -1,7 +1,7 @@
 import { sh } from '../../transport/command.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import type { Change } from '../change.js';
 import type { Cluster, ClusterHost, WritableHost } from '../cluster.js';
-import { lines } from '../hosts/read.js';
 import { restartService, watchUnit } from '../hosts/units.js';
 import { chosen, listNames, namesOf } from '../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
@@ -101,5 +101,5 @@ async function lastKubeletError({ name, remote }: ClusterHost): Promise<string[]
   const { stdout } = await remote.read(
     sh`journalctl -u kubelet -b -o cat -n 200 | grep 'Unable to register node' | tail -n 1`,
   );
-  return lines(stdout).map((line) => `${name}: ${line}`);
+  return nonEmptyLines(stdout).map((line) => `${name}: ${line}`);
 }

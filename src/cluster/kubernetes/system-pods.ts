@@ -1,7 +1,7 @@
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { nonEmptyLines } from '../../transport/probe.js';
 import { firstFatalLine } from '../hosts/logs.js';
-import { lines } from '../hosts/read.js';
 import type { KubeClient } from './client.js';
 import { controllerOf, type ContainerStatus, type KubeObject, type PodObject } from './objects.js';
 
@@ -64,7 +64,7 @@ export async function crashError(
   hosts: string[],
 ): Promise<FindingsError> {
   const path = `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}/log?container=${container.name}&previous=true&tailLines=200`;
-  const log = lines((await api.request('GET', path)).body);
+  const log = nonEmptyLines((await api.request('GET', path)).body);
   return new FindingsError([
     finding({
       code: 'component-down',

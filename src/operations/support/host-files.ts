@@ -1,5 +1,4 @@
 import type { ClusterHost } from '../../cluster/cluster.js';
-import { readSections } from '../../cluster/hosts/read.js';
 import {
   ETCD_CERT_DIR,
   ETCD_ENV_FILE,
@@ -9,6 +8,7 @@ import {
   MANIFEST_DIR,
 } from '../../cluster/layout.js';
 import { sh, type Command } from '../../transport/command.js';
+import { readSections } from '../../transport/probe.js';
 
 const LOG_LINES = 500;
 const UNITS = ['etcd', 'containerd', 'kubelet'];

@@ -1,7 +1,7 @@
 import { finding } from '../../../core/findings.js';
 import { sh, type Command } from '../../../transport/command.js';
+import { readSections } from '../../../transport/probe.js';
 import { kernelModules } from '../../hosts/needs.js';
-import { readSections } from '../../hosts/read.js';
 import { eachHost } from '../live.js';
 import { isForeign } from './ownership.js';
 

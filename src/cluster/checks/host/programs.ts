@@ -1,7 +1,7 @@
 import { finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
+import { readSections } from '../../../transport/probe.js';
 import { ELF_HEADER_BYTES, headerArchitecture } from '../../artifacts/elf.js';
-import { readSections } from '../../hosts/read.js';
 import { architectureOf } from '../../supplies.js';
 import { eachHost } from '../live.js';
 

@@ -1,10 +1,10 @@
 // Short-lived listeners that stand in for the services that are not installed yet. They touch no file.
 import { sh, type Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
+import { nonEmptyLines, readSections } from '../../../transport/probe.js';
 import { hostPort, type Endpoint } from '../../addresses/endpoints.js';
 import { plainAddress, PROBE_KEEPER_NAME } from '../../hosts/listeners.js';
 import { PAYLOAD_BYTES, SOCKET_OF, TOKEN } from '../../hosts/reach.js';
-import { lines, readSections } from '../../hosts/read.js';
 
 export interface Listener extends Endpoint {
   readonly protocol: 'tcp' | 'udp';
@@ -75,7 +75,7 @@ export async function startListeners(
   const { output } = await readSections(remote, {
     output: sh`echo "$(SYSTEMD_LOG_TARGET=console SYSTEMD_LOG_LEVEL=info ${keeper} </dev/null 2>/dev/null &)"`,
   });
-  const [pid = '', ...descriptors] = lines(output);
+  const [pid = '', ...descriptors] = nonEmptyLines(output);
   const started = wanted.filter((_, index) => /^\d+$/.test(descriptors[index] ?? ''));
   const collect = (listener: Listener, expected: readonly string[]): Command => {
     const pipe = `/proc/${pid}/fd/${descriptors[wanted.indexOf(listener)]}`;
@@ -89,7 +89,7 @@ export async function startListeners(
       const { received } = await readSections(remote, {
         received: sh`grep -q ${PROBE_KEEPER_NAME} ${`/proc/${pid}/cmdline`} && { ${collectors} kill -TERM ${`-${pid}`}; echo alive; }`,
       });
-      return received === '' && started.length > 0 ? undefined : new Set(lines(received));
+      return received === '' && started.length > 0 ? undefined : new Set(nonEmptyLines(received));
     },
   };
 }

@@ -2,10 +2,10 @@
 import { isIP } from 'node:net';
 import { finding, type Finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
+import { readSections } from '../../../transport/probe.js';
 import { etcdCertificateNames } from '../../addresses/endpoints.js';
 import { lookUp } from '../../addresses/lookup.js';
 import type { ClusterHost } from '../../cluster.js';
-import { readSections } from '../../hosts/read.js';
 import { ETCD_PEER_PORT } from '../../layout.js';
 import { listNames } from '../../spec/spec.js';
 import { groupBy } from './connections.js';

@@ -1,9 +1,9 @@
 // Makes the planned connections between the real hosts, and records what became of each.
+import { readSections } from '../../../transport/probe.js';
 import { isIP } from 'node:net';
 import { lookUp } from '../../addresses/lookup.js';
 import type { ClusterHost } from '../../cluster.js';
 import { dialFrom, isRefusal, type Dial, type DialOutcome } from '../../hosts/reach.js';
-import { readSections } from '../../hosts/read.js';
 import { allFinished } from '../../wait.js';
 import { arrivalAddress, groupBy, type Connection, type Service } from './connections.js';
 import { datagramWord, LISTENING_SOCKETS, parseListeningSockets } from './listeners.js';

@@ -1,11 +1,11 @@
 // A proxy that is meant for downloads must not get the cluster's own connections.
 import { finding, type Finding } from '../../../core/findings.js';
 import { sh, type Command } from '../../../transport/command.js';
+import { readSections } from '../../../transport/probe.js';
 import { parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
 import { controlPlaneEndpoint, kubeletApiEndpoint, type Endpoint } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { proxyEnvironment } from '../../hosts/proxy.js';
-import { readSections } from '../../hosts/read.js';
 import { ETCD_PEER_PORT } from '../../layout.js';
 import { listNames } from '../../spec/spec.js';
 import { eachHost } from '../live.js';

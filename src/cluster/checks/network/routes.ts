@@ -1,11 +1,11 @@
 // The cluster's ranges and its pod network against the hosts' routing tables.
 import { finding, type Finding, type Severity } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
+import { nonEmptyLines, readSections } from '../../../transport/probe.js';
 import { IpNetwork, parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
 import { apiServiceAddress, serviceRanges } from '../../addresses/endpoints.js';
 import { parseRoute, routesTo } from '../../addresses/lookup.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
-import { lines, readSections } from '../../hosts/read.js';
 import { listNames, namesOf } from '../../spec/spec.js';
 import type { LiveCheck } from '../live.js';
 import { clusterRanges, overlapFinding, type NamedRange } from '../ranges.js';
@@ -30,7 +30,7 @@ export function overlapsOn({ survey }: Pick<ClusterHost, 'survey'>, routes: stri
     .filter(({ isCandidate }) => isCandidate || !survey.installed.kubelet)
     .map(({ address, device }): Overlap => ({ what: `${address} on ${device}`, severity: 'error' }));
   if (addresses.length > 0) return addresses;
-  return lines(routes).flatMap((line): Overlap[] => {
+  return nonEmptyLines(routes).flatMap((line): Overlap[] => {
     const network = parseIpNetwork(line.split(' ', 1)[0]!);
     if (!network?.overlaps(range) || network.prefix <= DEFAULT_LIKE) return [];
     // On a node that runs, routes to parts of the range are the pod network's.

@@ -1,9 +1,9 @@
 import type { X509Certificate } from 'node:crypto';
 import type { Finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import { localApiServer, type Endpoint } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
-import { lines } from '../../hosts/read.js';
 import { dialTls } from '../../hosts/tls.js';
 import { ETCD_CLIENT_PORT } from '../../layout.js';
 import type { KeyPair } from '../../pki/certificates.js';
@@ -87,5 +87,5 @@ async function missingFiles({ remote }: ClusterHost, installation: Installation 
   );
   if (named.length === 0) return [];
   const paths = [...new Set(named.map(([, path]) => path))];
-  return lines((await remote.read(sh`for path in ${paths}; do [ -s "$path" ] || echo "$path"; done`)).stdout);
+  return nonEmptyLines((await remote.read(sh`for path in ${paths}; do [ -s "$path" ] || echo "$path"; done`)).stdout);
 }

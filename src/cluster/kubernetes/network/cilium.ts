@@ -2,13 +2,13 @@ import { readFile } from 'node:fs/promises';
 import { FindingsError } from '../../../core/errors.js';
 import { finding } from '../../../core/findings.js';
 import { script, sh } from '../../../transport/command.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
 import { mergeDicts } from '../../../values/merge.js';
 import { toDict, toJson } from '../../../values/plain.js';
 import { controlPlaneEndpoint, podRanges } from '../../addresses/endpoints.js';
 import type { PlannedCluster } from '../../addresses/plan.js';
 import { NO_CHANGE, type Change } from '../../change.js';
 import type { Cluster } from '../../cluster.js';
-import { lines } from '../../hosts/read.js';
 import { withPassedFields } from '../../spec/declare.js';
 import { ciliumValues } from '../../spec/features/cilium.js';
 import type { JsonObject } from '../../spec/kinds.js';
@@ -63,7 +63,9 @@ export async function ciliumObjects(cluster: Cluster, chartFile: string): Promis
   if (exitCode !== 0) {
     const message = `Helm on ${name} could not render Cilium's chart`;
     const fix = 'Mend the cilium_ variable that the cause points to, and run the same command again.';
-    throw new FindingsError([finding({ code: 'command-failed', message, evidence: lines(stderr).slice(-12), fix })]);
+    throw new FindingsError([
+      finding({ code: 'command-failed', message, evidence: nonEmptyLines(stderr).slice(-12), fix }),
+    ]);
   }
   const objects = yamlDocuments(stdout, chartFile) as unknown as KubeObject[];
   useRegistry(objects, cluster.settings.quay_image_repo);
