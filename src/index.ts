@@ -11,4 +11,4 @@ export type { Check, CheckedHost, CommandResult, Filter, Host, HostReader } from
 export type { Inspection, Json, Module, Problem } from './api/extension-types.js';
 export type { Lab, LabOptions } from './api/lab-types.js';
 export type { ApplyOptions, ApplyResult, Change, ClusterOptions, InventoryObject, PlanResult } from './api/types.js';
-export type { PlaybookOptions, PlaybookResult, Result, Variables } from './api/types.js';
+export type { PlanOptions, PlaybookOptions, PlaybookResult, Result, Variables } from './api/types.js';

@@ -5,6 +5,7 @@ import { expandPath } from '../core/config/setting.js';
 import { InputError } from '../core/errors.js';
 import type { ApplyOptions as OperationOptions } from '../operations/apply.js';
 import type { RunOptions } from '../operations/open-run.js';
+import { withBundle } from '../operations/with-bundle.js';
 import { VaultSecrets } from '../values/vault-secrets.js';
 import { loadVaultSecrets } from '../values/vault-sources.js';
 import type { CallContext, Given, OptionTypes } from './call.js';
@@ -88,7 +89,8 @@ export async function runOptionsOf(
 
 export async function clusterOptionsOf(given: Given<ApplyOptions>, context: CallContext): Promise<OperationOptions> {
   return {
-    ...(await runOptionsOf(given, context, { diffAlways: given.diff })),
+    ...withBundle(await runOptionsOf(given, context, { diffAlways: given.diff }), given.bundle),
+    limit: given.limit,
     tags: given.etcdOnly ? ['etcd'] : undefined,
     checks: given.checks?.map(engineCheck),
   };

@@ -46,7 +46,14 @@ export interface ClusterOptions extends CommonOptions {
   readonly checks?: Optional<readonly Check[]>;
 }
 
-export interface ApplyOptions extends ClusterOptions {
+export interface PlanOptions extends ClusterOptions {
+  /** A host pattern. The hosts outside it are only read. */
+  readonly limit?: Optional<string>;
+  /** A file from `tsprov bundle`. With it, nothing is downloaded or pulled. */
+  readonly bundle?: Optional<string>;
+}
+
+export interface ApplyOptions extends PlanOptions {
   /** Puts diffs into the events. */
   readonly diff?: Optional<boolean>;
 }

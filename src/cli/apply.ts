@@ -8,6 +8,7 @@ export function main(argv: string[]): Promise<number> {
       name: 'apply',
       summary: 'Bring the hosts to the cluster that the inventory describes.',
       example: 'tsprov apply -i hosts.yaml',
+      installs: true,
       addFlags: (command) =>
         command
           .option('-t, --tags <tags>', '"etcd" stops at a healthy etcd')

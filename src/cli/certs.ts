@@ -22,6 +22,7 @@ const renew: ClusterCommand<object, ChangingOutcome> = {
   name: 'certs renew',
   summary: 'Issue every certificate anew under the same CAs, and restart what uses them.',
   example: 'tsprov certs renew -i hosts.yaml',
+  installs: true,
   run: renewCertificates,
   conclude: (...ending) => [formatEnding(...ending)],
 };
@@ -30,6 +31,7 @@ const rotate: ClusterCommand<Pick<RotateOptions, 'stopAfter'>, ChangingOutcome> 
   name: 'certs rotate-ca',
   summary: 'Replace the CAs in three stages: trust both, switch, drop the old.',
   example: 'tsprov certs rotate-ca etcd -i hosts.yaml',
+  installs: true,
   addFlags: (command) =>
     command
       .addArgument(new Argument('[ca]', 'only this one').choices(AUTHORITIES))

@@ -3,6 +3,8 @@ import { findingsOf } from '../cluster/checks/check.js';
 import type { Outcome } from '../operations/open-cluster.js';
 import type { RunOptions } from '../operations/open-run.js';
 import type { PlannedChange } from '../operations/plan/change-log.js';
+import { Secrets } from '../operations/secrets.js';
+import { withBundle } from '../operations/with-bundle.js';
 import { formatFindings } from '../report/cluster/findings.js';
 import { progressView } from '../report/cluster/progress.js';
 import { painterFor, widthOf, type Paint } from '../report/cluster/style.js';
@@ -17,6 +19,7 @@ export const EXIT = { ok: 0, findings: 1, usage: 2, interrupted: 130 } as const;
 export interface ClusterFlags extends RunFlags, OutputFlags {
   readonly json?: boolean;
   readonly yes?: boolean;
+  readonly bundle?: string;
 }
 
 /** One cluster command: its own flags, the operation that it calls, and how its outcome reads. */
@@ -24,6 +27,8 @@ export interface ClusterCommand<Flags, Result extends Outcome> {
   readonly name: string;
   readonly summary: string;
   readonly example: string;
+  /** Whether it may install something, and so takes `--bundle`. */
+  readonly installs?: boolean;
   addFlags?(command: Command): void;
   /** `words` are the arguments that `addFlags` has declared. */
   run(options: RunOptions, flags: Flags, words: string[]): Promise<Result>;
@@ -46,13 +51,17 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
 ): Promise<number> {
   const command = new Command(`tsprov ${definition.name}`).description(definition.summary).exitOverride();
   definition.addFlags?.(command);
+  if (definition.installs)
+    command.option('--bundle <file>', 'download and pull nothing: use this file from `tsprov bundle`');
   addOutputOptions(addRunOptions(command))
     .option('--json', 'print one JSON object; progress goes to stderr')
     .option('--yes', 'answer yes to every question')
     .addHelpText('after', `\nExample:\n  ${definition.example}`);
   try {
     command.parse(argv, { from: 'user' });
-    const { json, events } = command.opts<ClusterFlags>();
+    const { json, events, bundle } = command.opts<ClusterFlags>();
+    // An unset shell variable must not make an offline run download.
+    if (bundle === '') command.error('error: --bundle needs a file');
     if (json && events === STDOUT) command.error('error: --json and --events - both need stdout; give --events a file');
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
@@ -65,7 +74,7 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
   let outputs: RunOutputs | undefined;
   try {
     outputs = new RunOutputs(command.name(), { ...flags, report });
-    const given = await runOptionsFrom(flags);
+    const given = withBundle(await runOptionsFrom(flags), flags.bundle);
     // Diffs cost extra reads, so they are made only for the page.
     options = { ...given, config: { ...given.config, diffAlways: given.config.diffAlways || report !== undefined } };
   } catch (error) {
@@ -79,12 +88,12 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
   const progress = await progressView(screen);
   const ask: RunOptions['confirm'] = (losses) => progress.pause(() => confirmAtTerminal(losses, signal));
   const confirm = flags.yes ? () => true : process.stdin.isTTY ? ask : undefined;
-  const outcome = await definition
-    .run(outputs.watch({ ...options, emit: progress.show, signal, confirm }), flags, command.args)
-    .finally(() => progress.end());
+  const watched = outputs.watch({ ...options, emit: progress.show, signal, confirm, secrets: new Secrets() });
+  const result = await definition.run(watched, flags, command.args).finally(() => progress.end());
+  const outcome = { ...result, findings: result.findings.map((found) => watched.secrets.removeFromFinding(found)) };
   if (flags.json) printJson(outcome);
   else print(outcomeLines(definition, outcome, screen), screen);
-  const isWritten = outputs.finish(outcome, screen, definition.planned?.(outcome));
+  const isWritten = outputs.finish(result, screen, definition.planned?.(outcome));
   if (outcome.ok && isWritten) return definition.exitCode?.(outcome, flags) ?? EXIT.ok;
   return signal.aborted ? EXIT.interrupted : EXIT.findings;
 }

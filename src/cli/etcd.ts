@@ -20,6 +20,7 @@ const restore: ClusterCommand<object, ChangingOutcome> = {
   name: 'etcd restore',
   summary: 'Rebuild every member from a snapshot. Their present data is moved aside.',
   example: 'tsprov etcd restore backup.db -i hosts.yaml',
+  installs: true,
   addFlags: (command) => command.argument('<file>', 'a snapshot on this machine'),
   run: (options, _, [file]) => restoreEtcd({ ...options, file: file! }),
   conclude: (...ending) => [formatEnding(...ending)],

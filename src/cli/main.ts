@@ -15,6 +15,7 @@ const COMMANDS: Subcommands = {
   etcd: { summary: 'save, restore and defragment etcd', load: () => import('./etcd.js') },
   kubeconfig: { summary: "fetch the admin's kubeconfig", load: () => import('./kubeconfig.js') },
   reset: { summary: 'remove the cluster from its hosts', load: () => import('./reset.js') },
+  bundle: { summary: 'save every file and image for an offline install', load: () => import('./bundle.js') },
   migrate: { summary: 'show what becomes of each kubespray variable', load: () => import('./migrate.js') },
   playbook: { summary: 'run playbooks, as ansible-playbook does', load: () => import('./playbook.js') },
   inventory: { summary: 'show an inventory, as ansible-inventory does', load: () => import('./inventory.js') },

@@ -10,6 +10,7 @@ export function main(argv: string[]): Promise<number> {
       name: 'plan',
       summary: 'Show what apply would change, and why. Nothing is written to the hosts.',
       example: 'tsprov plan -i hosts.yaml --exit-code',
+      installs: true,
       addFlags: (command) =>
         command
           .option('-t, --tags <tags>', '"etcd" plans etcd alone')

@@ -9,6 +9,7 @@ export function main(argv: string[]): Promise<number> {
       name: 'remove-node',
       summary: 'Drain hosts, take them out of Kubernetes and etcd, and clean them. They may be dead.',
       example: 'tsprov remove-node node3 -i hosts.yaml',
+      installs: true,
       addFlags: (command) => command.argument('<name...>', 'a host of the inventory, a node or a member of etcd'),
       run: (options, _, names) => removeNodes({ ...options, names }),
       conclude: (...ending) => [formatEnding(...ending)],

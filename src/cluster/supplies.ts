@@ -13,7 +13,9 @@ import {
 import { imageArchives, isControlPlaneArchive, type ImageArchive } from './artifacts/images.js';
 import { missingPrograms, type WantedFile } from './artifacts/push.js';
 import type { ArtifactFile, ArtifactStore } from './artifacts/store.js';
+import type { Bundle } from './bundle/bundle.js';
 import type { SurveyedHost } from './cluster.js';
+import type { Survey } from './hosts/survey.js';
 import { CNI_BIN_DIR } from './layout.js';
 import { defaultVariables } from './spec/settings-reader.js';
 import { chosen, type HostSpec } from './spec/spec.js';
@@ -32,6 +34,11 @@ export const PROGRAM_ARTIFACTS = [
 export type ProgramArtifact = (typeof PROGRAM_ARTIFACTS)[number];
 
 const ARCHITECTURES: Readonly<Record<string, Architecture>> = { x86_64: 'amd64', aarch64: 'arm64', arm64: 'arm64' };
+
+export const MACHINES: Readonly<Record<Architecture, string>> = { amd64: 'x86_64', arm64: 'aarch64' };
+
+/** As much of a host as decides which builds it gets. */
+export type SuppliedHost = HostSpec & { readonly survey: Pick<Survey, 'machine' | 'glibc'> };
 
 export function architectureOf(machine: string): Architecture | undefined {
   return ARCHITECTURES[machine];
@@ -84,9 +91,11 @@ export class Supplies {
   constructor(
     readonly store: ArtifactStore,
     private readonly variablesOf: VariablesOf,
+    /** The store's source, which has the images too. */
+    readonly bundle?: Bundle,
   ) {}
 
-  artifact(name: ArtifactName, { name: hostName, survey }: SurveyedHost): Artifact {
+  artifact(name: ArtifactName, { name: hostName, survey }: SuppliedHost): Artifact {
     return chooseArtifact(name, this.variablesOf, hostName, {
       architecture: architectureOf(survey.machine)!,
       glibc: survey.glibc,
@@ -117,11 +126,16 @@ export class Supplies {
     return new Map(due.map((host) => [host.name, this.artifact(name, host).version]));
   }
 
-  async imageArchives(host: HostSpec): Promise<ImageArchive[]> {
+  async imageArchives(host: SuppliedHost): Promise<ImageArchive[]> {
+    const archives = await (this.bundle?.imageArchives(architectureOf(host.survey.machine)!) ?? this.ownArchives(host));
+    return archives.filter((archive) => host.isControlPlane || !isControlPlaneArchive(archive));
+  }
+
+  private ownArchives(host: HostSpec): Promise<ImageArchive[]> {
     const value = this.variablesOf(host.name, defaultVariables()).get('tsprov_image_archives') ?? [];
     const locations = (Array.isArray(value) ? value : [value]).map(pyStr);
     const key = locations.join('\n');
     if (!this.archives.has(key)) this.archives.set(key, imageArchives(locations));
-    return (await this.archives.get(key)!).filter((archive) => host.isControlPlane || !isControlPlaneArchive(archive));
+    return this.archives.get(key)!;
   }
 }

@@ -25,7 +25,7 @@ export class EventStream {
 
   /** Sends the last event, and gives its findings. */
   end(outcome: Outcome): Finding[] {
-    const findings = outcome.findings.map((found) => this.safeFinding(found));
+    const findings = outcome.findings.map((found) => this.secrets.removeFromFinding(found));
     this.send({ type: 'end', ok: outcome.ok, findings });
     return findings;
   }
@@ -85,12 +85,6 @@ export class EventStream {
   private infoOf({ id, name, play, role, action, position }: TaskLabel): TaskInfo {
     const source = position ? formatPosition(position) : null;
     return { id, name: this.safe(name), play: this.safe(play), role: role ?? null, module: action, source };
-  }
-
-  private safeFinding(found: Finding): Finding {
-    // As one text, since a private key spans lines.
-    const evidence = found.evidence.length > 0 ? this.safe(found.evidence.join('\n')).split('\n') : [];
-    return { ...found, message: this.safe(found.message), evidence, fix: this.safe(found.fix) };
   }
 
   private safe(text: string): string {

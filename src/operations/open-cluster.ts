@@ -2,6 +2,7 @@ import { loadAnsibleConfig, type AnsibleConfig } from '../core/ansible-config.js
 import { FindingsError } from '../core/errors.js';
 import { hasErrors, type Finding } from '../core/findings.js';
 import { ArtifactStore } from '../cluster/artifacts/store.js';
+import { Bundle } from '../cluster/bundle/bundle.js';
 import { runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
 import { inventoryChecks, type InventorySubject } from '../cluster/checks/inventory.js';
 import type { LiveCheck } from '../cluster/checks/live.js';
@@ -76,8 +77,9 @@ export async function withCluster<Details extends object>(
 }
 
 /** It remembers what each host lacks, so each run of the playbook needs its own. */
-export function suppliesFor({ emit, signal, variablesOf }: OpenCluster): Supplies {
-  return new Supplies(new ArtifactStore({ emit, signal }), variablesOf);
+export function suppliesFor({ emit, signal, variablesOf, spec }: OpenCluster): Supplies {
+  const bundle = spec.settings.tsprov_bundle === undefined ? undefined : new Bundle(spec.settings.tsprov_bundle);
+  return new Supplies(new ArtifactStore({ emit, signal, source: bundle }), variablesOf, bundle);
 }
 
 /** An ansible.cfg that was written for other playbooks says how to log in, but not how the bundled roles run. */

@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors.js';
+import type { Finding } from '../core/findings.js';
 import { parseData } from '../values/data-file.js';
 import type { Value } from '../values/value.js';
 import { credentialsOfProxy, isSecretName, redact, textsIn } from './support/redact.js';
@@ -40,6 +41,12 @@ export class Secrets {
 
   removeFrom(text: string): string {
     return text && redact(text, this.known());
+  }
+
+  removeFromFinding(found: Finding): Finding {
+    // As one text, since a private key spans lines.
+    const evidence = found.evidence.length > 0 ? this.removeFrom(found.evidence.join('\n')).split('\n') : [];
+    return { ...found, message: this.removeFrom(found.message), evidence, fix: this.removeFrom(found.fix) };
   }
 
   private addAll(value: Value): void {

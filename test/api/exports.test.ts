@@ -20,7 +20,7 @@ describe('the public API', () => {
   it('has these types', () => {
     const lists = readFileSync(packageFile('src/index.ts'), 'utf8').match(/(?<=export type \{)[^}]*/g)!;
     const expected = `ApplyOptions ApplyResult Change Check CheckedHost ClusterOptions CommandResult FileDiff Filter Finding
-      Host HostReader Inspection InventoryObject Json Lab LabOptions Module PlanResult PlaybookOptions PlaybookResult
+      Host HostReader Inspection InventoryObject Json Lab LabOptions Module PlanOptions PlanResult PlaybookOptions PlaybookResult
       Problem Result TaskInfo TsprovEvent Variables`;
     assert.deepEqual(lists.join().match(/\w+/g)!.sort(), expected.split(/\s+/));
   });

@@ -6,6 +6,7 @@ const PACKAGE_OF = {
   busybox: 'busybox',
   chromium: 'chromium',
   dash: 'dash',
+  'docker-registry': 'docker-registry',
   dot: 'graphviz',
   fish: 'fish',
   git: 'git',

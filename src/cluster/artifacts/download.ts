@@ -14,6 +14,8 @@ export interface DownloadOptions {
   readonly emit?: ActivitySink | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly maxBytes?: number;
+  /** For a server that needs more than a plain request. */
+  readonly get?: typeof httpGet;
 }
 
 export class DownloadError extends Error {
@@ -23,6 +25,10 @@ export class DownloadError extends Error {
   ) {
     super(message);
   }
+
+  static ofStatus(status: number, sender = 'the server'): DownloadError {
+    return new DownloadError(`${sender} answered ${status}`, status >= 500 || status === 429);
+  }
 }
 
 const attemptsWithoutProgress = 3;
@@ -30,15 +36,25 @@ const transientCodes =
   /^(ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(SOCKET|\w+_TIMEOUT|RES_CONTENT_LENGTH_MISMATCH))$/;
 
 /** Fetches an http, https or file URL into `path`, going on from what is there. Rejects with a DownloadError. */
-export async function download(url: string, path: string, options: DownloadOptions): Promise<void> {
-  let furthest = await sizeOf(path);
+export function download(url: string, path: string, options: DownloadOptions): Promise<void> {
+  return withRetries({ signal: options.signal, bytesSoFar: () => sizeOf(path) }, () => attempt(url, path, options));
+}
+
+interface RetryOptions {
+  readonly signal: AbortSignal | undefined;
+  readonly bytesSoFar?: () => Promise<number>;
+}
+
+/** Repeats a request after a failure that may pass, for as long as it gets further. Rejects with a DownloadError. */
+export async function withRetries<T>(options: RetryOptions, request: () => Promise<T>): Promise<T> {
+  let furthest = (await options.bytesSoFar?.()) ?? 0;
   for (let failures = 1; ; failures++) {
     try {
-      return await attempt(url, path, options);
+      return await request();
     } catch (error) {
       options.signal?.throwIfAborted();
-      const failure = explain(error);
-      const size = await sizeOf(path);
+      const failure = explainFailure(error);
+      const size = (await options.bytesSoFar?.()) ?? 0;
       if (size > furthest) [furthest, failures] = [size, 0];
       if (!failure.isTransient || failures >= attemptsWithoutProgress) throw failure;
       await sleep(250 * failures, undefined, { signal: options.signal });
@@ -48,7 +64,7 @@ export async function download(url: string, path: string, options: DownloadOptio
 
 async function attempt(url: string, path: string, options: DownloadOptions): Promise<void> {
   const { name, emit, signal, maxBytes = Infinity } = options;
-  const { body, offset, total } = await open(url, await sizeOf(path), signal);
+  const { body, offset, total } = await open(url, await sizeOf(path), options);
   const target = createWriteStream(path, { flags: offset > 0 ? 'a' : 'w' });
   async function* limit(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     let bytes = offset;
@@ -68,26 +84,27 @@ interface Source {
   readonly total: number | undefined;
 }
 
-async function open(url: string, offset: number, signal: AbortSignal | undefined): Promise<Source> {
+async function open(url: string, offset: number, options: DownloadOptions): Promise<Source> {
+  const { signal, get = httpGet } = options;
   if (url.startsWith('file:')) {
     const { size } = await stat(new URL(url));
     return { body: createReadStream(new URL(url), { highWaterMark: 1 << 20 }), offset: 0, total: size };
   }
   const headers: Record<string, string> = offset > 0 ? { range: `bytes=${offset}-` } : {};
-  const { status, length, body } = await httpGet(url, { headers, signal });
+  const { status, length, body } = await get(url, { headers, signal });
   if (status === 200) return { body, offset: 0, total: length };
   if (status === 206) return { body, offset, total: length && offset + length };
   body.destroy();
   const isRangeRefused = status === 416 && offset > 0;
-  if (isRangeRefused) return open(url, 0, signal);
-  throw new DownloadError(`the server answered ${status}`, status >= 500 || status === 429);
+  if (isRangeRefused) return open(url, 0, options);
+  throw DownloadError.ofStatus(status);
 }
 
 /** fetch says only "fetch failed", and keeps the reason in `cause`. */
-function explain(error: unknown): DownloadError {
+export function explainFailure(error: unknown): DownloadError {
   if (error instanceof DownloadError) return error;
   const { cause, code = '' } = error as NodeJS.ErrnoException;
-  if (cause) return explain(cause);
+  if (cause) return explainFailure(cause);
   if (code === 'ENOENT') return new DownloadError('there is no such file');
   return new DownloadError(messageOf(error) || code, transientCodes.test(code));
 }

@@ -13,6 +13,8 @@ export interface ArchivedImage {
 export interface ImageArchive {
   readonly name: string;
   readonly path: string;
+  /** Where it begins, if it lies inside the file at `path`. */
+  readonly start?: number;
   readonly size: number;
   readonly images: readonly ArchivedImage[];
 }

@@ -46,11 +46,11 @@ export async function importImages(
   signal?: AbortSignal,
 ): Promise<void> {
   for (const archive of archives) {
-    const decompress = /\.t?gz$/.test(archive.path) ? sh`gzip -dc |` : sh``;
+    const decompress = /^[^/]*\.t?gz$/.test(archive.name) ? sh`gzip -dc |` : sh``;
     const stdin = progressStream(archive, emit);
     try {
       const result = await host.run(sh`${decompress} ${ctr(binDir)} images import -`, { stdin, signal });
-      requireSuccess(result, `containerd cannot import ${archive.path}`);
+      requireSuccess(result, `containerd cannot import ${archive.start ? archive.name : archive.path}`);
     } finally {
       stdin.destroy();
     }

@@ -7,6 +7,7 @@ import { finding } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import type { CommandResult, Host, HostReader } from '../../transport/host.js';
 import type { Artifact } from './catalog.js';
+import type { ImageArchive } from './image-archives.js';
 import { withProgress } from './progress.js';
 import type { ArtifactFile, ArtifactStore } from './store.js';
 
@@ -116,9 +117,14 @@ echo ${file.sha256} ${file.origin ?? '-'} "$(stamp ${destination})" > "$record"`
   return script([recordFunctions, receive]);
 }
 
-export function progressStream(file: Pick<ArtifactFile, 'name' | 'path' | 'size'>, emit?: ActivitySink): Readable {
+export function progressStream(file: Omit<ImageArchive, 'images'>, emit?: ActivitySink): Readable {
+  const range = file.start ? { start: file.start, end: file.start + file.size - 1 } : {};
   async function* chunks(): AsyncGenerator<Buffer> {
-    yield* withProgress(createReadStream(file.path, { highWaterMark: 1 << 18 }), { ...file, total: file.size, emit });
+    yield* withProgress(createReadStream(file.path, { ...range, highWaterMark: 1 << 18 }), {
+      ...file,
+      total: file.size,
+      emit,
+    });
   }
   return Readable.from(chunks(), { objectMode: false });
 }

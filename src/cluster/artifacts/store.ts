@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { readFile, rm } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ActivitySink } from '../../core/events.js';
 import { defaultCacheDir } from './cache-dir.js';
+import { appearWhole, sumAfterTransfer } from './cache-files.js';
 import type { Artifact } from './catalog.js';
 import { download, DownloadError, type DownloadOptions } from './download.js';
 import { elfArchitecture } from './elf.js';
@@ -15,7 +16,16 @@ import { requireArchitecture, unpack, unpackedFiles, type ArtifactFile } from '.
 
 export type { ArtifactFile };
 
+/** What stands in for the publishers. Both calls reject if it lacks the artifact. */
+export interface ArtifactSource {
+  sumOf(artifact: Artifact): Promise<string>;
+  /** Writes the artifact, checked against that sum. */
+  copy(artifact: Artifact, destination: string): Promise<void>;
+}
+
 export interface StoreOptions {
+  /** With it, nothing is downloaded. */
+  readonly source?: ArtifactSource | undefined;
   /** By default TSPROV_CACHE_DIR, else `tsprov` in the user's cache folder. */
   readonly cacheDir?: string | undefined;
   readonly emit?: ActivitySink | undefined;
@@ -57,6 +67,7 @@ export class ArtifactStore {
 
   /** The sum that the artifact must have. At most its checksum file is fetched for this. */
   sha256(artifact: Artifact): Promise<string> {
+    if (this.options.source) return this.options.source.sumOf(artifact);
     return this.once('sum', artifact, async () => artifact.sha256 ?? this.lookUpSum(artifact));
   }
 
@@ -109,7 +120,9 @@ export class ArtifactStore {
   private async verifiedDownload(artifact: Artifact, sha256: string): Promise<string> {
     const path = join(this.root, sha256, 'download');
     if (existsSync(path) && (await fileSha256(path)) === sha256) return path;
-    const { emit } = this.options;
+    const { emit, source } = this.options;
+    const part = join(this.root, `${sha256}.part`);
+    if (source) return appearWhole(part, path, (unfinished) => source.copy(artifact, unfinished)).then(() => path);
     if (!artifact.sha256 && artifact.checksumUrl && sha256 !== artifact.fallbackSha256) {
       const message = `${artifact.name} ${artifact.version} is not a pinned build: checking it against`;
       emit?.({ type: 'notice', message: `${message} ${displayUrl(artifact.checksumUrl)}` });
@@ -117,15 +130,10 @@ export class ArtifactStore {
     const isOnlyTrusted = !artifact.sha256 && !artifact.checksumUrl;
     const url = isOnlyTrusted ? pathToFileURL(this.smallFilePath(artifact.url)).href : artifact.url;
 
-    await appearWhole(join(this.root, `${sha256}.part`), path, async (unfinished) => {
-      const downloadedSum = async (): Promise<string> => {
-        await this.transfer(artifact, url, unfinished, { maxBytes: maxArtifactBytes, emit });
-        return fileSha256(unfinished);
-      };
-      // A killed process left this behind. It is worth resuming, but proves nothing about the server.
-      if (existsSync(unfinished) && (await downloadedSum()) === sha256) return;
-      await rm(unfinished, { force: true });
-      const found = await downloadedSum();
+    await appearWhole(part, path, async (unfinished) => {
+      const found = await sumAfterTransfer(unfinished, sha256, () =>
+        this.transfer(artifact, url, unfinished, { maxBytes: maxArtifactBytes, emit }),
+      );
       if (found === sha256) return;
       throw unavailable(artifact, `${displayUrl(url)} has SHA-256 ${found}, not ${sha256}`, checksumFix(artifact));
     });
@@ -148,20 +156,6 @@ export class ArtifactStore {
       if (!(error instanceof DownloadError)) throw error;
       throw unavailable(artifact, `cannot fetch ${displayUrl(url)}: ${error.message}`);
     }
-  }
-}
-
-async function appearWhole(
-  unfinished: string,
-  path: string,
-  write: (unfinished: string) => Promise<void>,
-): Promise<void> {
-  try {
-    await write(unfinished);
-    await mkdir(dirname(path), { recursive: true });
-    await rename(unfinished, path);
-  } finally {
-    await rm(unfinished, { force: true });
   }
 }
 

@@ -1,10 +1,14 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 
-export async function fileSha256(path: string): Promise<string> {
+export async function streamSha256(chunks: AsyncIterable<Buffer> | Iterable<Buffer>): Promise<string> {
   const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
+  for await (const chunk of chunks) hash.update(chunk);
   return hash.digest('hex');
+}
+
+export function fileSha256(path: string): Promise<string> {
+  return streamSha256(createReadStream(path, { highWaterMark: 1 << 20 }));
 }
 
 /** The sum for `fileName` in a checksum file: a bare sum, or lines as `sha256sum` prints them, perhaps signed. */

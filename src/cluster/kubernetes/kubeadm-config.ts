@@ -38,6 +38,8 @@ function flagsAndInputs(cluster: PlannedCluster, flags: Flags, digest: string | 
 
 export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): object {
   const files = COMPONENTS.flatMap((component) => componentOptions(cluster.settings, host, component).files);
+  // kubeadm's preflight would pull its own choice of CoreDNS and pause, which no pod runs.
+  const pulling = cluster.settings.tsprov_bundle === undefined ? {} : { imagePullPolicy: 'Never' };
   return {
     apiVersion: apiVersion(cluster),
     kind: 'InitConfiguration',
@@ -47,7 +49,7 @@ export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): o
       advertiseAddress: host.addresses.apiServer.value,
       bindPort: cluster.settings.kube_apiserver_port,
     },
-    nodeRegistration: { name: host.nodeName, criSocket: CRI_SOCKET },
+    nodeRegistration: { name: host.nodeName, criSocket: CRI_SOCKET, ...pulling },
     patches: files.some(({ path }) => path.startsWith(PATCH_DIR)) ? { directory: PATCH_DIR } : undefined,
   };
 }

@@ -60,6 +60,7 @@ export interface ConfigMap extends KubeObject {
 export interface Container {
   name: string;
   image: string;
+  imagePullPolicy?: string;
   command?: string[];
   args?: string[];
   env?: { name: string; value?: string; valueFrom?: Json }[];

@@ -97,6 +97,10 @@ export const clusterVariables = {
     kind.matching(/^\/\P{Cc}+$/u, 'an absolute path'),
     'Folder on the controller with your own CAs or certificates',
   ),
+  tsprov_bundle: optional(
+    kind.matching(/^\P{Cc}+$/u, 'a path'),
+    'File from `tsprov bundle` to install from, as `--bundle`',
+  ),
   tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
   tsprov_open_firewall: setting(kind.flag, false, "Let `apply` add the rules that the hosts' firewalls lack"),
   tsprov_waive: setting(kind.listOf(kind.word), [], 'Findings, or unsupported variables, that do not stop `apply`'),

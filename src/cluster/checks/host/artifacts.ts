@@ -69,7 +69,7 @@ function tryMirror(subject: LiveSubject): Promise<Finding[]> {
   const store = new ArtifactStore({ signal: AbortSignal.any([limit, subject.cluster.signal]) });
   return programFindings(subject, async (name, host) => {
     const { etcd, kubelet } = host.survey.installed;
-    if (kubelet || (etcd && name === 'etcd')) return;
+    if (subject.supplies.bundle || kubelet || (etcd && name === 'etcd')) return;
     const artifact = subject.supplies.artifact(name, host);
     if (isFromPublisher(artifact)) return;
     await store.files(artifact).catch((error: unknown) => {

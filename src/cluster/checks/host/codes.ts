@@ -9,6 +9,14 @@ export const hostCodes: CodeTable = {
     meaning: 'A file cannot be downloaded, or does not match its checksum. All are fetched before the first change.',
     fix: "Check the version, the mirror and this machine's proxy, or set `tsprov_artifacts_dir` to a local copy.",
   },
+  'bundle-incomplete': {
+    meaning: 'The bundle lacks a file or an image that the inventory needs, or has it for another processor.',
+    fix: 'Make it again from this inventory, with `--arch` for each processor among the hosts.',
+  },
+  'bundle-unusable': {
+    meaning: 'The file is not a bundle, is damaged or cut short, or was made by a newer tsprov.',
+    fix: 'Copy it again and compare its SHA-256 with the one that `tsprov bundle` printed.',
+  },
   'cgroup-controllers-missing': {
     meaning: 'The kernel does not offer a cgroup controller that the kubelet needs. Raspberry Pi OS lacks `memory`.',
     fix: "Add `cgroup_enable=NAME` to the kernel's command line, and reboot.",
@@ -73,6 +81,10 @@ export const hostCodes: CodeTable = {
   'memory-low': {
     meaning: 'A new control-plane host has less than 1700 MiB of memory, which kubeadm refuses.',
     fix: 'Give it more, or add `Mem` to `kubeadm_ignore_preflight_errors`.',
+  },
+  'packages-not-bundled': {
+    meaning: 'A node lacks iptables, conntrack or kmod in a run with a bundle, which holds no system packages.',
+    fix: 'Install them. If the node reaches a package mirror, waive this and `apply` installs them.',
   },
   'port-in-use': {
     meaning: 'Another program, which the finding names, listens on a port of etcd, the control plane or the kubelet.',

@@ -1,6 +1,7 @@
 import type { LiveCheck } from '../live.js';
 import { bindAddressCheck, resolverCheck } from './addresses.js';
 import { artifactCheck } from './artifacts.js';
+import { bundleCheck } from './bundle.js';
 import { cgroupControllerCheck, cgroupDriverCheck } from './cgroups.js';
 import { clockCheck } from './clock.js';
 import { diskSpeedCheck } from './disk-speed.js';
@@ -22,5 +23,5 @@ export const hostChecks: readonly LiveCheck[] = [
   clockCheck,
   ...[systemCheck, ownershipCheck, droppedRoleCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
   ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, kernelModuleCheck],
-  ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck],
+  ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck, bundleCheck],
 ];

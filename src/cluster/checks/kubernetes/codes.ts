@@ -38,7 +38,7 @@ export const kubernetesCodes: CodeTable = {
     fix: 'List its host again, or take it out with `remove-node`.',
   },
   'image-unavailable': {
-    meaning: 'A node cannot pull the image of a system pod.',
+    meaning: 'A node cannot pull the image of a system pod, or `bundle` cannot pull an image.',
     fix: 'Give it a route to the registry, name a mirror, or list the image in `tsprov_image_archives`.',
   },
   'node-not-ready': {

@@ -2,12 +2,14 @@ import { readFile } from 'node:fs/promises';
 import type { AddOnName } from '../../artifacts/releases.js';
 import { NO_CHANGE, type Change } from '../../change.js';
 import type { Cluster, WritableCluster } from '../../cluster.js';
+import type { ClusterSpec } from '../../spec/spec.js';
 import type { ClusterSettings } from '../../spec/variables.js';
-import type { Supplies } from '../../supplies.js';
+import type { SuppliedHost, Supplies } from '../../supplies.js';
 import { Pending, waitFor } from '../../wait.js';
 import { inspectObjects } from '../apply-objects.js';
 import { ApiError, withApi } from '../client.js';
 import type { KubeObject, PodObject } from '../objects.js';
+import { withBundledImages } from '../pod-images.js';
 import { PodWatch } from '../pod-watch.js';
 import { describePod } from '../system-pods.js';
 import { yamlDocuments } from '../yaml.js';
@@ -39,10 +41,14 @@ export function enabledAddOns(settings: ClusterSettings): AddOnName[] {
 }
 
 /** The publisher's manifest, with the inventory's settings. */
-export async function addOnObjects(cluster: Cluster, supplies: Supplies, name: AddOnName): Promise<KubeObject[]> {
+export async function addOnObjects(
+  cluster: ClusterSpec<SuppliedHost>,
+  supplies: Supplies,
+  name: AddOnName,
+): Promise<KubeObject[]> {
   const path = await supplies.store.fetch(supplies.artifact(name, cluster.controlPlanes[0]!));
   const objects = yamlDocuments(await readFile(path, 'utf8'), path) as unknown as KubeObject[];
-  return ADD_ONS[name].configure(cluster.settings, objects);
+  return withBundledImages(cluster.settings, ADD_ONS[name].configure(cluster.settings, objects));
 }
 
 export async function inspectAddOn(cluster: Cluster, supplies: Supplies, name: AddOnName): Promise<Change> {

@@ -12,9 +12,11 @@ import { lines } from '../../hosts/read.js';
 import { withPassedFields } from '../../spec/declare.js';
 import { ciliumValues } from '../../spec/features/cilium.js';
 import type { JsonObject } from '../../spec/kinds.js';
-import type { Supplies } from '../../supplies.js';
+import type { ClusterSpec } from '../../spec/spec.js';
+import type { SuppliedHost, Supplies } from '../../supplies.js';
 import { inspectObjects } from '../apply-objects.js';
 import type { KubeObject } from '../objects.js';
+import { imagesOf, withBundledImages } from '../pod-images.js';
 import { yamlDocuments } from '../yaml.js';
 import { useRegistry } from './manifest.js';
 
@@ -67,10 +69,10 @@ export async function ciliumObjects(cluster: Cluster, chartFile: string): Promis
   }
   const objects = yamlDocuments(stdout, chartFile) as unknown as KubeObject[];
   useRegistry(objects, cluster.settings.quay_image_repo);
-  return objects;
+  return withBundledImages(cluster.settings, objects);
 }
 
-export async function ciliumChart(cluster: Cluster, supplies: Supplies): Promise<string> {
+export async function ciliumChart(cluster: ClusterSpec<SuppliedHost>, supplies: Supplies): Promise<string> {
   return supplies.store.fetch(supplies.artifact('cilium', cluster.controlPlanes[0]!));
 }
 
@@ -80,5 +82,9 @@ export async function inspectCilium(cluster: Cluster, supplies: Supplies): Promi
   if (cluster.forecast && (await supplies.missingPrograms('helm', host)).length > 0)
     return { ...NO_CHANGE, steps: ['install cilium'] };
   const chart = await ciliumChart(cluster, supplies);
-  return inspectObjects(cluster, 'cilium', await ciliumObjects(cluster, chart));
+  const objects = await ciliumObjects(cluster, chart);
+  // Only now is it known whether cilium_extra_values brings in more images than preflight looked for.
+  const lacking = (await supplies.bundle?.lackingImages(imagesOf(objects), cluster.nodes)) ?? [];
+  if (lacking.length > 0) throw new FindingsError(lacking);
+  return inspectObjects(cluster, 'cilium', objects);
 }

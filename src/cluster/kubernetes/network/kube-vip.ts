@@ -12,6 +12,10 @@ export function isBalancedByKubeVip({ settings }: ClusterSpec): boolean {
   return settings.kube_vip_controlplane_enabled === true && address === settings.kube_vip_address;
 }
 
+export function kubeVipImage(settings: ClusterSpec['settings']): string {
+  return `${settings.kube_vip_image_repo}:v${settings.kube_vip_version}`;
+}
+
 export function kubeVipPod({ settings }: ClusterSpec, host: PlannedHost): KubeObject {
   const prefix = settings.kube_vip_cidr ?? (isIPv6(settings.kube_vip_address ?? '') ? 128 : 32);
   // The variable has its present name since 0.9.
@@ -32,7 +36,7 @@ export function kubeVipPod({ settings }: ClusterSpec, host: PlannedHost): KubeOb
   };
   const container = {
     name: 'kube-vip',
-    image: `${settings.kube_vip_image_repo}:v${settings.kube_vip_version}`,
+    image: kubeVipImage(settings),
     args: ['manager'],
     env: Object.entries(environment).flatMap(([name, value]) =>
       // Kubernetes would expand $(NAME).

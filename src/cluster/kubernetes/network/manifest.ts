@@ -20,11 +20,14 @@ export function setEnvironment(container: Container, values: Readonly<Record<str
   container.env = [...others, ...Object.entries(values).map(([name, value]) => ({ name, value }))];
 }
 
+export function inRegistry(image: string, registry: string): string {
+  return image.replace(/^[^/]+/, () => registry);
+}
+
 /** Replaces the registry of every image. */
 export function useRegistry(objects: readonly KubeObject[], registry: string): void {
   for (const object of objects.filter(({ kind }) => kind === 'DaemonSet' || kind === 'Deployment')) {
     const { containers, initContainers = [] } = (object as Workload).spec.template.spec;
-    for (const container of [...initContainers, ...containers])
-      container.image = container.image.replace(/^[^/]+/, () => registry);
+    for (const container of [...initContainers, ...containers]) container.image = inRegistry(container.image, registry);
   }
 }
