@@ -32,6 +32,14 @@ describe('apply, plan and doctor', () => {
     });
   }
 
+  for (const call of [apply, plan]) {
+    it(`${call.name} passes on limit and bundle`, async () => {
+      const inventory = inventoryOf({ ansible_host: '127.0.0.1', ansible_port: await freePort() });
+      assert.equal((await call({ inventory, limit: 'node2' })).findings.at(-1).code, 'limit-empty');
+      assert.match((await call({ inventory, bundle: 'a\nb' })).findings[0].message, /^tsprov_bundle is/);
+    });
+  }
+
   it("evaluates an object's templates with the program's filters", async () => {
     const inventory = inventoryOf({ ansible_host: '127.0.0.1', ip: '{{ 300 | inNetwork }}' });
     const { findings } = await plan({ inventory, filters: { inNetwork: (last: number) => `127.0.0.${last}` } });

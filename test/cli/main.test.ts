@@ -28,6 +28,16 @@ describe('the command line', function () {
     assert.equal(exitCode, 4);
   });
 
+  it('removes secrets from findings, on the terminal and in JSON', async () => {
+    writeFileSync(join(cwd, 'hosts.ini'), '[kube_control_plane]\na\n[etcd]\na\n[kube_node]\na\n');
+    const variables = JSON.stringify({ db_password: 'hunter22', ip: '{{ db_password }}' });
+    for (const flags of [[], ['--json'], ['--junit', 'out.xml']]) {
+      const { stdout, stderr } = await tsprov(['validate', '-i', 'hosts.ini', '-e', variables, ...flags], { cwd });
+      assert.match(stdout, /ip is '\[removed\]'/);
+      assert.doesNotMatch(stdout + stderr, /hunter22/);
+    }
+  });
+
   it('finishes the run quietly when its reader has left', async () => {
     const { child, finished } = startPlaybook('debug:', 'command: touch done');
     finished.catch(() => {});
