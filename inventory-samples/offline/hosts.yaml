@@ -1,4 +1,4 @@
-# Hosts and controller without internet: programs from a folder, images from archives.
+# Hosts and controller without internet. Where there is some, first run: tsprov bundle cluster.tar -i hosts.yaml
 all:
   hosts:
     node1:
@@ -12,9 +12,7 @@ all:
       ip: 198.51.100.13
   vars:
     ansible_user: ubuntu
-    tsprov_artifacts_dir: "{{ inventory_dir }}/files"
-    tsprov_image_archives: "{{ inventory_dir }}/images"
-    kube_network_plugin: bridge
+    tsprov_bundle: "{{ inventory_dir }}/cluster.tar"
   children:
     kube_control_plane:
       hosts:

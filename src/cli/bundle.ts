@@ -11,6 +11,8 @@ function addArchitectures(list: string, earlier: readonly string[] = []): string
   throw new InvalidArgumentError('Give amd64, arm64 or amd64,arm64.');
 }
 
+const addImage = (name: string, earlier: readonly string[] = []): string[] => [...earlier, name];
+
 export function main(argv: string[]): Promise<number> {
   return runClusterCommand<{ arch?: Architecture[]; image?: string[] }, BundleOutcome>(
     {
@@ -21,7 +23,7 @@ export function main(argv: string[]): Promise<number> {
         command
           .argument('<file>', 'the file to write')
           .option('--arch <list>', "the hosts' processors: amd64 (the default), arm64 or both", addArchitectures)
-          .option('--image <name>', 'one more image; may be repeated', (name, all: string[] = []) => [...all, name]),
+          .option('--image <name>', 'one more image; may be repeated', addImage),
       run: (options, { arch, image }, [file]) =>
         makeBundle({ ...options, file: file!, architectures: arch, images: image }),
       describe: ({ bundle }) => (bundle ? [...bundle.artifacts, ...bundle.archives].map(labelOf) : []),

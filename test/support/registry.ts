@@ -17,7 +17,7 @@ const BASIC = `Basic ${Buffer.from(`${LOGIN.username}:${LOGIN.password}`).toStri
 export async function serve(listener: RequestListener) {
   const server = createServer(listener);
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const stop = () => void server.close().closeAllConnections();
+  const stop = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, server, stop };
 }
 

@@ -72,9 +72,17 @@ class Gathering {
 
   /** A host's C library picks between containerd's two builds. A mirror may have only one, which may well be enough. */
   private async addBuilds(builds: readonly Artifact[]): Promise<void> {
-    const add = async (build: Artifact): Promise<void> =>
-      this.packer.addArtifact(build, await this.supplies.store.fetch(build));
-    const problems = await Promise.all(builds.map((build) => this.problemsOf(() => add(build))));
+    const problems: (readonly Finding[])[] = [];
+    for (const build of builds) {
+      // The inventory's own checksum stands for both, so the file that has it serves as both.
+      const served = builds.filter((other) => other === build || (build.sha256 && other.sha256 === build.sha256));
+      const found = await this.problemsOf(async () => {
+        const path = await this.supplies.store.fetch(build);
+        for (const each of served) await this.packer.addArtifact(each, path);
+      });
+      if (found.length === 0 && served.length === builds.length) return;
+      problems.push(found);
+    }
     if (problems.every(hasErrors)) return void this.findings.push(...problems[0]!);
     const fix = 'The other build is in the bundle. Preflight will name a host that needs this one.';
     this.findings.push(...problems.flat().map((found): Finding => ({ ...found, severity: 'warning', fix })));

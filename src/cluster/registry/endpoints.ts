@@ -1,4 +1,5 @@
 // Where an image is asked for, in the order in which the nodes' containerd would.
+import type { RegistryMirrors } from '../spec/kinds.js';
 import type { HostSettings } from '../spec/variables.js';
 import type { ImageReference } from './reference.js';
 
@@ -33,7 +34,8 @@ function loginFor(url: string, { containerd_registry_auth: logins }: RegistrySet
 }
 
 export function endpointsOf({ registry, isDigest }: ImageReference, settings: RegistrySettings): Endpoint[] {
-  const entryFor = (name: string) => settings.containerd_registries_mirrors.find(({ prefix }) => prefix === name);
+  const entryFor = (name: string): RegistryMirrors | undefined =>
+    settings.containerd_registries_mirrors.find(({ prefix }) => prefix === name);
   const { server, mirrors = [] } = entryFor(registry) ?? entryFor('_default') ?? {};
   const needed = isDigest ? ['pull'] : ['pull', 'resolve'];
   const ofMirrors = mirrors

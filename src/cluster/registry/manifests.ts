@@ -55,7 +55,7 @@ export async function fetchManifest(
   architecture: Architecture,
   signal: AbortSignal | undefined,
 ): Promise<ImageManifest> {
-  const read = (wanted: string) =>
+  const read = (wanted: string): Promise<Partial<Document> & { bytes: Buffer; digest: string }> =>
     withRetries({ signal }, async () => {
       const headers = { accept: ACCEPTED.join(', ') };
       const bytes = await documentOf(await session.get(session.urlOf('manifests', wanted), { headers, signal }));

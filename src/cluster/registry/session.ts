@@ -2,6 +2,8 @@ import { DownloadError } from '../artifacts/download.js';
 import { httpGet, type HttpOptions, type HttpResponse } from '../artifacts/http.js';
 import type { Endpoint } from './endpoints.js';
 
+type Answer = HttpResponse & { readonly isFromOrigin: boolean };
+
 const MAX_REDIRECTS = 10;
 const MAX_DOCUMENT_BYTES = 4 << 20;
 
@@ -44,7 +46,7 @@ export class RegistrySession {
 
   /** A token may expire between two layers, so each request may log in once. */
   readonly get = async (url: string, options: HttpOptions = {}): Promise<HttpResponse> => {
-    const send = () => this.follow(url, { ...this.endpoint.headers, ...this.authorization }, options);
+    const send = (): Promise<Answer> => this.follow(url, { ...this.endpoint.headers, ...this.authorization }, options);
     const response = await send();
     if (response.status !== 401 || !response.isFromOrigin) return response;
     response.body.destroy();
@@ -53,11 +55,7 @@ export class RegistrySession {
   };
 
   /** Registries redirect to storage of other owners, which gets none of the `confidential` headers. */
-  private async follow(
-    address: string,
-    confidential: Record<string, string>,
-    options: HttpOptions,
-  ): Promise<HttpResponse & { isFromOrigin: boolean }> {
+  private async follow(address: string, confidential: Record<string, string>, options: HttpOptions): Promise<Answer> {
     let url = new URL(address);
     const { origin } = url;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {

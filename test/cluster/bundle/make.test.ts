@@ -75,7 +75,7 @@ describe('tsprov bundle, from a file server and a registry with a login', functi
         const content = member ? tarball({ [member]: program(fileName, architecture) }) : program(name, architecture);
         publisher.files
           .set(path, content)
-          .set(sums, `${publisher.files.get(sums) ?? ''}${sha256(content)}  ${fileName}\n`);
+          .set(sums, `${String(publisher.files.get(sums) ?? '')}${sha256(content)}  ${fileName}\n`);
       }
     }
     const network = standIns.calico();
@@ -103,7 +103,7 @@ describe('tsprov bundle, from a file server and a registry with a login', functi
     assert.deepEqual(names(artifacts, 'arm64'), Object.keys(PROGRAMS).sort());
     for (const architecture of BOTH) {
       const repositories = names(archives, architecture).map((name) => name.replace(/^[^/]+\//, ''));
-      assert.deepEqual(repositories.sort(), [...IMAGES, 'own/app:1', calico.slice('quay.io/'.length)].sort());
+      assert.deepEqual(new Set(repositories), new Set([...IMAGES, 'own/app:1', calico.slice('quay.io/'.length)]));
     }
     assert.equal(sha256(readFileSync(file)), sum);
     assert.ok(!readFileSync(file).includes(LOGIN.password));
@@ -116,6 +116,15 @@ describe('tsprov bundle, from a file server and a registry with a login', functi
       ['warning'],
     );
     assert.match(warnings[0].message, /containerd-static-2.9.9-linux-arm64/);
+  });
+
+  it("takes the build of containerd that has the inventory's checksum, without a warning", async () => {
+    const [, build] = [...publisher.files].find(([path]) => path.endsWith('static-2.9.9-linux-amd64.tar.gz'));
+    const args = command(join(scratchFiles({}), 'b'), '-e', `containerd_archive_checksum=${sha256(build)}`);
+    const { bundle, findings } = await mustSucceed(args, { env: { TSPROV_CACHE_DIR: scratchFiles({}) } });
+    const sums = bundle.artifacts.filter(({ name }) => name === 'containerd').map((entry) => entry.sha256);
+    assert.deepEqual(sums, [sha256(build), sha256(build)]);
+    assert.ok(!findings.some(({ code }) => code === 'artifact-unavailable'));
   });
 
   it('gives the same bytes again', async () => {
