@@ -10,7 +10,7 @@ import {
   type Artifact,
   type ArtifactName,
 } from './artifacts/catalog.js';
-import { imageArchives, isControlPlaneArchive, type ImageArchive } from './artifacts/images.js';
+import { imageArchives, isControlPlaneArchive, isOfOtherRelease, type ImageArchive } from './artifacts/images.js';
 import { missingPrograms, type WantedFile } from './artifacts/push.js';
 import type { ArtifactFile, ArtifactStore } from './artifacts/store.js';
 import type { Bundle } from './bundle/bundle.js';
@@ -128,7 +128,10 @@ export class Supplies {
 
   async imageArchives(host: SuppliedHost): Promise<ImageArchive[]> {
     const archives = await (this.bundle?.imageArchives(architectureOf(host.survey.machine)!) ?? this.ownArchives(host));
-    return archives.filter((archive) => host.isControlPlane || !isControlPlaneArchive(archive));
+    const { version } = this.artifact('kubelet', host);
+    return archives.filter(
+      (archive) => !isOfOtherRelease(archive, version) && (host.isControlPlane || !isControlPlaneArchive(archive)),
+    );
   }
 
   private ownArchives(host: HostSpec): Promise<ImageArchive[]> {

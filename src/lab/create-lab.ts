@@ -59,12 +59,7 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
   await requirePrograms({ 'ssh-keygen': 'openssh-client' }, options);
   const kubernetes = shape.kind === 'node';
   if (kubernetes && traits.dataDir) checkMachine(shape.nodes, traits.dataDir, options);
-  const request = {
-    ...shape,
-    kubernetes,
-    apiProxy: shape.groups.controlPlane.length > 1,
-    architecture: traits.architecture,
-  };
+  const request = { ...shape, kubernetes, architecture: traits.architecture };
   const artifacts = shape.kind === 'ssh' ? undefined : await labArtifacts(route, request, options);
   const image = await hostImage(engine, shape, route, options);
 

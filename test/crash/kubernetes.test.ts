@@ -26,7 +26,7 @@ describe('runs on Kubernetes that die at every step', function () {
   });
 
   it('finish an upgrade', async () => {
-    await operator().wantVersions();
+    operator().wantNewestVersions();
     await operator().withoutLoss(() => crash(operator().apply()));
     assert.match(await nodes(), /^node1 Ready 1\.34\.\d+\nnode2 Ready 1\.34\.\d+$/);
   });

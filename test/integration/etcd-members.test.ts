@@ -51,7 +51,7 @@ describe("changing etcd's members", function () {
   });
 
   it('upgrades one member at a time after a snapshot, and refuses the way back', async () => {
-    await operator().wantVersions();
+    operator().wantNewestVersions();
     const { progress } = await operator().withoutLoss(() => mustSucceed(operator().apply()));
     assert.match(progress, /changed save a snapshot[^]*restart etcd on node\d: it is upgraded to 3\.[5-9]/);
     assert.doesNotMatch(await etcdctl(lab(), 'node1', 'endpoint status --cluster'), /3\.4\./);
@@ -59,9 +59,9 @@ describe("changing etcd's members", function () {
       await lab().output('node2', '/usr/local/bin/etcdutl snapshot status /var/backups/etcd-*/snapshot.db'),
       /kB/,
     );
-    await operator().wantVersions({ etcdVersion: '3.4.23' });
+    operator().set('versions');
     assert.deepEqual(blamed(await tsprovJson(operator().apply())), ['version-change-unsafe node1,node2,node3']);
-    await operator().wantVersions();
+    operator().wantNewestVersions();
   });
 
   it('rolls a setting with the leader last', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { testImage } from '../../src/lab/index.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
+import { expireKubernetesCertificates } from '../support/faults.js';
 import { useLab } from '../support/lab.js';
 import { restartsDuring } from '../support/plan.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
@@ -53,7 +54,7 @@ describe('the life of a cluster with one control-plane host', function () {
   });
 
   it('refuses an upgrade that a budget would stop, or that puts a kubelet ahead, before any change', async () => {
-    await operator().wantVersions();
+    operator().wantNewestVersions();
     assert.deepEqual(blamed(await tsprovJson(operator().apply('--limit', 'node3'))), ['version-change-unsafe node1']);
     await run('create', 'poddisruptionbudget', 'app', '--selector', 'app=app', '--min-available', '2');
     await run('wait', 'pdb/app', '--for', 'jsonpath={.status.expectedPods}=2');
@@ -84,6 +85,15 @@ describe('the life of a cluster with one control-plane host', function () {
       );
     }
     await mustSucceed(operator().apply());
+  });
+
+  it('gets new certificates after they have all expired', async () => {
+    await operator().withoutLoss(async () => {
+      await expireKubernetesCertificates(lab());
+      assert.ok(blamed(await tsprovJson(operator().command('doctor'))).includes('cert-expired node1'));
+      await mustSucceed(operator().command('certs', 'renew'));
+    });
+    assert.deepEqual(blamed(await tsprovJson(operator().command('doctor'))), []);
   });
 
   it('goes back to a snapshot, and works on', async () => {

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { labArtifacts } from '../../src/lab/artifacts/index.js';
+import { DEFAULT_VERSIONS } from '../../src/cluster/artifacts/catalog.js';
+import { packagedVersions } from '../../src/lab/artifacts/host-programs.js';
 import type { Lab } from '../../src/lab/index.js';
 import { inventoryText } from '../../src/lab/inventory-files.js';
-import { chooseRoute } from '../../src/lab/route.js';
 import { assertHealthyEtcd } from './cluster.js';
 import { EtcdWriter } from './etcd-writer.js';
 import { mustSucceed } from './tsprov.js';
@@ -39,11 +39,8 @@ export class Operator {
     else rmSync(path, { force: true });
   }
 
-  /** Asks for these versions, or for the lab's newest. */
-  async wantVersions(versions: { kubeVersion?: string; etcdVersion?: string } = {}): Promise<void> {
-    const architecture = process.arch === 'arm64' ? 'arm64' : 'amd64';
-    const request = { ...versions, architecture, kubernetes: this.lab.kind === 'node', apiProxy: true } as const;
-    this.set('versions', (await labArtifacts(await chooseRoute({}), request)).variables);
+  wantNewestVersions(): void {
+    this.set('versions', { kube_version: DEFAULT_VERSIONS.kubeadm, etcd_version: packagedVersions.etcd });
   }
 
   async assertSettled(): Promise<void> {

@@ -20,7 +20,7 @@ export function describeEtcdCrashes(title: string, oneIn: number): void {
     });
 
     it('finish an upgrade', async () => {
-      await operator().wantVersions();
+      operator().wantNewestVersions();
       await operator().withoutLoss(() => crash(operator().apply()));
       assert.doesNotMatch(await etcdctl(lab(), 'node1', 'endpoint status --cluster'), /3\.4\./);
     });

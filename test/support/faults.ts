@@ -1,5 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { KUBELET_CLIENT_FILE } from '../../src/cluster/layout.js';
+import { issueLeaf } from '../../src/cluster/pki/certificates.js';
 import type { Finding } from '../../src/core/findings.js';
 import type { Lab } from '../../src/lab/index.js';
 import { assertHealthyEtcd, eventually, onEveryHost } from './cluster.js';
@@ -61,4 +63,22 @@ export async function restartToDie(lab: Lab, host: string): Promise<void> {
 
 export async function putFile(lab: Lab, host: string, path: string, text: string): Promise<void> {
   await lab.output(host, `echo ${Buffer.from(text).toString('base64')} | base64 -d > ${path}`);
+}
+
+/** Puts leaves that have ended on node1, the control plane, and in every kubelet, and has them all read again. */
+export async function expireKubernetesCertificates(lab: Lab): Promise<void> {
+  const read = (name: string) => lab.output('node1', `cat /etc/kubernetes/ssl/${name}`);
+  const profile = { commonName: 'ended', names: [], usage: 'both', days: -0.01, keyType: 'ecdsa' } as const;
+  const { certificate, key } = await issueLeaf(profile, {
+    certificate: await read('ca.crt'),
+    key: await read('ca.key'),
+  });
+  for (const name of ['apiserver', 'apiserver-kubelet-client']) {
+    await putFile(lab, 'node1', `/etc/kubernetes/ssl/${name}.crt`, certificate);
+    await putFile(lab, 'node1', `/etc/kubernetes/ssl/${name}.key`, key);
+  }
+  const edits = `s|(client-certificate-data:).*|\\1 ${btoa(certificate)}|; s|(client-key-data:).*|\\1 ${btoa(key)}|`;
+  await lab.output('node1', `sed -Ei '${edits}' /etc/kubernetes/*.conf; pkill -KILL '^kube-(api|contr|sched)'`);
+  for (const { name } of lab.hosts) await putFile(lab, name, KUBELET_CLIENT_FILE, certificate + key);
+  await onEveryHost(lab, 'systemctl restart kubelet');
 }

@@ -12,6 +12,14 @@ export function isControlPlaneArchive({ images }: ImageArchive): boolean {
   return images.every(({ name }) => /\/kube-(apiserver|controller-manager|scheduler)[:@]/.test(name));
 }
 
+/** Whether it holds only Kubernetes' own images, of another release. */
+export function isOfOtherRelease({ images }: ImageArchive, version: string): boolean {
+  const releases = images.map(
+    ({ name }) => /\/kube-(?:apiserver|controller-manager|scheduler|proxy):v(.+)$/.exec(name)?.[1],
+  );
+  return releases.every((release) => release !== undefined && release !== version);
+}
+
 function ctr(binDir: string): Command {
   return sh`${posix.join(binDir, 'ctr')} --namespace k8s.io`;
 }

@@ -10,7 +10,8 @@ export const block = matching(/^[\P{Cc}\n\r\t]*$/u, 'text');
 /** A list, for which kubespray's defaults often have `{}`. */
 export function items<T>(item: Kind<T>): Kind<readonly T[]> {
   const list = listOf(item);
-  return { ...list, parse: (value) => (isDict(value) && value.size === 0 ? [] : list.parse(value)) };
+  const schema = list.schema && { anyOf: [list.schema, { type: 'object', maxProperties: 0 }] };
+  return { ...list, schema, parse: (value) => (isDict(value) && value.size === 0 ? [] : list.parse(value)) };
 }
 
 export function secret<T>(kind: Kind<T>): Kind<T> {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { link, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DEFAULT_VERSIONS, type Architecture } from '../../cluster/artifacts/catalog.js';
 import { buildOnce, withScratchDir } from '../cache.js';
@@ -42,11 +44,18 @@ export async function artifactsFromPackages(request: ArtifactRequest, context: L
 
   const versions = { ...packagedVersions, etcd, kube, nginx: nginxTag };
   const programs: Part[] = kubernetes ? ['etcd', 'containerd', 'runc', 'cni', 'kube'] : ['etcd'];
-  const parts: Part[] = kubernetes && request.apiProxy ? [...programs, 'nginx'] : programs;
+  const parts: Part[] = kubernetes ? [...programs, 'nginx'] : programs;
   const folders: string[] = [];
   for (const part of parts) folders.push(await assemblePart(part, versions[part], architecture, context));
-  const dir = await buildOnce('artifacts', folders, context, async (merged) => {
+  // A lab of older versions has the newest too, so that it can be upgraded.
+  const newest = { etcd: packagedVersions.etcd, kube: DEFAULT_VERSIONS.kubeadm };
+  const upgrades: string[] = [];
+  for (const part of ['etcd', 'kube'] as const)
+    if (parts.includes(part) && versions[part] !== newest[part])
+      upgrades.push(await assemblePart(part, newest[part], architecture, context));
+  const dir = await buildOnce('artifacts', [...folders, ...upgrades], context, async (merged) => {
     await runProgram(['cp', '--recursive', '--link', ...folders.map((folder) => `${folder}/.`), merged], context);
+    for (const folder of upgrades) await linkUpgrade(folder, merged, context);
   });
 
   const variables = {
@@ -60,6 +69,13 @@ export async function artifactsFromPackages(request: ArtifactRequest, context: L
     waivers: ['ExternalEtcdVersion'],
     kubectl: publishedPaths({ dir, architecture }, 'kubectl', kube).file,
   };
+}
+
+async function linkUpgrade(folder: string, merged: string, context: LabContext): Promise<void> {
+  await runProgram(['cp', '--recursive', '--link', join(folder, 'files'), merged], context);
+  const images = existsSync(join(folder, 'images')) ? await readdir(join(folder, 'images')) : [];
+  for (const name of images.filter((each) => each.startsWith('kube-')))
+    await link(join(folder, 'images', name), join(merged, 'images', `newest-${name}`));
 }
 
 function assemblePart(part: Part, version: string, architecture: Architecture, context: LabContext): Promise<string> {

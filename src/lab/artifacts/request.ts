@@ -5,8 +5,6 @@ export interface ArtifactRequest extends Pick<LabShape, 'kubeVersion' | 'etcdVer
   readonly architecture: Architecture;
   /** Without it, only etcd is provided. */
   readonly kubernetes: boolean;
-  /** Adds the image of the proxy through which workers reach several API servers. */
-  readonly apiProxy?: boolean;
 }
 
 export interface LabArtifacts {
