@@ -32,7 +32,7 @@ const DEFAULT_TIMEOUT_MS = 4000;
 type FaultPolicy = NonNullable<NonNullable<IOptions['faultHandling']>['global']>;
 
 // etcd3's own policies repeat membership changes blindly, and its breaker hides the first error.
-const tryOnce = { execute: (call: () => unknown) => call() } as unknown as FaultPolicy;
+const tryOnce = { execute: (call: () => unknown) => Promise.resolve().then(call) } as unknown as FaultPolicy;
 
 /**
  * Runs `use` with an etcd3 client whose connection starts on the host. TLS is done here, and etcd3 gets a private

@@ -1,15 +1,17 @@
 import { sh } from '../../transport/command.js';
 import { NO_CHANGE, type Change } from '../change.js';
-import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
+import { hostNamed, type Cluster, type ClusterHost } from '../cluster.js';
 import { installPrograms } from '../hosts/install.js';
 import { restartAndWait } from '../hosts/services.js';
 import { chosen } from '../spec/spec.js';
 import type { Supplies } from '../supplies.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
-import { withApi, type KubeClient } from './client.js';
+import { ApiError, withApi, type KubeClient } from './client.js';
+import { componentProblem } from './components.js';
 import { drain, isCordonedByUs, uncordon } from './drain.js';
+import { COMPONENTS } from './kubeadm-config.js';
 import { listNodes, watchNodeUnits } from './nodes.js';
-import { isReady, readyCondition, type NodeObject } from './objects.js';
+import { isReady, readyCondition, type NodeObject, type PodObject } from './objects.js';
 
 const LIMIT_SECONDS = 180;
 /** As in kubespray. */
@@ -46,36 +48,64 @@ export async function inspectKubeletUpgrade(cluster: Cluster, supplies: Supplies
           ? `drain ${name}, and restart kubelet.service there as ${upgrades.get(name)}`
           : `uncordon ${name}`,
       ),
-    apply: (writable) =>
-      withApi(writable, async (api) => {
-        for (const batch of batches) {
-          await allFinished(
-            batch.map(async ({ name, nodeName }) => {
-              if (upgrades.has(name)) {
-                await drain(writable, api, nodeName);
-                await installPrograms(writable, supplies, name, ['kubelet']);
-              }
-              await restartAndWait(writable, name, 'kubelet');
-              await awaitNewKubelet(writable, api, name);
-              await uncordon(api, nodeName);
-            }),
-          );
+    async apply(writable) {
+      const upgrade = async ({ name, nodeName }: ClusterHost): Promise<void> => {
+        if (upgrades.has(name)) {
+          await withApi(writable, (api) => drain(writable, api, nodeName));
+          await installPrograms(writable, supplies, name, ['kubelet']);
         }
-      }),
+        await restartAndWait(writable, name, 'kubelet');
+        await awaitNewKubelet(writable, hostNamed(writable, name));
+        await withApi(writable, (api) => uncordon(api, nodeName));
+      };
+      for (const batch of batches) await allFinished(batch.map(upgrade));
+    },
   };
 }
 
-async function awaitNewKubelet(cluster: WritableCluster, api: KubeClient, hostName: string): Promise<void> {
-  const host = hostNamed(cluster, hostName);
+async function awaitNewKubelet(cluster: Cluster, host: ClusterHost): Promise<void> {
   const { stdout } = await host.remote.read(sh`${host.settings.bin_dir}/kubelet --version`);
   const checkUnits = watchNodeUnits();
   await waitFor(cluster, LIMIT_SECONDS, async () => {
-    const node = await api.get<NodeObject>(`/api/v1/nodes/${host.nodeName}`);
-    const problem = node && !isReady(node) ? (readyCondition(node)?.message ?? '') : undefined;
-    // The pod network comes later in this run, or from the user.
-    const serves = problem === undefined || problem.includes('NetworkReady=false');
-    if (node && serves && stdout.trim().endsWith(` ${node.status.nodeInfo.kubeletVersion}`)) return undefined;
+    const problem = await withApi(
+      cluster,
+      async (api) => (await nodeProblem(api, host, stdout.trim())) ?? (await staticPodProblem(cluster, api, host)),
+      () => 'no API server answers',
+    ).catch((error: unknown) => {
+      if (error instanceof ApiError) return error.reason;
+      throw error;
+    });
+    if (problem === undefined) return undefined;
     await checkUnits([host]);
-    return new Pending(`${hostName} to be Ready with its new kubelet`, [hostName], problem ? [problem] : []);
+    return new Pending(`${host.name} to be Ready with its new kubelet`, [host.name], [problem]);
   });
+}
+
+async function nodeProblem(
+  api: KubeClient,
+  { nodeName }: ClusterHost,
+  versionLine: string,
+): Promise<string | undefined> {
+  const node = await api.send<NodeObject>('GET', `/api/v1/nodes/${nodeName}`);
+  const { kubeletVersion } = node.status.nodeInfo;
+  if (!versionLine.endsWith(` ${kubeletVersion}`)) return `the node still reports ${kubeletVersion}`;
+  const message = isReady(node) ? undefined : (readyCondition(node)?.message ?? 'it has no status');
+  // The pod network comes later in this run, or from the user.
+  return message?.includes('NetworkReady=false') ? undefined : message;
+}
+
+/** Another minor release gives the static pods new UIDs, and so replaces them some seconds after it has started. */
+async function staticPodProblem(cluster: Cluster, api: KubeClient, host: ClusterHost): Promise<string | undefined> {
+  if (!host.isControlPlane) return undefined;
+  const wanted = await api.list<PodObject>(`/api/v1/nodes/${host.nodeName}/proxy/pods`);
+  const { stdout: groups } = await host.remote.read(
+    sh`for pid in $(pidof ${COMPONENTS}); do cat /proc/$pid/cgroup; done`,
+  );
+  for (const component of COMPONENTS) {
+    const uid = wanted.find(({ metadata }) => metadata.name === `${component}-${host.nodeName}`)?.metadata.uid;
+    const problem =
+      uid && groups.includes(uid) ? await componentProblem(cluster, host, component) : 'it is being replaced';
+    if (problem) return `${component}: ${problem}`;
+  }
+  return undefined;
 }

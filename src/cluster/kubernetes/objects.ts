@@ -5,6 +5,7 @@ import type { Taint } from '../spec/kinds.js';
 export interface Metadata {
   name: string;
   namespace?: string;
+  uid?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
   resourceVersion?: string;
