@@ -24,6 +24,8 @@ type StaticPod = Component | 'etcd' | 'nginx-proxy' | 'haproxy';
 const HEALTH_PORTS = { 'kube-controller-manager': 10257, 'kube-scheduler': 10259 } as const;
 /** The kubelet retries, and one failed pull or sandbox may pass. */
 const FAILED_STARTS_TOLERATED = 2;
+/** Start-up hooks time out on an overloaded host, and a kubelet that has just started may end the old pod late. */
+const MAY_PASS = /PostStartHook|address already in use/;
 
 export function manifestPath(component: Component): string {
   return `${MANIFEST_DIR}/${component}.yaml`;
@@ -92,9 +94,8 @@ export async function componentFailure(
   if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
   const failedStarts = nonEmptyLines(output.kubelet).map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
   const isLooping = failedStarts.length > FAILED_STARTS_TOLERATED;
-  // On an overloaded host the API server's start-up hooks may time out once, and pass at the next start.
   const fatal = firstFatalLine(log);
-  if (fatal?.includes('PostStartHook') && !isLooping) return undefined;
+  if (MAY_PASS.test(fatal ?? '') && !isLooping) return undefined;
   const cause = fatal ?? (isLooping ? (log.at(-1) ?? failedStarts.at(-1)) : undefined);
   if (cause === undefined) return undefined;
   return finding({
