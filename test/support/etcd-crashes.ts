@@ -14,7 +14,7 @@ export function describeEtcdCrashes(title: string, oneIn: number): void {
     const crash = (args: string[]) => crashUntilDone(lab(), args, { oneIn, byHost: true });
 
     it('finish a first install', async () => {
-      operator().list({ etcd: [1, 2, 3] });
+      operator().list({ etcd: [1, 2, 3], controlPlane: [2] });
       await crash(operator().apply());
       await operator().assertSettled();
     });
@@ -26,14 +26,14 @@ export function describeEtcdCrashes(title: string, oneIn: number): void {
     });
 
     it('finish a join', async () => {
-      operator().list({ etcd: [1, 2, 3, 4] });
+      operator().list({ etcd: [1, 2, 3, 4], controlPlane: [2] });
       await operator().withoutLoss(() => crash(operator().apply()));
     });
 
     it('finish a removal', async () => {
       await operator().withoutLoss(async () => {
         await crash(operator().command('remove-node', 'node1'));
-        operator().list({ etcd: [2, 3, 4] });
+        operator().list({ etcd: [2, 3, 4], controlPlane: [2] });
       });
       assert.equal(
         await lab().output('node1', 'ls -d /var/lib/etcd /var/lib/tsprov /usr/local/bin/* 2>/dev/null; true'),
