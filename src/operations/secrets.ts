@@ -1,8 +1,9 @@
 import { InputError } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
+import { parseBoolean } from '../values/boolean.js';
 import { parseData } from '../values/data-file.js';
 import type { Value } from '../values/value.js';
-import { credentialsOfProxy, isSecretName, redact, textsIn } from './support/redact.js';
+import { credentialsOfProxy, isSecretName, redact, textsIn } from './redact.js';
 
 /** Learns a run's secrets as the run uses them. Looking for them beforehand would evaluate lookups that have effects. */
 export class Secrets {
@@ -11,7 +12,8 @@ export class Secrets {
   readonly #opened = new Set<string>();
 
   add(text: string | undefined): void {
-    if (text) this.#texts.add(text.trim());
+    // A switch such as kube_encrypt_secret_data has a secret's name.
+    if (text && parseBoolean(text.trim()) === undefined) this.#texts.add(text.trim());
   }
 
   readonly noteVariable = (name: string, value: Value): void => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { redact } from '../../src/operations/support/redact.js';
+import { redact } from '../../src/operations/redact.js';
+import { Secrets } from '../../src/operations/secrets.js';
 
 describe('redact', () => {
   const removed = {
@@ -24,6 +25,18 @@ describe('redact', () => {
     const text =
       'ETCD_KEY_FILE=/a/key.pem\n--token-auth-file=/b\nETCD_INITIAL_CLUSTER_TOKEN=k8s_etcd\nhttps://10.0.0.1:2379';
     assert.equal(redact(text, ['', '1']), text);
+  });
+
+  it('keeps the cause that follows such a word in a sentence', () => {
+    const text = `failed to fetch anonymous token: Get "https://auth.test": no such host
+error opening "/etc/kubernetes/ssl/secrets_encryption.yaml": permission denied`;
+    assert.equal(redact(text, []), text);
+  });
+
+  it('does not take the value of a switch for a secret', () => {
+    const secrets = new Secrets();
+    secrets.noteVariable('kube_encrypt_secret_data', 'true');
+    assert.equal(secrets.removeFrom('Set it to true.'), 'Set it to true.');
   });
 
   it('removes a known secret wherever it stands, also inside JSON', () => {

@@ -36,12 +36,6 @@
       # It may hold the passwords of BGP peers.
       diff: false
 
-- name: Remove kube-vip
-  ansible.builtin.file:
-    path: /etc/kubernetes/manifests/kube-vip.yml
-    state: absent
-  when: not tsprov.cluster.kube_vip_enabled
-
 - name: Create root's kubeconfig folder
   ansible.builtin.file:
     path: /root/.kube

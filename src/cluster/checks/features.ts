@@ -86,6 +86,12 @@ const RULES: readonly Rule[] = [
     'is off, so in IPVS mode every node answers for the addresses of kube-vip or MetalLB',
     'Set kube_proxy_strict_arp: true.',
   ],
+  [
+    'kubeadm_patches',
+    (settings) => settings.kubeadm_patches.some(({ target }) => target === 'kubeletconfiguration'),
+    "has a patch for the kubelet, whose configuration is not kubeadm's here",
+    'Put its fields in kubelet_config_extra_args.',
+  ],
   ['metallb_config', announcesUnknownPool, 'announces a pool that it does not define', 'Add it to address_pools.'],
   [
     'cilium_encryption_enabled',

@@ -6,6 +6,7 @@ import { parseIpAddress } from '../../values/ip.js';
 import { clusterDnsAddress, podRanges, serviceRanges } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withApi } from '../kubernetes/client.js';
+import { kubeletOptions } from '../kubernetes/kubelet-options.js';
 import type { Workload } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';
 import { KUBE_DIR, KUBEADM_CONFIG_FILE } from '../layout.js';
@@ -43,6 +44,10 @@ function refusals(comparisons: readonly Comparison[], sourceOf: (variable: strin
     );
 }
 
+function cpuPolicy({ cpuManagerPolicy }: { readonly cpuManagerPolicy?: unknown }): string {
+  return typeof cpuManagerPolicy === 'string' ? cpuManagerPolicy : 'none';
+}
+
 export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: NodeFiles): Finding[] {
   const { settings, families } = spec;
   const documents = files.kubeadm.split(/^---$/m).map((text) => yamlObject<KubeadmDocument>(text));
@@ -74,6 +79,12 @@ export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: N
     ['dns_domain', networking.dnsDomain, settings.dns_domain],
     // Pods may be moved to a cache or to other servers and back; cluster DNS itself cannot move.
     ['skydns_server', dns && isService(dns) ? dns : undefined, clusterDnsAddress(spec)],
+    // The kubelet dies on the state that it saved under another policy.
+    [
+      'kubelet_cpu_manager_policy',
+      files.kubelet ? cpuPolicy(yamlObject(files.kubelet)) : undefined,
+      cpuPolicy(kubeletOptions(host)),
+    ],
     ['kube_cert_dir', certificatesDir, settings.kube_cert_dir],
     ['kube_apiserver_port', localAPIEndpoint?.bindPort?.toString(), String(settings.kube_apiserver_port)],
     ['kube_network_plugin', leavesNetworkAlone ? undefined : plugins[0], wantedPlugin],

@@ -92,9 +92,14 @@ async function query(client: Etcd3): Promise<Reply> {
     errors: status.errors,
   };
   if (status.isLearner) return { answer, problem: 'it is a learner' };
-  const problem = answer.leaderId ? await quorumReadProblem(client) : 'it knows of no leader';
-  const members = await listMembers(client);
-  return problem ? { answer, members, problem } : { answer: { ...answer, hasQuorum: true }, members };
+  // After a read that has timed out, the connection is gone.
+  const [problem, members] = await Promise.all([
+    answer.leaderId ? quorumReadProblem(client) : 'it knows of no leader',
+    listMembers(client),
+  ]);
+  if (problem) return { answer, members, problem };
+  // Only now is it sure to have applied every change of members.
+  return { answer: { ...answer, hasQuorum: true }, members: await listMembers(client) };
 }
 
 export function quorumReadProblem(client: Etcd3): Promise<string | undefined> {

@@ -12,5 +12,5 @@ export const API_PROXIES = {
 
 /** Without anonymous requests, an API server's refusal is the sign that it was reached. */
 export function apiProxyAnswers({ settings }: ClusterSpec, remote: HostReader): Promise<boolean> {
-  return isHealthzOk(remote, settings.kube_apiserver_port, 'https', settings.kube_api_anonymous_auth ? 200 : 401);
+  return isHealthzOk(remote, settings.kube_apiserver_port, 'https', [200, 401]);
 }

@@ -23,7 +23,7 @@ export async function isHealthzOk(
   remote: HostReader,
   port: number,
   scheme: 'http' | 'https',
-  expectedStatus: number = 200,
+  accepted: readonly number[] = [200],
 ): Promise<boolean> {
   const signal = AbortSignal.timeout(HEALTH_TIMEOUT_MS);
   const address = '127.0.0.1';
@@ -32,7 +32,7 @@ export async function isHealthzOk(
     stream = await (scheme === 'http'
       ? remote.dial(address, port, signal)
       : dialTls(remote, { address, port }, { rejectUnauthorized: false }, signal));
-    return (await httpRequest({ path: '/healthz', createConnection: () => stream, signal })).status === expectedStatus;
+    return accepted.includes((await httpRequest({ path: '/healthz', createConnection: () => stream, signal })).status);
   } catch {
     return false;
   } finally {

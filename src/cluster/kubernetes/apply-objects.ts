@@ -28,12 +28,14 @@ export async function inspectObjects(cluster: Cluster, what: string, objects: re
           differing.length === objects.length && changed.length === 0
             ? [`install ${what}`]
             : differing.map(({ object, before }) => `${before ? 'update' : 'create'} ${labelOf(object)}`),
-        diffs: changed.map(({ object, before, after }) => ({
-          before: yamlText(before!),
-          after: yamlText(after),
-          beforeHeader: labelOf(object),
-          afterHeader: labelOf(object),
-        })),
+        diffs: changed
+          .filter(({ object }) => object.kind !== 'Secret')
+          .map(({ object, before, after }) => ({
+            before: yamlText(before!),
+            after: yamlText(after),
+            beforeHeader: labelOf(object),
+            afterHeader: labelOf(object),
+          })),
         apply: apply(differing.map(({ object }) => object)),
       };
     },

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { Etcd3 } from 'etcd3';
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { readTextFile } from '../../core/text-file.js';
@@ -20,7 +21,8 @@ export const SUPPLIED_ENCRYPTION_KEY = 'kubernetes/secrets_encryption.yaml';
 
 const FLAG = 'encryption-provider-config';
 const KEY_BYTES = 32;
-const OBJECTS_SAMPLED = 200;
+const OBJECTS_AT_ONCE = 200;
+const PAGE_TIMEOUT_MS = 15_000;
 
 /** What one control-plane host holds. */
 export interface KeyCopy {
@@ -51,8 +53,12 @@ const rulesIn = (text: string | undefined): Configuration['resources'] =>
 const writesPlainText = (text: string | undefined): boolean =>
   rulesIn(text).every(({ providers }) => 'identity' in (providers?.[0] ?? {}));
 
-function whenTurnedOff(spec: ClusterSpec, copies: readonly KeyCopy[]): Finding | undefined {
-  const users = copies.filter(({ isUsed, text }) => isUsed && (!text || !writesPlainText(text)));
+function whenTurnedOff(
+  spec: ClusterSpec,
+  copies: readonly KeyCopy[],
+  etcdHoldsCiphertext: boolean,
+): Finding | undefined {
+  const users = copies.filter(({ isUsed, text }) => isUsed && (etcdHoldsCiphertext || !text || !writesPlainText(text)));
   if (users.length === 0 || FLAG in spec.settings.kube_kubeadm_apiserver_extra_args) return undefined;
   return finding({
     code: 'setting-fixed',
@@ -68,7 +74,7 @@ export function encryptionRefusal(
   copies: readonly KeyCopy[],
   etcdHoldsCiphertext: boolean,
 ): Finding | undefined {
-  if (!spec.settings.kube_encrypt_secret_data) return whenTurnedOff(spec, copies);
+  if (!spec.settings.kube_encrypt_secret_data) return whenTurnedOff(spec, copies, etcdHoldsCiphertext);
   const path = encryptionFile(spec.settings);
   const holders = copies.filter(({ text }) => text);
   if (holders.length === 0) {
@@ -97,14 +103,22 @@ export function encryptionRefusal(
   });
 }
 
-/** For control-plane hosts that are all new, while etcd has its old data or a restored snapshot. */
-async function holdsCiphertext({ etcdHosts }: Cluster): Promise<boolean> {
-  const range = { key: Buffer.from('/registry/secrets/'), range_end: Buffer.from('/registry/secrets0') };
-  const answers = etcdHosts.map((host) =>
-    withEtcd(host, {}, (client) => client.kv.range({ ...range, limit: OBJECTS_SAMPLED })),
-  );
-  const answer = await Promise.any(answers).catch(() => undefined);
-  return answer?.kvs.some(({ value }) => value.toString('latin1').startsWith('k8s:enc:')) ?? false;
+async function findCiphertext({ kv }: Etcd3): Promise<boolean> {
+  for (let key = Buffer.from('/registry/'); ;) {
+    const { kvs, more } = await kv.range({ key, range_end: Buffer.from('/registry0'), limit: OBJECTS_AT_ONCE });
+    if (kvs.some(({ value }) => value.toString('latin1', 0, 8) === 'k8s:enc:')) return true;
+    if (!more) return false;
+    key = Buffer.concat([kvs.at(-1)!.key, Buffer.of(0)]);
+  }
+}
+
+/** Undefined if no member answers. It reads all of etcd, so it is asked only when a key is to be made or given up. */
+async function holdsCiphertext({ etcdHosts }: Cluster): Promise<boolean | undefined> {
+  for (const host of etcdHosts.filter(({ survey }) => survey.installed.etcd)) {
+    const found = await withEtcd(host, { timeoutMs: PAGE_TIMEOUT_MS }, findCiphertext).catch(() => undefined);
+    if (found !== undefined) return found;
+  }
+  return undefined;
 }
 
 /** Without this key the Secrets in etcd are lost, so it is made once, and only copied after that. */
@@ -122,7 +136,9 @@ export async function inspectEncryptionKey(cluster: Cluster): Promise<Change> {
   const supplied = isWanted && !held ? suppliedFile(settings.tsprov_pki_dir, SUPPLIED_ENCRYPTION_KEY) : undefined;
   const existing = supplied ? readTextFile(supplied) : held;
   const known = supplied ? [{ name: supplied, text: existing, isUsed: false }] : copies;
-  const refusal = encryptionRefusal(cluster, known, isWanted && !existing && (await holdsCiphertext(cluster)));
+  const isGivenUp = !isWanted && copies.some(({ isUsed }) => isUsed);
+  const hasCiphertext = (isGivenUp || (isWanted && !existing)) && ((await holdsCiphertext(cluster)) ?? isGivenUp);
+  const refusal = encryptionRefusal(cluster, known, hasCiphertext);
   if (refusal) throw new FindingsError([refusal]);
   const writable = namesOf(chosen(cluster.controlPlanes));
   const lacking = copies.filter(({ name, text }) => isWanted && !text && writable.includes(name));

@@ -128,7 +128,8 @@ export function clusterConfiguration(
 
 export function kubeProxyConfiguration(cluster: PlannedCluster, mode: string): object {
   const { settings } = cluster;
-  const gates = settings.kube_proxy_feature_gates;
+  const gates =
+    settings.kube_proxy_feature_gates.length > 0 ? settings.kube_proxy_feature_gates : settings.kube_feature_gates;
   const configuration = {
     apiVersion: 'kubeproxy.config.k8s.io/v1alpha1',
     kind: 'KubeProxyConfiguration',

@@ -58,6 +58,8 @@ export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject 
     healthzPort: KUBELET_HEALTH_PORT,
     rotateCertificates: true,
     staticPodPath: MANIFEST_DIR,
+    ...(settings.tls_min_version && { tlsMinVersion: settings.tls_min_version }),
+    ...(settings.tls_cipher_suites?.length && { tlsCipherSuites: [...settings.tls_cipher_suites] }),
   };
 }
 

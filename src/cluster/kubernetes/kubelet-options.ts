@@ -16,10 +16,12 @@ export function featureGateFields(gates: readonly string[]): JsonObject {
 
 function reservation({ settings, isControlPlane }: HostSpec, scope: 'kube' | 'system'): JsonObject {
   const amounts = RESOURCES.flatMap((resource) => {
+    // The kubelet refuses that policy without reserved CPU.
+    const isNeeded = scope === 'kube' && resource === 'cpu' && settings.kubelet_cpu_manager_policy === 'static';
     const amount =
       (isControlPlane ? settings[`${scope}_master_${resource}_reserved`] : undefined) ??
       settings[`${scope}_${resource}_reserved`] ??
-      (settings[`${scope}_reserved`] ? DEFAULT_RESERVATIONS[scope][resource] : undefined);
+      (settings[`${scope}_reserved`] || isNeeded ? DEFAULT_RESERVATIONS[scope][resource] : undefined);
     return amount === undefined ? [] : [[resource.replace('_', '-'), amount] as const];
   });
   return Object.fromEntries(amounts);
@@ -30,11 +32,16 @@ export function kubeletOptions(host: HostSpec): JsonObject {
   const mappings = {
     kubeReserved: reservation(host, 'kube'),
     systemReserved: reservation(host, 'system'),
-    evictionHard: host.isControlPlane ? settings.eviction_hard_control_plane : settings.eviction_hard,
+    evictionHard:
+      host.isControlPlane && Object.keys(settings.eviction_hard_control_plane).length > 0
+        ? settings.eviction_hard_control_plane
+        : settings.eviction_hard,
     featureGates: featureGateFields(settings.kubelet_feature_gates),
   };
   const pulls = settings.kubelet_max_parallel_image_pulls;
   return {
+    // The critical pods' time is a part of the whole.
+    ...(settings.kubelet_shutdown_grace_period_critical_pods !== undefined && { shutdownGracePeriod: '60s' }),
     ...withPassedFields({}, kubeletFields, settings),
     ...Object.fromEntries(Object.entries(mappings).filter(([, fields]) => Object.keys(fields).length > 0)),
     ...(pulls > 1 && { serializeImagePulls: false, maxParallelImagePulls: pulls }),

@@ -69,6 +69,7 @@ export function integer(least: number, most: number = Number.MAX_SAFE_INTEGER): 
 }
 
 export const port = integer(1, 65535);
+export const autonomousSystem = integer(1, 4294967295);
 
 export function oneOf<const Choice extends string>(...choices: Choice[]): Kind<Choice> {
   return {

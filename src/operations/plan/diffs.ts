@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff';
 import type { FileDiff } from '../../core/public-events.js';
 import type { ClusterSpec } from '../../cluster/spec/spec.js';
 import type { Diff } from '../../engine/module.js';
-import { credentialsOfProxy, redact } from '../support/redact.js';
+import { credentialsOfProxy, redact } from '../redact.js';
 
 const CONTEXT_LINES = 2;
 

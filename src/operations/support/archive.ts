@@ -9,7 +9,7 @@ import type { OpenCluster } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
 import { summarize } from '../summary.js';
 import { collectHostFiles } from './host-files.js';
-import { isSecretName, redact, textsIn } from './redact.js';
+import { isSecretName, redact, textsIn } from '../redact.js';
 
 const ROOT = 'tsprov-report';
 

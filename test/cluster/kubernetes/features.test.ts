@@ -42,6 +42,7 @@ describe('the encryption key', () => {
     ['new hosts on the old etcd', on, [undefined], false, true, 'pki-files-missing a'],
     ['other resources', wider, [key], true, true, 'setting-fixed'],
     ['turning it off', off, [key], true, true, 'setting-fixed'],
+    ['turning it off before every object was written again', off, [decrypting], true, true, 'setting-fixed'],
     ['turning it off after decrypting', off, [decrypting], true, false, undefined],
     ['turning it off before it was used', off, [key], false, false, undefined],
   ] as const;
@@ -62,7 +63,12 @@ describe('variables of features', () => {
       { kube_reserved: true, kube_cpu_reserved: 1, kube_master_memory_reserved: '2Gi', kube_memory_reserved: '1Gi' },
       { kubeReserved: { cpu: '1', memory: '2Gi', 'ephemeral-storage': '500Mi', pid: '1000' } },
     ],
-    [{ eviction_hard: { 'memory.available': '1Gi' } }, {}],
+    [{ eviction_hard: { 'memory.available': '1Gi' } }, { evictionHard: { 'memory.available': '1Gi' } }],
+    [{ kubelet_cpu_manager_policy: 'static' }, { cpuManagerPolicy: 'static', kubeReserved: { cpu: '100m' } }],
+    [
+      { kubelet_shutdown_grace_period_critical_pods: '20s' },
+      { shutdownGracePeriod: '60s', shutdownGracePeriodCriticalPods: '20s' },
+    ],
     [{ kubelet_max_parallel_image_pulls: 3 }, { serializeImagePulls: false, maxParallelImagePulls: 3 }],
     [{ kubelet_pod_pids_limit: 5, kubelet_config_extra_args: { podPidsLimit: 6 } }, { podPidsLimit: 6 }],
   ];

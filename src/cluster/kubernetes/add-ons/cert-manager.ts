@@ -1,5 +1,5 @@
 import type { ClusterSettings } from '../../spec/variables.js';
-import { findObject, useRegistry } from '../network/manifest.js';
+import { findObject, useRegistries } from '../network/manifest.js';
 import type { KubeObject, Workload } from '../objects.js';
 import { place } from './edit.js';
 
@@ -11,6 +11,6 @@ export function configureCertManager(settings: ClusterSettings, objects: KubeObj
   controller.args = [...(controller.args ?? []).map(mirrored), ...settings.cert_manager_controller_extra_args];
   for (const deployment of objects.filter(({ kind }) => kind === 'Deployment'))
     place(deployment as Workload, settings.cert_manager_nodeselector, settings.cert_manager_tolerations);
-  useRegistry(objects, settings.quay_image_repo);
+  useRegistries(objects, settings);
   return objects;
 }

@@ -1,5 +1,5 @@
 import type { ClusterSettings } from '../../spec/variables.js';
-import { findObject, useRegistry } from '../network/manifest.js';
+import { findObject, useRegistries } from '../network/manifest.js';
 import type { KubeObject, Workload } from '../objects.js';
 import { place } from './edit.js';
 
@@ -23,7 +23,7 @@ export function configureMetalLb(settings: ClusterSettings, objects: KubeObject[
   // The controller replaces this placeholder with its own CA, and each apply would put the placeholder back.
   for (const definition of objects.filter(({ kind }) => kind === 'CustomResourceDefinition'))
     delete (definition as Definition).spec.conversion?.webhook?.clientConfig?.caBundle;
-  useRegistry(objects, settings.quay_image_repo);
+  useRegistries(objects, settings);
   return objects.filter((object) => object !== speaker || settings.metallb_speaker_enabled !== false);
 }
 
@@ -31,6 +31,14 @@ function resource(kind: string, name: string, spec: object): KubeObject {
   const apiVersion = `metallb.io/${kind === 'BGPPeer' ? 'v1beta2' : 'v1beta1'}`;
   return { apiVersion, kind, metadata: { name, namespace: METALLB_NAMESPACE }, spec };
 }
+
+// RFC 1997 and RFC 3765.
+const WELL_KNOWN_COMMUNITIES = new Map([
+  ['no-export', '65535:65281'],
+  ['no-advertise', '65535:65282'],
+  ['local-as', '65535:65283'],
+  ['nopeer', '65535:65284'],
+]);
 
 function bgpResources({
   defaults,
@@ -52,7 +60,9 @@ function bgpResources({
     resource('BGPAdvertisement', name, {
       peers: [name],
       ipAddressPools: peer.address_pool,
-      communities: peer.communities?.map((community) => communities[community] ?? community),
+      communities: peer.communities?.map(
+        (community) => communities[community] ?? WELL_KNOWN_COMMUNITIES.get(community) ?? community,
+      ),
       aggregationLength: peer.aggregation_length,
       localPref: peer.localpref,
     }),

@@ -1,5 +1,5 @@
 import type { ClusterSettings } from '../../spec/variables.js';
-import { findObject, useRegistry } from '../network/manifest.js';
+import { findObject, useRegistries } from '../network/manifest.js';
 import type { KubeObject, Workload } from '../objects.js';
 import { place, setFlags } from './edit.js';
 
@@ -21,6 +21,6 @@ export function configureMetricsServer(settings: ClusterSettings, objects: KubeO
     onControlPlane,
     ...settings.metrics_server_extra_tolerations,
   ]);
-  useRegistry(objects, settings.kube_image_repo);
+  useRegistries(objects, settings);
   return objects;
 }

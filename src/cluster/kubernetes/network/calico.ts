@@ -3,7 +3,7 @@ import { passedText } from '../../spec/declare.js';
 import { calicoEnvironment } from '../../spec/features/network.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import type { ConfigMap, KubeObject, Workload } from '../objects.js';
-import { daemonContainer, findObject, setEnvironment, useRegistry } from './manifest.js';
+import { daemonContainer, findObject, setEnvironment, useRegistries } from './manifest.js';
 
 /** Sets the pod ranges, the node address and the encapsulation in Calico's own manifest. */
 export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): void {
@@ -45,5 +45,6 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
     setEnvironment(installer, { SKIP_CNI_BINARIES: 'bandwidth,host-local,loopback,portmap,tuning' });
   }
   // kubespray takes Calico from quay.io, which has no pull limit.
-  useRegistry(objects, settings.quay_image_repo);
+  // Calico publishes on both, and kubespray's users mirror quay.io.
+  useRegistries(objects, { ...settings, docker_image_repo: settings.quay_image_repo });
 }

@@ -39,7 +39,7 @@ export async function ciliumImages(settings: ClusterSettings, chartFile: string)
   const images: ImageValues[] = [agent, { ...operator, repository, digest: operator.genericDigest }];
   if (shipped.envoy?.image && (own.envoy?.enabled ?? shipped.envoy.enabled) !== false)
     images.push({ ...shipped.envoy.image, ...own.envoy?.image });
-  return images.map((image) => inRegistry(nameOf(image), settings.quay_image_repo));
+  return images.map((image) => inRegistry(nameOf(image), settings));
 }
 
 function nameOf({ override, repository, tag, useDigest, digest }: ImageValues): string {

@@ -18,7 +18,7 @@ import { inspectObjects } from '../apply-objects.js';
 import type { KubeObject } from '../objects.js';
 import { imagesOf, withBundledImages } from '../pod-images.js';
 import { yamlDocuments } from '../yaml.js';
-import { useRegistry } from './manifest.js';
+import { useRegistries } from './manifest.js';
 
 export function chartValues(cluster: PlannedCluster): JsonObject {
   const { settings, families } = cluster;
@@ -70,7 +70,7 @@ export async function ciliumObjects(cluster: Cluster, chartFile: string): Promis
     ]);
   }
   const objects = yamlDocuments(stdout, chartFile) as unknown as KubeObject[];
-  useRegistry(objects, cluster.settings.quay_image_repo);
+  useRegistries(objects, cluster.settings);
   return withBundledImages(cluster.settings, objects);
 }
 

@@ -3,7 +3,7 @@ import { withPassedFields } from '../../spec/declare.js';
 import { flannelVxlanFields } from '../../spec/features/network.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import type { ConfigMap, KubeObject } from '../objects.js';
-import { daemonContainer, findObject, useRegistry } from './manifest.js';
+import { daemonContainer, findObject, useRegistries } from './manifest.js';
 
 /** Sets the pod ranges, the node address and the transport in Flannel's own manifest. */
 export function configureFlannel(cluster: ClusterSpec, objects: KubeObject[]): void {
@@ -31,5 +31,5 @@ export function configureFlannel(cluster: ClusterSpec, objects: KubeObject[]): v
   const { flannel_interface: name, flannel_interface_regexp: pattern } = settings;
   const choice = pattern && !name ? `--iface-regex=${pattern}` : `--iface=${name ?? '$(NODE_IP)'}`;
   container.args = [...(container.args ?? []), choice];
-  useRegistry(objects, settings.github_image_repo);
+  useRegistries(objects, settings);
 }

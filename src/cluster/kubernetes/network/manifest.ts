@@ -1,5 +1,6 @@
 // Edits to a publisher's manifest. Each fails if the manifest lacks what it should change.
 import { InputError } from '../../../core/errors.js';
+import type { ClusterSettings } from '../../spec/variables.js';
 import type { Container, KubeObject, Workload } from '../objects.js';
 
 export function findObject<T extends KubeObject>(objects: readonly KubeObject[], kind: string, name: string): T {
@@ -20,14 +21,20 @@ export function setEnvironment(container: Container, values: Readonly<Record<str
   container.env = [...others, ...Object.entries(values).map(([name, value]) => ({ name, value }))];
 }
 
-export function inRegistry(image: string, registry: string): string {
-  return image.replace(/^[^/]+/, () => registry);
+/** The image in the registry that the inventory has for its public one. Any other registry is the user's choice. */
+export function inRegistry(image: string, settings: ClusterSettings): string {
+  const registries = new Map([
+    ['registry.k8s.io', settings.kube_image_repo],
+    ['quay.io', settings.quay_image_repo],
+    ['ghcr.io', settings.github_image_repo],
+    ['docker.io', settings.docker_image_repo],
+  ]);
+  return image.replace(/^[^/]+/, (registry) => registries.get(registry) ?? registry);
 }
 
-/** Replaces the registry of every image. */
-export function useRegistry(objects: readonly KubeObject[], registry: string): void {
+export function useRegistries(objects: readonly KubeObject[], settings: ClusterSettings): void {
   for (const object of objects.filter(({ kind }) => kind === 'DaemonSet' || kind === 'Deployment')) {
     const { containers, initContainers = [] } = (object as Workload).spec.template.spec;
-    for (const container of [...initContainers, ...containers]) container.image = inRegistry(container.image, registry);
+    for (const container of [...initContainers, ...containers]) container.image = inRegistry(container.image, settings);
   }
 }

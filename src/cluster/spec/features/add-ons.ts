@@ -3,13 +3,12 @@ import * as kind from '../kinds.js';
 import { duration, items, named, quantity, record, secret } from '../records.js';
 
 const names = kind.listOf(kind.word);
-const autonomousSystem = kind.integer(1, 4294967295);
 const tolerations = items(kind.mapping);
 const placement = record({}, { nodeselector: kind.mapping, tolerations });
 
 const pool = record({ ip_range: kind.listOf(kind.text) }, { auto_assign: kind.flag, avoid_buggy_ips: kind.flag });
 const peer = record(
-  { peer_address: kind.ipAddress(), peer_asn: autonomousSystem, my_asn: autonomousSystem },
+  { peer_address: kind.ipAddress(), peer_asn: kind.autonomousSystem, my_asn: kind.autonomousSystem },
   {
     address_pool: names,
     communities: kind.listOf(kind.text),

@@ -118,7 +118,7 @@ export const controlPlaneVariables = {
   kube_oidc_auth: setting(kind.flag, false, 'Accept tokens of an OpenID Connect provider'),
   kube_oidc_ca_cert: optional(kind.matching(/^[A-Za-z0-9+/=\s]+$/, 'base64 text'), "The provider's CA, in base64"),
   ...oidcFlags,
-  kubeadm_patches: setting(patches, [], "Patches to the control plane's pods; those for other targets are unused"),
+  kubeadm_patches: setting(patches, [], "Patches to the control plane's pods; those for etcd are unused"),
   apiserver_extra_volumes: setting(volumes, [], "Host paths in the API server's pod"),
   controller_manager_extra_volumes: setting(volumes, [], "Host paths in the controller manager's pod"),
   scheduler_extra_volumes: setting(volumes, [], "Host paths in the scheduler's pod"),

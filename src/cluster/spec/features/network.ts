@@ -7,8 +7,6 @@ const calico = passedTo("calico-node's");
 const vxlan = passedTo("Flannel's VXLAN");
 const vip = passedTo("kube-vip's");
 
-const autonomousSystem = kind.integer(1, 4294967295);
-
 export const proxyFields = {
   kube_proxy_nodeport_addresses: proxy('nodePortAddresses', items(kind.text)),
   kube_proxy_metrics_bind_address: proxy('metricsBindAddress', kind.text),
@@ -68,9 +66,9 @@ export const kubeVipEnvironment = {
   kube_vip_enable_node_labeling: vip('enable_node_labeling', kind.flag),
   kube_vip_lb_enable: vip('lb_enable', kind.flag),
   kube_vip_bgp_enabled: vip('bgp_enable', kind.flag),
-  kube_vip_local_as: vip('bgp_as', autonomousSystem),
+  kube_vip_local_as: vip('bgp_as', kind.autonomousSystem),
   kube_vip_bgp_peeraddress: vip('bgp_peeraddress', kind.ipAddress()),
-  kube_vip_bgp_peeras: vip('bgp_peeras', autonomousSystem),
+  kube_vip_bgp_peeras: vip('bgp_peeras', kind.autonomousSystem),
   kube_vip_bgp_peerpass: vip('bgp_peerpass', secret(kind.text)),
   kube_vip_bgppeers: vip('bgp_peers', secret(items(kind.text))),
 };

@@ -1,4 +1,4 @@
-import type { Value } from '../../values/value.js';
+import type { Value } from '../values/value.js';
 
 const MARK = '[removed]';
 /** Shorter text would match all over the logs. Where it stands under a secret's name, it is removed all the same. */
@@ -9,8 +9,12 @@ const SECRET_NAME =
 /** They look like secrets, but name a file or a public constant. */
 const HARMLESS_NAME = /file$|INITIAL[_-]CLUSTER[_-]TOKEN$/i;
 
-/** `name=value`, `name: value` and `"name":"value"`; an unquoted value reaches to the end of its line. */
-const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,100})(\\?"?(?:=| = |: ?))(?=\S)/g;
+/**
+ * `name=value` anywhere, and `name: value` or `"name":"value"` where a key can begin: in a sentence, what follows a
+ * colon is the cause. An unquoted value reaches to the end of its line.
+ */
+const ASSIGNMENT =
+  /(?<![\w.-])(?:([\w.-]{1,100})\\?"?(?:=| = )|(?<=(?:^[ \t>#+-]{0,80}|[{,] ?)(?:\\?")?)([\w.-]{1,100})\\?"?: ?)(?=\S)/gm;
 /** Kubernetes' way to list flags and variables. */
 const NAME_THEN_VALUE = /(\bname: (\S+)\n +value: ).*/g;
 const VALUE = /"(?:[^"\\\n]|\\.)*"|[^\n]+/y;
@@ -52,8 +56,8 @@ export function redact(text: string, secrets: readonly string[]): string {
 
 function withoutNamed(text: string): string {
   let [kept, from] = ['', 0];
-  for (const { 0: whole, 1: name, index } of text.matchAll(ASSIGNMENT)) {
-    if (index < from || !isSecretName(name!)) continue;
+  for (const { 0: whole, 1: assigned, 2: key, index } of text.matchAll(ASSIGNMENT)) {
+    if (index < from || !isSecretName((assigned ?? key)!)) continue;
     VALUE.lastIndex = index + whole.length;
     kept += text.slice(from, VALUE.lastIndex) + MARK;
     VALUE.test(text);
