@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { $ } from 'zx/core';
+import { needProgram } from './programs.js';
 
 export interface Files {
   readonly certificate: string;
@@ -25,6 +26,7 @@ export async function certify(
   files: Files,
   { subject, signer, extensions, keyType = 'ecdsa' }: Request,
 ): Promise<Files> {
+  await needProgram('openssl');
   mkdirSync(dirname(files.certificate), { recursive: true });
   const configuration = `${files.certificate}.cnf`;
   writeFileSync(configuration, '[req]\ndistinguished_name=name\n[name]\n');
