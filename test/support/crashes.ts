@@ -37,7 +37,7 @@ export async function crashUntilDone(lab: Lab, args: readonly string[], sweep: S
       break;
     }
     const host = lab.hosts.find((each) => each.name === name)?.name;
-    const fault = host && { 0: 'restart', 1: 'cut', 2: 'cut' }[Number(lot) % 16];
+    const fault = host && { 0: 'restart', 1: 'cut', 2: 'cut', 3: 'cut' }[Number(lot) % 32];
     history.push(`${line} ${fault ?? ''}`);
     if (fault === 'restart') {
       counts.restarts += 1;
