@@ -1,12 +1,12 @@
 import { FindingsError } from '../core/errors.js';
 import { hasErrors, type Finding } from '../core/findings.js';
 import { chain, explain } from '../cluster/checks/chain.js';
-import { findingsOf, runChecks, waive } from '../cluster/checks/check.js';
+import { findingsOf, waive } from '../cluster/checks/check.js';
 import { examineCluster } from '../cluster/checks/diagnosis.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import type { LiveCheck, LiveSubject } from '../cluster/checks/live.js';
 import { networkChecks } from '../cluster/checks/network/index.js';
-import { preflightChecks } from '../cluster/checks/preflight.js';
+import { preflightChecks, runProbesFirst } from '../cluster/checks/preflight.js';
 import { refusalChecks } from '../cluster/checks/refusals.js';
 import type { WritableCluster } from '../cluster/cluster.js';
 import type { SurveyedCluster } from '../cluster/connect.js';
@@ -47,7 +47,9 @@ export async function preflight(
   const checks = [...preflightChecks, ...refusalChecks].filter((check) => !skipped.includes(check));
   checks.push(...open.checks.map((own) => own(open)));
   const check = async (): Promise<Finding[]> =>
-    waive(await runChecks(checks, subject), settings.tsprov_waive).map((found) => excuseHeldWorkers(cluster, found));
+    waive(await runProbesFirst(checks, subject), settings.tsprov_waive).map((found) =>
+      excuseHeldWorkers(cluster, found),
+    );
   const { found, opened } = await checkAndOpenFirewalls(cluster, check, !forecast && absent.length === 0);
   // No waiver leaves a host out of the cluster. What its absence has done to a running one is shown too.
   if (absent.length > 0 || hasErrors(found.filter(({ code }) => code === 'quorum-lost'))) {

@@ -30,7 +30,7 @@ export const connectionCheck: LiveCheck = {
     // A run that is installing the services needs their ports.
     const mayListen = subject.purpose === 'preflight' || !(await otherRun(probed.hosts));
     const [made] = await Promise.all([
-      prove(plannedConnections(probed, withKubernetes), mayListen),
+      prove(plannedConnections(probed, withKubernetes), mayListen, subject.onDialling),
       ...nodes.map(firewallOf),
     ]);
     const needsOwnName = withKubernetes && cluster.etcdHosts.length === 1;

@@ -119,14 +119,19 @@ async function settle(
 }
 
 /** Three round trips on each host: listen, dial, stop. */
-export async function prove(connections: readonly Connection[], mayListen: boolean, tries = 2): Promise<Attempt[]> {
+export async function prove(
+  connections: readonly Connection[],
+  mayListen: boolean,
+  onDialling?: () => void,
+  tries = 2,
+): Promise<Attempt[]> {
   const [incoming, outgoing] = [groupBy(connections, ({ to }) => to), groupBy(connections, ({ from }) => from)];
   const hosts = [...new Set([...outgoing.keys(), ...incoming.keys()])].filter((host) => host !== undefined);
   const prepared = await allFinished(
     hosts.map((host) => prepare(host, incoming.get(host) ?? [], outgoing.get(host) ?? [], mayListen)),
   );
   const stations = new Map(hosts.map((host, index) => [host, prepared[index]!]));
-  const made = await allFinished(
+  const dialling = allFinished(
     Array.from(outgoing, ([host, own]) => {
       const attempts = own.map((connection) => ({
         ...connection,
@@ -137,10 +142,11 @@ export async function prove(connections: readonly Connection[], mayListen: boole
       return dial(host, attempts);
     }),
   );
-  const byTarget = groupBy(made.flat(), ({ to }) => to);
+  onDialling?.();
+  const byTarget = groupBy((await dialling).flat(), ({ to }) => to);
   const settled = await allFinished(hosts.map((host) => settle(host, stations.get(host)!, byTarget.get(host) ?? [])));
   // Listeners end with the shell that started them, which another check may have used up.
-  if (settled.includes(undefined) && tries > 1) return prove(connections, mayListen, tries - 1);
+  if (settled.includes(undefined) && tries > 1) return prove(connections, mayListen, onDialling, tries - 1);
   const unsettled = (host: ClusterHost): Attempt[] =>
     (byTarget.get(host) ?? []).map((attempt) => ({ ...attempt, server: 'none' }));
   return [...hosts.flatMap((host, index) => settled[index] ?? unsettled(host)), ...(byTarget.get(undefined) ?? [])];
