@@ -32,8 +32,11 @@ async function pushArchives(registry, folder: string, architecture: string) {
   return digests;
 }
 
-/** The lab's files and images on loopback servers, and the variables that make an inventory use nothing else. */
-export async function mirrorLabArtifacts(variable, architecture) {
+/**
+ * The lab's files and images on servers, and the variables that make an inventory use nothing else.
+ * On loopback the registry wants a login. With the lab's `gateway` it is open, and the hosts reach both.
+ */
+export async function mirrorLabArtifacts(variable, architecture, gateway?: string) {
   const folder = variable('tsprov_artifacts_dir');
   const open = await startRegistry();
   const digests = await pushArchives(open, variable('tsprov_image_archives'), architecture).finally(open.stop);
@@ -42,17 +45,17 @@ export async function mirrorLabArtifacts(variable, architecture) {
     const { url } = artifactFor(name, { architecture, glibc: '2.36' }, variable);
     sums[RELEASES[name].variables.checksum] = await fileSha256(fileURLToPath(url));
   }
-  const registry = await startRegistry('basic', open.storage);
+  const registry = await startRegistry(gateway ? 'open' : 'basic', open.storage, gateway);
   const files = await serve(({ url }, response) => {
     const path = join(folder, url!);
     if (existsSync(path)) createReadStream(path).pipe(response);
     else response.writeHead(404).end();
-  });
+  }, gateway);
   const variables = {
     ...{ ...sums, tsprov_artifacts_dir: '', tsprov_image_archives: [] },
     ...{ dl_k8s_io_url: `${files.url}/dl.k8s.io`, github_url: `${files.url}/github.com` },
     containerd_registries_mirrors: [{ prefix: '_default', server: registry.url }],
-    containerd_registry_auth: [{ registry: registry.host, ...LOGIN }],
+    containerd_registry_auth: gateway ? [] : [{ registry: registry.host, ...LOGIN }],
   };
-  return { variables, digests, stop: () => registry.stop().finally(files.stop) };
+  return { variables, digests, registry, stop: () => registry.stop().finally(files.stop) };
 }

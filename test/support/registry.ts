@@ -14,11 +14,11 @@ export const LOGIN = { username: 'ops', password: 'p4ss:wörd' };
 const PASSWORD_HASH = '$2b$04$IR2loU6UYGkYV92FMiQYOOMkiCgQAPqgbaCMZl4cX15/WuHPgDKEC';
 const BASIC = `Basic ${Buffer.from(`${LOGIN.username}:${LOGIN.password}`).toString('base64')}`;
 
-export async function serve(listener: RequestListener) {
+export async function serve(listener: RequestListener, address = '127.0.0.1') {
   const server = createServer(listener);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, address), 'listening');
   const stop = () => server.close().closeAllConnections();
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, server, stop };
+  return { url: `http://${address}:${(server.address() as AddressInfo).port}`, server, stop };
 }
 
 async function selfSigned() {
@@ -50,8 +50,12 @@ async function tokenService() {
 
 export type Registry = Awaited<ReturnType<typeof startRegistry>>;
 
-/** Debian's docker-registry on loopback. One that shares the `storage` of an open one needs no login to be filled. */
-export async function startRegistry(kind: 'open' | 'basic' | 'bearer' | 'tls' = 'open', storage = scratchFiles({})) {
+/** Debian's docker-registry. One that shares the `storage` of an open one needs no login to be filled. */
+export async function startRegistry(
+  kind: 'open' | 'basic' | 'bearer' | 'tls' = 'open',
+  storage = scratchFiles({}),
+  address = '127.0.0.1',
+) {
   await needProgram('docker-registry');
   const folder = scratchFiles({ htpasswd: `${LOGIN.username}:${PASSWORD_HASH}\n` });
   const tokens = kind === 'bearer' ? await tokenService() : undefined;
@@ -60,7 +64,7 @@ export async function startRegistry(kind: 'open' | 'basic' | 'bearer' | 'tls' = 
     version: '0.1',
     log: { accesslog: { disabled: true } },
     storage: { filesystem: { rootdirectory: storage } },
-    http: { addr: '127.0.0.1:0', tls: kind === 'tls' ? await selfSigned() : undefined },
+    http: { addr: `${address}:0`, tls: kind === 'tls' ? await selfSigned() : undefined },
     auth: kind === 'basic' ? { htpasswd } : tokens && { token: tokens.token },
   };
   writeFileSync(join(folder, 'config.yml'), JSON.stringify(configuration));
@@ -71,7 +75,7 @@ export async function startRegistry(kind: 'open' | 'basic' | 'bearer' | 'tls' = 
   let log = '';
   const host = await new Promise<string>((resolve, reject) => {
     child.stderr.on('data', (chunk) => {
-      const found = /listening on (127\.0\.0\.1:\d+)/.exec((log += chunk));
+      const found = /listening on ([\d.]+:\d+)/.exec((log += chunk));
       if (found) resolve(found[1]!);
     });
     ended.then(() => reject(new Error(log)), reject);

@@ -1,0 +1,122 @@
+// What a kubespray user has: a checkout, a copy of its sample inventory, and a mirror that the lab's hosts reach.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { stringify } from 'yaml';
+import { packageFile } from '../../src/core/package-files.js';
+import { connectEngine, engineTraits } from '../../src/lab/engine.js';
+import type { Lab } from '../../src/lab/index.js';
+import { inventoryText } from '../../src/lab/inventory-files.js';
+import { sha256, tarball } from '../cluster/artifacts/publisher.js';
+import { labVariable } from '../support/lab-hosts.js';
+import { mirrorLabArtifacts } from '../support/lab-mirror.js';
+import type { TestLabOptions } from '../support/lab.js';
+import { routePodsByHand } from '../support/pod-routes.js';
+import { serve } from '../support/registry.js';
+import { scratchFiles } from '../support/scratch-files.js';
+import { ansibleFolder, collectionsPath, kubesprayFolder } from './ansible.js';
+
+const PACKAGES = ['rsync', 'socat', 'openssl', 'iputils-ping', 'e2fsprogs', 'unzip'];
+
+/** Three hosts for the cluster, and one to add. */
+export const KUBESPRAY_LAB: TestLabOptions = { kind: 'node', nodes: 4, python: true, packages: PACKAGES };
+
+const CONTAINER_SETTINGS = {
+  download_container: false,
+  kube_network_plugin: 'cni',
+  kube_proxy_mode: 'iptables',
+  enable_nodelocaldns: false,
+  enable_dns_autoscaler: false,
+  resolvconf_mode: 'none',
+  kubelet_protect_kernel_defaults: false,
+  kubeadm_ignore_preflight_errors: ['all'],
+  kubeconfig_localhost: true,
+};
+
+export type Tool = 'ansible' | 'tsprov';
+
+/** That release's template for containerd 1.x fails under Ansible too. */
+function mendedCheckout(): string {
+  const checkout = scratchFiles({});
+  cpSync(kubesprayFolder(), checkout, { recursive: true, verbatimSymlinks: true });
+  const template = join(checkout, 'roles/container-engine/containerd/templates/config-v1.toml.j2');
+  const mended = readFileSync(template, 'utf8')
+    .replace(/^ *runtime_(engine|root) = .*\n/gm, '')
+    .replace(/^( *)enable_unprivileged_ports/m, '$1restrict_oom_score_adj = true\n$&');
+  writeFileSync(template, mended);
+  return checkout;
+}
+
+/** The lab has neither crictl nor nerdctl. */
+async function serveIdlePrograms(gateway: string) {
+  const script = '#!/bin/sh\n';
+  const archive = tarball({ crictl: script, nerdctl: script });
+  const { url, stop } = await serve((_, response) => response.end(archive), gateway);
+  const sum = `sha256:${sha256(archive)}`;
+  const variables = {
+    ...{ crictl_download_url: `${url}/crictl.tar.gz`, crictl_binary_checksum: sum },
+    ...{ nerdctl_download_url: `${url}/nerdctl.tar.gz`, nerdctl_archive_checksum: sum },
+  };
+  return { variables, stop };
+}
+
+export async function kubespraySite(lab: Lab) {
+  const { architecture } = await engineTraits(await connectEngine());
+  const mirror = await mirrorLabArtifacts(labVariable(lab, 'node1'), architecture, lab.gateway);
+  const idle = await serveIdlePrograms(lab.gateway);
+  const checkout = mendedCheckout();
+  const facts = scratchFiles({});
+  cpSync(join(checkout, 'inventory/sample/group_vars'), join(lab.dir, 'group_vars'), { recursive: true });
+  const served = Object.entries(mirror.variables).map(([name, value]) => [
+    name,
+    name.endsWith('_checksum') ? `sha256:${value as string}` : value,
+  ]);
+  const mirrors = [{ host: mirror.registry.url, capabilities: ['pull', 'resolve'], skip_verify: true }];
+  const settings = {
+    ...{ ...Object.fromEntries(served), ...idle.variables, ...CONTAINER_SETTINGS },
+    containerd_registries_mirrors: ['registry.k8s.io', 'docker.io', 'localhost'].map((prefix) => ({ prefix, mirrors })),
+  };
+  for (const group of ['all', 'k8s_cluster'])
+    writeFileSync(join(lab.dir, 'group_vars', group, 'zz-lab.yml'), stringify(settings));
+  await routePodsByHand(lab);
+
+  function listWorkers(...workers: string[]): void {
+    const groups = { etcd: ['node1', 'node2', 'node3'], controlPlane: ['node1', 'node2'], workers };
+    const hosts = [...new Set([...groups.etcd, ...workers])].map((name) => lab.host(name));
+    writeFileSync(lab.inventory, inventoryText(lab.dir, hosts, groups));
+  }
+  listWorkers('node2', 'node3');
+
+  const env = {
+    ...process.env,
+    PATH: `${process.env.PATH}:${ansibleFolder()}`,
+    LANG: 'C.UTF-8',
+    ANSIBLE_COLLECTIONS_PATH: collectionsPath(),
+    ANSIBLE_CACHE_PLUGIN_CONNECTION: facts,
+    ANSIBLE_SSH_CONTROL_PATH_DIR: scratchFiles({}),
+    ANSIBLE_DISPLAY_SKIPPED_HOSTS: 'true',
+    ANSIBLE_CALLBACKS_ENABLED: 'default',
+    TSPROV_ANSIBLE_VERSION: '2.17.6',
+  };
+  const installed = JSON.stringify({ pkgs: Object.fromEntries(PACKAGES.map((name) => [name, []])) });
+
+  function commandLine(tool: Tool, playbook: string, ...more: string[]): string[] {
+    const ours = [process.execPath, packageFile('dist/cli.js'), 'playbook'];
+    const program = tool === 'ansible' ? [join(ansibleFolder(), 'ansible-playbook')] : ours;
+    return [...program, '-i', lab.inventory, '-b', '-e', installed, playbook, ...more];
+  }
+
+  /** Runs one of kubespray's playbooks, and throws unless it succeeds. */
+  async function play(tool: Tool, playbook: string, ...more: string[]) {
+    const [program, ...args] = commandLine(tool, playbook, ...more);
+    const began = performance.now();
+    const child = spawn(program!, args, { cwd: checkout, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    const [output, errors, [exitCode]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+    if (exitCode !== 0) throw new Error(`${playbook} failed under ${tool}:\n${output.slice(-6000)}${errors}`);
+    return { output, seconds: (performance.now() - began) / 1000 };
+  }
+
+  return { checkout, env, commandLine, play, listWorkers, stop: () => mirror.stop().finally(idle.stop) };
+}
