@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { loadAnsibleConfig, type AnsibleConfig } from '../core/ansible-config.js';
 import { expandPath } from '../core/config/setting.js';
 import { InputError } from '../core/errors.js';
-import type { ApplyOptions as OperationOptions } from '../operations/apply.js';
+import type { ApplyOptions as OperationOptions } from '../operations/scope.js';
 import type { RunOptions } from '../operations/open-run.js';
 import { withBundle } from '../operations/with-bundle.js';
 import { VaultSecrets } from '../values/vault-secrets.js';

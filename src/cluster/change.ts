@@ -5,7 +5,7 @@ import type { UpcomingFile } from './forecast.js';
 
 /** What looking at one part of the cluster found. With no steps, that part is as wanted. */
 export interface Change {
-  /** One sentence each, with its reason. They never hold a secret. */
+  /** One sentence each, with its reason. They never hold a secret. One that interrupts something matches INTERRUPTION. */
   readonly steps: readonly string[];
   readonly diffs?: readonly Diff[];
   /** What it would write that a service reads when it starts. */
@@ -14,6 +14,8 @@ export interface Change {
   /** Acts through the cluster that it is given: the signal of the one that was inspected may have ended. */
   apply(cluster: WritableCluster): Promise<PlainRecord | void>;
 }
+
+export const INTERRUPTION = /^(restart|drain) /;
 
 export const NO_CHANGE: Change = { steps: [], apply: () => Promise.resolve() };
 

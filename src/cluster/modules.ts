@@ -27,8 +27,10 @@ import { inspectNodes } from './kubernetes/nodes.js';
 import { inspectServiceAccountKey } from './kubernetes/service-account-key.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
 import { inspectTrustDomain } from './pki/converge.js';
-import { chosen, usesDnsCache } from './spec/spec.js';
+import { chosen, isInherited, usesDnsCache } from './spec/spec.js';
 import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supplies.js';
+import { INHERITED_PARTS, inspectInheritedFiles } from './takeover/files.js';
+import { inspectInheritedObjects } from './takeover/objects.js';
 import { allFinished } from './wait.js';
 
 type Inspect<Specs extends ArgumentSpecs> = (
@@ -116,6 +118,12 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       inspectImages(supplies, hostNamed(cluster, hostName)),
     ),
     define(
+      'inherited_files',
+      "Edits the inventory's settings into the files that kubespray wrote.",
+      { part: { type: 'str', required: true, choices: INHERITED_PARTS } },
+      (cluster, { part }, { hostName }) => inspectInheritedFiles(cluster, hostNamed(cluster, hostName), part),
+    ),
+    define(
       'service',
       'Keeps a service running with the files that it has now.',
       { name: { type: 'str', required: true, choices: SERVICE_NAMES } },
@@ -149,7 +157,7 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       'kubeadm_objects',
       "Sets up kube-proxy and kubeadm's objects.",
       {},
-      throughApi("kube-proxy and kubeadm's objects", inspectKubeadmObjects),
+      throughApi("kube-proxy and kubeadm's objects", isInherited(writable) ? inspectInheritedObjects : inspectKubeadmObjects),
     ),
     define(
       'nodes',

@@ -6,18 +6,27 @@ import { API_PROXIES } from './hosts/api-proxy.js';
 import { kernelModules, missingPackages, sysctls } from './hosts/needs.js';
 import { proxyEnvironment } from './hosts/proxy.js';
 import { environmentFile } from './hosts/write.js';
-import { kubeletArguments, kubeletConfiguration } from './kubernetes/kubelet-config.js';
+import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './kubernetes/kubelet-config.js';
 import { kubeVipPod } from './kubernetes/network/kube-vip.js';
+import { installedNetwork } from './kubernetes/network/pod-network.js';
 import { yamlText } from './kubernetes/yaml.js';
 import { withPassedFields } from './spec/declare.js';
 import { containerdFields } from './spec/features/node.js';
-import { namesOf } from './spec/spec.js';
+import { isInherited, namesOf } from './spec/spec.js';
+import { fateOfApiProxy } from './takeover/api-proxy.js';
+
+/** A host that was only an etcd member when it was adopted gets tsprov's containerd. */
+function hasInheritedRuntime({ inherited }: ClusterHost): boolean {
+  return Boolean(inherited?.own.containerd) && inherited!.isAdopted && !inherited!.own.containerdUnit.includes('containerd.env');
+}
 
 /** Gives each host's `tsprov` variable: all that the bundled roles read. Its text is inert, whatever it holds. */
 export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
   const shared = toValue({
     ...(cluster.settings as unknown as Record<string, Plain>),
     control_planes: namesOf(cluster.controlPlanes),
+    is_inherited: isInherited(cluster),
+    installs_network: installedNetwork(cluster) !== undefined,
     changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
     api_servers: cluster.controlPlanes.map((host) => hostPort(apiServerAccess(cluster, host))),
     pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),
@@ -38,6 +47,9 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         is_control_plane: host.isControlPlane,
         uses_local_proxy: usesLocalProxy(cluster) && !host.isControlPlane,
         tools: host.tools ?? [],
+        is_adopted: host.inherited?.isAdopted ?? false,
+        has_inherited_runtime: hasInheritedRuntime(host),
+        inherited_api_proxy: fateOfApiProxy(cluster, host),
         containerd_fields: withPassedFields({}, containerdFields, host.settings),
         kube_vip_pod: cluster.settings.kube_vip_enabled && host.isControlPlane && yamlText(kubeVipPod(cluster, host)),
         proxy_environment: proxy,
@@ -45,6 +57,8 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
       },
       found: {
         hostname: survey.hostname,
+        kubelet: survey.installed.kubelet,
+        is_marked_inherited: survey.installed.inherited,
         package_manager: survey.packageManager ?? null,
         missing_packages: missingPackages(host),
         missing_modules: kernelModules(cluster).filter((name) => !survey.kernelModules.has(name)),
@@ -56,7 +70,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
       },
       kubelet: host.isNode && {
         configuration: yamlText(kubeletConfiguration(cluster, host)),
-        environment_file: environmentFile([['KUBELET_ARGS', kubeletArguments(host)]]),
+        environment_file: kubeletEnvironmentFile(kubeletFlags(host)),
       },
     };
     return toDict({ tsprov });

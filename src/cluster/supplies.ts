@@ -19,6 +19,8 @@ import type { Survey } from './hosts/survey.js';
 import { CNI_BIN_DIR } from './layout.js';
 import { defaultVariables } from './spec/settings-reader.js';
 import { chosen, type HostSpec } from './spec/spec.js';
+import { keepsProgram } from './takeover/programs.js';
+import { withRunningValues } from './takeover/variables.js';
 
 export const PROGRAM_ARTIFACTS = [
   'etcd',
@@ -95,14 +97,16 @@ export class Supplies {
     readonly bundle?: Bundle,
   ) {}
 
-  artifact(name: ArtifactName, { name: hostName, survey }: SuppliedHost): Artifact {
-    return chooseArtifact(name, this.variablesOf, hostName, {
+  artifact(name: ArtifactName, { name: hostName, survey, inherited }: SuppliedHost): Artifact {
+    const variablesOf = withRunningValues(this.variablesOf, hostName, inherited);
+    return chooseArtifact(name, (_, defaults) => variablesOf(defaults), hostName, {
       architecture: architectureOf(survey.machine)!,
       glibc: survey.glibc,
     });
   }
 
   missingPrograms(name: ProgramArtifact, host: SurveyedHost): Promise<(ArtifactFile & WantedFile)[]> {
+    if (keepsProgram(host, name, this.artifact(name, host).version)) return Promise.resolve([]);
     const key = `${name} ${host.name}`;
     if (!this.missing.has(key)) {
       const folder = name === 'cni' ? CNI_BIN_DIR : host.settings.bin_dir;

@@ -1,37 +1,40 @@
-import { InputError } from '../core/errors.js';
+import { FindingsError } from '../core/errors.js';
+import { INTERRUPTION } from '../cluster/change.js';
+import { isForeign } from '../cluster/hosts/survey.js';
+import { chosen, isInherited } from '../cluster/spec/spec.js';
 import { converge, withChanges, type ChangingOutcome } from './changing.js';
+import { requireConsent } from './consent.js';
 import { withinLimit } from './limit.js';
-import type { ClusterOptions } from './open-cluster.js';
+import { plan, type PlanOutcome } from './plan.js';
 import { preflight } from './preflight.js';
 import { reachHosts } from './reach.js';
-
-export interface ApplyOptions extends ClusterOptions {
-  /** `['etcd']` stops at a healthy etcd. */
-  readonly tags?: readonly string[] | undefined;
-  /** A host pattern. The hosts outside it are only read. */
-  readonly limit?: string | undefined;
-}
+import { stopsAtEtcd, type ApplyOptions } from './scope.js';
 
 export interface ApplyOutcome extends ChangingOutcome {
   /** The path of the admin's kubeconfig; null if the run did not get that far. */
   readonly kubeconfig: string | null;
 }
 
-export function stopsAtEtcd(tags: readonly string[] = []): boolean {
-  const unknown = tags.find((tag) => tag !== 'etcd' && tag !== 'all');
-  if (unknown === undefined) return tags.length > 0 && !tags.includes('all');
-  throw new InputError(`there is no tag ${unknown}`, {
-    fix: 'Use --tags etcd, or no tags: whatever is already right is only read.',
-  });
+/** Brings the hosts to the cluster that the inventory describes. A takeover is planned first, and restarts nothing unasked. */
+export async function apply(options: ApplyOptions): Promise<ApplyOutcome> {
+  const { needsPlan, ...outcome } = await attempt(options);
+  if (!needsPlan) return outcome;
+  const { needsPlan: _, ...afterPlan } = await attempt(options, await plan(options));
+  return afterPlan;
 }
 
-/** Brings the hosts to the cluster that the inventory describes. */
-export async function apply(options: ApplyOptions): Promise<ApplyOutcome> {
+async function attempt(options: ApplyOptions, planned?: PlanOutcome): Promise<ApplyOutcome & { needsPlan: boolean }> {
   let openedFirewalls = 0;
-  const outcome = await withChanges(options, { kubeconfig: null as string | null }, async (open, details) => {
+  const start = { kubeconfig: null as string | null, needsPlan: false };
+  const outcome = await withChanges(options, start, async (open, details) => {
     const withKubernetes = !stopsAtEtcd(options.tags);
+    if (planned?.ok === false) throw new FindingsError(planned.findings);
+    const steps = planned?.changes.flatMap((change) => change.steps) ?? [];
+    await requireConsent(options, steps.filter((step) => INTERRUPTION.test(step)));
     const reached = await withinLimit(open, options.limit, () => reachHosts(open, 'apply'));
-    const proven = await preflight(open, reached, { withKubernetes });
+    details.needsPlan = !planned && isInherited(reached.cluster) && chosen(reached.cluster.hosts).some(isForeign);
+    if (details.needsPlan) return;
+    const proven = await preflight(open, reached, { withKubernetes, takesOver: true });
     openedFirewalls = proven.opened.length;
     details.kubeconfig = await converge(open, proven);
   });

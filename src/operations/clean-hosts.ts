@@ -1,7 +1,8 @@
 // What `reset` and `remove-node` share.
-import { finding, type Finding } from '../core/findings.js';
-import { isForeign, type Ownership } from '../cluster/checks/host/ownership.js';
+import type { Finding } from '../core/findings.js';
+import { notTakenOver } from '../cluster/checks/host/ownership.js';
 import { parseAssignments } from '../cluster/hosts/read.js';
+import { isForeign, type Ownership } from '../cluster/hosts/survey.js';
 import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/layout.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import { sh } from '../transport/command.js';
@@ -38,14 +39,7 @@ export async function readFootprint(host: HostSpec & { readonly remote: HostRead
 export function foreignHosts(footprints: readonly Footprint[]): Finding[] {
   return footprints
     .filter((survey) => isForeign({ survey }))
-    .map(({ host: { name } }) =>
-      finding({
-        code: 'cluster-not-ours',
-        hosts: [name],
-        message: `another tool set up ${name}, so tsprov cannot tell what to remove there`,
-        fix: 'Use that tool.',
-      }),
-    );
+    .map(({ host }) => notTakenOver(host.name));
 }
 
 /** Each completes "this will ...". */

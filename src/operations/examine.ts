@@ -7,7 +7,7 @@ import { runChecks } from '../cluster/checks/check.js';
 import { examineCluster, type Examination } from '../cluster/checks/diagnosis.js';
 import type { LiveCheck } from '../cluster/checks/live.js';
 import type { SurveyedCluster } from '../cluster/connect.js';
-import { isForeign } from '../cluster/checks/host/ownership.js';
+import { isForeign } from '../cluster/hosts/survey.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
 import { suppliesFor, withCluster, type OpenCluster, type Outcome } from './open-cluster.js';

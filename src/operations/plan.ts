@@ -1,6 +1,5 @@
 import { Forecast } from '../cluster/forecast.js';
 import type { RunEvent } from '../engine/events.js';
-import { stopsAtEtcd, type ApplyOptions } from './apply.js';
 import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
 import { withinLimit } from './limit.js';
 import { withCluster, type Outcome } from './open-cluster.js';
@@ -8,6 +7,7 @@ import { ChangeLog, type PlannedChange } from './plan/change-log.js';
 import { proxyCredentials } from './plan/diffs.js';
 import { preflight } from './preflight.js';
 import { reachHosts } from './reach.js';
+import { stopsAtEtcd, type ApplyOptions } from './scope.js';
 
 export type PlanOptions = ApplyOptions;
 
@@ -32,7 +32,7 @@ export async function plan(options: PlanOptions): Promise<PlanOutcome> {
     secrets = proxyCredentials(open.spec);
     const withKubernetes = !stopsAtEtcd(options.tags);
     const reached = await withinLimit(open, options.limit, () => reachHosts(open, undefined));
-    const proven = await preflight(open, { ...reached, cluster: { ...reached.cluster, forecast } }, { withKubernetes });
+    const proven = await preflight(open, { ...reached, cluster: { ...reached.cluster, forecast } }, { withKubernetes, takesOver: true });
     const tags = withKubernetes ? undefined : ['etcd'];
     await runClusterPlaybook(open, proven, tasks, { tags, checkMode: true, diffMode: true });
   });

@@ -30,17 +30,18 @@ export interface PreflightScope {
   readonly withKubernetes?: boolean;
   /** Checks of what the command is there to mend. */
   readonly without?: readonly LiveCheck[];
+  readonly takesOver?: boolean;
 }
 
 /** Proves the plan, and throws before anything has been changed. A cluster with a forecast is for `plan`. */
 export async function preflight(
   open: OpenCluster,
   { cluster, absent, findings }: SurveyedCluster<Host>,
-  { withKubernetes = hasKubernetes(cluster), without = [] }: PreflightScope = {},
+  { withKubernetes = hasKubernetes(cluster), without = [], takesOver }: PreflightScope = {},
 ): Promise<ProvenCluster> {
   const { forecast, settings } = cluster;
   const supplies = suppliesFor(open);
-  const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, purpose: 'preflight' };
+  const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, takesOver, purpose: 'preflight' };
   const rival = forecast && (await otherRun(cluster.hosts));
   if (rival) open.require([rival]);
   const skipped = [...without, ...(rival ? networkChecks : [])];

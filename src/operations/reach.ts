@@ -2,6 +2,7 @@ import { onEachHost, surveyCluster, type Absences, type SurveyedCluster } from '
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
 import { takeLease } from '../cluster/lease.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
+import { withInheritance } from '../cluster/takeover/read.js';
 import type { Host, LockingHost } from '../transport/host.js';
 import type { OpenCluster } from './open-cluster.js';
 
@@ -25,8 +26,9 @@ export async function logIn(
   return booted;
 }
 
-export function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<SurveyedCluster<Host>> {
-  return surveyCluster(spec, (name) => open.run.hostAsRoot(name), open);
+export async function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<SurveyedCluster<Host>> {
+  const surveyed = await surveyCluster(spec, (name) => open.run.hostAsRoot(name), open);
+  return { ...surveyed, cluster: await withInheritance(surveyed.cluster, open.variablesOf) };
 }
 
 /** `logIn`, and a look at each host that answered. */

@@ -1,5 +1,14 @@
 # These come before every other write, so that a run which dies is never mistaken for another tool's work, and so that
 # a reset knows what is ours.
+- name: Note that kubespray built this cluster
+  ansible.builtin.command:
+    argv: "{{ ['mkdir', '-p', '-m', '755'] + ['/var/lib/tsprov/has/'] | product(marks) | map('join') | list }}"
+  vars:
+    # What kubespray put on a node is the cluster's, and so is not set aside.
+    marks: "{{ ['inherited'] + ['adopted'] * tsprov.host.is_adopted + ['node'] * tsprov.found.kubelet }}"
+  when: tsprov.cluster.is_inherited and not tsprov.found.is_marked_inherited
+  tags: always
+
 - name: Mark the host as set up by tsprov
   ansible.builtin.file:
     path: /var/lib/tsprov/has/{{ item }}
@@ -12,5 +21,5 @@
   ansible.builtin.script:
     cmd: claim-node.sh {{ tsprov.host.containerd_storage_dir | quote }}
     creates: /var/lib/tsprov/has/node
-  when: tsprov.host.is_node
+  when: tsprov.host.is_node and not (tsprov.host.is_adopted and tsprov.found.kubelet)
   tags: kubernetes

@@ -27,11 +27,18 @@
         checksum_algorithm: sha256
       register: tsprov_vip_kubeconfig
 
+    - name: Look whether tsprov has written the control plane's pods
+      ansible.builtin.stat:
+        path: /var/lib/tsprov/control-plane.sha256
+      register: tsprov_pods_record
+
     - name: Write kube-vip's static pod
       ansible.builtin.copy:
         # It reads its kubeconfig only when it starts.
         content: "{{ tsprov.host.kube_vip_pod | replace('SUM_OF_KUBECONFIG', 'sha256-' ~ tsprov_vip_kubeconfig.stat.checksum | default('')) }}"
         dest: /etc/kubernetes/manifests/kube-vip.yml
+        # Kubespray's stays as long as the pods beside it, whose certificates it shares.
+        force: "{{ tsprov_pods_record.stat.exists }}"
         mode: "0600"
       # It may hold the passwords of BGP peers.
       diff: false
@@ -47,3 +54,7 @@
   ansible.builtin.command:
     argv: [ln, -sf, /etc/kubernetes/admin.conf, /root/.kube/config]
     creates: /root/.kube/config
+
+- name: Turn kubespray's copy of the admin's kubeconfig into that link
+  ansible.builtin.shell: "! cmp -s /etc/kubernetes/admin.conf /root/.kube/config || ln -sf /etc/kubernetes/admin.conf /root/.kube/config"
+  when: tsprov.host.is_adopted and not tsprov.found.is_marked_inherited

@@ -15,12 +15,14 @@
       ansible.builtin.template:
         src: etcd.service.j2
         dest: /etc/systemd/system/etcd.service
+        force: "{{ not tsprov.cluster.is_inherited }}"
         mode: "0644"
 
     - name: Write etcdctl.sh, which knows the endpoint and certificates
       ansible.builtin.template:
         src: etcdctl.sh.j2
         dest: "{{ tsprov.host.bin_dir }}/etcdctl.sh"
+        force: "{{ not tsprov.cluster.is_inherited }}"
         mode: "0755"
 
     - name: Save snapshots on a schedule

@@ -2,20 +2,29 @@
   tsprov.cluster.programs:
     artifacts: "{{ ['kubelet', 'cni'] + (['kubeadm', 'kubectl'] if tsprov.host.is_control_plane else []) + tsprov.host.tools }}"
 
-- name: Write the kubelet's configuration
-  ansible.builtin.copy:
-    content: "{{ tsprov.kubelet.configuration }}"
-    dest: /etc/kubernetes/kubelet-config.yaml
-    mode: "0600"
+- name: Configure the kubelet
+  when: not tsprov.cluster.is_inherited
+  block:
+    - name: Write the kubelet's configuration
+      ansible.builtin.copy:
+        content: "{{ tsprov.kubelet.configuration }}"
+        dest: /etc/kubernetes/kubelet-config.yaml
+        mode: "0600"
 
-- name: Write the kubelet's flags
-  ansible.builtin.copy:
-    content: "{{ tsprov.kubelet.environment_file }}"
-    dest: /etc/kubernetes/kubelet.env
-    mode: "0600"
+    - name: Write the kubelet's flags
+      ansible.builtin.copy:
+        content: "{{ tsprov.kubelet.environment_file }}"
+        dest: /etc/kubernetes/kubelet.env
+        mode: "0600"
+
+- name: Edit the kubelet's inherited files
+  tsprov.cluster.inherited_files:
+    part: kubelet
+  when: tsprov.cluster.is_inherited
 
 - name: Write the kubelet's unit
   ansible.builtin.template:
     src: kubelet.service.j2
     dest: /etc/systemd/system/kubelet.service
+    force: "{{ not tsprov.cluster.is_inherited }}"
     mode: "0644"

@@ -1,6 +1,6 @@
 - name: Run a proxy to the API servers on each worker
   ansible.builtin.import_tasks: api-proxy.yml
-  when: tsprov.host.uses_local_proxy
+  when: tsprov.host.uses_local_proxy and tsprov.host.inherited_api_proxy != 'kept'
 
 - name: Upgrade the kubelets
   tsprov.cluster.kubelet_upgrade:
@@ -19,7 +19,7 @@
   ansible.builtin.file:
     path: /etc/kubernetes/manifests/nginx-proxy.yml
     state: absent
-  when: not tsprov.host.uses_local_proxy
+  when: not tsprov.host.uses_local_proxy and tsprov.host.inherited_api_proxy == 'none'
 
 - name: Register the nodes, with their labels and taints
   tsprov.cluster.nodes:

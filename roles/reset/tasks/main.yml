@@ -22,6 +22,10 @@
 - name: Delete the programs
   ansible.builtin.script: remove-programs.sh {{ tsprov.host.bin_dir | quote }} /opt/cni/bin
 
+- name: Delete what kubespray installed
+  ansible.builtin.script: remove-inherited.sh {{ tsprov.host.bin_dir | quote }} {{ tsprov.has | join(' ') | quote }}
+  when: "'adopted' in tsprov.has"
+
 # Last, because a host without it counts as clean, or as another tool's.
 - name: Delete tsprov's notes
   ansible.builtin.file:

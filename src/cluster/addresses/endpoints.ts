@@ -1,8 +1,8 @@
 // Every URL and certificate name of the cluster, derived from the address plan so that no two can disagree.
 import { formatEndpoint } from '../../transport/errors.js';
-import { parseIpNetwork, type IpNetwork } from '../../values/ip.js';
+import { parseIpAddress, parseIpNetwork, type IpNetwork } from '../../values/ip.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT } from '../layout.js';
-import type { ClusterSpec } from '../spec/spec.js';
+import { isInherited, type ClusterSpec } from '../spec/spec.js';
 import type { PlannedCluster, PlannedHost } from './plan.js';
 
 export interface Endpoint {
@@ -53,6 +53,8 @@ export function apiBalancer({ settings }: ClusterSpec): Endpoint | undefined {
 
 /** With one API server there is nothing to balance, so workers dial it directly. */
 export function usesLocalProxy(cluster: ClusterSpec): boolean {
+  // Kubespray runs it even for one.
+  if (isInherited(cluster) && cluster.settings.loadbalancer_apiserver_localhost) return true;
   return (
     cluster.controlPlanes.length > 1 &&
     !apiBalancer(cluster) &&
@@ -77,6 +79,15 @@ export function controlPlaneEndpoint(cluster: PlannedCluster): Endpoint {
 /** What a node's kubelet dials. A control-plane host never depends on a balancer to come up. */
 export function kubeletApiEndpoint(cluster: PlannedCluster, host: PlannedHost): Endpoint {
   return host.isControlPlane ? localApiServer(cluster) : controlPlaneEndpoint(cluster);
+}
+
+/** Whether a URL that another tool chose still leads to an API server, from one node or else from all. */
+export function isUsableApiUrl(cluster: PlannedCluster, url: string, from?: PlannedHost): boolean {
+  const address = addressIn(url);
+  if (LOOPBACK_NAMES.includes(address))
+    return usesLocalProxy(cluster) || (from ? [from] : cluster.nodes).every(({ isControlPlane }) => isControlPlane);
+  // Where a name leads is for the hosts' resolvers to say.
+  return parseIpAddress(address) ? apiServerCertificateNames(cluster).includes(address) : address !== '';
 }
 
 export function serviceRanges({ settings, families }: ClusterSpec): IpNetwork[] {

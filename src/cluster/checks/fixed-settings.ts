@@ -1,16 +1,17 @@
 // Settings that a running cluster is built on: new values would cut its pods off or orphan its certificates.
 import { finding, type Finding } from '../../core/findings.js';
 import { sh } from '../../transport/command.js';
-import { nonEmptyLines, readSections } from '../../transport/probe.js';
+import { readSections } from '../../transport/probe.js';
 import { parseIpAddress } from '../../values/ip.js';
 import { clusterDnsAddress, podRanges, serviceRanges } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withApi } from '../kubernetes/client.js';
 import { kubeletOptions } from '../kubernetes/kubelet-options.js';
+import { networkPluginsIn } from '../kubernetes/network/plugin-files.js';
 import type { Workload } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';
 import { KUBE_DIR, KUBEADM_CONFIG_FILE } from '../layout.js';
-import type { ClusterSpec, HostSpec } from '../spec/spec.js';
+import { manages, type ClusterSpec, type HostSpec } from '../spec/spec.js';
 import type { LiveCheck } from './live.js';
 
 /** What a node holds. Only a control-plane host has kubeadm's configuration. */
@@ -24,12 +25,6 @@ interface KubeadmDocument {
 
 type Comparison = readonly [variable: string, running: string | undefined, wanted: string];
 
-const PLUGIN_FILES: Readonly<Record<string, string>> = {
-  '10-calico.conflist': 'calico',
-  '10-flannel.conflist': 'flannel',
-  '05-cilium.conflist': 'cilium',
-  '10-bridge.conflist': 'bridge',
-};
 
 function refusals(comparisons: readonly Comparison[], sourceOf: (variable: string) => string | null): Finding[] {
   return comparisons
@@ -57,7 +52,7 @@ export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: N
     localAPIEndpoint,
   } = Object.assign({}, ...documents) as Partial<KubeadmDocument>;
   const suffix = families[0] === 6 ? '_ipv6' : '';
-  const plugins = nonEmptyLines(files.cniFiles).flatMap((file) => PLUGIN_FILES[file] ?? []);
+  const plugins = networkPluginsIn(files.cniFiles);
   const wantedPlugin = settings.kube_network_plugin;
   const leavesNetworkAlone = wantedPlugin === 'cni' || wantedPlugin === 'none' || plugins.includes(wantedPlugin);
   // A new service range moves cluster DNS too, which is not worth a second finding.
@@ -106,7 +101,7 @@ async function changedOnNode(cluster: Cluster, host: ClusterHost): Promise<Findi
 /** Calico reads these only when it creates its pool. */
 async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
   const { settings } = cluster;
-  if (settings.kube_network_plugin !== 'calico') return [];
+  if (settings.kube_network_plugin !== 'calico' || !manages(cluster, 'calico')) return [];
   const path = '/apis/apps/v1/namespaces/kube-system/daemonsets/calico-node';
   const daemonSet = await withApi(
     cluster,
@@ -135,9 +130,10 @@ async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
 export const fixedSettings: LiveCheck = {
   name: 'fixed-settings',
   async run({ cluster, withKubernetes }) {
-    const hasRun = cluster.controlPlanes.some(({ survey: { installed } }) => installed.apiServer && installed.byTsprov);
+    const isKnown = ({ survey, inherited }: ClusterHost): boolean => survey.installed.byTsprov || Boolean(inherited);
+    const hasRun = cluster.controlPlanes.some((host) => host.survey.installed.apiServer && isKnown(host));
     if (!hasRun || !withKubernetes) return [];
-    const nodes = cluster.nodes.filter(({ survey: { installed } }) => installed.kubelet && installed.byTsprov);
+    const nodes = cluster.nodes.filter((host) => host.survey.installed.kubelet && isKnown(host));
     return (await Promise.all([...nodes.map((host) => changedOnNode(cluster, host)), changedInCalico(cluster)])).flat();
   },
 };

@@ -5,8 +5,7 @@ import type { Cluster, ClusterHost } from '../cluster.js';
 import type { Environment } from '../etcd/configuration.js';
 import { parseAssignments } from '../hosts/read.js';
 import { manifestPath } from '../kubernetes/components.js';
-import type { PodSpec } from '../kubernetes/objects.js';
-import { yamlObject } from '../kubernetes/yaml.js';
+import { parseStaticPod } from '../kubernetes/static-pod.js';
 import { ETCD_ENV_FILE, MANIFEST_DIR } from '../layout.js';
 
 export const ETCD_MANIFEST = `${MANIFEST_DIR}/etcd.yaml`;
@@ -54,7 +53,5 @@ export function installedEtcd(environment: string, manifest: string): InstalledE
 }
 
 function podFlags(manifest: string): Map<string, string> {
-  const container = yamlObject<{ spec: Partial<PodSpec> }>(manifest).spec?.containers?.[0];
-  const matches = [container?.command, container?.args].flat().map((word) => /^--([^=]+)=(.*)$/s.exec(word ?? ''));
-  return new Map(matches.flatMap((match) => (match ? [[match[1]!, match[2]!]] : [])));
+  return new Map(Array.from(parseStaticPod(manifest)?.flags ?? [], ([name, values]) => [name, values.at(-1)!]));
 }

@@ -14,6 +14,8 @@ export interface LiveSubject {
   readonly withKubernetes: boolean;
   /** Preflight must not stop at what `apply` is about to mend; a diagnosis reports that too. */
   readonly purpose: 'preflight' | 'diagnosis';
+  /** The run may adopt hosts that kubespray set up. */
+  readonly takesOver?: boolean | undefined;
   /** Called once the network's probes are on their way. */
   readonly onDialling?: () => void;
 }

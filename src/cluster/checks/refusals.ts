@@ -6,6 +6,7 @@ import { etcdTrustDomain } from '../etcd/trust.js';
 import { inspectServiceAccountKey } from '../kubernetes/service-account-key.js';
 import { inspectTrustDomain } from '../pki/converge.js';
 import { chosen } from '../spec/spec.js';
+import { inheritedCheck } from '../takeover/checks.js';
 import { findingsOf } from './check.js';
 import { dataRefusals } from './etcd/storage.js';
 import { fixedSettings } from './fixed-settings.js';
@@ -43,6 +44,7 @@ export const refusalChecks: readonly LiveCheck[] = [
   authorityCheck,
   etcdDataCheck,
   fixedSettings,
+  inheritedCheck,
   versionCheck,
   drainCheck,
   unlistedNodesCheck,

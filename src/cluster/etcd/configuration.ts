@@ -4,6 +4,7 @@ import type { Service } from '../hosts/units.js';
 import { ETCD_CA, ETCD_CLIENT_PORT, ETCD_ENV_FILE, ETCD_PEER_PORT, ETCD_UNIT_FILE, etcdLeafPaths } from '../layout.js';
 import { passedText } from '../spec/declare.js';
 import { etcdEnvironmentVariables } from '../spec/features/node.js';
+import { inheritedEtcdEnvironment } from '../takeover/etcd.js';
 
 /** What etcd is told of its cluster at its first start. Once it has data, it ignores this. */
 export interface InitialCluster {
@@ -16,11 +17,14 @@ export type Environment = ReadonlyMap<string, string>;
 
 const FIRST_START_PREFIX = 'ETCD_INITIAL_CLUSTER';
 
-export function etcdService({ name, settings }: PlannedHost): Service {
+export function etcdService({ name, settings, inherited }: PlannedHost): Service {
+  // Kubespray replaces it in every run with no restart: etcd reads it at each handshake.
+  const certificate = inherited ? [] : [etcdLeafPaths('member', name).certificate];
   return {
     unit: 'etcd.service',
     programs: [`${settings.bin_dir}/etcd`],
-    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, ETCD_CA.certificate, etcdLeafPaths('member', name).certificate],
+    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, ETCD_CA.certificate, ...certificate],
+    isShared: Boolean(inherited),
     firstStartOnly: `^${FIRST_START_PREFIX}`,
   };
 }
@@ -42,6 +46,11 @@ export function initialClusterOf(installed: Environment | undefined): InitialClu
 
 /** The settings of `/etc/etcd.env`. */
 export function etcdEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
+  const ours = ownEnvironment(host, name, initial);
+  return host.inherited ? inheritedEtcdEnvironment(host, host.inherited, ours) : ours;
+}
+
+function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
   const { settings } = host;
   const bind = host.addresses.bind.value;
   const [member, admin] = [etcdLeafPaths('member', host.name), etcdLeafPaths('admin', host.name)];

@@ -6,10 +6,11 @@ import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
 import { installPrograms } from '../hosts/install.js';
 import { readFiles } from '../hosts/read.js';
-import { describeDeadUnit, foreseeServiceState, isAlive, restartService } from '../hosts/units.js';
+import { describeDeadUnit, foreseeServiceState, isAlive, noteStart, restartService } from '../hosts/units.js';
 import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
 import { ETCD_CA, ETCD_ENV_FILE, etcdLeafPaths } from '../layout.js';
 import type { Supplies } from '../supplies.js';
+import { withAssignments } from '../takeover/etcd.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { withEtcd } from './client.js';
 import { etcdEnvironment, etcdService } from './configuration.js';
@@ -112,7 +113,9 @@ async function throwIfDied(cluster: Cluster, view: EtcdView, started: ReadonlySe
 
 function environmentText(cluster: Cluster, view: EtcdView, { host, initial }: Launch): string {
   const { memberName } = view.hosts.find((candidate) => candidate.host === host)!;
-  return environmentFile(etcdEnvironment(hostNamed(cluster, host), memberName, initial));
+  const member = hostNamed(cluster, host);
+  const environment = etcdEnvironment(member, memberName, initial);
+  return member.inherited?.own.etcd ? withAssignments(member.inherited.own.etcd, environment) : environmentFile(environment);
 }
 
 /** Settings, like a new version, reach a host only when its turn comes, so that a wrong one never lies in wait on the others. */
@@ -123,9 +126,11 @@ async function launch(
   restart: boolean,
 ): Promise<void> {
   await allFinished(
-    launches.map((each) => {
-      const file = { path: ETCD_ENV_FILE, content: environmentText(cluster, view, each), mode: '0640' };
-      return writeFiles(hostNamed(cluster, each.host), [file]);
+    launches.map(async (each) => {
+      const host = hostNamed(cluster, each.host);
+      // With no record, the file's new time would pass for new settings.
+      if (host.inherited && !restart) await mustRun(host, "note etcd's files", noteStart(etcdService(host)));
+      await writeFiles(host, [{ path: ETCD_ENV_FILE, content: environmentText(cluster, view, each), mode: '0640' }]);
     }),
   );
   const hosts = launches.map(({ host }) => hostNamed(cluster, host));

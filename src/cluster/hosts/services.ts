@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { FindingsError } from '../../core/errors.js';
 import { sh } from '../../transport/command.js';
 import { usesLocalProxy } from '../addresses/endpoints.js';
@@ -5,8 +6,10 @@ import type { Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
 import { componentFailure } from '../kubernetes/components.js';
 import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-config.js';
+import { BATCH_SHARE, whileNodeStaysReady } from '../kubernetes/ready-gate.js';
 import { KUBE_DIR, SNAPSHOT_TIMER_FILE } from '../layout.js';
 import { chosen } from '../spec/spec.js';
+import { INHERITED_FILES } from '../takeover/inherited.js';
 import { Pending, waitFor } from '../wait.js';
 import { API_PROXIES, apiProxyAnswers } from './api-proxy.js';
 import { isHealthzOk } from './http.js';
@@ -38,10 +41,12 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
       return {
         unit: 'containerd.service',
         beforeStart: REGROUP_SANDBOXES,
+        isShared: Boolean(host.inherited),
         programs: [`${host.settings.bin_dir}/containerd`],
         configuration: [
           `${UNIT_DIR}/containerd.service`,
           ...['config.toml', 'containerd.env', 'cri-base.json'].map((file) => `/etc/containerd/${file}`),
+          ...(host.inherited ? [INHERITED_FILES.containerdProxy] : []),
         ],
       };
     case 'bridge':
@@ -60,23 +65,34 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
 }
 
 /**
- * Lets one host try a service's new files before the others. If a host's service has died, perhaps of these files in an
- * earlier run, that host is the one. Should it fail, the others are left as they are.
+ * Lets one host try a service's new files, and then the others in batches. If a host's service has died, perhaps of these
+ * files in an earlier run, that host is the one. After a failure, the hosts that have not begun are left as they are.
  */
 export class Canaries {
-  private readonly trials = new Map<ServiceName, Promise<unknown>>();
+  private readonly rolls = new Map<ServiceName, { gate: Promise<void>; readonly batch: PQueue }>();
   private readonly starts = new Map<string, Promise<void>>();
 
   start(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
     const key = `${name} ${hostName}`;
-    if (!this.starts.has(key)) this.starts.set(key, restartAndWait(cluster, hostName, name));
+    const restart = (): Promise<void> => restartAndWait(cluster, hostName, name);
+    const carriesPods = name === 'kubelet' || name === 'containerd';
+    if (!this.starts.has(key))
+      this.starts.set(key, carriesPods ? whileNodeStaysReady(cluster, hostNamed(cluster, hostName), restart) : restart());
     return this.starts.get(key)!;
   }
 
   async restart(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
-    if (!this.trials.has(name)) this.trials.set(name, this.trial(cluster, hostName, name));
-    await this.trials.get(name);
-    await this.start(cluster, hostName, name);
+    if (!this.rolls.has(name)) {
+      // The bridge's routes are set without a pause.
+      const concurrency = name === 'bridge' ? Infinity : Math.max(1, Math.floor(cluster.nodes.length * BATCH_SHARE));
+      this.rolls.set(name, { gate: this.trial(cluster, hostName, name), batch: new PQueue({ concurrency }) });
+    }
+    const roll = this.rolls.get(name)!;
+    await roll.batch.add(async () => {
+      await roll.gate;
+      const start = this.start(cluster, hostName, name);
+      await start.catch(() => (roll.gate = start));
+    });
   }
 
   private async trial(cluster: WritableCluster, volunteer: string, name: ServiceName): Promise<void> {

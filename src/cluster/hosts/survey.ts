@@ -5,6 +5,7 @@ import { parseIpAddress, type IpVersion } from '../../values/ip.js';
 import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
 import { API_PROXY_MANIFEST, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
+import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inherited.js';
 import { parseAssignments } from './read.js';
 import { parseResources, resourceCommands, type Resources } from './resources.js';
 
@@ -45,7 +46,12 @@ export interface Survey {
   readonly installed: {
     /** tsprov has written to this host before. */
     readonly byTsprov: boolean;
+    /** It belongs to a cluster that tsprov has taken over. */
+    readonly inherited: boolean;
+    /** The other tool had set it up by then. */
+    readonly adopted: boolean;
     readonly etcd: boolean;
+    readonly etcdPod: boolean;
     readonly kubelet: boolean;
     readonly apiServer: boolean;
     readonly apiProxy: boolean;
@@ -56,6 +62,13 @@ export interface Survey {
     readonly apiServerVersion: string | undefined;
     readonly snapshotTimer: boolean;
   };
+}
+
+export type Ownership = Pick<Survey['installed'], 'byTsprov' | 'etcd' | 'kubelet'>;
+
+/** Another tool has set up etcd or a kubelet here, and tsprov has not taken that over. */
+export function isForeign({ survey: { installed } }: { readonly survey: { readonly installed: Ownership } }): boolean {
+  return !installed.byTsprov && (installed.etcd || installed.kubelet);
 }
 
 export const RESOLVED_UPLINK_FILE = '/run/systemd/resolve/resolv.conf';
@@ -71,6 +84,10 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     networkManager: '/etc/NetworkManager/NetworkManager.conf',
     bridgeFilter: '/proc/sys/net/bridge',
     tsprov: STATE_DIR,
+    inherited: INHERITED_MARK,
+    adopted: ADOPTED_MARK,
+    etcdPod: `${MANIFEST_DIR}/etcd.yaml`,
+    haproxy: INHERITED_FILES.haproxyPod,
     snapshotTimer: SNAPSHOT_TIMER_FILE,
     apiProxy: API_PROXY_MANIFEST,
     etcd: ETCD_ENV_FILE,
@@ -121,10 +138,13 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     resources,
     installed: {
       byTsprov: paths.has(marks.tsprov),
+      inherited: paths.has(marks.inherited),
+      adopted: paths.has(marks.adopted),
       etcd: paths.has(marks.etcd),
+      etcdPod: paths.has(marks.etcdPod),
       kubelet: paths.has(marks.kubelet),
       apiServer: paths.has(marks.apiServer),
-      apiProxy: paths.has(marks.apiProxy),
+      apiProxy: paths.has(marks.apiProxy) || paths.has(marks.haproxy),
       memberName: parseAssignments(output.environment).get('ETCD_NAME'),
       etcdVersion: /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
       kubeVersion: /\d+\.\d+\.\d+/.exec(output.kubeVersion)?.[0],

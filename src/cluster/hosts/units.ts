@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
@@ -6,6 +5,7 @@ import type { HostReader } from '../../transport/host.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import { printUpcoming, readPrivately, type Forecast } from '../forecast.js';
 import { STATE_DIR } from '../layout.js';
+import { INHERITED_MARK } from '../takeover/inherited.js';
 import { firstFatalLine, lastFailedRun } from './logs.js';
 import { parseAssignments } from './read.js';
 import { mustRun, type NamedHost } from './write.js';
@@ -18,6 +18,8 @@ export interface Service {
   /** Lines of the configuration that matter at the first start only, as a pattern for grep. */
   readonly firstStartOnly?: string;
   readonly beforeStart?: Command;
+  /** Another tool starts it too, and leaves no record. The files' times then tell whether it has read them. */
+  readonly isShared?: boolean | undefined;
 }
 
 export interface UnitState {
@@ -68,7 +70,7 @@ function startRecord({ unit }: Pick<Service, 'unit'>): string {
 
 /** Has the service restarted when its turn next comes. */
 export function forgetStart(unit: string): Command {
-  return sh`rm -f ${startRecord({ unit })}`;
+  return sh`mkdir -p ${STATE_DIR}/started && : > ${startRecord({ unit })}`;
 }
 
 function ignoredLines({ firstStartOnly }: Service): string {
@@ -84,11 +86,23 @@ function fingerprintCommand(
   return sh`{ ${programStats} ${printConfiguration} } 2>/dev/null | sha256sum`;
 }
 
+/** Notes the files that the service has now as those that it runs with. */
+export function noteStart(service: Service): Command {
+  return sh`mkdir -p ${STATE_DIR}/started; ${fingerprintCommand(service)} > ${startRecord(service)}`;
+}
+
+/** Succeeds if no file has been written since both the takeover and the service's start. */
+function hasReadItsFiles(service: Service): Command {
+  const record = startRecord(service);
+  const started = sh`$(TZ=UTC0 systemctl show ${service.unit} -p ExecMainStartTimestamp --value)`;
+  const newer = sh`find -L ${[...service.programs, ...service.configuration]} -newer ${INHERITED_MARK} -newermt "${started}"`;
+  return sh`{ [ -s ${record} ] || [ ! -e ${record} ]; } && [ -z "$(${newer})" ]`;
+}
+
 export function serviceStateCommand(service: Service): Command {
-  return script([
-    unitStateCommand(service.unit),
-    sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ] || echo Stale=yes`,
-  ]);
+  const isAsRecorded = sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ]`;
+  const isCurrent = service.isShared ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
+  return script([unitStateCommand(service.unit), sh`${isCurrent} || echo Stale=yes`]);
 }
 
 export function parseServiceState(output: string): ServiceState {
@@ -134,7 +148,7 @@ export async function restartService(target: NamedHost, service: Service): Promi
       sh`systemctl enable --quiet ${unit}`,
       sh`systemctl stop ${unit}`,
       sh`systemctl reset-failed ${unit} 2>/dev/null || true`,
-      sh`mkdir -p ${posix.dirname(record)}; ${fingerprintCommand(service)} > ${record}`,
+      noteStart(service),
       sh`date +%s.%N > ${`${record}.time`}`,
       service.beforeStart,
       sh`systemctl start --no-block ${unit}`,

@@ -12,19 +12,14 @@ import {
   sharedFlags,
 } from '../spec/features/control-plane.js';
 import type { ClusterSettings } from '../spec/variables.js';
+import { modelPod } from '../takeover/pods.js';
 import type { Component } from './kubeadm-config.js';
+import type { Volume } from './static-pod.js';
 import { yamlDocuments, yamlText } from './yaml.js';
 
 /** tsprov's own, so that it can be emptied of patches that the inventory no longer has. */
 export const PATCH_DIR = `${KUBE_DIR}/tsprov-patches`;
 
-interface Volume {
-  readonly name: string;
-  readonly hostPath: string;
-  readonly mountPath: string;
-  readonly readOnly: boolean;
-  readonly pathType?: string | undefined;
-}
 
 export interface ComponentOptions {
   readonly flags: Readonly<Record<string, string | undefined>>;
@@ -47,9 +42,11 @@ export function auditRules({ audit_policy_custom_rules: text }: ClusterSettings)
   return text === undefined ? DEFAULT_AUDIT_RULES : yamlDocuments(text, 'audit_policy_custom_rules')[0];
 }
 
-function audit(settings: ClusterSettings): Partial<ComponentOptions> {
+function audit(settings: ClusterSettings, host: PlannedHost): Partial<ComponentOptions> {
   const { audit_policy_file: path, audit_log_path: log, audit_log_hostpath: hostPath } = settings;
   const policy = { apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: auditRules(settings) };
+  const runningPolicy = modelPod(host, 'kube-apiserver')?.flags.get('audit-policy-file')?.[0];
+  const keepsPolicy = runningPolicy === path && settings.audit_policy_custom_rules === undefined;
   return {
     flags: {
       'audit-policy-file': path,
@@ -72,7 +69,7 @@ function audit(settings: ClusterSettings): Partial<ComponentOptions> {
             },
           ]),
     ],
-    files: [{ path, content: yamlText(policy), mode: '0640' }],
+    files: keepsPolicy ? [] : [{ path, content: yamlText(policy), mode: '0640' }],
   };
 }
 
@@ -105,7 +102,7 @@ function withoutAnonymous(settings: ClusterSettings, host: PlannedHost): Partial
 function apiServerFeatures(settings: ClusterSettings, host: PlannedHost): Partial<ComponentOptions>[] {
   return [
     settings.kube_encrypt_secret_data && { flags: { 'encryption-provider-config': encryptionFile(settings) } },
-    settings.kubernetes_audit && audit(settings),
+    settings.kubernetes_audit && audit(settings, host),
     settings.kube_oidc_auth && oidc(settings),
     !settings.kube_api_anonymous_auth && withoutAnonymous(settings, host),
   ].filter((feature) => feature !== false);

@@ -10,6 +10,8 @@ import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
 import { API_PROXY_MANIFEST, ETCD_CA, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
 import { chosen, listNames } from '../spec/spec.js';
+import { copyMountedFiles, whyRewritten } from '../takeover/control-plane.js';
+import { INHERITED_FILES } from '../takeover/inherited.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { componentOptions, encryptionFile, PATCH_DIR } from './component-options.js';
 import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath, notingReplacedPods } from './components.js';
@@ -33,8 +35,10 @@ interface HostState {
   readonly isOutdated: boolean;
   /** The manifests do not name the wanted images yet, so the host may lack them. */
   readonly needsImages: boolean;
-  /** Those whose manifest is not the one that was written. */
-  readonly edited: readonly Component[];
+  /** The pods whose manifests will change, each with the reason. */
+  readonly restarts: ReadonlyMap<Component, string>;
+  /** The installed configuration is another tool's, and holds its keys. */
+  readonly isInherited: boolean;
   readonly problems: readonly string[];
   readonly servesApi: boolean;
 }
@@ -43,7 +47,7 @@ interface HostState {
 export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
   const states = await Promise.all(chosen(cluster.controlPlanes).map((host) => observeHost(cluster, host)));
   const due = states.filter(({ isOutdated, problems }) => isOutdated || problems.length > 0);
-  const changed = due.filter(({ installedConfig, wantedConfig }) => installedConfig !== wantedConfig);
+  const changed = due.filter((state) => !state.isInherited && state.installedConfig !== state.wantedConfig);
   return {
     steps: due.flatMap((state) => describe(state, cluster.controlPlanes.length)),
     diffs: changed.map(({ name, installedConfig, wantedConfig }) =>
@@ -62,19 +66,18 @@ export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
 }
 
 function describe(state: HostState, hostCount: number): string[] {
-  const { name, isNew, isOutdated, edited, problems } = state;
+  const { name, isNew, isOutdated, problems } = state;
   if (isNew) return [`start the control plane on ${name}`];
   const revival =
     problems.length > 0
       ? [`restart kubelet.service on ${name}, to bring back the control plane (${problems.join('; ')})`]
       : [];
   if (!isOutdated) return revival;
-  const reconfigured = restartedComponents(state.installedConfig, state.wantedConfig);
   const apiEffect = hostCount > 1 ? 'the other API servers keep serving' : 'the API is briefly unavailable';
-  const restarts = COMPONENTS.filter((pod) => reconfigured.includes(pod) || edited.includes(pod)).map((pod) => {
-    const reason = reconfigured.includes(pod) ? 'its settings or certificates changed' : 'its manifest was edited';
-    return `restart ${pod} on ${name}: ${reason}; ${pod === 'kube-apiserver' ? apiEffect : 'pods keep running'}`;
-  });
+  const restarts = Array.from(
+    state.restarts,
+    ([pod, reason]) => `restart ${pod} on ${name}: ${reason}; ${pod === 'kube-apiserver' ? apiEffect : 'pods keep running'}`,
+  );
   return [`rewrite the control plane's manifests on ${name}`, ...restarts, ...revival];
 }
 
@@ -87,7 +90,8 @@ function inputFiles({ settings }: Cluster, host: ClusterHost): Record<Component,
       ...shared,
       ...inCertDir('apiserver-kubelet-client.crt', 'front-proxy-client.crt'),
       ETCD_CA.certificate,
-      etcdLeafPaths('node', host.name).certificate,
+      // Kubespray replaces it in every run with no restart: it is read at each handshake.
+      ...(host.inherited ? [] : [etcdLeafPaths('node', host.name).certificate]),
       ...(settings.kube_encrypt_secret_data ? [encryptionFile(settings)] : []),
     ],
     'kube-controller-manager': [...shared, `${KUBE_DIR}/controller-manager.conf`],
@@ -131,16 +135,27 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
   const hasSigner = output.signer !== '' || cluster.forecast?.among(host.name, [signerFile(cluster)]).size;
   const particulars = { inputs, signerFile: hasSigner ? signerFile(cluster) : undefined };
   const wantedConfig = yamlText(initConfiguration(cluster, host), clusterConfiguration(cluster, host, particulars));
+  const reconfigured = restartedComponents(output.config, wantedConfig);
+  const reasons = await Promise.all(
+    COMPONENTS.map(async (pod) => {
+      if (host.inherited)
+        return whyRewritten(cluster, host, pod, { files: files[pod], digest: inputs[pod], signerFile: particulars.signerFile });
+      if (reconfigured.includes(pod)) return 'its settings or certificates changed';
+      return output.record.includes(`${manifestPath(pod)}: FAILED`) ? 'its manifest was edited' : undefined;
+    }),
+  );
+  const restarts = new Map(COMPONENTS.flatMap((pod, index) => (reasons[index] ? [[pod, reasons[index]]] : [])));
   return {
     name: host.name,
     installedConfig: output.config,
     wantedConfig,
-    isNew: !output.record.includes('present'),
-    isOutdated: output.config !== wantedConfig || !output.record.includes('intact'),
+    isInherited: Boolean(host.inherited),
+    isNew: host.inherited ? output.image === '' : !output.record.includes('present'),
+    isOutdated: host.inherited ? restarts.size > 0 : output.config !== wantedConfig || !output.record.includes('intact'),
     needsImages: !output.image.includes(
       ` ${cluster.settings.kube_image_repo}/kube-apiserver:v${cluster.settings.kube_version}\n`,
     ),
-    edited: COMPONENTS.filter((component) => output.record.includes(`${manifestPath(component)}: FAILED`)),
+    restarts,
     problems: Array.from(problems, ([component, problem]) => `${component}: ${problem}`),
     servesApi: !problems.has('kube-apiserver'),
   };
@@ -183,7 +198,7 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
 
 /** A worker that joins the control plane has the proxy on the API server's port. */
 async function stopApiProxy(cluster: WritableCluster, host: WritableHost): Promise<void> {
-  await mustRun(host, 'remove the API proxy', sh`rm -f ${API_PROXY_MANIFEST}`);
+  await mustRun(host, 'remove the API proxy', sh`rm -f ${API_PROXY_MANIFEST} ${INHERITED_FILES.haproxyPod}`);
   await waitFor(cluster, LIMIT_SECONDS, async () =>
     (await apiProxyAnswers(cluster, host.remote))
       ? new Pending(`the API proxy on ${host.name} to end`, [host.name])
@@ -198,6 +213,9 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
   const files = COMPONENTS.flatMap((component) => componentOptions(cluster.settings, host, component).files);
   if (files.length > 0) await mustRun(host, 'remove the earlier patches', sh`rm -rf ${PATCH_DIR}`);
   await writeFiles(host, files);
+  if (state.isInherited && state.isNew) await copyMountedFiles(cluster, host);
+  // The other tool's manifests differ from ours in form, so writing one that is right would restart its pod.
+  const pods = state.isInherited ? Array.from(state.restarts.keys(), (pod) => pod.replace('kube-', '')) : ['all'];
   // This pulls the images too, so a running pod is never stopped for one that cannot start.
   if (state.isNew || state.needsImages) {
     const waived = cluster.settings.kubeadm_ignore_preflight_errors;
@@ -219,7 +237,7 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
     "write the control plane's manifests",
     script([
       sh`set -e`,
-      notingReplacedPods(phase('control-plane', 'all')),
+      notingReplacedPods(script(pods.map((pod) => phase('control-plane', pod)))),
       sh`sha256sum ${KUBEADM_CONFIG_FILE} ${[...COMPONENTS.map(manifestPath), ...files.map(({ path }) => path)]} > ${MANIFEST_RECORD}`,
     ]),
   );

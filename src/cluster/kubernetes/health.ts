@@ -1,6 +1,6 @@
 import { apiServiceAddress, clusterDnsAddress } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
-import { listNames, namesOf, usesDnsCache, usesKubeProxy } from '../spec/spec.js';
+import { isInherited, listNames, namesOf, usesDnsCache, usesKubeProxy } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
 import { withApi, type KubeClient } from './client.js';
 import { DNS_LABELS, dnsReplicas } from './network/coredns.js';
@@ -92,7 +92,9 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
     }
     // A replica on a node that is not ours may be down.
     const replicas = allPods.filter((pod) => appOf(pod) === DNS_LABELS['k8s-app']);
-    if (unreadyPods.length === 0 && replicas.length >= dnsReplicas(cluster) && replicas.some(isReady)) {
+    const wanted = isInherited(cluster) ? 1 : dnsReplicas(cluster);
+    const hasDns = cluster.settings.dns_mode !== 'coredns' || (replicas.length >= wanted && replicas.some(isReady));
+    if (unreadyPods.length === 0 && hasDns) {
       const old = await outdatedPods(api, pods);
       // Past a node that is down, Kubernetes may take the rollout no further.
       if (old.length === 0 || ![...nodes.values()].every(isReady)) return undefined;

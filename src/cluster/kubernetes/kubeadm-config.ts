@@ -2,9 +2,11 @@ import { controlPlaneEndpoint, etcdClientUrl, hostPort, podRanges, serviceRanges
 import { apiServerCertificateNames } from '../addresses/endpoints.js';
 import type { PlannedCluster, PlannedHost } from '../addresses/plan.js';
 import { CRI_SOCKET, ETCD_CA, etcdLeafPaths } from '../layout.js';
-import { withPassedFields } from '../spec/declare.js';
+import { withField, withPassedFields } from '../spec/declare.js';
 import { proxyFields } from '../spec/features/network.js';
+import type { JsonObject } from '../spec/kinds.js';
 import { isOlderThan } from '../spec/spec.js';
+import { keptFlags, withKeptVolumes, type Flags } from '../takeover/pods.js';
 import { componentOptions, PATCH_DIR } from './component-options.js';
 import { featureGateFields } from './kubelet-options.js';
 
@@ -14,7 +16,6 @@ export type Component = (typeof COMPONENTS)[number];
 /** Holds a digest of what a component reads only when it starts, so that a change there restarts its pod. */
 export const INPUTS_VARIABLE = 'TSPROV_INPUTS';
 
-type Flags = Readonly<Record<string, string | undefined>>;
 
 function readsOnlyV1beta3({ settings }: PlannedCluster): boolean {
   return isOlderThan(settings, '1.31');
@@ -28,12 +29,13 @@ function flagsAndInputs(cluster: PlannedCluster, flags: Flags, digest: string | 
   const given = Object.entries(flags).filter(([, value]) => value !== undefined);
   if (!readsOnlyV1beta3(cluster)) {
     const extraEnvs = digest && [{ name: INPUTS_VARIABLE, value: digest }];
-    return { extraArgs: given.map(([name, value]) => ({ name, value })), extraEnvs };
+    return { extraArgs: given.flatMap(([name, values]) => [values].flat().map((value) => ({ name, value }))), extraEnvs };
   }
   // This format cannot set a variable. The log level of a source file that does not exist changes nothing either.
   const levels = [flags.vmodule, digest && `${INPUTS_VARIABLE}_${digest}=0`].filter(Boolean).join(',');
   const takesLevels = levels !== '' && flags['logging-format'] !== 'json';
-  return { extraArgs: { ...Object.fromEntries(given), ...(takesLevels && { vmodule: levels }) } };
+  const single = given.map(([name, values]) => [name, [values].flat()[0]]);
+  return { extraArgs: { ...(Object.fromEntries(single) as object), ...(takesLevels && { vmodule: levels }) } };
 }
 
 export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): object {
@@ -62,6 +64,36 @@ function nodeMaskFlags({ settings, families }: PlannedCluster): Record<string, s
   );
 }
 
+/** What the inventory, or a rotation, asks of a component. */
+export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Component, signerFile?: string): Flags {
+  const { settings } = cluster;
+  const isDefaultRange = host.inherited?.stated.has('kube_apiserver_node_port_range') === false;
+  const [own, extra] = (
+    {
+      'kube-apiserver': [
+        isDefaultRange ? {} : { 'service-node-port-range': settings.kube_apiserver_node_port_range },
+        settings.kube_kubeadm_apiserver_extra_args,
+      ],
+      'kube-controller-manager': [
+        signerFile === undefined ? {} : { 'cluster-signing-cert-file': signerFile },
+        settings.kube_kubeadm_controller_extra_args,
+      ],
+      'kube-scheduler': [{}, settings.kube_kubeadm_scheduler_extra_args],
+    } as const
+  )[name];
+  const gates = settings.kube_feature_gates.join(',');
+  return { ...(gates && { 'feature-gates': gates }), ...own, ...componentOptions(settings, host, name).flags, ...extra };
+}
+
+/** The flags that give way to those that are asked for. */
+function baseFlags(cluster: PlannedCluster, host: PlannedHost, name: Component): Flags {
+  // Open watches would hold each restart up for half a minute.
+  const quickStop = name === 'kube-apiserver' && { 'shutdown-watch-termination-grace-period': '2s' };
+  if (host.inherited?.model[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
+  if (name === 'kube-controller-manager') return nodeMaskFlags(cluster);
+  return { ...(quickStop && cluster.families.includes(6) && { 'bind-address': '::' }), ...quickStop };
+}
+
 /** What a host's configuration has beyond the one that the cluster shares. */
 export interface HostParticulars {
   readonly inputs?: Readonly<Record<Component, string>>;
@@ -76,19 +108,10 @@ export function clusterConfiguration(
 ): object {
   const { settings } = cluster;
   const etcdClient = etcdLeafPaths('node', host.name);
-  const component = (name: Component, own: Flags, extra: Flags): object => {
-    const { flags, volumes } = componentOptions(settings, host, name);
-    const gates = settings.kube_feature_gates.join(',') || undefined;
-    return {
-      ...flagsAndInputs(cluster, { 'feature-gates': gates, ...own, ...flags, ...extra }, inputs?.[name]),
-      extraVolumes: volumes.length > 0 ? volumes : undefined,
-    };
-  };
-  const apiServerFlags = {
-    'service-node-port-range': settings.kube_apiserver_node_port_range,
-    'bind-address': cluster.families.includes(6) ? '::' : undefined,
-    // Open watches would hold each restart up for half a minute.
-    'shutdown-watch-termination-grace-period': '2s',
+  const component = (name: Component): object => {
+    const flags = { ...baseFlags(cluster, host, name), ...askedFlags(cluster, host, name, signerFile) };
+    const volumes = withKeptVolumes(host, name, componentOptions(settings, host, name).volumes);
+    return { ...flagsAndInputs(cluster, flags, inputs?.[name]), extraVolumes: volumes.length > 0 ? volumes : undefined };
   };
   return {
     apiVersion: apiVersion(cluster),
@@ -113,32 +136,35 @@ export function clusterConfiguration(
     },
     // The network role installs CoreDNS, at kubespray's address.
     dns: readsOnlyV1beta3(cluster) ? undefined : { disabled: true },
-    apiServer: {
-      ...component('kube-apiserver', apiServerFlags, settings.kube_kubeadm_apiserver_extra_args),
-      certSANs: apiServerCertificateNames(cluster),
-    },
-    controllerManager: component(
-      'kube-controller-manager',
-      { ...nodeMaskFlags(cluster), 'cluster-signing-cert-file': signerFile },
-      settings.kube_kubeadm_controller_extra_args,
-    ),
-    scheduler: component('kube-scheduler', {}, settings.kube_kubeadm_scheduler_extra_args),
+    apiServer: { ...component('kube-apiserver'), certSANs: apiServerCertificateNames(cluster) },
+    controllerManager: component('kube-controller-manager'),
+    scheduler: component('kube-scheduler'),
   };
 }
 
-export function kubeProxyConfiguration(cluster: PlannedCluster, mode: string): object {
-  const { settings } = cluster;
+/** kube-proxy's `running` fields, with what the inventory says. */
+export function statedProxyFields({ settings, controlPlanes }: PlannedCluster, running: JsonObject): JsonObject {
   const gates =
     settings.kube_proxy_feature_gates.length > 0 ? settings.kube_proxy_feature_gates : settings.kube_feature_gates;
-  const configuration = {
+  const table = {
+    kube_proxy_mode: 'mode',
+    kube_proxy_conntrack_max_per_core: 'conntrack.maxPerCore',
+    kube_proxy_strict_arp: 'ipvs.strictARP',
+  } as const;
+  const stated = controlPlanes[0]?.inherited?.stated;
+  const base = Object.entries(table).reduce((fields, [variable, target]) => {
+    const value = settings[variable as keyof typeof table];
+    return value === undefined || stated?.has(variable) === false ? fields : withField(fields, target.split('.'), value);
+  }, running);
+  return withPassedFields({ ...base, ...(gates.length > 0 && { featureGates: featureGateFields(gates) }) }, proxyFields, settings);
+}
+
+export function kubeProxyConfiguration(cluster: PlannedCluster, mode: string): object {
+  return statedProxyFields(cluster, {
     apiVersion: 'kubeproxy.config.k8s.io/v1alpha1',
     kind: 'KubeProxyConfiguration',
     mode,
     bindAddress: cluster.families[0] === 6 ? '::' : '0.0.0.0',
     clusterCIDR: podRanges(cluster).join(','),
-    conntrack: { maxPerCore: settings.kube_proxy_conntrack_max_per_core },
-    ipvs: { strictARP: settings.kube_proxy_strict_arp },
-    ...(gates.length > 0 && { featureGates: featureGateFields(gates) }),
-  };
-  return withPassedFields(configuration, proxyFields, settings);
+  });
 }

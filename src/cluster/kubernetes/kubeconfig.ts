@@ -2,6 +2,7 @@ import { httpsUrl, type Endpoint } from '../addresses/endpoints.js';
 import { KUBELET_CLIENT_FILE, KUBELET_KUBECONFIG } from '../layout.js';
 import type { KeyPair } from '../pki/certificates.js';
 import type { LeafStorage } from '../pki/credentials.js';
+import { parseCertificates } from '../pki/inspect.js';
 import { yamlObject, yamlText } from './yaml.js';
 
 export interface KubeconfigTarget {
@@ -10,6 +11,8 @@ export interface KubeconfigTarget {
   readonly server: Endpoint;
   /** The name to verify, where the server's address is not in its certificate. */
   readonly tlsServerName?: string | undefined;
+  /** Set where the file may be another tool's. That stays if it has the CA, and a server that passes this test. */
+  readonly accepts?: ((server: string) => boolean) | undefined;
 }
 
 interface Kubeconfig {
@@ -58,11 +61,21 @@ export function parseKubeconfig(text: string | undefined): Partial<KeyPair & { a
   };
 }
 
+/** The text that is there, if it serves as well as ours would. */
+function serving({ accepts }: KubeconfigTarget, authority: string, found: string | undefined): string | undefined {
+  const { server } = yamlObject<Kubeconfig>(found).clusters?.[0]?.cluster ?? {};
+  const trusted = (pem: string | undefined): string => parseCertificates(pem).join();
+  return server && accepts?.(server) && trusted(parseKubeconfig(found).authority) === trusted(authority) ? found : undefined;
+}
+
 export function kubeconfigStorage(path: string, target: KubeconfigTarget): LeafStorage {
   return {
     paths: [path],
     read: (files) => parseKubeconfig(files.get(path)),
-    write: (pair, authority) => [{ path, content: kubeconfigText(target, authority, pair), mode: '0600' }],
+    write(pair, authority, isNew, found) {
+      const kept = isNew ? undefined : serving(target, authority, found.get(path));
+      return [{ path, content: kept ?? kubeconfigText(target, authority, pair), mode: '0600' }];
+    },
   };
 }
 
@@ -72,11 +85,11 @@ export function kubeletStorage(target: KubeconfigTarget): LeafStorage {
   return {
     paths: [KUBELET_CLIENT_FILE, KUBELET_KUBECONFIG],
     read: (files) => ({ certificate: files.get(KUBELET_CLIENT_FILE), key: files.get(KUBELET_CLIENT_FILE) }),
-    write: ({ certificate, key }, authority, isNew) => [
+    write: ({ certificate, key }, authority, isNew, found) => [
       ...(isNew
         ? [{ path: KUBELET_FIRST_CLIENT_FILE, link: KUBELET_CLIENT_FILE, content: certificate + key, mode: '0600' }]
         : []),
-      { path: KUBELET_KUBECONFIG, content: kubeconfig(target, authority, credentials), mode: '0600' },
+      { path: KUBELET_KUBECONFIG, content: (isNew ? undefined : serving(target, authority, found.get(KUBELET_KUBECONFIG))) ?? kubeconfig(target, authority, credentials), mode: '0600' },
     ],
   };
 }

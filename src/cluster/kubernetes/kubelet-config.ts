@@ -3,6 +3,7 @@ import type { PlannedCluster } from '../addresses/plan.js';
 import type { ClusterHost } from '../cluster.js';
 import { RESOLVED_UPLINK_FILE } from '../hosts/survey.js';
 import type { Service } from '../hosts/units.js';
+import { environmentFile } from '../hosts/write.js';
 import { CRI_SOCKET, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
 import type { JsonObject } from '../spec/kinds.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
@@ -12,9 +13,10 @@ import { featureGateFields, kubeletOptions } from './kubelet-options.js';
 export const KUBELET_HEALTH_PORT = 10248;
 const CONFIG_FILE = `${KUBE_DIR}/kubelet-config.yaml`;
 
-export function kubeletService(cluster: ClusterSpec, { settings }: HostSpec): Service {
+export function kubeletService(cluster: ClusterSpec, { settings, inherited }: HostSpec): Service {
   return {
     unit: 'kubelet.service',
+    isShared: Boolean(inherited),
     programs: [`${settings.bin_dir}/kubelet`],
     configuration: [
       '/etc/systemd/system/kubelet.service',
@@ -37,6 +39,14 @@ export function resolverFile({ settings, survey }: Pick<ClusterHost, 'settings' 
   return settings.kube_resolv_conf ?? (usesStub ? RESOLVED_UPLINK_FILE : '/etc/resolv.conf');
 }
 
+function clusterWideFields({ settings }: ClusterSpec): JsonObject {
+  return {
+    ...(settings.kube_feature_gates.length > 0 && { featureGates: featureGateFields(settings.kube_feature_gates) }),
+    ...(settings.tls_min_version && { tlsMinVersion: settings.tls_min_version }),
+    ...(settings.tls_cipher_suites?.length && { tlsCipherSuites: [...settings.tls_cipher_suites] }),
+  };
+}
+
 /** What all nodes share. */
 export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject {
   const { settings } = cluster;
@@ -53,14 +63,19 @@ export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject 
     clusterDNS: podResolvers(cluster),
     clusterDomain: settings.dns_domain,
     containerRuntimeEndpoint: CRI_SOCKET,
-    featureGates: featureGateFields(settings.kube_feature_gates),
+    featureGates: {},
     healthzBindAddress: '127.0.0.1',
     healthzPort: KUBELET_HEALTH_PORT,
     rotateCertificates: true,
     staticPodPath: MANIFEST_DIR,
-    ...(settings.tls_min_version && { tlsMinVersion: settings.tls_min_version }),
-    ...(settings.tls_cipher_suites?.length && { tlsCipherSuites: [...settings.tls_cipher_suites] }),
+    ...clusterWideFields(cluster),
   };
+}
+
+/** What the inventory says of a kubelet that runs with these fields. */
+export function statedKubeletFields(cluster: ClusterSpec, host: HostSpec, running: JsonObject): JsonObject {
+  const { kubelet_fail_swap_on: failSwapOn, kubelet_max_pods: maxPods, kube_resolv_conf: resolvConf } = host.settings;
+  return { ...clusterWideFields(cluster), failSwapOn, maxPods, ...(resolvConf && { resolvConf }), ...kubeletOptions(host, running) };
 }
 
 export function kubeletConfiguration(cluster: PlannedCluster, host: ClusterHost): JsonObject {
@@ -73,9 +88,8 @@ export function kubeletConfiguration(cluster: PlannedCluster, host: ClusterHost)
   };
 }
 
-/** One variable, which the unit splits into words by systemd's quoting rules. */
-export function kubeletArguments(host: ClusterHost): string {
-  const flags = [
+export function kubeletFlags(host: ClusterHost): string[] {
+  return [
     `--config=${CONFIG_FILE}`,
     `--kubeconfig=${KUBELET_KUBECONFIG}`,
     `--hostname-override=${host.nodeName}`,
@@ -83,5 +97,10 @@ export function kubeletArguments(host: ClusterHost): string {
     ...host.settings.kubelet_custom_flags,
     ...(host.isWorker ? host.settings.kubelet_node_custom_flags : []),
   ];
-  return flags.map((flag) => (/[\s"'\\]/.test(flag) ? `"${flag.replace(/["\\]/g, '\\$&')}"` : flag)).join(' ');
+}
+
+/** One variable, which the unit splits into words by systemd's quoting rules. */
+export function kubeletEnvironmentFile(flags: readonly string[]): string {
+  const words = flags.map((flag) => (/[\s"'\\]/.test(flag) ? `"${flag.replace(/["\\]/g, '\\$&')}"` : flag));
+  return environmentFile([['KUBELET_ARGS', words.join(' ')]]);
 }

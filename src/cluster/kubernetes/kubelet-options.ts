@@ -14,24 +14,27 @@ export function featureGateFields(gates: readonly string[]): JsonObject {
   return Object.fromEntries(gates.map((gate) => [gate.split('=')[0]!, /=true$/i.test(gate)]));
 }
 
-function reservation({ settings, isControlPlane }: HostSpec, scope: 'kube' | 'system'): JsonObject {
+function reservation({ settings, isControlPlane }: HostSpec, scope: 'kube' | 'system', running: JsonObject): JsonObject {
+  const kept = (running[`${scope}Reserved`] ?? {}) as JsonObject;
   const amounts = RESOURCES.flatMap((resource) => {
     // The kubelet refuses that policy without reserved CPU.
     const isNeeded = scope === 'kube' && resource === 'cpu' && settings.kubelet_cpu_manager_policy === 'static';
     const amount =
       (isControlPlane ? settings[`${scope}_master_${resource}_reserved`] : undefined) ??
       settings[`${scope}_${resource}_reserved`] ??
+      kept[resource.replace('_', '-')] ??
       (settings[`${scope}_reserved`] || isNeeded ? DEFAULT_RESERVATIONS[scope][resource] : undefined);
     return amount === undefined ? [] : [[resource.replace('_', '-'), amount] as const];
   });
   return Object.fromEntries(amounts);
 }
 
-export function kubeletOptions(host: HostSpec): JsonObject {
+/** A field that the inventory only implies keeps its `running` value. */
+export function kubeletOptions(host: HostSpec, running: JsonObject = {}): JsonObject {
   const { settings } = host;
   const mappings = {
-    kubeReserved: reservation(host, 'kube'),
-    systemReserved: reservation(host, 'system'),
+    kubeReserved: reservation(host, 'kube', running),
+    systemReserved: reservation(host, 'system', running),
     evictionHard:
       host.isControlPlane && Object.keys(settings.eviction_hard_control_plane).length > 0
         ? settings.eviction_hard_control_plane
@@ -41,10 +44,10 @@ export function kubeletOptions(host: HostSpec): JsonObject {
   const pulls = settings.kubelet_max_parallel_image_pulls;
   return {
     // The critical pods' time is a part of the whole.
-    ...(settings.kubelet_shutdown_grace_period_critical_pods !== undefined && { shutdownGracePeriod: '60s' }),
+    ...(settings.kubelet_shutdown_grace_period_critical_pods !== undefined && { shutdownGracePeriod: running.shutdownGracePeriod ?? '60s' }),
     ...withPassedFields({}, kubeletFields, settings),
     ...Object.fromEntries(Object.entries(mappings).filter(([, fields]) => Object.keys(fields).length > 0)),
-    ...(pulls > 1 && { serializeImagePulls: false, maxParallelImagePulls: pulls }),
+    ...(pulls > 1 && pulls !== running.maxParallelImagePulls && { serializeImagePulls: false, maxParallelImagePulls: pulls }),
     ...settings.kubelet_config_extra_args,
     ...(host.isWorker && settings.kubelet_node_config_extra_args),
   };

@@ -12,10 +12,9 @@ import { drain, isCordonedByUs, uncordon } from './drain.js';
 import { COMPONENTS } from './kubeadm-config.js';
 import { listNodes, watchNodeUnits } from './nodes.js';
 import { isReady, readyCondition, type NodeObject, type PodObject } from './objects.js';
+import { BATCH_SHARE } from './ready-gate.js';
 
 const LIMIT_SECONDS = 180;
-/** As in kubespray. */
-const WORKERS_AT_ONCE = 0.2;
 
 /** Control-plane hosts one by one, then one worker, then the others in batches. */
 export function upgradeBatches<H extends { isControlPlane: boolean }>(due: readonly H[], nodeCount: number): H[][] {
@@ -23,7 +22,7 @@ export function upgradeBatches<H extends { isControlPlane: boolean }>(due: reado
   const batches = [...due.filter(({ isControlPlane }) => isControlPlane), ...workers.splice(0, 1)].map((host) => [
     host,
   ]);
-  while (workers.length > 0) batches.push(workers.splice(0, Math.max(1, Math.floor(nodeCount * WORKERS_AT_ONCE))));
+  while (workers.length > 0) batches.push(workers.splice(0, Math.max(1, Math.floor(nodeCount * BATCH_SHARE))));
   return batches;
 }
 

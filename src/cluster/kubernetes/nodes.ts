@@ -3,7 +3,7 @@ import { nonEmptyLines } from '../../transport/probe.js';
 import type { Change } from '../change.js';
 import type { Cluster, ClusterHost, WritableHost } from '../cluster.js';
 import { restartService, watchUnit } from '../hosts/units.js';
-import { chosen, listNames, namesOf } from '../spec/spec.js';
+import { chosen, isInherited, listNames, namesOf } from '../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { ApiError, withApi, type KubeClient } from './client.js';
 import { deletePodsOn } from './drain.js';
@@ -33,12 +33,17 @@ export function watchNodeUnits(): (hosts: readonly ClusterHost[]) => Promise<voi
   };
 }
 
+/** With Calico, kubespray has the controller manager give out none. */
+function lacksPodRange(cluster: Cluster, node: NodeObject): boolean {
+  return !node.spec.podCIDRs && !isInherited(cluster);
+}
+
 /** Waits for every Node to exist with its pod range, and gives it its labels and taints. */
 export async function inspectNodes(cluster: Cluster): Promise<Change> {
   const nodes = await withApi(cluster, listNodes, () => new Map<string, NodeObject>());
   const steps = chosen(cluster.nodes).flatMap((host) => {
     const node = nodes.get(host.nodeName);
-    if (!node?.spec.podCIDRs) return [`register ${host.nodeName} as a node`];
+    if (!node || lacksPodRange(cluster, node)) return [`register ${host.nodeName} as a node`];
     return metadataPatch(host, node) ? [`set the labels and taints of ${host.nodeName}`] : [];
   });
   return {
@@ -78,7 +83,7 @@ async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {
         await lastKubeletError(absent[0]!),
       );
     }
-    const rangeless = namesOf(cluster.nodes.filter(({ nodeName }) => !nodes.get(nodeName)!.spec.podCIDRs));
+    const rangeless = namesOf(cluster.nodes.filter(({ nodeName }) => lacksPodRange(cluster, nodes.get(nodeName)!)));
     if (rangeless.length > 0)
       return new Pending(`the controller manager to give ${listNames(rangeless)} a pod range`, rangeless);
     return patched.every(Boolean) ? undefined : new Pending('labels and taints to be set');

@@ -10,6 +10,7 @@ export interface Metadata {
   annotations?: Record<string, string>;
   resourceVersion?: string;
   deletionTimestamp?: string;
+  managedFields?: { manager: string }[];
   ownerReferences?: { kind: string; name: string; controller?: boolean }[];
 }
 
@@ -76,7 +77,7 @@ export interface PodSpec {
 }
 
 export interface Workload extends KubeObject {
-  spec: { replicas?: number; template: { spec: PodSpec } };
+  spec: { replicas?: number; template: { metadata?: Partial<Metadata>; spec: PodSpec } };
 }
 
 export function controllerOf({ metadata }: PodObject): { kind: string; name: string } | undefined {

@@ -1,11 +1,12 @@
-import { apiServerCertificateNames, kubeletApiEndpoint, localApiServer } from '../addresses/endpoints.js';
+import { apiServerCertificateNames, isUsableApiUrl, kubeletApiEndpoint, localApiServer } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withEtcd } from '../etcd/client.js';
 import { KUBE_DIR, kubePairPaths, type PairPaths } from '../layout.js';
 import type { LeafProfile, Subject } from '../pki/certificates.js';
 import { pairStorage, type Leaf, type TrustDomain } from '../pki/credentials.js';
+import { missingNames, parseCertificates, subjectNames } from '../pki/inspect.js';
 import { isOlderThan, namesOf, type ClusterSpec } from '../spec/spec.js';
-import { kubeconfigStorage, kubeletStorage } from './kubeconfig.js';
+import { kubeconfigStorage, kubeletStorage, type KubeconfigTarget } from './kubeconfig.js';
 
 // kubeadm's lifetimes.
 const AUTHORITY_DAYS = 3650;
@@ -47,12 +48,23 @@ function fileLeaf({ settings }: Cluster, host: ClusterHost, name: string, profil
   };
 }
 
+/** Somebody may dial any name that the other tool's certificate had. */
+function servingNames(cluster: Cluster, { inherited }: ClusterHost): string[] {
+  const [earlier] = parseCertificates(inherited?.model.apiCertificate);
+  const planned = apiServerCertificateNames(cluster);
+  return earlier ? [...subjectNames(earlier), ...missingNames(earlier, planned)] : planned;
+}
+
+function acceptedServers(cluster: Cluster, host: ClusterHost): KubeconfigTarget['accepts'] {
+  return host.inherited && ((server) => isUsableApiUrl(cluster, server, host));
+}
+
 function controlPlaneLeaves(cluster: Cluster, host: ClusterHost): Leaf[] {
   const serving = { ...clientProfile(cluster, { commonName: 'kube-apiserver' }), isIdentity: false };
   const toKubelets = { commonName: 'kube-apiserver-kubelet-client', organization: 'kubeadm:cluster-admins' };
-  const target = { clusterName: cluster.settings.cluster_name, server: localApiServer(cluster) };
+  const target = { clusterName: cluster.settings.cluster_name, server: localApiServer(cluster), accepts: acceptedServers(cluster, host) };
   return [
-    fileLeaf(cluster, host, 'apiserver', { ...serving, usage: 'server', names: apiServerCertificateNames(cluster) }),
+    fileLeaf(cluster, host, 'apiserver', { ...serving, usage: 'server', names: servingNames(cluster, host) }),
     fileLeaf(cluster, host, 'apiserver-kubelet-client', clientProfile(cluster, toKubelets)),
     ...Object.entries(KUBECONFIG_USERS).map(([name, subject]) => ({
       host,
@@ -73,6 +85,7 @@ function kubeletLeaf(cluster: Cluster, host: ClusterHost): Leaf {
       clusterName: cluster.settings.cluster_name,
       user,
       server: kubeletApiEndpoint(cluster, host),
+      accepts: acceptedServers(cluster, host),
     }),
     supplied: inFolder(host, 'kubelet'),
   };

@@ -62,7 +62,7 @@ export async function inspectTrustDomain(domain: TrustDomain, renews: boolean = 
       const plan = planLeaf({ ...question, authority: authority?.certificate, canSign, renews });
       plans.set(leaf, plan);
       if (plan.kind === 'keep') {
-        const outdated = differing(holding, leaf.storage.write(plan.pair, authority!.bundle, false));
+        const outdated = differing(holding, leaf.storage.write(plan.pair, authority!.bundle, false, files));
         steps.push(...outdated.map(({ path }) => `rewrite ${path} on ${host.name}, keeping its certificate`));
         note(outdated);
       } else {
@@ -125,7 +125,7 @@ async function distribute(
           plan.kind === 'issue'
             ? await issueLeaf(leaf.profile, { certificate: signer.bundle, key: signer.key! })
             : plan.pair;
-        return leaf.storage.write(pair, signer.bundle, plan.kind !== 'keep');
+        return leaf.storage.write(pair, signer.bundle, plan.kind !== 'keep', holding.files);
       });
       const wanted = [...authorityFiles(domain, holding, signer), ...(await Promise.all(leafFiles)).flat()];
       await writeFiles(hostNamed(cluster, holding.host.name), differing(holding, wanted));

@@ -10,7 +10,7 @@ export interface LeafStorage {
   readonly paths: readonly [string, ...string[]];
   read(files: ReadonlyMap<string, string>): Partial<KeyPair>;
   /** The files that should exist. `isNew` tells a pair that was just issued from the one that was read. */
-  write(pair: KeyPair, authorityBundle: string, isNew: boolean): HostFile[];
+  write(pair: KeyPair, authorityBundle: string, isNew: boolean, found: ReadonlyMap<string, string>): HostFile[];
 }
 
 export interface Leaf {

@@ -41,6 +41,10 @@ export function daysLeft(certificate: X509Certificate, now: number = Date.now())
   return (Date.parse(certificate.validTo) - now) / DAY_MS;
 }
 
+export function subjectNames(certificate: X509Certificate): string[] {
+  return Array.from(certificate.subjectAltName?.matchAll(/(?:DNS|IP Address):([^,"]+)/g) ?? [], ([, name]) => name!);
+}
+
 export function missingNames(certificate: X509Certificate, names: readonly string[]): string[] {
   const listed = certificate.subjectAltName?.toLowerCase().split(', ') ?? [];
   return names.filter((name) =>

@@ -48,7 +48,7 @@ export function passedText<Name extends string>(
   );
 }
 
-function withField(fields: JsonObject, [name, ...below]: readonly string[], value: Json): JsonObject {
+export function withField(fields: JsonObject, [name, ...below]: readonly string[], value: Json): JsonObject {
   return {
     ...fields,
     [name!]: below.length > 0 ? withField((fields[name!] ?? {}) as JsonObject, below, value) : value,

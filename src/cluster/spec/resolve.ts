@@ -71,11 +71,11 @@ function resolveHost(
   };
 }
 
-function controlPlaneTools(settings: ClusterSettings): Tool[] {
+export function controlPlaneTools(settings: ClusterSettings, managesNetwork: boolean = true): Tool[] {
   const needs = {
     // Until then kubeadm reaches the runtime through crictl.
     crictl: isOlderThan(settings, '1.31'),
-    helm: settings.helm_enabled || settings.kube_network_plugin === 'cilium',
+    helm: settings.helm_enabled || (managesNetwork && settings.kube_network_plugin === 'cilium'),
   };
   return (['crictl', 'helm'] as const).filter((tool) => needs[tool]);
 }

@@ -1,4 +1,5 @@
 import type { IpVersion } from '../../values/ip.js';
+import type { Inherited } from '../takeover/inherited.js';
 import type { ClusterSettings, HostSettings } from './variables.js';
 
 export type Tool = 'crictl' | 'helm';
@@ -20,6 +21,8 @@ export interface HostSpec {
   readonly settings: HostSettings;
   /** Programs that only some clusters need. */
   readonly tools?: readonly Tool[];
+  /** Set on every host of a cluster that kubespray built, once the hosts have been looked at. */
+  readonly inherited?: Inherited | undefined;
   /** `file:line` of a variable of this host; without a name, or if it is unset, that of the host. */
   source(variable?: string): string | null;
 }
@@ -56,6 +59,15 @@ export function withHosts<H extends HostSpec>(
 /** Those that this run may change. */
 export function chosen<H extends HostSpec>(hosts: readonly H[]): H[] {
   return hosts.filter(({ isHeld }) => !isHeld);
+}
+
+export function isInherited({ hosts }: ClusterSpec): boolean {
+  return hosts[0]?.inherited !== undefined;
+}
+
+/** Whether tsprov may write over a pod network or an add-on that is there. */
+export function manages(spec: ClusterSpec, name: string): boolean {
+  return !isInherited(spec) || (spec.settings.tsprov_manage as readonly string[]).includes(name);
 }
 
 /** `release` is such as `1.31`. */

@@ -103,6 +103,11 @@ export const clusterVariables = {
   ),
   tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
   tsprov_open_firewall: setting(kind.flag, false, "Let `apply` add the rules that the hosts' firewalls lack"),
+  tsprov_manage: setting(
+    kind.listOf(kind.oneOf('calico', 'cilium', 'metrics_server', 'local_path_provisioner', 'cert_manager', 'metallb')),
+    [],
+    "In a cluster that kubespray built: the pod network and add-ons to replace with tsprov's",
+  ),
   tsprov_waive: setting(kind.listOf(kind.word), [], 'Findings, or unsupported variables, that do not stop `apply`'),
 
   ...controlPlaneVariables,

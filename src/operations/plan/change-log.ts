@@ -17,7 +17,7 @@ export interface PlannedChange {
 }
 
 const FILE_WRITERS = ['ansible.builtin.copy', 'ansible.builtin.template'];
-const CLUSTER_WIDE = /^tsprov\.cluster\.(?!programs$|images$|service$)/;
+const CLUSTER_WIDE = /^tsprov\.cluster\.(?!programs$|images$|service$|inherited_files$)/;
 
 /** Collects what the tasks of a run in check mode would change, and tells the forecast of their files. */
 export class ChangeLog {

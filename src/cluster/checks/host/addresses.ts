@@ -1,7 +1,7 @@
 import { finding } from '../../../core/findings.js';
 import { isLoopback, resolverFile } from '../../kubernetes/kubelet-config.js';
 import { eachHost } from '../live.js';
-import { isForeign } from './ownership.js';
+import { isForeign } from '../../hosts/survey.js';
 
 export const bindAddressCheck = eachHost('bind-addresses', ({ name, addresses, survey }) =>
   addresses.binds

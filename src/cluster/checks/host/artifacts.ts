@@ -3,9 +3,9 @@ import { artifactFor, type Artifact } from '../../artifacts/catalog.js';
 import { RELEASES } from '../../artifacts/releases.js';
 import { ArtifactStore } from '../../artifacts/store.js';
 import type { ClusterHost } from '../../cluster.js';
-import { addOnObjects, enabledAddOns } from '../../kubernetes/add-ons/install.js';
+import { addOnObjects, enabledAddOns, isLeftAlone } from '../../kubernetes/add-ons/install.js';
 import { ciliumChart } from '../../kubernetes/network/cilium.js';
-import { podNetworkObjects } from '../../kubernetes/network/pod-network.js';
+import { installedNetwork, podNetworkObjects } from '../../kubernetes/network/pod-network.js';
 import { architectureOf, programsOf, type ProgramArtifact } from '../../supplies.js';
 import { findingsOf } from '../check.js';
 import type { LiveCheck, LiveSubject } from '../live.js';
@@ -50,8 +50,10 @@ async function fetchEverything(subject: LiveSubject): Promise<Finding[]> {
   const others = hasControlPlane
     ? [
         podNetworkObjects(cluster, supplies),
-        ...enabledAddOns(cluster.settings).map((name) => addOnObjects(cluster, supplies, name)),
-        ...(cluster.settings.kube_network_plugin === 'cilium' ? [ciliumChart(cluster, supplies)] : []),
+        ...enabledAddOns(cluster.settings).map(
+          async (name) => (await isLeftAlone(cluster, name)) || addOnObjects(cluster, supplies, name),
+        ),
+        ...(installedNetwork(cluster) === 'cilium' ? [ciliumChart(cluster, supplies)] : []),
         ...cluster.nodes.map((host) => supplies.imageArchives(host)),
       ]
     : [];

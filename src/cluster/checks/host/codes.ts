@@ -33,8 +33,8 @@ export const hostCodes: CodeTable = {
   },
   'cluster-not-ours': {
     meaning:
-      'Another tool set up the etcd or the kubelet on a host. `doctor` and `status` work there; `apply` does not.',
-    fix: 'Use fresh hosts, or reset these with the tool that built them.',
+      "Another tool set up the etcd or the kubelet on a host. `doctor` and `status` work there. Only `apply` takes a cluster over, and only kubespray's.",
+    fix: 'Run `apply` first. For a host that it refuses, use a fresh one, or reset it with the tool that built it.',
   },
   'cores-too-few': {
     meaning: 'A new control-plane host has one core, which kubeadm refuses.',
@@ -81,6 +81,10 @@ export const hostCodes: CodeTable = {
   'memory-low': {
     meaning: 'A new control-plane host has less than 1700 MiB of memory, which kubeadm refuses.',
     fix: 'Give it more, or add `Mem` to `kubeadm_ignore_preflight_errors`.',
+  },
+  'network-plugin-outdated': {
+    meaning: 'A warning: the Calico that kubespray installed is not tested with the Kubernetes of this upgrade.',
+    fix: 'Upgrade Calico first.',
   },
   'packages-not-bundled': {
     meaning: 'A node lacks iptables, conntrack or kmod in a run with a bundle, which holds no system packages.',

@@ -3,7 +3,7 @@ import { sh, type Command } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { kernelModules } from '../../hosts/needs.js';
 import { eachHost } from '../live.js';
-import { isForeign } from './ownership.js';
+import { isForeign } from '../../hosts/survey.js';
 
 /** Prints why a module cannot be loaded, or nothing. Until `apply` installs modprobe, the kernel's lists have to tell. */
 function obstacleCommand(name: string): Command {

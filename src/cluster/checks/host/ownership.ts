@@ -1,22 +1,27 @@
-// What apply must not take over. A diagnosis changes nothing, and so has no objection.
-import { finding } from '../../../core/findings.js';
-import type { Survey } from '../../hosts/survey.js';
+// A diagnosis changes nothing, and so has no objection to another tool's hosts.
+import { finding, type Finding } from '../../../core/findings.js';
+import { isForeign } from '../../hosts/survey.js';
+import { strangeLayout } from '../../takeover/checks.js';
 import { eachHost } from '../live.js';
 
-export type Ownership = Pick<Survey['installed'], 'byTsprov' | 'etcd' | 'kubelet'>;
-
-/** Another tool has set up etcd or a kubelet here. */
-export function isForeign({ survey: { installed } }: { readonly survey: { readonly installed: Ownership } }): boolean {
-  return !installed.byTsprov && (installed.etcd || installed.kubelet);
+export function notTakenOver(name: string): Finding {
+  return finding({
+    code: 'cluster-not-ours',
+    hosts: [name],
+    message: `another tool set up ${name}, and tsprov has not taken it over`,
+    fix: 'If that was kubespray, run tsprov plan and tsprov apply first. Otherwise use that tool.',
+  });
 }
 
-export const ownershipCheck = eachHost('ownership', ({ name, survey }, { purpose }) => {
-  if (purpose === 'diagnosis' || !isForeign({ survey })) return [];
+export const ownershipCheck = eachHost('ownership', (host, { purpose, takesOver }) => {
+  if (purpose === 'diagnosis' || !isForeign(host)) return [];
+  const strangeness = strangeLayout(host);
+  if (strangeness === undefined) return takesOver ? [] : [notTakenOver(host.name)];
   return [
     finding({
       code: 'cluster-not-ours',
-      hosts: [name],
-      message: `${name} has ${survey.installed.kubelet ? 'a kubelet' : 'an etcd'} that another tool set up; apply would rewrite and restart it`,
+      hosts: [host.name],
+      message: `another tool set up ${host.name}, and tsprov cannot take it over: ${strangeness}`,
       fix: 'Use fresh hosts, or reset these with the tool that built them.',
     }),
   ];

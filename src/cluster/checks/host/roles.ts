@@ -18,7 +18,7 @@ export const droppedRoleCheck = eachHost('roles', ({ name, survey: { installed }
     },
   ] as const;
   return roles
-    .filter(({ isDropped }) => isDropped && installed.byTsprov)
+    .filter(({ isDropped }) => isDropped && (installed.byTsprov || host.inherited))
     .map(({ group, severity }) =>
       finding({
         code: 'role-dropped',

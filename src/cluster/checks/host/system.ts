@@ -2,7 +2,7 @@ import { finding } from '../../../core/findings.js';
 import { missingCommands } from '../../hosts/needs.js';
 import { architectureOf } from '../../supplies.js';
 import { eachHost } from '../live.js';
-import { isForeign } from './ownership.js';
+import { isForeign } from '../../hosts/survey.js';
 
 export const systemCheck = eachHost('system', (host, { withKubernetes, purpose }) => {
   const { name, survey } = host;

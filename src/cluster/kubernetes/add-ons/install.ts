@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { AddOnName } from '../../artifacts/releases.js';
 import { NO_CHANGE, type Change } from '../../change.js';
 import type { Cluster, WritableCluster } from '../../cluster.js';
-import type { ClusterSpec } from '../../spec/spec.js';
+import { manages, type ClusterSpec } from '../../spec/spec.js';
 import type { ClusterSettings } from '../../spec/variables.js';
 import type { SuppliedHost, Supplies } from '../../supplies.js';
 import { Pending, waitFor } from '../../wait.js';
@@ -51,7 +51,23 @@ export async function addOnObjects(
   return withBundledImages(cluster.settings, ADD_ONS[name].configure(cluster.settings, objects));
 }
 
+/** Whether another tool has installed it. */
+export async function isLeftAlone(cluster: Cluster, name: AddOnName): Promise<boolean> {
+  if (manages(cluster, name)) return false;
+  const deployment = name === 'metallb' ? 'controller' : name.replaceAll('_', '-');
+  const scope = name === 'metallb' ? `/namespaces/${METALLB_NAMESPACE}` : '';
+  const path = `/apis/apps/v1${scope}/deployments?fieldSelector=metadata.name%3D${deployment}`;
+  const isOurs = ({ metadata }: KubeObject): boolean =>
+    metadata.managedFields?.some(({ manager }) => manager === 'tsprov') ?? false;
+  return withApi(
+    cluster,
+    async (api) => !(await api.list<KubeObject>(path)).every(isOurs),
+    () => true,
+  );
+}
+
 export async function inspectAddOn(cluster: Cluster, supplies: Supplies, name: AddOnName): Promise<Change> {
+  if (await isLeftAlone(cluster, name)) return NO_CHANGE;
   return inspectObjects(cluster, ADD_ONS[name].label, await addOnObjects(cluster, supplies, name));
 }
 
@@ -68,6 +84,7 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
   const inspect = (target: Cluster): Promise<Change> =>
     inspectObjects(target, what, metalLbResources(cluster.settings.metallb_config));
   if (metalLbResources(cluster.settings.metallb_config).length === 0) return NO_CHANGE;
+  if (await isLeftAlone(cluster, 'metallb')) return NO_CHANGE;
   const steps = await inspect(cluster).then(
     (change) => change.steps,
     (error: unknown) => {

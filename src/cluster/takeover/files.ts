@@ -1,0 +1,50 @@
+import { fileDiff, type Change } from '../change.js';
+import { hostNamed, type Cluster, type ClusterHost } from '../cluster.js';
+import { readFiles } from '../hosts/read.js';
+import { writeFiles, type HostFile } from '../hosts/write.js';
+import { inheritedContainerdFiles, inheritedMirrorFile } from './containerd.js';
+import { INHERITED_FILES, type Inherited } from './inherited.js';
+import { inheritedKubeletFiles } from './kubelet.js';
+
+export const INHERITED_PARTS = ['containerd', 'kubelet'] as const;
+
+/** By this file kubespray knows a node that has joined, and does not reset it. */
+const JOINED_MARK = '/var/lib/kubelet/config.yaml';
+
+async function containerdFiles(cluster: Cluster, host: ClusterHost, inherited: Inherited): Promise<HostFile[]> {
+  const registries = host.settings.containerd_registries_mirrors;
+  const paths = registries.map(({ prefix }) => `/etc/containerd/certs.d/${prefix}/hosts.toml`);
+  const installed = await readFiles(host.remote, paths);
+  const mirrors = paths.flatMap((path, index) => {
+    const content = inheritedMirrorFile(registries[index]!, installed.get(path));
+    return content === undefined ? [] : { path, content, mode: '0640' };
+  });
+  return [...inheritedContainerdFiles(cluster, host, inherited), ...mirrors];
+}
+
+function kubeletFiles(cluster: Cluster, host: ClusterHost, inherited: Inherited): HostFile[] {
+  const files = inheritedKubeletFiles(cluster, host, inherited);
+  return inherited.own.kubelet ? files : [{ ...files[0]!, path: JOINED_MARK }, ...files];
+}
+
+/** Edits what the inventory states into the files that a program has. A file that means the same stays as it is. */
+export async function inspectInheritedFiles(
+  cluster: Cluster,
+  host: ClusterHost,
+  part: (typeof INHERITED_PARTS)[number],
+): Promise<Change> {
+  const inherited = host.inherited!;
+  const files = await (part === 'kubelet' ? kubeletFiles : containerdFiles)(cluster, host, inherited);
+  // The others may hold logins.
+  const shown = (['kubelet', 'kubeletFlags', 'containerdUnit'] as const).flatMap((name) =>
+    files
+      .filter(({ path }) => path === INHERITED_FILES[name])
+      .map(({ path, content }) => fileDiff(host.name, path, inherited.own[name], content)),
+  );
+  return {
+    steps: files.map(({ path }) => `write what the inventory states into ${path} on ${host.name}`),
+    diffs: shown,
+    files: files.map(({ path, content }) => ({ host: host.name, path, content })),
+    apply: (target) => writeFiles(hostNamed(target, host.name), files),
+  };
+}

@@ -1,0 +1,59 @@
+import type { PlannedCluster } from '../addresses/plan.js';
+import type { ClusterHost } from '../cluster.js';
+import { parseAssignments } from '../hosts/read.js';
+import type { HostFile } from '../hosts/write.js';
+import { kubeletEnvironmentFile, kubeletFlags, kubeletConfiguration, resolverFile, statedKubeletFields } from '../kubernetes/kubelet-config.js';
+import { yamlObject, yamlText } from '../kubernetes/yaml.js';
+import type { JsonObject } from '../spec/kinds.js';
+import { INHERITED_FILES, type Inherited } from './inherited.js';
+import { meansTheSame } from './meaning.js';
+
+/** These name the host, or count on units and kernel parameters that only the other tool sets up. */
+const OF_THE_HOST = /^(address|providerID|resolvConf|protectKernelDefaults|enforceNodeAllocatable|\w+Cgroups?)$/;
+const FLAG_OF_THE_HOST = /^--(provider-id|node-labels|register-with-taints|\w+-cgroups|bootstrap-kubeconfig)=/;
+
+/** The kubelet's arguments, which kubespray spreads over several variables and lines. */
+export function kubeletWords(environmentFile: string): string[] {
+  const values = [...parseAssignments(environmentFile.replaceAll('\\\n', ''))].filter(([name]) => name.startsWith('KUBE'));
+  return values.flatMap(([, value]) =>
+    Array.from(value.matchAll(/"((?:[^"\\]|\\.)*)"|\S+/g), ([word, quoted]) => quoted?.replace(/\\(.)/g, '$1') ?? word),
+  );
+}
+
+function wantedWords(host: ClusterHost, { own, model }: Inherited): string[] {
+  const running = kubeletWords(model.kubeletFlags).filter((word) => own.kubeletFlags || !FLAG_OF_THE_HOST.test(word));
+  const missing = kubeletFlags(host).filter((flag) => !` ${running.join(' ')} `.includes(` ${flag} `));
+  const nameOf = (word: string): string => word.split('=')[0]!;
+  return [...running.filter((word) => !missing.some((flag) => nameOf(flag) === nameOf(word))), ...missing];
+}
+
+function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }: Inherited): JsonObject {
+  if (!model.kubelet) return kubeletConfiguration(cluster, host);
+  const running = yamlObject<JsonObject>(model.kubelet) as JsonObject;
+  const shared = Object.entries(running).filter(([name]) => !OF_THE_HOST.test(name));
+  const base = own.kubelet ? running : { ...Object.fromEntries(shared), resolvConf: resolverFile(host) };
+  // A host that has moved would keep listening on an address that it no longer has.
+  const isMoved = !host.survey.addresses.some(({ address }) => address === running.address);
+  const listensAnywhere = !own.kubelet || [undefined, '0.0.0.0', '::'].includes(running.address as string);
+  return {
+    ...base,
+    ...(isMoved && !listensAnywhere && { address: host.addresses.bind.value }),
+    ...statedKubeletFields(cluster, host, running),
+  };
+}
+
+/** Those of the kubelet's files that have to change. */
+export function inheritedKubeletFiles(cluster: PlannedCluster, host: ClusterHost, inherited: Inherited): HostFile[] {
+  const { own } = inherited;
+  const [fields, words] = [wantedFields(cluster, host, inherited), wantedWords(host, inherited)];
+  // What the inventory leaves unset may be missing from the file, where it means the kubelet's own default.
+  const running = { failSwapOn: true, maxPods: 110, ...yamlObject<JsonObject>(own.kubelet) };
+  const keepsFields = own.kubelet !== '' && meansTheSame(running, { ...running, ...fields });
+  const keepsWords = own.kubeletFlags !== '' && meansTheSame(kubeletWords(own.kubeletFlags), words);
+  const path = /^PATH=.*$/m.exec(own.kubeletFlags)?.[0];
+  const flags = kubeletEnvironmentFile(words) + (path ? `${path}\n` : '');
+  return [
+    ...(keepsFields ? [] : [{ path: INHERITED_FILES.kubelet, content: yamlText(fields), mode: '0600' }]),
+    ...(keepsWords ? [] : [{ path: INHERITED_FILES.kubeletFlags, content: flags, mode: '0600' }]),
+  ];
+}

@@ -1,0 +1,13 @@
+import { nonEmptyLines } from '../../transport/probe.js';
+import type { SurveyedHost } from '../cluster.js';
+import { parseAssignments } from '../hosts/read.js';
+import type { ProgramArtifact } from '../supplies.js';
+
+/** Whether the host has the other tool's copy of a program, in a version that will do. Its sum does not matter. */
+export function keepsProgram({ inherited, survey }: SurveyedHost, name: ProgramArtifact, wanted: string): boolean {
+  const file = name === 'cni' ? 'loopback' : name;
+  if (!inherited?.isAdopted || !nonEmptyLines(inherited.own.foreignPrograms).includes(file)) return false;
+  const { etcdVersion, kubeVersion } = survey.installed;
+  const found = name === 'etcd' ? etcdVersion : name === 'kubelet' ? kubeVersion : parseAssignments(inherited.own.versions).get(name);
+  return found ? found === wanted : !inherited.stated.has(`${name}_version`);
+}

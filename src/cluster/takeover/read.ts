@@ -1,0 +1,90 @@
+import { sh, type Command } from '../../transport/command.js';
+import type { HostReader } from '../../transport/host.js';
+import { readSections } from '../../transport/probe.js';
+import { toDict } from '../../values/plain.js';
+import type { Cluster, ClusterHost, SurveyedHost } from '../cluster.js';
+import { isForeign } from '../hosts/survey.js';
+import { CNI_BIN_DIR } from '../layout.js';
+import { controlPlaneTools } from '../spec/resolve.js';
+import { defaultVariables, SettingsReader } from '../spec/settings-reader.js';
+import { withHosts } from '../spec/spec.js';
+import { clusterVariables, hostVariables } from '../spec/variables.js';
+import type { VariablesOf } from '../supplies.js';
+import { INHERITED_FILES, type Belongings, type Inherited } from './inherited.js';
+import { runningValues } from './running-values.js';
+import { withRunningValues } from './variables.js';
+
+const VERSIONED = ['containerd', 'runc', 'kubeadm', 'kubectl'];
+
+/** One stranger among tsprov's own hosts does not make the cluster another tool's. */
+export function wasBuiltByAnother(hosts: readonly Pick<SurveyedHost, 'survey'>[]): boolean {
+  const installed = hosts.map(({ survey }) => survey.installed);
+  if (installed.some(({ inherited }) => inherited)) return true;
+  return hosts.some(isForeign) && !installed.some(({ byTsprov, etcd, kubelet }) => byTsprov && (etcd || kubelet));
+}
+
+function readBelongings(cluster: Cluster, { remote, settings }: ClusterHost): Promise<Belongings> {
+  const files = Object.entries(INHERITED_FILES).map(([name, path]) => [name, sh`cat ${path}`]);
+  const certificates = cluster.settings.kube_cert_dir;
+  return readSections(remote, {
+    ...(Object.fromEntries(files) as Record<keyof typeof INHERITED_FILES, Command>),
+    cniFiles: sh`ls /etc/cni/net.d`,
+    apiCertificate: sh`cat ${certificates}/apiserver.crt`,
+    encryption: sh`cat ${certificates}/secrets_encryption.yaml`,
+    versions: sh`cd ${settings.bin_dir} && for name in ${VERSIONED}; do
+        case $name in kubeadm) set version ;; kubectl) set version --client ;; *) set -- --version ;; esac
+        echo "$name=$(./"$name" "$@" | grep -Eom1 '[0-9]+[.][0-9]+[.][0-9]+' | head -n 1)"
+      done`,
+    foreignPrograms: sh`for file in ${settings.bin_dir}/* ${CNI_BIN_DIR}/loopback; do
+        [ ! -f "$file" ] || [ -e "\${file%/*}/.\${file##*/}.tsprov" ] || echo "\${file##*/}"
+      done`,
+  });
+}
+
+function modelOf(candidates: readonly Belongings[]): Belongings {
+  const names = Object.keys(candidates[0]!) as (keyof Belongings)[];
+  return Object.fromEntries(names.map((name) => [name, candidates.find((each) => each[name])?.[name] ?? ''])) as Belongings;
+}
+
+/** The cluster as it runs: each host with its files, and with their values where the inventory has none. */
+export async function withInheritance<Remote extends HostReader>(
+  cluster: Cluster<Remote>,
+  variablesOf: VariablesOf,
+): Promise<Cluster<Remote>> {
+  if (!wasBuiltByAnother(cluster.hosts)) return cluster;
+  const found = await Promise.all(cluster.hosts.map(async (host) => ({ host, own: await readBelongings(cluster, host) })));
+  const setUp = found.filter(({ host: { survey } }) => survey.installed.etcd || survey.installed.kubelet);
+  const sharedBy = (isControlPlane: boolean): Belongings[] => {
+    const alike = setUp.filter(({ host }) => host.survey.installed.kubelet && host.isControlPlane === isControlPlane);
+    return setUp.length > 0 ? [modelOf([...alike, ...setUp].map(({ own }) => own))] : [];
+  };
+  const shared = { controlPlane: sharedBy(true), worker: sharedBy(false) };
+  const valuesOf = runningValues(cluster);
+  const defaults = defaultVariables();
+  const readerOf = (name: string, inherited?: Pick<Inherited, 'running'>): SettingsReader =>
+    // What is wrong with the inventory has been reported.
+    new SettingsReader(name, withRunningValues(variablesOf, name, inherited)(defaults), () => {});
+
+  const hosts = found.map(({ host, own }) => {
+    const model = modelOf([own, ...shared[host.isControlPlane ? 'controlPlane' : 'worker']]);
+    const reader = readerOf(host.name);
+    const written = [...variablesOf(host.name, new Map()).names()];
+    const inherited: Inherited = {
+      isAdopted: host.survey.installed.adopted || isForeign(host),
+      own,
+      model,
+      running: toDict(valuesOf(host, own, model)),
+      stated: new Set(written.filter((name) => (reader.attempt(name) ?? '') !== '')),
+    };
+    return { ...host, inherited, settings: readerOf(host.name, inherited).read(hostVariables) };
+  });
+  const first = hosts.find(({ isControlPlane }) => isControlPlane);
+  const settings = first ? readerOf(first.name, first.inherited).read(clusterVariables) : cluster.settings;
+  const tools = controlPlaneTools(settings, settings.tsprov_manage.includes('cilium'));
+  const completed = hosts.map((host) => ({
+    ...host,
+    nodeName: host.settings.kube_override_hostname ?? host.name,
+    tools: host.isControlPlane ? tools : [],
+  }));
+  return { ...cluster, ...withHosts({ ...cluster, settings }, completed) };
+}
