@@ -47,7 +47,7 @@ describe('doctor, on faults of etcd', function () {
     const chain = chainOf(await doctor(lab()));
     assert.deepEqual(
       chain.filter((line) => !line.startsWith('peer-port-blocked')),
-      ['quorum-lost <- peer-port-blocked'],
+      ['quorum-lost node1,node2,node3 <- peer-port-blocked'],
     );
   });
 
