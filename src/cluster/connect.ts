@@ -51,9 +51,12 @@ export async function surveyCluster<Remote extends HostReader>(
     const remote = remoteOf(host.name);
     return { ...host, remote, survey: await surveyHost(remote, host) };
   });
-  const [reached, holders] = [withHosts(spec, surveyed.present), countHolders(surveyed.present)];
-  const twins = sameMachineFindings(surveyed.present);
-  const planned = await onEachHost(surveyed.present, async (host) => {
+  // A diagnosis goes by what runs. Preflight refuses an inventory that says otherwise.
+  const hasPods = surveyed.present.some(({ survey }) => survey.installed.etcdPod);
+  const present = surveyed.present.map((host) => (hasPods ? { ...host, kubeadmCertDir: spec.settings.kube_cert_dir } : host));
+  const [reached, holders] = [withHosts(spec, present), countHolders(present)];
+  const twins = sameMachineFindings(present);
+  const planned = await onEachHost(present, async (host) => {
     const ofHost = twins.filter(({ hosts }) => hosts.includes(host.name));
     if (ofHost.length > 0) throw new FindingsError(ofHost);
     return planHost(reached, host, holders);

@@ -13,6 +13,7 @@ export const ETCD_PEER_PORT = 2380;
 
 export const KUBE_DIR = '/etc/kubernetes';
 export const MANIFEST_DIR = `${KUBE_DIR}/manifests`;
+export const ETCD_MANIFEST = `${MANIFEST_DIR}/etcd.yaml`;
 export const API_PROXY_MANIFEST = `${MANIFEST_DIR}/nginx-proxy.yml`;
 export const KUBEADM_CONFIG_FILE = `${KUBE_DIR}/kubeadm-config.yaml`;
 export const KUBELET_KUBECONFIG = `${KUBE_DIR}/kubelet.conf`;
@@ -27,11 +28,31 @@ export interface PairPaths {
   readonly key: string;
 }
 
-export const ETCD_CA: PairPaths = { certificate: `${ETCD_CERT_DIR}/ca.pem`, key: `${ETCD_CERT_DIR}/ca-key.pem` };
+export type EtcdLeafUse = 'member' | 'peer' | 'admin' | 'node';
 
-/** `member` serves clients and peers, `admin` is for etcdctl, and `node` is the API server's. */
-export function etcdLeafPaths(use: 'member' | 'admin' | 'node', hostName: string): PairPaths {
-  const base = `${ETCD_CERT_DIR}/${use}-${hostName}`;
+/** A host, as far as it decides where etcd's certificates are. */
+export interface EtcdPlace {
+  readonly name: string;
+  /** Set where etcd runs in kubeadm's pods: the folder of Kubernetes' certificates. */
+  readonly kubeadmCertDir?: string | undefined;
+}
+
+export function etcdAuthorityPaths({ kubeadmCertDir }: Omit<EtcdPlace, 'name'> = {}): PairPaths {
+  if (kubeadmCertDir) return kubePairPaths(kubeadmCertDir, 'etcd/ca');
+  return { certificate: `${ETCD_CERT_DIR}/ca.pem`, key: `${ETCD_CERT_DIR}/ca-key.pem` };
+}
+
+const KUBEADM_NAMES: Readonly<Record<EtcdLeafUse, string>> = {
+  member: 'etcd/server',
+  peer: 'etcd/peer',
+  admin: 'etcd/healthcheck-client',
+  node: 'apiserver-etcd-client',
+};
+
+/** `member` serves clients, and outside pods also peers. `admin` is for etcdctl, and `node` is the API server's. */
+export function etcdLeafPaths(use: EtcdLeafUse, { name, kubeadmCertDir }: EtcdPlace): PairPaths {
+  if (kubeadmCertDir) return kubePairPaths(kubeadmCertDir, KUBEADM_NAMES[use]);
+  const base = `${ETCD_CERT_DIR}/${use === 'peer' ? 'member' : use}-${name}`;
   return { certificate: `${base}.pem`, key: `${base}-key.pem` };
 }
 

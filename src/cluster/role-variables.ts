@@ -2,6 +2,7 @@ import { toDict, toValue, type Plain } from '../values/plain.js';
 import type { Dict } from '../values/value.js';
 import { apiServerAccess, hostPort, podRanges, usesLocalProxy } from './addresses/endpoints.js';
 import type { Cluster, ClusterHost } from './cluster.js';
+import { etcdCredentialFiles } from './etcd/client.js';
 import { API_PROXIES } from './hosts/api-proxy.js';
 import { kernelModules, missingPackages, sysctls } from './hosts/needs.js';
 import { proxyEnvironment } from './hosts/proxy.js';
@@ -12,7 +13,7 @@ import { installedNetwork } from './kubernetes/network/pod-network.js';
 import { yamlText } from './kubernetes/yaml.js';
 import { withPassedFields } from './spec/declare.js';
 import { containerdFields } from './spec/features/node.js';
-import { isInherited, namesOf } from './spec/spec.js';
+import { isInherited, namesOf, runsEtcdInPods } from './spec/spec.js';
 import { fateOfApiProxy } from './takeover/api-proxy.js';
 
 /** A host that was only an etcd member when it was adopted gets tsprov's containerd. */
@@ -25,6 +26,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
   const shared = toValue({
     ...(cluster.settings as unknown as Record<string, Plain>),
     control_planes: namesOf(cluster.controlPlanes),
+    etcd_in_pods: runsEtcdInPods(cluster),
     is_inherited: isInherited(cluster),
     installs_network: installedNetwork(cluster) !== undefined,
     changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
@@ -47,6 +49,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         is_control_plane: host.isControlPlane,
         uses_local_proxy: usesLocalProxy(cluster) && !host.isControlPlane,
         tools: host.tools ?? [],
+        etcdctl: { ...etcdCredentialFiles('admin', host) },
         is_adopted: host.inherited?.isAdopted ?? false,
         has_inherited_runtime: hasInheritedRuntime(host),
         inherited_api_proxy: fateOfApiProxy(cluster, host),

@@ -10,7 +10,7 @@ import {
   type Artifact,
   type ArtifactName,
 } from './artifacts/catalog.js';
-import { imageArchives, isControlPlaneArchive, isOfOtherRelease, type ImageArchive } from './artifacts/images.js';
+import { imageArchives, isControlPlaneArchive, isEtcdArchive, isOfOtherRelease, type ImageArchive } from './artifacts/images.js';
 import { missingPrograms, type WantedFile } from './artifacts/push.js';
 import type { ArtifactFile, ArtifactStore } from './artifacts/store.js';
 import type { Bundle } from './bundle/bundle.js';
@@ -133,7 +133,8 @@ export class Supplies {
   async imageArchives(host: SuppliedHost): Promise<ImageArchive[]> {
     const archives = await (this.bundle?.imageArchives(architectureOf(host.survey.machine)!) ?? this.ownArchives(host));
     const { version } = this.artifact('kubelet', host);
-    return archives.filter(
+    const runsEtcdPod = host.isEtcd && host.kubeadmCertDir !== undefined;
+    return archives.filter((archive) => runsEtcdPod || !isEtcdArchive(archive)).filter(
       (archive) => !isOfOtherRelease(archive, version) && (host.isControlPlane || !isControlPlaneArchive(archive)),
     );
   }

@@ -28,7 +28,7 @@ export class LabEtcd {
   /** Copies the admin certificate of the first member into the lab's folder. */
   static async open(lab: Lab): Promise<LabEtcd> {
     const members = lab.groups.etcd;
-    const onHost = etcdCredentialFiles('admin', members[0]!);
+    const onHost = etcdCredentialFiles('admin', { name: members[0]! });
     const copy = async (part: keyof typeof onHost): Promise<[string, Buffer]> => {
       const pem = Buffer.from(`${await lab.output(members[0]!, sh`cat ${onHost[part]}`.text)}\n`);
       const file = join(lab.dir, `etcd-${part}.pem`);

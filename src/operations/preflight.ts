@@ -1,4 +1,4 @@
-import { FindingsError } from '../core/errors.js';
+import { FindingsError, InputError } from '../core/errors.js';
 import { hasErrors, type Finding } from '../core/findings.js';
 import { chain, explain } from '../cluster/checks/chain.js';
 import { findingsOf, waive } from '../cluster/checks/check.js';
@@ -11,6 +11,7 @@ import { refusalChecks } from '../cluster/checks/refusals.js';
 import type { WritableCluster } from '../cluster/cluster.js';
 import type { SurveyedCluster } from '../cluster/connect.js';
 import { otherRun } from '../cluster/lease.js';
+import { runsEtcdInPods } from '../cluster/spec/spec.js';
 import type { Supplies } from '../cluster/supplies.js';
 import type { Host } from '../transport/host.js';
 import { suppliesFor, type OpenCluster } from './open-cluster.js';
@@ -39,6 +40,10 @@ export async function preflight(
   { cluster, absent, findings }: SurveyedCluster<Host>,
   { withKubernetes = hasKubernetes(cluster), without = [], takesOver }: PreflightScope = {},
 ): Promise<ProvenCluster> {
+  if (!withKubernetes && runsEtcdInPods(cluster)) {
+    const fix = 'Run apply without --tags etcd, or set etcd_deployment_type: host.';
+    throw new InputError('with etcd_deployment_type: kubeadm, etcd cannot run without the kubelets', { fix });
+  }
   const { forecast, settings } = cluster;
   const supplies = suppliesFor(open);
   const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, takesOver, purpose: 'preflight' };

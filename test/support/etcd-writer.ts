@@ -51,7 +51,7 @@ export class EtcdWriter {
       try {
         credentials ||= await this.lab.output(
           name,
-          `cd /etc/ssl/etcd/ssl && cat admin-${name}.pem admin-${name}-key.pem`,
+          `cat /etc/ssl/etcd/ssl/admin-${name}*.pem || cat /etc/kubernetes/ssl/etcd/healthcheck-client.*`,
         );
         await put(address, credentials, this.prefix + count);
         this.acknowledged.push(this.prefix + count);

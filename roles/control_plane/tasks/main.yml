@@ -1,3 +1,9 @@
+- name: Run etcd's pods, now that the kubelets can
+  ansible.builtin.import_role:
+    name: etcd
+    tasks_from: members
+  when: tsprov.cluster.etcd_in_pods
+
 # kubeadm's shared configuration names one host's etcd client certificate, so every host answers to every name.
 - name: Link the other control-plane hosts' etcd client names to this host's own
   ansible.builtin.command:
@@ -8,6 +14,7 @@
       - /etc/ssl/etcd/ssl/node-{{ item.0 }}{{ item.1 }}
     creates: /etc/ssl/etcd/ssl/node-{{ item.0 }}{{ item.1 }}
   loop: "{{ tsprov.cluster.control_planes | difference([inventory_hostname]) | product(['.pem', '-key.pem']) | list }}"
+  when: not tsprov.cluster.etcd_in_pods
 
 - name: Save a snapshot before Kubernetes is upgraded
   tsprov.cluster.snapshot:

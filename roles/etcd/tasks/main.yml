@@ -17,6 +17,7 @@
         dest: /etc/systemd/system/etcd.service
         force: "{{ not tsprov.cluster.is_inherited }}"
         mode: "0644"
+      when: not tsprov.cluster.etcd_in_pods
 
     - name: Write etcdctl.sh, which knows the endpoint and certificates
       ansible.builtin.template:
@@ -28,14 +29,6 @@
     - name: Save snapshots on a schedule
       ansible.builtin.import_tasks: snapshot-timer.yml
 
-# A restore leaves these out, and puts the data in place first.
 - name: Run the members
-  tags: etcd_health
-  run_once: true
-  block:
-    - name: Save a snapshot before etcd is upgraded
-      tsprov.cluster.snapshot:
-        before: etcd
-
-    - name: Bring etcd to health
-      tsprov.cluster.etcd:
+  ansible.builtin.import_tasks: members.yml
+  when: not tsprov.cluster.etcd_in_pods

@@ -3,6 +3,7 @@
     path: /etc/ssl/etcd/ssl
     state: directory
     mode: "0700"
+  when: not tsprov.cluster.etcd_in_pods
 
 - name: Keep etcd's CA and certificates
   tsprov.cluster.etcd_pki:

@@ -55,12 +55,14 @@ export function planAddresses<V>(
   const bind = binds[0]!;
   const access = given(ACCESS_VARIABLE[families[0]]) ?? bind;
   const { address, variable } = host.ssh;
+  const apiServer = given('kube_apiserver_address') ?? given('advertise_ip') ?? bind;
   return {
     ssh: { value: address, origin: variable ?? 'inventory name', source: host.source(variable) },
     bind,
     binds,
     access,
-    etcd: given('etcd_access_address') ?? given('advertise_ip') ?? access,
-    apiServer: given('kube_apiserver_address') ?? given('advertise_ip') ?? bind,
+    // kubeadm gives a member its API server's address.
+    etcd: host.kubeadmCertDir ? apiServer : (given('etcd_access_address') ?? given('advertise_ip') ?? access),
+    apiServer,
   };
 }

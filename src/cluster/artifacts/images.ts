@@ -12,6 +12,10 @@ export function isControlPlaneArchive({ images }: ImageArchive): boolean {
   return images.every(({ name }) => /\/kube-(apiserver|controller-manager|scheduler)[:@]/.test(name));
 }
 
+export function isEtcdArchive({ images }: ImageArchive): boolean {
+  return images.every(({ name }) => /\/coreos\/etcd[:@]/.test(name));
+}
+
 /** Whether it holds only Kubernetes' own images, of another release. */
 export function isOfOtherRelease({ images }: ImageArchive, version: string): boolean {
   const releases = images.map(

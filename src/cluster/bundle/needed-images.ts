@@ -1,4 +1,5 @@
 import { usesLocalProxy } from '../addresses/endpoints.js';
+import { etcdImage } from '../etcd/configuration.js';
 import { addOnObjects, enabledAddOns } from '../kubernetes/add-ons/install.js';
 import { COMPONENTS } from '../kubernetes/kubeadm-config.js';
 import { ciliumImages } from '../kubernetes/network/cilium-images.js';
@@ -27,6 +28,8 @@ export async function neededImages(cluster: ClusterSpec<SuppliedHost>, supplies:
     `${settings.pod_infra_image_repo}:${settings.pod_infra_image_tag}`,
     ...imagesOf(objects.flat()),
   ];
+  const members = cluster.etcdHosts.filter(({ kubeadmCertDir }) => kubeadmCertDir).map(etcdImage);
+  images.push(...new Set(members.map(({ repository, tag }) => `${repository}:${tag}`)));
   const proxy = settings.loadbalancer_apiserver_type;
   if (usesLocalProxy(cluster) && cluster.nodes.some(({ isControlPlane }) => !isControlPlane))
     images.push(`${settings[`${proxy}_image_repo`]}:${settings[`${proxy}_image_tag`]}`);

@@ -12,6 +12,7 @@ import type { Workload } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';
 import { KUBE_DIR, KUBEADM_CONFIG_FILE } from '../layout.js';
 import { manages, type ClusterSpec, type HostSpec } from '../spec/spec.js';
+import { wantsEtcdInPods } from '../spec/variables.js';
 import type { LiveCheck } from './live.js';
 
 /** What a node holds. Only a control-plane host has kubeadm's configuration. */
@@ -126,6 +127,14 @@ async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
   ];
   return cluster.families.includes(4) ? refusals(comparisons, (variable) => cluster.source(variable)) : [];
 }
+
+function changedEtcdKind({ settings, etcdHosts, source }: Cluster): Finding[] {
+  const member = etcdHosts.find(({ survey }) => survey.installed.etcd);
+  const running = member && (member.survey.installed.etcdPod ? 'kubeadm' : 'host');
+  return refusals([['etcd_deployment_type', running, wantsEtcdInPods(settings) ? 'kubeadm' : 'host']], source);
+}
+
+export const etcdKindCheck: LiveCheck = { name: 'etcd-kind', run: ({ cluster }) => changedEtcdKind(cluster) };
 
 export const fixedSettings: LiveCheck = {
   name: 'fixed-settings',

@@ -3,12 +3,12 @@ import { sh } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import type { Environment } from '../etcd/configuration.js';
+import { podSettings } from '../etcd/pod-manifest.js';
 import { parseAssignments } from '../hosts/read.js';
 import { manifestPath } from '../kubernetes/components.js';
 import { parseStaticPod } from '../kubernetes/static-pod.js';
-import { ETCD_ENV_FILE, MANIFEST_DIR } from '../layout.js';
+import { ETCD_ENV_FILE, ETCD_MANIFEST } from '../layout.js';
 
-export const ETCD_MANIFEST = `${MANIFEST_DIR}/etcd.yaml`;
 /** Of each question to a service. They are asked side by side, so a diagnosis takes little longer than one. */
 export const PROBE_TIMEOUT_MS = 3000;
 
@@ -47,9 +47,7 @@ async function readInstallation({ remote, isEtcd, isControlPlane }: ClusterHost)
 
 export function installedEtcd(environment: string, manifest: string): InstalledEtcd | undefined {
   if (!manifest) return environment ? { file: ETCD_ENV_FILE, settings: parseAssignments(environment) } : undefined;
-  const variableOf = (flag: string): string => `ETCD_${flag.toUpperCase().replaceAll('-', '_')}`;
-  const settings = Array.from(podFlags(manifest), ([flag, value]) => [variableOf(flag), value] as const);
-  return { file: ETCD_MANIFEST, settings: new Map(settings) };
+  return { file: ETCD_MANIFEST, settings: podSettings(manifest) ?? new Map() };
 }
 
 function podFlags(manifest: string): Map<string, string> {

@@ -9,7 +9,7 @@ import { chosen } from '../spec/spec.js';
 import { inheritedCheck } from '../takeover/checks.js';
 import { findingsOf } from './check.js';
 import { dataRefusals } from './etcd/storage.js';
-import { fixedSettings } from './fixed-settings.js';
+import { etcdKindCheck, fixedSettings } from './fixed-settings.js';
 import type { LiveCheck } from './live.js';
 import { kubernetesDomains } from './pki/domains.js';
 import { unlistedMembers, unlistedNodesCheck } from './unlisted.js';
@@ -43,6 +43,7 @@ export const etcdDataCheck: LiveCheck = {
 export const refusalChecks: readonly LiveCheck[] = [
   authorityCheck,
   etcdDataCheck,
+  etcdKindCheck,
   fixedSettings,
   inheritedCheck,
   versionCheck,

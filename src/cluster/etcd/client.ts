@@ -8,14 +8,14 @@ import type { Endpoint } from '../addresses/endpoints.js';
 import type { SurveyedHost } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { dialTls, type TlsCredentials } from '../hosts/tls.js';
-import { ETCD_CA, ETCD_CLIENT_PORT, etcdLeafPaths } from '../layout.js';
+import { ETCD_CLIENT_PORT, etcdAuthorityPaths, etcdLeafPaths, type EtcdPlace } from '../layout.js';
 
 /** The paths of a client's CA, certificate and key on the host. */
 export type CredentialFiles = Readonly<Record<keyof TlsCredentials, string>>;
 
-export function etcdCredentialFiles(use: 'admin' | 'node', hostName: string): CredentialFiles {
-  const { certificate, key } = etcdLeafPaths(use, hostName);
-  return { ca: ETCD_CA.certificate, cert: certificate, key };
+export function etcdCredentialFiles(use: 'admin' | 'node', host: EtcdPlace): CredentialFiles {
+  const { certificate, key } = etcdLeafPaths(use, host);
+  return { ca: etcdAuthorityPaths(host).certificate, cert: certificate, key };
 }
 
 export interface EtcdAccess {
@@ -44,7 +44,7 @@ export async function withEtcd<T>(
   use: (client: Etcd3) => Promise<T>,
 ): Promise<T> {
   const { endpoint = { address: '127.0.0.1', port: ETCD_CLIENT_PORT }, timeoutMs = DEFAULT_TIMEOUT_MS } = access;
-  const files = access.files ?? etcdCredentialFiles('admin', host.name);
+  const files = access.files ?? etcdCredentialFiles('admin', host);
   const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, files), import('etcd3')]);
   const options = { ...credentials, ALPNProtocols: ['h2'] };
   const secured = await dialTls(host.remote, endpoint, options, AbortSignal.timeout(timeoutMs));

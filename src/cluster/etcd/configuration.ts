@@ -1,9 +1,9 @@
 import { etcdClientUrl, etcdPeerUrl, hostPort, httpsUrl } from '../addresses/endpoints.js';
 import type { PlannedHost } from '../addresses/plan.js';
-import type { Service } from '../hosts/units.js';
-import { ETCD_CA, ETCD_CLIENT_PORT, ETCD_ENV_FILE, ETCD_PEER_PORT, ETCD_UNIT_FILE, etcdLeafPaths } from '../layout.js';
+import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
 import { passedText } from '../spec/declare.js';
 import { etcdEnvironmentVariables } from '../spec/features/node.js';
+import type { HostSpec } from '../spec/spec.js';
 import { inheritedEtcdEnvironment } from '../takeover/etcd.js';
 
 /** What etcd is told of its cluster at its first start. Once it has data, it ignores this. */
@@ -15,23 +15,16 @@ export interface InitialCluster {
 
 export type Environment = ReadonlyMap<string, string>;
 
-const FIRST_START_PREFIX = 'ETCD_INITIAL_CLUSTER';
+export const FIRST_START_PREFIX = 'ETCD_INITIAL_CLUSTER';
 
-export function etcdService({ name, settings, inherited }: PlannedHost): Service {
-  // Kubespray replaces it in every run with no restart: etcd reads it at each handshake.
-  const certificate = inherited ? [] : [etcdLeafPaths('member', name).certificate];
-  return {
-    unit: 'etcd.service',
-    programs: [`${settings.bin_dir}/etcd`],
-    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, ETCD_CA.certificate, ...certificate],
-    isShared: Boolean(inherited),
-    firstStartOnly: `^${FIRST_START_PREFIX}`,
-  };
+export function etcdImage({ settings }: HostSpec): { repository: string; tag: string } {
+  return { repository: settings.etcd_image_repo, tag: settings.etcd_image_tag ?? `v${settings.etcd_version}` };
 }
 
 /** A member keeps the name that it has, so that nothing depends on a host's position in the inventory. */
 export function memberName(host: PlannedHost, installedName: string | undefined): string {
-  return installedName ?? host.settings.etcd_member_name ?? host.name;
+  // kubeadm finds a host's member by the name of its Node.
+  return installedName ?? (host.kubeadmCertDir ? host.nodeName : (host.settings.etcd_member_name ?? host.name));
 }
 
 export function initialMembers(members: readonly { readonly name: string; readonly peerUrl: string }[]): string {
@@ -44,7 +37,7 @@ export function initialClusterOf(installed: Environment | undefined): InitialClu
   return { members, state: installed?.get('ETCD_INITIAL_CLUSTER_STATE') === 'existing' ? 'existing' : 'new' };
 }
 
-/** The settings of `/etc/etcd.env`. */
+/** The settings of `/etc/etcd.env`, or a pod's flags and image. */
 export function etcdEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
   const ours = ownEnvironment(host, name, initial);
   return host.inherited ? inheritedEtcdEnvironment(host, host.inherited, ours) : ours;
@@ -53,7 +46,9 @@ export function etcdEnvironment(host: PlannedHost, name: string, initial: Initia
 function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
   const { settings } = host;
   const bind = host.addresses.bind.value;
-  const [member, admin] = [etcdLeafPaths('member', host.name), etcdLeafPaths('admin', host.name)];
+  const [member, peer, admin] = [etcdLeafPaths('member', host), etcdLeafPaths('peer', host), etcdLeafPaths('admin', host)];
+  const authority = etcdAuthorityPaths(host).certificate;
+  const { repository, tag } = etcdImage(host);
   const localUrl = httpsUrl({ address: '127.0.0.1', port: ETCD_CLIENT_PORT });
   const metricsPort = settings.etcd_metrics_port;
   const metricsUrls = (port: number): string =>
@@ -70,23 +65,22 @@ function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster
       ETCD_LISTEN_PEER_URLS: httpsUrl({ address: bind, port: ETCD_PEER_PORT }),
       ETCD_LISTEN_CLIENT_URLS: [...new Set([httpsUrl({ address: bind, port: ETCD_CLIENT_PORT }), localUrl])].join(','),
       ...(metricsPort ? { ETCD_LISTEN_METRICS_URLS: metricsUrls(metricsPort) } : {}),
-      ETCD_TRUSTED_CA_FILE: ETCD_CA.certificate,
+      ETCD_TRUSTED_CA_FILE: authority,
       ETCD_CERT_FILE: member.certificate,
       ETCD_KEY_FILE: member.key,
       ETCD_CLIENT_CERT_AUTH: 'true',
-      ETCD_PEER_TRUSTED_CA_FILE: ETCD_CA.certificate,
-      ETCD_PEER_CERT_FILE: member.certificate,
-      ETCD_PEER_KEY_FILE: member.key,
+      ETCD_PEER_TRUSTED_CA_FILE: authority,
+      ETCD_PEER_CERT_FILE: peer.certificate,
+      ETCD_PEER_KEY_FILE: peer.key,
       ETCD_PEER_CLIENT_CERT_AUTH: 'true',
       ETCD_ELECTION_TIMEOUT: String(settings.etcd_election_timeout),
       ETCD_HEARTBEAT_INTERVAL: String(settings.etcd_heartbeat_interval),
       ETCD_AUTO_COMPACTION_RETENTION: '8',
       ETCD_QUOTA_BACKEND_BYTES: String(settings.etcd_quota_backend_bytes),
       ETCD_LOGGER: 'zap',
-      ETCDCTL_ENDPOINTS: localUrl,
-      ETCDCTL_CACERT: ETCD_CA.certificate,
-      ETCDCTL_CERT: admin.certificate,
-      ETCDCTL_KEY: admin.key,
+      ...(host.kubeadmCertDir
+        ? { image: `${repository}:${tag}` }
+        : { ETCDCTL_ENDPOINTS: localUrl, ETCDCTL_CACERT: authority, ETCDCTL_CERT: admin.certificate, ETCDCTL_KEY: admin.key }),
       ...passedText(etcdEnvironmentVariables, settings),
       ...settings.etcd_extra_vars,
     }),

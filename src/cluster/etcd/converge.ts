@@ -1,26 +1,22 @@
 import type { Etcd3 } from 'etcd3';
 import { FindingsError, messageOf } from '../../core/errors.js';
 import { publishWrite } from '../../core/write-channel.js';
-import { sh } from '../../transport/command.js';
 import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
 import { installPrograms } from '../hosts/install.js';
 import { readFiles } from '../hosts/read.js';
-import { describeDeadUnit, foreseeServiceState, isAlive, noteStart, restartService } from '../hosts/units.js';
-import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
-import { ETCD_CA, ETCD_ENV_FILE, etcdLeafPaths } from '../layout.js';
+import { isAlive } from '../hosts/units.js';
+import { etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
 import type { Supplies } from '../supplies.js';
-import { withAssignments } from '../takeover/etcd.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { withEtcd } from './client.js';
-import { etcdEnvironment, etcdService } from './configuration.js';
+import { etcdEnvironment } from './configuration.js';
 import { nextStep, type Launch, type Step } from './next.js';
 import { observeEtcd } from './observe.js';
+import { runnerOf } from './runners.js';
 import { describeStep, foreseeSteps, onceAnswering } from './simulate.js';
 import { isHealthy, type EtcdView, type HostView } from './view.js';
 
-// Below the unit's own start timeout, so that a member without peers is reported as that and not as killed.
-const LIMIT_SECONDS = 50;
 
 /** Starts, grows, repairs and rolls etcd, until every member serves a quorum read under one leader. */
 export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise<Change> {
@@ -35,8 +31,10 @@ export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise
   if (cluster.forecast && last?.kind === 'refuse') steps.push(`then stop: ${last.finding.message}`);
   const launches = foreseen.flatMap((step) => ('launches' in step ? step.launches : []));
   const diffs = Array.from(new Map(launches.map((launch) => [launch.host, launch])).values(), async (launch) => {
-    const installed = await readFiles(hostNamed(cluster, launch.host).remote, [ETCD_ENV_FILE]);
-    return fileDiff(launch.host, ETCD_ENV_FILE, installed.get(ETCD_ENV_FILE), environmentText(cluster, view, launch));
+    const host = hostNamed(cluster, launch.host);
+    const { file } = runnerOf(host);
+    const installed = await readFiles(host.remote, [file]);
+    return fileDiff(host.name, file, installed.get(file), await settingsText(cluster, view, launch));
   });
   return { steps, diffs: await Promise.all(diffs), apply: (target) => convergeEtcd(target, supplies, upgrades) };
 }
@@ -52,16 +50,17 @@ async function withForecast(cluster: Cluster, view: EtcdView): Promise<EtcdView>
   if (!forecast) return view;
   const hosts = view.hosts.map(async (found) => {
     const host = hostNamed(cluster, found.host);
-    return { ...found, service: await foreseeServiceState(host, etcdService(host), found.service, forecast) };
+    return { ...found, service: await runnerOf(host).foresee(host, found.service, forecast) };
   });
   const foreseen = { ...view, hosts: await Promise.all(hosts) };
   // etcd reads its certificate at each handshake, so a member that is silent for want of one answers once it is back.
   const getsCredentials = ({ host }: HostView): boolean => {
-    const leaves = [etcdLeafPaths('admin', host), etcdLeafPaths('member', host)];
+    const place = hostNamed(cluster, host);
+    const leaves = [etcdLeafPaths('admin', place), etcdLeafPaths('member', place)];
     return (
       forecast.among(
         host,
-        [ETCD_CA, ...leaves].map(({ certificate }) => certificate),
+        [etcdAuthorityPaths(place), ...leaves].map(({ certificate }) => certificate),
       ).size > 0
     );
   };
@@ -75,7 +74,7 @@ async function convergeEtcd(
   upgrades: Map<string, string>,
 ): Promise<void> {
   const started = new Set<string>();
-  await waitFor(cluster, LIMIT_SECONDS, async () => {
+  await waitFor(cluster, runnerOf(cluster.etcdHosts[0]!).limitSeconds, async () => {
     const view = await observe(cluster, upgrades);
     await throwIfDied(cluster, view, started);
     const step = nextStep(view);
@@ -107,15 +106,18 @@ async function throwIfDied(cluster: Cluster, view: EtcdView, started: ReadonlySe
     ({ host, service }) => started.has(host) && (!isAlive(service) || service.restarts > 0),
   );
   if (died.length === 0) return;
-  const findings = died.map(({ host, service }) => describeDeadUnit(hostNamed(cluster, host), 'etcd.service', service));
-  throw new FindingsError(await Promise.all(findings));
+  const described = died.map(({ host: name, service }) => {
+    const host = hostNamed(cluster, name);
+    return runnerOf(host).describeDeath(host, service);
+  });
+  const findings = (await Promise.all(described)).filter((found) => found !== undefined);
+  if (findings.length > 0) throw new FindingsError(findings);
 }
 
-function environmentText(cluster: Cluster, view: EtcdView, { host, initial }: Launch): string {
-  const { memberName } = view.hosts.find((candidate) => candidate.host === host)!;
-  const member = hostNamed(cluster, host);
-  const environment = etcdEnvironment(member, memberName, initial);
-  return member.inherited?.own.etcd ? withAssignments(member.inherited.own.etcd, environment) : environmentFile(environment);
+function settingsText(cluster: Cluster, view: EtcdView, { host: name, initial }: Launch): Promise<string> {
+  const { memberName } = view.hosts.find((candidate) => candidate.host === name)!;
+  const host = hostNamed(cluster, name);
+  return runnerOf(host).text(host, etcdEnvironment(host, memberName, initial));
 }
 
 /** Settings, like a new version, reach a host only when its turn comes, so that a wrong one never lies in wait on the others. */
@@ -128,18 +130,11 @@ async function launch(
   await allFinished(
     launches.map(async (each) => {
       const host = hostNamed(cluster, each.host);
-      // With no record, the file's new time would pass for new settings.
-      if (host.inherited && !restart) await mustRun(host, "note etcd's files", noteStart(etcdService(host)));
-      await writeFiles(host, [{ path: ETCD_ENV_FILE, content: environmentText(cluster, view, each), mode: '0640' }]);
+      await runnerOf(host).write(host, await settingsText(cluster, view, each), restart);
     }),
   );
-  const hosts = launches.map(({ host }) => hostNamed(cluster, host));
-  await allFinished(
-    hosts.map(async (host) => {
-      if (restart) await restartService(host, etcdService(host));
-      else await mustRun(host, 'enable etcd', sh`systemctl is-enabled --quiet etcd || systemctl enable --quiet etcd`);
-    }),
-  );
+  const hosts = restart ? launches.map(({ host }) => hostNamed(cluster, host)) : [];
+  await allFinished(hosts.map((host) => runnerOf(host).start(cluster, host)));
 }
 
 type MemberStep = Extract<Step, { host: string }>;

@@ -212,8 +212,8 @@ function rollStep(hosts: readonly HostView[], members: readonly Member[], initia
 /** Once `existing` is on disk, a member that loses its data cannot start an empty cluster. */
 function recordStep(hosts: readonly HostView[], initial: InitialCluster): Step | undefined {
   const behind = hosts.filter(
-    ({ initial: recorded, service, isHeld }) =>
-      !isHeld && (recorded?.members !== initial.members || recorded.state !== initial.state || !service.enabled),
+    ({ initial: recorded, service, isHeld, keepsFirstSettings }) =>
+      !isHeld && !keepsFirstSettings && (recorded?.members !== initial.members || recorded.state !== initial.state || !service.enabled),
   );
   return behind.length > 0 ? { kind: 'record', launches: behind.map(({ host }) => ({ host, initial })) } : undefined;
 }

@@ -1,15 +1,11 @@
 import type { Etcd3 } from 'etcd3';
 import { messageOf } from '../../core/errors.js';
-import { sh } from '../../transport/command.js';
-import { readSections } from '../../transport/probe.js';
 import { etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
-import { parseAssignments } from '../hosts/read.js';
-import { parseServiceState, serviceStateCommand } from '../hosts/units.js';
-import { ETCD_ENV_FILE } from '../layout.js';
 import { withEtcd, type EtcdAccess } from './client.js';
-import { changedSettings, etcdEnvironment, etcdService, initialClusterOf, memberName } from './configuration.js';
+import { changedSettings, etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
 import { memberDataCommand, parseMemberData } from './data.js';
+import { runnerOf } from './runners.js';
 import { isHealthy, isLeader, type Answer, type EtcdView, type HostView, type Member } from './view.js';
 
 export interface Reply {
@@ -41,20 +37,15 @@ export function joinViews(cluster: Cluster, observed: readonly ObservedHost[]): 
 
 export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): Promise<ObservedHost> {
   const dataDir = host.settings.etcd_data_dir;
-  const output = await readSections(host.remote, {
-    service: serviceStateCommand(etcdService(host)),
-    environment: sh`cat ${ETCD_ENV_FILE}`,
-    data: memberDataCommand(dataDir),
-  });
-  const service = parseServiceState(output.service);
-  const installed = output.environment ? parseAssignments(output.environment) : undefined;
+  const runner = runnerOf(host);
+  const { service, installed, extra } = await runner.read(host, memberDataCommand(dataDir));
   const name = memberName(host, installed?.get('ETCD_NAME'));
   const installedDir = installed?.get('ETCD_DATA_DIR') ?? dataDir;
   const hasOtherData =
     installedDir !== dataDir && (await host.remote.read(memberDataCommand(installedDir))).stdout !== '';
-  const data = parseMemberData(output.data);
+  const data = parseMemberData(extra);
   // A member that has not joined a quorum yet lets connections hang, and its unit says so.
-  const reply = service.phase === 'running' ? await ask(host, access) : { problem: `etcd.service is ${service.phase}` };
+  const reply = service.phase === 'running' ? await ask(host, access) : { problem: `${runner.label} is ${service.phase}` };
   const view: HostView = {
     host: host.name,
     memberName: name,
@@ -62,6 +53,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
     service,
     changedSettings: changedSettings(installed, etcdEnvironment(host, name, { members: '', state: 'new' })),
     isHeld: host.isHeld,
+    keepsFirstSettings: !runner.takesNotes,
     initial: initialClusterOf(installed),
     data,
     otherDataDir: hasOtherData && !data ? installedDir : undefined,

@@ -9,6 +9,7 @@ import { timestamp } from '../layout.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { allFinished } from '../wait.js';
 import { initialMembers, memberName } from './configuration.js';
+import { runnerOf } from './runners.js';
 import type { SnapshotFile } from './snapshot-file.js';
 
 /** More than etcd can use up in that time. */
@@ -49,7 +50,7 @@ export async function replaceData(cluster: WritableCluster, snapshot: SnapshotFi
   }
 
   await stopKubernetes(cluster);
-  await onMembers('stop etcd', () => sh`systemctl stop etcd`);
+  await onMembers('stop etcd', (host) => runnerOf(host).stop);
   await onMembers('put the restored data in place', (host) => swapCommand(host, stamp));
   emit({ type: 'changed', message: `replace etcd's data on ${names}; the old is in member.before-${stamp}` });
 }

@@ -1,24 +1,32 @@
 import { etcdCertificateNames } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
-import { ETCD_CA, ETCD_CERT_DIR, etcdLeafPaths, type PairPaths } from '../layout.js';
+import { ETCD_CERT_DIR, etcdAuthorityPaths, etcdLeafPaths, type EtcdLeafUse, type PairPaths } from '../layout.js';
 import { shortCommonName } from '../pki/certificates.js';
 import { pairStorage, type Leaf, type TrustDomain } from '../pki/credentials.js';
+import { runsEtcdInPods } from '../spec/spec.js';
 import { readMemberData } from './data.js';
 
 function inFolder({ certificate, key }: PairPaths): PairPaths {
   return { certificate: certificate.replace(ETCD_CERT_DIR, 'etcd'), key: key.replace(ETCD_CERT_DIR, 'etcd') };
 }
 
+function commonName(use: EtcdLeafUse, { name, nodeName, kubeadmCertDir }: ClusterHost): string {
+  if (!kubeadmCertDir) return `etcd-${use}-${name.split('.')[0]}`;
+  return { member: nodeName, peer: nodeName, admin: 'kube-etcd-healthcheck-client', node: 'kube-apiserver-etcd-client' }[use];
+}
+
 export function etcdTrustDomain(cluster: Cluster): TrustDomain {
   const { certificates_duration: days, certificates_key_size: rsaBits } = cluster.settings;
-  const leaf = (use: 'member' | 'admin' | 'node', host: ClusterHost): Leaf => ({
+  const ofMembers = runsEtcdInPods(cluster) ? (['member', 'peer', 'admin'] as const) : (['member', 'admin'] as const);
+  const serves = (use: EtcdLeafUse): boolean => use === 'member' || use === 'peer';
+  const leaf = (use: EtcdLeafUse, host: ClusterHost): Leaf => ({
     host,
-    storage: pairStorage(etcdLeafPaths(use, host.name)),
-    supplied: inFolder(etcdLeafPaths(use, host.name)),
+    storage: pairStorage(etcdLeafPaths(use, host)),
+    supplied: inFolder(etcdLeafPaths(use, { name: host.name })),
     profile: {
-      commonName: shortCommonName(`etcd-${use}-${host.name.split('.')[0]}`),
-      names: use === 'member' ? etcdCertificateNames(host) : [],
-      usage: use === 'member' ? 'both' : 'client',
+      commonName: shortCommonName(commonName(use, host)),
+      names: serves(use) ? etcdCertificateNames(host) : [],
+      usage: serves(use) ? 'both' : 'client',
       days,
       keyType: { rsaBits },
     },
@@ -29,13 +37,13 @@ export function etcdTrustDomain(cluster: Cluster): TrustDomain {
     commonName: 'etcd-ca',
     days,
     keyType: { rsaBits },
-    paths: ETCD_CA,
+    paths: etcdAuthorityPaths(cluster.hosts[0]),
     folder: cluster.settings.tsprov_pki_dir,
-    supplied: inFolder(ETCD_CA),
+    supplied: inFolder(etcdAuthorityPaths()),
     signers: cluster.etcdHosts,
     trusters: cluster.hosts.filter(({ isEtcd, isControlPlane }) => isEtcd || isControlPlane),
     leaves: [
-      ...cluster.etcdHosts.flatMap((host) => [leaf('member', host), leaf('admin', host)]),
+      ...cluster.etcdHosts.flatMap((host) => ofMembers.map((use) => leaf(use, host))),
       ...cluster.controlPlanes.map((host) => leaf('node', host)),
     ],
     async dependants() {

@@ -37,6 +37,8 @@ export interface HostView {
   readonly upgrade?: string | undefined;
   /** Outside `--limit`: it stays as it is. */
   readonly isHeld?: boolean | undefined;
+  /** Its file cannot change while it runs, so `initial` stays as it was at its last start. */
+  readonly keepsFirstSettings?: boolean | undefined;
   readonly initial: InitialCluster | undefined;
   readonly data: MemberData;
   /** Set when the installed settings name another folder than the inventory, and that one holds data. */

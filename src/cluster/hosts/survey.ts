@@ -3,7 +3,7 @@ import type { HostReader } from '../../transport/host.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import { parseIpAddress, type IpVersion } from '../../values/ip.js';
 import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
-import { API_PROXY_MANIFEST, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
+import { API_PROXY_MANIFEST, ETCD_MANIFEST, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
 import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inherited.js';
 import { parseAssignments } from './read.js';
@@ -86,7 +86,7 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     tsprov: STATE_DIR,
     inherited: INHERITED_MARK,
     adopted: ADOPTED_MARK,
-    etcdPod: `${MANIFEST_DIR}/etcd.yaml`,
+    etcdPod: ETCD_MANIFEST,
     haproxy: INHERITED_FILES.haproxyPod,
     snapshotTimer: SNAPSHOT_TIMER_FILE,
     apiProxy: API_PROXY_MANIFEST,
@@ -107,6 +107,7 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     swapUnits: sh`ls /run/systemd/generator/swap.target.* /etc/systemd/system/swap.target.*`,
     modules: sh`ls /sys/module; grep -ow overlay /proc/filesystems`,
     etcdVersion: sh`${settings.bin_dir}/etcd --version`,
+    etcdPod: sh`cat ${ETCD_MANIFEST}`,
     kubeVersion: sh`${settings.bin_dir}/kubelet --version`,
     apiServerImage: sh`grep ' image: ' ${marks.apiServer}`,
     ...resourceCommands(settings),
@@ -140,13 +141,13 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
       byTsprov: paths.has(marks.tsprov),
       inherited: paths.has(marks.inherited),
       adopted: paths.has(marks.adopted),
-      etcd: paths.has(marks.etcd),
+      etcd: paths.has(marks.etcd) || paths.has(marks.etcdPod),
       etcdPod: paths.has(marks.etcdPod),
       kubelet: paths.has(marks.kubelet),
       apiServer: paths.has(marks.apiServer),
       apiProxy: paths.has(marks.apiProxy) || paths.has(marks.haproxy),
-      memberName: parseAssignments(output.environment).get('ETCD_NAME'),
-      etcdVersion: /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
+      memberName: /--name=([\w.-]+)/.exec(output.etcdPod)?.[1] ?? parseAssignments(output.environment).get('ETCD_NAME'),
+      etcdVersion: /image: \S+:v?(\d+\.\d+\.\d+)/.exec(output.etcdPod)?.[1] ?? /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
       kubeVersion: /\d+\.\d+\.\d+/.exec(output.kubeVersion)?.[0],
       apiServerVersion: /:v(\d+\.\d+\.\d+)/.exec(output.apiServerImage)?.[1],
       snapshotTimer: paths.has(marks.snapshotTimer),

@@ -9,6 +9,7 @@ import { MANIFEST_DIR, STATE_DIR } from '../layout.js';
 import { KubeClient } from './client.js';
 import { COMPONENTS, INPUTS_VARIABLE, type Component } from './kubeadm-config.js';
 import type { PodSpec } from './objects.js';
+import { parseStaticPod } from './static-pod.js';
 import { yamlObject } from './yaml.js';
 
 /**
@@ -27,7 +28,7 @@ const FAILED_STARTS_TOLERATED = 2;
 /** Start-up hooks time out on an overloaded host, and a kubelet that has just started may end the old pod late. */
 const MAY_PASS = /PostStartHook|address already in use/;
 
-export function manifestPath(component: Component): string {
+export function manifestPath(component: Component | 'etcd'): string {
   return `${MANIFEST_DIR}/${component}.yaml`;
 }
 
@@ -37,8 +38,8 @@ function logsOf(component: StaticPod): Command {
 }
 
 /** Wraps a command that rewrites manifests, so that the pods which it replaces are noted in the mark. */
-export function notingReplacedPods(rewrite: Command): Command {
-  const pods = COMPONENTS.map(
+export function notingReplacedPods(rewrite: Command, rewritten: readonly (Component | 'etcd')[] = COMPONENTS): Command {
+  const pods = rewritten.map(
     (component) =>
       sh`echo "$(${logsOf(component)} | sed -n '1s|.*_\\([0-9a-f]*\\)/.*|\\1|p')" "$(cksum 2>/dev/null < ${manifestPath(component)})" ${manifestPath(component)}`,
   );
@@ -49,6 +50,20 @@ export function notingReplacedPods(rewrite: Command): Command {
     done > ${ATTEMPT_MARK}`;
 }
 
+/** One line for each process of the program: its arguments and its digest. */
+export function processesCommand(program: StaticPod): Command {
+  return sh`for pid in $(pidof ${program}); do
+      cat /proc/$pid/cmdline; grep -z ${`^${INPUTS_VARIABLE}=`} /proc/$pid/environ; echo
+    done`;
+}
+
+export function runsAsWritten(manifest: string, processes: string): boolean {
+  const container = yamlObject<{ spec: Partial<PodSpec> }>(manifest).spec?.containers?.[0];
+  const inputs = container?.env?.filter(({ name }) => name === INPUTS_VARIABLE).map(({ name, value }) => `${name}=${value}`);
+  const expected = [...(container?.command ?? []), ...(container?.args ?? []), ...(inputs ?? []), ''].join('\0');
+  return nonEmptyLines(processes).includes(expected);
+}
+
 /** Why the component is not serving as its manifest says, or undefined if it is. */
 export async function componentProblem(
   cluster: Cluster,
@@ -57,18 +72,11 @@ export async function componentProblem(
 ): Promise<string | undefined> {
   const { manifest, processes } = await readSections(host.remote, {
     manifest: sh`cat ${manifestPath(component)}`,
-    processes: sh`for pid in $(pidof ${component}); do
-        cat /proc/$pid/cmdline; grep -z ${`^${INPUTS_VARIABLE}=`} /proc/$pid/environ; echo
-      done`,
+    processes: processesCommand(component),
   });
-  const container = yamlObject<{ spec: Partial<PodSpec> }>(manifest).spec?.containers?.[0];
-  if (!container) return `${manifestPath(component)} is missing or damaged`;
+  if (!parseStaticPod(manifest)) return `${manifestPath(component)} is missing or damaged`;
   if (processes === '') return 'it is not running';
-  const inputs = container.env
-    ?.filter(({ name }) => name === INPUTS_VARIABLE)
-    .map(({ name, value }) => `${name}=${value}`);
-  const expected = [...(container.command ?? []), ...(container.args ?? []), ...(inputs ?? []), ''].join('\0');
-  if (!nonEmptyLines(processes).includes(expected)) return 'it still runs with its old settings';
+  if (!runsAsWritten(manifest, processes)) return 'it still runs with its old settings';
   if (component !== 'kube-apiserver') {
     return (await isHealthzOk(host.remote, HEALTH_PORTS[component], 'https')) ? undefined : 'it does not answer';
   }

@@ -8,7 +8,7 @@ import { printUpcoming, readPrivately } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
 import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
-import { API_PROXY_MANIFEST, ETCD_CA, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
+import { API_PROXY_MANIFEST, ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
 import { chosen, listNames } from '../spec/spec.js';
 import { copyMountedFiles, whyRewritten } from '../takeover/control-plane.js';
 import { INHERITED_FILES } from '../takeover/inherited.js';
@@ -25,7 +25,7 @@ const LIMIT_SECONDS = 600;
 /** The sums of the manifests and of the configuration that they were made from: an edit by hand shows against it. */
 const MANIFEST_RECORD = `${STATE_DIR}/control-plane.sha256`;
 // kubeadm's checks that expect a host on which nothing has been tried yet.
-const RESUMED_CHECKS = [...COMPONENTS.map((name) => `FileAvailable--etc-kubernetes-manifests-${name}.yaml`)];
+const RESUMED_CHECKS = [...COMPONENTS, 'etcd'].map((name) => `FileAvailable--etc-kubernetes-manifests-${name}.yaml`);
 
 interface HostState {
   readonly name: string;
@@ -89,9 +89,9 @@ function inputFiles({ settings }: Cluster, host: ClusterHost): Record<Component,
     'kube-apiserver': [
       ...shared,
       ...inCertDir('apiserver-kubelet-client.crt', 'front-proxy-client.crt'),
-      ETCD_CA.certificate,
+      etcdAuthorityPaths(host).certificate,
       // Kubespray replaces it in every run with no restart: it is read at each handshake.
-      ...(host.inherited ? [] : [etcdLeafPaths('node', host.name).certificate]),
+      ...(host.inherited ? [] : [etcdLeafPaths('node', host).certificate]),
       ...(settings.kube_encrypt_secret_data ? [encryptionFile(settings)] : []),
     ],
     'kube-controller-manager': [...shared, `${KUBE_DIR}/controller-manager.conf`],
@@ -220,10 +220,11 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
   if (state.isNew || state.needsImages) {
     const waived = cluster.settings.kubeadm_ignore_preflight_errors;
     // Preflight has looked at these, and knows our own services from strangers.
-    const ports = [cluster.settings.kube_apiserver_port, 10250, 10257, 10259];
+    const ports = [cluster.settings.kube_apiserver_port, 10250, 10257, 10259, ETCD_CLIENT_PORT, ETCD_PEER_PORT];
+    const dataCheck = `DirAvailable-${host.settings.etcd_data_dir.replaceAll('/', '-')}`;
     const ignored = waived.includes('all')
       ? ['all']
-      : [...RESUMED_CHECKS, ...ports.map((port) => `Port-${port}`), ...waived];
+      : [...RESUMED_CHECKS, dataCheck, ...ports.map((port) => `Port-${port}`), ...waived];
     cluster.emit({ type: 'waiting', pending: `kubeadm on ${host.name} to check the host and pull the images` });
     await mustRun(
       host,

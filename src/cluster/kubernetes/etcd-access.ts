@@ -64,7 +64,7 @@ async function awaitOutage({ controlPlanes, etcdHosts }: Cluster, signal: AbortS
     await sleep(WATCH_PAUSE_MS + courtesyMs(lastMs), undefined, { signal });
     const asked = Date.now();
     const failure = await etcdAccessFailure(host, endpoints, {
-      files: etcdCredentialFiles('node', host.name),
+      files: etcdCredentialFiles('node', host),
       // An overloaded host answers ever later, which is no outage.
       timeoutMs: Math.max(LEAST_TIMEOUT_MS, 10 * slowestMs),
     });

@@ -1,7 +1,8 @@
 import { controlPlaneEndpoint, etcdClientUrl, hostPort, podRanges, serviceRanges } from '../addresses/endpoints.js';
 import { apiServerCertificateNames } from '../addresses/endpoints.js';
 import type { PlannedCluster, PlannedHost } from '../addresses/plan.js';
-import { CRI_SOCKET, ETCD_CA, etcdLeafPaths } from '../layout.js';
+import { etcdImage } from '../etcd/configuration.js';
+import { CRI_SOCKET, etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
 import { withField, withPassedFields } from '../spec/declare.js';
 import { proxyFields } from '../spec/features/network.js';
 import type { JsonObject } from '../spec/kinds.js';
@@ -94,6 +95,16 @@ function baseFlags(cluster: PlannedCluster, host: PlannedHost, name: Component):
   return { ...(quickStop && cluster.families.includes(6) && { 'bind-address': '::' }), ...quickStop };
 }
 
+export function etcdSection(cluster: PlannedCluster, host: PlannedHost): JsonObject {
+  if (host.kubeadmCertDir) {
+    const { repository, tag } = etcdImage(host);
+    return { local: { imageRepository: repository.replace(/\/etcd$/, ''), imageTag: tag, dataDir: host.settings.etcd_data_dir } };
+  }
+  const { certificate: certFile, key: keyFile } = etcdLeafPaths('node', host);
+  const endpoints = cluster.etcdHosts.map(etcdClientUrl);
+  return { external: { endpoints, caFile: etcdAuthorityPaths().certificate, certFile, keyFile } };
+}
+
 /** What a host's configuration has beyond the one that the cluster shares. */
 export interface HostParticulars {
   readonly inputs?: Readonly<Record<Component, string>>;
@@ -107,7 +118,6 @@ export function clusterConfiguration(
   { inputs, signerFile }: HostParticulars = {},
 ): object {
   const { settings } = cluster;
-  const etcdClient = etcdLeafPaths('node', host.name);
   const component = (name: Component): object => {
     const flags = { ...baseFlags(cluster, host, name), ...askedFlags(cluster, host, name, signerFile) };
     const volumes = withKeptVolumes(host, name, componentOptions(settings, host, name).volumes);
@@ -126,14 +136,7 @@ export function clusterConfiguration(
       serviceSubnet: serviceRanges(cluster).join(','),
       podSubnet: podRanges(cluster).join(','),
     },
-    etcd: {
-      external: {
-        endpoints: cluster.etcdHosts.map(etcdClientUrl),
-        caFile: ETCD_CA.certificate,
-        certFile: etcdClient.certificate,
-        keyFile: etcdClient.key,
-      },
-    },
+    etcd: etcdSection(cluster, host),
     // The network role installs CoreDNS, at kubespray's address.
     dns: readsOnlyV1beta3(cluster) ? undefined : { disabled: true },
     apiServer: { ...component('kube-apiserver'), certSANs: apiServerCertificateNames(cluster) },

@@ -98,12 +98,13 @@ async function staticPodProblem(cluster: Cluster, api: KubeClient, host: Cluster
   if (!host.isControlPlane) return undefined;
   const wanted = await api.list<PodObject>(`/api/v1/nodes/${host.nodeName}/proxy/pods`);
   const { stdout: groups } = await host.remote.read(
-    sh`for pid in $(pidof ${COMPONENTS}); do cat /proc/$pid/cgroup; done`,
+    sh`for pid in $(pidof ${COMPONENTS} etcd); do cat /proc/$pid/cgroup; done`,
   );
-  for (const component of COMPONENTS) {
+  for (const component of host.kubeadmCertDir ? (['etcd', ...COMPONENTS] as const) : COMPONENTS) {
     const uid = wanted.find(({ metadata }) => metadata.name === `${component}-${host.nodeName}`)?.metadata.uid;
-    const problem =
-      uid && groups.includes(uid) ? await componentProblem(cluster, host, component) : 'it is being replaced';
+    if (!uid || !groups.includes(uid)) return `${component}: it is being replaced`;
+    // The API server is ready only while its own member serves.
+    const problem = component !== 'etcd' && (await componentProblem(cluster, host, component));
     if (problem) return `${component}: ${problem}`;
   }
   return undefined;

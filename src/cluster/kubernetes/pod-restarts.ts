@@ -12,7 +12,7 @@ const FIELDS: Readonly<Record<Component, readonly string[]>> = {
       'apiServer.extraEnvs',
       'apiServer.extraVolumes',
       'localAPIEndpoint',
-      'etcd',
+      'etcd.external',
       'certificatesDir',
     ],
     ...['networking.serviceSubnet', 'networking.dnsDomain'],

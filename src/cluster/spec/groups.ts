@@ -46,6 +46,24 @@ export function completeGroups(inventory: Inventory): Finding[] {
   return findings;
 }
 
+/** In pods, etcd runs on every control-plane host and on no other. */
+export function stackEtcd(inventory: Inventory): Finding[] {
+  const controlPlanes = inventory.hostsOf(GROUP.controlPlane);
+  const apart = inventory.hostsOf(GROUP.etcd).filter((host) => !controlPlanes.includes(host));
+  for (const host of controlPlanes) inventory.addToGroup(host, GROUP.etcd);
+  inventory.reconcile();
+  if (apart.length === 0) return [];
+  return [
+    finding({
+      code: 'variable-invalid',
+      hosts: apart,
+      message: `etcd_deployment_type is kubeadm, which runs etcd on the control plane, but the group etcd also lists ${apart.join(', ')}`,
+      fix: 'Take those hosts out of the group etcd, or set etcd_deployment_type: host.',
+      source: groupSource(inventory, GROUP.etcd),
+    }),
+  ];
+}
+
 export function emptyGroupFinding(inventory: Inventory, group: string): Finding {
   const others = inventory.groupNames().filter((name) => name !== group && inventory.hostsOf(name).length > 0);
   const lookalike = nearestName(group, others);

@@ -6,11 +6,11 @@ import type { Run } from '../../engine/run.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { pyStr } from '../../values/text.js';
 import { routeThroughBastion } from './bastion.js';
-import { completeGroups, emptyGroupFinding, GROUP } from './groups.js';
+import { completeGroups, emptyGroupFinding, GROUP, stackEtcd } from './groups.js';
 import { defaultVariables, SettingsReader } from './settings-reader.js';
 import { isOlderThan, withHosts, type ClusterSpec, type HostSpec, type Tool } from './spec.js';
 import { reportKeywordsAsVariables, reportUnsupported } from './support/report.js';
-import { clusterVariables, hostVariables, type ClusterSettings } from './variables.js';
+import { clusterVariables, hostVariables, wantsEtcdInPods, type ClusterSettings } from './variables.js';
 
 export interface ResolvedSpec {
   /** With an error among the findings, wrong values have given way to defaults: check it further, but never act on it. */
@@ -21,16 +21,17 @@ export interface ResolvedSpec {
 /** Turns kubespray's loose variables into a ClusterSpec. Throws if there is no control plane to read them on. */
 export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): ResolvedSpec {
   const findings = completeGroups(inventory);
-  for (const group of [GROUP.controlPlane, GROUP.etcd]) {
-    if (inventory.hostsOf(group).length === 0) findings.push(emptyGroupFinding(inventory, group));
-  }
   const defaults = defaultVariables();
   const readerOf = (name: string): SettingsReader =>
     new SettingsReader(name, run.variables(name, defaults), (problem) => findings.push(problem));
 
   const [first, ...others] = inventory.hostsOf(GROUP.controlPlane).toSorted().map(readerOf);
-  if (!first) throw new FindingsError(findings);
-  const settings = first.read(clusterVariables);
+  const settings = first?.read(clusterVariables);
+  if (settings && wantsEtcdInPods(settings)) findings.push(...stackEtcd(inventory));
+  for (const group of [GROUP.controlPlane, GROUP.etcd]) {
+    if (inventory.hostsOf(group).length === 0) findings.push(emptyGroupFinding(inventory, group));
+  }
+  if (!first || !settings) throw new FindingsError(findings);
   reportKeywordsAsVariables(first);
   for (const other of others) reportDisagreements(settings, first, other);
 
@@ -66,6 +67,7 @@ function resolveHost(
     isNode: roles.controlPlane.has(name) || roles.worker.has(name),
     ssh: { address: pyStr((sshVariable && reader.raw(sshVariable)) ?? name), variable: sshVariable },
     settings,
+    kubeadmCertDir: wantsEtcdInPods(cluster) ? cluster.kube_cert_dir : undefined,
     tools: roles.controlPlane.has(name) ? controlPlaneTools(cluster) : [],
     source: (variable) => (variable && reader.source(variable)) || (position ? formatPosition(position) : null),
   };

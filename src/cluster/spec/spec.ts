@@ -1,11 +1,11 @@
 import type { IpVersion } from '../../values/ip.js';
+import type { EtcdPlace } from '../layout.js';
 import type { Inherited } from '../takeover/inherited.js';
 import type { ClusterSettings, HostSettings } from './variables.js';
 
 export type Tool = 'crictl' | 'helm';
 
-export interface HostSpec {
-  readonly name: string;
+export interface HostSpec extends EtcdPlace {
   /** The name of its Kubernetes Node. */
   readonly nodeName: string;
   readonly isEtcd: boolean;
@@ -59,6 +59,10 @@ export function withHosts<H extends HostSpec>(
 /** Those that this run may change. */
 export function chosen<H extends HostSpec>(hosts: readonly H[]): H[] {
   return hosts.filter(({ isHeld }) => !isHeld);
+}
+
+export function runsEtcdInPods({ hosts }: ClusterSpec): boolean {
+  return hosts[0]?.kubeadmCertDir !== undefined;
 }
 
 export function isInherited({ hosts }: ClusterSpec): boolean {

@@ -43,6 +43,9 @@ export const clusterVariables = {
   haproxy_image_repo: setting(kind.repository, '{{ docker_image_repo }}/library/haproxy', 'The same for haproxy'),
   haproxy_image_tag: setting(kind.word, '3.2.4-alpine', 'The same for haproxy'),
 
+  etcd_kubeadm_enabled: setting(kind.flag, false, 'Older form of `etcd_deployment_type: kubeadm`'),
+  etcd_deployment_type: setting(kind.oneOf('host', 'kubeadm'), 'host', 'etcd as a service, or in pods on the control plane'),
+
   ipv4_stack: setting(kind.flag, true, 'Use IPv4'),
   enable_dual_stack_networks: setting(kind.flag, false, 'Older name for `ipv6_stack`'),
   ipv6_stack: optional(kind.flag, 'Use IPv6'),
@@ -133,6 +136,9 @@ export const hostVariables = {
   no_proxy: optional(kind.text, "What bypasses the proxy; the cluster's own addresses when unset"),
   additional_no_proxy: optional(kind.text, 'Added to the computed `no_proxy`'),
 
+  etcd_version: setting(kind.version, DEFAULT_VERSIONS.etcd, 'etcd release'),
+  etcd_image_repo: setting(kind.repository, '{{ quay_image_repo }}/coreos/etcd', 'Image of etcd in pods'),
+  etcd_image_tag: optional(kind.word, 'Its tag; `v` and the version when unset'),
   etcd_member_name: optional(kind.word, 'Name of a new member; the inventory name when unset'),
   etcd_data_dir: setting(kind.folder, '/var/lib/etcd', "Folder of etcd's data"),
   etcd_election_timeout: setting(kind.integer(10, 50000), 5000, 'Milliseconds'),
@@ -166,6 +172,10 @@ export const hostVariables = {
 
   ...nodeVariables,
 };
+
+export function wantsEtcdInPods(settings: ClusterSettings): boolean {
+  return settings.etcd_deployment_type === 'kubeadm' || settings.etcd_kubeadm_enabled;
+}
 
 export type Settings<Table> = {
   readonly [Name in keyof Table]: Table[Name] extends Variable<infer T>

@@ -6,7 +6,7 @@ import { parseAssignments } from '../hosts/read.js';
 import { withApi } from '../kubernetes/client.js';
 import type { Workload } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';
-import { ETCD_CA } from '../layout.js';
+import { etcdAuthorityPaths } from '../layout.js';
 import { isInherited, isOlderThan, manages } from '../spec/spec.js';
 import { INHERITED_FILES } from './inherited.js';
 
@@ -22,13 +22,13 @@ const CALICO_SUPPORT: Readonly<Record<string, number>> = {
 };
 
 /** What shows that the tool which set a host up was not kubespray, or ran what tsprov does not. */
-export function strangeLayout({ inherited, isEtcd, survey: { installed } }: ClusterHost): string | undefined {
+export function strangeLayout({ inherited, kubeadmCertDir, survey: { installed } }: ClusterHost): string | undefined {
   if (!inherited) return 'tsprov built the other hosts';
   const { own } = inherited;
-  if (installed.etcd && parseAssignments(own.etcd).get('ETCD_TRUSTED_CA_FILE') !== ETCD_CA.certificate)
-    return `its etcd does not trust ${ETCD_CA.certificate}`;
+  const authority = etcdAuthorityPaths({ kubeadmCertDir }).certificate;
+  if (installed.etcd && parseAssignments(own.etcd).get('ETCD_TRUSTED_CA_FILE') !== authority)
+    return `its etcd does not trust ${authority}`;
   if (installed.etcd && !installed.etcdVersion) return 'its etcd runs in a container';
-  if (isEtcd && installed.etcdPod) return 'its etcd is a pod of kubeadm';
   if (!installed.kubelet) return undefined;
   const lacking = (['kubeletFlags', 'kubelet', 'containerd'] as const).find((name) => own[name] === '');
   return lacking && `it has no ${INHERITED_FILES[lacking]}`;

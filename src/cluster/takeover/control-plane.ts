@@ -40,7 +40,7 @@ export function manifestDifference(
   const wanted = { ...keptFlags(settings, host, component), ...Object.fromEntries(asked) };
   const compared = [...pod.flags].filter(([name]) => name in wanted || !isDerivedFlag(name));
   const running = Object.fromEntries(compared.map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
-  const planned = { 'etcd-servers': cluster.etcdHosts.map(etcdClientUrl).join(), 'advertise-address': host.addresses.apiServer.value };
+  const planned = { ...(!host.kubeadmCertDir && { 'etcd-servers': cluster.etcdHosts.map(etcdClientUrl).join() }), 'advertise-address': host.addresses.apiServer.value };
   const moved = Object.entries(component === 'kube-apiserver' ? planned : {}).filter(
     ([name, value]) => !(name in wanted) && !haveSameItems(pod.flags.get(name)?.join(), value),
   );

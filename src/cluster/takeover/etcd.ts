@@ -26,7 +26,7 @@ export function inheritedEtcdEnvironment(
   if (!own.etcd) for (const name of wanted.keys()) if (OF_THE_HOST.test(name)) wanted.delete(name);
   const asked = { ...passedText(etcdEnvironmentVariables, settings), ...settings.etcd_extra_vars };
   for (const [name, value] of ours) {
-    const isDecided = OF_THE_HOST.test(name) || name in asked || stated.has(VARIABLES[name] ?? '');
+    const isDecided = OF_THE_HOST.test(name) || name === 'image' || name in asked || stated.has(VARIABLES[name] ?? '');
     const isSo = meansTheSame(wanted.get(name), value) || (name.endsWith('_URLS') && haveSameItems(wanted.get(name), value));
     if (isDecided && !isSo) wanted.set(name, value);
   }

@@ -3,8 +3,10 @@ import type { HostReader } from '../../transport/host.js';
 import { readSections } from '../../transport/probe.js';
 import { toDict } from '../../values/plain.js';
 import type { Cluster, ClusterHost, SurveyedHost } from '../cluster.js';
+import { podSettings } from '../etcd/pod-manifest.js';
 import { isForeign } from '../hosts/survey.js';
-import { CNI_BIN_DIR } from '../layout.js';
+import { environmentFile } from '../hosts/write.js';
+import { CNI_BIN_DIR, ETCD_MANIFEST } from '../layout.js';
 import { controlPlaneTools } from '../spec/resolve.js';
 import { defaultVariables, SettingsReader } from '../spec/settings-reader.js';
 import { withHosts } from '../spec/spec.js';
@@ -23,10 +25,11 @@ export function wasBuiltByAnother(hosts: readonly Pick<SurveyedHost, 'survey'>[]
   return hosts.some(isForeign) && !installed.some(({ byTsprov, etcd, kubelet }) => byTsprov && (etcd || kubelet));
 }
 
-function readBelongings(cluster: Cluster, { remote, settings }: ClusterHost): Promise<Belongings> {
+async function readBelongings(cluster: Cluster, { remote, settings }: ClusterHost): Promise<Belongings> {
   const files = Object.entries(INHERITED_FILES).map(([name, path]) => [name, sh`cat ${path}`]);
   const certificates = cluster.settings.kube_cert_dir;
-  return readSections(remote, {
+  const { etcdPod, ...found } = await readSections(remote, {
+    etcdPod: sh`cat ${ETCD_MANIFEST}`,
     ...(Object.fromEntries(files) as Record<keyof typeof INHERITED_FILES, Command>),
     cniFiles: sh`ls /etc/cni/net.d`,
     apiCertificate: sh`cat ${certificates}/apiserver.crt`,
@@ -39,6 +42,7 @@ function readBelongings(cluster: Cluster, { remote, settings }: ClusterHost): Pr
         [ ! -f "$file" ] || [ -e "\${file%/*}/.\${file##*/}.tsprov" ] || echo "\${file##*/}"
       done`,
   });
+  return etcdPod ? { ...found, etcd: environmentFile(podSettings(etcdPod) ?? []) } : found;
 }
 
 function modelOf(candidates: readonly Belongings[]): Belongings {

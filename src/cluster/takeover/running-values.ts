@@ -43,6 +43,7 @@ export function runningValues({ hosts }: Cluster): (host: ClusterHost, own: Belo
 function etcdValues({ etcd }: Belongings): Values {
   const settings = parseAssignments(etcd);
   return {
+    etcd_image_repo: settings.get('image')?.replace(/:[^/]+$/, ''),
     etcd_data_dir: settings.get('ETCD_DATA_DIR'),
     etcd_election_timeout: settings.get('ETCD_ELECTION_TIMEOUT'),
     etcd_heartbeat_interval: settings.get('ETCD_HEARTBEAT_INTERVAL'),

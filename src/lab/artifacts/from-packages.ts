@@ -5,6 +5,7 @@ import { DEFAULT_VERSIONS, type Architecture } from '../../cluster/artifacts/cat
 import { buildOnce, withScratchDir } from '../cache.js';
 import type { LabContext } from '../options.js';
 import { runProgram } from '../programs.js';
+import { assembleEtcdImage } from './etcd-image.js';
 import {
   assembleCni,
   assembleContainerd,
@@ -29,6 +30,7 @@ const assemblers = {
   cni: assembleCni,
   kube: assembleKubernetes,
   nginx: assembleNginx,
+  etcdImage: assembleEtcdImage,
 } satisfies Record<string, (assembly: Assembly, version: string) => Promise<void>>;
 
 type Part = keyof typeof assemblers;
@@ -42,15 +44,15 @@ export async function artifactsFromPackages(request: ArtifactRequest, context: L
   etcdSuite(etcd);
   if (kubernetes) requireMicromamba();
 
-  const versions = { ...packagedVersions, etcd, kube, nginx: nginxTag };
+  const versions = { ...packagedVersions, etcd, kube, nginx: nginxTag, etcdImage: etcd };
   const programs: Part[] = kubernetes ? ['etcd', 'containerd', 'runc', 'cni', 'kube'] : ['etcd'];
-  const parts: Part[] = kubernetes ? [...programs, 'nginx'] : programs;
+  const parts: Part[] = kubernetes ? [...programs, 'nginx', 'etcdImage'] : programs;
   const folders: string[] = [];
   for (const part of parts) folders.push(await assemblePart(part, versions[part], architecture, context));
   // A lab of older versions has the newest too, so that it can be upgraded.
-  const newest = { etcd: packagedVersions.etcd, kube: DEFAULT_VERSIONS.kubeadm };
+  const newest = { etcd: packagedVersions.etcd, etcdImage: packagedVersions.etcd, kube: DEFAULT_VERSIONS.kubeadm };
   const upgrades: string[] = [];
-  for (const part of ['etcd', 'kube'] as const)
+  for (const part of ['etcd', 'etcdImage', 'kube'] as const)
     if (parts.includes(part) && versions[part] !== newest[part])
       upgrades.push(await assemblePart(part, newest[part], architecture, context));
   const dir = await buildOnce('artifacts', [...folders, ...upgrades], context, async (merged) => {
@@ -72,9 +74,10 @@ export async function artifactsFromPackages(request: ArtifactRequest, context: L
 }
 
 async function linkUpgrade(folder: string, merged: string, context: LabContext): Promise<void> {
-  await runProgram(['cp', '--recursive', '--link', join(folder, 'files'), merged], context);
+  const files = join(folder, 'files');
+  if (existsSync(files)) await runProgram(['cp', '--recursive', '--link', files, merged], context);
   const images = existsSync(join(folder, 'images')) ? await readdir(join(folder, 'images')) : [];
-  for (const name of images.filter((each) => each.startsWith('kube-')))
+  for (const name of images.filter((each) => /^(kube|etcd)-/.test(each)))
     await link(join(folder, 'images', name), join(merged, 'images', `newest-${name}`));
 }
 

@@ -8,7 +8,7 @@ import type { TrustDomain } from '../../cluster/pki/credentials.js';
 import { endRotation, planRotation, recordRotation, rotationUnderWay } from '../../cluster/pki/rotate.js';
 import { hasExpired, signerAt, STAGES, type Rotation, type Stage } from '../../cluster/pki/rotation.js';
 import { allFinished } from '../../cluster/wait.js';
-import { sh } from '../../transport/command.js';
+import { runnerOf } from '../../cluster/etcd/runners.js';
 import { converge, withChanges, type ChangingCluster, type ChangingOutcome } from '../changing.js';
 import { requireConsent } from '../consent.js';
 import type { RunOptions } from '../open-run.js';
@@ -104,5 +104,5 @@ async function reachStage(open: ChangingCluster, proven: ProvenCluster, rotation
 
 /** Members that trust only an expired CA answer nobody, so they cannot be rolled. */
 async function stopEtcd({ etcdHosts }: WritableCluster): Promise<void> {
-  await allFinished(etcdHosts.map((host) => mustRun(host, 'stop etcd', sh`systemctl stop etcd`)));
+  await allFinished(etcdHosts.map((host) => mustRun(host, 'stop etcd', runnerOf(host).stop)));
 }

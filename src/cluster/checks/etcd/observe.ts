@@ -1,16 +1,14 @@
 import type { Finding } from '../../../core/findings.js';
-import { sh } from '../../../transport/command.js';
 import { addressIn } from '../../addresses/endpoints.js';
 import { planAddresses } from '../../addresses/plan.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import type { EtcdAccess } from '../../etcd/client.js';
-import { initialClusterOf } from '../../etcd/configuration.js';
-import { ask, joinViews, observeHost, type ObservedHost } from '../../etcd/observe.js';
+import { joinViews, observeHost, type ObservedHost } from '../../etcd/observe.js';
 import { isHealthy, type EtcdView, type HostView, type Member } from '../../etcd/view.js';
 import { componentFailure } from '../../kubernetes/components.js';
 import type { HostSpec } from '../../spec/spec.js';
 import { settledState, unitFailure } from '../dead-unit.js';
-import { ETCD_MANIFEST, PROBE_TIMEOUT_MS, type Installations, type InstalledEtcd } from '../installed.js';
+import { PROBE_TIMEOUT_MS, type Installations, type InstalledEtcd } from '../installed.js';
 
 /** A host of the `etcd` group, as a diagnosis sees it. */
 export interface MemberReading extends HostView {
@@ -71,8 +69,8 @@ async function readMember(
   host: ClusterHost,
   installed: InstalledEtcd | undefined,
 ): Promise<ObservedHost & { view: MemberReading }> {
-  const isPod = installed?.file === ETCD_MANIFEST;
-  const { view, members } = await (isPod ? observePod(host, installed) : observeUnit(host, installed));
+  const isPod = host.kubeadmCertDir !== undefined;
+  const { view, members } = await (isPod ? observeHost(host, asPeer(installed)) : observeUnit(host, installed));
   const failure = isHealthy(view)
     ? undefined
     : isPod
@@ -104,16 +102,6 @@ async function observeUnit(host: ClusterHost, installed: InstalledEtcd | undefin
     view: { ...view, service: { ...view.service, ...(await settledState(host, UNIT, view.service)) } },
     members,
   };
-}
-
-async function observePod(host: ClusterHost, installed: InstalledEtcd): Promise<ObservedHost> {
-  const [{ view }, process] = await Promise.all([observeHost(host), host.remote.read(sh`pidof etcd`)]);
-  const isRunning = process.exitCode === 0;
-  const { answer, members, problem } = isRunning
-    ? await ask(host, asPeer(installed))
-    : { problem: 'its pod is not running' };
-  const service = { ...view.service, phase: isRunning ? ('running' as const) : ('dead' as const) };
-  return { view: { ...view, service, answer, problem, initial: initialClusterOf(installed.settings) }, members };
 }
 
 /** A member's own peer certificate is the one that every installer leaves on the host. */

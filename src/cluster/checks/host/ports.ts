@@ -28,7 +28,7 @@ function etcdClaims({ settings, addresses, survey: { installed } }: ClusterHost)
     program: 'etcd',
     // Other tools run etcd in a container or a static pod.
     isInstalled: installed.etcd || (installed.apiServer && !installed.byTsprov),
-    unit: installed.byTsprov ? 'etcd.service' : undefined,
+    unit: installed.byTsprov && !installed.etcdPod ? 'etcd.service' : undefined,
   };
   return [
     { ...etcd, port: ETCD_CLIENT_PORT, addresses: [bind, LOOPBACK] },

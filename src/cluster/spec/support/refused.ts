@@ -20,14 +20,12 @@ export const REFUSED: readonly Section[] = [
     },
   },
   {
-    advice:
-      'tsprov runs one etcd cluster, as a systemd service with mutual TLS. Set etcd_deployment_type: host for a new cluster.',
+    advice: 'tsprov runs one etcd cluster, with mutual TLS.',
     names: words(`
-      etcd_events_cluster_enabled etcd_events_cluster_setup etcd_kubeadm_enabled
+      etcd_events_cluster_enabled etcd_events_cluster_setup
     `),
     defaults: {
       etcd_cluster_setup: [true],
-      etcd_deployment_type: ['host'],
       etcd_peer_client_auth: [true],
       etcd_secure_client: [true],
     },

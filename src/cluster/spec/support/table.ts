@@ -33,7 +33,7 @@ export const VARIABLE_TABLE: ReadonlyMap<string, Entry> = new Map([
   ...honoured(Object.keys(clusterVariables), true),
   ...honoured([...Object.keys(hostVariables), 'tsprov_image_archives'], false),
   ...honoured(
-    ARTIFACT_VARIABLES.filter((name) => !(name in clusterVariables)),
+    ARTIFACT_VARIABLES.filter((name) => !(name in clusterVariables) && !(name in hostVariables)),
     false,
   ),
 ]);

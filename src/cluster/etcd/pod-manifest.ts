@@ -1,0 +1,57 @@
+// A member's static pod, in the shape that kubeadm gives it. Its flags go by the names of their environment variables.
+import { posix } from 'node:path';
+import type { PlannedHost } from '../addresses/plan.js';
+import { INPUTS_VARIABLE } from '../kubernetes/kubeadm-config.js';
+import type { Metadata, PodSpec } from '../kubernetes/objects.js';
+import { parseStaticPod } from '../kubernetes/static-pod.js';
+import { yamlObject, yamlText } from '../kubernetes/yaml.js';
+import { etcdAuthorityPaths } from '../layout.js';
+import type { Environment } from './configuration.js';
+
+/** Among a pod's settings, its image. */
+export const IMAGE = 'image';
+
+const CLIENT_URLS_ANNOTATION = 'kubeadm.kubernetes.io/etcd.advertise-client-urls';
+
+export function podSettings(manifest: string): Environment | undefined {
+  const pod = parseStaticPod(manifest);
+  if (!pod) return undefined;
+  const variableOf = (flag: string): string => `ETCD_${flag.toUpperCase().replaceAll('-', '_')}`;
+  return new Map([[IMAGE, pod.image], ...Array.from(pod.flags, ([flag, values]) => [variableOf(flag), values.at(-1)!] as const)]);
+}
+
+function newPod(host: PlannedHost): { metadata: Metadata; spec: PodSpec } {
+  const folders = { 'etcd-data': host.settings.etcd_data_dir, 'etcd-certs': posix.dirname(etcdAuthorityPaths(host).key) };
+  const container = {
+    name: 'etcd',
+    image: '',
+    imagePullPolicy: 'IfNotPresent',
+    resources: { requests: { cpu: '100m', memory: '100Mi' } },
+    volumeMounts: Object.entries(folders).map(([name, mountPath]) => ({ name, mountPath })),
+  };
+  const spec = {
+    hostNetwork: true,
+    priorityClassName: 'system-node-critical',
+    containers: [container],
+    volumes: Object.entries(folders).map(([name, path]) => ({ name, hostPath: { path, type: 'DirectoryOrCreate' } })),
+  };
+  return { metadata: { name: 'etcd', namespace: 'kube-system', labels: { component: 'etcd', tier: 'control-plane' } }, spec };
+}
+
+/** `installed` is kept as the basis if it is another tool's, with its probes and resources. */
+export function podManifest(host: PlannedHost, settings: Environment, digest: string, installed: string): string {
+  const found = host.inherited && parseStaticPod(installed) ? yamlObject<ReturnType<typeof newPod>>(installed) : {};
+  const { metadata, spec } = { ...newPod(host), ...found };
+  const flags = [...settings]
+    .filter(([name]) => name.startsWith('ETCD_'))
+    .map(([name, value]) => `--${name.slice('ETCD_'.length).toLowerCase().replaceAll('_', '-')}=${value}`);
+  const [container, ...others] = spec.containers;
+  const env = [...(container!.env ?? []).filter(({ name }) => name !== INPUTS_VARIABLE), { name: INPUTS_VARIABLE, value: digest }];
+  const annotations = { ...metadata.annotations, [CLIENT_URLS_ANNOTATION]: settings.get('ETCD_ADVERTISE_CLIENT_URLS') };
+  return yamlText({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { ...metadata, annotations },
+    spec: { ...spec, containers: [{ ...container, image: settings.get(IMAGE), command: ['etcd', ...flags], env }, ...others] },
+  });
+}

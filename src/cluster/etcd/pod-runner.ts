@@ -1,0 +1,75 @@
+import { sh, type Command } from '../../transport/command.js';
+import { readSections } from '../../transport/probe.js';
+import type { ClusterHost } from '../cluster.js';
+import { isAlive, parseUnitState, readServiceState, restartService, unitStateCommand } from '../hosts/units.js';
+import type { ServiceState } from '../hosts/units.js';
+import { mustRun, writeFiles } from '../hosts/write.js';
+import { componentFailure, notingReplacedPods, processesCommand, runsAsWritten } from '../kubernetes/components.js';
+import { INPUTS_VARIABLE } from '../kubernetes/kubeadm-config.js';
+import { kubeletService } from '../kubernetes/kubelet-config.js';
+import { parseStaticPod } from '../kubernetes/static-pod.js';
+import { ETCD_MANIFEST, etcdAuthorityPaths, STATE_DIR } from '../layout.js';
+import { INHERITED_MARK } from '../takeover/inherited.js';
+import { podManifest, podSettings } from './pod-manifest.js';
+import type { Runner } from './runner.js';
+
+/** Not in the kubelet's folder, which it watches. */
+const NEXT_MANIFEST = `${STATE_DIR}/etcd.yaml`;
+
+/** A member reads its own certificates at each handshake, but its CA only when it starts. */
+function digestCommand(host: ClusterHost): Command {
+  return sh`sha256sum < ${etcdAuthorityPaths(host).certificate} | cut -c1-16`;
+}
+
+async function phaseOf(host: ClusterHost, manifest: string, processes: string, kubelet: string): Promise<ServiceState['phase']> {
+  if (manifest === '') return 'absent';
+  if (runsAsWritten(manifest, processes)) return 'running';
+  if (!isAlive(parseUnitState(kubelet))) return 'stopped';
+  return parseStaticPod(manifest) && !(await componentFailure(host, 'etcd')) ? 'starting' : 'dead';
+}
+
+export const podRunner: Runner = {
+  label: "etcd's pod",
+  file: ETCD_MANIFEST,
+  // The kubelet may have to pull the image.
+  limitSeconds: 300,
+  takesNotes: false,
+  async read(host, extra) {
+    const output = await readSections(host.remote, {
+      manifest: sh`cat ${ETCD_MANIFEST}`,
+      processes: processesCommand('etcd'),
+      kubelet: unitStateCommand('kubelet.service'),
+      digest: digestCommand(host),
+      newer: sh`find ${etcdAuthorityPaths(host).certificate} -newer ${INHERITED_MARK} -newer ${ETCD_MANIFEST}`,
+      extra,
+    });
+    const startedWith = parseStaticPod(output.manifest)?.environment.get(INPUTS_VARIABLE);
+    const service = {
+      phase: await phaseOf(host, output.manifest, output.processes, output.kubelet),
+      stale: startedWith ? startedWith !== output.digest.trim() : output.newer !== '',
+      ...{ enabled: true, restarts: 0, exitStatus: 0 },
+    };
+    return { service, installed: podSettings(output.manifest), extra: output.extra };
+  },
+  foresee(host, state, forecast) {
+    const upcoming = [...forecast.among(host.name, [etcdAuthorityPaths(host).certificate]).keys()];
+    return Promise.resolve(upcoming.length > 0 ? { ...state, stale: true, upcoming } : state);
+  },
+  async text(host, settings) {
+    const { digest, installed } = await readSections(host.remote, { digest: digestCommand(host), installed: sh`cat ${ETCD_MANIFEST}` });
+    return podManifest(host, settings, digest.trim(), installed);
+  },
+  write: (host, content) => writeFiles(host, [{ path: NEXT_MANIFEST, content, mode: '0600' }]),
+  async start(cluster, host) {
+    const isRunning = (await host.remote.read(sh`pidof etcd`)).exitCode === 0;
+    // The kubelet passes over a name that starts with a dot.
+    const staged = ETCD_MANIFEST.replace(/[^/]+$/, '.$&');
+    const put = sh`cp ${NEXT_MANIFEST} ${staged} && sync ${staged} && mv -f ${staged} ${ETCD_MANIFEST} && rm ${NEXT_MANIFEST}`;
+    await mustRun(host, "write etcd's manifest", sh`set -e\n${notingReplacedPods(sh`{ ${put}; } || exit`, ['etcd'])}`);
+    const kubelet = kubeletService(cluster, host);
+    // A restart makes the kubelet forget its back-off.
+    if (!isRunning || !isAlive(await readServiceState(host.remote, kubelet))) await restartService(host, kubelet);
+  },
+  stop: sh`systemctl stop kubelet 2>/dev/null; kill -KILL $(pidof etcd) 2>/dev/null; while pidof etcd >/dev/null; do sleep 0.1; done`,
+  describeDeath: (host) => componentFailure(host, 'etcd'),
+};

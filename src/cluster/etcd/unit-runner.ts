@@ -1,0 +1,51 @@
+import { sh } from '../../transport/command.js';
+import { readSections } from '../../transport/probe.js';
+import type { HostSpec } from '../spec/spec.js';
+import { parseAssignments } from '../hosts/read.js';
+import { describeDeadUnit, foreseeServiceState, noteStart, restartService } from '../hosts/units.js';
+import { parseServiceState, serviceStateCommand, type Service } from '../hosts/units.js';
+import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
+import { ETCD_ENV_FILE, ETCD_UNIT_FILE, etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
+import { withAssignments } from '../takeover/etcd.js';
+import { FIRST_START_PREFIX } from './configuration.js';
+import type { Runner } from './runner.js';
+
+const UNIT = 'etcd.service';
+
+function etcdService(host: HostSpec): Service {
+  // Kubespray replaces it in every run with no restart: etcd reads it at each handshake.
+  const certificate = host.inherited ? [] : [etcdLeafPaths('member', host).certificate];
+  return {
+    unit: UNIT,
+    programs: [`${host.settings.bin_dir}/etcd`],
+    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, etcdAuthorityPaths().certificate, ...certificate],
+    isShared: Boolean(host.inherited),
+    firstStartOnly: `^${FIRST_START_PREFIX}`,
+  };
+}
+
+export const unitRunner: Runner = {
+  label: UNIT,
+  file: ETCD_ENV_FILE,
+  // Below the unit's own start timeout, so that a member without peers is reported as that and not as killed.
+  limitSeconds: 50,
+  takesNotes: true,
+  async read(host, extra) {
+    const service = serviceStateCommand(etcdService(host));
+    const output = await readSections(host.remote, { service, environment: sh`cat ${ETCD_ENV_FILE}`, extra });
+    const installed = output.environment ? parseAssignments(output.environment) : undefined;
+    return { service: parseServiceState(output.service), installed, extra: output.extra };
+  },
+  foresee: (host, state, forecast) => foreseeServiceState(host, etcdService(host), state, forecast),
+  text: ({ inherited }, settings) =>
+    Promise.resolve(inherited?.own.etcd ? withAssignments(inherited.own.etcd, settings) : environmentFile(settings)),
+  async write(host, content, restart) {
+    // With no record, the file's new time would pass for new settings.
+    if (host.inherited && !restart) await mustRun(host, "note etcd's files", noteStart(etcdService(host)));
+    await writeFiles(host, [{ path: ETCD_ENV_FILE, content, mode: '0640' }]);
+    if (!restart) await mustRun(host, 'enable etcd', sh`systemctl is-enabled --quiet etcd || systemctl enable --quiet etcd`);
+  },
+  start: (_, host) => restartService(host, etcdService(host)),
+  stop: sh`systemctl stop etcd`,
+  describeDeath: (host, state) => describeDeadUnit(host, UNIT, state),
+};

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { assertHealthyEtcd, kubectl, onEveryHost } from '../support/cluster.js';
+import { useOperator } from '../support/day-two.js';
+import { useLab } from '../support/lab.js';
+import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
+
+const FEATURES = {
+  kube_encrypt_secret_data: true,
+  kubernetes_audit: true,
+  kube_api_anonymous_auth: false,
+  kube_reserved: true,
+};
+
+describe("etcd in kubeadm's pods, with encryption and audit on", function () {
+  this.timeout(900_000);
+  this.bail(true);
+  const lab = useLab({ kind: 'node', nodes: 3 });
+  const operator = useOperator(lab);
+
+  it('comes up with no unit of its own, and holds only encrypted Secrets', async () => {
+    operator().set('pods', { etcd_deployment_type: 'kubeadm', ...FEATURES });
+    operator().list({ etcd: [1], workers: [1] });
+    await mustSucceed(operator().apply());
+    await operator().assertSettled();
+    await mustSucceed(operator().command('doctor'));
+    assert.equal(await lab().output('node1', 'ls /etc/etcd.env /etc/systemd/system/etcd.service /etc/ssl/etcd; true'), '');
+    await kubectl(lab(), 'create', 'secret', 'generic', 'hidden', '--from-literal', 'word=sesame');
+    const stored = await lab().output('node1', '/usr/local/bin/etcdctl.sh get /registry/secrets/default/hidden');
+    assert.match(stored, /k8s:enc:secretbox/);
+    assert.match(await lab().output('node1', 'grep hidden /var/log/kubernetes/audit/*.log'), /"verb":"create"/);
+  });
+
+  it('refuses to become a service, or to run alone', async () => {
+    assert.ok(blamed(await tsprovJson(operator().apply('-e', 'etcd_deployment_type=host'))).includes('setting-fixed'));
+    assert.equal((await tsprovJson(operator().apply('--tags', 'etcd'))).ok, false);
+  });
+
+  it('grows with the control plane', async () => {
+    operator().list({ etcd: [1, 2, 3], controlPlane: [1, 2, 3], workers: [1] });
+    await operator().withoutLoss(() => mustSucceed(operator().apply()));
+  });
+
+  it('risks one member on a wrong setting, and rolls a right one', async () => {
+    const outcome = await tsprovJson(operator().apply('-e', '{"etcd_extra_vars": {"ETCD_MAX_WALS": "many"}}'));
+    assert.match(blamed(outcome).join('\n'), /^component-down node\d$/m);
+    assert.equal((await onEveryHost(lab(), 'pidof etcd; true')).filter(Boolean).length, 2);
+    operator().set('rolled', { etcd_max_wals: 7 });
+    await operator().withoutLoss(() => mustSucceed(operator().apply()));
+    assert.deepEqual(await onEveryHost(lab(), 'grep -c max-wals=7 /proc/$(pidof etcd)/cmdline'), ['1', '1', '1']);
+  });
+
+  it('shrinks with it', async () => {
+    await mustSucceed(operator().command('remove-node', 'node3', '--yes'));
+    operator().list({ etcd: [1, 2], controlPlane: [1, 2], workers: [1] });
+    await assertHealthyEtcd(lab(), 2);
+  });
+
+  it('is restored from a snapshot', () =>
+    operator().restoring((file) => mustSucceed(operator().command('etcd', 'restore', file, '--yes'))));
+});
