@@ -10,7 +10,8 @@ export interface Sample {
 
 export const isMainJob = (file: string): boolean => file.startsWith('test/integration/main-job');
 
-const isAlwaysRun = (file: string): boolean => isMainJob(file) || /^test\/integration\/(crash-sample|takeover)\.test/.test(file);
+const isAlwaysRun = (file: string): boolean =>
+  isMainJob(file) || /^test\/integration\/(crash-sample|takeover)\.test/.test(file);
 
 /** The files of each mocha process: all unit tests share one, and each suite with hosts has its own. */
 export function selectTests(files: readonly string[], selection: Selection, sample: Sample): string[][] {

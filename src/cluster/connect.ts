@@ -53,7 +53,9 @@ export async function surveyCluster<Remote extends HostReader>(
   });
   // A diagnosis goes by what runs. Preflight refuses an inventory that says otherwise.
   const hasPods = surveyed.present.some(({ survey }) => survey.installed.etcdPod);
-  const present = surveyed.present.map((host) => (hasPods ? { ...host, kubeadmCertDir: spec.settings.kube_cert_dir } : host));
+  const present = surveyed.present.map((host) =>
+    hasPods ? { ...host, kubeadmCertDir: spec.settings.kube_cert_dir } : host,
+  );
   const [reached, holders] = [withHosts(spec, present), countHolders(present)];
   const twins = sameMachineFindings(present);
   const planned = await onEachHost(present, async (host) => {

@@ -157,7 +157,9 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       'kubeadm_objects',
       "Sets up kube-proxy and kubeadm's objects.",
       {},
-      throughApi("kube-proxy and kubeadm's objects", isInherited(writable) ? inspectInheritedObjects : inspectKubeadmObjects),
+      throughApi("kube-proxy and kubeadm's objects", (cluster) =>
+        (isInherited(cluster) ? inspectInheritedObjects : inspectKubeadmObjects)(cluster),
+      ),
     ),
     define(
       'nodes',

@@ -18,7 +18,11 @@ import { fateOfApiProxy } from './takeover/api-proxy.js';
 
 /** A host that was only an etcd member when it was adopted gets tsprov's containerd. */
 function hasInheritedRuntime({ inherited }: ClusterHost): boolean {
-  return Boolean(inherited?.own.containerd) && inherited!.isAdopted && !inherited!.own.containerdUnit.includes('containerd.env');
+  return (
+    Boolean(inherited?.own.containerd) &&
+    inherited!.isAdopted &&
+    !inherited!.own.containerdUnit.includes('containerd.env')
+  );
 }
 
 /** Gives each host's `tsprov` variable: all that the bundled roles read. Its text is inert, whatever it holds. */

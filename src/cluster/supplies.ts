@@ -10,7 +10,13 @@ import {
   type Artifact,
   type ArtifactName,
 } from './artifacts/catalog.js';
-import { imageArchives, isControlPlaneArchive, isEtcdArchive, isOfOtherRelease, type ImageArchive } from './artifacts/images.js';
+import {
+  imageArchives,
+  isControlPlaneArchive,
+  isEtcdArchive,
+  isOfOtherRelease,
+  type ImageArchive,
+} from './artifacts/images.js';
 import { missingPrograms, type WantedFile } from './artifacts/push.js';
 import type { ArtifactFile, ArtifactStore } from './artifacts/store.js';
 import type { Bundle } from './bundle/bundle.js';
@@ -134,9 +140,11 @@ export class Supplies {
     const archives = await (this.bundle?.imageArchives(architectureOf(host.survey.machine)!) ?? this.ownArchives(host));
     const { version } = this.artifact('kubelet', host);
     const runsEtcdPod = host.isEtcd && host.kubeadmCertDir !== undefined;
-    return archives.filter((archive) => runsEtcdPod || !isEtcdArchive(archive)).filter(
-      (archive) => !isOfOtherRelease(archive, version) && (host.isControlPlane || !isControlPlaneArchive(archive)),
-    );
+    return archives
+      .filter((archive) => runsEtcdPod || !isEtcdArchive(archive))
+      .filter(
+        (archive) => !isOfOtherRelease(archive, version) && (host.isControlPlane || !isControlPlaneArchive(archive)),
+      );
   }
 
   private ownArchives(host: HostSpec): Promise<ImageArchive[]> {

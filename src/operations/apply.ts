@@ -30,7 +30,10 @@ async function attempt(options: ApplyOptions, planned?: PlanOutcome): Promise<Ap
     const withKubernetes = !stopsAtEtcd(options.tags);
     if (planned?.ok === false) throw new FindingsError(planned.findings);
     const steps = planned?.changes.flatMap((change) => change.steps) ?? [];
-    await requireConsent(options, steps.filter((step) => INTERRUPTION.test(step)));
+    await requireConsent(
+      options,
+      steps.filter((step) => INTERRUPTION.test(step)),
+    );
     const reached = await withinLimit(open, options.limit, () => reachHosts(open, 'apply'));
     details.needsPlan = !planned && isInherited(reached.cluster) && chosen(reached.cluster.hosts).some(isForeign);
     if (details.needsPlan) return;

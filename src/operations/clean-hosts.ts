@@ -37,9 +37,7 @@ export async function readFootprint(host: HostSpec & { readonly remote: HostRead
 }
 
 export function foreignHosts(footprints: readonly Footprint[]): Finding[] {
-  return footprints
-    .filter((survey) => isForeign({ survey }))
-    .map(({ host }) => notTakenOver(host.name));
+  return footprints.filter((survey) => isForeign({ survey })).map(({ host }) => notTakenOver(host.name));
 }
 
 /** Each completes "this will ...". */

@@ -32,7 +32,11 @@ export async function plan(options: PlanOptions): Promise<PlanOutcome> {
     secrets = proxyCredentials(open.spec);
     const withKubernetes = !stopsAtEtcd(options.tags);
     const reached = await withinLimit(open, options.limit, () => reachHosts(open, undefined));
-    const proven = await preflight(open, { ...reached, cluster: { ...reached.cluster, forecast } }, { withKubernetes, takesOver: true });
+    const proven = await preflight(
+      open,
+      { ...reached, cluster: { ...reached.cluster, forecast } },
+      { withKubernetes, takesOver: true },
+    );
     const tags = withKubernetes ? undefined : ['etcd'];
     await runClusterPlaybook(open, proven, tasks, { tags, checkMode: true, diffMode: true });
   });

@@ -23,7 +23,10 @@ describe("etcd in kubeadm's pods, with encryption and audit on", function () {
     await mustSucceed(operator().apply());
     await operator().assertSettled();
     await mustSucceed(operator().command('doctor'));
-    assert.equal(await lab().output('node1', 'ls /etc/etcd.env /etc/systemd/system/etcd.service /etc/ssl/etcd; true'), '');
+    assert.equal(
+      await lab().output('node1', 'ls /etc/etcd.env /etc/systemd/system/etcd.service /etc/ssl/etcd; true'),
+      '',
+    );
     await kubectl(lab(), 'create', 'secret', 'generic', 'hidden', '--from-literal', 'word=sesame');
     const stored = await lab().output('node1', '/usr/local/bin/etcdctl.sh get /registry/secrets/default/hidden');
     assert.match(stored, /k8s:enc:secretbox/);

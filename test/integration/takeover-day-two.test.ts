@@ -10,7 +10,8 @@ describe('a cluster that has been taken over', function () {
   this.bail(true);
   const lab = useLab({ kind: 'node', nodes: 3, packages: ['openssl'], kubeVersion: '1.33.4' });
   const get = (...words: string[]) => kubectl(lab(), 'get', ...words);
-  const dns = () => get('-n', 'kube-system', 'deployment/coredns', 'services', '-o', 'jsonpath={..uid} {..image} {..clusterIP}');
+  const dns = () =>
+    get('-n', 'kube-system', 'deployment/coredns', 'services', '-o', 'jsonpath={..uid} {..image} {..clusterIP}');
   let operator: Operator, dnsBefore: string;
 
   it('keeps its version, although tsprov has a newer default', async () => {
@@ -28,11 +29,15 @@ describe('a cluster that has been taken over', function () {
     const files = await lab().output('node3', 'cat /etc/etcd.env /etc/kubernetes/manifests/*; ls /var/lib/kubelet');
     for (const text of ['ETCD_SNAPSHOT_COUNT=12345', '--event-ttl=2h0m0s', 'kubescheduler-config', 'config.yaml'])
       assert.ok(files.includes(text), text);
-    assert.match(await lab().output('node2', 'cat /etc/nginx/nginx.conf'), RegExp(`${lab().host('node3').address}:6443`));
+    assert.match(
+      await lab().output('node2', 'cat /etc/nginx/nginx.conf'),
+      RegExp(`${lab().host('node3').address}:6443`),
+    );
   });
 
   it('has its certificates renewed with the names that they had', async () => {
-    const serving = () => lab().output('node1', 'openssl x509 -noout -serial -ext subjectAltName -in /etc/kubernetes/ssl/apiserver.crt');
+    const serving = () =>
+      lab().output('node1', 'openssl x509 -noout -serial -ext subjectAltName -in /etc/kubernetes/ssl/apiserver.crt');
     const [before] = (await serving()).split('\n');
     await operator.withoutLoss(() => mustSucceed(operator.command('certs', 'renew')));
     assert.match(await serving(), RegExp(`^(?!${before})[^]*DNS:api.example.test`));
@@ -45,7 +50,10 @@ describe('a cluster that has been taken over', function () {
     assert.ok(outcome.findings.some(({ code }) => code === 'network-plugin-outdated'));
     assert.match(await get('nodes', '-o', 'jsonpath={..kubeletVersion}'), /^(v1\.34\.\d+ ?){3}$/);
     assert.doesNotMatch(await get('pods', '-n', 'kube-system', '-o', 'jsonpath={..image}'), /v1\.33/);
-    assert.match(await get('-n', 'kube-system', 'configmap', 'kubeadm-config', '-o', 'yaml'), /kubernetesVersion: v1\.34/);
+    assert.match(
+      await get('-n', 'kube-system', 'configmap', 'kubeadm-config', '-o', 'yaml'),
+      /kubernetesVersion: v1\.34/,
+    );
     assert.equal(await dns(), dnsBefore);
   });
 
@@ -54,7 +62,8 @@ describe('a cluster that has been taken over', function () {
     assert.deepEqual(warned(outcome, 'removal-incomplete'), []);
     operator.list({ etcd: [2, 3], controlPlane: [3], workers: [2, 3] });
     await operator.assertSettled();
-    const left = 'ls -d /etc/kubernetes /etc/ssl/etcd /usr/local/bin/kube* /usr/local/bin/etcd* /root/.kube; pidof etcd kubelet; true';
+    const left =
+      'ls -d /etc/kubernetes /etc/ssl/etcd /usr/local/bin/kube* /usr/local/bin/etcd* /root/.kube; pidof etcd kubelet; true';
     assert.equal(await lab().output('node1', left), '');
     const told = await get('configmaps', '-A', '-o', 'yaml');
     assert.doesNotMatch(told, RegExp(`${lab().host('node1').address}:`));

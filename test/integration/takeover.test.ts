@@ -52,7 +52,11 @@ describe("taking over a cluster in kubespray's layout", function () {
     assert.equal(await outagesDuring(lab(), ['node1'], adopt), 0);
     assert.deepEqual(await identityOf(lab()), before);
     assert.equal(await kubectl(lab(), 'get', 'secret', 'kept', '-o', 'jsonpath={.data.word}'), btoa('sesame'));
-    const images = await kubectlOn(lab(), 'node1', 'get deployment -n kube-system metrics-server -o jsonpath={..image}');
+    const images = await kubectlOn(
+      lab(),
+      'node1',
+      'get deployment -n kube-system metrics-server -o jsonpath={..image}',
+    );
     assert.equal(images, 'theirs');
   });
 
@@ -72,7 +76,13 @@ describe("taking over a cluster in kubespray's layout", function () {
       cat /etc/containerd/config.toml; /usr/local/bin/kubectl get -n kube-system configmap kube-proxy -o yaml
       /usr/local/bin/kubectl get nodes -o jsonpath='{..capacity.pods}'`,
     );
-    const changed = ['--request-timeout=45s', 'ETCD_MAX_WALS=7', 'enable_unprivileged_ports = true', 'masqueradeAll: true', '88 88'];
+    const changed = [
+      '--request-timeout=45s',
+      'ETCD_MAX_WALS=7',
+      'enable_unprivileged_ports = true',
+      'masqueradeAll: true',
+      '88 88',
+    ];
     const kept = ['--encryption-provider-config=', 'ETCD_SNAPSHOT_COUNT=12345', 'line_size = 12345', 'syncPeriod: 45s'];
     for (const text of [...changed, ...kept]) assert.ok(found.includes(text), text);
   });

@@ -113,7 +113,11 @@ export async function kubespraySite(lab: Lab) {
     const [program, ...args] = commandLine(tool, playbook, ...more);
     const began = performance.now();
     const child = spawn(program!, args, { cwd: checkout, env, stdio: ['ignore', 'pipe', 'pipe'] });
-    const [output, errors, [exitCode]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+    const [output, errors, [exitCode]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ]);
     if (exitCode !== 0) throw new Error(`${playbook} failed under ${tool}:\n${output.slice(-6000)}${errors}`);
     return { output, seconds: (performance.now() - began) / 1000 };
   }

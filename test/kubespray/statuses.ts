@@ -8,10 +8,19 @@ export function statusesIn(output: string): string[] {
     const byHost = new Map<string, number>();
     for (const [, status, host] of section.matchAll(/^(skipping|ok|changed|failed|fatal): \[([\w.-]+)/gm))
       byHost.set(host!, Math.max(byHost.get(host!) ?? 0, gravity.indexOf(status!)));
-    return task ? [...byHost].sort(([left], [right]) => left.localeCompare(right)).map(([host, status]) => `${task}: ${host} ${gravity[status]}`) : [];
+    return task
+      ? [...byHost]
+          .sort(([left], [right]) => left.localeCompare(right))
+          .map(([host, status]) => `${task}: ${host} ${gravity[status]}`)
+      : [];
   });
 }
 
 export function recapIn(output: string): string[] {
-  return (output.split('PLAY RECAP').at(-1)!.match(/^\S+ +: ok=.*/gm) ?? []).map((line) => line.replace(/ +/g, ' ').trim());
+  return (
+    output
+      .split('PLAY RECAP')
+      .at(-1)!
+      .match(/^\S+ +: ok=.*/gm) ?? []
+  ).map((line) => line.replace(/ +/g, ' ').trim());
 }

@@ -11,6 +11,7 @@ export async function routePodsByHand(lab: Lab): Promise<void> {
     );
     const configuration = JSON.stringify({ cniVersion: '1.0.0', name: 'by-hand', plugins });
     const write = `mkdir -p /etc/cni/net.d && echo '${configuration}' > /etc/cni/net.d/10-by-hand.conflist`;
-    await lab.output(name, [write, ...routes].join(' && '));
+    // Debian's containerd looks there unless it is told otherwise.
+    await lab.output(name, [write, 'ln -s /opt/cni/bin /usr/lib/cni', ...routes].join(' && '));
   }
 }

@@ -14,7 +14,9 @@ export const kubectlOn = (lab: Lab, host: string, args: string) =>
   lab.output(host, `/usr/local/bin/kubectl --kubeconfig /etc/kubernetes/admin.conf ${args}`);
 
 export const awaitSystemPods = (lab: Lab) =>
-  eventually(() => kubectlOn(lab, 'node1', "wait pods -A -l 'app notin (metrics-server)' --for condition=Ready --timeout 20s"));
+  eventually(() =>
+    kubectlOn(lab, 'node1', "wait pods -A -l 'app notin (metrics-server)' --for condition=Ready --timeout 20s"),
+  );
 
 /** Builds the fixture's cluster on node1 and node2. The inventory then states neither versions nor a pod network. */
 export async function buildWithAnotherTool(operator: Operator): Promise<void> {
@@ -33,9 +35,14 @@ export async function buildWithAnotherTool(operator: Operator): Promise<void> {
 
 /** What a takeover must leave as it is: the processes, the CAs and keys, the configuration, and the members' IDs. */
 export function identityOf(lab: Lab): Promise<string[]> {
-  const programs = 'etcd containerd kubelet kube-apiserver kube-controller-manager kube-scheduler kube-proxy coredns nginx';
-  const files = `/etc/ssl/etcd/ssl/ca*.pem /etc/kubernetes/ssl/*ca.* /etc/kubernetes/ssl/s[ae]* /etc/kubernetes/manifests/*
-    /etc/kubernetes/kubelet* /etc/containerd/*.* /etc/systemd/system/*.service /usr/local/bin/runc`.replace(/\s+/g, ' ');
+  const programs =
+    'etcd containerd kubelet kube-apiserver kube-controller-manager kube-scheduler kube-proxy coredns nginx';
+  const files =
+    `/etc/ssl/etcd/ssl/ca*.pem /etc/kubernetes/ssl/*ca.* /etc/kubernetes/ssl/s[ae]* /etc/kubernetes/manifests/*
+    /etc/kubernetes/kubelet* /etc/containerd/*.* /etc/systemd/system/*.service /usr/local/bin/runc`.replace(
+      /\s+/g,
+      ' ',
+    );
   return onEveryHost(
     lab,
     `for name in ${programs}; do echo $name $(pidof $name); done; sha256sum ${files}; grep -v INITIAL_CLUSTER /etc/etcd.env

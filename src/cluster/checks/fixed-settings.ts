@@ -26,7 +26,6 @@ interface KubeadmDocument {
 
 type Comparison = readonly [variable: string, running: string | undefined, wanted: string];
 
-
 function refusals(comparisons: readonly Comparison[], sourceOf: (variable: string) => string | null): Finding[] {
   return comparisons
     .filter(([, running, wanted]) => running !== undefined && running !== wanted)
@@ -128,10 +127,12 @@ async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
   return cluster.families.includes(4) ? refusals(comparisons, (variable) => cluster.source(variable)) : [];
 }
 
-function changedEtcdKind({ settings, etcdHosts, source }: Cluster): Finding[] {
-  const member = etcdHosts.find(({ survey }) => survey.installed.etcd);
+function changedEtcdKind(cluster: Cluster): Finding[] {
+  const member = cluster.etcdHosts.find(({ survey }) => survey.installed.etcd);
   const running = member && (member.survey.installed.etcdPod ? 'kubeadm' : 'host');
-  return refusals([['etcd_deployment_type', running, wantsEtcdInPods(settings) ? 'kubeadm' : 'host']], source);
+  return refusals([['etcd_deployment_type', running, wantsEtcdInPods(cluster.settings) ? 'kubeadm' : 'host']], (name) =>
+    cluster.source(name),
+  );
 }
 
 export const etcdKindCheck: LiveCheck = { name: 'etcd-kind', run: ({ cluster }) => changedEtcdKind(cluster) };

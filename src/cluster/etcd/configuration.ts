@@ -46,7 +46,11 @@ export function etcdEnvironment(host: PlannedHost, name: string, initial: Initia
 function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
   const { settings } = host;
   const bind = host.addresses.bind.value;
-  const [member, peer, admin] = [etcdLeafPaths('member', host), etcdLeafPaths('peer', host), etcdLeafPaths('admin', host)];
+  const [member, peer, admin] = [
+    etcdLeafPaths('member', host),
+    etcdLeafPaths('peer', host),
+    etcdLeafPaths('admin', host),
+  ];
   const authority = etcdAuthorityPaths(host).certificate;
   const { repository, tag } = etcdImage(host);
   const localUrl = httpsUrl({ address: '127.0.0.1', port: ETCD_CLIENT_PORT });
@@ -80,7 +84,12 @@ function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster
       ETCD_LOGGER: 'zap',
       ...(host.kubeadmCertDir
         ? { image: `${repository}:${tag}` }
-        : { ETCDCTL_ENDPOINTS: localUrl, ETCDCTL_CACERT: authority, ETCDCTL_CERT: admin.certificate, ETCDCTL_KEY: admin.key }),
+        : {
+            ETCDCTL_ENDPOINTS: localUrl,
+            ETCDCTL_CACERT: authority,
+            ETCDCTL_CERT: admin.certificate,
+            ETCDCTL_KEY: admin.key,
+          }),
       ...passedText(etcdEnvironmentVariables, settings),
       ...settings.etcd_extra_vars,
     }),

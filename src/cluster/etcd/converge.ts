@@ -17,7 +17,6 @@ import { runnerOf } from './runners.js';
 import { describeStep, foreseeSteps, onceAnswering } from './simulate.js';
 import { isHealthy, type EtcdView, type HostView } from './view.js';
 
-
 /** Starts, grows, repairs and rolls etcd, until every member serves a quorum read under one leader. */
 export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise<Change> {
   const upgrades = await supplies.upgrades('etcd', cluster.etcdHosts);

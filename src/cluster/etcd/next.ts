@@ -213,7 +213,9 @@ function rollStep(hosts: readonly HostView[], members: readonly Member[], initia
 function recordStep(hosts: readonly HostView[], initial: InitialCluster): Step | undefined {
   const behind = hosts.filter(
     ({ initial: recorded, service, isHeld, keepsFirstSettings }) =>
-      !isHeld && !keepsFirstSettings && (recorded?.members !== initial.members || recorded.state !== initial.state || !service.enabled),
+      !isHeld &&
+      !keepsFirstSettings &&
+      (recorded?.members !== initial.members || recorded.state !== initial.state || !service.enabled),
   );
   return behind.length > 0 ? { kind: 'record', launches: behind.map(({ host }) => ({ host, initial })) } : undefined;
 }

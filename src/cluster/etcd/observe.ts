@@ -45,7 +45,8 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
     installedDir !== dataDir && (await host.remote.read(memberDataCommand(installedDir))).stdout !== '';
   const data = parseMemberData(extra);
   // A member that has not joined a quorum yet lets connections hang, and its unit says so.
-  const reply = service.phase === 'running' ? await ask(host, access) : { problem: `${runner.label} is ${service.phase}` };
+  const reply =
+    service.phase === 'running' ? await ask(host, access) : { problem: `${runner.label} is ${service.phase}` };
   const view: HostView = {
     host: host.name,
     memberName: name,

@@ -17,11 +17,17 @@ export function podSettings(manifest: string): Environment | undefined {
   const pod = parseStaticPod(manifest);
   if (!pod) return undefined;
   const variableOf = (flag: string): string => `ETCD_${flag.toUpperCase().replaceAll('-', '_')}`;
-  return new Map([[IMAGE, pod.image], ...Array.from(pod.flags, ([flag, values]) => [variableOf(flag), values.at(-1)!] as const)]);
+  return new Map([
+    [IMAGE, pod.image],
+    ...Array.from(pod.flags, ([flag, values]) => [variableOf(flag), values.at(-1)!] as const),
+  ]);
 }
 
 function newPod(host: PlannedHost): { metadata: Metadata; spec: PodSpec } {
-  const folders = { 'etcd-data': host.settings.etcd_data_dir, 'etcd-certs': posix.dirname(etcdAuthorityPaths(host).key) };
+  const folders = {
+    'etcd-data': host.settings.etcd_data_dir,
+    'etcd-certs': posix.dirname(etcdAuthorityPaths(host).key),
+  };
   const container = {
     name: 'etcd',
     image: '',
@@ -35,7 +41,10 @@ function newPod(host: PlannedHost): { metadata: Metadata; spec: PodSpec } {
     containers: [container],
     volumes: Object.entries(folders).map(([name, path]) => ({ name, hostPath: { path, type: 'DirectoryOrCreate' } })),
   };
-  return { metadata: { name: 'etcd', namespace: 'kube-system', labels: { component: 'etcd', tier: 'control-plane' } }, spec };
+  return {
+    metadata: { name: 'etcd', namespace: 'kube-system', labels: { component: 'etcd', tier: 'control-plane' } },
+    spec,
+  };
 }
 
 /** `installed` is kept as the basis if it is another tool's, with its probes and resources. */
@@ -46,12 +55,18 @@ export function podManifest(host: PlannedHost, settings: Environment, digest: st
     .filter(([name]) => name.startsWith('ETCD_'))
     .map(([name, value]) => `--${name.slice('ETCD_'.length).toLowerCase().replaceAll('_', '-')}=${value}`);
   const [container, ...others] = spec.containers;
-  const env = [...(container!.env ?? []).filter(({ name }) => name !== INPUTS_VARIABLE), { name: INPUTS_VARIABLE, value: digest }];
+  const env = [
+    ...(container!.env ?? []).filter(({ name }) => name !== INPUTS_VARIABLE),
+    { name: INPUTS_VARIABLE, value: digest },
+  ];
   const annotations = { ...metadata.annotations, [CLIENT_URLS_ANNOTATION]: settings.get('ETCD_ADVERTISE_CLIENT_URLS') };
   return yamlText({
     apiVersion: 'v1',
     kind: 'Pod',
     metadata: { ...metadata, annotations },
-    spec: { ...spec, containers: [{ ...container, image: settings.get(IMAGE), command: ['etcd', ...flags], env }, ...others] },
+    spec: {
+      ...spec,
+      containers: [{ ...container, image: settings.get(IMAGE), command: ['etcd', ...flags], env }, ...others],
+    },
   });
 }

@@ -21,7 +21,12 @@ function digestCommand(host: ClusterHost): Command {
   return sh`sha256sum < ${etcdAuthorityPaths(host).certificate} | cut -c1-16`;
 }
 
-async function phaseOf(host: ClusterHost, manifest: string, processes: string, kubelet: string): Promise<ServiceState['phase']> {
+async function phaseOf(
+  host: ClusterHost,
+  manifest: string,
+  processes: string,
+  kubelet: string,
+): Promise<ServiceState['phase']> {
   if (manifest === '') return 'absent';
   if (runsAsWritten(manifest, processes)) return 'running';
   if (!isAlive(parseUnitState(kubelet))) return 'stopped';
@@ -56,7 +61,10 @@ export const podRunner: Runner = {
     return Promise.resolve(upcoming.length > 0 ? { ...state, stale: true, upcoming } : state);
   },
   async text(host, settings) {
-    const { digest, installed } = await readSections(host.remote, { digest: digestCommand(host), installed: sh`cat ${ETCD_MANIFEST}` });
+    const { digest, installed } = await readSections(host.remote, {
+      digest: digestCommand(host),
+      installed: sh`cat ${ETCD_MANIFEST}`,
+    });
     return podManifest(host, settings, digest.trim(), installed);
   },
   write: (host, content) => writeFiles(host, [{ path: NEXT_MANIFEST, content, mode: '0600' }]),

@@ -12,7 +12,12 @@ function inFolder({ certificate, key }: PairPaths): PairPaths {
 
 function commonName(use: EtcdLeafUse, { name, nodeName, kubeadmCertDir }: ClusterHost): string {
   if (!kubeadmCertDir) return `etcd-${use}-${name.split('.')[0]}`;
-  return { member: nodeName, peer: nodeName, admin: 'kube-etcd-healthcheck-client', node: 'kube-apiserver-etcd-client' }[use];
+  return {
+    member: nodeName,
+    peer: nodeName,
+    admin: 'kube-etcd-healthcheck-client',
+    node: 'kube-apiserver-etcd-client',
+  }[use];
 }
 
 export function etcdTrustDomain(cluster: Cluster): TrustDomain {

@@ -43,7 +43,8 @@ export const unitRunner: Runner = {
     // With no record, the file's new time would pass for new settings.
     if (host.inherited && !restart) await mustRun(host, "note etcd's files", noteStart(etcdService(host)));
     await writeFiles(host, [{ path: ETCD_ENV_FILE, content, mode: '0640' }]);
-    if (!restart) await mustRun(host, 'enable etcd', sh`systemctl is-enabled --quiet etcd || systemctl enable --quiet etcd`);
+    if (!restart)
+      await mustRun(host, 'enable etcd', sh`systemctl is-enabled --quiet etcd || systemctl enable --quiet etcd`);
   },
   start: (_, host) => restartService(host, etcdService(host)),
   stop: sh`systemctl stop etcd`,

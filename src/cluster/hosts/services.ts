@@ -77,7 +77,10 @@ export class Canaries {
     const restart = (): Promise<void> => restartAndWait(cluster, hostName, name);
     const carriesPods = name === 'kubelet' || name === 'containerd';
     if (!this.starts.has(key))
-      this.starts.set(key, carriesPods ? whileNodeStaysReady(cluster, hostNamed(cluster, hostName), restart) : restart());
+      this.starts.set(
+        key,
+        carriesPods ? whileNodeStaysReady(cluster, hostNamed(cluster, hostName), restart) : restart(),
+      );
     return this.starts.get(key)!;
   }
 

@@ -147,7 +147,8 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
       apiServer: paths.has(marks.apiServer),
       apiProxy: paths.has(marks.apiProxy) || paths.has(marks.haproxy),
       memberName: /--name=([\w.-]+)/.exec(output.etcdPod)?.[1] ?? parseAssignments(output.environment).get('ETCD_NAME'),
-      etcdVersion: /image: \S+:v?(\d+\.\d+\.\d+)/.exec(output.etcdPod)?.[1] ?? /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
+      etcdVersion:
+        /image: \S+:v?(\d+\.\d+\.\d+)/.exec(output.etcdPod)?.[1] ?? /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
       kubeVersion: /\d+\.\d+\.\d+/.exec(output.kubeVersion)?.[0],
       apiServerVersion: /:v(\d+\.\d+\.\d+)/.exec(output.apiServerImage)?.[1],
       snapshotTimer: paths.has(marks.snapshotTimer),

@@ -20,7 +20,6 @@ import { yamlDocuments, yamlText } from './yaml.js';
 /** tsprov's own, so that it can be emptied of patches that the inventory no longer has. */
 export const PATCH_DIR = `${KUBE_DIR}/tsprov-patches`;
 
-
 export interface ComponentOptions {
   readonly flags: Readonly<Record<string, string | undefined>>;
   readonly volumes: readonly Volume[];

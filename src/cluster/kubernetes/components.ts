@@ -59,7 +59,9 @@ export function processesCommand(program: StaticPod): Command {
 
 export function runsAsWritten(manifest: string, processes: string): boolean {
   const container = yamlObject<{ spec: Partial<PodSpec> }>(manifest).spec?.containers?.[0];
-  const inputs = container?.env?.filter(({ name }) => name === INPUTS_VARIABLE).map(({ name, value }) => `${name}=${value}`);
+  const inputs = container?.env
+    ?.filter(({ name }) => name === INPUTS_VARIABLE)
+    .map(({ name, value }) => `${name}=${value}`);
   const expected = [...(container?.command ?? []), ...(container?.args ?? []), ...(inputs ?? []), ''].join('\0');
   return nonEmptyLines(processes).includes(expected);
 }

@@ -8,7 +8,16 @@ import { printUpcoming, readPrivately } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
 import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
-import { API_PROXY_MANIFEST, ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths, KUBE_DIR, KUBEADM_CONFIG_FILE, STATE_DIR } from '../layout.js';
+import {
+  API_PROXY_MANIFEST,
+  ETCD_CLIENT_PORT,
+  ETCD_PEER_PORT,
+  etcdAuthorityPaths,
+  etcdLeafPaths,
+  KUBE_DIR,
+  KUBEADM_CONFIG_FILE,
+  STATE_DIR,
+} from '../layout.js';
 import { chosen, listNames } from '../spec/spec.js';
 import { copyMountedFiles, whyRewritten } from '../takeover/control-plane.js';
 import { INHERITED_FILES } from '../takeover/inherited.js';
@@ -76,7 +85,8 @@ function describe(state: HostState, hostCount: number): string[] {
   const apiEffect = hostCount > 1 ? 'the other API servers keep serving' : 'the API is briefly unavailable';
   const restarts = Array.from(
     state.restarts,
-    ([pod, reason]) => `restart ${pod} on ${name}: ${reason}; ${pod === 'kube-apiserver' ? apiEffect : 'pods keep running'}`,
+    ([pod, reason]) =>
+      `restart ${pod} on ${name}: ${reason}; ${pod === 'kube-apiserver' ? apiEffect : 'pods keep running'}`,
   );
   return [`rewrite the control plane's manifests on ${name}`, ...restarts, ...revival];
 }
@@ -139,7 +149,11 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
   const reasons = await Promise.all(
     COMPONENTS.map(async (pod) => {
       if (host.inherited)
-        return whyRewritten(cluster, host, pod, { files: files[pod], digest: inputs[pod], signerFile: particulars.signerFile });
+        return whyRewritten(cluster, host, pod, {
+          files: files[pod],
+          digest: inputs[pod],
+          signerFile: particulars.signerFile,
+        });
       if (reconfigured.includes(pod)) return 'its settings or certificates changed';
       return output.record.includes(`${manifestPath(pod)}: FAILED`) ? 'its manifest was edited' : undefined;
     }),
@@ -151,7 +165,9 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     wantedConfig,
     isInherited: Boolean(host.inherited),
     isNew: host.inherited ? output.image === '' : !output.record.includes('present'),
-    isOutdated: host.inherited ? restarts.size > 0 : output.config !== wantedConfig || !output.record.includes('intact'),
+    isOutdated: host.inherited
+      ? restarts.size > 0
+      : output.config !== wantedConfig || !output.record.includes('intact'),
     needsImages: !output.image.includes(
       ` ${cluster.settings.kube_image_repo}/kube-apiserver:v${cluster.settings.kube_version}\n`,
     ),

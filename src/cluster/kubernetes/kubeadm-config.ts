@@ -17,7 +17,6 @@ export type Component = (typeof COMPONENTS)[number];
 /** Holds a digest of what a component reads only when it starts, so that a change there restarts its pod. */
 export const INPUTS_VARIABLE = 'TSPROV_INPUTS';
 
-
 function readsOnlyV1beta3({ settings }: PlannedCluster): boolean {
   return isOlderThan(settings, '1.31');
 }
@@ -30,7 +29,10 @@ function flagsAndInputs(cluster: PlannedCluster, flags: Flags, digest: string | 
   const given = Object.entries(flags).filter(([, value]) => value !== undefined);
   if (!readsOnlyV1beta3(cluster)) {
     const extraEnvs = digest && [{ name: INPUTS_VARIABLE, value: digest }];
-    return { extraArgs: given.flatMap(([name, values]) => [values].flat().map((value) => ({ name, value }))), extraEnvs };
+    return {
+      extraArgs: given.flatMap(([name, values]) => [values].flat().map((value) => ({ name, value }))),
+      extraEnvs,
+    };
   }
   // This format cannot set a variable. The log level of a source file that does not exist changes nothing either.
   const levels = [flags.vmodule, digest && `${INPUTS_VARIABLE}_${digest}=0`].filter(Boolean).join(',');
@@ -83,7 +85,12 @@ export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Com
     } as const
   )[name];
   const gates = settings.kube_feature_gates.join(',');
-  return { ...(gates && { 'feature-gates': gates }), ...own, ...componentOptions(settings, host, name).flags, ...extra };
+  return {
+    ...(gates && { 'feature-gates': gates }),
+    ...own,
+    ...componentOptions(settings, host, name).flags,
+    ...extra,
+  };
 }
 
 /** The flags that give way to those that are asked for. */
@@ -98,7 +105,13 @@ function baseFlags(cluster: PlannedCluster, host: PlannedHost, name: Component):
 export function etcdSection(cluster: PlannedCluster, host: PlannedHost): JsonObject {
   if (host.kubeadmCertDir) {
     const { repository, tag } = etcdImage(host);
-    return { local: { imageRepository: repository.replace(/\/etcd$/, ''), imageTag: tag, dataDir: host.settings.etcd_data_dir } };
+    return {
+      local: {
+        imageRepository: repository.replace(/\/etcd$/, ''),
+        imageTag: tag,
+        dataDir: host.settings.etcd_data_dir,
+      },
+    };
   }
   const { certificate: certFile, key: keyFile } = etcdLeafPaths('node', host);
   const endpoints = cluster.etcdHosts.map(etcdClientUrl);
@@ -121,7 +134,10 @@ export function clusterConfiguration(
   const component = (name: Component): object => {
     const flags = { ...baseFlags(cluster, host, name), ...askedFlags(cluster, host, name, signerFile) };
     const volumes = withKeptVolumes(host, name, componentOptions(settings, host, name).volumes);
-    return { ...flagsAndInputs(cluster, flags, inputs?.[name]), extraVolumes: volumes.length > 0 ? volumes : undefined };
+    return {
+      ...flagsAndInputs(cluster, flags, inputs?.[name]),
+      extraVolumes: volumes.length > 0 ? volumes : undefined,
+    };
   };
   return {
     apiVersion: apiVersion(cluster),
@@ -157,9 +173,15 @@ export function statedProxyFields({ settings, controlPlanes }: PlannedCluster, r
   const stated = controlPlanes[0]?.inherited?.stated;
   const base = Object.entries(table).reduce((fields, [variable, target]) => {
     const value = settings[variable as keyof typeof table];
-    return value === undefined || stated?.has(variable) === false ? fields : withField(fields, target.split('.'), value);
+    return value === undefined || stated?.has(variable) === false
+      ? fields
+      : withField(fields, target.split('.'), value);
   }, running);
-  return withPassedFields({ ...base, ...(gates.length > 0 && { featureGates: featureGateFields(gates) }) }, proxyFields, settings);
+  return withPassedFields(
+    { ...base, ...(gates.length > 0 && { featureGates: featureGateFields(gates) }) },
+    proxyFields,
+    settings,
+  );
 }
 
 export function kubeProxyConfiguration(cluster: PlannedCluster, mode: string): object {

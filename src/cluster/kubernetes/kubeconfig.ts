@@ -65,7 +65,9 @@ export function parseKubeconfig(text: string | undefined): Partial<KeyPair & { a
 function serving({ accepts }: KubeconfigTarget, authority: string, found: string | undefined): string | undefined {
   const { server } = yamlObject<Kubeconfig>(found).clusters?.[0]?.cluster ?? {};
   const trusted = (pem: string | undefined): string => parseCertificates(pem).join();
-  return server && accepts?.(server) && trusted(parseKubeconfig(found).authority) === trusted(authority) ? found : undefined;
+  return server && accepts?.(server) && trusted(parseKubeconfig(found).authority) === trusted(authority)
+    ? found
+    : undefined;
 }
 
 export function kubeconfigStorage(path: string, target: KubeconfigTarget): LeafStorage {
@@ -89,7 +91,13 @@ export function kubeletStorage(target: KubeconfigTarget): LeafStorage {
       ...(isNew
         ? [{ path: KUBELET_FIRST_CLIENT_FILE, link: KUBELET_CLIENT_FILE, content: certificate + key, mode: '0600' }]
         : []),
-      { path: KUBELET_KUBECONFIG, content: (isNew ? undefined : serving(target, authority, found.get(KUBELET_KUBECONFIG))) ?? kubeconfig(target, authority, credentials), mode: '0600' },
+      {
+        path: KUBELET_KUBECONFIG,
+        content:
+          (isNew ? undefined : serving(target, authority, found.get(KUBELET_KUBECONFIG))) ??
+          kubeconfig(target, authority, credentials),
+        mode: '0600',
+      },
     ],
   };
 }

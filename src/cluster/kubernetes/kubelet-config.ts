@@ -75,7 +75,13 @@ export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject 
 /** What the inventory says of a kubelet that runs with these fields. */
 export function statedKubeletFields(cluster: ClusterSpec, host: HostSpec, running: JsonObject): JsonObject {
   const { kubelet_fail_swap_on: failSwapOn, kubelet_max_pods: maxPods, kube_resolv_conf: resolvConf } = host.settings;
-  return { ...clusterWideFields(cluster), failSwapOn, maxPods, ...(resolvConf && { resolvConf }), ...kubeletOptions(host, running) };
+  return {
+    ...clusterWideFields(cluster),
+    failSwapOn,
+    maxPods,
+    ...(resolvConf && { resolvConf }),
+    ...kubeletOptions(host, running),
+  };
 }
 
 export function kubeletConfiguration(cluster: PlannedCluster, host: ClusterHost): JsonObject {

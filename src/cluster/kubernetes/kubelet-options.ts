@@ -14,7 +14,11 @@ export function featureGateFields(gates: readonly string[]): JsonObject {
   return Object.fromEntries(gates.map((gate) => [gate.split('=')[0]!, /=true$/i.test(gate)]));
 }
 
-function reservation({ settings, isControlPlane }: HostSpec, scope: 'kube' | 'system', running: JsonObject): JsonObject {
+function reservation(
+  { settings, isControlPlane }: HostSpec,
+  scope: 'kube' | 'system',
+  running: JsonObject,
+): JsonObject {
   const kept = (running[`${scope}Reserved`] ?? {}) as JsonObject;
   const amounts = RESOURCES.flatMap((resource) => {
     // The kubelet refuses that policy without reserved CPU.
@@ -44,10 +48,13 @@ export function kubeletOptions(host: HostSpec, running: JsonObject = {}): JsonOb
   const pulls = settings.kubelet_max_parallel_image_pulls;
   return {
     // The critical pods' time is a part of the whole.
-    ...(settings.kubelet_shutdown_grace_period_critical_pods !== undefined && { shutdownGracePeriod: running.shutdownGracePeriod ?? '60s' }),
+    ...(settings.kubelet_shutdown_grace_period_critical_pods !== undefined && {
+      shutdownGracePeriod: running.shutdownGracePeriod ?? '60s',
+    }),
     ...withPassedFields({}, kubeletFields, settings),
     ...Object.fromEntries(Object.entries(mappings).filter(([, fields]) => Object.keys(fields).length > 0)),
-    ...(pulls > 1 && pulls !== running.maxParallelImagePulls && { serializeImagePulls: false, maxParallelImagePulls: pulls }),
+    ...(pulls > 1 &&
+      pulls !== running.maxParallelImagePulls && { serializeImagePulls: false, maxParallelImagePulls: pulls }),
     ...settings.kubelet_config_extra_args,
     ...(host.isWorker && settings.kubelet_node_config_extra_args),
   };

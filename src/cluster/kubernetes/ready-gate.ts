@@ -32,7 +32,11 @@ function readPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse |
 }
 
 /** Runs `restart`. A node that was Ready and in touch with the API before has to be so again. */
-export async function whileNodeStaysReady(cluster: Cluster, host: ClusterHost, restart: () => Promise<void>): Promise<void> {
+export async function whileNodeStaysReady(
+  cluster: Cluster,
+  host: ClusterHost,
+  restart: () => Promise<void>,
+): Promise<void> {
   const before = host.survey.installed.kubelet ? await readPulse(cluster, host) : undefined;
   const isInTouch = Date.now() - Date.parse(before?.renewed ?? '') < LEASE_SECONDS * 1000;
   await restart();
@@ -41,7 +45,11 @@ export async function whileNodeStaysReady(cluster: Cluster, host: ClusterHost, r
     const { node, renewed } = (await readPulse(cluster, host)) ?? {};
     // The Ready condition outlives a dead kubelet by most of a minute.
     if (node && isReady(node) && renewed !== before.renewed) return undefined;
-    const why = node ? (isReady(node) ? 'its kubelet has not reported since' : readyCondition(node)?.message) : undefined;
+    const why = node
+      ? isReady(node)
+        ? 'its kubelet has not reported since'
+        : readyCondition(node)?.message
+      : undefined;
     return new Pending(`${host.name} to be Ready again`, [host.name], [why ?? 'no API server answers']);
   });
 }

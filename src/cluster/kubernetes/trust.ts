@@ -1,4 +1,9 @@
-import { apiServerCertificateNames, isUsableApiUrl, kubeletApiEndpoint, localApiServer } from '../addresses/endpoints.js';
+import {
+  apiServerCertificateNames,
+  isUsableApiUrl,
+  kubeletApiEndpoint,
+  localApiServer,
+} from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withEtcd } from '../etcd/client.js';
 import { KUBE_DIR, kubePairPaths, type PairPaths } from '../layout.js';
@@ -62,7 +67,11 @@ function acceptedServers(cluster: Cluster, host: ClusterHost): KubeconfigTarget[
 function controlPlaneLeaves(cluster: Cluster, host: ClusterHost): Leaf[] {
   const serving = { ...clientProfile(cluster, { commonName: 'kube-apiserver' }), isIdentity: false };
   const toKubelets = { commonName: 'kube-apiserver-kubelet-client', organization: 'kubeadm:cluster-admins' };
-  const target = { clusterName: cluster.settings.cluster_name, server: localApiServer(cluster), accepts: acceptedServers(cluster, host) };
+  const target = {
+    clusterName: cluster.settings.cluster_name,
+    server: localApiServer(cluster),
+    accepts: acceptedServers(cluster, host),
+  };
   return [
     fileLeaf(cluster, host, 'apiserver', { ...serving, usage: 'server', names: servingNames(cluster, host) }),
     fileLeaf(cluster, host, 'apiserver-kubelet-client', clientProfile(cluster, toKubelets)),

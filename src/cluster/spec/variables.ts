@@ -44,7 +44,11 @@ export const clusterVariables = {
   haproxy_image_tag: setting(kind.word, '3.2.4-alpine', 'The same for haproxy'),
 
   etcd_kubeadm_enabled: setting(kind.flag, false, 'Older form of `etcd_deployment_type: kubeadm`'),
-  etcd_deployment_type: setting(kind.oneOf('host', 'kubeadm'), 'host', 'etcd as a service, or in pods on the control plane'),
+  etcd_deployment_type: setting(
+    kind.oneOf('host', 'kubeadm'),
+    'host',
+    'etcd as a service, or in pods on the control plane',
+  ),
 
   ipv4_stack: setting(kind.flag, true, 'Use IPv4'),
   enable_dual_stack_networks: setting(kind.flag, false, 'Older name for `ipv6_stack`'),

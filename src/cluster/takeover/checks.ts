@@ -59,7 +59,11 @@ async function outdatedCalico(cluster: Cluster): Promise<Finding[]> {
   });
   if (!isUpgrade || manages(cluster, 'calico')) return [];
   const named = '/apis/apps/v1/daemonsets?fieldSelector=metadata.name%3Dcalico-node';
-  const [daemonSet] = await withApi(cluster, (api) => api.list<Workload>(named), () => []);
+  const [daemonSet] = await withApi(
+    cluster,
+    (api) => api.list<Workload>(named),
+    () => [],
+  );
   const image = daemonSet?.spec.template.spec.containers[0]?.image ?? '';
   return calicoWarning(image, settings.kube_version, cluster.source('kube_version'));
 }
@@ -68,7 +72,10 @@ async function outdatedCalico(cluster: Cluster): Promise<Finding[]> {
 function movedResolver(cluster: Cluster): Finding[] {
   const { own, stated } = cluster.controlPlanes[0]!.inherited!;
   const variable = ['enable_nodelocaldns', 'nodelocaldns_ip', 'manual_dns_server'].find((name) => stated.has(name));
-  const [running, wanted] = [yamlObject<{ clusterDNS: string[] }>(own.kubelet).clusterDNS?.[0], podResolvers(cluster)[0]];
+  const [running, wanted] = [
+    yamlObject<{ clusterDNS: string[] }>(own.kubelet).clusterDNS?.[0],
+    podResolvers(cluster)[0],
+  ];
   const isOverridden = 'clusterDNS' in cluster.controlPlanes[0]!.settings.kubelet_config_extra_args;
   if (!variable || !running || running === wanted || isOverridden) return [];
   return [

@@ -47,7 +47,12 @@ export function containerdValues(configuration: string): Record<string, string |
   };
 }
 
-function statedFields(cluster: PlannedCluster, { settings }: PlannedHost, { stated }: Inherited, running: JsonObject): Field[] {
+function statedFields(
+  cluster: PlannedCluster,
+  { settings }: PlannedHost,
+  { stated }: Inherited,
+  running: JsonObject,
+): Field[] {
   const { runtime, images, sandbox } = places(running);
   const { pod_infra_image_repo: repository, pod_infra_image_tag: tag } = cluster.settings;
   const ifStated = (variables: readonly string[], ...field: Field): Field[] =>
@@ -56,12 +61,14 @@ function statedFields(cluster: PlannedCluster, { settings }: PlannedHost, { stat
   return [
     ...ifStated(['pod_infra_image_repo', 'pod_infra_image_tag'], sandbox, `${repository}:${tag}`),
     ...ifStated(['containerd_restrict_oom_score_adj'], [...runtime, 'restrict_oom_score_adj'], restrictsScores),
-    ...Object.entries(withPassedFields({}, containerdFields, settings)).map(
-      ([name, value]): Field => [[...(name.startsWith('image_') ? images : runtime), name], value],
-    ),
-    ...settings.containerd_registry_auth.map(
-      ({ registry, ...login }): Field => [[...images, 'registry', 'configs', registry, 'auth'], login as JsonObject],
-    ),
+    ...Object.entries(withPassedFields({}, containerdFields, settings)).map(([name, value]): Field => [
+      [...(name.startsWith('image_') ? images : runtime), name],
+      value,
+    ]),
+    ...settings.containerd_registry_auth.map(({ registry, ...login }): Field => [
+      [...images, 'registry', 'configs', registry, 'auth'],
+      login as JsonObject,
+    ]),
   ];
 }
 
@@ -132,5 +139,7 @@ export function inheritedMirrorFile({ server, mirrors }: RegistryMirrors, instal
   };
   const wanted = { server: server ?? running.server ?? null, host: Object.fromEntries(hosts) };
   const hasOrder = meansTheSame(Object.keys(running.host ?? {}), Object.keys(wanted.host));
-  return installed !== '' && hasOrder && meansTheSame(plainly(running), plainly(wanted)) ? undefined : `${stringify(wanted)}\n`;
+  return installed !== '' && hasOrder && meansTheSame(plainly(running), plainly(wanted))
+    ? undefined
+    : `${stringify(wanted)}\n`;
 }

@@ -36,11 +36,16 @@ export function manifestDifference(
   const { settings } = cluster;
   const image = `${settings.kube_image_repo}/${component}:v${settings.kube_version}`;
   if (pod.image !== image) return `its image becomes ${image}`;
-  const asked = Object.entries(askedFlags(cluster, host, component, signerFile)).filter(([, value]) => value !== undefined);
+  const asked = Object.entries(askedFlags(cluster, host, component, signerFile)).filter(
+    ([, value]) => value !== undefined,
+  );
   const wanted = { ...keptFlags(settings, host, component), ...Object.fromEntries(asked) };
   const compared = [...pod.flags].filter(([name]) => name in wanted || !isDerivedFlag(name));
   const running = Object.fromEntries(compared.map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
-  const planned = { ...(!host.kubeadmCertDir && { 'etcd-servers': cluster.etcdHosts.map(etcdClientUrl).join() }), 'advertise-address': host.addresses.apiServer.value };
+  const planned = {
+    ...(!host.kubeadmCertDir && { 'etcd-servers': cluster.etcdHosts.map(etcdClientUrl).join() }),
+    'advertise-address': host.addresses.apiServer.value,
+  };
   const moved = Object.entries(component === 'kube-apiserver' ? planned : {}).filter(
     ([name, value]) => !(name in wanted) && !haveSameItems(pod.flags.get(name)?.join(), value),
   );
@@ -58,7 +63,12 @@ function digestIn({ environment, flags }: StaticPod): string | undefined {
 }
 
 /** For a manifest that tsprov has not written, and that so does not say what its pod was started with. */
-async function haveInputsChanged(cluster: Cluster, host: ClusterHost, component: Component, read: readonly string[]): Promise<boolean> {
+async function haveInputsChanged(
+  cluster: Cluster,
+  host: ClusterHost,
+  component: Component,
+  read: readonly string[],
+): Promise<boolean> {
   if (cluster.forecast?.among(host.name, read).size) return true;
   const { settings } = cluster;
   const files = componentOptions(settings, host, component).files.filter(({ path }) => !path.startsWith(PATCH_DIR));
@@ -71,8 +81,15 @@ async function haveInputsChanged(cluster: Cluster, host: ClusterHost, component:
   const patches = settings.kubeadm_patches.filter(({ target }) => target === component).map(({ patch }) => patch);
   const isThere = (text: string | undefined, wanted: string): boolean =>
     text?.trim() === wanted.trim() || (wanted.includes(': ') && meansTheSame(yamlObject(text), yamlObject(wanted)));
-  const hasPatches = patches.length === 0 || meansTheSame(patchPaths.map((path) => yamlObject(installed.get(path))), patches);
-  return found.newer !== '' || !hasPatches || !files.every(({ path, content }) => isThere(installed.get(path), content));
+  const hasPatches =
+    patches.length === 0 ||
+    meansTheSame(
+      patchPaths.map((path) => yamlObject(installed.get(path))),
+      patches,
+    );
+  return (
+    found.newer !== '' || !hasPatches || !files.every(({ path, content }) => isThere(installed.get(path), content))
+  );
 }
 
 /** Why a pod's manifest has to be written anew, if it has. */
@@ -105,5 +122,8 @@ export async function copyMountedFiles(cluster: WritableCluster, host: WritableH
   const ofHost = await readSections(host.remote, { files: sh`ls -d ${files}` });
   const lacking = files.filter((path) => !nonEmptyLines(ofHost.files).includes(path));
   const contents = await readFiles(peer.remote, lacking);
-  await writeFiles(host, Array.from(contents, ([path, content]) => ({ path, content, mode: '0600' })));
+  await writeFiles(
+    host,
+    Array.from(contents, ([path, content]) => ({ path, content, mode: '0600' })),
+  );
 }

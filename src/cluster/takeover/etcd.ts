@@ -27,7 +27,8 @@ export function inheritedEtcdEnvironment(
   const asked = { ...passedText(etcdEnvironmentVariables, settings), ...settings.etcd_extra_vars };
   for (const [name, value] of ours) {
     const isDecided = OF_THE_HOST.test(name) || name === 'image' || name in asked || stated.has(VARIABLES[name] ?? '');
-    const isSo = meansTheSame(wanted.get(name), value) || (name.endsWith('_URLS') && haveSameItems(wanted.get(name), value));
+    const isSo =
+      meansTheSame(wanted.get(name), value) || (name.endsWith('_URLS') && haveSameItems(wanted.get(name), value));
     if (isDecided && !isSo) wanted.set(name, value);
   }
   return wanted;

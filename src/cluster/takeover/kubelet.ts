@@ -2,7 +2,13 @@ import type { PlannedCluster } from '../addresses/plan.js';
 import type { ClusterHost } from '../cluster.js';
 import { parseAssignments } from '../hosts/read.js';
 import type { HostFile } from '../hosts/write.js';
-import { kubeletEnvironmentFile, kubeletFlags, kubeletConfiguration, resolverFile, statedKubeletFields } from '../kubernetes/kubelet-config.js';
+import {
+  kubeletEnvironmentFile,
+  kubeletFlags,
+  kubeletConfiguration,
+  resolverFile,
+  statedKubeletFields,
+} from '../kubernetes/kubelet-config.js';
 import { yamlObject, yamlText } from '../kubernetes/yaml.js';
 import type { JsonObject } from '../spec/kinds.js';
 import { INHERITED_FILES, type Inherited } from './inherited.js';
@@ -14,7 +20,9 @@ const FLAG_OF_THE_HOST = /^--(provider-id|node-labels|register-with-taints|\w+-c
 
 /** The kubelet's arguments, which kubespray spreads over several variables and lines. */
 export function kubeletWords(environmentFile: string): string[] {
-  const values = [...parseAssignments(environmentFile.replaceAll('\\\n', ''))].filter(([name]) => name.startsWith('KUBE'));
+  const values = [...parseAssignments(environmentFile.replaceAll('\\\n', ''))].filter(([name]) =>
+    name.startsWith('KUBE'),
+  );
   return values.flatMap(([, value]) =>
     Array.from(value.matchAll(/"((?:[^"\\]|\\.)*)"|\S+/g), ([word, quoted]) => quoted?.replace(/\\(.)/g, '$1') ?? word),
   );

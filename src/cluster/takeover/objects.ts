@@ -31,7 +31,9 @@ const SERVER_LINE = /^(\s*server: )(\S+)$/m;
 
 /** The kubeconfig, pointed away from an API server that has left. */
 function withUsableServer(cluster: Cluster, kubeconfig: string, fallback: string): string {
-  return kubeconfig.replace(SERVER_LINE, (line, key: string, url: string) => (isUsableApiUrl(cluster, url) ? line : key + fallback));
+  return kubeconfig.replace(SERVER_LINE, (line, key: string, url: string) =>
+    isUsableApiUrl(cluster, url) ? line : key + fallback,
+  );
 }
 
 async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
@@ -51,7 +53,8 @@ async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
   const image = `${cluster.settings.kube_image_repo}/kube-proxy:v${cluster.settings.kube_version}`;
   const edit = fields.length > 0 ? randomUUID() : configMap.metadata.annotations?.[EDIT_ANNOTATION];
   if (container!.image === image && edit === metadata?.annotations?.[EDIT_ANNOTATION]) return [];
-  const reason = container!.image === image ? `${listNames(fields) || 'its settings'} changed` : `its image becomes ${image}`;
+  const reason =
+    container!.image === image ? `${listNames(fields) || 'its settings'} changed` : `its image becomes ${image}`;
   const annotated = { annotations: { [EDIT_ANNOTATION]: edit ?? null } };
   const template = { metadata: annotated, spec: { containers: spec.containers.with(0, { ...container!, image }) } };
   async function send(target: KubeClient): Promise<void> {
@@ -67,7 +70,10 @@ async function configurationEdits(cluster: Cluster, api: KubeClient): Promise<Ed
   const text = (await api.get<ConfigMap>(path))?.data?.ClusterConfiguration;
   if (!text) return [];
   const running = yamlObject<JsonObject>(text) as JsonObject;
-  const { etcd, controlPlaneEndpoint: endpoint } = running as { etcd?: { external?: { endpoints?: string[] } }; controlPlaneEndpoint?: string };
+  const { etcd, controlPlaneEndpoint: endpoint } = running as {
+    etcd?: { external?: { endpoints?: string[] } };
+    controlPlaneEndpoint?: string;
+  };
   const endpoints = cluster.etcdHosts.map(etcdClientUrl);
   let wanted: JsonObject = { ...running, kubernetesVersion: `v${cluster.settings.kube_version}` };
   if (etcd?.external && !haveSameItems(etcd.external.endpoints?.join(), endpoints.join()))
@@ -83,7 +89,10 @@ async function configurationEdits(cluster: Cluster, api: KubeClient): Promise<Ed
 async function discoveryEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
   const host = cluster.controlPlanes.find(({ name }) => name === api.hostName)!;
   const authorityFile = `${cluster.settings.kube_cert_dir}/ca.crt`;
-  const [configMap, files] = await Promise.all([api.get<ConfigMap>(CLUSTER_INFO), readFiles(host.remote, [authorityFile])]);
+  const [configMap, files] = await Promise.all([
+    api.get<ConfigMap>(CLUSTER_INFO),
+    readFiles(host.remote, [authorityFile]),
+  ]);
   const [running, authority] = [configMap?.data?.kubeconfig, files.get(authorityFile)];
   if (!running || !authority) return [];
   const kubeconfig = withUsableServer(cluster, running, httpsUrl(apiServerAccess(cluster, host))).replace(
@@ -108,7 +117,9 @@ async function bindingEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> 
 
 export async function inspectInheritedObjects(cluster: Cluster): Promise<Change> {
   const finders = [bindingEdits, configurationEdits, discoveryEdits, proxyEdits];
-  const edits = await withApi(cluster, async (api) => (await Promise.all(finders.map((find) => find(cluster, api)))).flat());
+  const edits = await withApi(cluster, async (api) =>
+    (await Promise.all(finders.map((find) => find(cluster, api)))).flat(),
+  );
   return {
     steps: edits.map(({ step }) => step),
     apply: (target) =>

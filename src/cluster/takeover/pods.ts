@@ -28,7 +28,9 @@ export function keptFlags(settings: ClusterSettings, host: PlannedHost, componen
   const switches = Object.keys(SWITCHES) as (keyof typeof SWITCHES)[];
   const off = switches.filter((name) => host.inherited?.stated.has(name) && !settings[name]);
   const dropped = [DERIVED_FLAG, ...off.map((name) => SWITCHES[name])];
-  const kept = [...(modelPod(host, component)?.flags ?? [])].filter(([name]) => !dropped.some((each) => each.test(name)));
+  const kept = [...(modelPod(host, component)?.flags ?? [])].filter(
+    ([name]) => !dropped.some((each) => each.test(name)),
+  );
   const flags: Flags = Object.fromEntries(kept.map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
   const isAnonymityAllowed = 'anonymous-auth' in flags && settings.kube_api_anonymous_auth;
   const peer = modelPod(host, 'kube-apiserver')?.flags.get('advertise-address')?.[0];

@@ -8,6 +8,11 @@ export function keepsProgram({ inherited, survey }: SurveyedHost, name: ProgramA
   const file = name === 'cni' ? 'loopback' : name;
   if (!inherited?.isAdopted || !nonEmptyLines(inherited.own.foreignPrograms).includes(file)) return false;
   const { etcdVersion, kubeVersion } = survey.installed;
-  const found = name === 'etcd' ? etcdVersion : name === 'kubelet' ? kubeVersion : parseAssignments(inherited.own.versions).get(name);
+  const found =
+    name === 'etcd'
+      ? etcdVersion
+      : name === 'kubelet'
+        ? kubeVersion
+        : parseAssignments(inherited.own.versions).get(name);
   return found ? found === wanted : !inherited.stated.has(`${name}_version`);
 }

@@ -47,7 +47,9 @@ async function readBelongings(cluster: Cluster, { remote, settings }: ClusterHos
 
 function modelOf(candidates: readonly Belongings[]): Belongings {
   const names = Object.keys(candidates[0]!) as (keyof Belongings)[];
-  return Object.fromEntries(names.map((name) => [name, candidates.find((each) => each[name])?.[name] ?? ''])) as Belongings;
+  return Object.fromEntries(
+    names.map((name) => [name, candidates.find((each) => each[name])?.[name] ?? '']),
+  ) as Belongings;
 }
 
 /** The cluster as it runs: each host with its files, and with their values where the inventory has none. */
@@ -56,7 +58,9 @@ export async function withInheritance<Remote extends HostReader>(
   variablesOf: VariablesOf,
 ): Promise<Cluster<Remote>> {
   if (!wasBuiltByAnother(cluster.hosts)) return cluster;
-  const found = await Promise.all(cluster.hosts.map(async (host) => ({ host, own: await readBelongings(cluster, host) })));
+  const found = await Promise.all(
+    cluster.hosts.map(async (host) => ({ host, own: await readBelongings(cluster, host) })),
+  );
   const setUp = found.filter(({ host: { survey } }) => survey.installed.etcd || survey.installed.kubelet);
   const sharedBy = (isControlPlane: boolean): Belongings[] => {
     const alike = setUp.filter(({ host }) => host.survey.installed.kubelet && host.isControlPlane === isControlPlane);

@@ -14,5 +14,10 @@ export function assembleEtcdImage(assembly: Assembly, version: string): Promise<
     await mkdir(join(root, 'tmp'));
   }
   const archive = join(assembly.dir, 'images', `etcd-${version}.tar`);
-  return writeImageArchive(archive, { names: [`quay.io/coreos/etcd:v${version}`], fill }, assembly.architecture, assembly);
+  return writeImageArchive(
+    archive,
+    { names: [`quay.io/coreos/etcd:v${version}`], fill },
+    assembly.architecture,
+    assembly,
+  );
 }

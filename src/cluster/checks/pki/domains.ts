@@ -15,7 +15,9 @@ export function domainsInUse(cluster: Cluster, installations: Installations): Tr
   const isInUse = ({ host, storage: { paths } }: Leaf): boolean => {
     const installation = installations.get(host.name);
     if (paths[0] === KUBELET_CLIENT_FILE) return host.survey.installed.kubelet;
-    const isOfMember = (['member', 'peer', 'admin'] as const).some((use) => etcdLeafPaths(use, host).certificate === paths[0]);
+    const isOfMember = (['member', 'peer', 'admin'] as const).some(
+      (use) => etcdLeafPaths(use, host).certificate === paths[0],
+    );
     return Boolean(isOfMember ? installation?.etcd : installation?.apiServer);
   };
   const inUse = (domain: TrustDomain): TrustDomain => ({ ...domain, leaves: domain.leaves.filter(isInUse) });
