@@ -3,15 +3,14 @@ import type { Architecture } from '../cluster/artifacts/catalog.js';
 import { labelOf } from '../cluster/bundle/format.js';
 import { MACHINES } from '../cluster/supplies.js';
 import { makeBundle, type BundleOutcome } from '../operations/bundle.js';
-import { runClusterCommand } from './cluster-command.js';
+import { runClusterCommand } from './common/cluster-command.js';
+import { collect, commaList } from './flags/values.js';
 
 function addArchitectures(list: string, earlier: readonly string[] = []): string[] {
-  const names = list.split(',').map((name) => name.trim());
+  const names = commaList(list);
   if (names.every((name) => Object.hasOwn(MACHINES, name))) return [...new Set([...earlier, ...names])];
   throw new InvalidArgumentError('Give amd64, arm64 or amd64,arm64.');
 }
-
-const addImage = (name: string, earlier: readonly string[] = []): string[] => [...earlier, name];
 
 export function main(argv: string[]): Promise<number> {
   return runClusterCommand<{ arch?: Architecture[]; image?: string[] }, BundleOutcome>(
@@ -23,7 +22,7 @@ export function main(argv: string[]): Promise<number> {
         command
           .argument('<file>', 'the file to write')
           .option('--arch <list>', "the hosts' processors: amd64 (the default), arm64 or both", addArchitectures)
-          .option('--image <name>', 'one more image; may be repeated', addImage),
+          .option('--image <name>', 'one more image; may be repeated', collect),
       run: (options, { arch, image }, [file]) =>
         makeBundle({ ...options, file: file!, architectures: arch, images: image }),
       describe: ({ bundle }) => (bundle ? [...bundle.artifacts, ...bundle.archives].map(labelOf) : []),

@@ -6,7 +6,7 @@ import { AUTHORITIES, PAUSES, rotateAuthorities, type RotateOptions } from '../o
 import type { ChangingOutcome } from '../operations/changing.js';
 import { formatCertificates } from '../report/cluster/summary.js';
 import { formatEnding } from '../report/cluster/verdict.js';
-import { asSubcommand, type ClusterCommand } from './cluster-command.js';
+import { asSubcommand, type ClusterCommand } from './common/cluster-command.js';
 import { dispatch } from './dispatch.js';
 
 const list: ClusterCommand<object, CertificatesOutcome> = {

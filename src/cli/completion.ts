@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { Argument } from 'commander';
+import { newCommand } from './common/new-command.js';
 import { candidates } from './completion/candidates.js';
 import { COMPLETION_SCRIPTS } from './completion/scripts.js';
-import { newCommand } from './new-command.js';
 
 function readHelp(path: readonly string[]): string {
   return spawnSync(process.execPath, [process.argv[1]!, ...path, '--help'], { encoding: 'utf8' }).stdout;

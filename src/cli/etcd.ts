@@ -3,7 +3,7 @@ import { defragmentEtcd } from '../operations/etcd/defragment.js';
 import { restoreEtcd } from '../operations/etcd/restore.js';
 import { snapshotEtcd, type SnapshotOutcome } from '../operations/etcd/snapshot.js';
 import { formatEnding } from '../report/cluster/verdict.js';
-import { asSubcommand, type ClusterCommand } from './cluster-command.js';
+import { asSubcommand, type ClusterCommand } from './common/cluster-command.js';
 import { dispatch } from './dispatch.js';
 
 const snapshot: ClusterCommand<object, SnapshotOutcome> = {

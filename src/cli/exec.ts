@@ -9,8 +9,8 @@ import { printError } from '../report/errors.js';
 import { parseData } from '../values/data-file.js';
 import { toValue } from '../values/plain.js';
 import { trustedText, type Value } from '../values/value.js';
-import { ansibleCommand, EXIT, playbookOptionsFrom, withRun, type AnsibleFlags } from './ansible-command.js';
-import { positiveNumber } from './common-options.js';
+import { ansibleCommand, EXIT, playbookOptionsFrom, withRun, type AnsibleFlags } from './common/ansible-command.js';
+import { positiveNumber } from './flags/values.js';
 
 interface ExecFlags extends AnsibleFlags {
   readonly moduleName?: string;

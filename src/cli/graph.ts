@@ -2,8 +2,9 @@ import { Option } from 'commander';
 import { loadAnsibleConfig } from '../core/ansible-config.js';
 import { playGraph } from '../operations/graph.js';
 import { GRAPH_FORMATS } from '../report/graph.js';
-import { newCommand } from './new-command.js';
-import { addVaultOptions, collect, vaultSecretsFrom, type VaultFlags } from './vault-options.js';
+import { newCommand } from './common/new-command.js';
+import { collect } from './flags/values.js';
+import { addVaultOptions, vaultSecretsFrom, type VaultFlags } from './flags/vault.js';
 
 interface GraphFlags extends VaultFlags {
   readonly format: keyof typeof GRAPH_FORMATS;

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
 import { starterInventory } from '../operations/starter-inventory.js';
 import { quote } from '../transport/command.js';
-import { positiveNumber } from './common-options.js';
-import { newCommand } from './new-command.js';
+import { newCommand } from './common/new-command.js';
+import { positiveNumber } from './flags/values.js';
 
 interface InitFlags {
   readonly output: string;

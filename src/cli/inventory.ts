@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Command, Option } from 'commander';
+import { Option, type Command } from 'commander';
 import { loadAnsibleConfig } from '../core/ansible-config.js';
 import type { ActivityEvent } from '../core/events.js';
 import { formatPosition } from '../core/source.js';
@@ -9,8 +9,9 @@ import { InventoryListing } from '../inventory/listing.js';
 import { loadInventory } from '../inventory/load.js';
 import { readExtraVariables } from '../playbook/extra-variables.js';
 import { replaceFile } from '../values/vault/files.js';
-import { examples } from './new-command.js';
-import { addVaultOptions, collect, vaultSecretsFrom, type VaultFlags } from './vault-options.js';
+import { newCommand } from './common/new-command.js';
+import { collect } from './flags/values.js';
+import { addVaultOptions, vaultSecretsFrom, type VaultFlags } from './flags/vault.js';
 
 interface InventoryFlags extends VaultFlags {
   readonly inventory?: string[];
@@ -31,12 +32,12 @@ interface InventoryFlags extends VaultFlags {
 const BAD_OPTIONS = { exitCode: 5 };
 
 function inventoryCommand(): Command {
-  const command = new Command('tsprov inventory')
-    .description('Show an inventory, as ansible-inventory does')
-    .addHelpText(
-      'after',
-      examples('tsprov inventory -i hosts.yaml --graph', 'tsprov inventory -i hosts.yaml --host node1'),
-    )
+  const command = newCommand(
+    'tsprov inventory',
+    'Show an inventory, as ansible-inventory does',
+    'tsprov inventory -i hosts.yaml --graph',
+    'tsprov inventory -i hosts.yaml --host node1',
+  )
     .argument('[group]', 'the group at the top of --graph', 'all')
     .option('-i, --inventory <source>', 'a file, a folder, a script or a comma-separated list of hosts', collect)
     .addOption(new Option('--inventory-file <source>').argParser(collect).hideHelp())

@@ -1,5 +1,5 @@
 import { kubeconfig, type KubeconfigOutcome } from '../operations/admin-kubeconfig.js';
-import { runClusterCommand } from './cluster-command.js';
+import { runClusterCommand } from './common/cluster-command.js';
 
 export function main(argv: string[]): Promise<number> {
   return runClusterCommand<{ output?: string }, KubeconfigOutcome>(

@@ -1,14 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Option, type Command } from 'commander';
 import type { ActivityEvent } from '../core/events.js';
 import type { Lab } from '../lab/index.js';
 import { hostKinds, labDirectory, unknownHost, type HostKind } from '../lab/options.js';
 import { requirePrograms } from '../lab/programs.js';
 import { requireRecord } from '../lab/record.js';
 import { quote } from '../transport/command.js';
-import type { LabRunFlags } from './lab-run.js';
-import { examples } from './new-command.js';
+import { newCommand } from './common/new-command.js';
+import { collect, positiveNumber } from './flags/values.js';
+import type { LabRunFlags } from './lab/run.js';
+import { INTERRUPTED, interruptSignal } from './terminal/interrupt.js';
 
 interface UpFlags {
   readonly dir: string;
@@ -22,8 +24,6 @@ interface UpFlags {
   readonly kubeVersion?: string;
   readonly etcdVersion?: string;
 }
-
-const interruptedExitCode = 130;
 
 function report(event: ActivityEvent): void {
   if (event.type === 'transfer') return;
@@ -44,18 +44,15 @@ function summary(lab: Lab): string {
 
 async function up({ package: packages, network, ...flags }: UpFlags): Promise<number> {
   const { createLab } = await import('../lab/index.js');
-  const abort = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => abort.abort());
+  const signal = interruptSignal();
   const networks = network?.map((name) => ({ name }));
   try {
-    process.stdout.write(
-      summary(await createLab({ ...flags, packages, networks, emit: report, signal: abort.signal })),
-    );
+    process.stdout.write(summary(await createLab({ ...flags, packages, networks, emit: report, signal })));
     return 0;
   } catch (error) {
-    if (!abort.signal.aborted) throw error;
+    if (!signal.aborted) throw error;
     process.stderr.write('Interrupted.\n');
-    return interruptedExitCode;
+    return INTERRUPTED;
   }
 }
 
@@ -74,40 +71,29 @@ async function ssh(dir: string, host: string, command: readonly string[]): Promi
   if (!names.includes(host)) throw unknownHost(host, names);
   await requirePrograms({ ssh: 'openssh-client' }, { emit: report });
   const { status } = spawnSync('ssh', ['-F', join(path, 'ssh_config'), '--', host, ...command], { stdio: 'inherit' });
-  return status ?? interruptedExitCode;
-}
-
-function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
-  return Number(text);
-}
-
-function append(item: string, items: string[] = []): string[] {
-  return [...items, item];
+  return status ?? INTERRUPTED;
 }
 
 export async function main(argv: string[]): Promise<number> {
   let exitCode = 0;
-  const lab = new Command('tsprov lab').description('Throwaway hosts in containers.');
-  lab.addHelpText(
-    'afterAll',
-    examples(
-      'tsprov lab up --nodes 3 --dir lab',
-      'tsprov lab ssh --dir lab node2',
-      'tsprov lab down --dir lab',
-      'tsprov lab run --load-image app:test -- npm test',
-    ),
+  const lab = newCommand(
+    'tsprov lab',
+    'Throwaway hosts in containers.',
+    'tsprov lab up --nodes 3 --dir lab',
+    'tsprov lab ssh --dir lab node2',
+    'tsprov lab down --dir lab',
+    'tsprov lab run --load-image app:test -- npm test',
   );
   const subcommand = (name: string, description: string): Command =>
     lab.command(name).description(description).option('--dir <folder>', "the lab's inventory and keys", 'lab');
 
   subcommand('up', 'start bare hosts and write their inventory')
-    .option('--nodes <count>', 'how many hosts', wholeNumber, 3)
+    .option('--nodes <count>', 'how many hosts', positiveNumber, 3)
     .addOption(new Option('--kind <kind>', 'what the hosts can run').choices(hostKinds).default('node'))
     .option('--python', 'add Python, for comparing with Ansible')
-    .option('--package <name>', 'add a Debian package to the hosts (repeatable)', append)
+    .option('--package <name>', 'add a Debian package to the hosts (repeatable)', collect)
     .option('--ipv6', 'give the hosts IPv6 addresses too')
-    .option('--network <name>', 'join the hosts to another network (repeatable)', append)
+    .option('--network <name>', 'join the hosts to another network (repeatable)', collect)
     .option('--publish-ports', 'reach the hosts through ports on 127.0.0.1')
     .option('--kube-version <version>', 'the Kubernetes that the inventory asks for')
     .option('--etcd-version <version>', 'the etcd that the inventory asks for')
@@ -121,13 +107,13 @@ export async function main(argv: string[]): Promise<number> {
     .command('run')
     .description('build a test cluster, run a program beside it, and remove it')
     .argument('<program...>', 'the program and its arguments; put -- before it')
-    .option('--nodes <count>', 'how many hosts', wholeNumber, 3)
-    .option('--etcd-only', 'etcd on every host, and no Kubernetes')
-    .option('--load-image <name>', "copy an image of this machine's Docker into the nodes (repeatable)", append)
+    .option('--nodes <count>', 'how many hosts', positiveNumber, 3)
+    .addOption(new Option('--etcd-only', 'etcd on every host, and no Kubernetes').conflicts('loadImage'))
+    .option('--load-image <name>', "copy an image of this machine's Docker into the nodes (repeatable)", collect)
     .option('--kube-version <version>', 'the Kubernetes to install')
     .option('--etcd-version <version>', 'the etcd to install')
     .action(async (program: string[], flags: LabRunFlags) => {
-      exitCode = await (await import('./lab-run.js')).runWithLab(program, flags);
+      exitCode = await (await import('./lab/run.js')).runWithLab(program, flags);
     });
 
   await lab.parseAsync(argv, { from: 'user' });

@@ -1,6 +1,6 @@
 import { migrate } from '../operations/migrate.js';
 import { countByStatus, formatSortedVariables } from '../report/cluster/migration.js';
-import { runClusterCommand } from './cluster-command.js';
+import { runClusterCommand } from './common/cluster-command.js';
 
 export function main(argv: string[]): Promise<number> {
   return runClusterCommand(

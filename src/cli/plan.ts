@@ -1,11 +1,12 @@
 import { plan, type PlanOutcome } from '../operations/plan.js';
 import { formatPlan } from '../report/cluster/plan.js';
-import { EXIT, runClusterCommand } from './cluster-command.js';
+import { EXIT, runClusterCommand } from './common/cluster-command.js';
+import { commaList } from './flags/values.js';
 
 const EXIT_DRIFT = 3;
 
 export function main(argv: string[]): Promise<number> {
-  return runClusterCommand<{ tags?: string; limit?: string; exitCode?: boolean }, PlanOutcome>(
+  return runClusterCommand<{ tags?: string[]; limit?: string; exitCode?: boolean }, PlanOutcome>(
     {
       name: 'plan',
       summary: 'Show what apply would change, and why. Nothing is written to the hosts.',
@@ -13,10 +14,10 @@ export function main(argv: string[]): Promise<number> {
       installs: true,
       addFlags: (command) =>
         command
-          .option('-t, --tags <tags>', '"etcd" plans etcd alone')
+          .option('-t, --tags <tags>', '"etcd" plans etcd alone', commaList)
           .option('-l, --limit <pattern>', 'plan for these hosts alone')
           .option('--exit-code', `exit with ${EXIT_DRIFT} if apply would change something`),
-      run: (options, { tags, limit }) => plan({ ...options, limit, tags: tags?.split(',').map((tag) => tag.trim()) }),
+      run: (options, { tags, limit }) => plan({ ...options, limit, tags }),
       describe: ({ changes }, paint) => formatPlan(changes, paint),
       planned: ({ changes }) => changes,
       conclude({ ok, changed }, paint) {

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { listPlaybook } from '../report/ansible/listing.js';
 import { PlaybookReport } from '../report/ansible/playbook-report.js';
-import { ansibleCommand, playbookOptionsFrom, withRun, type AnsibleFlags } from './ansible-command.js';
-import { addOutputOptions } from './run-outputs.js';
-import { collect } from './vault-options.js';
+import { ansibleCommand, playbookOptionsFrom, withRun, type AnsibleFlags } from './common/ansible-command.js';
+import { addOutputOptions } from './common/run-outputs.js';
+import { collect, commaList } from './flags/values.js';
 
 interface PlaybookFlags extends AnsibleFlags {
   readonly tags?: string[];
@@ -34,7 +34,7 @@ function playbookCommand(): Command {
 }
 
 function tagList(configured: readonly string[], flags: readonly string[] = []): string[] {
-  return [...configured, ...flags.flatMap((tags) => tags.split(',').map((tag) => tag.trim()))];
+  return [...configured, ...flags.flatMap(commaList)];
 }
 
 export async function main(argv: string[]): Promise<number> {

@@ -1,7 +1,7 @@
 import type { ChangingOutcome } from '../operations/changing.js';
 import { reset } from '../operations/reset.js';
 import { formatEnding } from '../report/cluster/verdict.js';
-import { runClusterCommand } from './cluster-command.js';
+import { runClusterCommand } from './common/cluster-command.js';
 
 export function main(argv: string[]): Promise<number> {
   return runClusterCommand<object, ChangingOutcome>(

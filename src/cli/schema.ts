@@ -1,5 +1,5 @@
 import { inventorySchema } from '../cluster/spec/json-schema.js';
-import { newCommand } from './new-command.js';
+import { newCommand } from './common/new-command.js';
 
 export function main(argv: string[]): Promise<number> {
   const description = 'Print a JSON Schema of the inventory and its variables, for editors.';

@@ -1,7 +1,7 @@
 import { status, type StatusOutcome } from '../operations/status.js';
 import { formatSummary } from '../report/cluster/summary.js';
 import { formatVerdict } from '../report/cluster/verdict.js';
-import { runClusterCommand } from './cluster-command.js';
+import { runClusterCommand } from './common/cluster-command.js';
 
 export function main(argv: string[]): Promise<number> {
   return runClusterCommand<object, StatusOutcome>(

@@ -1,20 +1,19 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { loadAnsibleConfig } from '../core/ansible-config.js';
-import { examples } from './new-command.js';
-import { addVaultOptions, collect } from './vault-options.js';
+import { newCommand } from './common/new-command.js';
+import { collect } from './flags/values.js';
+import { addVaultOptions } from './flags/vault.js';
 import { VaultActions, type VaultCommandFlags } from './vault/actions.js';
 
 const OUTPUT = ['--output <file>', 'write here instead; - is stdout'] as const;
 const ENCRYPT_ID = ['--encrypt-vault-id <label>', 'the password to encrypt with, if there are several'] as const;
 
 export async function main(argv: string[]): Promise<number> {
-  const vault = new Command('tsprov vault').description('Encrypt and decrypt files and values, as ansible-vault does');
-  vault.addHelpText(
-    'afterAll',
-    examples(
-      'tsprov vault encrypt group_vars/all/secrets.yml',
-      'tsprov vault encrypt_string --prompt --vault-password-file ~/.vault',
-    ),
+  const vault = newCommand(
+    'tsprov vault',
+    'Encrypt and decrypt files and values, as ansible-vault does',
+    'tsprov vault encrypt group_vars/all/secrets.yml',
+    'tsprov vault encrypt_string --prompt --vault-password-file ~/.vault',
   );
   const subcommand = (
     usage: string,

@@ -22,6 +22,15 @@ describe('the command line', function () {
     assert.equal(exitCode, 2);
   });
 
+  for (const line of ['apply -Z', 'playbook -Z', 'inventory -Z', 'vault view -Z a', 'lab up --nodes 0', 'lab run']) {
+    it(`exits with 2 for ${line}`, async () => assert.equal((await tsprov(line.split(' '), { cwd })).exitCode, 2));
+  }
+
+  it('refuses to load an image into etcd hosts, before it starts them', async () => {
+    const { stderr } = await tsprov(['lab', 'run', '--etcd-only', '--load-image', 'app', '--nodes', '999', 'true']);
+    assert.match(stderr, /'--etcd-only' cannot be used with option '--load-image/);
+  });
+
   it('names the file, line and fix of a mistake, without a stack', async () => {
     const { stderr, exitCode } = await startPlaybook('debug:', 'comand: ls').finished;
     assert.match(stderr, /^ERROR! .*site\.yml:5: .*'comand'\n {2}Fix: Did you mean 'command'\?\n$/);

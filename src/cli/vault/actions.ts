@@ -6,7 +6,7 @@ import { InputError } from '../../core/errors.js';
 import { readFileBytes } from '../../core/text-file.js';
 import { encryptVault, isVaultText, type OpenedVault, type VaultSecret } from '../../values/vault-secrets.js';
 import { replaceFile } from '../../values/vault/files.js';
-import { askSecret } from '../secret-prompt.js';
+import { askSecret } from '../terminal/secret-prompt.js';
 import { editInEditor } from './editor.js';
 import { VaultPasswords, type PasswordFlags } from './passwords.js';
 

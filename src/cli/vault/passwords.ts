@@ -2,8 +2,8 @@ import type { AnsibleConfig } from '../../core/ansible-config.js';
 import { InputError } from '../../core/errors.js';
 import { VaultSecrets, type VaultSecret } from '../../values/vault-secrets.js';
 import { readVaultSecrets, vaultIdsOf, type PasswordPrompt } from '../../values/vault-sources.js';
-import { askSecret } from '../secret-prompt.js';
-import { askVaultPassword, vaultSourcesFrom, type VaultFlags } from '../vault-options.js';
+import { askVaultPassword, vaultSourcesFrom, type VaultFlags } from '../flags/vault.js';
+import { askSecret } from '../terminal/secret-prompt.js';
 
 export interface PasswordFlags extends VaultFlags {
   readonly encryptVaultId?: string;

@@ -1,18 +1,18 @@
 import { accessSync, closeSync, constants, existsSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { InputError, messageOf } from '../core/errors.js';
-import type { TsprovEvent } from '../core/public-events.js';
-import { EventStream } from '../operations/event-stream.js';
-import type { Outcome } from '../operations/open-cluster.js';
-import type { RunOptions } from '../operations/open-run.js';
-import type { PlannedChange } from '../operations/plan/change-log.js';
-import { painterFor, widthOf } from '../report/cluster/style.js';
-import { describeError, printError } from '../report/errors.js';
-import { junitXml } from '../report/run/junit.js';
-import { reportPage } from '../report/run/page.js';
-import { formatProfile } from '../report/run/profile.js';
-import { Timeline } from '../report/run/timeline.js';
+import { InputError, messageOf } from '../../core/errors.js';
+import type { TsprovEvent } from '../../core/public-events.js';
+import { EventStream } from '../../operations/event-stream.js';
+import type { Outcome } from '../../operations/open-cluster.js';
+import type { RunOptions } from '../../operations/open-run.js';
+import type { PlannedChange } from '../../operations/plan/change-log.js';
+import { painterFor, widthOf } from '../../report/cluster/style.js';
+import { describeError, printError } from '../../report/errors.js';
+import { junitXml } from '../../report/run/junit.js';
+import { reportPage } from '../../report/run/page.js';
+import { formatProfile } from '../../report/run/profile.js';
+import { Timeline } from '../../report/run/timeline.js';
 
 export interface OutputFlags {
   readonly events?: string | undefined;

@@ -1,8 +1,9 @@
 import { Option, type Command } from 'commander';
-import type { AnsibleConfig } from '../core/ansible-config.js';
-import type { VaultSecrets } from '../values/vault-secrets.js';
-import { loadVaultSecrets, type VaultSources } from '../values/vault-sources.js';
-import { askSecret } from './secret-prompt.js';
+import type { AnsibleConfig } from '../../core/ansible-config.js';
+import type { VaultSecrets } from '../../values/vault-secrets.js';
+import { loadVaultSecrets, type VaultSources } from '../../values/vault-sources.js';
+import { askSecret } from '../terminal/secret-prompt.js';
+import { collect } from './values.js';
 
 export interface VaultFlags {
   readonly vaultId?: string[];
@@ -10,11 +11,6 @@ export interface VaultFlags {
   readonly vaultPassFile?: string[];
   readonly askVaultPassword?: boolean;
   readonly askVaultPass?: boolean;
-}
-
-/** For a flag that may be given several times. */
-export function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
 }
 
 export function addVaultOptions(command: Command): Command {

@@ -2,13 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { delimiter, dirname } from 'node:path';
-import { FindingsError, InputError, messageOf } from '../core/errors.js';
-import type { Lab, LabOptions } from '../api/lab-types.js';
-import { startTestCluster } from '../api/test-cluster.js';
-import type { Given } from '../api/call.js';
-import { TsprovError } from '../api/error.js';
-import { progressView } from '../report/cluster/progress.js';
-import { interruptSignal } from './interrupt.js';
+import { FindingsError, InputError, messageOf } from '../../core/errors.js';
+import type { Lab, LabOptions } from '../../api/lab-types.js';
+import { startTestCluster } from '../../api/test-cluster.js';
+import type { Given } from '../../api/call.js';
+import { TsprovError } from '../../api/error.js';
+import { progressView } from '../../report/cluster/progress.js';
+import { INTERRUPTED, interruptSignal } from '../terminal/interrupt.js';
 
 export interface LabRunFlags extends Given<LabOptions> {
   readonly loadImage?: string[];
@@ -55,7 +55,7 @@ export async function runWithLab(
     for (const image of loadImage) await lab.loadImage(image);
     return await runAttached(argv, lab, signal);
   } catch (error) {
-    if (signal.aborted) return BY_SIGNAL + constants.signals.SIGINT;
+    if (signal.aborted) return INTERRUPTED;
     throw error instanceof TsprovError ? new FindingsError(error.findings) : error;
   } finally {
     await lab?.down();

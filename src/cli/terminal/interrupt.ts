@@ -1,4 +1,4 @@
-const INTERRUPTED = 130;
+export const INTERRUPTED = 130;
 
 /** Aborted by SIGINT or SIGTERM, so that work can end in good order. A second signal exits at once. */
 export function interruptSignal(): AbortSignal {

@@ -1,13 +1,14 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import { loadAnsibleConfig, type AnsibleConfig } from '../core/ansible-config.js';
-import { expandPath } from '../core/config/setting.js';
-import { InputError } from '../core/errors.js';
-import { isProgram, runProgram } from '../core/program.js';
-import { readTextFile } from '../core/text-file.js';
-import type { Ask } from '../engine/module.js';
-import type { RunOptions } from '../operations/open-run.js';
-import { askSecret } from './secret-prompt.js';
-import { addVaultOptions, collect, vaultSecretsFrom, type VaultFlags } from './vault-options.js';
+import { Option, type Command } from 'commander';
+import { loadAnsibleConfig, type AnsibleConfig } from '../../core/ansible-config.js';
+import { expandPath } from '../../core/config/setting.js';
+import { InputError } from '../../core/errors.js';
+import { isProgram, runProgram } from '../../core/program.js';
+import { readTextFile } from '../../core/text-file.js';
+import type { Ask } from '../../engine/module.js';
+import type { RunOptions } from '../../operations/open-run.js';
+import { askSecret } from '../terminal/secret-prompt.js';
+import { collect, positiveNumber } from './values.js';
+import { addVaultOptions, vaultSecretsFrom, type VaultFlags } from './vault.js';
 
 export interface RunFlags extends VaultFlags {
   readonly inventory?: string[];
@@ -30,11 +31,6 @@ export interface RunFlags extends VaultFlags {
   readonly becomePasswordFile?: string;
   readonly becomePassFile?: string;
   readonly verbose?: number;
-}
-
-export function positiveNumber(text: string): number {
-  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
-  return Number(text);
 }
 
 const hidden = (flags: string): Option => new Option(flags).hideHelp();

@@ -1,20 +1,20 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { AnsibleConfig } from '../core/ansible-config.js';
-import { InputError } from '../core/errors.js';
-import type { Finding } from '../core/findings.js';
-import type { EventSink } from '../engine/events.js';
-import type { PlaybookOptions } from '../engine/run.js';
-import { causesOf } from '../operations/failure-findings.js';
-import { openRun, type OpenRun } from '../operations/open-run.js';
-import { FILE_MISSING } from '../playbook/loader.js';
-import { Screen } from '../report/ansible/screen.js';
-import { describeError, printError } from '../report/errors.js';
-import { addRunOptions, positiveNumber, runOptionsFrom, type RunFlags } from './common-options.js';
-import { interruptSignal } from './interrupt.js';
+import type { AnsibleConfig } from '../../core/ansible-config.js';
+import { InputError } from '../../core/errors.js';
+import type { Finding } from '../../core/findings.js';
+import type { EventSink } from '../../engine/events.js';
+import type { PlaybookOptions } from '../../engine/run.js';
+import { causesOf } from '../../operations/failure-findings.js';
+import { openRun, type OpenRun } from '../../operations/open-run.js';
+import { FILE_MISSING } from '../../playbook/loader.js';
+import { Screen } from '../../report/ansible/screen.js';
+import { describeError, printError } from '../../report/errors.js';
+import { addRunOptions, runOptionsFrom, type RunFlags } from '../flags/run.js';
+import { collect, positiveNumber } from '../flags/values.js';
+import { interruptSignal } from '../terminal/interrupt.js';
 import { newCommand } from './new-command.js';
 import { RunOutputs, STDOUT, type OutputFlags } from './run-outputs.js';
-import { collect } from './vault-options.js';
 
 export interface AnsibleFlags extends RunFlags, OutputFlags {
   readonly limit?: string;

@@ -1,20 +1,21 @@
 import { Command, CommanderError } from 'commander';
-import { findingsOf } from '../cluster/checks/check.js';
-import type { Outcome } from '../operations/open-cluster.js';
-import type { RunOptions } from '../operations/open-run.js';
-import type { PlannedChange } from '../operations/plan/change-log.js';
-import { Secrets } from '../operations/secrets.js';
-import { withBundle } from '../operations/with-bundle.js';
-import { formatFindings } from '../report/cluster/findings.js';
-import { progressView } from '../report/cluster/progress.js';
-import { painterFor, widthOf, type Paint } from '../report/cluster/style.js';
-import { addRunOptions, runOptionsFrom, type RunFlags } from './common-options.js';
-import { confirmAtTerminal } from './confirm.js';
-import type { Subcommand } from './dispatch.js';
-import { interruptSignal } from './interrupt.js';
+import { findingsOf } from '../../cluster/checks/check.js';
+import type { Outcome } from '../../operations/open-cluster.js';
+import type { RunOptions } from '../../operations/open-run.js';
+import type { PlannedChange } from '../../operations/plan/change-log.js';
+import { Secrets } from '../../operations/secrets.js';
+import { withBundle } from '../../operations/with-bundle.js';
+import { formatFindings } from '../../report/cluster/findings.js';
+import { progressView } from '../../report/cluster/progress.js';
+import { painterFor, widthOf, type Paint } from '../../report/cluster/style.js';
+import { BAD_USAGE, type Subcommand } from '../dispatch.js';
+import { addRunOptions, runOptionsFrom, type RunFlags } from '../flags/run.js';
+import { confirmAtTerminal } from '../terminal/confirm.js';
+import { INTERRUPTED, interruptSignal } from '../terminal/interrupt.js';
+import { examples } from './new-command.js';
 import { addOutputOptions, RunOutputs, STDOUT, type OutputFlags } from './run-outputs.js';
 
-export const EXIT = { ok: 0, findings: 1, usage: 2, interrupted: 130 } as const;
+export const EXIT = { ok: 0, findings: 1, usage: BAD_USAGE, interrupted: INTERRUPTED } as const;
 
 export interface ClusterFlags extends RunFlags, OutputFlags {
   readonly json?: boolean;
@@ -56,7 +57,7 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
   addOutputOptions(addRunOptions(command))
     .option('--json', 'print one JSON object; progress goes to stderr')
     .option('--yes', 'answer yes to every question')
-    .addHelpText('after', `\nExample:\n  ${definition.example}`);
+    .addHelpText('after', examples(definition.example));
   try {
     command.parse(argv, { from: 'user' });
     const { json, events, bundle } = command.opts<ClusterFlags>();
