@@ -1,6 +1,6 @@
 import { validate } from '../operations/validate.js';
 import { formatAddressPlan } from '../report/cluster/address-plan.js';
-import { runClusterCommand } from './cluster-command.js';
+import { runClusterCommand } from './common/cluster-command.js';
 
 export function main(argv: string[]): Promise<number> {
   return runClusterCommand(
