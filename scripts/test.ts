@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connectEngine } from '../src/lab/engine.js';
-import { removeAbandonedLabs } from '../src/lab/removal.js';
+import { removeAbandonedLabs } from '../src/lab/containers/removal.js';
 import { interruptedExitCode, interruption, runAttached } from './child.js';
 import { isMainJob, selections, selectTests, type Selection } from './test-selection.js';
 

@@ -14,9 +14,9 @@ import { labDirectory, labShape, type LabOptions, type LabShape } from './option
 import { checkMachine } from './prerequisites.js';
 import { requirePrograms } from './programs.js';
 import { labId, readRecord, writeRecord, type LabRecord } from './record.js';
-import { containersOf, labLabels, removeAbandonedLabs, removeLabResources } from './removal.js';
+import { containersOf, labLabels, removeAbandonedLabs, removeLabResources } from './containers/removal.js';
 import { chooseRoute, type Route } from './route.js';
-import { startHosts } from './start-hosts.js';
+import { startHosts } from './containers/start-hosts.js';
 
 /**
  * Builds whatever image and artifacts are missing, starts bare hosts, and writes their inventory.

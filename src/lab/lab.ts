@@ -9,7 +9,7 @@ import { loginKeyFile } from './keys.js';
 import { labDirectory, unknownHost, type HostKind, type LabGroups } from './options.js';
 import { waitForSshd } from './ports.js';
 import { labId, readRecord, requireRecord, type LabHost, type LabRecord } from './record.js';
-import { removeLabResources } from './removal.js';
+import { removeLabResources } from './containers/removal.js';
 
 const bootTimeoutMs = 120_000;
 const shutdownSeconds = 20;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError, messageOf } from '../core/errors.js';
 import { quote } from '../transport/command.js';
 import { recipeKey } from './cache.js';
-import type { HostAddresses } from './networks.js';
+import type { HostAddresses } from './containers/networks.js';
 import type { LabShape } from './options.js';
 
 export interface Endpoint {

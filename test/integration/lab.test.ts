@@ -8,7 +8,7 @@ import { packageFile } from '../../src/core/package-files.js';
 import { connectEngine } from '../../src/lab/engine.js';
 import { openLab, removeLab, type Lab } from '../../src/lab/index.js';
 import { labId } from '../../src/lab/record.js';
-import { containersOf, removeAbandonedLabs } from '../../src/lab/removal.js';
+import { containersOf, removeAbandonedLabs } from '../../src/lab/containers/removal.js';
 import { cleanUpOnSignal } from '../support/lab-process.js';
 import { firstBuildTimeoutMs, useLab } from '../support/lab.js';
 import { scratchFiles } from '../support/scratch-files.js';

@@ -12,7 +12,7 @@ describe('afterThisProcess', () => {
     it(`runs what was not called off when the process ${how}`, async () => {
       const folder = scratchFiles({});
       const touch = (name: string) => `afterThisProcess(sh\`touch \${${JSON.stringify(join(folder, name))}}\`)`;
-      const program = `import { afterThisProcess } from './src/lab/after-process.js';
+      const program = `import { afterThisProcess } from './src/lab/test-cluster/after-process.js';
         import { sh } from './src/transport/command.js';
         ${touch('called-off')}(); ${touch('ran')}; ${last}`;
       const flags = ['--import', 'tsx', '--input-type=module', '-e', program];

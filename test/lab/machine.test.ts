@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildOnce, labCacheDir } from '../../src/lab/cache.js';
-import { addressNumber, freePrefixes, parseRoutes } from '../../src/lab/networks.js';
+import { addressNumber, freePrefixes, parseRoutes } from '../../src/lab/containers/networks.js';
 import { machineFindings } from '../../src/lab/prerequisites.js';
 import { chooseRoute } from '../../src/lab/route.js';
 import { Publisher } from '../cluster/artifacts/publisher.js';

@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Etcd3 } from 'etcd3';
-import { InputError } from '../core/errors.js';
-import { etcdCredentialFiles } from '../cluster/etcd/client.js';
-import { sh } from '../transport/command.js';
-import type { Lab } from './lab.js';
+import { InputError } from '../../core/errors.js';
+import { etcdCredentialFiles } from '../../cluster/etcd/client.js';
+import { sh } from '../../transport/command.js';
+import type { Lab } from '../lab.js';
 
 type Credentials = NonNullable<ConstructorParameters<typeof Etcd3>[0]>['credentials'];
 

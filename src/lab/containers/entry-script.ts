@@ -1,4 +1,4 @@
-import type { HostKind } from './options.js';
+import type { HostKind } from '../options.js';
 
 /** Files that the lab copies into a host before its first start. */
 export const seedDir = '/var/lib/tsprov-lab';

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
-import { isProcessAlive } from '../cluster/artifacts/lock.js';
-import { tolerate, type Engine } from './engine.js';
+import { isProcessAlive } from '../../cluster/artifacts/lock.js';
+import { tolerate, type Engine } from '../engine.js';
 
 const labLabel = 'tsprov.lab';
 const ownerLabel = 'tsprov.lab.owner';

@@ -1,11 +1,11 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../core/errors.js';
-import { imageArchives, importImages } from '../cluster/artifacts/images.js';
-import { hostVariables } from '../cluster/spec/variables.js';
-import { allFinished } from '../cluster/wait.js';
-import { openRun } from '../operations/open-run.js';
-import type { Lab } from './lab.js';
+import { InputError } from '../../core/errors.js';
+import { imageArchives, importImages } from '../../cluster/artifacts/images.js';
+import { hostVariables } from '../../cluster/spec/variables.js';
+import { allFinished } from '../../cluster/wait.js';
+import { openRun } from '../../operations/open-run.js';
+import type { Lab } from '../lab.js';
 
 /** Copies an image from this machine's container engine into containerd on every running node. */
 export async function loadImage(lab: Lab, image: string): Promise<void> {

@@ -1,10 +1,10 @@
 import { GenericContainer, Wait } from 'testcontainers';
-import type { Engine } from './engine.js';
+import type { Engine } from '../engine.js';
 import { entryScript, seedDir } from './entry-script.js';
-import type { KeyPair } from './keys.js';
+import type { KeyPair } from '../keys.js';
 import type { HostAddresses } from './networks.js';
-import type { HostKind } from './options.js';
-import type { LabHost } from './record.js';
+import type { HostKind } from '../options.js';
+import type { LabHost } from '../record.js';
 
 export interface Attachment extends HostAddresses {
   readonly network: string;

@@ -1,9 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
-import { messageOf } from '../core/errors.js';
-import type { Engine } from './engine.js';
-import { LabError } from './errors.js';
+import { messageOf } from '../../core/errors.js';
+import type { Engine } from '../engine.js';
+import { LabError } from '../errors.js';
 
 export interface HostAddresses {
   readonly address: string;

@@ -1,11 +1,11 @@
 import PQueue from 'p-queue';
 import { HostContainer, type Attachment, type ContainerPlan } from './container.js';
-import type { Engine } from './engine.js';
-import { hostKeyFile, keyPairAt, loginKeyFile } from './keys.js';
+import type { Engine } from '../engine.js';
+import { hostKeyFile, keyPairAt, loginKeyFile } from '../keys.js';
 import { addressesOn, createNetwork, gatewayOf, type LabNetwork } from './networks.js';
-import { hostNames, type ExtraNetwork, type LabShape } from './options.js';
-import { freeLocalEndpoint } from './ports.js';
-import type { LabHost } from './record.js';
+import { hostNames, type ExtraNetwork, type LabShape } from '../options.js';
+import { freeLocalEndpoint } from '../ports.js';
+import type { LabHost } from '../record.js';
 
 export interface HostsRequest extends Pick<ContainerPlan, 'image' | 'labels' | 'privileged'> {
   readonly id: string;

@@ -1,6 +1,6 @@
-import { InputError } from '../core/errors.js';
-import { sh } from '../transport/command.js';
-import type { Lab } from './lab.js';
+import { InputError } from '../../core/errors.js';
+import { sh } from '../../transport/command.js';
+import type { Lab } from '../lab.js';
 
 const TABLE = 'inet tsprov_partition';
 

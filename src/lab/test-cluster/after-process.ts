@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { sh, type Command } from '../transport/command.js';
+import { sh, type Command } from '../../transport/command.js';
 
 /**
  * Runs a command once this process has ended, however it ends, and gives a function that calls it off. A shell waits
