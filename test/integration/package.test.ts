@@ -17,10 +17,10 @@ describe('the package', function () {
   const tsprov = join(cwd, 'node_modules/.bin/tsprov');
   let api: typeof Api;
 
-  before('install the tarball', async () => {
+  before('install the tarball, which needs no registry', async () => {
     cpSync(packageFile('test/integration/fixtures/consumer'), cwd, { recursive: true });
     const tarball = (await run('npm', 'pack', '--silent', packageFile('.'))).trim();
-    await run('npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', `./${tarball}`);
+    await run('npm', 'install', '--no-audit', '--no-fund', '--offline', '--cache', scratchFiles({}), `./${tarball}`);
     api = await import(createRequire(join(cwd, 'package.json')).resolve('tsprov'));
   });
 
@@ -33,7 +33,8 @@ describe('the package', function () {
 
     it('compiles and runs a strict TypeScript program', async () => {
       const flags = ['--strict', '--exactOptionalPropertyTypes', '--module', 'nodenext', '--types', 'node'];
-      await run(packageFile('node_modules/.bin/tsc'), ...flags, 'program.ts');
+      const nodeTypes = ['--typeRoots', packageFile('node_modules/@types')];
+      await run(packageFile('node_modules/.bin/tsc'), ...flags, ...nodeTypes, 'program.ts');
       assert.equal(await run(process.execPath, 'program.js'), 'HELLO\nrole-group-empty\n');
     });
   });
