@@ -18,6 +18,7 @@ const PACKAGE_OF = {
   ss: 'iproute2',
   sshd: 'openssh-server',
   'systemd-socket-activate': 'systemd',
+  tmux: 'tmux',
   xmllint: 'libxml2-utils',
   zsh: 'zsh',
 };
