@@ -1,18 +1,16 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { candidates, subcommandsIn } from '../../src/cli/completion/candidates.js';
-import { packageFile } from '../../src/core/package-files.js';
 import { sh } from '../../src/transport/command.js';
+import { readersEnvironment } from '../docs/shell.js';
 import { needProgram } from '../support/programs.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { tsprov } from '../support/tsprov.js';
 
 describe('completion', function () {
   this.timeout(300_000);
-  const cwd = scratchFiles({
-    tsprov: `#!/bin/sh\n${sh`exec ${process.execPath} ${packageFile('dist/cli.js')} "$@"`.text}`,
-  });
-  const env = { ...process.env, HOME: cwd, PATH: `${cwd}:${process.env.PATH}` };
+  const cwd = scratchFiles({});
+  const env = readersEnvironment({ HOME: cwd });
   const shells = {
     bash: (words: string[]) =>
       sh`eval "$(tsprov completion bash)"; COMP_WORDS=(${words}); COMP_CWORD=${words.length - 1}; _tsprov; echo "\${COMPREPLY[@]}"`,
