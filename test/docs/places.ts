@@ -11,7 +11,8 @@ const SUITES = {
 
 export type Place = keyof typeof SUITES | { readonly notRun: string };
 
-const NAMES = /^((tsprov|kubectl)( [a-z][a-z-]*){1,2}|ssh -[GW]( \S+)?)$/;
+/** `tsprov graph` is whole as it stands. */
+const NAMES = /^(?!tsprov graph$)((tsprov|kubectl)( [a-z][a-z-]*){1,2}|ssh -[GW]( \S+)?)$/;
 
 /** The first row that matches decides. */
 const PLACES: readonly (readonly [RegExp, Place])[] = [
