@@ -1,0 +1,22 @@
+// `npm run bench [PART...]`. docs/performance.md says what each part measures.
+import { cpus } from 'node:os';
+
+const PARTS: Record<string, () => Promise<void>> = {
+  startup: async () => (await import('./startup.js')).benchStartup(),
+  inventories: async () => (await import('./inventories.js')).benchInventories(),
+  playbook: async () => (await import('./playbook.js')).benchPlaybook(),
+  latency: async () => (await import('./latency.js')).benchLatency(),
+  scale: async () => (await import('./scale.js')).benchScale(),
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown !== undefined) {
+  console.error(`There is no part called '${unknown}'. Choose from: ${Object.keys(PARTS).join(', ')}.`);
+  process.exit(2);
+}
+console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`);
+for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
+  console.log(`\n${name}`);
+  await PARTS[name]!();
+}
