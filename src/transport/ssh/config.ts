@@ -1,7 +1,8 @@
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { homedir, hostname, userInfo } from 'node:os';
-import { $ } from 'zx/core';
-import { quote } from '../command.js';
+import { text } from 'node:stream/consumers';
 import { Fault, lastLines } from '../errors.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
@@ -99,13 +100,14 @@ export async function readSshConfig(
   args: readonly string[],
   environment: NodeJS.ProcessEnv,
 ): Promise<SshConfig> {
-  // Not zx's bash, which takes a socket on its input for a remote login and runs ~/.bashrc.
-  const run = $({ shell: '/bin/sh', quote, prefix: 'exec ', env: environment, input: '', nothrow: true, quiet: true });
-  const { exitCode, stdout, stderr } = await run`${executable} -G ${args}`;
-  if (exitCode === 0) return new SshConfig(args, stdout, environment);
-  if (exitCode === 127) {
-    throw new Fault('ssh-config-invalid', `${executable} was not found`, "Install OpenSSH's client on this machine.");
-  }
+  // Not zx: its AsyncLocalStorage slows every later promise of the process on Node 20.
+  const ssh = spawn(executable, ['-G', ...args], { env: environment, stdio: ['ignore', 'pipe', 'pipe'] });
+  await once(ssh, 'spawn').catch((error: NodeJS.ErrnoException) => {
+    const problem = error.code === 'ENOENT' ? 'was not found' : `cannot be started (${error.code})`;
+    throw new Fault('ssh-config-invalid', `${executable} ${problem}`, "Install OpenSSH's client on this machine.");
+  });
+  const [stdout, stderr] = await Promise.all([text(ssh.stdout), text(ssh.stderr), once(ssh, 'close')]);
+  if (ssh.exitCode === 0) return new SshConfig(args, stdout, environment);
   const complaints = stderr.replace(/^usage:[^]*/m, '').replace(/^Pseudo-terminal.*/m, '');
   const evidence = lastLines(complaints);
   throw new Fault(
