@@ -40,10 +40,23 @@ function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
   if (error.code !== 'EPIPE') throw error;
 }
 
+/**
+ * Node 20 optimises whatever has run a few hundred times, and in a run on ten hosts that takes a quarter of the CPU
+ * time without earning it back. The flag is that release's own. Set at once, it would make V8 discard the compiled
+ * form of Node's modules while they load.
+ */
+function optimiseOnlyHotCode(): void {
+  if (!process.version.startsWith('v20.')) return;
+  const raiseBudget = async (): Promise<void> =>
+    (await import('node:v8')).setFlagsFromString('--interrupt-budget=1000000');
+  setTimeout(() => void raiseBudget(), 300).unref();
+}
+
 /** Runs one command and gives its exit code. */
 export async function runCommandLine(argv: string[]): Promise<number> {
   process.stdout.on('error', ignoreClosedPipe);
   process.stderr.on('error', ignoreClosedPipe);
+  optimiseOnlyHotCode();
   try {
     if (!asksForVersion(argv)) return await dispatch('tsprov', COMMANDS, argv);
     process.stdout.write(`${version()}\n`);
