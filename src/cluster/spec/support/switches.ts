@@ -19,9 +19,17 @@ const SWITCHES: readonly Switch[] = [
   [/^local_path_provisioner_/, 'local_path_provisioner_enabled', true],
 ];
 
+// Asked for each variable of each host.
+const switchOf = new Map<string, Switch | undefined>();
+
 /** Why nothing reads the variable, if its feature is known to be off. */
 export function unusedBecause(name: string, settings: Partial<ClusterSettings>): string | undefined {
-  const [, governor, on] = SWITCHES.find(([variables]) => variables.test(name)) ?? [];
+  if (!switchOf.has(name))
+    switchOf.set(
+      name,
+      SWITCHES.find(([variables]) => variables.test(name)),
+    );
+  const [, governor, on] = switchOf.get(name) ?? [];
   if (governor === undefined || governor === name || (settings[governor] ?? on) === on) return undefined;
   return `It counts only with ${governor}: ${String(on)}.`;
 }
