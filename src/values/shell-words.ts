@@ -1,7 +1,7 @@
 import { PyError } from './errors.js';
 
 const PIECE =
-  /(?<blank>[ \t\r\n]+)|'(?<single>[^']*)'|"(?<double>(?:[^"\\]+(?=["\\])|\\[^])*)"|\\(?<escaped>[^])|[^]/guy;
+  /(?<blank>[ \t\r\n]+)|'(?<single>[^']*)'|"(?<double>(?:[^"\\]+(?=["\\])|\\[^])*)"|\\(?<escaped>[^])|[^ \t\r\n'"\\#]+|[^]/guy;
 
 /** Python's `shlex.split`. With `comments`, an unquoted `#` ends the line, even inside a word. */
 export function splitShellWords(text: string, { comments = false }: { readonly comments?: boolean } = {}): string[] {

@@ -12,7 +12,7 @@ const HOSTS_FILE = `{% for host in groups['all'] %}
 
 /** `debug` needs no connection. */
 function writePlaybook(folder: string, runOnce: boolean): string {
-  const msg = "{{ lookup('template', 'hosts.j2').splitlines() | length }} lines";
+  const msg = "{{ lookup('template', 'hosts.j2').count(' node') }} lines";
   const path = join(folder, `${runOnce ? 'once' : 'each'}.yml`);
   writeFileSync(join(folder, 'hosts.j2'), HOSTS_FILE);
   writeFileSync(

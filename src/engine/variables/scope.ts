@@ -57,9 +57,12 @@ export class VariableScope implements Scope {
   }
 
   names(): Iterable<string> {
-    const written = this.layers.flatMap(({ values }) => [...values.keys()]).filter((name) => typeof name === 'string');
+    const names = new Set<string>();
+    for (const { values } of this.layers)
+      for (const name of values.keys()) if (typeof name === 'string') names.add(name);
     const magic = [...MAGIC_VARIABLES.keys(), ...Object.keys(this.viewpoint.play?.magic ?? {}), 'hostvars'];
-    return new Set([...written, ...magic.filter((name) => this.magic(name) !== undefined)]);
+    for (const name of magic) if (this.magic(name) !== undefined) names.add(name);
+    return names;
   }
 
   isFromHost(name: string): boolean {
