@@ -1,5 +1,3 @@
-import { setMaxListeners } from 'node:events';
-
 /** Rejects with the signal's reason as soon as it aborts. `discard` gets a result that comes too late. */
 export function untilAborted<T>(work: Promise<T>, signal?: AbortSignal, discard?: (late: T) => void): Promise<T> {
   if (!signal) return work;
@@ -9,8 +7,9 @@ export function untilAborted<T>(work: Promise<T>, signal?: AbortSignal, discard?
       work.then(discard, ignore);
     };
     if (signal.aborted) return abort();
-    listen(signal, abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+    const leave = listen(signal, abort);
+    work.then(resolve, reject);
+    work.then(leave, leave);
   });
 }
 
@@ -24,19 +23,37 @@ export async function withDeadline<T>(
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(reason()), milliseconds);
   const follow = (): void => controller.abort(parent?.reason);
-  if (parent) listen(parent, follow);
+  const leave = parent && listen(parent, follow);
   try {
     return await work(controller.signal);
   } finally {
     clearTimeout(timer);
-    parent?.removeEventListener('abort', follow);
+    leave?.();
   }
 }
 
-/** One signal serves every host of a run, which Node would take for a leak. */
-function listen(signal: AbortSignal, listener: () => void): void {
-  setMaxListeners(Infinity, signal);
-  signal.addEventListener('abort', listener, { once: true });
+const listenersOf = new WeakMap<AbortSignal, Set<() => void>>();
+
+function tellListeners(this: AbortSignal): void {
+  for (const listener of listenersOf.get(this)!) listener();
+}
+
+/**
+ * One signal serves every host of a run, and Node walks all of a signal's listeners to add or remove one. So Node
+ * gets a single listener. Returns the function that stops listening.
+ */
+function listen(signal: AbortSignal, listener: () => void): () => void {
+  const listeners = listenersOf.get(signal) ?? new Set();
+  if (listeners.size === 0) {
+    listenersOf.set(signal, listeners);
+    signal.addEventListener('abort', tellListeners);
+  }
+  listeners.add(listener);
+  return () => {
+    listeners.delete(listener);
+    // Node never collects a combined signal that has a listener.
+    if (listeners.size === 0) signal.removeEventListener('abort', tellListeners);
+  };
 }
 
 /** For errors that are reported by another route, such as the end of a stream. */

@@ -35,6 +35,8 @@ function hashedName(name: string, salt: Buffer): string {
 export class KnownHostsFile {
   private readonly byName = new Map<string, KnownKey[]>();
   private byRule: { readonly fits: (name: string) => boolean; readonly entry: KnownKey }[] = [];
+  /** A hashed line costs an HMAC for each name that is tried, and a login asks several times. */
+  private readonly ruledByName = new Map<string, KnownKey[]>();
   private stamp = '';
   private lineCount = 0;
   private endsInNewline = true;
@@ -43,7 +45,8 @@ export class KnownHostsFile {
 
   find(name: string): KnownKey[] {
     this.refresh();
-    const ruled = this.byRule.filter(({ fits }) => fits(name)).map(({ entry }) => entry);
+    const ruled = this.ruledByName.get(name) ?? this.byRule.filter(({ fits }) => fits(name)).map(({ entry }) => entry);
+    this.ruledByName.set(name, ruled);
     return [...(this.byName.get(name) ?? []), ...ruled];
   }
 
@@ -74,6 +77,7 @@ export class KnownHostsFile {
     this.stamp = stamp;
     this.byName.clear();
     this.byRule = [];
+    this.ruledByName.clear();
     this.lineCount = 0;
     this.endsInNewline = text === '' || text.endsWith('\n');
     if (text !== '') for (const line of text.replace(/\n$/, '').split('\n')) this.index(line);
