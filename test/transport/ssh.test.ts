@@ -148,6 +148,15 @@ describe('SSH against a real sshd', () => {
     assert.match(denied.message, /permission denied .* the jump host/);
   });
 
+  it('is never turned away by a bastion that takes one login at a time', async () => {
+    const [bastion, target, pool] = [await sshd.start('MaxStartups=1'), await sshd.start(), sshd.pool()];
+    sshd.configure(`Host gate\n HostName 127.0.0.1\n Port ${bastion.port}\n IdentityFile ${sshd.path('key')}`);
+    const behind = (_, index) => sshd.host(target, { ansible_ssh_common_args: '-J gate' }, pool, `node${index}`);
+    await Promise.all(Array.from({ length: 20 }, behind).map(assertWorks));
+    assert.deepEqual([bastion.logins(), target.logins()], [1, 20]);
+    assert.doesNotMatch(bastion.log, /MaxStartups/);
+  });
+
   it('gets every host in under MaxStartups', async () => {
     const [server, pool] = [await sshd.start('MaxStartups=1'), sshd.pool()];
     const blocker = connect(server.port, '127.0.0.1');

@@ -25,6 +25,14 @@ for (const busybox of [false, true]) {
         ['copy', { dest: at('a'), src: at('t.j2') }],
         ['template', { dest: at('a/t'), src: at('t.j2'), mode: '0644' }],
         ['lineinfile', { path: at('n/l'), line: 'x', create: true }],
+        ['lineinfile', { path: at('n/l'), line: 'x', mode: '0600' }],
+        ['blockinfile', { path: at('n/l'), block: 'y', backup: true }],
+        ['replace', { path: at('n/l'), regexp: '^x$', replace: 'z', validate: 'test -s %s' }],
+        ['ini_file', { path: at('n/i'), section: 's', option: 'o', value: 'v' }],
+        ['copy', { dest: at('a/long'), content: 'x'.repeat(100_000) }],
+        ['file', { path: at('a/c'), mode: '0640' }],
+        ['file', { path: at('h'), src: at('a/c'), state: 'hard' }],
+        ['file', { path: at('n'), state: 'absent' }],
       ] as const;
       for (const [module, args] of steps) {
         for (const expected of [
