@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
 import { InputError } from '../../core/errors.js';
+import { isInclude } from '../../playbook/task.js';
 import type { Task } from '../../playbook/tree.js';
 import { executeTask, type TaskOutcome } from '../task/execute.js';
 import { Keywords } from '../task/keywords.js';
@@ -34,7 +35,10 @@ async function schedulingOf(batch: Batch, task: Task, host: string): Promise<Sch
   return { runsOnce, isFatal, throttle: throttles.get(task) };
 }
 
-/** Runs one task on the flow's hosts and waits for them all: this is the one barrier of lock-step. */
+/**
+ * Runs one task on the flow's hosts and waits for them all: this is the one barrier of lock-step. Only an include's
+ * outcomes are returned; to keep every host's scope until the last has ended would fill the old heap.
+ */
 export async function runTask(flow: Flow, task: Task): Promise<HostOutcome[]> {
   const { batch, hosts } = flow;
   const { execution } = batch;
@@ -50,7 +54,7 @@ export async function runTask(flow: Flow, task: Task): Promise<HostOutcome[]> {
     execution.run.emit({ type: 'task-start', task: label, host });
     const outcome = await executeTask(taskRun);
     if (recordOutcome(flow, taskRun, outcome)) anyFailed = true;
-    return [{ ...outcome, taskRun }];
+    return isInclude(task) ? [{ ...outcome, taskRun }] : [];
   };
   const queued = (host: string): Promise<HostOutcome[]> => execution.forks.add(() => runOn(host));
   const targets = runsOnce ? hosts.slice(0, 1) : hosts;
