@@ -170,11 +170,12 @@ class AllHostVariables extends LazyDict {
 
   get(host: Value): Value | undefined {
     const views = viewsFrom(this.viewpoint);
-    if (!views.has(host) && this.has(host)) {
-      const { run, store, options, playbookDir } = this.viewpoint;
-      views.set(host, new ScopeView(new VariableScope({ run, store, options, playbookDir, host: host as string })));
-    }
-    return views.get(host);
+    const known = views.get(host);
+    if (known || !this.has(host)) return known;
+    const { run, store, options, playbookDir } = this.viewpoint;
+    const view = new ScopeView(new VariableScope({ run, store, options, playbookDir, host: host as string }));
+    views.set(host, view);
+    return view;
   }
 
   override has(host: Value): boolean {
