@@ -97,7 +97,6 @@ export async function kubespraySite(lab: Lab) {
     ANSIBLE_CACHE_PLUGIN_CONNECTION: facts,
     ANSIBLE_SSH_CONTROL_PATH_DIR: scratchFiles({}),
     ANSIBLE_DISPLAY_SKIPPED_HOSTS: 'true',
-    ANSIBLE_CALLBACKS_ENABLED: 'default',
     TSPROV_ANSIBLE_VERSION: '2.17.6',
   };
   const installed = JSON.stringify({ pkgs: Object.fromEntries(PACKAGES.map((name) => [name, []])) });
@@ -118,8 +117,9 @@ export async function kubespraySite(lab: Lab) {
       text(child.stderr),
       once(child, 'close'),
     ]);
+    const seconds = (performance.now() - began) / 1000;
     if (exitCode !== 0) throw new Error(`${playbook} failed under ${tool}:\n${output.slice(-6000)}${errors}`);
-    return { output, seconds: (performance.now() - began) / 1000 };
+    return { output, seconds };
   }
 
   return { checkout, env, commandLine, play, listWorkers, stop: () => mirror.stop().finally(idle.stop) };

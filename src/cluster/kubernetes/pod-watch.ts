@@ -8,8 +8,8 @@ import { containersOf, crashError, describePod } from './system-pods.js';
 
 const CRASHES_TOLERATED = 1;
 const SANDBOX_FAILURES_TOLERATED = 1;
-/** After about so many events of one pod, the kubelet tries on but hardly reports it any more. */
-const EVENTS_BEFORE_SILENCE = 20;
+/** The kubelet hardly reports on a pod after 25 events, and each failure may come with a second one. */
+const EVENTS_BEFORE_SILENCE = 10;
 const SILENT_PATIENCE_MS = 45_000;
 /** A pod's events are read once it has been waiting this long, and then this often. */
 const EVENTS_EVERY_MS = 3000;
