@@ -7,6 +7,7 @@ export const LEASE_FILE = '/run/tsprov.lock';
 export const ETCD_ENV_FILE = '/etc/etcd.env';
 export const ETCD_UNIT_FILE = '/etc/systemd/system/etcd.service';
 export const SNAPSHOT_TIMER_FILE = '/etc/systemd/system/etcd-snapshot.timer';
+export const RENEWAL_TIMER_FILE = '/etc/systemd/system/k8s-certs-renew.timer';
 export const ETCD_CERT_DIR = '/etc/ssl/etcd/ssl';
 export const ETCD_CLIENT_PORT = 2379;
 export const ETCD_PEER_PORT = 2380;

@@ -31,6 +31,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     ...(cluster.settings as unknown as Record<string, Plain>),
     control_planes: namesOf(cluster.controlPlanes),
     etcd_in_pods: runsEtcdInPods(cluster),
+    keeps_renewal_timer: cluster.controlPlanes[0]?.inherited?.stated.has('auto_renew_certificates') === false,
     is_inherited: isInherited(cluster),
     installs_network: installedNetwork(cluster) !== undefined,
     changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
@@ -73,6 +74,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         swap_units: survey.hasSwapUnits,
         selinux: survey.hasSelinux,
         network_manager: survey.hasNetworkManager,
+        renewal_timer: survey.installed.renewalTimer,
         snapshot_timer: survey.installed.snapshotTimer,
       },
       kubelet: host.isNode && {

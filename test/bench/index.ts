@@ -7,6 +7,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   playbook: async () => (await import('./playbook.js')).benchPlaybook(),
   latency: async () => (await import('./latency.js')).benchLatency(),
   scale: async () => (await import('./scale.js')).benchScale(),
+  cluster: async () => (await import('./cluster.js')).benchCluster(),
+  kubespray: async () => (await import('./kubespray.js')).benchKubespray(),
 };
 
 const asked = process.argv.slice(2);

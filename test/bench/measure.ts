@@ -41,7 +41,7 @@ export async function timed(program: string, args: readonly string[], { env, inp
   return { seconds, stdout, stderr };
 }
 
-const PRINT_PEAK = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;
+export const PRINT_PEAK = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;
 
 /** Runs the built command line under a shell, whose `times` counts the children of tsprov too. */
 export async function tsprovUsage(args: readonly string[]): Promise<Usage> {

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { assertHealthyEtcd, kubectl, onEveryHost } from '../support/cluster.js';
 import { useOperator } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
@@ -9,6 +11,8 @@ const FEATURES = {
   kubernetes_audit: true,
   kube_api_anonymous_auth: false,
   kube_reserved: true,
+  kubectl_localhost: true,
+  auto_renew_certificates: true,
 };
 
 describe("etcd in kubeadm's pods, with encryption and audit on", function () {
@@ -31,6 +35,16 @@ describe("etcd in kubeadm's pods, with encryption and audit on", function () {
     const stored = await lab().output('node1', '/usr/local/bin/etcdctl.sh get /registry/secrets/default/hidden');
     assert.match(stored, /k8s:enc:secretbox/);
     assert.match(await lab().output('node1', 'grep hidden /var/log/kubernetes/audit/*.log'), /"verb":"create"/);
+  });
+
+  it('has its certificates renewed by a timer', async () => {
+    assert.ok(existsSync(join(lab().dir, 'artifacts/kubectl')));
+    const sum = () => lab().output('node1', 'cksum /etc/kubernetes/ssl/apiserver.crt');
+    const before = await sum();
+    await lab().output('node1', 'systemctl is-active k8s-certs-renew.timer && systemctl start k8s-certs-renew.service');
+    assert.notEqual(await sum(), before);
+    await mustSucceed(operator().apply());
+    await operator().assertSettled();
   });
 
   it('refuses to become a service, or to run alone', async () => {

@@ -50,6 +50,10 @@
       # It may hold the passwords of BGP peers.
       diff: false
 
+- name: Renew the certificates on a schedule
+  ansible.builtin.import_tasks: renewal-timer.yml
+  when: not tsprov.cluster.keeps_renewal_timer
+
 - name: Create root's kubeconfig folder
   ansible.builtin.file:
     path: /root/.kube

@@ -7,11 +7,10 @@ rmdir /etc/ssl/etcd 2>/dev/null || true
 case " $2 " in *" node "*) ;; *) exit 0 ;; esac
 
 rm -rf kubelet kubeadm kubectl crictl nerdctl ctr runc containerd containerd-shim* containerd-stress kubernetes-scripts
-rm -rf k8s-certs-renew.sh /opt/cni /etc/cni /etc/crictl.yaml /etc/nerdctl
+rm -rf /opt/cni /etc/cni /etc/crictl.yaml /etc/nerdctl
 ! grep -qs 'upstream kube_apiserver' /etc/nginx/nginx.conf || rm /etc/nginx/nginx.conf
 ! grep -qs 'backend kube_api_backend' /etc/haproxy/haproxy.cfg || rm /etc/haproxy/haproxy.cfg
 rmdir /etc/nginx /etc/haproxy 2>/dev/null || true
 cd /etc/systemd/system
-[ ! -e k8s-certs-renew.timer ] || systemctl disable --quiet --now k8s-certs-renew.timer
-rm -rf k8s-certs-renew.timer k8s-certs-renew.service containerd.service.d kubelet.service.d
+rm -rf containerd.service.d kubelet.service.d
 systemctl daemon-reload

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: remove-node-files.sh CONTAINERD_STORAGE_DIR
+# Usage: remove-node-files.sh CONTAINERD_STORAGE_DIR BIN_DIR
 set -e
 
 # The folder may be a link, or a disk of its own. A volume that is mounted in it holds data that is not ours.
@@ -23,7 +23,7 @@ find /var/log/containers -lname '/var/log/pods/*' -delete 2>/dev/null || true
 cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist calico-kubeconfig 10-flannel.conflist 05-cilium.conflist 05-cilium.conflist
 cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel cilium-cni cilium-cni
 cd /etc/systemd/system
-rm -f kubelet.service containerd.service pod-bridge.service
+rm -f kubelet.service containerd.service pod-bridge.service k8s-certs-renew.timer k8s-certs-renew.service "$2/k8s-certs-renew.sh"
 rm -f /etc/sysctl.d/99-tsprov.conf /etc/modules-load.d/kubernetes.conf /etc/NetworkManager/conf.d/kubernetes.conf
 
 if grep -qs ' # turned off by tsprov$' /etc/fstab; then sed -i 's/^# \(.*\) # turned off by tsprov$/\1/' /etc/fstab; fi

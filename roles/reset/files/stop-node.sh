@@ -1,8 +1,8 @@
 #!/bin/sh
 # Needs no running containerd: every pod's processes are in one slice.
 set -e
-for unit in kubelet pod-bridge containerd; do
-  [ ! -e "/etc/systemd/system/$unit.service" ] || systemctl disable --quiet --now "$unit"
+for unit in k8s-certs-renew.timer kubelet.service pod-bridge.service containerd.service; do
+  [ ! -e "/etc/systemd/system/$unit" ] || systemctl disable --quiet --now "$unit"
 done
 
 # When asked to end, an API server takes its address out of the `kubernetes` service, and kube-vip gives up its own.

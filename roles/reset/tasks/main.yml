@@ -9,7 +9,7 @@
       ansible.builtin.script: remove-network.sh
 
     - name: Delete the node's files and data
-      ansible.builtin.script: remove-node-files.sh {{ tsprov.host.containerd_storage_dir | quote }}
+      ansible.builtin.script: remove-node-files.sh {{ tsprov.host.containerd_storage_dir | quote }} {{ tsprov.host.bin_dir | quote }}
 
 - name: Stop etcd and delete its data
   ansible.builtin.script: remove-etcd.sh {{ tsprov.host.etcd_data_dir | quote }} {{ tsprov.host.bin_dir | quote }}

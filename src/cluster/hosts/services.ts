@@ -7,7 +7,7 @@ import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from 
 import { componentFailure } from '../kubernetes/components.js';
 import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-config.js';
 import { BATCH_SHARE, whileNodeStaysReady } from '../kubernetes/ready-gate.js';
-import { KUBE_DIR, SNAPSHOT_TIMER_FILE } from '../layout.js';
+import { KUBE_DIR, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../layout.js';
 import { chosen } from '../spec/spec.js';
 import { INHERITED_FILES } from '../takeover/inherited.js';
 import { Pending, waitFor } from '../wait.js';
@@ -16,7 +16,7 @@ import { isHealthzOk } from './http.js';
 import { foreseeServiceState, readServiceState, restartService, watchUnit, whyStale, type Service } from './units.js';
 import { mustRun } from './write.js';
 
-export const SERVICE_NAMES = ['containerd', 'kubelet', 'bridge', 'snapshots'] as const;
+export const SERVICE_NAMES = ['containerd', 'kubelet', 'bridge', 'snapshots', 'renewal'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 const LIMIT_SECONDS = 120;
@@ -54,6 +54,13 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
         unit: 'pod-bridge.service',
         programs: [],
         configuration: [`${UNIT_DIR}/pod-bridge.service`, `${KUBE_DIR}/pod-bridge.sh`],
+      };
+    case 'renewal':
+      return {
+        unit: 'k8s-certs-renew.timer',
+        programs: [],
+        configuration: [RENEWAL_TIMER_FILE],
+        isShared: Boolean(host.inherited),
       };
     case 'snapshots':
       return {

@@ -3,7 +3,7 @@ import type { HostReader } from '../../transport/host.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import { parseIpAddress, type IpVersion } from '../../values/ip.js';
 import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
-import { API_PROXY_MANIFEST, ETCD_MANIFEST, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
+import { API_PROXY_MANIFEST, ETCD_MANIFEST, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
 import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inherited.js';
 import { parseAssignments } from './read.js';
@@ -61,6 +61,7 @@ export interface Survey {
     readonly kubeVersion: string | undefined;
     readonly apiServerVersion: string | undefined;
     readonly snapshotTimer: boolean;
+    readonly renewalTimer: boolean;
   };
 }
 
@@ -89,6 +90,7 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     etcdPod: ETCD_MANIFEST,
     haproxy: INHERITED_FILES.haproxyPod,
     snapshotTimer: SNAPSHOT_TIMER_FILE,
+    renewalTimer: RENEWAL_TIMER_FILE,
     apiProxy: API_PROXY_MANIFEST,
     etcd: ETCD_ENV_FILE,
     kubelet: KUBELET_KUBECONFIG,
@@ -152,6 +154,7 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
       kubeVersion: /\d+\.\d+\.\d+/.exec(output.kubeVersion)?.[0],
       apiServerVersion: /:v(\d+\.\d+\.\d+)/.exec(output.apiServerImage)?.[1],
       snapshotTimer: paths.has(marks.snapshotTimer),
+      renewalTimer: paths.has(marks.renewalTimer),
     },
   };
 }

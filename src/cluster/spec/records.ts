@@ -53,3 +53,5 @@ export function named<T>(item: Kind<T>): Kind<Readonly<Record<string, T>>> {
     },
   };
 }
+
+export const calendarEvent = matching(/^[\w *:,./~-]+$/, 'a systemd calendar event, such as daily');

@@ -6,7 +6,7 @@ import { controlPlaneVariables } from './features/control-plane.js';
 import { networkVariables } from './features/network.js';
 import { nodeVariables } from './features/node.js';
 import * as kind from './kinds.js';
-import { featureGates } from './records.js';
+import { calendarEvent, featureGates } from './records.js';
 
 export type { Variable };
 
@@ -150,10 +150,7 @@ export const hostVariables = {
   etcd_quota_backend_bytes: setting(kind.integer(0), 2147483648, 'Size limit of the database'),
   etcd_metrics_port: optional(kind.port, 'Port of plain-text metrics'),
   etcd_extra_vars: setting(environment, {}, 'More lines for `/etc/etcd.env`'),
-  tsprov_etcd_snapshot_schedule: optional(
-    kind.matching(/^[\w *:,./~-]+$/, 'a systemd calendar event, such as daily'),
-    'When a member saves a snapshot; never when unset',
-  ),
+  tsprov_etcd_snapshot_schedule: optional(calendarEvent, 'When a member saves a snapshot; never when unset'),
   tsprov_etcd_snapshot_keep: setting(kind.integer(1), 7, 'How many of those it keeps'),
   tsprov_etcd_snapshot_dir: setting(kind.folder, '/var/backups/etcd-snapshots', 'Their folder'),
   etcd_cert_alt_names: setting(kind.listOf(kind.subjectName), [], "More names in a member's certificate"),

@@ -11,15 +11,6 @@ function normalised(value: unknown): string {
   return `${parts.reduce((sum, part) => sum + part)}s`;
 }
 
-const isEmpty = (value: unknown): boolean =>
-  value === undefined || value === null || (typeof value === 'object' && Object.keys(value).length === 0);
-
-/** `True` is `true`, `1000` is `"1000"`, `5m` is `5m0s`, and an empty field is none. */
-export function meansTheSame(left: unknown, right: unknown): boolean {
-  if (isEmpty(left) || isEmpty(right)) return isEmpty(left) && isEmpty(right);
-  if (typeof left !== 'object' || typeof right !== 'object')
-    return typeof left !== 'object' && typeof right !== 'object' && normalised(left) === normalised(right);
-  return differingNames(left!, right!).length === 0;
 }
 
 export function differingNames(left: object, right: object): string[] {

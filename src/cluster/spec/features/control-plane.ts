@@ -3,7 +3,7 @@ import { toJson, type Json } from '../../../values/plain.js';
 import { isDict } from '../../../values/value.js';
 import { optional, passedTo, setting } from '../declare.js';
 import * as kind from '../kinds.js';
-import { block, duration, featureGates, items, record, secret } from '../records.js';
+import { block, calendarEvent, duration, featureGates, items, record, secret } from '../records.js';
 
 const api = passedTo("The API server's");
 const controllers = passedTo("The controller manager's");
@@ -129,5 +129,7 @@ export const controlPlaneVariables = {
   ...apiServerFlags,
   ...controllerFlags,
   ...schedulerFlags,
+  auto_renew_certificates: setting(kind.flag, false, "Have a timer renew the control plane's certificates"),
+  auto_renew_certificates_systemd_calendar: setting(calendarEvent, 'Mon *-*-1..7 03:00:00', 'When it does'),
   kubectl_localhost: setting(kind.flag, false, "Put the control plane's kubectl, for Linux, into `artifacts/`"),
 };

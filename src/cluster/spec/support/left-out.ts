@@ -103,13 +103,6 @@ export const LEFT_OUT: readonly Section[] = [
     `),
   },
   {
-    advice:
-      'No timer renews certificates. Run tsprov certs renew, or apply, which reissues those with under 30 days left.',
-    names: words(`
-      auto_renew_certificates
-    `),
-  },
-  {
     advice: 'Set it in etcd_extra_vars.',
     names: words(`
       etcd_experimental_enable_distributed_tracing

@@ -109,7 +109,7 @@ export const NO_EFFECT: readonly Section[] = [
     pattern:
       /^(argocd|cephfs|rbd|ingress|alb|netchecker|netcheck|dashboard|registry|local_volume|krew|node_feature_discovery|scheduler_plugins|nvidia|csi|snapshot|gateway_api|kubelet_csr_approver|prometheus_operator|ntp|rh_subscription)_/,
     names: words(`
-      agent_report_interval auto_renew_certificates_systemd_calendar k8s_namespace namespace
+      agent_report_interval k8s_namespace namespace
     `),
   },
   {
