@@ -1,6 +1,7 @@
+import { nonEmptyLines } from '../transport/probe.js';
 import { toDict, toValue, type Plain } from '../values/plain.js';
 import type { Dict } from '../values/value.js';
-import { apiServerAccess, hostPort, podRanges, usesLocalProxy } from './addresses/endpoints.js';
+import { apiServerAccess, hostPort, localEtcd, podRanges, usesLocalProxy } from './addresses/endpoints.js';
 import type { Cluster, ClusterHost } from './cluster.js';
 import { etcdCredentialFiles } from './etcd/client.js';
 import { API_PROXIES } from './hosts/api-proxy.js';
@@ -54,7 +55,10 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         is_control_plane: host.isControlPlane,
         uses_local_proxy: usesLocalProxy(cluster) && !host.isControlPlane,
         tools: host.tools ?? [],
-        etcdctl: { ...etcdCredentialFiles('admin', host) },
+        etcdctl: { ...etcdCredentialFiles('admin', host), loopback: localEtcd(host).address },
+        inherited_host_names: host.inherited?.own.balancerNames
+          ? []
+          : nonEmptyLines(host.inherited?.model.balancerNames ?? ''),
         is_adopted: host.inherited?.isAdopted ?? false,
         has_inherited_runtime: hasInheritedRuntime(host),
         inherited_api_proxy: fateOfApiProxy(cluster, host),

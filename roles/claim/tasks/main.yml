@@ -21,5 +21,8 @@
   ansible.builtin.script:
     cmd: claim-node.sh {{ tsprov.host.containerd_storage_dir | quote }}
     creates: /var/lib/tsprov/has/node
-  when: tsprov.host.is_node and not (tsprov.host.is_adopted and tsprov.found.kubelet)
-  tags: kubernetes
+  when:
+    - tsprov.host.is_node and not (tsprov.host.is_adopted and tsprov.found.kubelet)
+    # The keys of etcd's pods go below /etc/kubernetes.
+    - tsprov.cluster.etcd_in_pods or 'etcd' not in ansible_run_tags
+  tags: [kubernetes, etcd]

@@ -26,29 +26,8 @@
   run_once: true
 
 - name: Run kube-vip
+  ansible.builtin.import_tasks: kube-vip.yml
   when: tsprov.cluster.kube_vip_enabled
-  block:
-    - name: Read the sum of kube-vip's kubeconfig
-      ansible.builtin.stat:
-        path: /etc/kubernetes/super-admin.conf
-        checksum_algorithm: sha256
-      register: tsprov_vip_kubeconfig
-
-    - name: Look whether tsprov has written the control plane's pods
-      ansible.builtin.stat:
-        path: /var/lib/tsprov/control-plane.sha256
-      register: tsprov_pods_record
-
-    - name: Write kube-vip's static pod
-      ansible.builtin.copy:
-        # It reads its kubeconfig only when it starts.
-        content: "{{ tsprov.host.kube_vip_pod | replace('SUM_OF_KUBECONFIG', 'sha256-' ~ tsprov_vip_kubeconfig.stat.checksum | default('')) }}"
-        dest: /etc/kubernetes/manifests/kube-vip.yml
-        # Kubespray's stays as long as the pods beside it, whose certificates it shares.
-        force: "{{ tsprov_pods_record.stat.exists }}"
-        mode: "0600"
-      # It may hold the passwords of BGP peers.
-      diff: false
 
 - name: Renew the certificates on a schedule
   ansible.builtin.import_tasks: renewal-timer.yml

@@ -30,6 +30,13 @@
       ansible.builtin.hostname:
         name: "{{ tsprov.host.node_name }}"
 
+# kube-proxy dials the name that an older kubespray gave the balancer.
+- name: Name the API's balancer as the other hosts do
+  ansible.builtin.lineinfile:
+    path: /etc/hosts
+    line: "{{ item }}"
+  loop: "{{ tsprov.host.inherited_host_names }}"
+
 - name: Set the SELinux mode
   ansible.posix.selinux:
     policy: targeted

@@ -33,6 +33,14 @@ export function etcdClientUrl({ addresses }: PlannedHost): string {
   return httpsUrl({ address: addresses.etcd.value, port: ETCD_CLIENT_PORT });
 }
 
+/** kubeadm has a pod's API server dial the loopback address of its own family. */
+export function localEtcd({ kubeadmCertDir, addresses }: PlannedHost): Endpoint {
+  return {
+    address: kubeadmCertDir && addresses.etcd.value.includes(':') ? '::1' : '127.0.0.1',
+    port: ETCD_CLIENT_PORT,
+  };
+}
+
 function ownNames({ name, addresses }: PlannedHost): string[] {
   return [name.toLowerCase(), ...addresses.binds.map(({ value }) => value), addresses.access.value];
 }
@@ -86,8 +94,16 @@ export function isUsableApiUrl(cluster: PlannedCluster, url: string, from?: Plan
   const address = addressIn(url);
   if (LOOPBACK_NAMES.includes(address))
     return usesLocalProxy(cluster) || (from ? [from] : cluster.nodes).every(({ isControlPlane }) => isControlPlane);
-  // Where a name leads is for the hosts' resolvers to say.
-  return parseIpAddress(address) ? apiServerCertificateNames(cluster).includes(address) : address !== '';
+  const {
+    loadbalancer_apiserver: stated,
+    apiserver_loadbalancer_domain_name: name,
+    kube_apiserver_port: apiPort,
+  } = cluster.settings;
+  const port = URL.canParse(url) && Number(new URL(url).port || 443);
+  // An older kubespray has a name of its own for the balancer.
+  const isBalancer = address === stated?.address || (name === undefined ? !parseIpAddress(address) : address === name);
+  if (isBalancer && port === apiBalancer(cluster)?.port) return true;
+  return port === apiPort && apiServerCertificateNames(cluster).includes(address);
 }
 
 export function serviceRanges({ settings, families }: ClusterSpec): IpNetwork[] {

@@ -2,7 +2,7 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { sh } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
-import { parseIpAddress } from '../../values/ip.js';
+import { parseIpAddress, parseIpNetwork } from '../../values/ip.js';
 import { clusterDnsAddress, podRanges, serviceRanges } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withApi } from '../kubernetes/client.js';
@@ -55,8 +55,14 @@ export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: N
   const plugins = networkPluginsIn(files.cniFiles);
   const wantedPlugin = settings.kube_network_plugin;
   const leavesNetworkAlone = wantedPlugin === 'cni' || wantedPlugin === 'none' || plugins.includes(wantedPlugin);
+  const [services, pods] = [networking.serviceSubnet, networking.podSubnet].map((ranges) =>
+    ranges
+      ?.split(',')
+      .map((range) => parseIpNetwork(range) ?? range)
+      .join(','),
+  );
   // A new service range moves cluster DNS too, which is not worth a second finding.
-  const keepsServices = (networking.serviceSubnet ?? serviceRanges(spec).join(',')) === serviceRanges(spec).join(',');
+  const keepsServices = (services ?? serviceRanges(spec).join(',')) === serviceRanges(spec).join(',');
   const comparesDns =
     host.isControlPlane &&
     keepsServices &&
@@ -69,8 +75,8 @@ export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: N
       return parsed && range.contains(parsed);
     });
   const comparisons: Comparison[] = [
-    [`kube_service_addresses${suffix}`, networking.serviceSubnet, serviceRanges(spec).join(',')],
-    [`kube_pods_subnet${suffix}`, networking.podSubnet, podRanges(spec).join(',')],
+    [`kube_service_addresses${suffix}`, services, serviceRanges(spec).join(',')],
+    [`kube_pods_subnet${suffix}`, pods, podRanges(spec).join(',')],
     ['dns_domain', networking.dnsDomain, settings.dns_domain],
     // Pods may be moved to a cache or to other servers and back; cluster DNS itself cannot move.
     ['skydns_server', dns && isService(dns) ? dns : undefined, clusterDnsAddress(spec)],

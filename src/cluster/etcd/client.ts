@@ -4,11 +4,11 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Etcd3, IOptions } from 'etcd3';
-import type { Endpoint } from '../addresses/endpoints.js';
-import type { SurveyedHost } from '../cluster.js';
+import { localEtcd, type Endpoint } from '../addresses/endpoints.js';
+import type { ClusterHost } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { dialTls, type TlsCredentials } from '../hosts/tls.js';
-import { ETCD_CLIENT_PORT, etcdAuthorityPaths, etcdLeafPaths, type EtcdPlace } from '../layout.js';
+import { etcdAuthorityPaths, etcdLeafPaths, type EtcdPlace } from '../layout.js';
 
 /** The paths of a client's CA, certificate and key on the host. */
 export type CredentialFiles = Readonly<Record<keyof TlsCredentials, string>>;
@@ -39,11 +39,11 @@ const tryOnce = { execute: (call: () => unknown) => Promise.resolve().then(call)
  * unix socket: gRPC would hide why a handshake failed, and cannot verify an IP address through a tunnel.
  */
 export async function withEtcd<T>(
-  host: SurveyedHost,
+  host: ClusterHost,
   access: EtcdAccess,
   use: (client: Etcd3) => Promise<T>,
 ): Promise<T> {
-  const { endpoint = { address: '127.0.0.1', port: ETCD_CLIENT_PORT }, timeoutMs = DEFAULT_TIMEOUT_MS } = access;
+  const { endpoint = localEtcd(host), timeoutMs = DEFAULT_TIMEOUT_MS } = access;
   const files = access.files ?? etcdCredentialFiles('admin', host);
   const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, files), import('etcd3')]);
   const options = { ...credentials, ALPNProtocols: ['h2'] };
@@ -79,7 +79,7 @@ export async function withEtcd<T>(
   }
 }
 
-async function readCredentials({ remote }: SurveyedHost, named: CredentialFiles): Promise<TlsCredentials> {
+async function readCredentials({ remote }: ClusterHost, named: CredentialFiles): Promise<TlsCredentials> {
   const paths = [named.ca, named.cert, named.key];
   const files = await readFiles(remote, paths);
   const [ca, cert, key] = paths.map((path) => files.get(path));

@@ -1,4 +1,4 @@
-import { etcdClientUrl, etcdPeerUrl, hostPort, httpsUrl } from '../addresses/endpoints.js';
+import { etcdClientUrl, etcdPeerUrl, hostPort, httpsUrl, localEtcd } from '../addresses/endpoints.js';
 import type { PlannedHost } from '../addresses/plan.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
 import { passedText } from '../spec/declare.js';
@@ -53,8 +53,9 @@ function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster
   ];
   const authority = etcdAuthorityPaths(host).certificate;
   const { repository, tag } = etcdImage(host);
-  const localUrl = httpsUrl({ address: '127.0.0.1', port: ETCD_CLIENT_PORT });
-  const metricsPort = settings.etcd_metrics_port;
+  const localUrl = httpsUrl(localEtcd(host));
+  // Kubespray does not pass it to a pod.
+  const metricsPort = host.kubeadmCertDir && host.inherited ? undefined : settings.etcd_metrics_port;
   const metricsUrls = (port: number): string =>
     [bind, '127.0.0.1'].map((address) => `http://${hostPort({ address, port })}`).join(',');
   return new Map(

@@ -6,20 +6,21 @@ import type { Metadata, PodSpec } from '../kubernetes/objects.js';
 import { parseStaticPod } from '../kubernetes/static-pod.js';
 import { yamlObject, yamlText } from '../kubernetes/yaml.js';
 import { etcdAuthorityPaths } from '../layout.js';
+import { etcdVariableOf } from '../spec/features/node.js';
 import type { Environment } from './configuration.js';
 
 /** Among a pod's settings, its image. */
 export const IMAGE = 'image';
 
+const WITHOUT_PROBES = { livenessProbe: undefined, readinessProbe: undefined, startupProbe: undefined };
 const CLIENT_URLS_ANNOTATION = 'kubeadm.kubernetes.io/etcd.advertise-client-urls';
 
 export function podSettings(manifest: string): Environment | undefined {
   const pod = parseStaticPod(manifest);
   if (!pod) return undefined;
-  const variableOf = (flag: string): string => `ETCD_${flag.toUpperCase().replaceAll('-', '_')}`;
   return new Map([
     [IMAGE, pod.image],
-    ...Array.from(pod.flags, ([flag, values]) => [variableOf(flag), values.at(-1)!] as const),
+    ...Array.from(pod.flags, ([flag, values]) => [etcdVariableOf(flag), values.at(-1)!] as const),
   ]);
 }
 
@@ -54,10 +55,14 @@ export function podManifest(host: PlannedHost, settings: Environment, digest: st
   const flags = [...settings]
     .filter(([name]) => name.startsWith('ETCD_'))
     .map(([name, value]) => `--${name.slice('ETCD_'.length).toLowerCase().replaceAll('_', '-')}=${value}`);
+  const metricsOf = (each: Environment | undefined): string | undefined => each?.get('ETCD_LISTEN_METRICS_URLS');
+  // kubeadm's probes ask there, and the kubelet would kill a member that no longer answers them.
+  const probes = metricsOf(podSettings(installed)) === metricsOf(settings) ? {} : WITHOUT_PROBES;
   const [container, ...others] = spec.containers;
   const env = [
     ...(container!.env ?? []).filter(({ name }) => name !== INPUTS_VARIABLE),
-    { name: INPUTS_VARIABLE, value: digest },
+    // A process does not show its image, so without this the old one would pass for the new.
+    { name: INPUTS_VARIABLE, value: `${digest} ${settings.get(IMAGE)}` },
   ];
   const annotations = { ...metadata.annotations, [CLIENT_URLS_ANNOTATION]: settings.get('ETCD_ADVERTISE_CLIENT_URLS') };
   return yamlText({
@@ -66,7 +71,10 @@ export function podManifest(host: PlannedHost, settings: Environment, digest: st
     metadata: { ...metadata, annotations },
     spec: {
       ...spec,
-      containers: [{ ...container, image: settings.get(IMAGE), command: ['etcd', ...flags], env }, ...others],
+      containers: [
+        { ...container, ...probes, image: settings.get(IMAGE), command: ['etcd', ...flags], env },
+        ...others,
+      ],
     },
   });
 }

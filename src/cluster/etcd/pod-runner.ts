@@ -48,7 +48,7 @@ export const podRunner: Runner = {
       newer: sh`find ${etcdAuthorityPaths(host).certificate} -newer ${INHERITED_MARK} -newer ${ETCD_MANIFEST}`,
       extra,
     });
-    const startedWith = parseStaticPod(output.manifest)?.environment.get(INPUTS_VARIABLE);
+    const startedWith = parseStaticPod(output.manifest)?.environment.get(INPUTS_VARIABLE)?.split(' ')[0];
     const service = {
       phase: await phaseOf(host, output.manifest, output.processes, output.kubelet),
       stale: startedWith ? startedWith !== output.digest.trim() : output.newer !== '',

@@ -131,12 +131,15 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     const contents = script(files[component].map((path) => printUpcoming(upcoming, path)));
     output[component] = await readPrivately(host.remote, sh`{ ${contents}; } | sha256sum`);
   }
+  const defaultPolicy = cluster.settings.audit_policy_custom_rules === undefined && cluster.settings.audit_policy_file;
   const inputs = byComponent((component) =>
     createHash('sha256')
       .update(`${cluster.settings.kube_version} ${output[component]}`)
       .update(
         componentOptions(cluster.settings, host, component)
-          .files.map(({ path, content }) => path + content)
+          // An inherited host gets the default policy once, and then keeps whatever is there.
+          .files.filter(({ path }) => !host.inherited || path !== defaultPolicy)
+          .map(({ path, content }) => path + content)
           .join(),
       )
       .digest('base64url')

@@ -14,20 +14,23 @@ export function featureGateFields(gates: readonly string[]): JsonObject {
   return Object.fromEntries(gates.map((gate) => [gate.split('=')[0]!, /=true$/i.test(gate)]));
 }
 
-function reservation(
-  { settings, isControlPlane }: HostSpec,
-  scope: 'kube' | 'system',
-  running: JsonObject,
-): JsonObject {
+/** An older kubespray reserves no process IDs, and gives a control-plane host only the values that are meant for one. */
+function takesWorkersValues({ inherited, isControlPlane }: HostSpec, running: JsonObject): boolean {
+  return !inherited || !isControlPlane || (running.kubeReserved as JsonObject | undefined)?.pid !== undefined;
+}
+
+function reservation(host: HostSpec, scope: 'kube' | 'system', running: JsonObject): JsonObject {
   const kept = (running[`${scope}Reserved`] ?? {}) as JsonObject;
+  const { settings, isControlPlane } = host;
+  const isNew = Object.keys(kept).length === 0;
   const amounts = RESOURCES.flatMap((resource) => {
     // The kubelet refuses that policy without reserved CPU.
     const isNeeded = scope === 'kube' && resource === 'cpu' && settings.kubelet_cpu_manager_policy === 'static';
     const amount =
       (isControlPlane ? settings[`${scope}_master_${resource}_reserved`] : undefined) ??
-      settings[`${scope}_${resource}_reserved`] ??
+      (isNew || takesWorkersValues(host, running) ? settings[`${scope}_${resource}_reserved`] : undefined) ??
       kept[resource.replace('_', '-')] ??
-      (settings[`${scope}_reserved`] || isNeeded ? DEFAULT_RESERVATIONS[scope][resource] : undefined);
+      ((settings[`${scope}_reserved`] && isNew) || isNeeded ? DEFAULT_RESERVATIONS[scope][resource] : undefined);
     return amount === undefined ? [] : [[resource.replace('_', '-'), amount] as const];
   });
   return Object.fromEntries(amounts);
@@ -40,7 +43,8 @@ export function kubeletOptions(host: HostSpec, running: JsonObject = {}): JsonOb
     kubeReserved: reservation(host, 'kube', running),
     systemReserved: reservation(host, 'system', running),
     evictionHard:
-      host.isControlPlane && Object.keys(settings.eviction_hard_control_plane).length > 0
+      (host.isControlPlane && Object.keys(settings.eviction_hard_control_plane).length > 0) ||
+      !takesWorkersValues(host, running)
         ? settings.eviction_hard_control_plane
         : settings.eviction_hard,
     featureGates: featureGateFields(settings.kubelet_feature_gates),

@@ -1,3 +1,4 @@
+import { sh } from '../../transport/command.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { Pending, waitFor } from '../wait.js';
 import { ApiError, withApi } from './client.js';
@@ -38,18 +39,16 @@ export async function whileNodeStaysReady(
   restart: () => Promise<void>,
 ): Promise<void> {
   const before = host.survey.installed.kubelet ? await readPulse(cluster, host) : undefined;
-  const isInTouch = Date.now() - Date.parse(before?.renewed ?? '') < LEASE_SECONDS * 1000;
+  // The lease has the node's time.
+  const now = before ? Number((await host.remote.read(sh`date +%s`)).stdout) * 1000 : Number.NaN;
+  const isInTouch = now - Date.parse(before?.renewed ?? '') < LEASE_SECONDS * 1000;
   await restart();
   if (!before?.node || !isReady(before.node) || !isInTouch) return;
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const { node, renewed } = (await readPulse(cluster, host)) ?? {};
     // The Ready condition outlives a dead kubelet by most of a minute.
     if (node && isReady(node) && renewed !== before.renewed) return undefined;
-    const why = node
-      ? isReady(node)
-        ? 'its kubelet has not reported since'
-        : readyCondition(node)?.message
-      : undefined;
+    const why = node && (isReady(node) ? 'its kubelet has not reported since' : readyCondition(node)?.message);
     return new Pending(`${host.name} to be Ready again`, [host.name], [why ?? 'no API server answers']);
   });
 }

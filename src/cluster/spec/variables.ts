@@ -4,7 +4,7 @@ import { addOnVariables } from './features/add-ons.js';
 import { ciliumVariables } from './features/cilium.js';
 import { controlPlaneVariables } from './features/control-plane.js';
 import { networkVariables } from './features/network.js';
-import { nodeVariables } from './features/node.js';
+import { etcdSettings, nodeVariables } from './features/node.js';
 import * as kind from './kinds.js';
 import { calendarEvent, featureGates } from './records.js';
 
@@ -16,7 +16,6 @@ const labels = kind.textMapping(
   kind.matching(/^([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?$/, ''),
   'a mapping of Kubernetes label names to label values',
 );
-const environment = kind.textMapping(/^[A-Z_][A-Z0-9_]*$/, kind.text, 'a mapping of environment variables to values');
 const encapsulation = kind.oneOf('Always', 'CrossSubnet', 'Never');
 
 /** Read on the control-plane hosts, which must agree. */
@@ -111,7 +110,9 @@ export const clusterVariables = {
   tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
   tsprov_open_firewall: setting(kind.flag, false, "Let `apply` add the rules that the hosts' firewalls lack"),
   tsprov_manage: setting(
-    kind.listOf(kind.oneOf('calico', 'cilium', 'metrics_server', 'local_path_provisioner', 'cert_manager', 'metallb')),
+    kind.listOf(
+      kind.oneOf('calico', 'cilium', 'metrics_server', 'local_path_provisioner', 'cert_manager', 'metallb', 'kube_vip'),
+    ),
     [],
     "In a cluster that kubespray built: the pod network and add-ons to replace with tsprov's",
   ),
@@ -149,7 +150,7 @@ export const hostVariables = {
   etcd_heartbeat_interval: setting(kind.integer(1, 10000), 250, 'Milliseconds'),
   etcd_quota_backend_bytes: setting(kind.integer(0), 2147483648, 'Size limit of the database'),
   etcd_metrics_port: optional(kind.port, 'Port of plain-text metrics'),
-  etcd_extra_vars: setting(environment, {}, 'More lines for `/etc/etcd.env`'),
+  etcd_extra_vars: setting(etcdSettings, {}, 'More settings, as environment variables or as flags without dashes'),
   tsprov_etcd_snapshot_schedule: optional(calendarEvent, 'When a member saves a snapshot; never when unset'),
   tsprov_etcd_snapshot_keep: setting(kind.integer(1), 7, 'How many of those it keeps'),
   tsprov_etcd_snapshot_dir: setting(kind.folder, '/var/backups/etcd-snapshots', 'Their folder'),

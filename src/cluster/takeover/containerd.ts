@@ -36,6 +36,17 @@ function fieldAt(fields: Json | undefined, path: readonly string[]): Json | unde
   return path.reduce((within, name) => (within as JsonObject | undefined)?.[name], fields);
 }
 
+/** Otherwise the mirrors are in config.toml itself, as an older kubespray has them. */
+function readsMirrorFolder(running: JsonObject): boolean {
+  return (
+    Number(running.version) >= 3 || Boolean(fieldAt(running, [...places(running).images, 'registry', 'config_path']))
+  );
+}
+
+export function hasMirrorFiles({ own }: Inherited): boolean {
+  return readsMirrorFolder(parseToml(own.containerd) ?? {});
+}
+
 export function containerdValues(configuration: string): Record<string, string | undefined> {
   const fields = parseToml(configuration) ?? {};
   const sandbox = fieldAt(fields, places(fields).sandbox) as string | undefined;
@@ -64,6 +75,10 @@ function statedFields(
     ...Object.entries(withPassedFields({}, containerdFields, settings)).map(([name, value]): Field => [
       [...(name.startsWith('image_') ? images : runtime), name],
       value,
+    ]),
+    ...(readsMirrorFolder(running) ? [] : settings.containerd_registries_mirrors).map(({ prefix, mirrors }): Field => [
+      [...images, 'registry', 'mirrors', prefix, 'endpoint'],
+      mirrors.map(({ host }) => host),
     ]),
     ...settings.containerd_registry_auth.map(({ registry, ...login }): Field => [
       [...images, 'registry', 'configs', registry, 'auth'],
@@ -109,7 +124,11 @@ function proxy(cluster: PlannedCluster, host: PlannedHost, { own, stated }: Inhe
   const word = ([name, value]: [string, string]): string => JSON.stringify(`${name}=${value.replaceAll('%', '%%')}`);
   const isThere = (entry: [string, string]): boolean =>
     [word(entry), `"${entry.join('=')}"`].some((text) => own.containerdProxy.includes(text));
-  return compared.every(isThere) ? undefined : `[Service]\nEnvironment=${wanted.map(word).join(' ')}\n`;
+  const additions =
+    wanted.length > 0 && !stated.has('no_proxy') ? (host.settings.additional_no_proxy?.split(',') ?? []) : [];
+  return compared.every(isThere) && additions.every((name) => own.containerdProxy.includes(name.trim()))
+    ? undefined
+    : `[Service]\nEnvironment=${wanted.map(word).join(' ')}\n`;
 }
 
 /** Those of the other tool's files that have to change. */

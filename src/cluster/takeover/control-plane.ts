@@ -25,6 +25,15 @@ export interface PodInputs {
   readonly signerFile: string | undefined;
 }
 
+/** The last of a repeated flag counts. Kubespray puts the scheduler's election into its configuration. */
+function valueInForce({ inherited }: PlannedHost, pod: StaticPod, component: Component, flag: string): unknown {
+  const { leaderElection } = yamlObject<{ leaderElection: Record<string, string> }>(inherited?.own.scheduler);
+  const field = { 'leader-elect-lease-duration': 'leaseDuration', 'leader-elect-renew-deadline': 'renewDeadline' }[
+    flag
+  ];
+  return pod.flags.get(flag)?.at(-1) ?? (component === 'kube-scheduler' && field ? leaderElection?.[field] : undefined);
+}
+
 /** How a pod's manifest differs from what is wanted. Completes "restart it: ...". */
 export function manifestDifference(
   cluster: PlannedCluster,
@@ -36,18 +45,19 @@ export function manifestDifference(
   const { settings } = cluster;
   const image = `${settings.kube_image_repo}/${component}:v${settings.kube_version}`;
   if (pod.image !== image) return `its image becomes ${image}`;
-  const asked = Object.entries(askedFlags(cluster, host, component, signerFile)).filter(
-    ([, value]) => value !== undefined,
+  const all = askedFlags(cluster, host, component, signerFile);
+  const asked = Object.entries(all).filter(
+    ([name, value]) => value !== undefined && !meansTheSame(valueInForce(host, pod, component, name), value),
   );
   const wanted = { ...keptFlags(settings, host, component), ...Object.fromEntries(asked) };
-  const compared = [...pod.flags].filter(([name]) => name in wanted || !isDerivedFlag(name));
+  const compared = [...pod.flags].filter(([name]) => name in wanted || !(isDerivedFlag(name) || name in all));
   const running = Object.fromEntries(compared.map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
   const planned = {
     ...(!host.kubeadmCertDir && { 'etcd-servers': cluster.etcdHosts.map(etcdClientUrl).join() }),
     'advertise-address': host.addresses.apiServer.value,
   };
   const moved = Object.entries(component === 'kube-apiserver' ? planned : {}).filter(
-    ([name, value]) => !(name in wanted) && !haveSameItems(pod.flags.get(name)?.join(), value),
+    ([name, value]) => !(name in all) && !haveSameItems(pod.flags.get(name)?.join(), value),
   );
   const flags = [...differingNames(running, wanted), ...moved.map(([name]) => name)];
   if (flags.length > 0) return `${listNames(flags.map((name) => `--${name}`))} changed`;
@@ -73,7 +83,7 @@ async function haveInputsChanged(
   const { settings } = cluster;
   const files = componentOptions(settings, host, component).files.filter(({ path }) => !path.startsWith(PATCH_DIR));
   const found = await readSections(host.remote, {
-    newer: sh`find -L ${read} -newer ${INHERITED_MARK} -newer ${manifestPath(component)}`,
+    newer: sh`find -L ${[...read, ...files.map(({ path }) => path)]} -newer ${INHERITED_MARK} -newer ${manifestPath(component)}`,
     patches: sh`ls -v ${KUBESPRAYS_PATCH_DIR}/${component}[0-9]*`,
   });
   const patchPaths = nonEmptyLines(found.patches);

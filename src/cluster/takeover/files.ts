@@ -2,7 +2,7 @@ import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { writeFiles, type HostFile } from '../hosts/write.js';
-import { inheritedContainerdFiles, inheritedMirrorFile } from './containerd.js';
+import { hasMirrorFiles, inheritedContainerdFiles, inheritedMirrorFile } from './containerd.js';
 import { INHERITED_FILES, type Inherited } from './inherited.js';
 import { inheritedKubeletFiles } from './kubelet.js';
 
@@ -12,7 +12,7 @@ export const INHERITED_PARTS = ['containerd', 'kubelet'] as const;
 const JOINED_MARK = '/var/lib/kubelet/config.yaml';
 
 async function containerdFiles(cluster: Cluster, host: ClusterHost, inherited: Inherited): Promise<HostFile[]> {
-  const registries = host.settings.containerd_registries_mirrors;
+  const registries = hasMirrorFiles(inherited) ? host.settings.containerd_registries_mirrors : [];
   const paths = registries.map(({ prefix }) => `/etc/containerd/certs.d/${prefix}/hosts.toml`);
   const installed = await readFiles(host.remote, paths);
   const mirrors = paths.flatMap((path, index) => {

@@ -10,6 +10,7 @@ export const INHERITED_FILES = {
   'kube-apiserver': `${MANIFEST_DIR}/kube-apiserver.yaml`,
   'kube-controller-manager': `${MANIFEST_DIR}/kube-controller-manager.yaml`,
   'kube-scheduler': `${MANIFEST_DIR}/kube-scheduler.yaml`,
+  scheduler: `${KUBE_DIR}/kubescheduler-config.yaml`,
   containerd: '/etc/containerd/config.toml',
   containerdUnit: '/etc/systemd/system/containerd.service',
   containerdProxy: '/etc/systemd/system/containerd.service.d/http-proxy.conf',
@@ -25,7 +26,10 @@ export type InheritedFile = keyof typeof INHERITED_FILES;
 
 /** One host's files, and what some commands print there. What it lacks is empty. */
 export type Belongings = Readonly<
-  Record<InheritedFile | 'cniFiles' | 'apiCertificate' | 'encryption' | 'versions' | 'foreignPrograms', string>
+  Record<
+    InheritedFile | 'cniFiles' | 'balancerNames' | 'apiCertificate' | 'encryption' | 'versions' | 'foreignPrograms',
+    string
+  >
 >;
 
 export interface Inherited {

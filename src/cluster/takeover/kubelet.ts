@@ -28,11 +28,16 @@ export function kubeletWords(environmentFile: string): string[] {
   );
 }
 
-function wantedWords(host: ClusterHost, { own, model }: Inherited): string[] {
+function wantedWords(host: ClusterHost, { own, model, stated }: Inherited): string[] {
   const running = kubeletWords(model.kubeletFlags).filter((word) => own.kubeletFlags || !FLAG_OF_THE_HOST.test(word));
-  const missing = kubeletFlags(host).filter((flag) => !` ${running.join(' ')} `.includes(` ${flag} `));
+  // An older kubespray names no IPv6 address unless the inventory does.
+  const hasAddress = !stated.has('ip6') && running.includes(`--node-ip=${host.addresses.bind.value}`);
+  const asked = kubeletFlags(host).filter((flag) => !hasAddress || !flag.startsWith('--node-ip='));
+  const missing = asked.filter((flag) => !` ${running.join(' ')} `.includes(` ${flag} `));
   const nameOf = (word: string): string => word.split('=')[0]!;
-  return [...running.filter((word) => !missing.some((flag) => nameOf(flag) === nameOf(word))), ...missing];
+  const isReplaced = (word: string): boolean =>
+    !asked.includes(word) && missing.some((flag) => nameOf(flag) === nameOf(word));
+  return [...running.filter((word) => !isReplaced(word)), ...missing];
 }
 
 function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }: Inherited): JsonObject {

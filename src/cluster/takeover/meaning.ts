@@ -11,6 +11,11 @@ function normalised(value: unknown): string {
   return `${parts.reduce((sum, part) => sum + part)}s`;
 }
 
+/** `True` is `true`, `1000` is `"1000"`, `5m` is `5m0s`, and an empty field is none. */
+export function meansTheSame(left: unknown, right: unknown): boolean {
+  const [one, other] = [left ?? {}, right ?? {}];
+  if (typeof one === 'object' && typeof other === 'object') return differingNames(one, other).length === 0;
+  return typeof one !== 'object' && typeof other !== 'object' && normalised(one) === normalised(other);
 }
 
 export function differingNames(left: object, right: object): string[] {

@@ -16,7 +16,6 @@ const KUBEADMS_VOLUME =
 const SWITCHES = {
   kubernetes_audit: /^audit-(log|policy)-/,
   kube_oidc_auth: /^oidc-/,
-  kube_encrypt_secret_data: /^encryption-provider-config$/,
 } as const;
 
 export function modelPod({ inherited }: PlannedHost, component: Component): StaticPod | undefined {
@@ -27,7 +26,14 @@ export function modelPod({ inherited }: PlannedHost, component: Component): Stat
 export function keptFlags(settings: ClusterSettings, host: PlannedHost, component: Component): Flags {
   const switches = Object.keys(SWITCHES) as (keyof typeof SWITCHES)[];
   const off = switches.filter((name) => host.inherited?.stated.has(name) && !settings[name]);
-  const dropped = [DERIVED_FLAG, ...off.map((name) => SWITCHES[name])];
+  // A key elsewhere, such as one of a KMS, is not the inventory's to take away.
+  const key = modelPod(host, component)?.flags.get('encryption-provider-config')?.[0];
+  const dropsKey = key === `${settings.kube_cert_dir}/secrets_encryption.yaml` && !settings.kube_encrypt_secret_data;
+  const dropped = [
+    DERIVED_FLAG,
+    ...off.map((name) => SWITCHES[name]),
+    ...(dropsKey ? [/^encryption-provider-config$/] : []),
+  ];
   const kept = [...(modelPod(host, component)?.flags ?? [])].filter(
     ([name]) => !dropped.some((each) => each.test(name)),
   );

@@ -27,16 +27,18 @@ export function wasBuiltByAnother(hosts: readonly Pick<SurveyedHost, 'survey'>[]
 
 async function readBelongings(cluster: Cluster, { remote, settings }: ClusterHost): Promise<Belongings> {
   const files = Object.entries(INHERITED_FILES).map(([name, path]) => [name, sh`cat ${path}`]);
+  const balancer = cluster.settings.loadbalancer_apiserver?.address;
   const certificates = cluster.settings.kube_cert_dir;
   const { etcdPod, ...found } = await readSections(remote, {
     etcdPod: sh`cat ${ETCD_MANIFEST}`,
     ...(Object.fromEntries(files) as Record<keyof typeof INHERITED_FILES, Command>),
     cniFiles: sh`ls /etc/cni/net.d`,
+    balancerNames: balancer ? sh`awk -v address=${balancer} '$1 == address && NF == 2' /etc/hosts` : sh`:`,
     apiCertificate: sh`cat ${certificates}/apiserver.crt`,
     encryption: sh`cat ${certificates}/secrets_encryption.yaml`,
     versions: sh`cd ${settings.bin_dir} && for name in ${VERSIONED}; do
         case $name in kubeadm) set version ;; kubectl) set version --client ;; *) set -- --version ;; esac
-        echo "$name=$(./"$name" "$@" | grep -Eom1 '[0-9]+[.][0-9]+[.][0-9]+' | head -n 1)"
+        ./"$name" "$@" | grep -Eom1 '[0-9]+[.][0-9]+[.][0-9]+' | sed "s/^/$name=/; q"
       done`,
     foreignPrograms: sh`for file in ${settings.bin_dir}/* ${CNI_BIN_DIR}/loopback; do
         [ ! -f "$file" ] || [ -e "\${file%/*}/.\${file##*/}.tsprov" ] || echo "\${file##*/}"
@@ -67,7 +69,10 @@ export async function withInheritance<Remote extends HostReader>(
     return setUp.length > 0 ? [modelOf([...alike, ...setUp].map(({ own }) => own))] : [];
   };
   const shared = { controlPlane: sharedBy(true), worker: sharedBy(false) };
-  const valuesOf = runningValues(cluster);
+  const valuesOf = runningValues(
+    cluster,
+    setUp.map(({ own }) => own).filter(({ containerd }) => containerd),
+  );
   const defaults = defaultVariables();
   const readerOf = (name: string, inherited?: Pick<Inherited, 'running'>): SettingsReader =>
     // What is wrong with the inventory has been reported.

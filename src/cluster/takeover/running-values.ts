@@ -17,15 +17,19 @@ const newest = (versions: readonly (string | undefined)[]): string | undefined =
   versions.filter(Boolean).sort((left, right) => right!.localeCompare(left!, 'en', { numeric: true }))[0];
 
 /** Gives each host's values. A host that is new takes the newest version that runs. */
-export function runningValues({ hosts }: Cluster): (host: ClusterHost, own: Belongings, model: Belongings) => Values {
+export function runningValues(
+  { hosts }: Cluster,
+  nodes: readonly Belongings[],
+): (host: ClusterHost, own: Belongings, model: Belongings) => Values {
   const all = hosts.map(({ survey }) => survey.installed);
+  const known = parseAssignments(nodes.map(({ versions }) => versions).join(''));
   const newestEtcd = newest(all.map(({ etcd, etcdVersion }) => (etcd ? etcdVersion : undefined)));
   const newestApi = newest(all.map(({ apiServerVersion }) => apiServerVersion));
   return ({ isControlPlane, survey: { installed } }, own, model) => {
-    const versions = parseAssignments((own.containerd ? own : model).versions);
+    const versions = new Map([...known, ...parseAssignments(own.containerd ? own.versions : '')]);
     const values: Values = {
       etcd_version: installed.etcd ? installed.etcdVersion : newestEtcd,
-      kube_version: installed.kubelet && !isControlPlane ? installed.kubeVersion : newestApi,
+      kube_version: installed.kubelet && !isControlPlane ? (installed.kubeVersion ?? newestApi) : newestApi,
       containerd_version: versions.get('containerd'),
       runc_version: versions.get('runc'),
       preinstall_selinux_state: parseAssignments(own.selinux || model.selinux).get('SELINUX'),

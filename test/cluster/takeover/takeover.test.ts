@@ -120,7 +120,11 @@ KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n--kubeconfig=/etc
       /^KUBELET_ARGS="--hostname.* --runtime-cgroups=\/a --v=4"\n$/,
     ));
   it('keeps the amounts that are not stated', () =>
-    assert.match(written({ kube_cpu_reserved: '1' }).join(), /cpu: '1'\n +memory: 512Mi/));
+    assert.match(written({ kube_master_cpu_reserved: '1' }).join(), /cpu: '1'\n +memory: 512Mi\n\S/));
+  it("takes none of the workers' values on the control plane of an older release", () =>
+    assert.deepEqual(written({ kube_reserved: true, kube_cpu_reserved: '1', eviction_hard: { a: '1' } }), []));
+  it('keeps a repeated flag that is stated', () =>
+    assert.match(written({ kubelet_custom_flags: ['--v=2', '--v=4'] }).join(), /--v=2 .*--v=4/));
   it('hands a new host its settings, but not those of its own machine', () => {
     const text = written({}, { isNew: true }).join();
     assert.match(text, /podPidsLimit: -1[^]*--v=2/);
@@ -184,7 +188,13 @@ describe('an inherited API server', () => {
     'profiling=False',
     'event-ttl=1h0m0s',
   ];
-  const more = ['service-account-issuer=a', 'service-account-issuer=b', 'oidc-client-id=c', 'anonymous-auth=True'];
+  const more = [
+    'service-account-issuer=a',
+    'service-account-issuer=b',
+    'oidc-client-id=c',
+    'encryption-provider-config=/kms',
+    'anonymous-auth=True',
+  ];
   const container = {
     image: 'registry.k8s.io/kube-apiserver:v1.34.3',
     command: ['kube-apiserver', ...[...flags, ...more].map((flag) => `--${flag}`)],
@@ -196,6 +206,10 @@ describe('an inherited API server', () => {
   for (const [stated, expected] of [
     [{}, undefined],
     [{ kube_profiling: false, event_ttl_duration: '60m', kube_api_anonymous_auth: true }, undefined],
+    [
+      { kube_encrypt_secret_data: false, kube_kubeadm_apiserver_extra_args: { 'service-account-issuer': 'b' } },
+      undefined,
+    ],
     [{ kube_profiling: true }, '--profiling changed'],
     [{ kube_oidc_auth: false }, '--oidc-client-id changed'],
     [{ kube_apiserver_node_port_range: '1-2' }, '--service-node-port-range changed'],
@@ -245,11 +259,22 @@ describe('an inherited way to the API', () => {
   for (const [address, expected] of [
     ['localhost', true],
     ['10.9.9.1', true],
-    ['lb.test', true],
+    ['lb.test', false],
     ['10.9.9.2', false],
   ] as const)
     it(`${address} is ${expected ? '' : 'not '}usable`, () =>
       assert.equal(isUsableApiUrl(inherited({})[0], `https://${address}:6443`), expected));
+});
+
+describe("an inherited balancer's URL", () => {
+  const balancer = { loadbalancer_apiserver: { address: '10.9.9.9', port: 8443 } };
+  for (const [url, stated, expected] of [
+    ['lb-apiserver.kubernetes.local:8443', balancer, true],
+    ['10.9.9.9:9443', balancer, false],
+    ['old.test:8443', { ...balancer, apiserver_loadbalancer_domain_name: 'new.test' }, false],
+  ] as const)
+    it(`${url} is ${expected ? '' : 'not '}usable`, () =>
+      assert.equal(isUsableApiUrl(inherited({}, stated)[0], `https://${url}`), expected));
 });
 
 describe('an inherited Calico', () => {

@@ -9,14 +9,15 @@ export function notTakenOver(name: string): Finding {
     code: 'cluster-not-ours',
     hosts: [name],
     message: `another tool set up ${name}, and tsprov has not taken it over`,
-    fix: 'If that was kubespray, run tsprov plan and tsprov apply first. Otherwise use that tool.',
+    fix: 'If that was kubespray, run tsprov plan and tsprov apply first, without --tags. Otherwise use that tool.',
   });
 }
 
-export const ownershipCheck = eachHost('ownership', (host, { purpose, takesOver }) => {
+export const ownershipCheck = eachHost('ownership', (host, { purpose, takesOver, withKubernetes }) => {
   if (purpose === 'diagnosis' || !isForeign(host)) return [];
   const strangeness = strangeLayout(host);
-  if (strangeness === undefined) return takesOver ? [] : [notTakenOver(host.name)];
+  if (strangeness === undefined)
+    return takesOver && (withKubernetes || !host.survey.installed.kubelet) ? [] : [notTakenOver(host.name)];
   return [
     finding({
       code: 'cluster-not-ours',

@@ -12,6 +12,30 @@ const limit: kind.Kind<number> = {
   parse: (value) => (value === -1n || value === '-1' ? -1 : kind.integer(0).parse(value)),
 };
 
+export function etcdVariableOf(flag: string): string {
+  return `ETCD_${flag.toUpperCase().replaceAll('-', '_')}`;
+}
+
+const namedValues = kind.textMapping(
+  /^([A-Z_][A-Z0-9_]*|[a-z][a-z0-9-]*)$/,
+  kind.text,
+  "a mapping of environment variables, or etcd's flags, to values",
+);
+
+/** For etcd in pods, kubespray takes the names of flags. */
+export const etcdSettings: typeof namedValues = {
+  ...namedValues,
+  parse(value) {
+    const named = namedValues.parse(value);
+    return (
+      named &&
+      Object.fromEntries(
+        Object.entries(named).map(([name, text]) => [/^[a-z]/.test(name) ? etcdVariableOf(name) : name, text]),
+      )
+    );
+  },
+};
+
 export const etcdEnvironmentVariables = {
   etcd_compaction_retention: etcd('ETCD_AUTO_COMPACTION_RETENTION', kind.word),
   etcd_snapshot_count: etcd('ETCD_SNAPSHOT_COUNT', kind.integer(1)),
