@@ -12,9 +12,12 @@ function editDistance(from: string, to: string): number {
 }
 
 /** The known name that `word` is most likely a typo of, if any is close. */
-export function nearestName(word: string, known: Iterable<string>): string | undefined {
+export function nearestName(
+  word: string,
+  known: Iterable<string>,
+  limit: number = Math.max(2, Math.floor(word.length / 4)),
+): string | undefined {
   let nearest: string | undefined;
-  let limit = Math.max(2, Math.floor(word.length / 4));
   for (const name of known) {
     if (Math.abs(name.length - word.length) > limit) continue;
     const distance = editDistance(word.toLowerCase(), name.toLowerCase());

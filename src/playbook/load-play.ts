@@ -30,11 +30,16 @@ export function loadPlay(services: LoaderServices, entry: Located, imported: Imp
   const context = { ...handlerContext, when: imported.when };
 
   const loader: Loader = { services, contents: { publicRoles: [], handlers: [] } };
+  // These come first, even before those of a role that one of them imports.
+  const ofRoles: Task[][] = [];
   const roles = fields.items('roles', 'roles').flatMap((role) => {
     const { request, context: roleContext } = readRoleEntry(loader, role, context);
-    return loadRole(loader, { ...request, isPublic: !services.privateRoleVars }, roleContext).steps;
+    return loadRole(loader, { ...request, isPublic: !services.privateRoleVars }, roleContext, ofRoles).steps;
   });
-  loader.contents.handlers.push(loadHandlers(loader, fields.items('handlers', 'handlers'), handlerContext));
+  loader.contents.handlers.unshift(
+    ...ofRoles,
+    loadHandlers(loader, fields.items('handlers', 'handlers'), handlerContext),
+  );
   const load = (key: string): Step[] => loadSteps(loader, fields.items(key, 'tasks'), context);
   const sections = [load('pre_tasks'), [...roles, ...load('tasks')], load('post_tasks')];
   return { ...settings, ...loader.contents, context, sections, gatherTask: gatherTask(services, fields, context) };

@@ -19,11 +19,12 @@ export interface LoadedRole {
   readonly steps: readonly Step[];
 }
 
-/** Reads a role with its dependencies, and adds their handlers to the play. `dependents` are the roles waiting for it. */
+/** Reads a role with its dependencies, and adds their handlers to `handlers`. `dependents` are the roles waiting for it. */
 export function loadRole(
   loader: Loader,
   request: RoleRequest,
   outer: TaskContext,
+  handlers: Task[][] = loader.contents.handlers,
   dependents: readonly string[] = [],
 ): LoadedRole {
   const location = findRole(loader.services, request, outer);
@@ -54,20 +55,18 @@ export function loadRole(
   const steps: Step[] = [];
   for (const entry of meta.items('dependencies', 'roles')) {
     const needed = readRoleEntry(loader, entry, context);
-    const dependency = loadRole(loader, needed.request, needed.context, [...dependents, role.path]);
+    const dependency = loadRole(loader, needed.request, needed.context, handlers, [...dependents, role.path]);
     dependencies.push(dependency.role);
     steps.push(...dependency.steps);
   }
   if (request.isPublic) loader.contents.publicRoles.push(role);
+  for (const file of partFiles(role, request, 'handlers'))
+    handlers.push(loadHandlers(loader, taskEntriesOf(loader, file), insideFile(context, file, request.position)));
   const tasks = [...validationTask(loader, request, context, meta), ...loadOwnTasks(loader, request, role, context)];
   return { role, steps: [...steps, { kind: 'role', role, tasks }] };
 }
 
 function loadOwnTasks(loader: Loader, request: RoleRequest, role: Role, context: TaskContext): Step[] {
-  for (const file of partFiles(role, request, 'handlers')) {
-    const entries = taskEntriesOf(loader, file);
-    loader.contents.handlers.push(loadHandlers(loader, entries, insideFile(context, file, request.position)));
-  }
   return partFiles(role, request, 'tasks').flatMap((file) =>
     loadSteps(loader, taskEntriesOf(loader, file), insideFile(context, file, request.position)),
   );

@@ -69,6 +69,7 @@ describe('validate', () => {
       'error variable-invalid all.yml:2',
     ],
     ['a keyword written as a variable', () => withVariables('become: true'), 'warning variable-unsupported all.yml:2'],
+    ['a misspelt variable', () => withVariables('kube_versoin: 1.33.4'), 'warning variable-unknown all.yml:2'],
     ['broken YAML', () => withVariables('a: 1\n  b: 2'), 'error input-invalid all.yml:3'],
   ];
   for (const [name, run, expected] of cases) {

@@ -86,6 +86,10 @@ export const inputCodes: CodeTable = {
     meaning: 'A template uses a variable that is not set.',
     fix: 'Set it, or give it a `default()`.',
   },
+  'variable-unknown': {
+    meaning: 'A warning: the name of a variable is nearly one that tsprov reads, and that one is unset.',
+    fix: 'Correct the name.',
+  },
   'variable-unsupported': {
     meaning:
       'A kubespray variable asks for something that tsprov does not build. An add-on that is merely left out gives a warning.',

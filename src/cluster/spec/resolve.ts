@@ -9,6 +9,7 @@ import { routeThroughBastion } from './bastion.js';
 import { completeGroups, emptyGroupFinding, GROUP, stackEtcd } from './groups.js';
 import { defaultVariables, SettingsReader } from './settings-reader.js';
 import { isOlderThan, withHosts, type ClusterSpec, type HostSpec, type Tool } from './spec.js';
+import { misspellingReporter } from './support/misspelt.js';
 import { reportKeywordsAsVariables, reportUnsupported } from './support/report.js';
 import { clusterVariables, hostVariables, wantsEtcdInPods, type ClusterSettings } from './variables.js';
 
@@ -39,8 +40,11 @@ export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): 
   const roles = { etcd: members(GROUP.etcd), controlPlane: members(GROUP.controlPlane), worker: members(GROUP.worker) };
   const names = [...new Set([...roles.etcd, ...roles.controlPlane, ...roles.worker])].sort();
   routeThroughBastion(inventory, names, readerOf);
+  const reportMisspelt = misspellingReporter();
   const hosts = names.map(readerOf).map((reader) => {
-    reportUnsupported(reader, settings);
+    const variables = [...reader.names()];
+    reportUnsupported(reader, variables, settings);
+    reportMisspelt(reader, variables);
     return resolveHost(inventory, reader, roles, settings);
   });
   const families = familiesOf(settings, first);

@@ -111,7 +111,7 @@ function judge(taskRun: TaskRun, outcome: Outcome): void {
 const UNSAFE_FACT =
   /^ansible_((ssh|become|sudo|su|shell|winrm|paramiko)_(?!host_key_)|(host|port|user|pass|password|connection|become|private_key_file|rsync_path)$|.*_interpreter$)/;
 
-function keepVariables({ scope, audience }: TaskRun, outcome: Outcome, delegate: string | undefined): void {
+function keepVariables({ scope, audience, task }: TaskRun, outcome: Outcome, delegate: string | undefined): void {
   const { store } = scope.viewpoint;
   const { variables, result, argumentsFromHost = true } = outcome;
   const facts = result.get('ansible_facts');
@@ -121,5 +121,6 @@ function keepVariables({ scope, audience }: TaskRun, outcome: Outcome, delegate:
     if (variables?.as === 'set-and-cached') store.addFacts(host, variables.values);
     if (!variables && isDict(facts))
       store.addFacts(host, new Map([...facts].filter(([name]) => !UNSAFE_FACT.test(pyStr(name)))));
+    if (isDict(facts) && task.action.name === 'ansible.builtin.gather_facts') store.noteGathered(host);
   }
 }

@@ -28,7 +28,8 @@ export function controllerFor({ execution: { run }, host, task }: TaskRun, argum
     joinGroup(name, parents) {
       const group = inventory.validGroupName(name);
       return changeInventory(() => [
-        inventory.addToGroup(host, group),
+        // It may be there through a child group.
+        !inventory.groupsOf(host).includes(group) && inventory.addToGroup(host, group),
         ...parents.map((parent) => inventory.addChild(inventory.validGroupName(parent), group, task.position)),
       ]);
     },

@@ -18,7 +18,8 @@ export interface HostRecord {
 
 type Write = (record: HostRecord) => void;
 
-const GATHERED = 'module_setup';
+/** Ansible's own mark, so that the two tools can share a fact cache. A task of `setup` does not set it. */
+const GATHERED = '_ansible_facts_gathered';
 
 export class HostStore {
   private readonly records = new Map<string, HostRecord>();
@@ -56,11 +57,21 @@ export class HostStore {
     const record = this.of(host);
     const shortName = (name: Value): Value =>
       typeof name === 'string' ? name.replace(/^ansible_(?!local$)/, '') : name;
-    return (record.namespaced ??= new Map(Array.from(record.facts, ([name, value]) => [shortName(name), value])));
+    return (record.namespaced ??= new Map(
+      [...record.facts].filter(([name]) => name !== GATHERED).map(([name, value]) => [shortName(name), value]),
+    ));
+  }
+
+  hasFacts(host: string): boolean {
+    return this.of(host).facts.has('module_setup');
   }
 
   hasGathered(host: string): boolean {
     return this.of(host).facts.has(GATHERED);
+  }
+
+  noteGathered(host: string): void {
+    this.addFacts(host, new Map([[GATHERED, true]]));
   }
 
   addFacts(host: string, facts: Dict): void {

@@ -66,7 +66,7 @@ function readVarsFile({ run, store, host, context }: Viewpoint, entry: Value, te
     names = asList(entry).map((name) => pyStr(templar.resolve(name)));
   } catch (error) {
     // A name may need facts, and is passed over until they are there.
-    if (error instanceof UndefinedVariableError && (host === undefined || !store.hasGathered(host))) return undefined;
+    if (error instanceof UndefinedVariableError && (host === undefined || !store.hasFacts(host))) return undefined;
     throw error;
   }
   const path = names.map((name) => findInSearchPath([directory], 'vars', name)).find((found) => found && isFile(found));

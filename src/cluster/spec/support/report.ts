@@ -13,8 +13,8 @@ export function asksForMore(reader: SettingsReader, name: string, settings: Clus
   return value === undefined || !isDefault(name, value, entry.section);
 }
 
-export function reportUnsupported(reader: SettingsReader, settings: ClusterSettings): void {
-  for (const name of reader.names()) {
+export function reportUnsupported(reader: SettingsReader, names: readonly string[], settings: ClusterSettings): void {
+  for (const name of names) {
     const entry = VARIABLE_TABLE.get(name);
     if (!entry || entry.treatment === 'honoured' || !asksForMore(reader, name, settings)) continue;
     const isRefused = entry.treatment === 'refused';
