@@ -5,10 +5,8 @@ import { mustSucceed } from '../support/tsprov.js';
 import { inLab, measure, median } from './cluster.js';
 import { inSeconds, printRow, ratio } from './measure.js';
 
-const LAB = { ...KUBESPRAY_LAB, nodes: 3 };
-
 function timeApply(): Promise<number[]> {
-  return inLab(LAB, async (lab) => {
+  return inLab(KUBESPRAY_LAB, async (lab) => {
     const site = await kubespraySite(lab);
     try {
       await mustSucceed(['plan', '-i', lab.inventory]);
@@ -22,7 +20,7 @@ function timeApply(): Promise<number[]> {
 
 /** A first run, an unchanged one, and an unchanged one under `tsprov playbook`. */
 function timeKubespray(): Promise<number[]> {
-  return inLab(LAB, async (lab) => {
+  return inLab(KUBESPRAY_LAB, async (lab) => {
     const site = await kubespraySite(lab);
     try {
       const first = await site.play('ansible', 'cluster.yml');

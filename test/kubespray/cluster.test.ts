@@ -27,20 +27,18 @@ function lifeUnder(tool: Tool) {
   }
 
   it('builds a cluster', async () => {
+    site.listWorkers('node2');
     await play('fresh', 'cluster.yml');
     await awaitSystemPods(lab());
-    assert.equal(await nodes(), 'node1 node2 node3');
+    assert.equal(await nodes(), 'node1 node2');
     await play('unchanged', 'cluster.yml');
   });
 
-  it('adds a worker, and removes it', async () => {
-    site.listWorkers('node2', 'node3', 'node4');
-    await play('scale', 'scale.yml');
-    assert.equal(await nodes(), 'node1 node2 node3 node4');
-    await awaitSystemPods(lab());
-    await play('remove', 'remove-node.yml', '-e', '{"node": "node4", "skip_confirmation": true}');
+  it('adds a worker', async () => {
     site.listWorkers('node2', 'node3');
+    await play('scale', 'scale.yml');
     assert.equal(await nodes(), 'node1 node2 node3');
+    await awaitSystemPods(lab());
   });
 
   it('leaves a cluster that apply takes over with no restart', async () => {
@@ -56,6 +54,11 @@ function lifeUnder(tool: Tool) {
     await site.play('tsprov', 'cluster.yml');
     await awaitSystemPods(lab());
     await mustSucceed(['apply', '-i', lab().inventory]);
+  });
+
+  it('removes a node', async () => {
+    await play('remove', 'remove-node.yml', '-e', '{"node": "node3", "skip_confirmation": true}');
+    assert.equal(await nodes(), 'node1 node2');
   });
 
   it('resets the hosts', async () => {

@@ -20,8 +20,7 @@ import { ansibleFolder, collectionsPath, kubesprayFolder } from './ansible.js';
 
 const PACKAGES = ['rsync', 'socat', 'openssl', 'iputils-ping', 'e2fsprogs', 'unzip'];
 
-/** Three hosts for the cluster, and one to add. */
-export const KUBESPRAY_LAB: TestLabOptions = { kind: 'node', nodes: 4, python: true, packages: PACKAGES };
+export const KUBESPRAY_LAB: TestLabOptions = { kind: 'node', nodes: 3, python: true, packages: PACKAGES };
 
 const CONTAINER_SETTINGS = {
   download_container: false,
@@ -84,7 +83,7 @@ export async function kubespraySite(lab: Lab) {
 
   function listWorkers(...workers: string[]): void {
     const groups = { etcd: ['node1', 'node2', 'node3'], controlPlane: ['node1', 'node2'], workers };
-    const hosts = [...new Set([...groups.etcd, ...workers])].map((name) => lab.host(name));
+    const hosts = groups.etcd.map((name) => lab.host(name));
     writeFileSync(lab.inventory, inventoryText(lab.dir, hosts, groups));
   }
   listWorkers('node2', 'node3');
