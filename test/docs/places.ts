@@ -17,10 +17,10 @@ const NAMES = /^(?!tsprov graph$)((tsprov|kubectl)( [a-z][a-z-]*){1,2}|ssh -[GW]
 /** The first row that matches decides. */
 const PLACES: readonly (readonly [RegExp, Place])[] = [
   [/^npm (ci|link|pack|install|run docs)\b|^npx mocha test\/cli\//, 'install'],
+  [/^npm run picture /, { notRun: 'it has blanks; test/scripts/picture.test.ts draws one' }],
   [
-    /^(npm (test|run)|npx mocha|\.ci\/run|node .*\b(test|scripts)\/)/,
+    /^(npm (test|run)|npx mocha|\.ci\/run|node .*\b(test|scripts)\/|node -e 0$)/,
     { notRun: 'it runs tests, checks or benchmarks' },
-    [/^npm run picture /, { notRun: 'it has blanks; test/scripts/picture.test.ts draws one' }],
   ],
   [/^(ansible|git clone)/, { notRun: "it is another project's" }],
   [/^tsprov .*(\s[A-Z]{3,}(\s|\/|$)|\.\.\.)/, { notRun: 'it has a blank to fill in' }],
