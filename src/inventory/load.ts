@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expandPath } from '../core/config/setting.js';
 import { InputError } from '../core/errors.js';
+import { isFolder } from '../core/local-paths.js';
 import { unparsable } from './errors.js';
 import { parseHostAddress } from './host-names.js';
 import { Inventory, type InlineInventory, type InventoryOptions } from './inventory.js';
 import { readInventoryFile, readYaml } from './sources/file.js';
 import { inventoryFilesIn } from './sources/folder.js';
 import { Source } from './sources/source.js';
-import { isFolder } from './variable-folders.js';
 
 const SYSTEM_INVENTORY = '/etc/ansible/hosts';
 /** The `inventory_dir` that Ansible gives the hosts of a comma list. */

@@ -1,6 +1,6 @@
-import { readdirSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { InputError, messageOf } from '../core/errors.js';
+import { InputError } from '../core/errors.js';
+import { isFolder, listFolder } from '../core/local-paths.js';
 import { isTruthy } from '../values/compare.js';
 import { loadDataFile } from '../values/data-file.js';
 import type { DocumentOptions } from '../values/document.js';
@@ -66,22 +66,5 @@ export class VariableFolders {
       position: { file, line: 1 },
       fix: 'Write each variable as "name: value", with a colon and a space.',
     });
-  }
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
-  } catch {
-    return false;
-  }
-}
-
-export function listFolder(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch (error) {
-    const fix = 'Make it readable by the user who runs tsprov.';
-    throw new InputError(`Cannot list ${folder}: ${messageOf(error)}`, { position: { file: folder }, fix });
   }
 }

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { folderEntries } from '../core/local-paths.js';
 import { checkCondition, checkTemplate } from '../template/check.js';
 import { TemplateError } from '../template/errors.js';
 import { isDict, TemplateString, type Value } from '../values/value.js';
 import { asList, type Fields } from './fields.js';
 import type { LoaderServices } from './loader.js';
-import { folderEntries } from './locate.js';
 
 const CONDITION_KEYWORDS = ['when', 'until', 'changed_when', 'failed_when'];
 /** Only text with a name like `community.general.json_query` is worth parsing ahead of its use. */

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { folderEntries, isFile, isFolder } from '../core/local-paths.js';
 import { pyStr } from '../values/text.js';
 import { isDict, type Value } from '../values/value.js';
 import { parseYaml } from '../values/yaml-load.js';
 import { findAnsibleCore, type AnsibleCore, type MissingCore } from './ansible-core.js';
 import { asList } from './fields.js';
-import { folderEntries, isFile, isFolder } from './locate.js';
 
 export const CORE_COLLECTION = 'ansible.builtin';
 

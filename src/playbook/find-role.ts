@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import { expandHome, folderEntries, isFolder } from '../core/local-paths.js';
 import { collectionRoots } from './collections.js';
 import { collectionsOf } from './context.js';
 import { didYouMean } from './fields.js';
 import { missingFile, type LoaderServices } from './loader.js';
-import { expandHome, folderEntries, isFolder } from './locate.js';
 import type { RoleRequest } from './role-request.js';
 import type { Role, TaskContext } from './tree.js';
 

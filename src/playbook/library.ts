@@ -1,7 +1,7 @@
 import { join, parse } from 'node:path';
 import type { AnsibleConfig } from '../core/ansible-config.js';
+import { folderEntries, isFile, isFolder } from '../core/local-paths.js';
 import { Collections } from './collections.js';
-import { folderEntries, isFile, isFolder } from './locate.js';
 
 const PLUGIN_FOLDERS = ['library', 'action_plugins', 'module_utils'] as const;
 type PluginFolder = (typeof PLUGIN_FOLDERS)[number];

@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
+import { expandHome, isFile } from '../core/local-paths.js';
 import type { SourcePosition } from '../core/source.js';
 import { pyStr } from '../values/text.js';
 import { warnOfPythonPlugins } from './check-plugins.js';
@@ -9,7 +10,6 @@ import { findInCollection } from './find-role.js';
 import { PLAYBOOK_IMPORT_KEYWORDS } from './keywords.js';
 import { loadPlay, type Imported } from './load-play.js';
 import { missingFile, staticName, type LoaderServices } from './loader.js';
-import { expandHome, isFile } from './locate.js';
 import { bareSettings } from './bare-play.js';
 import type { Play, Playbook } from './tree.js';
 

@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors.js';
+import { isFile } from '../core/local-paths.js';
 import type { SourcePosition } from '../core/source.js';
 import { pyStr } from '../values/text.js';
 import type { Dict } from '../values/value.js';
@@ -8,7 +9,7 @@ import { readIncludeOptions, type IncludeOptions } from './include-options.js';
 import { BLOCK_KEYWORDS } from './keywords.js';
 import { loadRole } from './load-role.js';
 import { missingFile, staticName, type Loader } from './loader.js';
-import { findTaskFile, isFile } from './locate.js';
+import { findTaskFile } from './locate.js';
 import { IMPORT_ROLE, IMPORT_TASKS, INCLUDE_ROLE } from './module-names.js';
 import { includedRoleRequest } from './role-request.js';
 import { isInclude, readTask } from './task.js';

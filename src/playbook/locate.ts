@@ -1,35 +1,8 @@
-import { readdirSync, statSync, type Stats } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, extname, join, resolve } from 'node:path';
+import { expandHome, folderEntries, isFile, isFolder, statIfReachable } from '../core/local-paths.js';
 import type { TaskContext } from './tree.js';
 
 const DATA_EXTENSIONS = ['.yml', '.yaml', '.json', ''];
-
-function statIfReachable(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-export function isFolder(path: string): boolean {
-  return statIfReachable(path)?.isDirectory() ?? false;
-}
-
-export function isFile(path: string): boolean {
-  return statIfReachable(path)?.isDirectory() === false;
-}
-
-export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => homedir());
-}
-
-/** The paths in a folder, sorted; none if it is no folder. */
-export function folderEntries(folder: string): string[] {
-  const names = isFolder(folder) ? readdirSync(folder).sort() : [];
-  return names.map((name) => join(folder, name));
-}
 
 /** A role's `tasks/NAME` and the like: NAME with any data extension, or with `allowFolder` the files in that folder. */
 export function roleFiles(folder: string, name: string, allowFolder = false): string[] {

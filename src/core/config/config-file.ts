@@ -12,7 +12,7 @@ export interface ConfigEntry {
 
 const WORLD_WRITABLE = 0o002;
 
-function isFile(path: string): boolean {
+function isRegularFile(path: string): boolean {
   try {
     return statSync(path).isFile();
   } catch {
@@ -25,15 +25,15 @@ export function findConfigFile(context: ReadContext, warn: (message: string) => 
   const named = context.env['ANSIBLE_CONFIG'];
   if (named) {
     const path = expandPath(named, context);
-    const found = [path, join(path, 'ansible.cfg')].find(isFile);
+    const found = [path, join(path, 'ansible.cfg')].find(isRegularFile);
     if (found) return found;
   }
   const local = join(context.cwd, 'ansible.cfg');
-  if (isFile(local)) {
+  if (isRegularFile(local)) {
     if ((statSync(context.cwd).mode & WORLD_WRITABLE) === 0) return local;
     warn(`${local} is not read, because anyone may write to its folder. Name it in ANSIBLE_CONFIG to use it.`);
   }
-  return [expandPath('~/.ansible.cfg', context), '/etc/ansible/ansible.cfg'].find(isFile);
+  return [expandPath('~/.ansible.cfg', context), '/etc/ansible/ansible.cfg'].find(isRegularFile);
 }
 
 /** The entries of an ansible.cfg, by `section.key`. */

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../core/errors.js';
+import { isFile } from '../../core/local-paths.js';
 import { formatPosition } from '../../core/source.js';
 import { asList } from '../../playbook/fields.js';
-import { findInSearchPath, isFile } from '../../playbook/locate.js';
+import { findInSearchPath } from '../../playbook/locate.js';
 import { UndefinedVariableError } from '../../template/errors.js';
 import type { Templar } from '../../template/templar.js';
 import { pyStr } from '../../values/text.js';

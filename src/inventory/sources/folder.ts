@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { isFolder, listFolder } from '../../core/local-paths.js';
 import { compilePythonRegex } from '../../values/regex.js';
 import type { Inventory } from '../inventory.js';
-import { isFolder, listFolder } from '../variable-folders.js';
 
 const IGNORED_ENDINGS = ['.pyc', '.pyo', '.swp', '.bak', '~', '.rpm', '.md', '.txt', '.rst', '.orig', '.cfg', '.retry'];
 const VARIABLE_FOLDERS = ['group_vars', 'host_vars', 'vars_plugins'];

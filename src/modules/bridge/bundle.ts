@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { deflateSync } from 'node:zlib';
+import { folderEntries, isFile, isFolder } from '../../core/local-paths.js';
 import type { AnsibleCore } from '../../playbook/ansible-core.js';
 import { CORE_COLLECTION, splitFullName } from '../../playbook/collections.js';
 import type { Library } from '../../playbook/library.js';
-import { folderEntries, isFile, isFolder } from '../../playbook/locate.js';
 import type { ModuleProgram } from '../../playbook/tree.js';
 import { importsOf } from './imports.js';
 

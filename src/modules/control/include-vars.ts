@@ -1,7 +1,7 @@
 import { basename, extname, resolve } from 'node:path';
+import { folderEntries, isFolder } from '../../core/local-paths.js';
 import type { Arguments } from '../../engine/argument-spec.js';
 import { defineModule, ModuleFailure, type ModuleContext } from '../../engine/module.js';
-import { folderEntries, isFolder } from '../../playbook/locate.js';
 import { mergeDicts } from '../../values/merge.js';
 import { compilePythonRegex } from '../../values/regex.js';
 import { pyStr } from '../../values/text.js';
