@@ -1,7 +1,7 @@
 import type { Play, Playbook } from '../playbook/tree.js';
 import { pyStr } from '../values/text.js';
+import { allEnded } from './all-ended.js';
 import { runPlay } from './play/run-play.js';
-import { allEnded } from './play/run-task.js';
 import type { Execution } from './state.js';
 import type { HostStore } from './variables/host-store.js';
 

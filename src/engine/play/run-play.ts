@@ -5,13 +5,14 @@ import type { Templar } from '../../template/templar.js';
 import { parseBoolean } from '../../values/boolean.js';
 import { pyStr } from '../../values/text.js';
 import type { Dict, Value } from '../../values/value.js';
+import { allEnded } from '../all-ended.js';
 import type { Execution } from '../state.js';
 import type { HostStore } from '../variables/host-store.js';
 import { VariableScope } from '../variables/scope.js';
 import { Batch, type Flow, type StartedPlay } from './batch.js';
 import { playHosts, serialBatches } from './play-hosts.js';
 import { promptVariables } from './prompts.js';
-import { allEnded, runTask } from './run-task.js';
+import { runTask } from './run-task.js';
 import { hasSelectedTags } from './selection.js';
 import { flushHandlers, runSteps } from './steps.js';
 

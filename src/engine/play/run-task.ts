@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
-import { InputError } from '../../core/errors.js';
 import { isInclude } from '../../playbook/task.js';
 import type { Task } from '../../playbook/tree.js';
+import { allEnded } from '../all-ended.js';
 import { executeTask, type TaskOutcome } from '../task/execute.js';
 import { Keywords } from '../task/keywords.js';
 import type { TaskRun } from '../task/task-run.js';
@@ -61,14 +61,6 @@ export async function runTask(flow: Flow, task: Task): Promise<HostOutcome[]> {
   const outcomes = await allEnded(targets.map((host) => (throttle ? throttle.add(() => queued(host)) : queued(host))));
   if (anyFailed) reactToFailure(flow, scheduling);
   return outcomes.flat();
-}
-
-/** Like Promise.all, but nothing is still running when it throws. */
-export async function allEnded<T>(steps: readonly Promise<T>[]): Promise<T[]> {
-  const outcomes = await Promise.allSettled(steps);
-  const errors = outcomes.flatMap((outcome): unknown[] => (outcome.status === 'rejected' ? [outcome.reason] : []));
-  if (errors.length > 0) throw errors.find((error) => !(error instanceof InputError)) ?? errors[0];
-  return Promise.all(steps);
 }
 
 function reactToFailure({ batch, hosts, isRescuable }: Flow, { isFatal, runsOnce }: Scheduling): void {
