@@ -1,5 +1,6 @@
 import { plan, type PlanOutcome } from '../operations/plan.js';
 import { formatPlan } from '../report/cluster/plan.js';
+import { count } from '../report/style.js';
 import { EXIT, runClusterCommand } from './common/cluster-command.js';
 import { commaList } from './flags/values.js';
 
@@ -23,7 +24,7 @@ export function main(argv: string[]): Promise<number> {
       conclude({ ok, changed }, paint) {
         if (!ok) return [`${paint('red', 'The plan is incomplete')}; nothing was changed.`];
         if (changed === 0) return [`${paint('green', 'No changes')}: the hosts are as the inventory describes.`];
-        return [`apply would make ${changed} change${changed === 1 ? '' : 's'}.`];
+        return [`apply would make ${count(changed, 'change')}.`];
       },
       exitCode: ({ changed }, { exitCode }) => (exitCode && changed > 0 ? EXIT_DRIFT : EXIT.ok),
     },

@@ -1,15 +1,16 @@
 import { FindingsError, InputError, messageOf } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
 
-function describeFinding({ source, message, evidence, fix }: Finding): string {
+/** Ansible's `ERROR!` form, with no code. The cluster commands use `formatFindings`. */
+function inAnsibleForm({ source, message, evidence, fix }: Finding): string {
   const details = [...evidence, ...(fix ? [`Fix: ${fix}`] : [])];
   return [`ERROR! ${source ? `${source}: ` : ''}${message}`, ...details.map((line) => `  ${line}`)].join('\n');
 }
 
 /** What the user is told of an error that ends a command. */
 export function describeError(error: unknown): string {
-  if (error instanceof InputError) return describeFinding(error.toFinding());
-  if (error instanceof FindingsError) return error.findings.map(describeFinding).join('\n');
+  if (error instanceof InputError) return inAnsibleForm(error.toFinding());
+  if (error instanceof FindingsError) return error.findings.map(inAnsibleForm).join('\n');
   if (process.env.TSPROV_DEBUG && error instanceof Error) return error.stack ?? error.message;
   return `ERROR! ${messageOf(error)}\n  Set TSPROV_DEBUG=1 to see where this happened.`;
 }

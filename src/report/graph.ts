@@ -1,5 +1,5 @@
 import type { PlayNode } from '../operations/graph.js';
-import { oneLine } from './cluster/style.js';
+import { oneLine } from './style.js';
 
 function labelLines({ name, roles }: PlayNode): string[] {
   return [name, roles.join(', ')].filter(Boolean).map(oneLine);

@@ -7,7 +7,7 @@ import { Secrets } from '../../operations/secrets.js';
 import { withBundle } from '../../operations/with-bundle.js';
 import { formatFindings } from '../../report/cluster/findings.js';
 import { progressView } from '../../report/cluster/progress.js';
-import { painterFor, widthOf, type Paint } from '../../report/cluster/style.js';
+import { painterFor, widthOf, type Paint } from '../../report/style.js';
 import { BAD_USAGE, type Subcommand } from '../dispatch.js';
 import { addRunOptions, runOptionsFrom, type RunFlags } from '../flags/run.js';
 import { confirmAtTerminal } from '../terminal/confirm.js';

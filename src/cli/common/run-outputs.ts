@@ -7,12 +7,12 @@ import { EventStream } from '../../operations/event-stream.js';
 import type { Outcome } from '../../operations/open-cluster.js';
 import type { RunOptions } from '../../operations/open-run.js';
 import type { PlannedChange } from '../../operations/plan/change-log.js';
-import { painterFor, widthOf } from '../../report/cluster/style.js';
 import { describeError, printError } from '../../report/errors.js';
 import { junitXml } from '../../report/run/junit.js';
 import { reportPage } from '../../report/run/page.js';
 import { formatProfile } from '../../report/run/profile.js';
 import { Timeline } from '../../report/run/timeline.js';
+import { painterFor, widthOf } from '../../report/style.js';
 
 export interface OutputFlags {
   readonly events?: string | undefined;

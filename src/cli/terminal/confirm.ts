@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { oneLine } from '../../report/cluster/style.js';
+import { oneLine } from '../../report/style.js';
 
 /** Says what is about to be destroyed, and takes only a typed "yes" for consent. */
 export async function confirmAtTerminal(losses: readonly string[], signal: AbortSignal): Promise<boolean> {

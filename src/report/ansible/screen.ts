@@ -1,7 +1,7 @@
 import type { AnsibleConfig } from '../../core/ansible-config.js';
 import type { ActivityEvent } from '../../core/events.js';
 import { formatPosition } from '../../core/source.js';
-import { isTerminal, oneLine } from '../cluster/style.js';
+import { isTerminal, oneLine } from '../style.js';
 
 const COLOURS = {
   ok: '0;32',

@@ -1,5 +1,5 @@
 import type { RunEvent, TaskLabel } from '../../engine/events.js';
-import { clip, oneLine } from './style.js';
+import { clip, oneLine } from '../style.js';
 
 type Transfer = Extract<RunEvent, { type: 'transfer' }>;
 

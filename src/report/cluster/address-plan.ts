@@ -1,6 +1,6 @@
 import type { Address } from '../../cluster/addresses/plan.js';
 import type { HostPlan } from '../../operations/validate.js';
-import { oneLine, table, type Paint } from './style.js';
+import { oneLine, table, type Paint } from '../style.js';
 
 function row(label: string, { value, origin, source }: Address<string | null>): string[] {
   if (value === null) return [`  ${label}`, '?', 'discovered on the host'];

@@ -1,7 +1,7 @@
 import { formatPosition } from '../../core/source.js';
 import type { RunEvent, TaskReport } from '../../engine/events.js';
 import { pyStr } from '../../values/text.js';
-import { oneLine, type Paint } from './style.js';
+import { oneLine, type Paint } from '../style.js';
 
 /** What a task changed: a cluster module's own sentences, or else the task's name. */
 export function changeSentences({ task, host, result }: TaskReport): string[] {

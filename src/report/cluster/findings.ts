@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/findings.js';
-import { oneLine, type Paint } from './style.js';
+import { oneLine, type Paint } from '../style.js';
 
 function findingLines(found: Finding, paint: Paint): string[] {
   const label = paint(found.severity === 'error' ? 'red' : 'yellow', `${found.severity} [${found.code}]`);

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import type { SortedVariable, Status } from '../../cluster/spec/support/sort.js';
-import { oneLine, table, type Paint, type Tone } from './style.js';
+import { oneLine, table, type Paint, type Tone } from '../style.js';
 
 /** What needs attention comes last, where a terminal leaves it in view. */
 const HEADINGS: Readonly<Record<Status, readonly [heading: string, counted: string, tone: Tone]>> = {

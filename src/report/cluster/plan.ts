@@ -1,7 +1,7 @@
 import type { FileDiff } from '../../core/public-events.js';
 import { listNames } from '../../cluster/spec/spec.js';
 import type { PlannedChange } from '../../operations/plan/change-log.js';
-import { oneLine, type Paint, type Tone } from './style.js';
+import { oneLine, type Paint, type Tone } from '../style.js';
 
 const LINE_TONES: Readonly<Record<string, Tone>> = { '+': 'green', '-': 'red', '@': 'cyan' };
 

@@ -1,7 +1,7 @@
 import type { RunEvent } from '../../engine/events.js';
+import { isTerminal, oneLine, painterFor, seconds, widthOf } from '../style.js';
 import { ActivityBoard } from './activity-board.js';
 import { lastingLines } from './event-lines.js';
-import { isTerminal, oneLine, painterFor, seconds, widthOf } from './style.js';
 
 export interface ProgressView {
   readonly show: (event: RunEvent) => void;

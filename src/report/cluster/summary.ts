@@ -1,5 +1,5 @@
 import type { CertificateStatus, ClusterSummary, MemberStatus, NodeStatus } from '../../operations/summary.js';
-import { oneLine, table, type Paint } from './style.js';
+import { oneLine, table, type Paint } from '../style.js';
 
 /** Beyond this, nodes that are alike share a row. */
 const MOST_NODE_ROWS = 12;

@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/findings.js';
-import { count, seconds, type Paint } from './style.js';
+import { count, seconds, type Paint } from '../style.js';
 
 /** One line that counts root causes, since those are what there is to mend. */
 export function formatVerdict(findings: readonly Finding[], paint: Paint): string {

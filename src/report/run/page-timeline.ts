@@ -1,4 +1,4 @@
-import { count, seconds } from '../cluster/style.js';
+import { count, seconds } from '../style.js';
 import { markup, type Markup } from './markup.js';
 import { stepName } from './profile.js';
 import { durationOf, hasFailed, type Span, type Timeline } from './timeline.js';

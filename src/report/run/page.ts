@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/findings.js';
 import type { FileDiff } from '../../core/public-events.js';
 import type { PlannedChange } from '../../operations/plan/change-log.js';
-import { count, seconds } from '../cluster/style.js';
+import { count, seconds } from '../style.js';
 import { markup, type Markup } from './markup.js';
 import { PAGE_STYLE } from './page-style.js';
 import { timelineSection } from './page-timeline.js';

@@ -1,4 +1,4 @@
-import { clip, count, oneLine, seconds, table, type Paint } from '../cluster/style.js';
+import { clip, count, oneLine, seconds, table, type Paint } from '../style.js';
 import { durationOf, type Span, type Timeline } from './timeline.js';
 
 const SLOWEST_SHOWN = 10;
