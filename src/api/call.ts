@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors.js';
 import { nearestName } from '../core/nearest.js';
-import { causesOf } from '../operations/failure-findings.js';
+import { failureFindings } from '../operations/failure-findings.js';
 import { EventStream } from '../operations/event-stream.js';
 import type { RunOptions } from '../operations/open-run.js';
 import type { Observation, Result } from './types.js';
@@ -74,7 +74,7 @@ export async function call<Options extends Observation, Details>(
     const emit = given.onEvent ? stream.emit : () => {};
     result = await work(given as Given<Options>, { emit, signal, secrets: stream.secrets });
   } catch (error) {
-    result = { ok: false, findings: causesOf(error, controller.signal), ...nothing };
+    result = { ok: false, findings: failureFindings(error, controller.signal), ...nothing };
   }
   given.signal?.removeEventListener('abort', stop);
   const findings = stream.end(result);

@@ -1,6 +1,6 @@
 import { finding, type Finding } from '../core/findings.js';
 import type { EventSink, HostCounts } from '../engine/events.js';
-import { causesOf } from '../operations/failure-findings.js';
+import { failureFindings } from '../operations/failure-findings.js';
 import { TaskLog } from '../operations/cluster-playbook.js';
 import { openRun } from '../operations/open-run.js';
 import { call, type OptionTypes } from './call.js';
@@ -49,7 +49,7 @@ export function runPlaybook(options: PlaybookOptions): Promise<PlaybookResult> {
       const findings = exitCode === 0 ? [] : unrescued(log.failures, counts);
       return { ok: exitCode === 0, findings, changed: log.changed, hosts: Object.fromEntries(counts) };
     } catch (error) {
-      return { ok: false, findings: causesOf(error, context.signal), changed: log.changed, hosts: {} };
+      return { ok: false, findings: failureFindings(error, context.signal), changed: log.changed, hosts: {} };
     } finally {
       await run.close();
     }

@@ -11,7 +11,7 @@ import { loadImage } from '../lab/test-cluster/load-image.js';
 import { hostNames, labShape } from '../lab/options.js';
 import { partition } from '../lab/test-cluster/partition.js';
 import { apply } from '../operations/apply.js';
-import { causesOf } from '../operations/failure-findings.js';
+import { failureFindings } from '../operations/failure-findings.js';
 import { sh } from '../transport/command.js';
 import type { CallContext, Given } from './call.js';
 import { TsprovError } from './error.js';
@@ -19,7 +19,7 @@ import type { Lab, LabOptions } from './lab-types.js';
 import { clusterOptionsOf, setVariables } from './run-options.js';
 
 function rethrow(error: unknown): never {
-  throw new TsprovError(causesOf(error));
+  throw new TsprovError(failureFindings(error));
 }
 
 async function guarded<T>(work: () => Promise<T>): Promise<T> {

@@ -22,7 +22,7 @@ export function isProgram(path: string): boolean {
 }
 
 /** Runs one of the user's own programs on the controller, and gives its output. Throws InputError. */
-export async function runProgram(path: string, args: readonly string[]): Promise<Buffer> {
+export async function runUserProgram(path: string, args: readonly string[]): Promise<Buffer> {
   const { $ } = await import('zx/core');
   // The program may ask at the terminal, as gpg does.
   const result = await $({ nothrow: true, quiet: true, stdio: ['inherit', 'pipe', 'pipe'] })`${path} ${args}`;

@@ -11,7 +11,7 @@ import type { Playbook } from '../playbook/tree.js';
 import { connectionSettings, rootSettings } from '../transport/settings.js';
 import { pyStr } from '../values/text.js';
 import type { Dict } from '../values/value.js';
-import { checkLimit, playHosts } from './play/play-hosts.js';
+import { playHosts, requireHostInLimit } from './play/play-hosts.js';
 import { playTemplar } from './play/run-play.js';
 import { runPlaybook } from './run-playbook.js';
 import { createRunState } from './run-state.js';
@@ -62,7 +62,7 @@ export function createRun(setup: RunSetup): Run {
       };
     },
     describe(play, options = {}) {
-      checkLimit(run, options);
+      requireHostInLimit(run, options);
       const templar = playTemplar({ run, options }, store, play);
       const hosts = playHosts(run, play, templar, options.limit);
       return {
@@ -129,7 +129,7 @@ async function runAll(
     isHalted: false,
     nextTaskId: 1,
   };
-  checkLimit(run, options);
+  requireHostInLimit(run, options);
   if (options.flushCache) for (const host of run.inventory.hostNames()) store.clearFacts(host);
   const { counts, failed, unreachable } = execution;
   for (const playbook of loaded) {

@@ -3,7 +3,7 @@ import { finding, type Finding } from '../core/findings.js';
 import { findingsOf } from '../cluster/checks/check.js';
 
 /** Why a run ended early. Even a defect of tsprov ends in an outcome, so that `--json` always prints its object. */
-export function causesOf(error: unknown, signal?: AbortSignal): readonly Finding[] {
+export function failureFindings(error: unknown, signal?: AbortSignal): readonly Finding[] {
   if (signal?.aborted) return [interrupted()];
   if (error instanceof FindingsError || error instanceof InputError) return findingsOf(error);
   const evidence = process.env.TSPROV_DEBUG && error instanceof Error ? error.stack?.split('\n') : [];

@@ -11,7 +11,7 @@ import { Supplies } from '../cluster/supplies.js';
 import type { Progress } from '../cluster/wait.js';
 import type { EventSink } from '../engine/events.js';
 import type { Run } from '../engine/run.js';
-import { causesOf } from './failure-findings.js';
+import { failureFindings } from './failure-findings.js';
 import { openRun, type RunOptions } from './open-run.js';
 
 /** What every cluster command gives. This is also its JSON form. */
@@ -69,7 +69,7 @@ export async function withCluster<Details extends object>(
     require(all.filter((each) => !deferred.includes(each)));
     await work({ ...subject, run, emit, signal, deferred, require, checks: options.checks ?? [] }, details);
   } catch (error) {
-    found.push(...causesOf(error, signal));
+    found.push(...failureFindings(error, signal));
   } finally {
     await run?.close();
   }

@@ -1,7 +1,7 @@
 import type { AnsibleConfig } from '../core/ansible-config.js';
 import { expandPath } from '../core/config/setting.js';
 import { InputError } from '../core/errors.js';
-import { isProgram, runProgram } from '../core/program.js';
+import { isProgram, runUserProgram } from '../core/program.js';
 import { readFileBytes } from '../core/text-file.js';
 import { VaultSecrets, type VaultSecret } from './vault-secrets.js';
 
@@ -61,7 +61,7 @@ async function readPassword(source: string, id: string): Promise<Buffer> {
   if (!isProgram(path)) return trimBytes(readFileBytes(path), /^[ \t-\r]+|[ \t-\r]+$/g);
   // By Ansible's convention, a script named like keyring-client.py serves several labels.
   const args = /-client(\.[^./]*)?$/.test(path) ? ['--vault-id', id] : [];
-  return trimBytes(await runProgram(path, args), /^[\r\n]+|[\r\n]+$/g);
+  return trimBytes(await runUserProgram(path, args), /^[\r\n]+|[\r\n]+$/g);
 }
 
 /** A password is bytes, and need not be UTF-8. */

@@ -5,7 +5,7 @@ import { InputError } from '../../core/errors.js';
 import type { Finding } from '../../core/findings.js';
 import type { EventSink } from '../../engine/events.js';
 import type { PlaybookOptions } from '../../engine/run.js';
-import { causesOf } from '../../operations/failure-findings.js';
+import { failureFindings } from '../../operations/failure-findings.js';
 import { openRun, type OpenRun } from '../../operations/open-run.js';
 import { FILE_MISSING } from '../../playbook/loader.js';
 import { Screen } from '../../report/ansible/screen.js';
@@ -73,7 +73,7 @@ export async function withRun(
   } catch (error) {
     printError(signal.aborted ? ' [ERROR]: User interrupted execution' : describeError(error));
     exitCode = signal.aborted ? EXIT.interrupted : opened ? exitCodeOf(error) : EXIT.error;
-    findings = causesOf(error, signal);
+    findings = failureFindings(error, signal);
   } finally {
     await opened?.run.close();
   }

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { loadAnsibleConfig, type AnsibleConfig } from '../../core/ansible-config.js';
 import { expandPath } from '../../core/config/setting.js';
 import { InputError } from '../../core/errors.js';
-import { isProgram, runProgram } from '../../core/program.js';
+import { isProgram, runUserProgram } from '../../core/program.js';
 import { readTextFile } from '../../core/text-file.js';
 import type { Ask } from '../../engine/module.js';
 import type { RunOptions } from '../../operations/open-run.js';
@@ -117,7 +117,7 @@ function fullPath(path: string | undefined): string | undefined {
 
 async function readPassword(path: string | undefined): Promise<string | undefined> {
   if (path === undefined) return undefined;
-  const text = isProgram(path) ? (await runProgram(path, [])).toString() : readTextFile(path);
+  const text = isProgram(path) ? (await runUserProgram(path, [])).toString() : readTextFile(path);
   const password = text.replace(/^[\r\n]+|[\r\n]+$/g, '');
   if (password !== '') return password;
   throw new InputError('The password is empty', { position: { file: path }, fix: 'Put the password in the file.' });

@@ -15,7 +15,7 @@ function ordered(hosts: readonly string[], order: string): readonly string[] {
   return order.startsWith('reverse') ? base.toReversed() : base;
 }
 
-export function checkLimit({ inventory }: RunState, { limit }: PlaybookOptions): void {
+export function requireHostInLimit({ inventory }: RunState, { limit }: PlaybookOptions): void {
   if (limit === undefined || inventory.hostCount === 0) return;
   const allowed = inventory.matchLimit(limit);
   if ([...allowed].some((host) => inventory.hasHost(host))) return;

@@ -1,4 +1,4 @@
-import { runProgram } from '../../core/program.js';
+import { runUserProgram } from '../../core/program.js';
 import { decodeText } from '../../core/text-file.js';
 import { parseData } from '../../values/data-file.js';
 import { pyStr } from '../../values/text.js';
@@ -30,7 +30,7 @@ export async function readScriptInventory(source: Source): Promise<void> {
 
 async function ask({ path, inventory }: Source, args: readonly string[]): Promise<Value> {
   const file = `${path} ${args.join(' ')}`;
-  const output = decodeText(await runProgram(path, args), file);
+  const output = decodeText(await runUserProgram(path, args), file);
   return parseData(output, { file, trusted: true, vault: inventory.options.vault });
 }
 
