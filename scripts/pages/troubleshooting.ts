@@ -1,9 +1,9 @@
 import { format, resolveConfig } from 'prettier';
+import type { CodeTable } from '../../src/cluster/checks/code-table.js';
 import { etcdCodes } from '../../src/cluster/checks/etcd/codes.js';
 import { inputCodes, loginCodes, runCodes } from '../../src/cluster/checks/general-codes.js';
 import { hostCodes } from '../../src/cluster/checks/host/codes.js';
 import { kubernetesCodes } from '../../src/cluster/checks/kubernetes/codes.js';
-import type { CodeTable } from '../../src/cluster/checks/live.js';
 import { networkCodes } from '../../src/cluster/checks/network/codes.js';
 import { pkiCodes } from '../../src/cluster/checks/pki/codes.js';
 import { packageFile } from '../../src/core/package-files.js';

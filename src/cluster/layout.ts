@@ -5,7 +5,8 @@ export const STATE_DIR = '/var/lib/tsprov';
 export const LEASE_FILE = '/run/tsprov.lock';
 
 export const ETCD_ENV_FILE = '/etc/etcd.env';
-export const ETCD_UNIT_FILE = '/etc/systemd/system/etcd.service';
+export const ETCD_UNIT = 'etcd.service';
+export const ETCD_UNIT_FILE = `/etc/systemd/system/${ETCD_UNIT}`;
 export const SNAPSHOT_TIMER_FILE = '/etc/systemd/system/etcd-snapshot.timer';
 export const RENEWAL_TIMER_FILE = '/etc/systemd/system/k8s-certs-renew.timer';
 export const ETCD_CERT_DIR = '/etc/ssl/etcd/ssl';

@@ -1,3 +1,4 @@
+import { ETCD_UNIT } from '../cluster/layout.js';
 import { FindingsError, InputError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import { nearestName } from '../core/nearest.js';
@@ -144,7 +145,7 @@ function leaveKubernetes(removal: Removal): Promise<void> {
 
 async function leaveEtcd(removal: Removal): Promise<void> {
   await removeMembers(removal.cluster, isLeavingIn(removal));
-  for (const { name } of removal.departures) await retire(removal, name, 'etcd', 'etcd.service');
+  for (const { name } of removal.departures) await retire(removal, name, 'etcd', ETCD_UNIT);
 }
 
 function proveTheRest(open: ChangingCluster, { staying, withKubernetes }: Removal): Promise<ProvenCluster> {

@@ -1,5 +1,5 @@
 // The codes that no check of a live host emits: those of the user's files, of logging in, and of a run itself.
-import type { CodeTable } from './live.js';
+import type { CodeTable } from './code-table.js';
 
 const AT_THE_LINE = 'Change the line that the finding names.';
 const RUN_AGAIN = 'Mend the cause and run the same command again.';

@@ -22,9 +22,6 @@ export interface LiveSubject {
 
 export type LiveCheck = Check<LiveSubject>;
 
-/** What the troubleshooting page says of each code. */
-export type CodeTable = Readonly<Record<string, { readonly meaning: string; readonly fix: string }>>;
-
 export function eachHost(
   name: string,
   check: (host: ClusterHost, subject: LiveSubject) => readonly Finding[] | Promise<readonly Finding[]>,

@@ -5,18 +5,16 @@ import { parseAssignments } from '../hosts/read.js';
 import { describeDeadUnit, foreseeServiceState, noteStart, restartService } from '../hosts/units.js';
 import { parseServiceState, serviceStateCommand, type Service } from '../hosts/units.js';
 import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
-import { ETCD_ENV_FILE, ETCD_UNIT_FILE, etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
+import { ETCD_ENV_FILE, ETCD_UNIT, ETCD_UNIT_FILE, etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
 import { withAssignments } from '../takeover/etcd.js';
 import { FIRST_START_PREFIX } from './configuration.js';
 import type { Runner } from './runner.js';
-
-const UNIT = 'etcd.service';
 
 function etcdService(host: HostSpec): Service {
   // Kubespray replaces it in every run with no restart: etcd reads it at each handshake.
   const certificate = host.inherited ? [] : [etcdLeafPaths('member', host).certificate];
   return {
-    unit: UNIT,
+    unit: ETCD_UNIT,
     programs: [`${host.settings.bin_dir}/etcd`],
     configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, etcdAuthorityPaths().certificate, ...certificate],
     isShared: Boolean(host.inherited),
@@ -25,7 +23,7 @@ function etcdService(host: HostSpec): Service {
 }
 
 export const unitRunner: Runner = {
-  label: UNIT,
+  label: ETCD_UNIT,
   file: ETCD_ENV_FILE,
   // Below the unit's own start timeout, so that a member without peers is reported as that and not as killed.
   limitSeconds: 50,
@@ -48,5 +46,5 @@ export const unitRunner: Runner = {
   },
   start: (_, host) => restartService(host, etcdService(host)),
   stop: sh`systemctl stop etcd`,
-  describeDeath: (host, state) => describeDeadUnit(host, UNIT, state),
+  describeDeath: (host, state) => describeDeadUnit(host, ETCD_UNIT, state),
 };

@@ -1,4 +1,4 @@
-import type { CodeTable } from '../live.js';
+import type { CodeTable } from '../code-table.js';
 
 const MOVE_ASIDE = 'stop etcd there, move `member` in its data folder aside, and run `apply`';
 

@@ -6,6 +6,7 @@ import type { EtcdAccess } from '../../etcd/client.js';
 import { joinViews, observeHost, type ObservedHost } from '../../etcd/observe.js';
 import { isHealthy, type EtcdView, type HostView, type Member } from '../../etcd/view.js';
 import { componentFailure } from '../../kubernetes/components.js';
+import { ETCD_UNIT } from '../../layout.js';
 import type { HostSpec } from '../../spec/spec.js';
 import { settledState, unitFailure } from '../dead-unit.js';
 import { PROBE_TIMEOUT_MS, type Installations, type InstalledEtcd } from '../installed.js';
@@ -40,8 +41,6 @@ export interface EtcdReading extends EtcdView {
   readonly roster: readonly Member[] | undefined;
 }
 
-const UNIT = 'etcd.service';
-
 export async function readEtcd(
   cluster: Cluster,
   absent: readonly HostSpec[],
@@ -75,7 +74,7 @@ async function readMember(
     ? undefined
     : isPod
       ? componentFailure(host, 'etcd')
-      : unitFailure(host, UNIT, view.service);
+      : unitFailure(host, ETCD_UNIT, view.service);
   const addresses = host.survey.addresses.map(({ address }) => address);
   const listening = installed?.settings.get('ETCD_LISTEN_PEER_URLS')?.split(',').map(addressIn) ?? [];
   return {
@@ -99,7 +98,7 @@ async function observeUnit(host: ClusterHost, installed: InstalledEtcd | undefin
   const { view, members } = await observeHost(host, asPeer(installed));
   if (view.service.phase !== 'starting') return { view, members };
   return {
-    view: { ...view, service: { ...view.service, ...(await settledState(host, UNIT, view.service)) } },
+    view: { ...view, service: { ...view.service, ...(await settledState(host, ETCD_UNIT, view.service)) } },
     members,
   };
 }

@@ -16,8 +16,6 @@ import { sizeCheck } from './size.js';
 import { swapCheck } from './swap.js';
 import { systemCheck } from './system.js';
 
-export { hostCodes } from './codes.js';
-
 export const hostChecks: readonly LiveCheck[] = [
   // First, so that it has the connection to itself.
   clockCheck,

@@ -4,7 +4,7 @@ import type { ClusterHost } from '../../cluster.js';
 import { API_PROXIES } from '../../hosts/api-proxy.js';
 import type { Listener } from '../../hosts/listeners.js';
 import { KUBELET_HEALTH_PORT } from '../../kubernetes/kubelet-config.js';
-import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, KUBELET_PORT } from '../../layout.js';
+import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, ETCD_UNIT, KUBELET_PORT } from '../../layout.js';
 import { eachHost, type LiveSubject } from '../live.js';
 
 const LOOPBACK = '127.0.0.1';
@@ -28,7 +28,7 @@ function etcdClaims({ settings, addresses, survey: { installed } }: ClusterHost)
     program: 'etcd',
     // Other tools run etcd in a container or a static pod.
     isInstalled: installed.etcd || (installed.apiServer && !installed.byTsprov),
-    unit: installed.byTsprov && !installed.etcdPod ? 'etcd.service' : undefined,
+    unit: installed.byTsprov && !installed.etcdPod ? ETCD_UNIT : undefined,
   };
   return [
     { ...etcd, port: ETCD_CLIENT_PORT, addresses: [bind, LOOPBACK] },

@@ -1,4 +1,4 @@
-import type { CodeTable } from '../live.js';
+import type { CodeTable } from '../code-table.js';
 
 export const kubernetesCodes: CodeTable = {
   'api-request-refused': {

@@ -1,4 +1,4 @@
-import type { CodeTable } from '../live.js';
+import type { CodeTable } from '../code-table.js';
 
 const OPEN_IT =
   'Run the commands that the finding prints, or set `tsprov_open_firewall: true`. If it names no firewall, open the port in the cloud.';

@@ -1,4 +1,4 @@
-import type { CodeTable } from '../live.js';
+import type { CodeTable } from '../code-table.js';
 
 export const pkiCodes: CodeTable = {
   'ca-mismatch': {
