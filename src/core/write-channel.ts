@@ -7,7 +7,7 @@ export interface Write {
 }
 
 /** Every write to a host, to etcd's membership or to the API is published here once it has been answered. */
-export const WRITE_CHANNEL = 'tsprov:write';
+const WRITE_CHANNEL = 'tsprov:write';
 
 const writes = channel(WRITE_CHANNEL);
 

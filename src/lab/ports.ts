@@ -13,7 +13,7 @@ export async function freeLocalEndpoint(): Promise<Endpoint> {
 }
 
 /** A forwarded port accepts before anything listens behind it, so only the greeting counts. */
-export async function greetsAsSshd({ address, port }: Endpoint): Promise<boolean> {
+async function greetsAsSshd({ address, port }: Endpoint): Promise<boolean> {
   const socket = connect(port, address).setTimeout(2000);
   const greeting = await new Promise<string>((resolve) => {
     socket.once('data', (data) => resolve(String(data)));

@@ -8,7 +8,7 @@ import { INHERITED_KEYWORDS, type InheritedKeyword } from './keywords.js';
 import type { PlaySettings, TaskContext } from './tree.js';
 
 /** How deep includes, imports and role dependencies may nest. */
-export const MAX_INCLUDE_DEPTH = 256;
+const MAX_INCLUDE_DEPTH = 256;
 
 export function emptyContext(play: PlaySettings): TaskContext {
   return {

@@ -7,7 +7,7 @@ export const INCLUDE_TASKS = `${BUILTIN}include_tasks`;
 export const META = `${BUILTIN}meta`;
 
 /** Actions that the loader and the engine carry out themselves. */
-export const STRUCTURAL_ACTIONS: readonly string[] = [IMPORT_ROLE, IMPORT_TASKS, INCLUDE_ROLE, INCLUDE_TASKS, META];
+const STRUCTURAL_ACTIONS: readonly string[] = [IMPORT_ROLE, IMPORT_TASKS, INCLUDE_ROLE, INCLUDE_TASKS, META];
 
 /** The last part of a module's name. */
 export function shortName(name: string): string {

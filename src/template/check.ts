@@ -4,8 +4,7 @@ import { requirePlugin } from './call-plugin.js';
 import { toTemplateError } from './errors.js';
 import type { Programs } from './program-cache.js';
 import { sharedStateOf } from './shared-state.js';
-import type { RenderFileOptions, TemplateEnvironment } from './templar.js';
-import { dialectFor } from './template-files.js';
+import type { TemplateEnvironment } from './templar.js';
 
 // Each check throws TemplateError for wrong syntax, or for a filter, test or lookup that does not exist, even in a
 // branch that might never run. The code is `template-plugin-missing` if the name is a collection's, and
@@ -20,17 +19,6 @@ export function checkTemplate(source: string, environment: TemplateEnvironment, 
 export function checkCondition(source: string, environment: TemplateEnvironment, position?: SourcePosition): void {
   if (trustedText(source) instanceof TemplateString) checkTemplate(source, environment, position);
   else if (source !== '') check(sharedStateOf(environment).programs.conditions, source, environment, position);
-}
-
-/** Checks the text of a template file, but not the files that it includes. */
-export function checkTemplateFile(
-  source: string,
-  environment: TemplateEnvironment,
-  file: string,
-  options: RenderFileOptions = {},
-): void {
-  const { programs } = sharedStateOf(environment);
-  check(programs.files(dialectFor(options, programs.dialect)), source, environment, { file });
 }
 
 function check(programs: Programs, source: string, { plugins }: TemplateEnvironment, start?: SourcePosition): void {

@@ -1,7 +1,7 @@
 import { PyError } from './errors.js';
 
 /** What one template may ask for. Each is far above real use, and is checked before the work is done. */
-export const LIMITS = {
+const LIMITS = {
   'items in a list': 1_000_000,
   'characters in a text': 100_000_000,
   'bits in an integer': 1_000_000,

@@ -26,7 +26,7 @@ export function mergeDicts(base: Dict, override: Dict, options: MergeOptions = {
   return merged;
 }
 
-export function mergeLists(base: Value[], override: Value[], how: ListMerge): Value[] {
+function mergeLists(base: Value[], override: Value[], how: ListMerge): Value[] {
   if (how === 'replace') return override;
   if (how === 'keep') return base;
   const kept = how.endsWith('_rp') ? base.filter((item) => !override.some((other) => pyEquals(item, other))) : base;

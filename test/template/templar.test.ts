@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { checkCondition, checkTemplate, checkTemplateFile } from '../../src/template/check.js';
+import { checkCondition, checkTemplate } from '../../src/template/check.js';
 import { UndefinedVariableError } from '../../src/template/errors.js';
 import { defineFilter } from '../../src/template/plugins.js';
 import { toValue } from '../../src/values/plain.js';
 import { trustedText, VaultString } from '../../src/values/value.js';
+import { scratchFiles } from '../support/scratch-files.js';
 import { environment, fixtures, render, templarFor } from './support.js';
 
 const template = (name) => join(fixtures, 'templates', name);
@@ -137,6 +138,12 @@ describe('Templar', () => {
       const file = template('undefined.j2');
       assert.throws(() => templarFor('{n: 1}').renderFile(file), { position: { file, line: 3 } });
     });
+
+    it('count the header among the lines of a file, with CRLF too', () => {
+      const source = '#jinja2: trim_blocks: False\r\na\r\n{% for x in y %}\r\nb\r\n';
+      const file = join(scratchFiles({ 'a.j2': source }), 'a.j2');
+      assert.throws(() => templarFor().renderFile(file), { message: /no 'endfor'/, position: { file, line: 3 } });
+    });
   });
 });
 
@@ -157,11 +164,5 @@ describe('checking before a run', () => {
 
   it('reads a condition as an expression', () => {
     assert.throws(() => checkCondition('a = 1', environment), /got '='/);
-  });
-
-  it('counts the header among the lines of a file, with CRLF too', () => {
-    const source = '#jinja2: trim_blocks: False\r\na\r\n{% for x in y %}\r\nb\r\n';
-    const expected = { message: /no 'endfor'/, position: { file: 'a.j2', line: 3 } };
-    assert.throws(() => checkTemplateFile(source, environment, 'a.j2'), expected);
   });
 });

@@ -64,7 +64,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
   return { view, members: reply.members };
 }
 
-export async function ask(host: ClusterHost, access: EtcdAccess): Promise<Reply> {
+async function ask(host: ClusterHost, access: EtcdAccess): Promise<Reply> {
   try {
     return await withEtcd(host, access, query);
   } catch (error) {

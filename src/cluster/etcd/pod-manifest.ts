@@ -10,7 +10,7 @@ import { etcdVariableOf } from '../spec/features/node.js';
 import type { Environment } from './configuration.js';
 
 /** Among a pod's settings, its image. */
-export const IMAGE = 'image';
+const IMAGE = 'image';
 
 const WITHOUT_PROBES = { livenessProbe: undefined, readinessProbe: undefined, startupProbe: undefined };
 const CLIENT_URLS_ANNOTATION = 'kubeadm.kubernetes.io/etcd.advertise-client-urls';

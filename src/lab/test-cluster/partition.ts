@@ -11,7 +11,7 @@ export interface Sender {
 }
 
 /** nftables input that replaces the last partition. Pods' packets have other addresses, but their host's MAC. */
-export function partitionRules(unheard: readonly Sender[]): string {
+function partitionRules(unheard: readonly Sender[]): string {
   const drops = unheard.flatMap(({ address, macs }) => [
     `ip saddr ${address} drop`,
     ...macs.map((mac) => `ether saddr ${mac} drop`),

@@ -40,7 +40,7 @@ export interface FileStatus {
 }
 
 /** For `stat -c`, GNU's or busybox's. The size comes first so that a shell can cut it out. */
-export const STATUS_FORMAT = '%s|%f|%u|%g|%U|%G|%h|%i|%d|%b|%o|%t|%T|%X|%x|%Y|%y|%Z|%z';
+const STATUS_FORMAT = '%s|%f|%u|%g|%U|%G|%h|%i|%d|%b|%o|%t|%T|%X|%x|%Y|%y|%Z|%z';
 
 /** Shell text that is true on a host with SELinux switched on. */
 export const HAS_SELINUX = '[ -e /sys/fs/selinux/enforce ]';

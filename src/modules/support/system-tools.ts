@@ -3,7 +3,7 @@ import { script, sh, type Command } from '../../transport/command.js';
 import type { CommandOptions, CommandResult, Host, HostReader } from '../../transport/host.js';
 import { askHost, TOOL_ENVIRONMENT, type ToolOutput } from '../../transport/probe.js';
 
-export const NOT_FOUND = 127;
+const NOT_FOUND = 127;
 
 /** Asks several questions in one round trip, and fails the task unless all were answered. */
 export async function probe<Name extends string>(

@@ -42,7 +42,7 @@ export function findGlobal(name: string, render: Render): PyFunction | undefined
 }
 
 /** Python's `dict()`. */
-export function dictOf(args: readonly Value[], keywords: Keywords): Dict {
+function dictOf(args: readonly Value[], keywords: Keywords): Dict {
   if (args.length > 1) throw new PyError('TypeError', `expected at most 1 argument, got ${args.length}`);
   return updateDict(updateDict(new Map(), args.length === 0 ? [] : args[0]!), new Map(keywords));
 }

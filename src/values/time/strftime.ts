@@ -23,7 +23,7 @@ export const COMPOSITE_DIRECTIVES: Readonly<Record<string, string>> = {
 type NumberField = readonly [value: number, width: number, padding?: string];
 
 /** The C library's strftime, with GNU's flags. An unknown directive stays as it is. */
-export function formatClock(format: string, clock: WallClock, zone?: Zone): string {
+function formatClock(format: string, clock: WallClock, zone?: Zone): string {
   const numbers = numberFields(clock, zone);
   return format.replace(/%([-_0^]*)(\d*)[EO]?([^])/g, (directive, flags: string, width: string, letter: string) => {
     const number = numbers[letter];

@@ -11,7 +11,7 @@ import { readBoolean, readFloat, readInteger, resolvePlainScalar } from './scala
 import { unquotedTemplate, yamlError } from './syntax.js';
 import { readTimestamp } from './timestamp.js';
 
-export const MAX_ALIASED_VALUES = 2_000_000;
+const MAX_ALIASED_VALUES = 2_000_000;
 
 const SCALAR_TAGS = new Map<string, (text: string) => Value | undefined>([
   ['!!str', (text) => text],

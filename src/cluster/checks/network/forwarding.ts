@@ -11,7 +11,7 @@ import { arrivalAddress } from './connections.js';
 import { deviceWith } from './packets.js';
 
 /** The device that pods' packets come from, and the tunnel to the other nodes. Undefined for a network of the user's. */
-export function podDevices({ settings }: ClusterSpec): { pods: string; tunnel: string | undefined } | undefined {
+function podDevices({ settings }: ClusterSpec): { pods: string; tunnel: string | undefined } | undefined {
   const flannel = {
     vxlan: `flannel.${settings.flannel_vxlan_vni ?? 1}`,
     wireguard: 'flannel-wg',

@@ -7,7 +7,7 @@ import { asksForMore, KEYWORDS } from './report.js';
 import { unusedBecause } from './switches.js';
 import { entryFor, VARIABLE_TABLE } from './table.js';
 
-export const STATUSES = ['honoured', 'default', 'no-effect', 'unsupported', 'unknown'] as const;
+const STATUSES = ['honoured', 'default', 'no-effect', 'unsupported', 'unknown'] as const;
 export type Status = (typeof STATUSES)[number];
 
 /** What becomes of one line of the inventory. This is also its JSON form. It never holds the value. */

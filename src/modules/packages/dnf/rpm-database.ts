@@ -24,7 +24,7 @@ export function parsePackages(output: string): RpmPackage[] {
   });
 }
 
-export function fullVersion({ epoch, version, release }: RpmPackage): string {
+function fullVersion({ epoch, version, release }: RpmPackage): string {
   return `${epoch}:${version}-${release}`;
 }
 

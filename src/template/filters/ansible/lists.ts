@@ -8,7 +8,7 @@ import { invalid } from './arguments.js';
 
 type Items = readonly Value[];
 
-export function isNullLike(value: Value): boolean {
+function isNullLike(value: Value): boolean {
   return value === null || value === 'None' || value === 'null';
 }
 
