@@ -31,11 +31,15 @@ const PAYLOAD = `printf '\\026\\003\\001\\077\\077%${PAYLOAD_BYTES - 5}s'`;
 const PATIENCE_SECONDS = 1.25;
 const MORE_SECONDS_PER_DIAL = 0.01;
 const DIALS_AT_ONCE = 128;
+const MOST_WAITS = 8;
 
 /** Defines a function that prints the line of `ss` for a descriptor. */
 export const SOCKET_OF = 'socket_of() { ss -Htne | grep -w "ino:$(stat -Lc %i /dev/fd/9)"; } 9<&$1';
 
-/** A server that hangs still acknowledges what it is sent, so only the path can leave bytes unsent. */
+/**
+ * A server that hangs still acknowledges what it is sent, so only the path can leave bytes unsent. A busy host may be
+ * late to dial at all, so a dial counts as dropped only once the kernel has had to send it again.
+ */
 const DIALLER = `
 patience=$1; shift
 ${SOCKET_OF}
@@ -59,11 +63,17 @@ attempt() {
       fi ;;
   esac
 }
+was_sent_again() { ss -Htno state syn-sent "dport = :$1" | grep -qv ',0)'; }
 dial() {
   exec 4< <(attempt "\${@:2}" 2>&1)
   read -r _ <&4
-  if read -r -t $patience line <&4; then read -r -d '' rest <&4; else kill $!; line=dropped; fi
-  echo "$1 $line \${rest//$'\\n'/ }"
+  line= rest=
+  for ((waits = 1; ; waits++)); do
+    read -r -t $patience part <&4; status=$?; line+=$part
+    [ $status -gt 128 ] || { read -r -d '' rest <&4; break; }
+    if [ $waits = ${MOST_WAITS} ] || was_sent_again $4; then kill $!; line=dropped; break; fi
+  done
+  echo "$1 \${line:-dropped} \${rest//$'\\n'/ }"
 }
 for ((index = 0; $# > 0; index++)); do
   dial $index "$1" "$2" "$3" "$4" &

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { expandHome } from '../../core/local-paths.js';
 import { defineModule, ModuleFailure, type ModuleContext } from '../../engine/module.js';
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
@@ -71,7 +71,7 @@ function whyUnreadable({ targetStatus, hidden }: PathState): string {
 
 function destination(dest: string, flat: boolean, source: string, { templar }: ModuleContext): string {
   const variable = (name: string): string => pyStr(templar.variable(name) ?? '');
-  const base = resolve(variable('playbook_dir'), dest.replace(/^~(?=\/|$)/, homedir()));
+  const base = resolve(variable('playbook_dir'), expandHome(dest));
   if (flat) return dest.endsWith('/') ? join(base, basename(source)) : base;
   const folder = join(base, variable('inventory_hostname'));
   const path = join(folder, source);

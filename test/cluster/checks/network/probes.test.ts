@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Server } from 'node:net';
+import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
 import {
   datagramWord,
@@ -12,6 +13,7 @@ import { ConnectionPool } from '../../../../src/transport/pool.js';
 import { connectionSettings } from '../../../../src/transport/settings.js';
 import { eventually } from '../../../support/cluster.js';
 import { needProgram } from '../../../support/programs.js';
+import { scratchFiles } from '../../../support/scratch-files.js';
 
 const address = '127.0.0.1';
 const local = connectionSettings('here', (name) => (name === 'ansible_connection' ? 'local' : undefined));
@@ -49,6 +51,14 @@ describe('probes on loopback', () => {
       ['passed', 'closed', 'silent', 'failed'],
     );
     assert.ok(isRefusal(outcomes[3]));
+  });
+
+  it('does not take a host that is late to dial for a path that drops packets', async () => {
+    const lateness = 'echo() { [ "$1" != open ] || sleep 2; builtin echo "$@"; }';
+    const environment = { BASH_ENV: join(scratchFiles({ late: lateness }), 'late') };
+    const busy = { read: (command) => host.read(command, { environment }), dial: host.dial.bind(host) };
+    const port = await listening(createServer());
+    assert.deepEqual(await dialFrom(busy, [{ kind: 'connect', address, port }]), [{ kind: 'passed' }]);
   });
 
   describe('with listeners', () => {
