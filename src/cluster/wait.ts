@@ -21,10 +21,15 @@ export interface Progress {
 const FIRST_PAUSE_MS = 40;
 const LONGEST_PAUSE_MS = 1000;
 const QUICK_PROBE_MS = 500;
+const SLOW_PROBES = 3;
 const LONGEST_COURTESY_MS = 20_000;
 
-/** A host that is slow to answer is busy with what we wait for: this is how long to leave it alone. */
-export function courtesyMs(probeMs: number): number {
+/**
+ * A host that is always slow to answer is busy with what we wait for: this is how long to leave it alone. One slow
+ * probe shows nothing, as a server that is starting holds its first callers.
+ */
+export function courtesyMs(probesMs: readonly number[]): number {
+  const probeMs = probesMs.length < SLOW_PROBES ? 0 : Math.min(...probesMs.slice(-SLOW_PROBES));
   return Math.min(LONGEST_COURTESY_MS, probeMs + 4 * Math.max(0, probeMs - QUICK_PROBE_MS));
 }
 
@@ -38,6 +43,7 @@ export async function waitFor<T>(
   probe: () => Promise<T | Pending>,
 ): Promise<T> {
   const seen = new Set<string>();
+  const probesMs: number[] = [];
   const began = Date.now();
   let deadline = 0;
   let shown: string | undefined;
@@ -49,7 +55,8 @@ export async function waitFor<T>(
     const { condition, hosts, evidence } = outcome;
     if (!seen.has(condition)) deadline = Date.now() + limitSeconds * 1000;
     seen.add(condition);
-    const courtesy = condition === shown ? courtesyMs(Date.now() - asked) : 0;
+    probesMs.push(Date.now() - asked);
+    const courtesy = condition === shown ? courtesyMs(probesMs) : 0;
     if (condition !== shown) emit({ type: 'waiting', pending: condition });
     shown = condition;
     if (Date.now() > deadline) {

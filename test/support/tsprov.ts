@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Finding } from '../../src/core/findings.js';
 import { packageFile } from '../../src/core/package-files.js';
@@ -20,6 +22,11 @@ export function startTsprov(args: readonly string[], { env, cwd }: Options = {})
   const finished = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
     ([stdout, stderr, [exitCode]]) => ({ stdout, stderr, exitCode: exitCode as number | null }),
   );
+  const logs = process.env.TSPROV_TEST_LOGS;
+  if (logs)
+    void finished.then(({ stdout, stderr }) =>
+      appendFileSync(join(logs, 'tsprov.log'), `$ tsprov ${args.join(' ')}\n${stderr}${stdout}\n`),
+    );
   /** Resolves once a line of progress matches; rejects if the run ends first. */
   const printed = (pattern: RegExp) =>
     new Promise<void>((resolve, reject) => {

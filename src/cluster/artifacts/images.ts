@@ -3,7 +3,7 @@ import type { ActivitySink } from '../../core/events.js';
 import { sh, type Command } from '../../transport/command.js';
 import type { Host, HostReader } from '../../transport/host.js';
 import type { ArchivedImage, ImageArchive } from './image-archives.js';
-import { progressStream, requireSuccess } from './push.js';
+import { progressStream, requireSuccess, sendEach } from './push.js';
 
 export { imageArchives, type ArchivedImage, type ImageArchive } from './image-archives.js';
 
@@ -57,7 +57,7 @@ export async function importImages(
   emit?: ActivitySink,
   signal?: AbortSignal,
 ): Promise<void> {
-  for (const archive of archives) {
+  await sendEach(archives, async (archive) => {
     const decompress = /^[^/]*\.t?gz$/.test(archive.name) ? sh`gzip -dc |` : sh``;
     const stdin = progressStream(archive, emit);
     try {
@@ -66,5 +66,5 @@ export async function importImages(
     } finally {
       stdin.destroy();
     }
-  }
+  });
 }

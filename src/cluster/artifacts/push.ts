@@ -11,6 +11,8 @@ import type { ImageArchive } from './image-archives.js';
 import { withProgress } from './progress.js';
 import type { ArtifactFile, ArtifactStore } from './store.js';
 
+const TRANSFERS_AT_ONCE = 2;
+
 export interface WantedFile {
   readonly destination: string;
   readonly sha256: string;
@@ -23,6 +25,8 @@ export interface WantedFile {
  * No write can leave the change time as it was, so while those agree the file need not be hashed.
  */
 const recordFunctions = sh`
+# OpenSSL uses the processor's SHA instructions, and is four times as fast as Debian's sha256sum.
+sum_of() { openssl dgst -sha256 -r < "$1" 2>/dev/null || sha256sum < "$1"; }
 stamp() { TZ=UTC0 stat -L -c '%s %y %z %i' -- "$1"; }
 record_of() { record="\${1%/*}/.\${1##*/}.tsprov"; }
 read_record() {
@@ -36,7 +40,7 @@ export async function missingFiles<T extends WantedFile>(host: HostReader, wante
   const describe = sh`
 for file in ${wanted.map(({ destination }) => destination)}; do
   if [ ! -f "$file" ]; then echo absent; continue; fi
-  read_record "$file" || sum=$(sha256sum < "$file") || exit
+  read_record "$file" || sum=$(sum_of "$file") || exit
   echo "\${sum%% *} $(stat -L -c %a -- "$file")"
 done`;
   const result = await host.read(script([recordFunctions, describe]));
@@ -104,7 +108,7 @@ trap discard EXIT
 trap 'exit 1' HUP INT TERM
 discard
 cat > ${unfinished}
-sum=$(sha256sum < ${unfinished})
+sum=$(sum_of ${unfinished})
 [ "\${sum%% *}" = ${file.sha256} ] || { echo ${`what arrived does not match the sum of ${file.path}`} >&2; exit 1; }
 chmod ${mode.toString(8)} ${unfinished}
 record_of ${destination}
@@ -115,6 +119,21 @@ mv -f ${unfinished} ${destination}
 if command -v restorecon > /dev/null; then restorecon ${destination}; fi
 echo ${file.sha256} ${file.origin ?? '-'} "$(stamp ${destination})" > "$record"`;
   return script([recordFunctions, receive]);
+}
+
+/** Sends a few at a time, so that one's login, hashing or unpacking hides behind another's transfer. */
+export async function sendEach<T>(items: readonly T[], send: (item: T) => Promise<void>): Promise<void> {
+  const waiting = [...items];
+  const sendWhileAnyWait = async (): Promise<void> => {
+    try {
+      while (waiting.length > 0) await send(waiting.shift()!);
+    } finally {
+      waiting.length = 0;
+    }
+  };
+  const outcomes = await Promise.allSettled(Array.from({ length: TRANSFERS_AT_ONCE }, sendWhileAnyWait));
+  const failed = outcomes.find((outcome) => outcome.status === 'rejected');
+  if (failed) throw failed.reason;
 }
 
 export function progressStream(file: Omit<ImageArchive, 'images'>, emit?: ActivitySink): Readable {

@@ -1,6 +1,6 @@
 import { FindingsError } from '../../core/errors.js';
 import { importImages, missingImages } from '../artifacts/images.js';
-import { pushFile } from '../artifacts/push.js';
+import { pushFile, sendEach } from '../artifacts/push.js';
 import type { Change } from '../change.js';
 import { hostNamed, type ClusterHost, type WritableCluster } from '../cluster.js';
 import type { ProgramArtifact, Supplies } from '../supplies.js';
@@ -26,10 +26,11 @@ export async function installPrograms(
 ): Promise<void> {
   const host = hostNamed(cluster, hostName);
   const missing = await Promise.all(names.map((name) => supplies.missingPrograms(name, host)));
-  await blaming(hostName, async () => {
-    for (const file of missing.flat())
-      await pushFile(host.remote, file, file.destination, 0o755, cluster.emit, cluster.signal);
-  });
+  await blaming(hostName, () =>
+    sendEach(missing.flat(), (file) =>
+      pushFile(host.remote, file, file.destination, 0o755, cluster.emit, cluster.signal),
+    ),
+  );
 }
 
 /** Leaves out another version of etcd or the kubelet: a host that rebooted would start that out of turn. */

@@ -59,17 +59,16 @@ async function awaitOutage({ controlPlanes, etcdHosts }: Cluster, signal: AbortS
   // A follower waits between one and two election timeouts for a dead leader.
   const patienceMs = 2 * etcdHosts[0]!.settings.etcd_election_timeout;
   let failingSince: number | undefined;
-  let [lastMs, slowestMs] = [0, 0];
+  const answersMs: number[] = [];
   for (;;) {
-    await sleep(WATCH_PAUSE_MS + courtesyMs(lastMs), undefined, { signal });
+    await sleep(WATCH_PAUSE_MS + courtesyMs(answersMs), undefined, { signal });
     const asked = Date.now();
     const failure = await etcdAccessFailure(host, endpoints, {
       files: etcdCredentialFiles('node', host),
       // An overloaded host answers ever later, which is no outage.
-      timeoutMs: Math.max(LEAST_TIMEOUT_MS, 10 * slowestMs),
+      timeoutMs: Math.max(LEAST_TIMEOUT_MS, 10 * Math.max(...answersMs)),
     });
-    lastMs = failure ? 0 : Date.now() - asked;
-    slowestMs = Math.max(slowestMs, lastMs);
+    answersMs.push(failure ? 0 : Date.now() - asked);
     if (failure && failingSince !== undefined && Date.now() - failingSince >= patienceMs) return failure;
     failingSince = failure ? (failingSince ?? asked) : undefined;
   }

@@ -19,13 +19,19 @@ const DERIVED: Readonly<Record<string, Pick<Variable, 'default'>>> = {
   kube_manifest_dir: { default: '{{ kube_config_dir }}/manifests' },
 };
 
+const DEFAULTS = Object.entries<Pick<Variable, 'default'>>({
+  ...clusterVariables,
+  ...hostVariables,
+  ...DERIVED,
+}).filter(([, variable]) => variable.default !== undefined);
+
 /** The defaults as variables, since an inventory's own templates may refer to them as they do under kubespray. */
 export function defaultVariables(): Dict {
-  const declared = Object.entries<Pick<Variable, 'default'>>({ ...clusterVariables, ...hostVariables, ...DERIVED });
   return new Map(
-    declared.flatMap(([name, { default: value }]): [string, Value][] =>
-      value === undefined ? [] : [[name, typeof value === 'string' ? trustedText(value) : toValue(value as Plain)]],
-    ),
+    DEFAULTS.map(([name, { default: value }]): [string, Value] => [
+      name,
+      typeof value === 'string' ? trustedText(value) : toValue(value as Plain),
+    ]),
   );
 }
 

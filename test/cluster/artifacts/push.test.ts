@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import type { FindingsError } from '../../../src/core/errors.js';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { missingFiles, missingPrograms, pushFile } from '../../../src/cluster/artifacts/push.js';
+import { missingFiles, missingPrograms, pushFile, sendEach } from '../../../src/cluster/artifacts/push.js';
 import { ArtifactStore } from '../../../src/cluster/artifacts/store.js';
 import { ConnectionPool } from '../../../src/transport/pool.js';
 import { connectionSettings } from '../../../src/transport/settings.js';
@@ -49,6 +49,16 @@ describe('pushing files', () => {
     await assert.rejects(pushing, /cannot write .*kubelet: what arrived does not match/);
     assert.deepEqual(readdirSync(dir), ['kubelet']);
     assert.equal(readFileSync(join(dir, 'kubelet'), 'utf8'), 'old');
+  });
+
+  it('starts no transfer after one has failed, and lets the one under way end', async () => {
+    const dir = scratchFiles({});
+    const sending = sendEach(['.', 'under-way', 'later'], async (name) => {
+      if (name === '.') throw new Error('no space');
+      await pushFile(host, file, join(dir, name), 0o755);
+    });
+    await assert.rejects(sending, /no space/);
+    assert.deepEqual(readdirSync(dir).sort(), ['.under-way.tsprov', 'under-way']);
   });
 
   it('refuses to replace a folder', async () => {
