@@ -1,4 +1,5 @@
 import { format, resolveConfig } from 'prettier';
+import { NEVER_WAIVED } from '../../src/cluster/checks/check.js';
 import type { CodeTable } from '../../src/cluster/checks/code-table.js';
 import { etcdCodes } from '../../src/cluster/checks/etcd/codes.js';
 import { inputCodes, loginCodes, runCodes } from '../../src/cluster/checks/general-codes.js';
@@ -26,7 +27,8 @@ const INTRODUCTION = `# Troubleshooting
 <!-- Generated from the checks' code tables by \`npm run docs\`. -->
 
 Every problem that tsprov reports has a code, which is never renamed. [\`tsprov doctor\`](doctor.md) finds them, and
-shows each root cause above its consequences. \`tsprov_waive: [CODE]\` turns a check's error into a warning.
+shows each root cause above its consequences. \`tsprov_waive: [CODE]\` turns a check's error into a warning, except for
+${NEVER_WAIVED.map((code) => `\`${code}\``).join(', ')}.
 `;
 
 const NEVER_REPORTED = `## Faults that have no finding

@@ -80,7 +80,7 @@ export function starterInventory({ addresses, user, controlPlanes }: StarterOpti
     ...publicApis.map(({ login }) => `      - ${scalar(login)}`),
   ];
   return [
-    '# Check this file with `tsprov validate`, then build the cluster with `tsprov apply`.',
+    '# Check this file with `tsprov validate -i FILE`, then build the cluster with `tsprov apply -i FILE`.',
     'all:',
     '  hosts:',
     '    # ansible_host is where you log in. ip or ip6 is what the cluster uses, and must be on an interface of the host.',

@@ -19,6 +19,15 @@ function inventoryWith(files: string | Record<string, string>, hosts = GROUPS) {
 }
 
 describe('migrate', () => {
+  it("honours the bastion's login, and lists nothing that the user did not write", async () => {
+    const hosts = `${GROUPS}[bastion]\nbastion ansible_host=192.0.2.1 ansible_user=jump bin_dir=/x\n`;
+    const { variables } = await migrate(inventoryWith({}, hosts));
+    assert.deepEqual(
+      variables.map(({ name, status }) => `${name} ${status}`),
+      ['ansible_host honoured', 'ansible_user honoured', 'bin_dir no-effect'],
+    );
+  });
+
   // The variables, the status of each in order, and whether apply goes on.
   const cases: [string | Record<string, string>, string, boolean?][] = [
     ['kube_version: v1.27.5', 'honoured'],

@@ -70,6 +70,15 @@ describe('validate', () => {
     ],
     ['a keyword written as a variable', () => withVariables('become: true'), 'warning variable-unsupported all.yml:2'],
     ['a misspelt variable', () => withVariables('kube_versoin: 1.33.4'), 'warning variable-unknown all.yml:2'],
+    [
+      'a misspelt variable on the command line',
+      () =>
+        validate({
+          inventory: [join(scratchFiles({ 'hosts.ini': GROUPS }), 'hosts.ini')],
+          extraVars: ['kube_versoin=1.33.4'],
+        }),
+      'warning variable-unknown ',
+    ],
     ['broken YAML', () => withVariables('a: 1\n  b: 2'), 'error input-invalid all.yml:3'],
   ];
   for (const [name, run, expected] of cases) {

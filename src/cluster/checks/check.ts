@@ -27,7 +27,7 @@ export async function runChecks<Subject>(checks: readonly Check<Subject>[], subj
 }
 
 /** Past one of these, tsprov would build from a default in the place of what the user wrote. */
-const NEVER_WAIVED = ['variable-invalid', 'address-invalid', 'role-group-empty'];
+export const NEVER_WAIVED = ['variable-invalid', 'address-invalid', 'role-group-empty'];
 
 /** Turns the errors that the user has waived into warnings. */
 export function waive(findings: readonly Finding[], codes: readonly string[]): Finding[] {

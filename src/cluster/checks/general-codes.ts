@@ -66,7 +66,7 @@ export const inputCodes: CodeTable = {
   },
   'setting-fixed': {
     meaning:
-      'A setting that a running cluster is built on has changed: a range, the DNS domain, the pod network or `kube_cert_dir`.',
+      'A setting that a running cluster is built on has changed, such as a range or the pod network. [Operating a cluster](operations.md) lists them.',
     fix: 'Set it back, or build a new cluster.',
   },
   'template-invalid': { meaning: 'A template has bad syntax, or fails while it is rendered.', fix: AT_THE_LINE },

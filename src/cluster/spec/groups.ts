@@ -67,10 +67,11 @@ export function stackEtcd(inventory: Inventory): Finding[] {
 export function emptyGroupFinding(inventory: Inventory, group: string): Finding {
   const others = inventory.groupNames().filter((name) => name !== group && inventory.hostsOf(name).length > 0);
   const lookalike = nearestName(group, others);
+  const listing = inventory.hostCount === 0 ? 'Name an inventory with -i, and list' : 'List';
   return finding({
     code: 'role-group-empty',
     message: `the group ${group} has no host`,
-    fix: lookalike ? `Rename the group ${lookalike} to ${group}.` : `List at least one host under ${group}.`,
+    fix: lookalike ? `Rename the group ${lookalike} to ${group}.` : `${listing} at least one host under ${group}.`,
     source: groupSource(inventory, lookalike ?? group),
   });
 }

@@ -2,6 +2,7 @@ import { formatPosition } from '../../../core/source.js';
 import type { Inventory } from '../../../inventory/inventory.js';
 import { positionOf } from '../../../values/positions.js';
 import { isDict, TemplateString, type Dict, type Value } from '../../../values/value.js';
+import { BASTION, LOGIN_VARIABLES, SSH_ARGUMENTS } from '../bastion.js';
 
 /** One place where the user has set a variable. */
 export interface Definition {
@@ -10,7 +11,7 @@ export interface Definition {
   readonly source: string | null;
   /** The words in its templates, among them every variable that it refers to. */
   readonly mentions: ReadonlySet<string>;
-  /** The cluster's hosts on which it is the one that counts. */
+  /** The cluster's hosts, and its bastion, on which it is the one that counts. */
   readonly hosts: string[];
   /** One that takes its place on some host. */
   overriddenBy?: Definition;
@@ -43,10 +44,14 @@ export function listDefinitions(inventory: Inventory, extra: Dict, hostNames: re
     extra,
   ];
   const byLayer = new Map(layers.map((layer) => [layer, definitionsIn(layer)]));
-  for (const host of hostNames) {
+  const bastions = inventory.hasHost(BASTION) && !hostNames.includes(BASTION) ? [BASTION] : [];
+  const isRead = (name: string, host: string): boolean =>
+    !bastions.includes(host) || Object.values(LOGIN_VARIABLES).flat().includes(name);
+  for (const host of [...hostNames, ...bastions]) {
     const winners = new Map<string, Definition>();
     for (const layer of [...inventory.variableLayers(host), extra].reverse()) {
       for (const definition of byLayer.get(layer) ?? []) {
+        if (!isRead(definition.name, host)) continue;
         const winner = winners.get(definition.name);
         if (winner) definition.overriddenBy = winner;
         else winners.set(definition.name, definition);
@@ -54,5 +59,7 @@ export function listDefinitions(inventory: Inventory, extra: Dict, hostNames: re
     }
     for (const winner of winners.values()) winner.hosts.push(host);
   }
-  return [...byLayer.values()].flat();
+  const isRouteOfOurs = ({ name, source }: Definition): boolean =>
+    inventory.hasHost(BASTION) && name === SSH_ARGUMENTS && source === null;
+  return [...byLayer].flatMap(([layer, own]) => own.filter((each) => layer === extra || !isRouteOfOurs(each)));
 }

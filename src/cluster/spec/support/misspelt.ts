@@ -1,5 +1,5 @@
 import { nearestName } from '../../../core/nearest.js';
-import type { SettingsReader } from '../settings-reader.js';
+import { defaultVariables, type SettingsReader } from '../settings-reader.js';
 import { entryFor, VARIABLE_TABLE } from './table.js';
 
 /** Stricter than `migrate`'s suggestions: an inventory may well have variables of its own. */
@@ -8,13 +8,13 @@ const MOST_EDITS = 2;
 
 /** Gives a check that warns of each name which is nearly that of an honoured variable, once for all hosts. */
 export function misspellingReporter(): (reader: SettingsReader, names: readonly string[]) => void {
-  const seen = new Set<string>();
+  const seen = new Set(defaultVariables().keys());
   const honoured = [...VARIABLE_TABLE].filter(([, { treatment }]) => treatment === 'honoured').map(([name]) => name);
   return (reader, names) => {
     for (const name of names) {
       if (seen.has(name)) continue;
       seen.add(name);
-      const isOwn = name.length >= SHORTEST_NAME && !entryFor(name) && reader.source(name) !== null;
+      const isOwn = name.length >= SHORTEST_NAME && !entryFor(name);
       const meant = isOwn && nearestName(name, honoured, MOST_EDITS);
       if (!meant || reader.source(meant) !== null) continue;
       const fields = { message: `tsprov does not know ${name}`, fix: `Did you mean ${meant}?` };
