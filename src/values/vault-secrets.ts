@@ -46,7 +46,7 @@ export class VaultSecrets {
   open(vaultText: string | Buffer, position?: SourcePosition): OpenedVault {
     const envelope = readEnvelope(vaultText, position);
     if (this.#secrets.length === 0) {
-      const fix = 'Give the password with --vault-password-file, --vault-id or --ask-vault-pass.';
+      const fix = 'Give the password with --vault-password-file, --vault-id or --ask-vault-password.';
       throw new InputError('Attempting to decrypt but no vault secrets found', { position, fix });
     }
     const id = envelope.id ?? 'default';

@@ -67,6 +67,11 @@ describe('snapshots of etcd', function () {
     });
   });
 
+  it('refuse a schedule that systemd cannot read, before any change', async () => {
+    const outcome = await tsprovJson(operator().apply('-e', 'tsprov_etcd_snapshot_schedule=dayly'));
+    assert.deepEqual([blamed(outcome), outcome.changed], [['variable-invalid'], 0]);
+  });
+
   it('are saved by a timer, which keeps the newest', async () => {
     operator().set('timer', { tsprov_etcd_snapshot_schedule: '*:*:0/2', tsprov_etcd_snapshot_keep: 2 });
     await operator().withoutLoss(() => mustSucceed(operator().apply()));

@@ -79,6 +79,7 @@ describe('validate', () => {
         }),
       'warning variable-unknown ',
     ],
+    ['an etcd without learners', () => withVariables('etcd_version: v3.3.27'), 'error variable-invalid all.yml:2'],
     ['broken YAML', () => withVariables('a: 1\n  b: 2'), 'error input-invalid all.yml:3'],
   ];
   for (const [name, run, expected] of cases) {

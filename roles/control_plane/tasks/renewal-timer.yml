@@ -1,12 +1,6 @@
 - name: Keep the timer
   when: tsprov.cluster.auto_renew_certificates
   block:
-    - name: Check the renewal's schedule
-      ansible.builtin.command:
-        argv: [systemd-analyze, calendar, --, "{{ tsprov.cluster.auto_renew_certificates_systemd_calendar }}"]
-      changed_when: false
-      check_mode: false
-
     - name: Write the renewal timer and its script
       ansible.builtin.template:
         src: "{{ item.0 | basename }}.j2"

@@ -1,12 +1,6 @@
 - name: Keep the timer
   when: tsprov.host.tsprov_etcd_snapshot_schedule is defined
   block:
-    - name: Check the snapshots' schedule
-      ansible.builtin.command:
-        argv: [systemd-analyze, calendar, --, "{{ tsprov.host.tsprov_etcd_snapshot_schedule }}"]
-      changed_when: false
-      check_mode: false
-
     - name: Write the snapshot timer and its script
       ansible.builtin.template:
         src: "{{ item.0 | basename }}.j2"

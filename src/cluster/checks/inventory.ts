@@ -21,6 +21,9 @@ type InventoryCheck = Check<InventorySubject>;
 /** The first release whose kubelet reads its runtime's address from the configuration file. */
 const OLDEST_KUBERNETES = '1.27.0';
 
+/** The first release with learners, as which members join. */
+const OLDEST_ETCD = '3.4.0';
+
 const etcdCount: InventoryCheck = {
   name: 'etcd-count',
   run({ spec, inventory }) {
@@ -169,7 +172,12 @@ const artifactVariables: InventoryCheck = {
     for (const host of [...spec.controlPlanes.slice(0, 1), ...spec.etcdHosts.slice(0, 1)]) {
       for (const name of programsOf(host)) chooseArtifact(name, variablesOf, host.name, { architecture: 'amd64' });
     }
-    return [];
+    const [member] = spec.etcdHosts;
+    const version = member && chooseArtifact('etcd', variablesOf, member.name, { architecture: 'amd64' }).version;
+    if (!version || version.localeCompare(OLDEST_ETCD, 'en', { numeric: true }) >= 0) return [];
+    const message = `etcd_version ${version} is older than tsprov supports`;
+    const fix = `Set etcd_version to ${OLDEST_ETCD} or newer.`;
+    return [finding({ code: 'variable-invalid', message, fix, source: member.source('etcd_version') })];
   },
 };
 

@@ -12,6 +12,7 @@ import { ownershipCheck } from './ownership.js';
 import { portCheck } from './ports.js';
 import { installedProgramCheck } from './programs.js';
 import { droppedRoleCheck } from './roles.js';
+import { scheduleCheck } from './schedules.js';
 import { sizeCheck } from './size.js';
 import { swapCheck } from './swap.js';
 import { systemCheck } from './system.js';
@@ -21,5 +22,5 @@ export const hostChecks: readonly LiveCheck[] = [
   clockCheck,
   ...[systemCheck, ownershipCheck, droppedRoleCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
   ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, kernelModuleCheck],
-  ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck, bundleCheck],
+  ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck, bundleCheck, scheduleCheck],
 ];

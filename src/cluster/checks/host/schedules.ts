@@ -1,0 +1,26 @@
+import { finding } from '../../../core/findings.js';
+import { sh } from '../../../transport/command.js';
+import { eachHost } from '../live.js';
+
+const NOT_FOUND = 127;
+
+/** What a calendar event is depends on the host's systemd, so that is asked. */
+export const scheduleCheck = eachHost('schedules', async (host, { cluster, withKubernetes }) => {
+  const renews = withKubernetes && host.isControlPlane && cluster.settings.auto_renew_certificates;
+  const schedules = {
+    tsprov_etcd_snapshot_schedule: host.isEtcd && host.settings.tsprov_etcd_snapshot_schedule,
+    auto_renew_certificates_systemd_calendar: renews && cluster.settings.auto_renew_certificates_systemd_calendar,
+  };
+  const checked = Object.entries(schedules).map(async ([variable, schedule]) => {
+    if (!schedule) return [];
+    const { exitCode } = await host.remote.read(sh`systemd-analyze calendar -- ${schedule}`);
+    if (exitCode === 0 || exitCode === NOT_FOUND) return [];
+    return finding({
+      code: 'variable-invalid',
+      message: `${variable} is '${schedule}', which is no calendar event of systemd`,
+      fix: 'Write it as systemd.time(7) describes, such as daily or "Mon 03:00".',
+      source: host.source(variable),
+    });
+  });
+  return (await Promise.all(checked)).flat();
+});
