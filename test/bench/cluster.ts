@@ -5,7 +5,8 @@ import { chainOf } from '../support/faults.js';
 import { temporaryLab, type TestLabOptions } from '../support/lab.js';
 import { filter } from '../support/network.js';
 import { mustSucceed, tsprovJson } from '../support/tsprov.js';
-import { inSeconds, medians, PRINT_PEAK, printRow } from './measure.js';
+import { clusterFloorSeconds } from './cluster-floor.js';
+import { inSeconds, medians, PRINT_PEAK, printRow, ratio } from './measure.js';
 
 const REPEATS = 3;
 
@@ -55,10 +56,15 @@ export async function benchCluster(): Promise<void> {
     await filter(lab, 'node3', 'input', 'tcp dport 2380 drop');
     print('preflight, a port dropping packets', await median(['apply', ...inventory], 'peer-port-blocked node3'));
     await lab.output('node3', 'nft delete table inet fault');
-    print('apply on bare hosts', await measure(['apply', ...inventory]));
+    const fresh = await measure(['apply', ...inventory]);
+    print('apply on bare hosts', fresh);
     print('unchanged apply', await median(['apply', ...inventory]));
     print('doctor', await median(['doctor', ...inventory]));
     await filter(lab, 'node3', 'input', 'drop');
     print('doctor, a host dropping every packet', await median(['doctor', ...inventory], 'ssh-unreachable node3'));
+    await lab.output('node3', 'nft delete table inet fault');
+    const floor = await clusterFloorSeconds(lab);
+    printRow('floor of a fresh cluster', inSeconds(floor));
+    printRow('apply on bare hosts / floor', ratio(fresh.seconds, floor));
   });
 }
