@@ -11,7 +11,7 @@ describe('a cluster that has been taken over', function () {
   const lab = useLab({ kind: 'node', nodes: 3, packages: ['openssl'], kubeVersion: '1.33.4' });
   const get = (...words: string[]) => kubectl(lab(), 'get', ...words);
   const dns = () =>
-    get('-n', 'kube-system', 'deployment/coredns', 'services', '-o', 'jsonpath={..uid} {..image} {..clusterIP}');
+    get('-n', 'kube-system', 'deployments,services', '-o', 'jsonpath={..uid} {..image} {..clusterIP}');
   let operator: Operator, dnsBefore: string;
 
   it('keeps its version, although tsprov has a newer default', async () => {
