@@ -24,7 +24,12 @@ export interface Overlap {
 }
 
 /** What on a host collides with a range. `routes` is the output of `ip route`. */
-export function overlapsOn({ survey }: Pick<ClusterHost, 'survey'>, routes: string, { range }: NamedRange): Overlap[] {
+export function overlapsOn(
+  { survey }: Pick<ClusterHost, 'survey'>,
+  routes: string,
+  { range }: NamedRange,
+  nodeAddresses: ReadonlySet<string>,
+): Overlap[] {
   const addresses = survey.addresses
     .filter(({ device, address }) => !POD_DEVICE.test(device) && range.contains(parseIpAddress(address)!))
     .filter(({ isCandidate }) => isCandidate || !survey.installed.kubelet)
@@ -33,9 +38,10 @@ export function overlapsOn({ survey }: Pick<ClusterHost, 'survey'>, routes: stri
   return nonEmptyLines(routes).flatMap((line): Overlap[] => {
     const network = parseIpNetwork(line.split(' ', 1)[0]!);
     if (!network?.overlaps(range) || network.prefix <= DEFAULT_LIKE) return [];
-    // On a node that runs, routes to parts of the range are the pod network's.
+    const { device = '', gateway = '' } = parseRoute(line);
+    // Routes to parts of the range are the pod network's if they lead to a node, or are on one that runs.
     const isOwn =
-      POD_DEVICE.test(parseRoute(line).device ?? '') || (survey.installed.kubelet && range.contains(network));
+      POD_DEVICE.test(device) || ((survey.installed.kubelet || nodeAddresses.has(gateway)) && range.contains(network));
     const isWide = network.prefix < Math.min(range.prefix, WIDEST_NETWORK[range.version]);
     return isOwn ? [] : [{ what: `the route ${line.trim()}`, severity: isWide ? 'warning' : 'error' }];
   });
@@ -47,10 +53,11 @@ export const rangeCheck: LiveCheck = {
     const tables = await Promise.all(
       cluster.nodes.map(({ remote }) => readSections(remote, { routes: sh`ip -4 route show; ip -6 route show` })),
     );
+    const nodeAddresses = new Set(cluster.nodes.flatMap(({ addresses }) => addresses.binds.map(({ value }) => value)));
     return clusterRanges(cluster).flatMap((entry) => {
       const found = cluster.hosts.flatMap((host) => {
         const routes = host.isNode ? tables[cluster.nodes.indexOf(host)]!.routes : '';
-        return overlapsOn(host, routes, entry).map((overlap) => ({ ...overlap, host }));
+        return overlapsOn(host, routes, entry, nodeAddresses).map((overlap) => ({ ...overlap, host }));
       });
       return Array.from(groupBy(found, ({ severity }) => severity)).map(([severity, group]): Finding => {
         const names = [...new Set(group.map(({ host }) => host.name))];

@@ -135,12 +135,15 @@ describe("the pod range against a host's routes", () => {
     ['10.233.0.0/16 via 10.0.0.1 dev eth0', true, 'error'],
     ['10.233.65.0/24 via 10.0.0.3 dev eth0', false, 'error'],
     ['10.233.65.0/24 via 10.0.0.3 dev eth0 proto 112', true, ''],
+    ['10.233.65.0/24 via 10.0.0.11 dev eth0', false, ''],
+    ['10.233.0.0/16 via 10.0.0.11 dev eth0', false, 'error'],
     ['10.233.64.0/24 dev cni0 proto kernel', false, ''],
   ];
   for (const [route, kubelet, expected] of cases) {
     it(`${route} on a ${kubelet ? 'node' : 'fresh host'}`, () => {
       const host = { survey: { addresses: [], installed: { kubelet } } } as never;
-      const found = overlapsOn(host, route, { variable: 'kube_pods_subnet', range: parseIpNetwork('10.233.64.0/18')! });
+      const pods = { variable: 'kube_pods_subnet', range: parseIpNetwork('10.233.64.0/18')! } as const;
+      const found = overlapsOn(host, route, pods, new Set(['10.0.0.11']));
       assert.equal(found.map(({ severity }) => severity).join(), expected);
     });
   }
