@@ -44,7 +44,9 @@ export async function clusterFloorSeconds(lab: Lab): Promise<number> {
   await onEveryHost(lab, 'systemctl start kubelet');
   await lab.output(
     'node1',
-    `set -e; kubeadm init phase addon kube-proxy --config /root/kubeadm.yaml; ${KUBECTL} create -f /root/dns.json
+    `set -e; kubeadm init phase addon kube-proxy --config /root/kubeadm.yaml
+    timeout 120 sh -c 'until ${KUBECTL} get node/node2 node/node3; do sleep 0.5; done'
+    ${KUBECTL} create -f /root/dns.json
     ${KUBECTL} rollout status --timeout 120s deploy/coredns; ${KUBECTL} rollout status --timeout 120s ds/kube-proxy
     ${KUBECTL} wait --for condition=Ready --timeout 120s node/node1 node/node2 node/node3`,
   );

@@ -111,7 +111,8 @@ export class KubeClient {
   }
 
   async list<T>(path: string): Promise<T[]> {
-    return (await this.send<{ items: T[] }>('GET', path)).items;
+    // A kubelet that has no pods yet gives null.
+    return (await this.send<{ items: T[] | null }>('GET', path)).items ?? [];
   }
 
   async patch(path: string, mergePatch: object): Promise<void> {
