@@ -5,7 +5,7 @@ import type { Cluster } from '../cluster/cluster.js';
 import { adminAccess } from '../cluster/kubernetes/admin-access.js';
 import { withHosts } from '../cluster/spec/spec.js';
 import { requireConsent } from './consent.js';
-import { withRunningCluster } from './examine.js';
+import { withRunningCluster } from './diagnose.js';
 import { savePrivately } from './local-file.js';
 import type { OpenCluster, Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';

@@ -2,7 +2,7 @@
 import type { RunEvent } from '../engine/events.js';
 import { saveAdminKubeconfig } from './admin-kubeconfig.js';
 import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
-import { explainingFailure } from './examine.js';
+import { explainingFailure } from './diagnose.js';
 import { saveKubectl } from './local-kubectl.js';
 import { withCluster, type OpenCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';

@@ -2,7 +2,7 @@ import { chain } from '../cluster/checks/chain.js';
 import { findingsOf, waive } from '../cluster/checks/check.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
 import { stopsAtEtcd } from './scope.js';
-import { diagnose, withRunningCluster } from './examine.js';
+import { diagnose, withRunningCluster } from './diagnose.js';
 import type { ClusterOptions, Outcome } from './open-cluster.js';
 import { writeSupportArchive } from './support/archive.js';
 

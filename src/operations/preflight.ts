@@ -2,7 +2,7 @@ import { FindingsError, InputError } from '../core/errors.js';
 import { hasErrors, type Finding } from '../core/findings.js';
 import { chain, explain } from '../cluster/checks/chain.js';
 import { findingsOf, waive } from '../cluster/checks/check.js';
-import { examineCluster } from '../cluster/checks/diagnosis.js';
+import { examineCluster } from '../cluster/checks/examine.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import type { LiveCheck, LiveSubject } from '../cluster/checks/live.js';
 import { networkChecks } from '../cluster/checks/network/index.js';

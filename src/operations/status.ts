@@ -1,6 +1,6 @@
 import { chain } from '../cluster/checks/chain.js';
 import { waive } from '../cluster/checks/check.js';
-import { diagnose, withRunningCluster } from './examine.js';
+import { diagnose, withRunningCluster } from './diagnose.js';
 import type { Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
 import { summarize, type ClusterSummary } from './summary.js';

@@ -11,7 +11,7 @@ import { isAlive } from '../cluster/hosts/units.js';
 import { isReady } from '../cluster/kubernetes/objects.js';
 import { daysLeft, parseCertificates } from '../cluster/pki/inspect.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
-import type { Diagnosis } from './examine.js';
+import type { Diagnosis } from './diagnose.js';
 import { rolesOf, type Role } from './validate.js';
 
 export interface MemberStatus {

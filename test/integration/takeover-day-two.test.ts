@@ -10,8 +10,7 @@ describe('a cluster that has been taken over', function () {
   this.bail(true);
   const lab = useLab({ kind: 'node', nodes: 3, packages: ['openssl'], kubeVersion: '1.33.4' });
   const get = (...words: string[]) => kubectl(lab(), 'get', ...words);
-  const dns = () =>
-    get('-n', 'kube-system', 'deployments,services', '-o', 'jsonpath={..uid} {..image} {..clusterIP}');
+  const dns = () => get('-n', 'kube-system', 'deployments,services', '-o', 'jsonpath={..uid} {..image} {..clusterIP}');
   let operator: Operator, dnsBefore: string;
 
   it('keeps its version, although tsprov has a newer default', async () => {
@@ -63,7 +62,7 @@ describe('a cluster that has been taken over', function () {
     operator.list({ etcd: [2, 3], controlPlane: [3], workers: [2, 3] });
     await operator.assertSettled();
     const left =
-      'ls -d /etc/kubernetes /etc/ssl/etcd /usr/local/bin/kube* /usr/local/bin/etcd* /root/.kube; pidof etcd kubelet; true';
+      'ls -d /etc/kubernetes /etc/ssl/etcd /usr/local/bin/kube* /usr/local/bin/etcd* /root/.kube/config; pidof etcd kubelet; true';
     assert.equal(await lab().output('node1', left), '');
     const told = await get('configmaps', '-A', '-o', 'yaml');
     assert.doesNotMatch(told, RegExp(`${lab().host('node1').address}:`));

@@ -10,12 +10,12 @@ import { isNodeAlive } from './drain.js';
 import { awaitHealthyCluster } from './health.js';
 import { listNodes } from './nodes.js';
 import { controllerOf, isReady, podPath, type ConfigMap, type Metadata, type PodObject } from './objects.js';
+import { CLUSTER_INFO } from './paths.js';
 import { PodWatch } from './pod-watch.js';
 import { appOf, describePod, listSystemPods, SYSTEM_NAMESPACES } from './system-pods.js';
 
 const LIMIT_SECONDS = 300;
 const TRUST_ANNOTATION = 'tsprov/trust';
-const CLUSTER_INFO = '/api/v1/namespaces/kube-public/configmaps/cluster-info';
 const AGGREGATION_TRUST = '/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication';
 
 interface Template {

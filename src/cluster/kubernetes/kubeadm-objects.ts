@@ -10,10 +10,9 @@ import { kubeadm } from './control-plane.js';
 import { clusterConfiguration, initConfiguration, kubeProxyConfiguration } from './kubeadm-config.js';
 import { commonKubeletConfiguration } from './kubelet-config.js';
 import type { ConfigMap } from './objects.js';
+import { CONFIG_MAPS, PROXY_DAEMON_SET } from './paths.js';
 import { yamlObject, yamlText } from './yaml.js';
 
-const CONFIG_MAPS = '/api/v1/namespaces/kube-system/configmaps';
-const PROXY_DAEMON_SET = '/apis/apps/v1/namespaces/kube-system/daemonsets/kube-proxy';
 const DIGEST_ANNOTATION = 'tsprov/inputs';
 
 /** Objects that kubeadm's phases make. Their ConfigMap carries a digest of what they were made from, and of itself. */

@@ -8,15 +8,13 @@ import { readFiles } from '../hosts/read.js';
 import { withApi, type KubeClient } from '../kubernetes/client.js';
 import { statedProxyFields } from '../kubernetes/kubeadm-config.js';
 import type { ConfigMap, Workload } from '../kubernetes/objects.js';
+import { CLUSTER_INFO, CONFIG_MAPS, PROXY_DAEMON_SET } from '../kubernetes/paths.js';
 import { yamlObject, yamlText } from '../kubernetes/yaml.js';
 import { withField } from '../spec/declare.js';
 import type { JsonObject } from '../spec/kinds.js';
 import { isOlderThan, listNames } from '../spec/spec.js';
 import { differingNames, haveSameItems } from './meaning.js';
 
-const CONFIG_MAPS = '/api/v1/namespaces/kube-system/configmaps';
-const PROXY_DAEMON_SET = '/apis/apps/v1/namespaces/kube-system/daemonsets/kube-proxy';
-const CLUSTER_INFO = '/api/v1/namespaces/kube-public/configmaps/cluster-info';
 const BINDINGS = '/apis/rbac.authorization.k8s.io/v1/clusterrolebindings';
 const ADMINS = 'kubeadm:cluster-admins';
 /** The pods have the ConfigMap's settings once their template has the same value. */

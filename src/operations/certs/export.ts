@@ -6,7 +6,7 @@ import { finding } from '../../core/findings.js';
 import { exportedFiles } from '../../cluster/pki-export.js';
 import { withHosts } from '../../cluster/spec/spec.js';
 import { requireConsent } from '../consent.js';
-import { withRunningCluster } from '../examine.js';
+import { withRunningCluster } from '../diagnose.js';
 import { savePrivately } from '../local-file.js';
 import type { Outcome } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';

@@ -1,7 +1,7 @@
 import { readInstallations } from '../../cluster/checks/installed.js';
 import { observePki } from '../../cluster/checks/pki/observe.js';
 import { pkiFindings } from '../../cluster/checks/pki/rules.js';
-import { withRunningCluster } from '../examine.js';
+import { withRunningCluster } from '../diagnose.js';
 import type { Outcome } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
 import { survey } from '../reach.js';

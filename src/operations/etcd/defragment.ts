@@ -2,7 +2,7 @@ import { FindingsError } from '../../core/errors.js';
 import { defragmentMembers } from '../../cluster/etcd/maintenance.js';
 import { withHosts } from '../../cluster/spec/spec.js';
 import { withChanges, type ChangingOutcome } from '../changing.js';
-import { UNBUILDABLE } from '../examine.js';
+import { UNBUILDABLE } from '../diagnose.js';
 import type { OpenCluster } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
 import { reachHosts } from '../reach.js';

@@ -14,7 +14,7 @@ import { identityOf, isHealthy, type EtcdView } from '../../cluster/etcd/view.js
 import { withHosts } from '../../cluster/spec/spec.js';
 import { allFinished } from '../../cluster/wait.js';
 import { requireConsent } from '../consent.js';
-import { withRunningCluster } from '../examine.js';
+import { withRunningCluster } from '../diagnose.js';
 import { savePrivately } from '../local-file.js';
 import type { OpenCluster, Outcome } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../core/errors.js';
 import { createArchive } from '../../cluster/artifacts/tar.js';
 import { onEachHost } from '../../cluster/connect.js';
 import type { Value } from '../../values/value.js';
-import type { Diagnosis } from '../examine.js';
+import type { Diagnosis } from '../diagnose.js';
 import type { OpenCluster } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
 import { summarize } from '../summary.js';

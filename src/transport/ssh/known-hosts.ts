@@ -27,7 +27,7 @@ export function matchesPatterns(name: string, patterns: readonly string[]): bool
   return patterns.some(fits) && !patterns.some((pattern) => pattern.startsWith('!') && fits(pattern.slice(1)));
 }
 
-function hashedName(name: string, salt: Buffer): string {
+export function hashedName(name: string, salt: Buffer): string {
   return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(name).digest('base64')}`;
 }
 

@@ -1,6 +1,7 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { fnmatch } from '../../../values/fnmatch.js';
 import { words } from '../../support/system-tools.js';
+import { hashedName } from '../../../transport/ssh/known-hosts.js';
 
 export interface HostKeyLine {
   /** `@cert-authority`, `@revoked` or empty. */
@@ -14,10 +15,6 @@ export function parseHostKey(line: string): HostKeyLine | undefined {
   const fields = words(line);
   const [marker = '', hosts, type, key] = fields[0]?.startsWith('@') ? fields : ['', ...fields];
   return hosts && type && key && !hosts.startsWith('#') ? { marker, hosts, type, key } : undefined;
-}
-
-function hashedName(name: string, salt: Buffer): string {
-  return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(name).digest('base64')}`;
 }
 
 export function namesHost({ hosts }: HostKeyLine, name: string): boolean {

@@ -4,7 +4,7 @@ import { FindingsError } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
 import { explain } from '../cluster/checks/chain.js';
 import { runChecks } from '../cluster/checks/check.js';
-import { examineCluster, type Examination } from '../cluster/checks/diagnosis.js';
+import { examineCluster, type Examination } from '../cluster/checks/examine.js';
 import type { LiveCheck } from '../cluster/checks/live.js';
 import type { SurveyedCluster } from '../cluster/connect.js';
 import { isForeign } from '../cluster/hosts/survey.js';
