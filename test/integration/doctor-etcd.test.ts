@@ -44,6 +44,8 @@ describe('doctor, on faults of etcd', function () {
 
   it('traces a lost quorum to a blocked peer port', async () => {
     await onEveryHost(lab(), 'iptables -I INPUT ! -i lo -p tcp --dport 2380 -j DROP');
+    // Open streams carry a few more messages away from that port.
+    await onEveryHost(lab(), 'while /usr/local/bin/etcdctl.sh --command-timeout 2s get health; do sleep 0.2; done');
     const chain = chainOf(await doctor(lab()));
     assert.deepEqual(
       chain.filter((line) => !line.startsWith('peer-port-blocked')),

@@ -29,7 +29,8 @@ async function phaseOf(
 ): Promise<ServiceState['phase']> {
   if (manifest === '') return 'absent';
   if (runsAsWritten(manifest, processes)) return 'running';
-  if (!isAlive(parseUnitState(kubelet))) return 'stopped';
+  // Without a kubelet nothing replaces a member, and one with older settings serves on.
+  if (!isAlive(parseUnitState(kubelet))) return processes === '' ? 'stopped' : 'running';
   return parseStaticPod(manifest) && !(await componentFailure(host, 'etcd')) ? 'starting' : 'dead';
 }
 
