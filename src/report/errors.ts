@@ -1,10 +1,12 @@
 import { FindingsError, InputError, messageOf } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
+import { oneLine } from './style.js';
 
 /** Ansible's `ERROR!` form, with no code. The cluster commands use `formatFindings`. */
 function inAnsibleForm({ source, message, evidence, fix }: Finding): string {
   const details = [...evidence, ...(fix ? [`Fix: ${fix}`] : [])];
-  return [`ERROR! ${source ? `${source}: ` : ''}${message}`, ...details.map((line) => `  ${line}`)].join('\n');
+  const lines = [`ERROR! ${source ? `${source}: ` : ''}${message}`, ...details.map((line) => `  ${line}`)];
+  return lines.join('\n').split('\n').map(oneLine).join('\n');
 }
 
 /** What the user is told of an error that ends a command. */
