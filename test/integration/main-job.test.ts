@@ -105,7 +105,9 @@ describe('apply on three bare hosts', function () {
 
   it('names an API server that a wrong flag kills, and brings it back', async () => {
     const outcome = await tsprovJson(apply('-e', '{"kube_kubeadm_apiserver_extra_args": {"no-such-flag": 1}}'));
-    assert.deepEqual(blamed(outcome), ['apiserver-down node1']);
+    // The controllers may have lost their leases by then, and are shown as its consequence.
+    const roots = outcome.findings.filter(({ causedBy }) => causedBy === null);
+    assert.deepEqual(blamed({ findings: roots }), ['apiserver-down node1']);
     assert.match(outcome.findings[0]!.message, /unknown flag: --no-such-flag/);
     await mustSucceed(apply());
   });
