@@ -21,12 +21,15 @@ async function saveAddOns(lab: Lab): Promise<void> {
 
 async function forgetCluster(lab: Lab): Promise<void> {
   await onEveryHost(lab, readFileSync(packageFile('roles/reset/files/stop-node.sh'), 'utf8'));
+  // A kubelet that starts waits some seconds for each dead container that containerd still lists.
   await onEveryHost(
     lab,
     `set -e; systemctl kill -s KILL etcd; systemctl stop etcd
     rm -rf /var/lib/etcd/member /etc/kubernetes/manifests/kube-*
     sed -i '/^ETCD_INITIAL_CLUSTER_STATE/d' /etc/etcd.env
-    systemctl start containerd pod-bridge`,
+    systemctl start containerd
+    ctr -n k8s.io containers ls -q | xargs -r ctr -n k8s.io containers rm
+    systemctl restart containerd pod-bridge`,
   );
 }
 
