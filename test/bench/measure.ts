@@ -37,7 +37,10 @@ export async function timed(program: string, args: readonly string[], { env, inp
     once(child, 'close'),
   ]);
   const seconds = (performance.now() - began) / 1000;
-  assert.equal(exitCode, 0, `${program} ${args.join(' ')}\n${stdout.slice(-4000)}${stderr.slice(-4000)}`);
+  // The recap of many hosts fills the end of the output.
+  const fatal = stdout.match(/^fatal: .*/gm)?.slice(0, 10) ?? [];
+  const shown = [`${program} ${args.join(' ')}`, ...fatal, stdout.slice(-4000), stderr.slice(-4000)];
+  assert.equal(exitCode, 0, shown.join('\n'));
   return { seconds, stdout, stderr };
 }
 
