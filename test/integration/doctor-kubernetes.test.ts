@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { testImage } from '../../src/lab/index.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
-import { chainOf, doctor, electQuickly, textOf } from '../support/faults.js';
+import { chainOf, doctor, electQuickly, textOf, withoutControllers } from '../support/faults.js';
 import { useLab } from '../support/lab.js';
 import { blamed, mustSucceed, startTsprov, tsprovJson } from '../support/tsprov.js';
 
@@ -12,9 +12,6 @@ describe('doctor, on faults of Kubernetes', function () {
   const lab = useLab({ kind: 'node', nodes: 3, groups: { workers: ['node2'] } });
   const apply = (...args: string[]) => ['apply', '-i', lab().inventory, ...args];
   const onMembers = (script: string) => Promise.all(['node2', 'node3'].map((host) => lab().output(host, script)));
-  /** The controllers give up some seconds after their API server. */
-  const withoutControllers = (chain: string[]) =>
-    chain.filter((line) => line !== 'component-down node1 <- apiserver-down');
   const untilDoctorSays = (expected: string[]) =>
     eventually(async () => {
       const outcome = await doctor(lab());

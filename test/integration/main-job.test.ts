@@ -3,6 +3,7 @@ import { cp, mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { testImage } from '../../src/lab/index.js';
 import { assertHealthyEtcd, eventually, kubectl, onEveryHost } from '../support/cluster.js';
+import { chainOf, withoutControllers } from '../support/faults.js';
 import { useLab } from '../support/lab.js';
 import { blamed, mustSucceed, tsprov, tsprovJson } from '../support/tsprov.js';
 
@@ -105,9 +106,7 @@ describe('apply on three bare hosts', function () {
 
   it('names an API server that a wrong flag kills, and brings it back', async () => {
     const outcome = await tsprovJson(apply('-e', '{"kube_kubeadm_apiserver_extra_args": {"no-such-flag": 1}}'));
-    // The controllers may have lost their leases by then, and are shown as its consequence.
-    const roots = outcome.findings.filter(({ causedBy }) => causedBy === null);
-    assert.deepEqual(blamed({ findings: roots }), ['apiserver-down node1']);
+    assert.deepEqual(withoutControllers(chainOf(outcome)), ['apiserver-down node1']);
     assert.match(outcome.findings[0]!.message, /unknown flag: --no-such-flag/);
     await mustSucceed(apply());
   });

@@ -21,6 +21,11 @@ export function chainOf({ findings }: { findings: readonly Finding[] }): string[
     .map(({ code, hosts, causedBy }) => [code, hosts.join(), causedBy && `<- ${causedBy}`].filter(Boolean).join(' '));
 }
 
+/** The controllers give up some seconds after their API server, so a chain may or may not hold them yet. */
+export function withoutControllers(chain: string[]): string[] {
+  return chain.filter((line) => line !== 'component-down node1 <- apiserver-down');
+}
+
 /** The message and the evidence of the first finding with that code. */
 export function textOf({ findings }: { findings: readonly Finding[] }, code: string): string {
   const found = findings.find((each) => each.code === code);
