@@ -31,7 +31,7 @@ export async function median(args: string[], rootCause?: string) {
   return (await medians(REPEATS, [unchanged]))[0]!;
 }
 
-export async function inLab<T>(options: TestLabOptions, work: (lab: Lab) => Promise<T>): Promise<T> {
+async function inLab<T>(options: TestLabOptions, work: (lab: Lab) => Promise<T>): Promise<T> {
   const { lab, remove } = await temporaryLab(options);
   return work(lab).finally(remove);
 }

@@ -6,31 +6,24 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { stringify } from 'yaml';
 import { packageFile } from '../../src/core/package-files.js';
-import { connectEngine, engineTraits } from '../../src/lab/engine.js';
-import type { Lab } from '../../src/lab/index.js';
 import { inventoryText } from '../../src/lab/inventory-files.js';
 import { sha256, tarball } from '../cluster/artifacts/publisher.js';
 import { labVariable } from '../support/lab-hosts.js';
 import { mirrorLabArtifacts } from '../support/lab-mirror.js';
-import type { TestLabOptions } from '../support/lab.js';
 import { routePodsByHand } from '../support/pod-routes.js';
 import { serve } from '../support/registry.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { ansibleFolder, collectionsPath, kubesprayFolder } from './ansible.js';
+import { PACKAGES, type KubesprayHosts } from './hosts.js';
 
-const PACKAGES = ['rsync', 'socat', 'openssl', 'iputils-ping', 'e2fsprogs', 'unzip'];
-
-export const KUBESPRAY_LAB: TestLabOptions = { kind: 'node', nodes: 3, python: true, packages: PACKAGES };
-
-const CONTAINER_SETTINGS = {
+/** Leaves out what needs images or programs that the lab does not have. */
+const LAB_SETTINGS = {
   download_container: false,
   kube_network_plugin: 'cni',
   kube_proxy_mode: 'iptables',
   enable_nodelocaldns: false,
   enable_dns_autoscaler: false,
   resolvconf_mode: 'none',
-  kubelet_protect_kernel_defaults: false,
-  kubeadm_ignore_preflight_errors: ['all'],
   kubeconfig_localhost: true,
 };
 
@@ -58,13 +51,15 @@ async function serveIdlePrograms(gateway: string) {
     ...{ crictl_download_url: `${url}/crictl.tar.gz`, crictl_binary_checksum: sum },
     ...{ nerdctl_download_url: `${url}/nerdctl.tar.gz`, nerdctl_archive_checksum: sum },
   };
-  return { variables, stop };
+  return { url, variables, stop };
 }
 
-export async function kubespraySite(lab: Lab) {
-  const { architecture } = await engineTraits(await connectEngine());
+export type Site = Awaited<ReturnType<typeof kubespraySite>>;
+
+export async function kubespraySite({ lab, architecture, groups, variables, reach }: KubesprayHosts) {
   const mirror = await mirrorLabArtifacts(labVariable(lab, 'node1'), architecture, lab.gateway);
   const idle = await serveIdlePrograms(lab.gateway);
+  await reach?.([mirror.registry.url, mirror.variables.github_url, idle.url].map((url) => new URL(url).port));
   const checkout = mendedCheckout();
   const facts = scratchFiles({});
   cpSync(join(checkout, 'inventory/sample/group_vars'), join(lab.dir, 'group_vars'), { recursive: true });
@@ -74,19 +69,18 @@ export async function kubespraySite(lab: Lab) {
   ]);
   const mirrors = [{ host: mirror.registry.url, capabilities: ['pull', 'resolve'], skip_verify: true }];
   const settings = {
-    ...{ ...Object.fromEntries(served), ...idle.variables, ...CONTAINER_SETTINGS },
+    ...{ ...Object.fromEntries(served), ...idle.variables, ...LAB_SETTINGS, ...variables },
     containerd_registries_mirrors: ['registry.k8s.io', 'docker.io', 'localhost'].map((prefix) => ({ prefix, mirrors })),
   };
   for (const group of ['all', 'k8s_cluster'])
     writeFileSync(join(lab.dir, 'group_vars', group, 'zz-lab.yml'), stringify(settings));
   await routePodsByHand(lab);
 
-  function listWorkers(...workers: string[]): void {
-    const groups = { etcd: ['node1', 'node2', 'node3'], controlPlane: ['node1', 'node2'], workers };
-    const hosts = groups.etcd.map((name) => lab.host(name));
-    writeFileSync(lab.inventory, inventoryText(lab.dir, hosts, groups));
+  function listWorkers(workers: readonly string[]): void {
+    const hosts = lab.hosts.filter(({ name }) => [...groups.etcd, ...groups.controlPlane, ...workers].includes(name));
+    writeFileSync(lab.inventory, inventoryText(lab.dir, hosts, { ...groups, workers }));
   }
-  listWorkers('node2', 'node3');
+  listWorkers(groups.workers);
 
   const env = {
     ...process.env,
@@ -121,5 +115,5 @@ export async function kubespraySite(lab: Lab) {
     return { output, seconds };
   }
 
-  return { checkout, env, commandLine, play, listWorkers, stop: () => mirror.stop().finally(idle.stop) };
+  return { lab, groups, play, listWorkers, stop: () => mirror.stop().finally(idle.stop) };
 }

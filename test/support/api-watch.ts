@@ -1,9 +1,10 @@
 import { get } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Lab } from '../../src/lab/index.js';
+import type { Endpoint } from '../../src/lab/record.js';
+import type { LabHosts } from './lab-hosts.js';
 
-function isReady(host: string): Promise<boolean> {
-  const options = { host, port: 6443, path: '/readyz', rejectUnauthorized: false, signal: AbortSignal.timeout(15_000) };
+function isReady({ address: host, port }: Endpoint): Promise<boolean> {
+  const options = { host, port, path: '/readyz', rejectUnauthorized: false, signal: AbortSignal.timeout(15_000) };
   return new Promise((resolve) => {
     get(options, (response) => resolve(response.resume().statusCode === 200)).on('error', () => resolve(false));
   });
@@ -11,14 +12,14 @@ function isReady(host: string): Promise<boolean> {
 
 /** Does the work, and gives the number of times that none of the API servers was ready. */
 export async function outagesDuring(
-  lab: Lab,
+  lab: LabHosts,
   servers: readonly string[],
   work: () => Promise<unknown>,
 ): Promise<number> {
   const state = { outages: 0, isOver: false };
   const watch = async () => {
     for (; !state.isOver; await sleep(300)) {
-      const answers = await Promise.all(servers.map((name) => isReady(lab.host(name).address)));
+      const answers = await Promise.all(servers.map((name) => isReady(lab.host(name).api)));
       state.outages += Number(!answers.includes(true));
     }
   };

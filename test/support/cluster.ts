@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { $ } from 'zx/core';
 import type { Lab } from '../../src/lab/index.js';
+import type { LabHosts } from './lab-hosts.js';
 
 /** kubectl on this machine, with the kubeconfig that `apply` left. */
 export async function kubectl(lab: Lab, ...args: string[]): Promise<string> {
@@ -38,5 +39,5 @@ export async function assertHealthyEtcd(lab: Lab, members: number, host = 'node1
     assert.equal(new Set(status.match(field)).size, 1, status);
 }
 
-export const onEveryHost = (lab: Lab, script: string) =>
+export const onEveryHost = (lab: LabHosts, script: string) =>
   Promise.all(lab.hosts.map(({ name }) => lab.output(name, script)));

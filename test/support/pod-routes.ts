@@ -1,7 +1,7 @@
-import type { Lab } from '../../src/lab/index.js';
+import type { LabHosts } from './lab-hosts.js';
 
 /** A pod network that is none of tsprov's work, as `kube_network_plugin: cni` expects. It lasts until a host restarts. */
-export async function routePodsByHand(lab: Lab): Promise<void> {
+export async function routePodsByHand(lab: LabHosts): Promise<void> {
   const range = (index: number) => `10.233.${100 + index}.0/24`;
   for (const [index, { name }] of lab.hosts.entries()) {
     const ipam = { type: 'host-local', subnet: range(index), routes: [{ dst: '0.0.0.0/0' }] };

@@ -3,17 +3,17 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { packageFile } from '../../src/core/package-files.js';
-import type { Lab } from '../../src/lab/index.js';
 import { eventually, onEveryHost } from './cluster.js';
 import type { Operator } from './day-two.js';
+import type { LabHosts } from './lab-hosts.js';
 import { routePodsByHand } from './pod-routes.js';
 import { tsprov } from './tsprov.js';
 
 /** kubectl on a control-plane host, which works before tsprov has written a kubeconfig. */
-export const kubectlOn = (lab: Lab, host: string, args: string) =>
+export const kubectlOn = (lab: LabHosts, host: string, args: string) =>
   lab.output(host, `/usr/local/bin/kubectl --kubeconfig /etc/kubernetes/admin.conf ${args}`);
 
-export const awaitSystemPods = (lab: Lab) =>
+export const awaitSystemPods = (lab: LabHosts) =>
   eventually(() =>
     kubectlOn(lab, 'node1', "wait pods -A -l 'app notin (metrics-server)' --for condition=Ready --timeout 20s"),
   );
@@ -34,7 +34,7 @@ export async function buildWithAnotherTool(operator: Operator): Promise<void> {
 }
 
 /** What a takeover must leave as it is: the processes, the CAs and keys, the configuration, and the members' IDs. */
-export function identityOf(lab: Lab): Promise<string[]> {
+export function identityOf(lab: LabHosts): Promise<string[]> {
   const programs =
     'etcd containerd kubelet kube-apiserver kube-controller-manager kube-scheduler kube-proxy coredns nginx';
   const files =

@@ -10,21 +10,31 @@ import { sh } from '../../src/transport/command.js';
 /** Where QEMU's user-mode network puts a guest. */
 export const guestAddress = '10.0.2.15';
 
+/** The ends of a cable between two guests. A network card with such a MAC address gets that IP address. */
+export const cableEnds = [1, 2].map((number) => ({ mac: `52:54:00:77:00:0${number}`, address: `10.0.77.${number}` }));
+
 // The guest reaches no mirror, so it has what IPVS needs from the start.
-const packages = [...basePackages, 'linux-image-cloud-amd64', 'udev', 'systemd-resolved', 'ipset', 'ipvsadm'];
+const guestPackages = [...basePackages, 'linux-image-cloud-amd64', 'udev', 'systemd-resolved', 'ipset', 'ipvsadm'];
+
+const cableSetup = cableEnds.map(
+  ({ mac, address }, index) =>
+    `printf '[Match]\\nMACAddress=${mac}\\n[Network]\\nAddress=${address}/24\\n' > /etc/systemd/network/cable${index}.network`,
+);
 
 const setup = `${accountSetup}
 ${removeAptSources}
 printf '/dev/vda / ext4 defaults 0 0\\n/dev/vdb none swap sw 0 0\\n' > /etc/fstab
 printf '[Match]\\nName=en*\\n[Network]\\nAddress=${guestAddress}/24\\nGateway=10.0.2.2\\nDNS=10.0.2.3\\nIPv6AcceptRA=no\\n' \\
   > /etc/systemd/network/wired.network
+${cableSetup.join('\n')}
 systemctl enable systemd-networkd
 echo debian > /etc/hostname
 printf '127.0.0.1 localhost\\n127.0.1.1 debian\\n' > /etc/hosts
 `;
 
 /** A cached folder with `vmlinuz`, `initrd.img`, the disks `root.raw` and `swap.raw`, and the guest's `keys/`. */
-export function guestDisk(context: LabContext): Promise<string> {
+export function guestDisk(context: LabContext, morePackages: readonly string[] = []): Promise<string> {
+  const packages = [...guestPackages, ...morePackages];
   return buildOnce('guest', [packages, setup], context, async (dir) => {
     await requirePrograms({ fakeroot: 'fakeroot', 'mkfs.ext4': 'e2fsprogs', 'ssh-keygen': 'openssh-client' }, context);
     const [loginKey, hostKey] = [loginKeyFile(dir), hostKeyFile(dir, 'node1')];

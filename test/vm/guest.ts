@@ -12,6 +12,7 @@ import { writeInventory } from '../../src/lab/inventory-files.js';
 import { labGroups, type LabContext } from '../../src/lab/options.js';
 import { freeLocalEndpoint } from '../../src/lab/ports.js';
 import { requirePrograms, runProgram } from '../../src/lab/programs.js';
+import type { Endpoint } from '../../src/lab/record.js';
 import { sh } from '../../src/transport/command.js';
 import { cleanUpOnSignal, printActivity } from '../support/lab-process.js';
 import { guestAddress, guestDisk } from './guest-disk.js';
@@ -30,10 +31,12 @@ export interface Machine {
   readonly drives: Readonly<Record<string, string>>;
   readonly options: readonly string[];
   readonly kernelArguments: string;
+  /** Where this machine reaches the guest's API server, if it does. */
+  readonly api?: Endpoint;
 }
 
 /** Has swap on, and room for Kubernetes. */
-const amd64Machine: Machine = {
+export const amd64Machine: Machine = {
   program: 'qemu-system-x86_64',
   debianPackage: 'qemu-system-x86',
   artifacts: { architecture: 'amd64', kubernetes: true },
@@ -41,7 +44,8 @@ const amd64Machine: Machine = {
   drives: { root: '', swap: '' },
   options: ['-m', '3G'],
   // Distrusting the emulated TSC, Linux would make every reading of the clock a system call to an emulated device.
-  kernelArguments: 'root=/dev/vda rw console=ttyS0 tsc=reliable mitigations=off',
+  // With random addresses, QEMU would translate the same libraries again for each process.
+  kernelArguments: 'root=/dev/vda rw console=ttyS0 tsc=reliable mitigations=off norandmaps',
 };
 
 /** A bare Debian 12 machine, `node1`, with its own kernel, and nothing reachable but its SSH port. */
@@ -53,6 +57,7 @@ export class Guest {
 
   private constructor(
     readonly dir: string,
+    readonly ssh: Endpoint,
     private readonly qemu: ChildProcess,
   ) {
     this.inventory = join(dir, 'hosts.yaml');
@@ -89,14 +94,15 @@ export class Guest {
       ]);
     }
     const ssh = await freeLocalEndpoint();
-    const lab = { ...groupVariables(artifacts, 'machines', { address: '127.0.0.1', port: 6443 }).lab, ...variables };
+    const api = machine.api ?? { address: '127.0.0.1', port: 6443 };
+    const lab = { ...groupVariables(artifacts, 'machines', api).lab, ...variables };
     await writeInventory(dir, [{ name: 'node1', address: guestAddress, ssh }], labGroups(['node1']), { lab });
 
     const qemu = spawn(machine.program, qemuArguments(machine, disk, ssh.port), {
       cwd: dir,
       stdio: ['ignore', 'ignore', 'inherit'],
     });
-    const guest = new Guest(dir, qemu);
+    const guest = new Guest(dir, ssh, qemu);
     try {
       await guest.awaitNewBoot();
       return guest;
@@ -108,8 +114,7 @@ export class Guest {
 
   /** Runs a shell script as root, over OpenSSH. */
   async exec(script: string): Promise<ExecResult> {
-    const options = ['-F', join(this.dir, 'ssh_config'), '-o', 'ConnectTimeout=30', '-o', 'ServerAliveInterval=30'];
-    const ssh = spawn('ssh', [...options, 'node1', sh`sudo sh -c ${script}`.text], {
+    const ssh = spawn('ssh', [...this.sshOptions, 'node1', sh`sudo sh -c ${script}`.text], {
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     const [stdout, stderr, [exitCode]] = await Promise.all([text(ssh.stdout), text(ssh.stderr), once(ssh, 'close')]);
@@ -121,9 +126,24 @@ export class Guest {
     return outputOf(await this.exec(script), 'the guest', script);
   }
 
+  /** Makes servers on this machine's loopback answer at the same ports of the guest's, until it ends. */
+  async reach(ports: readonly string[]): Promise<void> {
+    const forwards = ports.flatMap((port) => ['-R', `127.0.0.1:${port}:127.0.0.1:${port}`]);
+    const args = [...this.sshOptions, '-o', 'ExitOnForwardFailure=yes', ...forwards, 'node1', 'echo; cat'];
+    const ssh = spawn('ssh', args, { stdio: ['pipe', 'pipe', 'inherit'] });
+    await new Promise((resolve, reject) => {
+      ssh.stdout.once('data', resolve);
+      ssh.once('close', () => reject(new Error(`the guest could not listen on ${ports.join(', ')}`)));
+    });
+  }
+
   async reboot(): Promise<void> {
     await this.exec('systemctl reboot');
     await this.awaitNewBoot();
+  }
+
+  private get sshOptions(): string[] {
+    return ['-F', join(this.dir, 'ssh_config'), '-o', 'ConnectTimeout=30', '-o', 'ServerAliveInterval=30'];
   }
 
   private async awaitNewBoot(): Promise<void> {
@@ -142,6 +162,7 @@ export class Guest {
 }
 
 function qemuArguments(machine: Machine, disk: string, sshPort: number): string[] {
+  const api = machine.api ? `,hostfwd=tcp:127.0.0.1:${machine.api.port}-:6443` : '';
   return [
     ...['-accel', 'tcg,thread=multi', '-smp', '2', ...machine.options],
     ...['-kernel', join(disk, 'vmlinuz'), '-initrd', join(disk, 'initrd.img')],
@@ -151,6 +172,6 @@ function qemuArguments(machine: Machine, disk: string, sshPort: number): string[
       `file=${file},format=qcow2,if=virtio,cache=unsafe${more}`,
     ]),
     ...['-device', 'virtio-rng-pci', '-display', 'none', '-monitor', 'none', '-serial', 'file:console.log'],
-    ...['-nic', `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:${sshPort}-:22`],
+    ...['-nic', `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:${sshPort}-:22${api}`],
   ];
 }
