@@ -15,6 +15,8 @@ export interface Connection {
   /** How many sessions to have open at most. */
   readonly sessionLimit: number;
   readonly isClosed: boolean;
+  /** Why it closed, if it was lost and that is known. */
+  readonly lossCause?: string | undefined;
   /** Hands `command` to the user's login shell. Rejects with SessionRefused when the server allows no more. */
   start(command: string): Promise<Session>;
   /** Rejects with a DialError, whose reason is `unavailable` when the server does not forward. */

@@ -89,6 +89,10 @@ export class ConnectionLost extends Fault {
       evidence,
     );
   }
+
+  because(cause: string | undefined): ConnectionLost {
+    return cause === undefined ? this : new ConnectionLost([...this.evidence, cause]);
+  }
 }
 
 /** The last lines of a program's output, for a finding's evidence. */

@@ -44,7 +44,8 @@ export class Login {
       return await untilAborted(shell.execute(request, stdin), signal);
     } catch (error) {
       shell.isReusable = false;
-      if (!(error instanceof ConnectionLost)) await this.kill(pool.connection, identity, shell);
+      if (error instanceof ConnectionLost) throw error.because(pool.connection.lossCause);
+      await this.kill(pool.connection, identity, shell);
       throw error;
     } finally {
       pool.release(shell);

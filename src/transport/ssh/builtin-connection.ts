@@ -1,9 +1,9 @@
 import type { Duplex } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { Client, ClientCallback, ClientChannel } from 'ssh2';
+import type { Client, ClientCallback, ClientChannel, ClientErrorExtensions } from 'ssh2';
 import { ignore, untilAborted } from '../abort.js';
 import { SessionRefused, SSH_SESSION_LIMIT, type Connection, type Session } from '../connection.js';
-import { ConnectionLost, DialError, dialFailureIn } from '../errors.js';
+import { ConnectionLost, DialError, dialFailureIn, lastLines } from '../errors.js';
 import { sessionStream } from '../session-stream.js';
 import type { SshConfig } from './config.js';
 import { matchesPatterns } from './known-hosts.js';
@@ -15,6 +15,7 @@ export class BuiltinConnection implements Connection {
   readonly sessionLimit = SSH_SESSION_LIMIT;
   readonly user: string;
   isClosed = false;
+  lossCause: string | undefined;
   private readonly sentEnvironment: NodeJS.ProcessEnv;
 
   constructor(
@@ -24,7 +25,8 @@ export class BuiltinConnection implements Connection {
   ) {
     this.user = config.user;
     this.sentEnvironment = environmentToSend(config);
-    const lose = (): void => {
+    const lose = (error?: Error & ClientErrorExtensions): void => {
+      if (!this.isClosed) this.lossCause = describeLoss(error);
       this.isClosed = true;
       stream.destroy();
     };
@@ -61,6 +63,12 @@ export class BuiltinConnection implements Connection {
   private open(request: (done: ClientCallback) => void): Promise<ClientChannel> {
     return new Promise((resolve, reject) => request((error, channel) => (error ? reject(error) : resolve(channel))));
   }
+}
+
+function describeLoss(error: (Error & ClientErrorExtensions) | undefined): string {
+  if (!error) return 'the host closed it';
+  if (error.level !== 'client-timeout') return lastLines(error.message).join(' ');
+  return 'the host stopped answering; ServerAliveInterval and ServerAliveCountMax set how long that may last';
 }
 
 function asSession(channel: ClientChannel): Session {
