@@ -23,7 +23,7 @@ async function timeApply({ lab }: Site): Promise<[first: number, unchanged: numb
 }
 
 async function timeKubespray(site: Site): Promise<[first: number, unchanged: number, underTsprov: number]> {
-  const seconds = async (tool: 'ansible' | 'tsprov') => (await site.play(tool, 'cluster.yml')).seconds;
+  const seconds = async (tool: 'ansible' | 'tsprov') => (await site.play(tool, ['cluster.yml'])).seconds;
   const first = await seconds('ansible');
   await awaitSystemPods(site.lab);
   return [first, await seconds('ansible'), await seconds('tsprov')];

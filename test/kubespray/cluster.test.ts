@@ -1,7 +1,7 @@
 // Kubespray's own playbooks under both tools, each on its own fresh hosts. The comparison reads their output from
 // TSPROV_TEST_LOGS, if that is set, so `--grep` can repeat one tool's half alone.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { outagesDuring } from '../support/api-watch.js';
 import { scratchFiles } from '../support/scratch-files.js';
@@ -32,8 +32,7 @@ function lifeUnder(tool: Tool, startHosts: () => Promise<KubesprayHosts>, label:
   }
 
   async function play(run: Run, playbook: string, ...more: string[]) {
-    const { output, seconds } = await site.play(tool, playbook, ...more);
-    writeFileSync(logOf(run, label), output);
+    const { output, seconds } = await site.play(tool, [playbook, ...more], logOf(run, label));
     console.log([`${playbook}: ${seconds.toFixed(0)} s`, ...recapIn(output)].map((line) => `      ${line}`).join('\n'));
   }
 

@@ -1,9 +1,10 @@
 // What a kubespray user has: a checkout, a copy of its sample inventory, and a mirror that the lab's hosts reach.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, createWriteStream, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { stringify } from 'yaml';
 import { packageFile } from '../../src/core/package-files.js';
 import { inventoryText } from '../../src/lab/inventory-files.js';
@@ -94,24 +95,25 @@ export async function kubespraySite({ lab, architecture, groups, variables, reac
   };
   const installed = JSON.stringify({ pkgs: Object.fromEntries(PACKAGES.map((name) => [name, []])) });
 
-  function commandLine(tool: Tool, playbook: string, ...more: string[]): string[] {
+  function commandLine(tool: Tool, words: readonly string[]): string[] {
     const ours = [process.execPath, packageFile('dist/cli.js'), 'playbook'];
     const program = tool === 'ansible' ? [join(ansibleFolder(), 'ansible-playbook')] : ours;
-    return [...program, '-i', lab.inventory, '-b', '-e', installed, playbook, ...more];
+    return [...program, '-i', lab.inventory, '-b', '-e', installed, ...words];
   }
 
-  /** Runs one of kubespray's playbooks, and throws unless it succeeds. */
-  async function play(tool: Tool, playbook: string, ...more: string[]) {
-    const [program, ...args] = commandLine(tool, playbook, ...more);
+  /** Runs one of kubespray's playbooks, and throws unless it succeeds. Its output can be followed in `log`. */
+  async function play(tool: Tool, words: readonly string[], log = join(scratchFiles({}), 'log')) {
+    const [program, ...args] = commandLine(tool, words);
     const began = performance.now();
     const child = spawn(program!, args, { cwd: checkout, env, stdio: ['ignore', 'pipe', 'pipe'] });
-    const [output, errors, [exitCode]] = await Promise.all([
-      text(child.stdout),
+    const [errors, [exitCode]] = await Promise.all([
       text(child.stderr),
       once(child, 'close'),
+      pipeline(child.stdout, createWriteStream(log)),
     ]);
     const seconds = (performance.now() - began) / 1000;
-    if (exitCode !== 0) throw new Error(`${playbook} failed under ${tool}:\n${output.slice(-6000)}${errors}`);
+    const output = readFileSync(log, 'utf8');
+    if (exitCode !== 0) throw new Error(`${words[0]} failed under ${tool}:\n${output.slice(-6000)}${errors}`);
     return { output, seconds };
   }
 
