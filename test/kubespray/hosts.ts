@@ -31,6 +31,10 @@ export async function threeContainers(): Promise<KubesprayHosts> {
 export async function twoGuests(): Promise<KubesprayHosts> {
   const lab = await startGuestPair(['python3', 'python3-apt', ...PACKAGES]);
   const groups = { etcd: ['node1'], controlPlane: ['node1'], workers: ['node1', 'node2'] };
-  const variables = { kubeadm_init_timeout: '900s', kubeadm_join_timeout: '600s' };
+  const variables = {
+    ...{ kubeadm_init_timeout: '900s', kubeadm_join_timeout: '600s' },
+    // On Debian, kubespray would hand CoreDNS the stub of systemd-resolved.
+    kube_resolv_conf: '/run/systemd/resolve/resolv.conf',
+  };
   return { lab, architecture: 'amd64', groups, variables, reach: lab.reach, remove: lab.down };
 }
