@@ -25,7 +25,7 @@ export class RemoteHost implements LockingHost {
   }
 
   async run(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
-    const result = await this.naming(this.execute(command, options, true));
+    const result = await this.naming(this.execute(command, options, !options.leavesNoProcess));
     publishWrite({ host: this.name, what: command.text });
     return result;
   }

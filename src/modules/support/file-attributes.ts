@@ -167,7 +167,8 @@ export async function changePath(
   commands: readonly (Command | undefined)[],
 ): Promise<FileStatus> {
   const report = sh`${new Command(SET_STATUS_FORMAT)}; stat -c "$format" ${operand(path)}`;
-  return parseStatus(mustSucceed(await host.run(script([...commands, report])), `change ${path}`).stdout);
+  const result = await host.run(script([...commands, report]), { leavesNoProcess: true });
+  return parseStatus(mustSucceed(result, `change ${path}`).stdout);
 }
 
 /** Whether changes that looked necessary had an effect: two names may share an ID, and `_default` may hold already. */
