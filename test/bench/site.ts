@@ -36,6 +36,8 @@ export function newSite(scratch: string, hosts: Hosts, count = hosts.servers.len
     ansible_ssh_private_key_file: hosts.privateKey,
     ansible_ssh_common_args: `-o UserKnownHostsFile=${hosts.knownHosts} -o IdentitiesOnly=yes`,
     ansible_python_interpreter: '/usr/bin/python3',
+    // With a hundred names on each, the servers are slow to greet.
+    ansible_ssh_timeout: 120,
   };
   const inventory = join(scratch, `${id}.json`);
   writeFileSync(inventory, JSON.stringify({ all: { hosts: Object.fromEntries(entries), vars } }));
