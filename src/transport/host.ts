@@ -11,8 +11,8 @@ export interface CommandOptions {
   readonly environment?: Readonly<Record<string, string>>;
   /** Ends the command and its children, and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
-  /** Spares `run` its search for what a command has left running, which is slow on a host that forks a lot. */
-  readonly leavesNoProcess?: boolean;
+  /** False spares `run` its search for what a command has left running, which is slow on a host that forks a lot. */
+  readonly mayLeaveProcesses?: boolean;
 }
 
 export interface CommandResult {

@@ -25,7 +25,7 @@ export class RemoteHost implements LockingHost {
   }
 
   async run(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
-    const result = await this.naming(this.execute(command, options, !options.leavesNoProcess));
+    const result = await this.naming(this.execute(command, options, options.mayLeaveProcesses ?? true));
     publishWrite({ host: this.name, what: command.text });
     return result;
   }

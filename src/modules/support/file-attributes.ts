@@ -167,7 +167,7 @@ export async function changePath(
   commands: readonly (Command | undefined)[],
 ): Promise<FileStatus> {
   const report = sh`${new Command(SET_STATUS_FORMAT)}; stat -c "$format" ${operand(path)}`;
-  const result = await host.run(script([...commands, report]), { leavesNoProcess: true });
+  const result = await host.run(script([...commands, report]), { mayLeaveProcesses: false });
   return parseStatus(mustSucceed(result, `change ${path}`).stdout);
 }
 

@@ -57,10 +57,8 @@ export async function writeFile(
 ): Promise<WrittenFile> {
   const command = writeCommand(entry, content, options);
   const stdin = content instanceof Command ? '' : stdinOf(content);
-  const result = await host.run(command, {
-    stdin,
-    leavesNoProcess: !options.validate && !(content instanceof Command),
-  });
+  const mayLeaveProcesses = Boolean(options.validate) || content instanceof Command;
+  const result = await host.run(command, { stdin, mayLeaveProcesses });
   if (result.stdout.startsWith(VALIDATION_FAILED)) {
     const { exitCode, stderr } = result;
     const stdout = result.stdout.slice(VALIDATION_FAILED.length);
