@@ -1,26 +1,10 @@
 import { format, resolveConfig } from 'prettier';
+import { CODES_BY_SUBJECT } from '../../src/cluster/checks/all-codes.js';
 import { NEVER_WAIVED } from '../../src/cluster/checks/check.js';
 import type { CodeTable } from '../../src/cluster/checks/code-table.js';
-import { etcdCodes } from '../../src/cluster/checks/etcd/codes.js';
-import { inputCodes, loginCodes, runCodes } from '../../src/cluster/checks/general-codes.js';
-import { hostCodes } from '../../src/cluster/checks/host/codes.js';
-import { kubernetesCodes } from '../../src/cluster/checks/kubernetes/codes.js';
-import { networkCodes } from '../../src/cluster/checks/network/codes.js';
-import { pkiCodes } from '../../src/cluster/checks/pki/codes.js';
 import { packageFile } from '../../src/core/package-files.js';
 
 export const PAGE = packageFile('docs/troubleshooting.md');
-
-export const SECTIONS: Readonly<Record<string, CodeTable>> = {
-  'Inventory, variables and playbooks': inputCodes,
-  'Logging in': loginCodes,
-  Hosts: hostCodes,
-  Network: networkCodes,
-  Certificates: pkiCodes,
-  etcd: etcdCodes,
-  'Kubernetes and services': kubernetesCodes,
-  'The run itself': runCodes,
-};
 
 const INTRODUCTION = `# Troubleshooting
 
@@ -50,6 +34,6 @@ function section([title, table]: [string, CodeTable]): string {
 }
 
 export async function troubleshootingPage(): Promise<string> {
-  const text = [INTRODUCTION, ...Object.entries(SECTIONS).map(section), NEVER_REPORTED].join('\n');
+  const text = [INTRODUCTION, ...Object.entries(CODES_BY_SUBJECT).map(section), NEVER_REPORTED].join('\n');
   return format(text, { ...(await resolveConfig(PAGE)), filepath: PAGE, proseWrap: 'always' });
 }

@@ -68,6 +68,13 @@ describe('validate', () => {
       () => withVariables('bin_dir: x\ntsprov_waive: [variable-invalid]'),
       'error variable-invalid all.yml:2',
     ],
+    ['a misspelt waiver', () => withVariables('tsprov_waive: [disk_slow]'), 'warning waiver-unknown all.yml:2'],
+    [
+      'a misspelt waiver of a variable',
+      () => withVariables('tsprov_waive: [disk-slow, own-check, container_manger]'),
+      'warning waiver-unknown all.yml:2',
+    ],
+    ['a release of the future', () => withVariables('kube_version: v1.43.0'), 'warning version-too-new all.yml:2'],
     ['a keyword written as a variable', () => withVariables('become: true'), 'warning variable-unsupported all.yml:2'],
     ['a misspelt variable', () => withVariables('kube_versoin: 1.33.4'), 'warning variable-unknown all.yml:2'],
     [

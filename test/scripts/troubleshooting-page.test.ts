@@ -1,14 +1,15 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PAGE, SECTIONS, troubleshootingPage } from '../../scripts/pages/troubleshooting.js';
+import { PAGE, troubleshootingPage } from '../../scripts/pages/troubleshooting.js';
+import { CODES_BY_SUBJECT } from '../../src/cluster/checks/all-codes.js';
 import { LINKS } from '../../src/cluster/checks/causes.js';
 import { packageFile } from '../../src/core/package-files.js';
 
 /** Where the source gives a finding its code: a field, a default, a type, or the first argument of a helper. */
 const CODE_PLACES = /\bcode(?::| =| \?\?)[^,;}]*|\btype \w*Code =[^;]*|\b(?:Fault|artifactProblem)\(\s*'[^']*'/g;
 
-const documented = Object.values(SECTIONS).flatMap((table) => Object.keys(table));
+const documented = Object.values(CODES_BY_SUBJECT).flatMap((table) => Object.keys(table));
 const source = readdirSync(packageFile('src'), { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.ts') && !/(codes|causes)\.ts$/.test(file))
   .map((file) => readFileSync(join(packageFile('src'), file), 'utf8'))

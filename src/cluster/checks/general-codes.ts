@@ -95,6 +95,14 @@ export const inputCodes: CodeTable = {
       'A kubespray variable asks for something that tsprov does not build. An add-on that is merely left out gives a warning.',
     fix: 'Do what the finding says, or add the variable to `tsprov_waive`. `tsprov migrate` lists them all.',
   },
+  'version-too-new': {
+    meaning: 'A warning: `kube_version` is of a later minor release than any that this tsprov knows.',
+    fix: 'Check the number. If it is meant, try it on a test cluster first, or use a newer tsprov.',
+  },
+  'waiver-unknown': {
+    meaning: 'A warning: an entry of `tsprov_waive` is nearly a code or a variable, and waives nothing.',
+    fix: 'Correct the name.',
+  },
 };
 
 export const loginCodes: CodeTable = {

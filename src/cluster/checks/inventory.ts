@@ -2,6 +2,7 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import type { Inventory } from '../../inventory/inventory.js';
+import { DEFAULT_VERSIONS } from '../artifacts/catalog.js';
 import { dnsName } from '../spec/kinds.js';
 import { groupSource } from '../spec/groups.js';
 import { isOlderThan, listNames, namesOf, type ClusterSpec, type HostSpec } from '../spec/spec.js';
@@ -9,6 +10,7 @@ import { chooseArtifact, programsOf, type VariablesOf } from '../supplies.js';
 import type { Check } from './check.js';
 import { featuresAgree } from './features.js';
 import { rangeChecks } from './ranges.js';
+import { waiverSpelling } from './waivers.js';
 
 export interface InventorySubject {
   readonly spec: ClusterSpec;
@@ -165,6 +167,23 @@ const settingsAgree: InventoryCheck = {
   },
 };
 
+const knownRelease: InventoryCheck = {
+  name: 'known-release',
+  run({ spec }) {
+    const [major, minor] = DEFAULT_VERSIONS.kubeadm.split('.');
+    if (isOlderThan(spec.settings, `${major}.${Number(minor) + 1}`)) return [];
+    return [
+      finding({
+        code: 'version-too-new',
+        severity: 'warning',
+        message: `kube_version ${spec.settings.kube_version} is newer than ${major}.${minor}, the latest release that tsprov knows`,
+        fix: 'Check the number. If it is meant, try it on a test cluster first.',
+        source: spec.source('kube_version'),
+      }),
+    ];
+  },
+};
+
 /** Hosts rarely differ in these variables, and preflight reads them on every one. */
 const artifactVariables: InventoryCheck = {
   name: 'artifact-variables',
@@ -187,6 +206,8 @@ export const inventoryChecks: readonly InventoryCheck[] = [
   hostNames,
   uniqueness,
   settingsAgree,
+  knownRelease,
+  waiverSpelling,
   featuresAgree,
   artifactVariables,
   ...rangeChecks,
