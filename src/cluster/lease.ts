@@ -1,4 +1,5 @@
-import { hostname, userInfo } from 'node:os';
+import { hostname } from 'node:os';
+import { ownUser } from '../core/account.js';
 import { FindingsError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import { sh } from '../transport/command.js';
@@ -28,7 +29,7 @@ export async function takeLease(
   command: string,
   progress: Progress,
 ): Promise<void> {
-  const holder = `tsprov ${command} by ${userInfo().username}@${hostname()}, process ${process.pid}, since ${new Date().toISOString()}`;
+  const holder = `tsprov ${command} by ${ownUser()}@${hostname()}, process ${process.pid}, since ${new Date().toISOString()}`;
   const take = ({ name, remote }: NamedHost<LockingHost>): Promise<void> =>
     waitFor(progress, LIMIT_SECONDS, async () => {
       const attempt = await remote.holdLock(LEASE_FILE, holder);

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
-import { hostname, userInfo } from 'node:os';
+import { hostname } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { ownAccount } from '../core/account.js';
 import { decodeText } from '../core/text-file.js';
 import { currentDateTime, PyDateTime } from '../values/datetime.js';
 import { clockAt } from '../values/time/calendar.js';
@@ -43,7 +44,7 @@ export function dialectFor(options: RenderFileOptions, defaults: Dialect): Diale
 export function fileVariables(path: string, managedFormat = 'Ansible managed'): Dict {
   const { uid = 0, mtime = new Date(0) } = statSync(path, { throwIfNoEntry: false }) ?? {};
   const host = hostname();
-  const owner = uid === process.getuid?.() ? userInfo().username : BigInt(uid);
+  const owner = (uid === process.getuid?.() && ownAccount().name) || BigInt(uid);
   const modified = new PyDateTime(clockAt(mtime, false));
   const fields: Readonly<Record<string, string>> = { file: path, host, uid: String(owner) };
   const managed = managedFormat.replace(/\{(file|host|uid)\}/g, (_, name: string) =>

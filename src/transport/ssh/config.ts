@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { homedir, hostname, userInfo } from 'node:os';
+import { hostname } from 'node:os';
 import { text } from 'node:stream/consumers';
+import { ownAccount } from '../../core/account.js';
 import { Fault, lastLines } from '../errors.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
@@ -61,9 +62,10 @@ export class SshConfig {
     return this.all(name).flatMap((paths) => paths.split(/ (?=[/~])/).map((path) => this.expandPath(path)));
   }
 
+  /** ssh takes the home folder from the account, not from HOME. */
   expandPath(path: string): string {
     const withVariables = path.replace(/\$\{(\w+)\}/g, (_, name: string) => this.environment[name] ?? '');
-    return this.expandTokens(withVariables).replace(/^~(?=\/|$)/, () => account().homedir);
+    return this.expandTokens(withVariables).replace(/^~(?=\/|$)/, () => ownAccount().home);
   }
 
   /** ssh_config's `%h`, `%p` and the like. */
@@ -71,7 +73,7 @@ export class SshConfig {
     const tokens: Record<string, () => string | number | undefined> = {
       '%': () => '%',
       C: () => createHash('sha1').update(`${hostname()}${this.hostname}${this.port}${this.user}`).digest('hex'),
-      d: () => account().homedir,
+      d: () => ownAccount().home,
       h: () => this.hostname,
       i: () => process.getuid?.(),
       k: () => this.get('hostkeyalias') ?? this.get('host'),
@@ -80,18 +82,9 @@ export class SshConfig {
       n: () => this.get('host'),
       p: () => this.port,
       r: () => this.user,
-      u: () => account().username,
+      u: () => ownAccount().name ?? '',
     };
     return text.replace(/%(.)/g, (token, letter: string) => String(tokens[letter]?.() ?? token));
-  }
-}
-
-/** ssh takes the home folder from the account, not from HOME. */
-function account(): { homedir: string; username: string } {
-  try {
-    return userInfo();
-  } catch {
-    return { homedir: homedir(), username: '' };
   }
 }
 
