@@ -1,5 +1,6 @@
 // Ansible and Mitogen, found through the environment and set up for speed.
 import { join } from 'node:path';
+import { mitogenSettings } from '../support/mitogen.js';
 import { timed, type Timed } from './measure.js';
 import { checkRecap, type Pass, type Site } from './site.js';
 
@@ -22,10 +23,10 @@ function ansibleIn(folder: string, settings: NodeJS.ProcessEnv = {}): Peer['run'
   };
 }
 
-export function peers({ TSPROV_ANSIBLE: ansible, TSPROV_MITOGEN: mitogen } = process.env): Peer[] {
-  const strategy = { ANSIBLE_STRATEGY: 'mitogen_linear', ANSIBLE_STRATEGY_PLUGINS: mitogen };
+export function peers(): Peer[] {
+  const [ansible, mitogen] = [process.env.TSPROV_ANSIBLE, mitogenSettings()];
   return [
     { name: 'Ansible', run: ansible ? ansibleIn(ansible) : undefined },
-    { name: 'Mitogen', run: ansible && mitogen ? ansibleIn(ansible, strategy) : undefined },
+    { name: 'Mitogen', run: ansible && mitogen ? ansibleIn(ansible, mitogen) : undefined },
   ];
 }

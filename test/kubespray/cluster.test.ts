@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { outagesDuring } from '../support/api-watch.js';
+import { mitogenSettings } from '../support/mitogen.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { awaitSystemPods, identityOf, kubectlOn } from '../support/takeover.js';
 import { mustSucceed } from '../support/tsprov.js';
@@ -79,8 +80,10 @@ function lifeUnder(tool: Tool, startHosts: () => Promise<KubesprayHosts>, label:
 describe('kubespray v2.30.0', function () {
   this.timeout(2 * 3_600_000);
   describe('on containers under tsprov', () => lifeUnder('tsprov', threeContainers, 'containers'));
-  for (const tool of ['tsprov', 'ansible'] as const)
-    describe(`on guests under ${tool}`, () => lifeUnder(tool, twoGuests));
+  describe('on guests under tsprov', () => lifeUnder('tsprov', twoGuests));
+  // An emulated processor takes seconds to load each module's Python anew. Mitogen keeps it loaded.
+  const peer = mitogenSettings() ? 'mitogen' : 'ansible';
+  describe('on guests under ansible', () => lifeUnder(peer, twoGuests, 'ansible'));
 
   describe('gives each task the same status under both', () => {
     for (const run of RUNS) {

@@ -11,6 +11,7 @@ import { inventoryText } from '../../src/lab/inventory-files.js';
 import { sha256, tarball } from '../cluster/artifacts/publisher.js';
 import { labVariable } from '../support/lab-hosts.js';
 import { mirrorLabArtifacts } from '../support/lab-mirror.js';
+import { mitogenSettings } from '../support/mitogen.js';
 import { routePodsByHand } from '../support/pod-routes.js';
 import { serve } from '../support/registry.js';
 import { scratchFiles } from '../support/scratch-files.js';
@@ -28,7 +29,7 @@ const LAB_SETTINGS = {
   kubeconfig_localhost: true,
 };
 
-export type Tool = 'ansible' | 'tsprov';
+export type Tool = 'ansible' | 'mitogen' | 'tsprov';
 
 /** That release's template for containerd 1.x fails under Ansible too. */
 function mendedCheckout(): string {
@@ -97,7 +98,7 @@ export async function kubespraySite({ lab, architecture, groups, variables, reac
 
   function commandLine(tool: Tool, words: readonly string[]): string[] {
     const ours = [process.execPath, packageFile('dist/cli.js'), 'playbook'];
-    const program = tool === 'ansible' ? [join(ansibleFolder(), 'ansible-playbook')] : ours;
+    const program = tool === 'tsprov' ? ours : [join(ansibleFolder(), 'ansible-playbook')];
     return [...program, '-i', lab.inventory, '-b', '-e', installed, ...words];
   }
 
@@ -105,7 +106,12 @@ export async function kubespraySite({ lab, architecture, groups, variables, reac
   async function play(tool: Tool, words: readonly string[], log = join(scratchFiles({}), 'log')) {
     const [program, ...args] = commandLine(tool, words);
     const began = performance.now();
-    const child = spawn(program!, args, { cwd: checkout, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    const strategy = tool === 'mitogen' ? mitogenSettings() : undefined;
+    const child = spawn(program!, args, {
+      cwd: checkout,
+      env: { ...env, ...strategy },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     const [errors, [exitCode]] = await Promise.all([
       text(child.stderr),
       once(child, 'close'),
