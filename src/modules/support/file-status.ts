@@ -42,8 +42,8 @@ export interface FileStatus {
 /** For `stat -c`, GNU's or busybox's. The size comes first so that a shell can cut it out. */
 const STATUS_FORMAT = '%s|%f|%u|%g|%U|%G|%h|%i|%d|%b|%o|%t|%T|%X|%x|%Y|%y|%Z|%z';
 
-/** Shell text that is true on a host with SELinux switched on. */
-export const HAS_SELINUX = '[ -e /sys/fs/selinux/enforce ]';
+/** Shell text that is true once SELinux has a policy. Until then its folder may be there, but files have no labels. */
+export const HAS_SELINUX = '[ -e /sys/fs/selinux/class/file ]';
 
 /** Shell text that sets `$format`, with the label where there is one. */
 export const SET_STATUS_FORMAT = `format='${STATUS_FORMAT}'; if ${HAS_SELINUX}; then format="$format|%C"; fi`;

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import os from 'node:os';
 import { join } from 'node:path';
 import { distribution } from '../../../src/modules/facts/collectors/distribution.js';
+import { securityCollectors } from '../../../src/modules/facts/collectors/security.js';
 import { Survey } from '../../../src/modules/facts/survey.js';
 import { useLocalHost } from '../support/run-module.js';
 import { runOn } from './inspect.js';
@@ -90,6 +91,25 @@ describe('distribution facts', () => {
         names.map((name) => facts[name]),
         expected.split('|'),
       );
+    });
+  }
+});
+
+describe('the status of SELinux', () => {
+  const [enforce, config] = [
+    '==> /sys/fs/selinux/enforce <==\n0\n',
+    '==> /etc/selinux/config <==\nSELINUX=permissive\n',
+  ];
+  const cases = [
+    ['in the kernel and set up', [enforce, config], 'enabled'],
+    ['only in the kernel', [enforce], 'disabled'],
+    ['only set up', [config], 'disabled'],
+  ] as const;
+  for (const [name, files, status] of cases) {
+    it(`is ${status} if it is ${name}`, () => {
+      const collector = securityCollectors.find(({ names }) => names.includes('selinux'))!;
+      const { selinux } = collector.collect(new Survey(new Map([['files', files.join('\n')]])), {});
+      assert.equal((selinux as { status: string }).status, status);
     });
   }
 });

@@ -19,8 +19,10 @@ const selinux: Collector = {
       mode: enforce === '1' ? 'enforcing' : 'permissive',
       type: config.get('SELINUXTYPE') ?? 'unknown',
     };
+    // As libselinux has it.
+    const isEnabled = enforce !== undefined && survey.exists('/etc/selinux/config');
     // Roles read the first as "the SELinux facts can be trusted".
-    return { selinux_python_present: true, selinux: enforce === undefined ? { status: 'disabled' } : enabled };
+    return { selinux_python_present: true, selinux: isEnabled ? enabled : { status: 'disabled' } };
   },
 };
 

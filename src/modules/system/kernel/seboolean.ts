@@ -1,6 +1,7 @@
 import { defineModule, ModuleFailure } from '../../../engine/module.js';
-import { sh } from '../../../transport/command.js';
+import { Command, sh } from '../../../transport/command.js';
 import { byRunning } from '../../support/combine.js';
+import { HAS_SELINUX } from '../../support/file-status.js';
 import { flag, probe } from '../../support/system-tools.js';
 
 /** semanage knows the policy's own defaults, but is a Python program; the store holds only what was set before. */
@@ -25,7 +26,7 @@ export const sebooleanModule = defineModule({
   },
   async inspect({ name, state, persistent, ignore_selinux_state }, { host }) {
     const answers = await probe(host, {
-      enabled: sh`[ -e /sys/fs/selinux/enforce ]`,
+      enabled: new Command(HAS_SELINUX),
       running: sh`cat ${`/sys/fs/selinux/booleans/${name}`}`,
       stored: persistent ? STORED_VALUES : undefined,
     });

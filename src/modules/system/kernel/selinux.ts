@@ -1,7 +1,8 @@
 import { defineModule, ModuleFailure } from '../../../engine/module.js';
-import { sh } from '../../../transport/command.js';
+import { Command, sh } from '../../../transport/command.js';
 import { byRunning, combine } from '../../support/combine.js';
 import { editTextFile } from '../../support/converge-file.js';
+import { HAS_SELINUX } from '../../support/file-status.js';
 import { hostPath } from '../../support/host-path.js';
 import { probe } from '../../support/system-tools.js';
 import { decideSelinux, withConfigValues, type SelinuxMode } from './selinux-plan.js';
@@ -21,7 +22,7 @@ export const selinuxModule = defineModule({
   async inspect({ state, policy, configfile, update_kernel_param }, context) {
     const answers = await probe(context.host, {
       config: sh`cat -- ${hostPath(configfile)}`,
-      running: sh`cat ${ENFORCE_FILE}`,
+      running: sh`${new Command(HAS_SELINUX)} && cat ${ENFORCE_FILE}`,
       policy: policy ? sh`[ -e ${`/etc/selinux/${policy}/policy`} ]` : undefined,
       kernels: update_kernel_param ? sh`grubby --info=ALL` : undefined,
     });
