@@ -33,6 +33,9 @@ export async function twoGuests(): Promise<KubesprayHosts> {
   const groups = { etcd: ['node1'], controlPlane: ['node1'], workers: ['node1', 'node2'] };
   const variables = {
     ...{ kubeadm_init_timeout: '900s', kubeadm_join_timeout: '600s' },
+    // An emulated API server is too slow to renew a lease in time, and a leader that loses it exits.
+    kube_kubeadm_controller_extra_args: { 'leader-elect': 'false' },
+    kube_kubeadm_scheduler_extra_args: { 'leader-elect': 'false' },
     // On Debian, kubespray would hand CoreDNS the stub of systemd-resolved.
     kube_resolv_conf: '/run/systemd/resolve/resolv.conf',
   };
