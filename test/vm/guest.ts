@@ -45,7 +45,8 @@ export const amd64Machine: Machine = {
   options: ['-m', '3G'],
   // Distrusting the emulated TSC, Linux would make every reading of the clock a system call to an emulated device.
   // With random addresses, QEMU would translate the same libraries again for each process.
-  kernelArguments: 'root=/dev/vda rw console=ttyS0 tsc=reliable mitigations=off norandmaps',
+  // Coarse timers halve the context switches of Go programs.
+  kernelArguments: 'root=/dev/vda rw console=ttyS0 tsc=reliable mitigations=off norandmaps highres=off',
 };
 
 /** A bare Debian 12 machine, `node1`, with its own kernel, and nothing reachable but its SSH port. */
