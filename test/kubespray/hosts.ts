@@ -1,4 +1,5 @@
 // The hosts that kubespray's playbooks run on.
+import { COMPONENTS } from '../../src/cluster/kubernetes/kubeadm-config.js';
 import { connectEngine, engineTraits } from '../../src/lab/engine.js';
 import type { LabGroups } from '../../src/lab/options.js';
 import type { LabHosts } from '../support/lab-hosts.js';
@@ -28,6 +29,12 @@ export async function threeContainers(): Promise<KubesprayHosts> {
   return { lab, architecture, groups, variables, remove };
 }
 
+/** A TLS handshake each second fills an emulated processor, and the kubelet then kills what answers late. */
+function withRareProbes(name: string) {
+  const probes = { livenessProbe: { periodSeconds: 3600 }, readinessProbe: { periodSeconds: 60 } };
+  return { target: name, type: 'strategic', patch: { spec: { containers: [{ name, ...probes }] } } };
+}
+
 export async function twoGuests(): Promise<KubesprayHosts> {
   const lab = await startGuestPair(['python3', 'python3-apt', ...PACKAGES]);
   const groups = { etcd: ['node1'], controlPlane: ['node1'], workers: ['node1', 'node2'] };
@@ -36,6 +43,7 @@ export async function twoGuests(): Promise<KubesprayHosts> {
     // An emulated API server is too slow to renew a lease in time, and a leader that loses it exits.
     kube_kubeadm_controller_extra_args: { 'leader-elect': 'false' },
     kube_kubeadm_scheduler_extra_args: { 'leader-elect': 'false' },
+    kubeadm_patches: COMPONENTS.map(withRareProbes),
     // On Debian, kubespray would hand CoreDNS the stub of systemd-resolved.
     kube_resolv_conf: '/run/systemd/resolve/resolv.conf',
   };
