@@ -31,7 +31,8 @@ export async function threeContainers(): Promise<KubesprayHosts> {
 
 /** A TLS handshake each second fills an emulated processor, and the kubelet then kills what answers late. */
 function withRareProbes(name: string) {
-  const probes = { livenessProbe: { periodSeconds: 3600 }, readinessProbe: { periodSeconds: 60 } };
+  const readiness = name === 'kube-controller-manager' ? {} : { readinessProbe: { periodSeconds: 60 } };
+  const probes = { livenessProbe: { periodSeconds: 3600 }, ...readiness };
   return { target: name, type: 'strategic', patch: { spec: { containers: [{ name, ...probes }] } } };
 }
 
