@@ -110,6 +110,17 @@ describe('doctor, on faults of Kubernetes', function () {
     assert.match(textOf(outcome, 'unit-failed'), /unknown flag: --no-such-flag/);
   });
 
+  it('names the field for which the kubelet refuses a manifest, as apply does', async () => {
+    const containers = [{ name: 'kube-controller-manager', readinessProbe: { periodSeconds: 60 } }];
+    const patches = { kubeadm_patches: [{ target: 'kube-controller-manager', patch: { spec: { containers } } }] };
+    const reason = /refuses \S+kube-controller-manager.yaml: .*readinessProbe: Required value/;
+    const outcome = await tsprovJson(apply('-e', JSON.stringify(patches)));
+    assert.deepEqual(blamed(outcome), ['component-down node1']);
+    assert.match(textOf(outcome, 'component-down'), reason);
+    await eventually(async () => assert.match(textOf(await doctor(lab()), 'component-down'), reason), 25);
+    await mustSucceed(apply());
+  });
+
   it("gives a dead scheduler's and a dead API server's fatal line", async () => {
     const spoil = (name: string) =>
       lab().output('node1', `sed -i 's/^    - ${name}$/&\\n    - --no-such-flag/' ${MANIFESTS}/${name}.yaml`);

@@ -86,6 +86,17 @@ export async function componentProblem(
   return api.notReadyBecause().finally(() => api.close());
 }
 
+/**
+ * A manifest that is no valid pod leaves no pod and no log. The kubelet reads it again every 20 s and complains each
+ * time. A complaint from the second in which it was written may be about the one before.
+ */
+function lastRefusalOf(component: StaticPod): Command {
+  const stem = `${MANIFEST_DIR}/${component}.`;
+  return sh`written=$(stat -c %Y ${stem}y*ml | sort -n | tail -n 1); recent=$(($(date +%s) - 60))
+    journalctl -u kubelet -b -o cat --since "@$((written < recent ? recent : written + 1))" |
+      grep -F 'Could not process manifest file' | grep -F ${`path="${stem}`} | grep 'ml"$' | tail -n 1`;
+}
+
 /** The reason why a component has died or cannot be started, once there is one. */
 export async function componentFailure(
   { name, remote }: ClusterHost,
@@ -98,7 +109,19 @@ export async function componentFailure(
       }`,
     kubelet: sh`journalctl -u kubelet -b -o cat --reverse -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" | tac |
       grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`} | ${WITHOUT_REPLACED_PODS}`,
+    refusal: lastRefusalOf(component),
   });
+  const code = component === 'kube-apiserver' ? 'apiserver-down' : 'component-down';
+  const [, reason, path] = /err="(.*)" path="(.*)"/.exec(output.refusal) ?? [];
+  if (reason !== undefined) {
+    return finding({
+      code,
+      hosts: [name],
+      message: `${component} on ${name} cannot be started: the kubelet refuses ${path}: ${reason}`,
+      evidence: [reason],
+      fix: 'Mend the setting that makes this field, such as kubeadm_patches or an extra volume, and run apply again.',
+    });
+  }
   const log = nonEmptyLines(output.log);
   // Controllers exit on purpose when their API server restarts, and the kubelet starts them again.
   if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
@@ -109,7 +132,7 @@ export async function componentFailure(
   const cause = fatal ?? (isLooping ? (log.at(-1) ?? failedStarts.at(-1)) : undefined);
   if (cause === undefined) return undefined;
   return finding({
-    code: component === 'kube-apiserver' ? 'apiserver-down' : 'component-down',
+    code,
     hosts: [name],
     message: `${component} on ${name} ${log.length > 0 ? 'died' : 'cannot be started'}: ${cause}`,
     evidence: [cause],
