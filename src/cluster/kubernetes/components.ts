@@ -97,6 +97,10 @@ function lastRefusalOf(component: StaticPod): Command {
       grep -F 'Could not process manifest file' | grep -F ${`path="${stem}`} | grep 'ml"$' | tail -n 1`;
 }
 
+export function downCodeOf(component: StaticPod): 'apiserver-down' | 'component-down' {
+  return component === 'kube-apiserver' ? 'apiserver-down' : 'component-down';
+}
+
 /** The reason why a component has died or cannot be started, once there is one. */
 export async function componentFailure(
   { name, remote }: ClusterHost,
@@ -111,7 +115,7 @@ export async function componentFailure(
       grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`} | ${WITHOUT_REPLACED_PODS}`,
     refusal: lastRefusalOf(component),
   });
-  const code = component === 'kube-apiserver' ? 'apiserver-down' : 'component-down';
+  const code = downCodeOf(component);
   const [, reason, path] = /err="(.*)" path="(.*)"/.exec(output.refusal) ?? [];
   if (reason !== undefined) {
     return finding({
