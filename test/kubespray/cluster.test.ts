@@ -18,7 +18,9 @@ type Run = (typeof RUNS)[number] | 'again';
 let logs = process.env.TSPROV_TEST_LOGS;
 const logOf = (run: Run, label: string) => join((logs ??= scratchFiles({})), `${run}.${label}.log`);
 
-function lifeUnder(tool: Tool, startHosts: () => Promise<KubesprayHosts>, label: string = tool) {
+function lifeUnder(tool: Tool, kind: 'containers' | 'guests', label: string = tool) {
+  const isEmulated = kind === 'guests';
+  const startHosts = isEmulated ? twoGuests : threeContainers;
   let hosts: KubesprayHosts;
   let site: Site;
   before(async () => (site = await kubespraySite((hosts = await startHosts()))));
@@ -53,12 +55,13 @@ function lifeUnder(tool: Tool, startHosts: () => Promise<KubesprayHosts>, label:
 
   it('leaves a cluster that apply takes over with no restart', async () => {
     const before = await identityOf(site.lab);
-    assert.equal(await outagesDuring(site.lab, ['node1'], apply), 0);
+    // Asking an emulated server as often as a real one would itself bring it down.
+    assert.equal(await outagesDuring(site.lab, ['node1'], apply, isEmulated ? 3000 : undefined), 0);
     assert.deepEqual(await identityOf(site.lab), before);
   });
 
-  // An emulated control plane does not come back in time from a restart with a second guest beside it.
-  if (startHosts !== twoGuests) {
+  // A restart of the control plane and a third long playbook are left to the quick hosts.
+  if (!isEmulated) {
     it('runs on it again, also after a renewal by tsprov', async () => {
       assert.equal((await apply()).changed, 0);
       await mustSucceed(['certs', 'renew', '-i', site.lab.inventory]);
@@ -82,11 +85,11 @@ function lifeUnder(tool: Tool, startHosts: () => Promise<KubesprayHosts>, label:
 
 describe('kubespray v2.30.0', function () {
   this.timeout(2 * 3_600_000);
-  describe('on containers under tsprov', () => lifeUnder('tsprov', threeContainers, 'containers'));
-  describe('on guests under tsprov', () => lifeUnder('tsprov', twoGuests));
+  describe('on containers under tsprov', () => lifeUnder('tsprov', 'containers', 'containers'));
+  describe('on guests under tsprov', () => lifeUnder('tsprov', 'guests'));
   // An emulated processor takes seconds to load each module's Python anew. Mitogen keeps it loaded.
   const peer = mitogenSettings() ? 'mitogen' : 'ansible';
-  describe('on guests under ansible', () => lifeUnder(peer, twoGuests, 'ansible'));
+  describe('on guests under ansible', () => lifeUnder(peer, 'guests', 'ansible'));
 
   describe('gives each task the same status under both', () => {
     for (const run of RUNS) {

@@ -15,15 +15,14 @@ export async function outagesDuring(
   lab: LabHosts,
   servers: readonly string[],
   work: () => Promise<unknown>,
+  pauseMs = 300,
 ): Promise<number> {
   const state = { outages: 0, isOver: false };
   const watch = async () => {
     while (!state.isOver) {
-      const began = performance.now();
       const answers = await Promise.all(servers.map((name) => isReady(lab.host(name).api)));
       state.outages += Number(!answers.includes(true));
-      // Asking a slow server without a pause would itself bring it down.
-      await sleep(Math.min(3000, Math.max(300, 5 * (performance.now() - began))));
+      await sleep(pauseMs);
     }
   };
   await Promise.all([watch(), work().finally(() => (state.isOver = true))]);

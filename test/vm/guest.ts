@@ -45,7 +45,7 @@ export const amd64Machine: Machine = {
   options: ['-m', '3G'],
   // Distrusting the emulated TSC, Linux would make every reading of the clock a system call to an emulated device.
   // With random addresses, QEMU would translate the same libraries again for each process.
-  // Coarse timers halve the context switches of Go programs.
+  // Coarse timers let the short sleeps of Go programs wake together.
   kernelArguments: 'root=/dev/vda rw console=ttyS0 tsc=reliable mitigations=off norandmaps highres=off',
 };
 
