@@ -19,7 +19,7 @@ describe('three control-plane hosts', function () {
   const etcdServers = (host: string) =>
     lab().output(host, "grep -o 'https://[0-9.]*:2379' /etc/kubernetes/manifests/kube-apiserver.yaml | wc -l");
   const whileServing = async (work: () => Promise<unknown>) =>
-    assert.equal(await operator().withoutLoss(() => outagesDuring(lab(), SERVERS, work)), 0);
+    assert.deepEqual(await operator().withoutLoss(() => outagesDuring(lab(), SERVERS, work)), []);
 
   it('grow out of two, of which one was a worker, and etcd with them', async () => {
     operator().list({ etcd: [1], controlPlane: [1, 2], workers: [3, 4] });

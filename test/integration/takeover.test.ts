@@ -49,7 +49,7 @@ describe("taking over a cluster in kubespray's layout", function () {
       [],
     );
     const adopt = () => operator.withoutLoss(() => mustSucceed(operator.apply()));
-    assert.equal(await outagesDuring(lab(), ['node1'], adopt), 0);
+    assert.deepEqual(await outagesDuring(lab(), ['node1'], adopt), []);
     assert.deepEqual(await identityOf(lab()), before);
     assert.equal(await kubectl(lab(), 'get', 'secret', 'kept', '-o', 'jsonpath={.data.word}'), btoa('sesame'));
     const images = await kubectlOn(

@@ -56,8 +56,9 @@ function lifeUnder(tool: Tool, kind: 'containers' | 'guests', label: string = to
   it('leaves a cluster that apply takes over with no restart', async () => {
     const before = await identityOf(site.lab);
     // Asking an emulated server as often as a real one would itself bring it down.
-    assert.equal(await outagesDuring(site.lab, ['node1'], apply, isEmulated ? 3000 : undefined), 0);
+    const outages = await outagesDuring(site.lab, ['node1'], apply, isEmulated ? 3000 : undefined);
     assert.deepEqual(await identityOf(site.lab), before);
+    assert.deepEqual(outages, []);
   });
 
   // A restart of the control plane and a third long playbook are left to the quick hosts.
