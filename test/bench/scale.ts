@@ -3,6 +3,8 @@ import { inScratchFolder, inSeconds, printRow } from './measure.js';
 import { newSite, runTsprov } from './site.js';
 
 const SERVERS = 10;
+/** The servers share this machine's cores, and hundreds of names at work together starve them. */
+const FORKS = 20;
 const SIZES = [10, 100, 1000];
 
 async function grow(hosts: Hosts, scratch: string): Promise<void> {
@@ -10,7 +12,7 @@ async function grow(hosts: Hosts, scratch: string): Promise<void> {
   for (const size of SIZES) {
     const site = newSite(scratch, hosts, size);
     for (const pass of ['first', 'unchanged'] as const) {
-      const { seconds, cpuSeconds, mebibytes } = await runTsprov(site, pass);
+      const { seconds, cpuSeconds, mebibytes } = await runTsprov(site, pass, '--forks', String(FORKS));
       const each = `${((1000 * cpuSeconds) / size).toFixed(1)} ms`;
       printRow(`${size}, ${pass} run`, inSeconds(seconds), inSeconds(cpuSeconds), each, `${mebibytes.toFixed(0)} MiB`);
     }

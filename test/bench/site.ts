@@ -52,6 +52,6 @@ export function checkRecap<T extends Timed>({ names }: Site, pass: Pass, run: T)
   return run;
 }
 
-export async function runTsprov(site: Site, pass: Pass): Promise<Usage> {
-  return checkRecap(site, pass, await tsprovUsage(['playbook', ...site.args]));
+export async function runTsprov(site: Site, pass: Pass, ...flags: string[]): Promise<Usage> {
+  return checkRecap(site, pass, await tsprovUsage(['playbook', ...flags, ...site.args]));
 }
