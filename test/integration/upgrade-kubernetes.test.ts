@@ -75,7 +75,7 @@ describe('the life of a cluster with one control-plane host', function () {
   });
 
   it('risks one kubelet on a wrong flag, however often that is applied', async () => {
-    for (const _ of [1, 2]) {
+    for (const _ of [1, 2, 3, 4, 5]) {
       const outcome = await tsprovJson(operator().apply('-e', '{"kubelet_custom_flags": ["--no-such-flag"]}'));
       assert.match(
         blamed(outcome)

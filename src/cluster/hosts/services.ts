@@ -10,9 +10,10 @@ import { BATCH_SHARE, whileNodeStaysReady } from '../kubernetes/ready-gate.js';
 import { KUBE_DIR, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../layout.js';
 import { chosen } from '../spec/spec.js';
 import { INHERITED_FILES } from '../takeover/inherited.js';
-import { Pending, waitFor } from '../wait.js';
+import { allFinished, Pending, waitFor } from '../wait.js';
 import { API_PROXIES, apiProxyAnswers } from './api-proxy.js';
 import { isHealthzOk } from './http.js';
+import { planTrial } from './trial.js';
 import { foreseeServiceState, readServiceState, restartService, watchUnit, whyStale, type Service } from './units.js';
 import { mustRun } from './write.js';
 
@@ -72,8 +73,8 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
 }
 
 /**
- * Lets one host try a service's new files, and then the others in batches. If a host's service has died, perhaps of these
- * files in an earlier run, that host is the one. After a failure, the hosts that have not begun are left as they are.
+ * Lets one host try a service's new files, and then the others in batches. After a failure, the hosts that have not
+ * begun are left as they are.
  */
 export class Canaries {
   private readonly rolls = new Map<ServiceName, { gate: Promise<void>; readonly batch: PQueue }>();
@@ -106,12 +107,16 @@ export class Canaries {
   }
 
   private async trial(cluster: WritableCluster, volunteer: string, name: ServiceName): Promise<void> {
-    const hosts = chosen(cluster.hosts);
     const states = await Promise.all(
-      hosts.map((host) => readServiceState(host.remote, nodeService(name, cluster, host))),
+      chosen(cluster.nodes).map(
+        async (host) => [host.name, await readServiceState(host.remote, nodeService(name, cluster, host))] as const,
+      ),
     );
-    const dead = hosts.find(({ isNode }, index) => isNode && states[index]!.enabled && states[index]!.phase === 'dead');
-    await this.start(cluster, dead?.name ?? volunteer, name);
+    const { watched, canary } = planTrial(new Map(states), volunteer);
+    // A dead service that this run is starting already did not look dead.
+    await allFinished(states.flatMap(([host]) => this.starts.get(`${name} ${host}`) ?? []));
+    await allFinished(watched.map((host) => awaitServing(cluster, hostNamed(cluster, host), name)));
+    await this.start(cluster, canary, name);
   }
 }
 
@@ -155,16 +160,20 @@ export async function inspectService(
 
 export async function restartAndWait(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
   const host = hostNamed(cluster, hostName);
-  const service = nodeService(name, cluster, host);
-  await restartService(host, service);
-  const readUnit = watchUnit(host, service.unit);
+  await restartService(host, nodeService(name, cluster, host));
+  await awaitServing(cluster, host, name);
+  if (name === 'kubelet' && usesLocalProxy(cluster) && !host.isControlPlane) await awaitApiProxy(cluster, host);
+}
+
+async function awaitServing(cluster: Cluster, host: ClusterHost, name: ServiceName): Promise<void> {
+  const { unit } = nodeService(name, cluster, host);
+  const readUnit = watchUnit(host, unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const isRunning = (await readUnit()).phase === 'running';
     // The kubelet does not tell systemd when it is ready.
     const serves = isRunning && (name !== 'kubelet' || (await isHealthzOk(host.remote, KUBELET_HEALTH_PORT, 'http')));
-    return serves ? undefined : new Pending(`${service.unit} on ${hostName} to be ready`, [hostName]);
+    return serves ? undefined : new Pending(`${unit} on ${host.name} to be ready`, [host.name]);
   });
-  if (name === 'kubelet' && usesLocalProxy(cluster) && !host.isControlPlane) await awaitApiProxy(cluster, host);
 }
 
 /** Without its proxy a worker has no API, although its kubelet looks healthy. */
