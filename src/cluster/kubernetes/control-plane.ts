@@ -6,7 +6,8 @@ import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { printUpcoming, readPrivately } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
-import { readServiceState, restartService, watchUnit } from '../hosts/units.js';
+import { restartAndWait } from '../hosts/services.js';
+import { readServiceState, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
 import {
   API_PROXY_MANIFEST,
@@ -200,7 +201,7 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
   const kubelet = kubeletService(cluster, host);
   // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
   if (state.problems.length > 0 || (await readServiceState(host.remote, kubelet)).stale)
-    await restartService(host, kubelet);
+    await restartAndWait(cluster, host.name, 'kubelet');
 
   const checkKubelet = watchUnit(host, kubelet.unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
