@@ -30,6 +30,20 @@ describe('three control-plane hosts', function () {
     assert.deepEqual(await Promise.all(SERVERS.map(etcdServers)), ['3', '3', '3']);
   });
 
+  it('risk one kubelet on a wrong flag that comes with a change of the control plane', async () => {
+    const variables = { kubelet_custom_flags: ['--no-such-flag'], kube_kubeadm_scheduler_extra_args: { v: '3' } };
+    for (const _ of [1, 2]) {
+      const outcome = await tsprovJson(operator().apply('-e', JSON.stringify(variables)));
+      assert.deepEqual(
+        blamed(outcome).filter((line) => line.startsWith('unit-failed')),
+        ['unit-failed node1'],
+      );
+    }
+    for (const name of ['node2', 'node3', 'node4'])
+      assert.equal(await lab().output(name, 'curl -sS -m 5 http://127.0.0.1:10248/healthz'), 'ok');
+    await mustSucceed(operator().apply());
+  });
+
   it('are not left to run on a host that has become a worker', async () => {
     operator().list({ etcd: [1, 2, 3], controlPlane: [1, 2], workers: [3, 4] });
     assert.deepEqual(blamed(await tsprovJson(operator().apply())), ['role-dropped node3']);
