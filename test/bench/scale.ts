@@ -3,7 +3,7 @@ import { inScratchFolder, inSeconds, printRow } from './measure.js';
 import { newSite, runTsprov } from './site.js';
 
 const SERVERS = 10;
-/** The servers share this machine's cores, and hundreds of names at work together starve them. */
+/** The servers share this machine's cores. With the default of 256, the load average reaches 280. */
 const FORKS = 20;
 const SIZES = [10, 100, 1000];
 
