@@ -72,6 +72,10 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
   }
 }
 
+function startKey(name: ServiceName, hostName: string): string {
+  return `${name} ${hostName}`;
+}
+
 /**
  * Lets one host try a service's new files, and then the others in batches. After a failure, the hosts that have not
  * begun are left as they are.
@@ -81,7 +85,7 @@ export class Canaries {
   private readonly starts = new Map<string, Promise<void>>();
 
   start(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
-    const key = `${name} ${hostName}`;
+    const key = startKey(name, hostName);
     const restart = (): Promise<void> => restartAndWait(cluster, hostName, name);
     const carriesPods = name === 'kubelet' || name === 'containerd';
     if (!this.starts.has(key))
@@ -114,7 +118,7 @@ export class Canaries {
     );
     const { watched, canary } = planTrial(new Map(states), volunteer);
     // A dead service that this run is starting already did not look dead.
-    await allFinished(states.flatMap(([host]) => this.starts.get(`${name} ${host}`) ?? []));
+    await allFinished(states.flatMap(([host]) => this.starts.get(startKey(name, host)) ?? []));
     await allFinished(watched.map((host) => awaitServing(cluster, hostNamed(cluster, host), name)));
     await this.start(cluster, canary, name);
   }
