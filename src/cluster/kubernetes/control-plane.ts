@@ -28,6 +28,7 @@ import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath, notingR
 import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
 import { kubeletService } from './kubelet-config.js';
 import { restartedComponents } from './pod-restarts.js';
+import { whileNodeStaysReady } from './ready-gate.js';
 import { signerFile } from './trust.js';
 import { yamlText } from './yaml.js';
 
@@ -198,12 +199,18 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
   await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && : > ${ATTEMPT_MARK}`);
   if (host.survey.installed.apiProxy) await stopApiProxy(cluster, host);
   if (state.isOutdated) await writeManifests(cluster, host, state);
-  const kubelet = kubeletService(cluster, host);
-  // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
-  if (state.problems.length > 0 || (await readServiceState(host.remote, kubelet)).stale)
-    await restartAndWait(cluster, host.name, 'kubelet');
+  const { stale } = await readServiceState(host.remote, kubeletService(cluster, host));
+  const bringUp = async (): Promise<void> => {
+    // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
+    if (stale || state.problems.length > 0) await restartAndWait(cluster, host.name, 'kubelet');
+    await awaitComponents(cluster, host);
+  };
+  // The pods come first: an API server that fails explains why its node does not report.
+  await (stale ? whileNodeStaysReady(cluster, host, bringUp) : bringUp());
+}
 
-  const checkKubelet = watchUnit(host, kubelet.unit);
+async function awaitComponents(cluster: Cluster, host: ClusterHost): Promise<void> {
+  const checkKubelet = watchUnit(host, kubeletService(cluster, host).unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const problems = await problemsOf(cluster, host);
     if (problems.size === 0) return undefined;
