@@ -9,7 +9,9 @@ export interface Trial {
 /** Which host tries a service's new files first. One that has died, perhaps of them in an earlier run, has least to lose. */
 export function planTrial(states: ReadonlyMap<string, ServiceState>, volunteer: string): Trial {
   // A service that keeps dying is running for a moment each time.
-  const shaky = [...states].filter(([, { enabled, phase, restarts }]) => enabled && (phase === 'dead' || restarts > 0));
+  const shaky = [...states].filter(
+    ([, { enabled, phase, restarts, unproven }]) => enabled && (phase === 'dead' || restarts > 0 || unproven),
+  );
   const [dead] = shaky.find(([, { phase }]) => phase !== 'running') ?? [];
   const [due] = shaky.find(([, { stale }]) => stale) ?? [];
   return {

@@ -33,6 +33,8 @@ export interface UnitState {
 export interface ServiceState extends UnitState {
   /** Its files have changed since it was started. */
   readonly stale: boolean;
+  /** Its node was Ready before its last restart, and has not been seen so since. */
+  readonly unproven?: boolean;
   /** In a plan: those of its files that will have been written by the time of its turn. */
   readonly upcoming?: readonly string[];
 }
@@ -66,6 +68,10 @@ function phaseOf(properties: ReadonlyMap<string, string>): UnitState['phase'] {
 // A handler would be lost with a run that is killed between a write and the restart. This record is not.
 function startRecord({ unit }: Pick<Service, 'unit'>): string {
   return `${STATE_DIR}/started/${unit}`;
+}
+
+export function unprovenMark(unit: string): string {
+  return `${STATE_DIR}/unproven-${unit}`;
 }
 
 /** Has the service restarted when its turn next comes. */
@@ -102,11 +108,16 @@ function hasReadItsFiles(service: Service): Command {
 export function serviceStateCommand(service: Service): Command {
   const isAsRecorded = sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ]`;
   const isCurrent = service.isShared ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
-  return script([unitStateCommand(service.unit), sh`${isCurrent} || echo Stale=yes`]);
+  return script([
+    unitStateCommand(service.unit),
+    sh`${isCurrent} || echo Stale=yes`,
+    sh`[ ! -e ${unprovenMark(service.unit)} ] || echo Unproven=yes`,
+  ]);
 }
 
 export function parseServiceState(output: string): ServiceState {
-  return { ...parseUnitState(output), stale: parseAssignments(output).has('Stale') };
+  const properties = parseAssignments(output);
+  return { ...parseUnitState(output), stale: properties.has('Stale'), unproven: properties.has('Unproven') };
 }
 
 export async function readServiceState(host: HostReader, service: Service): Promise<ServiceState> {

@@ -6,6 +6,7 @@ import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { printUpcoming, readPrivately } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
+import { riskKubelet } from '../hosts/service-roll.js';
 import { restartAndWait } from '../hosts/services.js';
 import { readServiceState, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
@@ -28,7 +29,6 @@ import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath, notingR
 import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
 import { kubeletService } from './kubelet-config.js';
 import { restartedComponents } from './pod-restarts.js';
-import { whileNodeStaysReady } from './ready-gate.js';
 import { signerFile } from './trust.js';
 import { yamlText } from './yaml.js';
 
@@ -206,7 +206,7 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
     await awaitComponents(cluster, host);
   };
   // The pods come first: an API server that fails explains why its node does not report.
-  await (stale ? whileNodeStaysReady(cluster, host, bringUp) : bringUp());
+  await (stale ? riskKubelet(cluster, host.name, bringUp) : bringUp());
 }
 
 async function awaitComponents(cluster: Cluster, host: ClusterHost): Promise<void> {

@@ -1,6 +1,10 @@
 import { sh } from '../../transport/command.js';
-import type { Cluster, ClusterHost } from '../cluster.js';
-import { Pending, waitFor } from '../wait.js';
+import { readSections } from '../../transport/probe.js';
+import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
+import { unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
+import { mustRun } from '../hosts/write.js';
+import { STATE_DIR } from '../layout.js';
+import { allFinished, Pending, waitFor } from '../wait.js';
 import { ApiError, withApi } from './client.js';
 import { isReady, readyCondition, type NodeObject } from './objects.js';
 
@@ -32,23 +36,57 @@ function readPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse |
   });
 }
 
-/** Runs `restart`. A node that was Ready and in touch with the API before has to be so again. */
+/**
+ * Runs `restart`. A node that was Ready and in touch with the API before has to be so again. Until then it carries a
+ * mark, which keeps a later run from risking another node on the same files.
+ */
 export async function whileNodeStaysReady(
   cluster: Cluster,
-  host: ClusterHost,
+  host: WritableHost,
+  unit: string,
   restart: () => Promise<void>,
 ): Promise<void> {
   const before = host.survey.installed.kubelet ? await readPulse(cluster, host) : undefined;
+  if (!before?.node) return restart();
+  const mark = unprovenMark(unit);
+  const { now, marked } = await readSections(host.remote, { now: sh`date +%s`, marked: sh`ls ${mark}` });
   // The lease has the node's time.
-  const now = before ? Number((await host.remote.read(sh`date +%s`)).stdout) * 1000 : Number.NaN;
-  const isInTouch = now - Date.parse(before?.renewed ?? '') < LEASE_SECONDS * 1000;
+  const isInTouch = Number(now) * 1000 - Date.parse(before.renewed ?? '') < LEASE_SECONDS * 1000;
+  if (!marked && !(isReady(before.node) && isInTouch)) return restart();
+  await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${mark}`);
   await restart();
-  if (!before?.node || !isReady(before.node) || !isInTouch) return;
+  await awaitReport(cluster, host, unit, before);
+}
+
+/** Before `next` is risked: a node that has had these files since an earlier run has to be Ready with them. */
+export async function awaitUnprovenNodes(
+  cluster: WritableCluster,
+  unit: string,
+  states: ReadonlyMap<string, ServiceState>,
+  next: string,
+): Promise<void> {
+  // One that was left stopped has not tried them.
+  const unproven = [...states].filter(
+    ([name, { unproven, stale, phase }]) => name !== next && unproven && !stale && phase !== 'stopped',
+  );
+  await allFinished(
+    unproven.map(async ([name]) => {
+      const host = hostNamed(cluster, name);
+      const before = await readPulse(cluster, host);
+      if (before?.node) await awaitReport(cluster, host, unit, before);
+    }),
+  );
+}
+
+async function awaitReport(cluster: Cluster, host: WritableHost, unit: string, before: Pulse): Promise<void> {
+  const checkUnit = watchUnit(host, unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const { node, renewed } = (await readPulse(cluster, host)) ?? {};
     // The Ready condition outlives a dead kubelet by most of a minute.
     if (node && isReady(node) && renewed !== before.renewed) return undefined;
+    await checkUnit();
     const why = node && (isReady(node) ? 'its kubelet has not reported since' : readyCondition(node)?.message);
     return new Pending(`${host.name} to be Ready again`, [host.name], [why ?? 'no API server answers']);
   });
+  await mustRun(host, `note that ${unit} works`, sh`rm -f ${unprovenMark(unit)}`);
 }

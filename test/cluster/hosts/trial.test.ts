@@ -11,6 +11,8 @@ describe('the host that tries new files first, when a volunteers', () => {
     ['is being started again by systemd', { phase: 'starting', restarts: 4, stale: false }, 'b', []],
     ['keeps dying of other files', { restarts: 4 }, 'b', []],
     ['runs with them for the moment', { restarts: 4, stale: false }, 'a', ['b']],
+    ['has not been Ready since it got other files', { unproven: true }, 'b', []],
+    ['has not been Ready since it got them', { unproven: true, stale: false }, 'a', ['b']],
     ['has never been enabled', { phase: 'dead', enabled: false }, 'a', []],
   ];
   for (const [what, state, canary, watched] of cases) {

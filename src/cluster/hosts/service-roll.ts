@@ -1,0 +1,118 @@
+import PQueue from 'p-queue';
+import { sh } from '../../transport/command.js';
+import type { Change } from '../change.js';
+import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
+import { awaitUnprovenNodes, BATCH_SHARE, whileNodeStaysReady } from '../kubernetes/ready-gate.js';
+import { chosen } from '../spec/spec.js';
+import { allFinished } from '../wait.js';
+import { awaitServing, nodeService, restartAndWait, type ServiceName } from './services.js';
+import { planTrial } from './trial.js';
+import { foreseeServiceState, readServiceState, whyStale, type ServiceState } from './units.js';
+import { mustRun } from './write.js';
+
+function startKey(name: ServiceName, hostName: string): string {
+  return `${name} ${hostName}`;
+}
+
+async function readStates(cluster: Cluster, name: ServiceName): Promise<Map<string, ServiceState>> {
+  const read = async (host: ClusterHost): Promise<[string, ServiceState]> => [
+    host.name,
+    await readServiceState(host.remote, nodeService(name, cluster, host)),
+  ];
+  return new Map(await Promise.all(chosen(cluster.nodes).map(read)));
+}
+
+/** For a step that goes from host to host by itself: `restart` gives the kubelet its new files, behind the Ready gate. */
+export async function riskKubelet(
+  cluster: WritableCluster,
+  hostName: string,
+  restart: () => Promise<void>,
+): Promise<void> {
+  const host = hostNamed(cluster, hostName);
+  const { unit } = nodeService('kubelet', cluster, host);
+  await awaitUnprovenNodes(cluster, unit, await readStates(cluster, 'kubelet'), hostName);
+  await whileNodeStaysReady(cluster, host, unit, restart);
+}
+
+/**
+ * Lets one host try a service's new files, and then the others in batches. After a failure, the hosts that have not
+ * begun are left as they are.
+ */
+export class Canaries {
+  private readonly rolls = new Map<ServiceName, { gate: Promise<void>; readonly batch: PQueue }>();
+  private readonly starts = new Map<string, Promise<void>>();
+
+  start(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
+    const key = startKey(name, hostName);
+    const host = hostNamed(cluster, hostName);
+    const { unit } = nodeService(name, cluster, host);
+    const restart = (): Promise<void> => restartAndWait(cluster, hostName, name);
+    const carriesPods = name === 'kubelet' || name === 'containerd';
+    if (!this.starts.has(key))
+      this.starts.set(key, carriesPods ? whileNodeStaysReady(cluster, host, unit, restart) : restart());
+    return this.starts.get(key)!;
+  }
+
+  async restart(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
+    if (!this.rolls.has(name)) {
+      // The bridge's routes are set without a pause.
+      const concurrency = name === 'bridge' ? Infinity : Math.max(1, Math.floor(cluster.nodes.length * BATCH_SHARE));
+      this.rolls.set(name, { gate: this.trial(cluster, hostName, name), batch: new PQueue({ concurrency }) });
+    }
+    const roll = this.rolls.get(name)!;
+    await roll.batch.add(async () => {
+      await roll.gate;
+      const start = this.start(cluster, hostName, name);
+      await start.catch(() => (roll.gate = start));
+    });
+  }
+
+  private async trial(cluster: WritableCluster, volunteer: string, name: ServiceName): Promise<void> {
+    const states = await readStates(cluster, name);
+    const { watched, canary } = planTrial(states, volunteer);
+    // A dead service that this run is starting already did not look dead.
+    await allFinished([...states.keys()].flatMap((host) => this.starts.get(startKey(name, host)) ?? []));
+    await allFinished(watched.map((host) => awaitServing(cluster, hostNamed(cluster, host), name)));
+    const { unit } = nodeService(name, cluster, hostNamed(cluster, canary));
+    await awaitUnprovenNodes(cluster, unit, states, canary);
+    await this.start(cluster, canary, name);
+  }
+}
+
+/** Starts a service, or restarts it if it was started with other files than it has now, and waits until it serves. */
+export async function inspectService(
+  cluster: Cluster,
+  host: ClusterHost,
+  name: ServiceName,
+  canaries: Canaries,
+): Promise<Change> {
+  const service = nodeService(name, cluster, host);
+  const state = await foreseeServiceState(
+    host,
+    service,
+    await readServiceState(host.remote, service),
+    cluster.forecast,
+  );
+  const { phase, stale, enabled } = state;
+  if (phase !== 'running')
+    return {
+      steps: [`start ${service.unit} on ${host.name}`],
+      apply: (writable) => canaries.start(writable, host.name, name),
+    };
+  if (stale) {
+    return {
+      steps: [`restart ${service.unit} on ${host.name}: ${whyStale(state) ?? 'its files changed'}; pods keep running`],
+      apply: (writable) => canaries.restart(writable, host.name, name),
+    };
+  }
+  return {
+    steps: enabled ? [] : [`enable ${service.unit} on ${host.name}`],
+    async apply(writable) {
+      await mustRun(
+        hostNamed(writable, host.name),
+        `enable ${service.unit}`,
+        sh`systemctl enable --quiet ${service.unit}`,
+      );
+    },
+  };
+}
