@@ -3,7 +3,7 @@ import { onEveryHost } from '../support/cluster.js';
 import { useLab } from '../support/lab.js';
 import { blamedForNetwork, installOracleRules, runPrintedCommands } from '../support/network.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
-import { withoutLogind, withPython } from './differential/images.js';
+import { AWAIT_FIREWALLD, withoutLogind, withPython } from './differential/images.js';
 
 const NFTABLES = `flush ruleset
 table inet filter {
@@ -24,7 +24,10 @@ describe('firewalls', function () {
 
   before(() => withoutLogind(lab()));
   beforeEach(() =>
-    onEveryHost(lab(), 'systemctl kill -s KILL firewalld; systemctl stop firewalld; ufw disable; nft flush ruleset'),
+    onEveryHost(
+      lab(),
+      `${AWAIT_FIREWALLD}; systemctl kill -s KILL firewalld; systemctl stop firewalld; ufw disable; nft flush ruleset`,
+    ),
   );
 
   it('names firewalld, ufw and nftables, with commands that mend them also after a reload', async () => {

@@ -15,3 +15,9 @@ export const withPython = {
 
 /** firewalld brings logind, whose user sessions can hang a login for minutes in a container. */
 export const withoutLogind = (lab: Lab) => onEveryHost(lab, 'sed -i /pam_systemd/d /etc/pam.d/common-session');
+
+/**
+ * Returns once firewalld, if there is one, has loaded its rules. Stopped before that, it can leave a child behind, whose
+ * end systemd misses: the stop then waits for its timeout.
+ */
+export const AWAIT_FIREWALLD = 'systemctl is-system-running --wait; firewall-cmd --state';

@@ -6,7 +6,7 @@ import { $ } from 'zx';
 import { packageFile } from '../../../src/core/package-files.js';
 import type { Lab } from '../../../src/lab/index.js';
 import { useLab } from '../../support/lab.js';
-import { withoutLogind, withoutPython, withPython } from './images.js';
+import { AWAIT_FIREWALLD, withoutLogind, withoutPython, withPython } from './images.js';
 import { parseTranscript, type Transcript } from './transcript.js';
 
 export interface Scenario {
@@ -33,7 +33,7 @@ const ansible = process.env.TSPROV_RECORD_WITH;
 const PASSES = { 'check mode': ['--check'], 'the first run': [], 'the second run': [] };
 
 /** The image with Python starts firewalld, which would clear the packet filter in the middle of a scenario. */
-const SETTLE = 'systemctl stop firewalld; systemctl is-system-running --wait';
+const SETTLE = `${AWAIT_FIREWALLD}; systemctl stop firewalld`;
 
 const read = (...path: string[]) => readFileSync(join(here, ...path), 'utf8');
 
