@@ -13,16 +13,23 @@ export const isMainJob = (file: string): boolean => file.startsWith('test/integr
 const isAlwaysRun = (file: string): boolean =>
   isMainJob(file) || /^test\/integration\/(crash-sample|takeover)\.test/.test(file);
 
+/** It sits out the product's own time limits, and would take the default run past its half hour. */
+const isSlow = (file: string): boolean => file.endsWith('.slow.test.ts');
+
 /** The files of each mocha process: all unit tests share one, and each suite with hosts has its own. */
 export function selectTests(files: readonly string[], selection: Selection, sample: Sample): string[][] {
   const under = (folder: string): string[] => files.filter((file) => file.startsWith(`test/${folder}/`));
   const unit = files.filter((file) => !/^test\/(integration|vm|crash|kubespray|bench)\//.test(file));
   const always = files.filter(isAlwaysRun);
   const longer = under('integration').filter((file) => !isAlwaysRun(file));
+  const drawn = draw(
+    longer.filter((file) => !isSlow(file)),
+    sample,
+  );
   const apart = (suites: readonly string[]): string[][] => suites.map((file) => [file]);
   return {
     unit: [unit],
-    default: [unit, ...apart([...always, ...draw(longer, sample)])],
+    default: [unit, ...apart([...always, ...drawn])],
     all: [unit, ...apart([...always, ...longer])],
     vm: apart(under('vm')),
     crash: apart(under('crash')),

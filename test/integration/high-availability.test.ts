@@ -44,23 +44,6 @@ describe('three control-plane hosts', function () {
     await mustSucceed(operator().apply());
   });
 
-  it('risk one kubelet on a flag with which it runs but cannot report, however often that is applied', async () => {
-    const flag = '--kube-api-content-type=application/unknown';
-    const variables = { kubelet_custom_flags: [flag], kube_kubeadm_scheduler_extra_args: { v: '3' } };
-    // The control plane's step comes to the kubelet in the first and third runs, and the nodes' step in the second.
-    for (const given of [variables, { kubelet_custom_flags: [flag] }, variables]) {
-      const outcome = await tsprovJson(operator().apply('-e', JSON.stringify(given)));
-      const flagged = [];
-      for (const { name } of lab().hosts)
-        if ((await lab().output(name, 'cat /proc/$(systemctl show -P MainPID kubelet)/cmdline')).includes(flag))
-          flagged.push(name);
-      assert.deepEqual(flagged, ['node1']);
-      assert.deepEqual(blamed(outcome), ['node-not-ready node1', 'wait-timed-out node1']);
-    }
-    await mustSucceed(operator().apply());
-    assert.equal(await lab().output('node1', 'find /var/lib/tsprov -name "unproven-*"'), '');
-  });
-
   it('are not left to run on a host that has become a worker', async () => {
     operator().list({ etcd: [1, 2, 3], controlPlane: [1, 2], workers: [3, 4] });
     assert.deepEqual(blamed(await tsprovJson(operator().apply())), ['role-dropped node3']);
