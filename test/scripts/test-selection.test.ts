@@ -5,7 +5,8 @@ describe('the selection of test suites', () => {
   const unit = ['test/lab/a.test.ts', 'test/values/integration/b.test.ts'];
   const mainJob = 'test/integration/main-job.test.ts';
   const longer = ['a', 'b', 'deep/c', 'd'].map((name) => `test/integration/${name}.test.ts`);
-  const files = [...unit, ...longer, mainJob, 'test/vm/a.test.ts', 'test/kubespray/a.test.ts'];
+  const slow = 'test/integration/e.slow.test.ts';
+  const files = [...unit, ...longer, slow, mainJob, 'test/vm/a.test.ts', 'test/kubespray/a.test.ts'];
   const sampled = (seed: string) => selectTests(files, 'default', { seed, size: 2 });
 
   it('always has the unit tests and the main job, and the same sample for the same seed', () => {
@@ -14,14 +15,14 @@ describe('the selection of test suites', () => {
     assert.deepEqual(sampled('7'), sampled('7'));
   });
 
-  it('reaches every longer suite as the seed varies', () => {
+  it('reaches every longer suite as the seed varies, but no slow one', () => {
     const drawn = Array.from({ length: 20 }, (_, seed) => sampled(String(seed)).slice(2)).flat(2);
     assert.deepEqual(new Set(drawn), new Set(longer));
   });
 
   it('keeps the guests and kubespray apart from everything else', () => {
     const sample = { seed: '', size: 0 };
-    assert.deepEqual(selectTests(files, 'all', sample).flat(), [...unit, mainJob, ...longer]);
+    assert.deepEqual(selectTests(files, 'all', sample).flat(), [...unit, mainJob, ...longer, slow]);
     assert.deepEqual(selectTests(files, 'vm', sample), [['test/vm/a.test.ts']]);
     assert.deepEqual(selectTests(files, 'kubespray', sample), [['test/kubespray/a.test.ts']]);
   });
