@@ -11,6 +11,12 @@ describe('a flag with which a kubelet runs but cannot report', function () {
   before(async () => {
     operator().list({ etcd: [1], controlPlane: [1, 2], workers: [3] });
     await mustSucceed(operator().apply());
+    // The old kubelet then renews its lease once more, which says nothing of the new one.
+    const folder = '/etc/systemd/system/kubelet.service.d';
+    await lab().output(
+      'node1',
+      `mkdir -p ${folder}; printf '[Service]\\nExecStop=/bin/sleep 12\\n' > ${folder}/linger.conf; systemctl daemon-reload`,
+    );
   });
 
   it('is risked on one node, however often it is applied', async () => {

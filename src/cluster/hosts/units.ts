@@ -70,6 +70,11 @@ function startRecord({ unit }: Pick<Service, 'unit'>): string {
   return `${STATE_DIR}/started/${unit}`;
 }
 
+/** Holds the host's time, in seconds, between the last stop and start that tsprov made. */
+export function startTimeFile(unit: string): string {
+  return `${startRecord({ unit })}.time`;
+}
+
 export function unprovenMark(unit: string): string {
   return `${STATE_DIR}/unproven-${unit}`;
 }
@@ -149,7 +154,6 @@ export function whyStale({ upcoming }: ServiceState): string | undefined {
 /** Stops the service if it runs and asks systemd to start it, without waiting for it to be ready. */
 export async function restartService(target: NamedHost, service: Service): Promise<void> {
   const { unit } = service;
-  const record = startRecord(service);
   await mustRun(
     target,
     `start ${unit}`,
@@ -160,7 +164,7 @@ export async function restartService(target: NamedHost, service: Service): Promi
       sh`systemctl stop ${unit}`,
       sh`systemctl reset-failed ${unit} 2>/dev/null || true`,
       noteStart(service),
-      sh`date +%s.%N > ${`${record}.time`}`,
+      sh`date +%s.%N > ${startTimeFile(unit)}`,
       service.beforeStart,
       sh`systemctl start --no-block ${unit}`,
     ]),
@@ -173,10 +177,9 @@ export async function describeDeadUnit(
   unit: string,
   state: UnitState,
 ): Promise<Finding> {
-  const startTime = `${startRecord({ unit })}.time`;
   const { journal } = await readSections(remote, {
     // With --since, -n alone would give the oldest lines.
-    journal: sh`journalctl --sync; since=$(cut -c1-17 ${startTime})
+    journal: sh`journalctl --sync; since=$(cut -c1-17 ${startTimeFile(unit)})
       journalctl -u ${unit} -b -o cat --reverse -n 400 \${since:+--since=@$since} | tac`,
   });
   const log = lastFailedRun(nonEmptyLines(journal));

@@ -1,7 +1,7 @@
-import { sh } from '../../transport/command.js';
+import { sh, type Command } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
-import { unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
+import { startTimeFile, unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
 import { mustRun } from '../hosts/write.js';
 import { STATE_DIR } from '../layout.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
@@ -55,7 +55,8 @@ export async function whileNodeStaysReady(
   if (!marked && !(isReady(before.node) && isInTouch)) return restart();
   await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${mark}`);
   await restart();
-  await awaitReport(cluster, host, unit, before);
+  // The old kubelet may have renewed the lease once more before it ended.
+  await awaitReport(cluster, host, unit, sh`cat ${startTimeFile(unit)}`);
 }
 
 /** Before `next` is risked: a node that has had these files since an earlier run has to be Ready with them. */
@@ -72,18 +73,19 @@ export async function awaitUnprovenNodes(
   await allFinished(
     unproven.map(async ([name]) => {
       const host = hostNamed(cluster, name);
-      const before = await readPulse(cluster, host);
-      if (before?.node) await awaitReport(cluster, host, unit, before);
+      if ((await readPulse(cluster, host))?.node) await awaitReport(cluster, host, unit, sh`date +%s.%N`);
     }),
   );
 }
 
-async function awaitReport(cluster: Cluster, host: WritableHost, unit: string, before: Pulse): Promise<void> {
+/** Waits until the node is Ready, with a lease from after the time that `printTime` gives on the host. */
+async function awaitReport(cluster: Cluster, host: WritableHost, unit: string, printTime: Command): Promise<void> {
+  const since = Number((await host.remote.read(printTime)).stdout) * 1000;
   const checkUnit = watchUnit(host, unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const { node, renewed } = (await readPulse(cluster, host)) ?? {};
     // The Ready condition outlives a dead kubelet by most of a minute.
-    if (node && isReady(node) && renewed !== before.renewed) return undefined;
+    if (node && isReady(node) && Date.parse(renewed ?? '') > since) return undefined;
     await checkUnit();
     const why = node && (isReady(node) ? 'its kubelet has not reported since' : readyCondition(node)?.message);
     return new Pending(`${host.name} to be Ready again`, [host.name], [why ?? 'no API server answers']);
