@@ -13,10 +13,14 @@ import { tsprov } from './tsprov.js';
 export const kubectlOn = (lab: LabHosts, host: string, args: string) =>
   lab.output(host, `/usr/local/bin/kubectl --kubeconfig /etc/kubernetes/admin.conf ${args}`);
 
+/** `kubectl wait` knows only the pods that exist when it begins, so those that controllers make are asked for first. */
 export const awaitSystemPods = (lab: LabHosts) =>
-  eventually(() =>
-    kubectlOn(lab, 'node1', "wait pods -A -l 'app notin (metrics-server)' --for condition=Ready --timeout 20s"),
-  );
+  eventually(async () => {
+    const nodes = await kubectlOn(lab, 'node1', "get nodes -o 'jsonpath={.items[*].metadata.name}'");
+    const proxies = nodes.split(' ').map((node) => `k8s-app=kube-proxy --field-selector spec.nodeName=${node}`);
+    for (const selector of [...proxies, 'k8s-app=kube-dns', "'app notin (metrics-server)'"])
+      await kubectlOn(lab, 'node1', `wait pods -A -l ${selector} --for condition=Ready --timeout 20s`);
+  });
 
 /** Builds the fixture's cluster on node1 and node2. The inventory then states neither versions nor a pod network. */
 export async function buildWithAnotherTool(operator: Operator): Promise<void> {
