@@ -4,6 +4,8 @@
 export const STATE_DIR = '/var/lib/tsprov';
 export const LEASE_FILE = '/run/tsprov.lock';
 
+export const CONTAINERD_UNIT = 'containerd.service';
+export const KUBELET_UNIT = 'kubelet.service';
 export const ETCD_ENV_FILE = '/etc/etcd.env';
 export const ETCD_UNIT = 'etcd.service';
 export const ETCD_UNIT_FILE = `/etc/systemd/system/${ETCD_UNIT}`;

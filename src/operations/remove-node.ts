@@ -1,4 +1,4 @@
-import { ETCD_UNIT } from '../cluster/layout.js';
+import { ETCD_UNIT, KUBELET_UNIT } from '../cluster/layout.js';
 import { FindingsError, InputError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import { nearestName } from '../core/nearest.js';
@@ -136,7 +136,7 @@ function leaveKubernetes(removal: Removal): Promise<void> {
     for (const { name, nodeName } of departures) {
       await drain(staying, api, nodeName);
       // A kubelet that ran on would register the node again at its next start.
-      await retire(removal, name, 'node', 'kubelet.service');
+      await retire(removal, name, 'node', KUBELET_UNIT);
       await deleteNode(api, nodeName);
       if (nodes.has(nodeName)) staying.emit({ type: 'changed', message: `drain and delete the node ${nodeName}` });
     }

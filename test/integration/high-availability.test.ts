@@ -32,14 +32,14 @@ describe('three control-plane hosts', function () {
 
   it('risk one kubelet on a wrong flag that comes with a change of the control plane', async () => {
     const variables = { kubelet_custom_flags: ['--no-such-flag'], kube_kubeadm_scheduler_extra_args: { v: '3' } };
-    for (const _ of [1, 2]) {
-      const outcome = await tsprovJson(operator().apply('-e', JSON.stringify(variables)));
-      assert.deepEqual(
-        blamed(outcome).filter((line) => line.startsWith('unit-failed')),
-        ['unit-failed node1'],
-      );
-    }
-    for (const name of ['node2', 'node3', 'node4'])
+    const dead = async () =>
+      blamed(await tsprovJson(operator().apply('-e', JSON.stringify(variables))))
+        .filter((line) => line.startsWith('unit-failed'))
+        .join();
+    const first = await dead();
+    assert.match(first, /^unit-failed node\d$/);
+    assert.equal(await dead(), first);
+    for (const { name } of lab().hosts.filter(({ name }) => !first.endsWith(name)))
       assert.equal(await lab().output(name, 'curl -sS -m 5 http://127.0.0.1:10248/healthz'), 'ok');
     await mustSucceed(operator().apply());
   });

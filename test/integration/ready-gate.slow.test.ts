@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
+import { onEveryHost } from '../support/cluster.js';
 import { useOperator } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 
 describe('a flag with which a kubelet runs but cannot report', function () {
   this.timeout(900_000);
+  this.bail(true);
   const lab = useLab({ kind: 'node', nodes: 3, groups: { controlPlane: ['node1', 'node2'] } });
   const operator = useOperator(lab);
 
@@ -14,25 +16,39 @@ describe('a flag with which a kubelet runs but cannot report', function () {
     // The old kubelet then renews its lease once more, which says nothing of the new one.
     const folder = '/etc/systemd/system/kubelet.service.d';
     await lab().output(
-      'node1',
+      'node3',
       `mkdir -p ${folder}; printf '[Service]\\nExecStop=/bin/sleep 12\\n' > ${folder}/linger.conf; systemctl daemon-reload`,
     );
   });
 
-  it('is risked on one node, however often it is applied', async () => {
-    const flag = '--kube-api-content-type=application/unknown';
-    const variables = { kubelet_custom_flags: [flag], kube_kubeadm_scheduler_extra_args: { v: '3' } };
-    // The control plane's step comes to the kubelet in the first and third runs, and the nodes' step in the second.
-    for (const given of [variables, { kubelet_custom_flags: [flag] }, variables]) {
-      const outcome = await tsprovJson(operator().apply('-e', JSON.stringify(given)));
-      const flagged = [];
-      for (const { name } of lab().hosts)
-        if ((await lab().output(name, 'cat /proc/$(systemctl show -P MainPID kubelet)/cmdline')).includes(flag))
-          flagged.push(name);
-      assert.deepEqual(flagged, ['node1']);
-      assert.deepEqual(blamed(outcome), ['node-not-ready node1', 'wait-timed-out node1']);
-    }
+  const flagOf = (type: string) => ({ kubelet_custom_flags: [`--kube-api-content-type=application/${type}`] });
+  const controlPlaneChange = { kube_kubeadm_scheduler_extra_args: { v: '3' } };
+
+  async function assertOnlyWorkerHas(variables: { kubelet_custom_flags: string[] }, ...args: string[]) {
+    const outcome = await tsprovJson(operator().apply('-e', JSON.stringify(variables), ...args));
+    const commandLines = await onEveryHost(lab(), 'cat /proc/$(systemctl show -P MainPID kubelet)/cmdline');
+    assert.deepEqual(
+      commandLines.map((line) => line.includes(variables.kubelet_custom_flags[0]!)),
+      [false, false, true],
+    );
+    assert.deepEqual(blamed(outcome), ['node-not-ready node3', 'wait-timed-out node3']);
+  }
+
+  it('stops the run at the node that tries it', () => assertOnlyWorkerHas(flagOf('unknown'), '--limit', 'node3'));
+
+  it('is tried there again when it is wrongly corrected, beside a change of the control plane', () =>
+    assertOnlyWorkerHas({ ...flagOf('mistyped'), ...controlPlaneChange }));
+
+  it('is kept from a host whose control plane needs its kubelet restarted', async () => {
+    await lab().output('node1', 'rm /etc/kubernetes/manifests/kube-scheduler.yaml');
+    await assertOnlyWorkerHas({ ...flagOf('mistyped'), ...controlPlaneChange });
+  });
+
+  it('reaches no other node when it is applied once more', () =>
+    assertOnlyWorkerHas({ ...flagOf('mistyped'), ...controlPlaneChange }));
+
+  it('leaves no mark once it is taken back', async () => {
     await mustSucceed(operator().apply());
-    assert.equal(await lab().output('node1', 'find /var/lib/tsprov -name "unproven-*"'), '');
+    assert.deepEqual(await onEveryHost(lab(), 'find /var/lib/tsprov -name "unproven-*"'), ['', '', '']);
   });
 });

@@ -8,7 +8,7 @@ import { componentFailure, notingReplacedPods, processesCommand, runsAsWritten }
 import { INPUTS_VARIABLE } from '../kubernetes/kubeadm-config.js';
 import { kubeletService } from '../kubernetes/kubelet-config.js';
 import { parseStaticPod } from '../kubernetes/static-pod.js';
-import { ETCD_MANIFEST, etcdAuthorityPaths, STATE_DIR } from '../layout.js';
+import { ETCD_MANIFEST, etcdAuthorityPaths, KUBELET_UNIT, STATE_DIR } from '../layout.js';
 import { INHERITED_MARK } from '../takeover/inherited.js';
 import { podManifest, podSettings } from './pod-manifest.js';
 import type { Runner } from './runner.js';
@@ -44,7 +44,7 @@ export const podRunner: Runner = {
     const output = await readSections(host.remote, {
       manifest: sh`cat ${ETCD_MANIFEST}`,
       processes: processesCommand('etcd'),
-      kubelet: unitStateCommand('kubelet.service'),
+      kubelet: unitStateCommand(KUBELET_UNIT),
       digest: digestCommand(host),
       newer: sh`find ${etcdAuthorityPaths(host).certificate} -newer ${INHERITED_MARK} -newer ${ETCD_MANIFEST}`,
       extra,

@@ -5,7 +5,7 @@ import type { WritableCluster, WritableHost } from '../cluster.js';
 import { forgetStart } from '../hosts/units.js';
 import { mustRun } from '../hosts/write.js';
 import { COMPONENTS } from '../kubernetes/kubeadm-config.js';
-import { timestamp } from '../layout.js';
+import { KUBELET_UNIT, timestamp } from '../layout.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { allFinished } from '../wait.js';
 import { initialMembers, memberName } from './configuration.js';
@@ -90,9 +90,7 @@ async function stopKubernetes({ nodes, emit }: WritableCluster): Promise<void> {
   const running = nodes.filter(({ survey }) => survey.installed.kubelet);
   const stop = sh`systemctl stop kubelet; kill -KILL $(pidof ${COMPONENTS}) 2>/dev/null; true`;
   await allFinished(
-    running.map((host) =>
-      mustRun(host, 'stop Kubernetes', host.isControlPlane ? stop : forgetStart('kubelet.service')),
-    ),
+    running.map((host) => mustRun(host, 'stop Kubernetes', host.isControlPlane ? stop : forgetStart(KUBELET_UNIT))),
   );
   if (running.length > 0) emit({ type: 'changed', message: 'stop the control plane' });
 }

@@ -1,11 +1,11 @@
 import PQueue from 'p-queue';
 import { sh } from '../../transport/command.js';
 import type { Change } from '../change.js';
-import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
+import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { awaitUnprovenNodes, BATCH_SHARE, whileNodeStaysReady } from '../kubernetes/ready-gate.js';
 import { chosen } from '../spec/spec.js';
 import { allFinished } from '../wait.js';
-import { awaitServing, nodeService, restartAndWait, type ServiceName } from './services.js';
+import { awaitServing, nodeService, restartAndWait, UNITS, type ServiceName } from './services.js';
 import { planTrial } from './trial.js';
 import { foreseeServiceState, readServiceState, whyStale, type ServiceState } from './units.js';
 import { mustRun } from './write.js';
@@ -22,16 +22,17 @@ async function readStates(cluster: Cluster, name: ServiceName): Promise<Map<stri
   return new Map(await Promise.all(chosen(cluster.nodes).map(read)));
 }
 
-/** For a step that goes from host to host by itself: `restart` gives the kubelet its new files, behind the Ready gate. */
-export async function riskKubelet(
+/**
+ * `revive` gives an ailing control-plane host's kubelet its new files. It does not wait for a canary, which may be down
+ * for want of this host, and is held back only by a node that fails with these very files.
+ */
+export async function reviveOutOfTurn(
   cluster: WritableCluster,
-  hostName: string,
-  restart: () => Promise<void>,
+  host: WritableHost,
+  revive: () => Promise<void>,
 ): Promise<void> {
-  const host = hostNamed(cluster, hostName);
-  const { unit } = nodeService('kubelet', cluster, host);
-  await awaitUnprovenNodes(cluster, unit, await readStates(cluster, 'kubelet'), hostName);
-  await whileNodeStaysReady(cluster, host, unit, restart);
+  await awaitUnprovenNodes(cluster, UNITS.kubelet, await readStates(cluster, 'kubelet'), host.name);
+  await whileNodeStaysReady(cluster, host, UNITS.kubelet, revive);
 }
 
 /**
@@ -45,11 +46,10 @@ export class Canaries {
   start(cluster: WritableCluster, hostName: string, name: ServiceName): Promise<void> {
     const key = startKey(name, hostName);
     const host = hostNamed(cluster, hostName);
-    const { unit } = nodeService(name, cluster, host);
     const restart = (): Promise<void> => restartAndWait(cluster, hostName, name);
     const carriesPods = name === 'kubelet' || name === 'containerd';
     if (!this.starts.has(key))
-      this.starts.set(key, carriesPods ? whileNodeStaysReady(cluster, host, unit, restart) : restart());
+      this.starts.set(key, carriesPods ? whileNodeStaysReady(cluster, host, UNITS[name], restart) : restart());
     return this.starts.get(key)!;
   }
 
@@ -73,8 +73,7 @@ export class Canaries {
     // A dead service that this run is starting already did not look dead.
     await allFinished([...states.keys()].flatMap((host) => this.starts.get(startKey(name, host)) ?? []));
     await allFinished(watched.map((host) => awaitServing(cluster, hostNamed(cluster, host), name)));
-    const { unit } = nodeService(name, cluster, hostNamed(cluster, canary));
-    await awaitUnprovenNodes(cluster, unit, states, canary);
+    await awaitUnprovenNodes(cluster, UNITS[name], states, canary);
     await this.start(cluster, canary, name);
   }
 }

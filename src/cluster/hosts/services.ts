@@ -4,7 +4,7 @@ import { usesLocalProxy } from '../addresses/endpoints.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../cluster.js';
 import { componentFailure } from '../kubernetes/components.js';
 import { KUBELET_HEALTH_PORT, kubeletService } from '../kubernetes/kubelet-config.js';
-import { KUBE_DIR, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../layout.js';
+import { CONTAINERD_UNIT, KUBE_DIR, KUBELET_UNIT, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../layout.js';
 import { INHERITED_FILES } from '../takeover/inherited.js';
 import { Pending, waitFor } from '../wait.js';
 import { API_PROXIES, apiProxyAnswers } from './api-proxy.js';
@@ -13,6 +13,14 @@ import { restartService, watchUnit, type Service } from './units.js';
 
 export const SERVICE_NAMES = ['containerd', 'kubelet', 'bridge', 'snapshots', 'renewal'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
+
+export const UNITS: Readonly<Record<ServiceName, string>> = {
+  containerd: CONTAINERD_UNIT,
+  kubelet: KUBELET_UNIT,
+  bridge: 'pod-bridge.service',
+  snapshots: 'etcd-snapshot.timer',
+  renewal: 'k8s-certs-renew.timer',
+};
 
 const LIMIT_SECONDS = 120;
 const UNIT_DIR = '/etc/systemd/system';
@@ -34,7 +42,7 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
       return kubeletService(cluster, host);
     case 'containerd':
       return {
-        unit: 'containerd.service',
+        unit: UNITS.containerd,
         beforeStart: REGROUP_SANDBOXES,
         isShared: Boolean(host.inherited),
         programs: [`${host.settings.bin_dir}/containerd`],
@@ -46,20 +54,20 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
       };
     case 'bridge':
       return {
-        unit: 'pod-bridge.service',
+        unit: UNITS.bridge,
         programs: [],
         configuration: [`${UNIT_DIR}/pod-bridge.service`, `${KUBE_DIR}/pod-bridge.sh`],
       };
     case 'renewal':
       return {
-        unit: 'k8s-certs-renew.timer',
+        unit: UNITS.renewal,
         programs: [],
         configuration: [RENEWAL_TIMER_FILE],
         isShared: Boolean(host.inherited),
       };
     case 'snapshots':
       return {
-        unit: 'etcd-snapshot.timer',
+        unit: UNITS.snapshots,
         programs: [],
         configuration: [SNAPSHOT_TIMER_FILE, `${UNIT_DIR}/etcd-snapshot.service`],
       };
@@ -74,7 +82,7 @@ export async function restartAndWait(cluster: WritableCluster, hostName: string,
 }
 
 export async function awaitServing(cluster: Cluster, host: ClusterHost, name: ServiceName): Promise<void> {
-  const { unit } = nodeService(name, cluster, host);
+  const unit = UNITS[name];
   const readUnit = watchUnit(host, unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const isRunning = (await readUnit()).phase === 'running';

@@ -13,9 +13,20 @@ export function planTrial(states: ReadonlyMap<string, ServiceState>, volunteer: 
     ([, { enabled, phase, restarts, unproven }]) => enabled && (phase === 'dead' || restarts > 0 || unproven),
   );
   const [dead] = shaky.find(([, { phase }]) => phase !== 'running') ?? [];
-  const [due] = shaky.find(([, { stale }]) => stale) ?? [];
+  const outdated = shaky.filter(([, { stale }]) => stale);
+  // The restarts that systemd counts may be long past.
+  const [due] = outdated.find(([, { unproven }]) => unproven) ?? outdated[0] ?? [];
   return {
     watched: shaky.filter(([, { phase, stale }]) => phase === 'running' && !stale).map(([name]) => name),
     canary: dead ?? due ?? volunteer,
   };
+}
+
+/**
+ * Whether the control plane's step restarts a kubelet. A sound one starts the new pods as it is, and gets its own new
+ * files with the other nodes, after their canary.
+ */
+export function needsRevival({ phase, stale, unproven }: ServiceState, hasAilingPods: boolean): boolean {
+  // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
+  return hasAilingPods || phase !== 'running' || (stale && unproven === true);
 }

@@ -79,6 +79,11 @@ export function unprovenMark(unit: string): string {
   return `${STATE_DIR}/unproven-${unit}`;
 }
 
+/** Prints a line if the unit has that mark. */
+export function unprovenCommand(unit: string): Command {
+  return sh`[ ! -e ${unprovenMark(unit)} ] || echo Unproven=yes`;
+}
+
 /** Has the service restarted when its turn next comes. */
 export function forgetStart(unit: string): Command {
   return sh`mkdir -p ${STATE_DIR}/started && : > ${startRecord({ unit })}`;
@@ -113,11 +118,7 @@ function hasReadItsFiles(service: Service): Command {
 export function serviceStateCommand(service: Service): Command {
   const isAsRecorded = sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ]`;
   const isCurrent = service.isShared ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
-  return script([
-    unitStateCommand(service.unit),
-    sh`${isCurrent} || echo Stale=yes`,
-    sh`[ ! -e ${unprovenMark(service.unit)} ] || echo Unproven=yes`,
-  ]);
+  return script([unitStateCommand(service.unit), sh`${isCurrent} || echo Stale=yes`, unprovenCommand(service.unit)]);
 }
 
 export function parseServiceState(output: string): ServiceState {

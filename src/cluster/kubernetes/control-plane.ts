@@ -6,8 +6,9 @@ import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { printUpcoming, readPrivately } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
-import { riskKubelet } from '../hosts/service-roll.js';
+import { reviveOutOfTurn } from '../hosts/service-roll.js';
 import { restartAndWait } from '../hosts/services.js';
+import { needsRevival } from '../hosts/trial.js';
 import { readServiceState, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
 import {
@@ -18,6 +19,7 @@ import {
   etcdLeafPaths,
   KUBE_DIR,
   KUBEADM_CONFIG_FILE,
+  KUBELET_UNIT,
   STATE_DIR,
 } from '../layout.js';
 import { chosen, listNames } from '../spec/spec.js';
@@ -199,18 +201,18 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
   await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && : > ${ATTEMPT_MARK}`);
   if (host.survey.installed.apiProxy) await stopApiProxy(cluster, host);
   if (state.isOutdated) await writeManifests(cluster, host, state);
-  const { stale } = await readServiceState(host.remote, kubeletService(cluster, host));
-  const bringUp = async (): Promise<void> => {
-    // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
-    if (stale || state.problems.length > 0) await restartAndWait(cluster, host.name, 'kubelet');
+  const kubelet = await readServiceState(host.remote, kubeletService(cluster, host));
+  if (!needsRevival(kubelet, state.problems.length > 0)) return awaitComponents(cluster, host);
+  const revive = async (): Promise<void> => {
+    await restartAndWait(cluster, host.name, 'kubelet');
+    // Before the Ready gate: an API server that fails explains why its node does not report.
     await awaitComponents(cluster, host);
   };
-  // The pods come first: an API server that fails explains why its node does not report.
-  await (stale ? riskKubelet(cluster, host.name, bringUp) : bringUp());
+  await (kubelet.stale ? reviveOutOfTurn(cluster, host, revive) : revive());
 }
 
 async function awaitComponents(cluster: Cluster, host: ClusterHost): Promise<void> {
-  const checkKubelet = watchUnit(host, kubeletService(cluster, host).unit);
+  const checkKubelet = watchUnit(host, KUBELET_UNIT);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const problems = await problemsOf(cluster, host);
     if (problems.size === 0) return undefined;

@@ -4,7 +4,7 @@ import type { ClusterHost } from '../cluster.js';
 import { RESOLVED_UPLINK_FILE } from '../hosts/survey.js';
 import type { Service } from '../hosts/units.js';
 import { environmentFile } from '../hosts/write.js';
-import { CRI_SOCKET, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
+import { CRI_SOCKET, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, KUBELET_UNIT, MANIFEST_DIR } from '../layout.js';
 import type { JsonObject } from '../spec/kinds.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
 import { KUBELET_FIRST_CLIENT_FILE } from './kubeconfig.js';
@@ -15,7 +15,7 @@ const CONFIG_FILE = `${KUBE_DIR}/kubelet-config.yaml`;
 
 export function kubeletService(cluster: ClusterSpec, { settings, inherited }: HostSpec): Service {
   return {
-    unit: 'kubelet.service',
+    unit: KUBELET_UNIT,
     isShared: Boolean(inherited),
     programs: [`${settings.bin_dir}/kubelet`],
     configuration: [

@@ -3,6 +3,7 @@ import { nonEmptyLines } from '../../transport/probe.js';
 import type { Change } from '../change.js';
 import type { Cluster, ClusterHost, WritableHost } from '../cluster.js';
 import { restartService, watchUnit } from '../hosts/units.js';
+import { CONTAINERD_UNIT, KUBELET_UNIT } from '../layout.js';
 import { chosen, isInherited, listNames, namesOf } from '../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { ApiError, withApi, type KubeClient } from './client.js';
@@ -25,8 +26,7 @@ export function watchNodeUnits(): (hosts: readonly ClusterHost[]) => Promise<voi
   return async (hosts) => {
     await allFinished(
       hosts.slice(0, HOSTS_WATCHED).map(async (host) => {
-        if (!watches.has(host))
-          watches.set(host, [watchUnit(host, 'containerd.service'), watchUnit(host, 'kubelet.service')]);
+        if (!watches.has(host)) watches.set(host, [watchUnit(host, CONTAINERD_UNIT), watchUnit(host, KUBELET_UNIT)]);
         for (const check of watches.get(host)!) await check();
       }),
     );

@@ -1,7 +1,7 @@
 import { sh, type Command } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
-import { startTimeFile, unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
+import { startTimeFile, unprovenCommand, unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
 import { mustRun } from '../hosts/write.js';
 import { STATE_DIR } from '../layout.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
@@ -48,12 +48,11 @@ export async function whileNodeStaysReady(
 ): Promise<void> {
   const before = host.survey.installed.kubelet ? await readPulse(cluster, host) : undefined;
   if (!before?.node) return restart();
-  const mark = unprovenMark(unit);
-  const { now, marked } = await readSections(host.remote, { now: sh`date +%s`, marked: sh`ls ${mark}` });
+  const { now, marked } = await readSections(host.remote, { now: sh`date +%s`, marked: unprovenCommand(unit) });
   // The lease has the node's time.
   const isInTouch = Number(now) * 1000 - Date.parse(before.renewed ?? '') < LEASE_SECONDS * 1000;
   if (!marked && !(isReady(before.node) && isInTouch)) return restart();
-  await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${mark}`);
+  await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${unprovenMark(unit)}`);
   await restart();
   // The old kubelet may have renewed the lease once more before it ended.
   await awaitReport(cluster, host, unit, sh`cat ${startTimeFile(unit)}`);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { planTrial } from '../../../src/cluster/hosts/trial.js';
+import { needsRevival, planTrial } from '../../../src/cluster/hosts/trial.js';
 import type { ServiceState } from '../../../src/cluster/hosts/units.js';
 
 const DUE: ServiceState = { phase: 'running', enabled: true, restarts: 0, exitStatus: 0, stale: true };
@@ -21,4 +21,24 @@ describe('the host that tries new files first, when a volunteers', () => {
       assert.deepEqual(planTrial(states, 'a'), { canary, watched });
     });
   }
+
+  it('is the one that has not been Ready since, before one that has once been restarted', () => {
+    const states = new Map(Object.entries({ a: { ...DUE, restarts: 1 }, b: { ...DUE, unproven: true } }));
+    assert.equal(planTrial(states, 'a').canary, 'b');
+  });
+});
+
+describe("the control plane's step, on a host whose kubelet has new files", () => {
+  const cases: [string, Partial<ServiceState>, hasAilingPods: boolean, restarts: boolean][] = [
+    ['is sound', {}, false, false],
+    ['has once been restarted by systemd', { restarts: 1 }, false, false],
+    ['runs with them, and has not been Ready since', { unproven: true, stale: false }, false, false],
+    ['has not been Ready since it got other files', { unproven: true }, false, true],
+    ['has died', { phase: 'dead' }, false, true],
+    ['has been stopped', { phase: 'stopped', stale: false }, false, true],
+    ['holds a crashed pod', { stale: false }, true, true],
+  ];
+  for (const [what, state, hasAilingPods, restarts] of cases)
+    it(`${restarts ? 'restarts' : 'leaves'} one that ${what}`, () =>
+      assert.equal(needsRevival({ ...DUE, ...state }, hasAilingPods), restarts));
 });

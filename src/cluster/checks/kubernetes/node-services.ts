@@ -2,6 +2,7 @@ import { finding, type Finding } from '../../../core/findings.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { isHealthzOk } from '../../hosts/http.js';
 import { KUBELET_HEALTH_PORT } from '../../kubernetes/kubelet-config.js';
+import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../layout.js';
 import { readUnit, settledState, unitFailure } from '../dead-unit.js';
 import type { Installations } from '../installed.js';
 
@@ -13,10 +14,7 @@ export function hasKubernetes({ nodes }: Cluster): boolean {
 /** What a node lacks, or which of its services is not running. */
 export async function examineNode(host: ClusterHost, installations: Installations, isUp: boolean): Promise<Finding[]> {
   const { installed } = host.survey;
-  const [runtime, kubelet] = await Promise.all([
-    readUnit(host, 'containerd.service'),
-    readUnit(host, 'kubelet.service'),
-  ]);
+  const [runtime, kubelet] = await Promise.all([readUnit(host, CONTAINERD_UNIT), readUnit(host, KUBELET_UNIT)]);
   const lacking = [
     ...(installed.kubelet && (kubelet.enabled || (kubelet.phase !== 'stopped' && kubelet.phase !== 'absent'))
       ? []
@@ -35,12 +33,8 @@ export async function examineNode(host: ClusterHost, installations: Installation
   const mayLoop = kubelet.restarts > 0 && !(await isHealthzOk(host.remote, KUBELET_HEALTH_PORT, 'http'));
   // A kubelet dies without its runtime, so one finding is enough. A runtime that is disabled is not the one in use.
   const failure =
-    (runtime.enabled ? await unitFailure(host, 'containerd.service', runtime) : undefined) ??
-    (await unitFailure(
-      host,
-      'kubelet.service',
-      mayLoop ? await settledState(host, 'kubelet.service', kubelet) : kubelet,
-    ));
+    (runtime.enabled ? await unitFailure(host, CONTAINERD_UNIT, runtime) : undefined) ??
+    (await unitFailure(host, KUBELET_UNIT, mayLoop ? await settledState(host, KUBELET_UNIT, kubelet) : kubelet));
   return [failure, lostAddress(host), lacking.length > 0 ? unfinished : undefined].filter(
     (found) => found !== undefined,
   );
