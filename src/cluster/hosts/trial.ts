@@ -22,11 +22,19 @@ export function planTrial(states: ReadonlyMap<string, ServiceState>, volunteer: 
   };
 }
 
+export interface Symptoms {
+  readonly hasAilingPods: boolean;
+  /** The kubelet has not reached the API since it started. */
+  readonly isCutOff: boolean;
+}
+
 /**
  * Whether the control plane's step restarts a kubelet. A sound one starts the new pods as it is, and gets its own new
  * files with the other nodes, after their canary.
  */
-export function needsRevival({ phase, stale, unproven }: ServiceState, hasAilingPods: boolean): boolean {
+export function needsRevival({ phase, stale, unproven }: ServiceState, { hasAilingPods, isCutOff }: Symptoms): boolean {
   // A restart makes the kubelet forget its back-off, which would hold a crashed pod for up to five minutes.
-  return hasAilingPods || phase !== 'running' || (stale && unproven === true);
+  if (hasAilingPods || phase !== 'running') return true;
+  // A kubelet ends no pod, not even a static one, before it has heard from the API once.
+  return stale && (unproven === true || isCutOff);
 }

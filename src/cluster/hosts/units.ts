@@ -107,10 +107,15 @@ export function noteStart(service: Service): Command {
   return sh`mkdir -p ${STATE_DIR}/started; ${fingerprintCommand(service)} > ${startRecord(service)}`;
 }
 
+/** Prints when the unit's process was started, by whomever, to the second and as `date` reads it. */
+export function startedAtCommand(unit: string): Command {
+  return sh`TZ=UTC0 systemctl show ${unit} -p ExecMainStartTimestamp --value`;
+}
+
 /** Succeeds if no file has been written since both the takeover and the service's start. */
 function hasReadItsFiles(service: Service): Command {
   const record = startRecord(service);
-  const started = sh`$(TZ=UTC0 systemctl show ${service.unit} -p ExecMainStartTimestamp --value)`;
+  const started = sh`$(${startedAtCommand(service.unit)})`;
   const newer = sh`find -L ${[...service.programs, ...service.configuration]} -newer ${INHERITED_MARK} -newermt "${started}"`;
   return sh`{ [ -s ${record} ] || [ ! -e ${record} ]; } && [ -z "$(${newer})" ]`;
 }

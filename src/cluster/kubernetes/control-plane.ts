@@ -31,6 +31,7 @@ import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath, notingR
 import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
 import { kubeletService } from './kubelet-config.js';
 import { restartedComponents } from './pod-restarts.js';
+import { isKubeletCutOff } from './ready-gate.js';
 import { signerFile } from './trust.js';
 import { yamlText } from './yaml.js';
 
@@ -196,13 +197,16 @@ export function kubeadm({ settings }: ClusterHost): Command {
 }
 
 async function convergeHost(cluster: WritableCluster, host: WritableHost, state: HostState): Promise<void> {
+  const hasAilingPods = state.problems.length > 0;
+  // Asked first, as the new manifests may take the API away.
+  const isCutOff = !hasAilingPods && (await isKubeletCutOff(cluster, host));
   if (state.isOutdated)
     await writeFiles(host, [{ path: KUBEADM_CONFIG_FILE, content: state.wantedConfig, mode: '0640' }]);
   await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && : > ${ATTEMPT_MARK}`);
   if (host.survey.installed.apiProxy) await stopApiProxy(cluster, host);
   if (state.isOutdated) await writeManifests(cluster, host, state);
   const kubelet = await readServiceState(host.remote, kubeletService(cluster, host));
-  if (!needsRevival(kubelet, state.problems.length > 0)) return awaitComponents(cluster, host);
+  if (!needsRevival(kubelet, { hasAilingPods, isCutOff })) return awaitComponents(cluster, host);
   const revive = async (): Promise<void> => {
     await restartAndWait(cluster, host.name, 'kubelet');
     // Before the Ready gate: an API server that fails explains why its node does not report.

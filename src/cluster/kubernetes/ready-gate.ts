@@ -1,9 +1,16 @@
 import { sh, type Command } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
-import { startTimeFile, unprovenCommand, unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
+import {
+  startedAtCommand,
+  startTimeFile,
+  unprovenCommand,
+  unprovenMark,
+  watchUnit,
+  type ServiceState,
+} from '../hosts/units.js';
 import { mustRun } from '../hosts/write.js';
-import { STATE_DIR } from '../layout.js';
+import { KUBELET_UNIT, STATE_DIR } from '../layout.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { ApiError, withApi } from './client.js';
 import { isReady, readyCondition, type NodeObject } from './objects.js';
@@ -34,6 +41,16 @@ function readPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse |
     if (error instanceof ApiError) return undefined;
     throw error;
   });
+}
+
+/** Whether the host's kubelet has failed to reach the API ever since it started. */
+export async function isKubeletCutOff(cluster: Cluster, host: ClusterHost): Promise<boolean> {
+  const [pulse, { started }] = await Promise.all([
+    readPulse(cluster, host),
+    readSections(host.remote, { started: sh`date -d "$(${startedAtCommand(KUBELET_UNIT)})" +%s` }),
+  ]);
+  // A lease from the second of the start may be the old kubelet's.
+  return !(Date.parse(pulse?.renewed ?? '') >= (Number(started) + 1) * 1000);
 }
 
 /**

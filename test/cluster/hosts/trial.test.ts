@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { needsRevival, planTrial } from '../../../src/cluster/hosts/trial.js';
+import { needsRevival, planTrial, type Symptoms } from '../../../src/cluster/hosts/trial.js';
 import type { ServiceState } from '../../../src/cluster/hosts/units.js';
 
 const DUE: ServiceState = { phase: 'running', enabled: true, restarts: 0, exitStatus: 0, stale: true };
@@ -29,16 +29,18 @@ describe('the host that tries new files first, when a volunteers', () => {
 });
 
 describe("the control plane's step, on a host whose kubelet has new files", () => {
-  const cases: [string, Partial<ServiceState>, hasAilingPods: boolean, restarts: boolean][] = [
-    ['is sound', {}, false, false],
-    ['has once been restarted by systemd', { restarts: 1 }, false, false],
-    ['runs with them, and has not been Ready since', { unproven: true, stale: false }, false, false],
-    ['has not been Ready since it got other files', { unproven: true }, false, true],
-    ['has died', { phase: 'dead' }, false, true],
-    ['has been stopped', { phase: 'stopped', stale: false }, false, true],
-    ['holds a crashed pod', { stale: false }, true, true],
+  const cases: [string, Partial<ServiceState>, Partial<Symptoms>, restarts: boolean][] = [
+    ['is sound', {}, {}, false],
+    ['has once been restarted by systemd', { restarts: 1 }, {}, false],
+    ['runs with them, and has not been Ready since', { unproven: true, stale: false }, { isCutOff: true }, false],
+    ['has not been Ready since it got other files', { unproven: true }, {}, true],
+    ['has not reached the API since it started', {}, { isCutOff: true }, true],
+    ['has died', { phase: 'dead' }, {}, true],
+    ['has been stopped', { phase: 'stopped', stale: false }, {}, true],
+    ['holds a crashed pod', { stale: false }, { hasAilingPods: true }, true],
   ];
-  for (const [what, state, hasAilingPods, restarts] of cases)
+  const none = { hasAilingPods: false, isCutOff: false };
+  for (const [what, state, symptoms, restarts] of cases)
     it(`${restarts ? 'restarts' : 'leaves'} one that ${what}`, () =>
-      assert.equal(needsRevival({ ...DUE, ...state }, hasAilingPods), restarts));
+      assert.equal(needsRevival({ ...DUE, ...state }, { ...none, ...symptoms }), restarts));
 });
