@@ -73,7 +73,7 @@ export function printRow(work: string, ...cells: string[]): void {
 }
 
 export function inSeconds(seconds: number): string {
-  return `${seconds.toPrecision(3)} s`;
+  return `${seconds.toLocaleString('en', { minimumSignificantDigits: 3, maximumSignificantDigits: 3 })} s`;
 }
 
 export function ratio(one: number, other: number): string {
