@@ -31,13 +31,13 @@ export const diskSpeedCheck = eachHost('disk-speed', async (host, { cluster, pur
   const isCutShort = stdout.includes(TIMED_OUT);
   const milliseconds = (1000 * (isCutShort ? 1 : Number(/copied, ([\d.e-]+) s/.exec(stdout)?.[1] ?? 0))) / WRITES;
   if (milliseconds <= SLOWEST_MS) return [];
-  const time = `${isCutShort ? 'over ' : ''}${Math.floor(milliseconds)} ms`;
+  const time = isCutShort ? `over ${Math.floor(milliseconds)}` : Math.ceil(milliseconds);
   return [
     finding({
       code: 'disk-slow',
       severity: 'warning',
       hosts: [host.name],
-      message: `a synced write for ${dataDir} on ${host.name} takes ${time}; above ${SLOWEST_MS} ms, etcd times out and loses its leader`,
+      message: `a synced write for ${dataDir} on ${host.name} takes ${time} ms; above ${SLOWEST_MS} ms, etcd times out and loses its leader`,
       evidence: [`the mean of ${WRITES} writes of ${WRITE_BYTES} bytes in ${folder.existing}`],
       fix: 'Put etcd_data_dir on an SSD that nothing else keeps busy.',
       source: host.source('etcd_data_dir'),

@@ -12,7 +12,7 @@ import { sizeCheck } from '../../../../src/cluster/checks/host/size.js';
 import { swapCheck } from '../../../../src/cluster/checks/host/swap.js';
 import { systemCheck } from '../../../../src/cluster/checks/host/system.js';
 import type { LiveCheck } from '../../../../src/cluster/checks/live.js';
-import { foldersOn, INSTALLED, verdicts, type Reading, type Situation } from './readings.js';
+import { findingsOf, foldersOn, INSTALLED, verdicts, type Reading, type Situation } from './readings.js';
 
 /** What node2 is like, and what is said of it. node1 is healthy, and so never blamed. */
 type Row = readonly [title: string, reading: Reading, expected: string | undefined, situation?: Situation];
@@ -131,6 +131,18 @@ table(diskSpeedCheck, [
   ['a member that runs', { ...copied('0.9'), installed: INSTALLED }, undefined],
   ['the same for doctor', { ...copied('0.9'), installed: INSTALLED }, 'warning disk-slow', DOCTOR],
 ]);
+
+describe('the time of a slow write', () => {
+  it('reads as above the limit when it is just above', async () => {
+    const [slow] = await findingsOf(diskSpeedCheck, [copied('0.306')]);
+    assert.match(slow!.message, /takes 11 ms; above 10 ms/);
+  });
+
+  it('is a lower bound when the writes did not end', async () => {
+    const [slow] = await findingsOf(diskSpeedCheck, [{ answer: 'exit 124\n' }]);
+    assert.match(slow!.message, /takes over 33 ms;/);
+  });
+});
 
 table(
   kernelModuleCheck,

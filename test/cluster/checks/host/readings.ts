@@ -40,8 +40,8 @@ export interface Situation extends Partial<Pick<LiveSubject, 'purpose' | 'withKu
   readonly settings?: Partial<ClusterSettings>;
 }
 
-/** Runs a check on node1, node2... and gives each finding as `severity code hosts`. */
-export async function verdicts(check: LiveCheck, readings: readonly Reading[], situation: Situation = {}) {
+/** Runs a check on node1, node2... */
+export function findingsOf(check: LiveCheck, readings: readonly Reading[], situation: Situation = {}) {
   const specs = readings.map(({ settings, roles }, index) => hostSpec(`node${index + 1}`, settings, roles));
   const planned = plannedCluster(specs, situation.settings);
   const hosts = planned.hosts.map((host, index) => {
@@ -61,6 +61,11 @@ export async function verdicts(check: LiveCheck, readings: readonly Reading[], s
     supplies,
     cluster: withHosts(planned, hosts),
   };
-  const findings = await runChecks([check], subject as unknown as LiveSubject);
+  return runChecks([check], subject as unknown as LiveSubject);
+}
+
+/** Each finding as `severity code hosts`. */
+export async function verdicts(check: LiveCheck, readings: readonly Reading[], situation?: Situation) {
+  const findings = await findingsOf(check, readings, situation);
   return findings.map(({ severity, code, hosts: blamed }) => `${severity} ${code} ${blamed.join()}`);
 }
