@@ -93,18 +93,37 @@ async function nodeProblem(
   return message?.includes('NetworkReady=false') ? undefined : message;
 }
 
-/** Another minor release gives the static pods new UIDs, and so replaces them some seconds after it has started. */
+/** Only a static pod's UID is 32 digits in a row. */
+const STATIC_POD_IN_CGROUP = /pod([\da-f]{32})\b/g;
+
+/**
+ * Another minor release gives the static pods new UIDs. The kubelet starts the new pods first and ends the old ones
+ * seconds later; until then the old ones hold the ports, and answer every probe.
+ */
+export function replacementProblem(
+  names: readonly string[],
+  kubeletPods: readonly Pick<PodObject, 'metadata'>[],
+  cgroups: string,
+): string | undefined {
+  const running = Array.from(cgroups.matchAll(STATIC_POD_IN_CGROUP), ([, uid]) => uid);
+  const wanted = kubeletPods.map(({ metadata }) => metadata);
+  if (running.some((uid) => !wanted.some((pod) => pod.uid === uid))) return "the old kubelet's static pods still run";
+  const missing = names.find((name) => !wanted.some((pod) => pod.name === name && running.includes(pod.uid)));
+  return missing && `${missing}: it is being replaced`;
+}
+
 async function staticPodProblem(cluster: Cluster, api: KubeClient, host: ClusterHost): Promise<string | undefined> {
   if (!host.isControlPlane) return undefined;
-  const wanted = await api.list<PodObject>(`/api/v1/nodes/${host.nodeName}/proxy/pods`);
-  const { stdout: groups } = await host.remote.read(
+  const kubeletPods = await api.list<PodObject>(`/api/v1/nodes/${host.nodeName}/proxy/pods`);
+  const { stdout: cgroups } = await host.remote.read(
     sh`for pid in $(pidof ${COMPONENTS} etcd); do cat /proc/$pid/cgroup; done`,
   );
-  for (const component of host.kubeadmCertDir ? (['etcd', ...COMPONENTS] as const) : COMPONENTS) {
-    const uid = wanted.find(({ metadata }) => metadata.name === `${component}-${host.nodeName}`)?.metadata.uid;
-    if (!uid || !groups.includes(uid)) return `${component}: it is being replaced`;
-    // The API server is ready only while its own member serves.
-    const problem = component !== 'etcd' && (await componentProblem(cluster, host, component));
+  const names = (host.kubeadmCertDir ? ['etcd', ...COMPONENTS] : COMPONENTS).map((name) => `${name}-${host.nodeName}`);
+  const replacement = replacementProblem(names, kubeletPods, cgroups);
+  if (replacement) return replacement;
+  // etcd needs no probe: the API server is ready only while its own member serves.
+  for (const component of COMPONENTS) {
+    const problem = await componentProblem(cluster, host, component);
     if (problem) return `${component}: ${problem}`;
   }
   return undefined;

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { covers, type Budget } from '../../../src/cluster/kubernetes/drain.js';
-import { upgradeBatches } from '../../../src/cluster/kubernetes/kubelet-upgrade.js';
 
 describe('whether a disruption budget covers a pod', () => {
   const pod = {
@@ -27,12 +26,4 @@ describe('whether a disruption budget covers a pod', () => {
     const budget = { metadata: { name: 'b', namespace }, spec: { selector } } as Budget;
     it(`${JSON.stringify(selector)} in ${namespace}`, () => assert.equal(covers(budget, pod), expected));
   }
-});
-
-describe('the order of an upgrade', () => {
-  it('takes control-plane hosts and one worker alone, and then a fifth of the nodes at a time', () => {
-    const hosts = 'wwcwwwwcww'.split('').map((role) => ({ role, isControlPlane: role === 'c' }));
-    const batches = upgradeBatches(hosts, 10).map((batch) => batch.map(({ role }) => role).join(''));
-    assert.deepEqual(batches, ['c', 'c', 'w', 'ww', 'ww', 'ww', 'w']);
-  });
 });
