@@ -50,9 +50,14 @@ export function notingReplacedPods(rewrite: Command, rewritten: readonly (Compon
     done > ${ATTEMPT_MARK}`;
 }
 
-/** One line for each process of the program: its arguments and its digest. */
+/**
+ * One line for each process of the program: its arguments and its digest. Of several, only those that listen count: a
+ * kubelet that has just started runs the new pod beside the old one, which holds the port and answers the probes.
+ */
 export function processesCommand(program: StaticPod): Command {
-  return sh`for pid in $(pidof ${program}); do
+  return sh`pids=$(pidof ${program})
+    for pid in $pids; do
+      [ "$pid" = "$pids" ] || ss -Hltnp | grep -q "pid=$pid," || continue
       cat /proc/$pid/cmdline; grep -z ${`^${INPUTS_VARIABLE}=`} /proc/$pid/environ; echo
     done`;
 }
