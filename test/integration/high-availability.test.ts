@@ -30,6 +30,13 @@ describe('three control-plane hosts', function () {
     assert.deepEqual(await Promise.all(SERVERS.map(etcdServers)), ['3', '3', '3']);
   });
 
+  it("serve throughout a change that the API servers' arguments do not show", async () => {
+    operator().set('volumes', { apiserver_extra_volumes: [{ name: 'more', hostPath: '/srv', mountPath: '/more' }] });
+    await whileServing(() => mustSucceed(operator().apply()));
+    for (const name of SERVERS)
+      assert.match(await lab().output(name, 'cat /proc/$(pidof kube-apiserver)/mounts'), / \/more /);
+  });
+
   it('risk one kubelet on a wrong flag that comes with a change of the control plane', async () => {
     const variables = { kubelet_custom_flags: ['--no-such-flag'], kube_kubeadm_scheduler_extra_args: { v: '3' } };
     const dead = async () =>

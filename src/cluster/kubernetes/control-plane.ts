@@ -118,6 +118,24 @@ function byComponent<T>(make: (component: Component) => T): Record<Component, T>
   return Object.fromEntries(COMPONENTS.map((component) => [component, make(component)])) as Record<Component, T>;
 }
 
+/** Covers what a process's arguments do not show, so that the old process is never taken for the new one. */
+function inputsDigest({ settings }: Cluster, host: ClusterHost, component: Component, certificateSum: string): string {
+  const { files, volumes } = componentOptions(settings, host, component);
+  const defaultPolicy = settings.audit_policy_custom_rules === undefined && settings.audit_policy_file;
+  // An inherited host gets the default policy once, and then keeps whatever is there.
+  const written = files.filter(({ path }) => !host.inherited || path !== defaultPolicy);
+  return createHash('sha256')
+    .update(`${settings.kube_image_repo} ${settings.kube_version} ${certificateSum}`)
+    .update(written.map(({ path, content }) => path + content).join())
+    .update(
+      volumes
+        .map(({ name, hostPath, mountPath, readOnly, pathType }) => [name, hostPath, mountPath, readOnly, pathType])
+        .join(),
+    )
+    .digest('base64url')
+    .slice(0, 16);
+}
+
 async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostState> {
   const files = inputFiles(cluster, host);
   const [output, problems] = await Promise.all([
@@ -136,20 +154,7 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     const contents = script(files[component].map((path) => printUpcoming(upcoming, path)));
     output[component] = await readPrivately(host.remote, sh`{ ${contents}; } | sha256sum`);
   }
-  const defaultPolicy = cluster.settings.audit_policy_custom_rules === undefined && cluster.settings.audit_policy_file;
-  const inputs = byComponent((component) =>
-    createHash('sha256')
-      .update(`${cluster.settings.kube_version} ${output[component]}`)
-      .update(
-        componentOptions(cluster.settings, host, component)
-          // An inherited host gets the default policy once, and then keeps whatever is there.
-          .files.filter(({ path }) => !host.inherited || path !== defaultPolicy)
-          .map(({ path, content }) => path + content)
-          .join(),
-      )
-      .digest('base64url')
-      .slice(0, 16),
-  );
+  const inputs = byComponent((component) => inputsDigest(cluster, host, component, output[component]));
   const hasSigner = output.signer !== '' || cluster.forecast?.among(host.name, [signerFile(cluster)]).size;
   const particulars = { inputs, signerFile: hasSigner ? signerFile(cluster) : undefined };
   const wantedConfig = yamlText(initConfiguration(cluster, host), clusterConfiguration(cluster, host, particulars));
