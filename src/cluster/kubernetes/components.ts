@@ -4,11 +4,11 @@ import { script, sh, type Command } from '../../transport/command.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { isHealthzOk } from '../hosts/http.js';
-import { firstFatalLine } from '../hosts/logs.js';
 import { MANIFEST_DIR, STATE_DIR } from '../layout.js';
 import { KubeClient } from './client.js';
 import { COMPONENTS, INPUTS_VARIABLE, type Component } from './kubeadm-config.js';
 import type { PodSpec } from './objects.js';
+import { failureCause } from './pod-failure.js';
 import { parseStaticPod } from './static-pod.js';
 import { yamlObject } from './yaml.js';
 
@@ -23,10 +23,6 @@ const WITHOUT_REPLACED_PODS = sh`grep -vF "$(cat ${ATTEMPT_MARK}; echo no-such-p
 type StaticPod = Component | 'etcd' | 'nginx-proxy' | 'haproxy';
 
 const HEALTH_PORTS = { 'kube-controller-manager': 10257, 'kube-scheduler': 10259 } as const;
-/** The kubelet retries, and one failed pull or sandbox may pass. */
-const FAILED_STARTS_TOLERATED = 2;
-/** Start-up hooks time out on an overloaded host, and a kubelet that has just started may end the old pod late. */
-const MAY_PASS = /PostStartHook|address already in use/;
 
 export function manifestPath(component: Component | 'etcd'): string {
   return `${MANIFEST_DIR}/${component}.yaml`;
@@ -112,6 +108,7 @@ export async function componentFailure(
   component: StaticPod,
 ): Promise<Finding | undefined> {
   const output = await readSections(remote, {
+    pids: sh`pidof ${component}`,
     log: sh`pidof ${component} >/dev/null || {
         newest=$(${logsOf(component)} | ${WITHOUT_REPLACED_PODS} | head -n 1)
         [ ! ${ATTEMPT_MARK} -nt "$newest" ] && tail -n 400 "$newest" | cut -d ' ' -f 4-
@@ -132,13 +129,7 @@ export async function componentFailure(
     });
   }
   const log = nonEmptyLines(output.log);
-  // Controllers exit on purpose when their API server restarts, and the kubelet starts them again.
-  if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
-  const failedStarts = nonEmptyLines(output.kubelet).map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
-  const isLooping = failedStarts.length > FAILED_STARTS_TOLERATED;
-  const fatal = firstFatalLine(log);
-  if (MAY_PASS.test(fatal ?? '') && !isLooping) return undefined;
-  const cause = fatal ?? (isLooping ? (log.at(-1) ?? failedStarts.at(-1)) : undefined);
+  const cause = failureCause({ isRunning: output.pids !== '', log, syncErrors: nonEmptyLines(output.kubelet) });
   if (cause === undefined) return undefined;
   return finding({
     code,

@@ -1,0 +1,39 @@
+// Whether a static pod that does not serve has failed, or is only between two starts.
+import { firstFatalLine } from '../hosts/logs.js';
+
+/** The kubelet retries, and one failed pull or sandbox may pass. */
+const FAILED_STARTS_TOLERATED = 2;
+/** Start-up hooks time out on an overloaded host, and a kubelet that has just started may end the old pod late. */
+const MAY_PASS = /PostStartHook|address already in use/;
+/** The kubelet waits 10 s after the second crash, and twice as long after each further one. */
+const BACK_OFF_TOLERATED_SECONDS = { usually: 10, ifItMayPass: 20 };
+const CRASH_BACK_OFF = /CrashLoopBackOff: \W*back-off (?:(\d+)m)?(\d+)s/;
+
+export interface PodSigns {
+  /** A process of the program runs: the pod's next start, or the pod that it replaces. */
+  readonly isRunning: boolean;
+  /** The end of the dead container's log. */
+  readonly log: readonly string[];
+  /** The kubelet's "Error syncing pod" lines, oldest first. */
+  readonly syncErrors: readonly string[];
+}
+
+function backOffSeconds(error: string): number {
+  const [, minutes = 0, seconds = 0] = CRASH_BACK_OFF.exec(error) ?? [];
+  return Number(minutes) * 60 + Number(seconds);
+}
+
+/** The line that says why the pod has failed, or undefined while it may yet come up. */
+export function failureCause({ isRunning, log, syncErrors }: PodSigns): string | undefined {
+  // Controllers exit on purpose when their API server restarts, and the kubelet starts them again.
+  if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
+  const fatal = firstFatalLine(log);
+  if (fatal !== undefined && !MAY_PASS.test(fatal)) return fatal;
+  const errors = syncErrors.map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
+  // One back-off is logged at every sync, so its length counts the crashes, and its lines do not.
+  const failedStarts = errors.filter((error) => !CRASH_BACK_OFF.test(error));
+  const tolerated = BACK_OFF_TOLERATED_SECONDS[isRunning || fatal !== undefined ? 'ifItMayPass' : 'usually'];
+  const isLooping =
+    failedStarts.length > FAILED_STARTS_TOLERATED || errors.some((error) => backOffSeconds(error) > tolerated);
+  return isLooping ? (fatal ?? log.at(-1) ?? failedStarts.at(-1) ?? errors.at(-1)) : undefined;
+}
