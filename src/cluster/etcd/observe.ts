@@ -4,7 +4,7 @@ import { etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withEtcd, type EtcdAccess } from './client.js';
 import { changedSettings, etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
-import { memberDataCommand, parseMemberData } from './data.js';
+import { memberDataCommand, parseMemberData, readMemberData } from './data.js';
 import { runnerOf } from './runners.js';
 import { isHealthy, isLeader, type Answer, type EtcdView, type HostView, type Member } from './view.js';
 
@@ -43,10 +43,11 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
   const installedDir = installed?.get('ETCD_DATA_DIR') ?? dataDir;
   const hasOtherData =
     installedDir !== dataDir && (await host.remote.read(memberDataCommand(installedDir))).stdout !== '';
-  const data = parseMemberData(extra);
   // A member that has not joined a quorum yet lets connections hang, and its unit says so.
   const reply =
     service.phase === 'running' ? await ask(host, access) : { problem: `${runner.label} is ${service.phase}` };
+  // A new member may have written its log, and won its election, since the folder was read.
+  const data = parseMemberData(extra) ?? (reply.answer && (await readMemberData(host)));
   const view: HostView = {
     host: host.name,
     memberName: name,
