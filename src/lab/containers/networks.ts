@@ -38,7 +38,9 @@ export async function createNetwork(
   labels: Record<string, string>,
 ): Promise<LabNetwork> {
   for (const prefix of freePrefixes(usedRanges())) {
-    const network = { id, prefix, prefix6: ipv6 ? `fd77:${prefix.replaceAll('.', ':')}` : undefined };
+    // The "::" that follows takes in a last group of zero, as programs print it.
+    const prefix6 = `fd77:${prefix.replace(/\.0$/, '').replaceAll('.', ':')}`;
+    const network = { id, prefix, prefix6: ipv6 ? prefix6 : undefined };
     const Config = [{ Subnet: `${prefix}.0/24`, Gateway: gatewayOf(network) }];
     if (ipv6) Config.push({ Subnet: `${network.prefix6}::/64`, Gateway: `${network.prefix6}::1` });
     try {
