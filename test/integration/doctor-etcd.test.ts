@@ -1,6 +1,10 @@
 import assert from 'node:assert/strict';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { observeEtcd } from '../../src/cluster/etcd/observe.js';
+import { refusal } from '../../src/cluster/etcd/refusals.js';
+import { withCluster } from '../../src/operations/open-cluster.js';
+import { survey } from '../../src/operations/reach.js';
 import { assertHealthyEtcd, etcdctl, eventually, onEveryHost } from '../support/cluster.js';
 import { applyEtcd, chainOf, doctor, restartToDie, SSL, textOf, useEtcdLab } from '../support/faults.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
@@ -115,6 +119,24 @@ describe('doctor, on faults of etcd', function () {
       'unit-failed node2 <- etcd-data-damaged',
     ]);
     assert.deepEqual(blamed(await tsprovJson(applyEtcd(lab()))), ['etcd-data-damaged node2']);
+  });
+
+  it('tells a log that appears while a member is looked at from one that is gone', async () => {
+    const wal = '/var/lib/etcd/member/wal';
+    const refusals: (string | undefined)[] = [];
+    await withCluster({ inventory: [lab().inventory] }, {}, async (open) => {
+      const { cluster } = await survey(open);
+      const { remote } = cluster.etcdHosts[0]!;
+      await lab().output('node1', `mv ${wal} ${wal}.aside`);
+      refusals.push(refusal(await observeEtcd(cluster))?.code);
+      const read = remote.read.bind(remote);
+      remote.read = async (...args) => {
+        remote.read = read;
+        return read(...args).finally(() => lab().output('node1', `mv ${wal}.aside ${wal}`));
+      };
+      refusals.push(refusal(await observeEtcd(cluster))?.code);
+    });
+    assert.deepEqual(refusals, ['etcd-data-damaged', undefined]);
   });
 
   it('names the member that is marked as corrupt, and no other', async () => {

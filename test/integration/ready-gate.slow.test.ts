@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { onEveryHost } from '../support/cluster.js';
+import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useOperator } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
@@ -34,7 +34,15 @@ describe('a flag with which a kubelet runs but cannot report', function () {
     assert.deepEqual(blamed(outcome), ['node-not-ready node3', 'wait-timed-out node3']);
   }
 
-  it('stops the run at the node that tries it', () => assertOnlyWorkerHas(flagOf('unknown'), '--limit', 'node3'));
+  it('stops the run at the node that tries it, although that has no lease yet', async () => {
+    const lease = ['lease', 'node3', '--namespace', 'kube-node-lease'];
+    const renewed = () => kubectl(lab(), 'get', ...lease, '--output', 'jsonpath={.spec.renewTime}');
+    const earlier = await eventually(renewed);
+    // Just after a renewal, so that it stays away for ten seconds, as on a node that has just registered.
+    await eventually(async () => assert.notEqual(await renewed(), earlier));
+    await kubectl(lab(), 'delete', ...lease);
+    await assertOnlyWorkerHas(flagOf('unknown'), '--limit', 'node3');
+  });
 
   it('is tried there again when it is wrongly corrected, beside a change of the control plane', () =>
     assertOnlyWorkerHas({ ...flagOf('mistyped'), ...controlPlaneChange }));

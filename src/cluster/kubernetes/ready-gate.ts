@@ -54,6 +54,24 @@ export async function isKubeletCutOff(cluster: Cluster, host: ClusterHost): Prom
 }
 
 /**
+ * Whether the kubelet renews its lease. One that runs gets a period to show it: a node that has just registered has no
+ * lease yet, and one whose API server was away has a late one.
+ */
+function isInTouch(cluster: Cluster, host: ClusterHost): Promise<boolean> {
+  const deadline = Date.now() + LEASE_SECONDS * 1000;
+  return waitFor<boolean>(cluster, LIMIT_SECONDS, async () => {
+    const [pulse, { now, pids }] = await Promise.all([
+      readPulse(cluster, host),
+      readSections(host.remote, { now: sh`date +%s`, pids: sh`pidof kubelet` }),
+    ]);
+    // The lease has the node's time.
+    if (Number(now) * 1000 - Date.parse(pulse?.renewed ?? '') < LEASE_SECONDS * 1000) return true;
+    if (pids === '' || Date.now() > deadline) return false;
+    return new Pending(`the kubelet on ${host.name} to renew its lease`, [host.name]);
+  });
+}
+
+/**
  * Runs `restart`. A node that was Ready and in touch with the API before has to be so again. Until then it carries a
  * mark, which keeps a later run from risking another node on the same files.
  */
@@ -65,10 +83,8 @@ export async function whileNodeStaysReady(
 ): Promise<void> {
   const before = host.survey.installed.kubelet ? await readPulse(cluster, host) : undefined;
   if (!before?.node) return restart();
-  const { now, marked } = await readSections(host.remote, { now: sh`date +%s`, marked: unprovenCommand(unit) });
-  // The lease has the node's time.
-  const isInTouch = Number(now) * 1000 - Date.parse(before.renewed ?? '') < LEASE_SECONDS * 1000;
-  if (!marked && !(isReady(before.node) && isInTouch)) return restart();
+  const { marked } = await readSections(host.remote, { marked: unprovenCommand(unit) });
+  if (!marked && !(isReady(before.node) && (await isInTouch(cluster, host)))) return restart();
   await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${unprovenMark(unit)}`);
   await restart();
   // The old kubelet may have renewed the lease once more before it ended.
