@@ -3,8 +3,14 @@ import { firstFatalLine } from '../hosts/logs.js';
 
 /** The kubelet retries, and one failed pull or sandbox may pass. */
 const FAILED_STARTS_TOLERATED = 2;
-/** Start-up hooks time out on an overloaded host, and a kubelet that has just started may end the old pod late. */
-const MAY_PASS = /PostStartHook|address already in use/;
+const MAY_PASS: readonly RegExp[] = [
+  // Start-up hooks time out on an overloaded host.
+  /PostStartHook/,
+  // A kubelet that has just started may end the old pod late.
+  /address already in use/,
+  // A controller that is taking the lead gives up if its API server restarts just then.
+  /(Get|Post|Put) \\?"https:.*(connection (refused|reset|lost)|EOF|GOAWAY|context (canceled|deadline exceeded))/,
+];
 /** The kubelet waits 10 s after the second crash, and twice as long after each further one. */
 const BACK_OFF_TOLERATED_SECONDS = { usually: 10, ifItMayPass: 20 };
 const CRASH_BACK_OFF = /CrashLoopBackOff: \W*back-off (?:(\d+)m)?(\d+)s/;
@@ -28,7 +34,7 @@ export function failureCause({ isRunning, log, syncErrors }: PodSigns): string |
   // Controllers exit on purpose when their API server restarts, and the kubelet starts them again.
   if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
   const fatal = firstFatalLine(log);
-  if (fatal !== undefined && !MAY_PASS.test(fatal)) return fatal;
+  if (fatal !== undefined && !MAY_PASS.some((pattern) => pattern.test(fatal))) return fatal;
   const errors = syncErrors.map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
   // One back-off is logged at every sync, so its length counts the crashes, and its lines do not.
   const failedStarts = errors.filter((error) => !CRASH_BACK_OFF.test(error));

@@ -16,6 +16,10 @@ const NO_IMAGE = failedStart('ErrImagePull', 'not found');
 const NO_MOUNT = failedStart('RunContainerError', 'error mounting /etc/a: not a directory');
 const BAD_FLAG = 'Error: unknown flag: --fast';
 const PORT_HELD = 'E0101 run.go:72] "command failed" err="listen tcp 127.0.0.1:10259: bind: address already in use"';
+const apiFailure = (why: string) =>
+  `F0101 06:54:08.007246 1 client.go:154] Get "https://127.0.0.1:6443/api/v1": ${why}`;
+const API_AWAY = apiFailure('dial tcp 127.0.0.1:6443: connect: connection refused');
+const API_UNTRUSTED = apiFailure('x509: certificate signed by unknown authority');
 const LEASE_LOST = 'E0101 server.go:320] "Leaderelection lost"';
 
 describe('whether a static pod has failed', () => {
@@ -23,6 +27,9 @@ describe('whether a static pod has failed', () => {
     ['nothing logged yet', {}, undefined],
     ['a fatal line, at once', { log: [BAD_FLAG, 'Usage:'] }, BAD_FLAG],
     ['a lost lease', { log: [LEASE_LOST], syncErrors: backingOff('40s') }, undefined],
+    ['an API server that restarts', { log: [API_AWAY] }, undefined],
+    ['an API server that stays away', { log: [API_AWAY], syncErrors: backingOff('40s') }, API_AWAY],
+    ['an API server that is not trusted', { log: [API_UNTRUSTED] }, API_UNTRUSTED],
     ['two failed pulls', { syncErrors: logged(NO_IMAGE, NO_IMAGE) }, undefined],
     ['three failed pulls', { syncErrors: logged(NO_IMAGE, NO_IMAGE, NO_IMAGE) }, NO_IMAGE],
     ['one back-off, logged often', { log: ['bye'], syncErrors: backingOff('10s', '10s', '10s', '10s') }, undefined],
