@@ -108,11 +108,11 @@ export async function componentFailure(
   component: StaticPod,
 ): Promise<Finding | undefined> {
   const output = await readSections(remote, {
-    pids: sh`pidof ${component}`,
-    log: sh`pidof ${component} >/dev/null || {
+    pod: sh`if pidof ${component} >/dev/null; then echo running; else
+        echo stopped
         newest=$(${logsOf(component)} | ${WITHOUT_REPLACED_PODS} | head -n 1)
         [ ! ${ATTEMPT_MARK} -nt "$newest" ] && tail -n 400 "$newest" | cut -d ' ' -f 4-
-      }`,
+      fi`,
     kubelet: sh`journalctl -u kubelet -b -o cat --reverse -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" | tac |
       grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`} | ${WITHOUT_REPLACED_PODS}`,
     refusal: lastRefusalOf(component),
@@ -128,8 +128,8 @@ export async function componentFailure(
       fix: 'Mend the setting that makes this field, such as kubeadm_patches or an extra volume, and run apply again.',
     });
   }
-  const log = nonEmptyLines(output.log);
-  const cause = failureCause({ isRunning: output.pids !== '', log, syncErrors: nonEmptyLines(output.kubelet) });
+  const [state, ...log] = nonEmptyLines(output.pod);
+  const cause = failureCause({ isRunning: state === 'running', log, syncErrors: nonEmptyLines(output.kubelet) });
   if (cause === undefined) return undefined;
   return finding({
     code,

@@ -53,19 +53,23 @@ export async function isKubeletCutOff(cluster: Cluster, host: ClusterHost): Prom
   return !(Date.parse(pulse?.renewed ?? '') >= (Number(started) + 1) * 1000);
 }
 
+/** `now` is in seconds on the node's clock, which the lease is written by. */
+function isLeaseFresh(pulse: Pulse | undefined, now: string): boolean {
+  return Number(now) * 1000 - Date.parse(pulse?.renewed ?? '') < LEASE_SECONDS * 1000;
+}
+
 /**
- * Whether the kubelet renews its lease. One that runs gets a period to show it: a node that has just registered has no
- * lease yet, and one whose API server was away has a late one.
+ * Gives a running kubelet one period to renew its lease: a node that has just registered has none yet, and one whose
+ * API server was away has a late one.
  */
-function isInTouch(cluster: Cluster, host: ClusterHost): Promise<boolean> {
+function renewsLease(cluster: Cluster, host: ClusterHost): Promise<boolean> {
   const deadline = Date.now() + LEASE_SECONDS * 1000;
   return waitFor<boolean>(cluster, LIMIT_SECONDS, async () => {
     const [pulse, { now, pids }] = await Promise.all([
       readPulse(cluster, host),
       readSections(host.remote, { now: sh`date +%s`, pids: sh`pidof kubelet` }),
     ]);
-    // The lease has the node's time.
-    if (Number(now) * 1000 - Date.parse(pulse?.renewed ?? '') < LEASE_SECONDS * 1000) return true;
+    if (isLeaseFresh(pulse, now)) return true;
     if (pids === '' || Date.now() > deadline) return false;
     return new Pending(`the kubelet on ${host.name} to renew its lease`, [host.name]);
   });
@@ -83,8 +87,10 @@ export async function whileNodeStaysReady(
 ): Promise<void> {
   const before = host.survey.installed.kubelet ? await readPulse(cluster, host) : undefined;
   if (!before?.node) return restart();
-  const { marked } = await readSections(host.remote, { marked: unprovenCommand(unit) });
-  if (!marked && !(isReady(before.node) && (await isInTouch(cluster, host)))) return restart();
+  const { marked, now } = await readSections(host.remote, { marked: unprovenCommand(unit), now: sh`date +%s` });
+  const isGuarded =
+    marked || (isReady(before.node) && (isLeaseFresh(before, now) || (await renewsLease(cluster, host))));
+  if (!isGuarded) return restart();
   await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${unprovenMark(unit)}`);
   await restart();
   // The old kubelet may have renewed the lease once more before it ended.
