@@ -34,6 +34,8 @@ export async function buildWithAnotherTool(operator: Operator): Promise<void> {
   const variables = Object.entries(parse(readFileSync(file, 'utf8')));
   const kept = variables.filter(([name]) => !/^((kube|etcd|containerd|runc)_version|kube_network_plugin)$/.test(name));
   writeFileSync(file, stringify(Object.fromEntries(kept)));
+  // The worker's kubelet is restarted right after its join, and may register only once its API proxy runs.
+  await eventually(() => kubectlOn(lab, 'node1', 'get node node2'));
   await awaitSystemPods(lab);
 }
 
