@@ -30,6 +30,18 @@ async function runMocha(files: readonly string[]): Promise<Counts> {
   return exitCode === 0 ? counts : { ...counts, failures: Math.max(counts.failures, 1) };
 }
 
+/** A lab that cannot be removed counts as a failure, and the run goes on to its last line. */
+async function sweepLabs(): Promise<Counts> {
+  try {
+    // Without an engine there is nothing to remove.
+    await connectEngine().then(removeAbandonedLabs, () => undefined);
+    return { passes: 0, failures: 0, pending: 0 };
+  } catch (error) {
+    console.error(`A lab was left behind: ${(error as Error).message}`);
+    return { passes: 0, failures: 1, pending: 0 };
+  }
+}
+
 function refuse(problem: string): never {
   console.error(problem);
   process.exit(2);
@@ -53,8 +65,7 @@ const results: Counts[] = [];
 for (const files of chooseSuites(process.argv[2] as Selection)) {
   if (signal.aborted) break;
   results.push(await runMocha(files));
-  // Without an engine there is nothing to remove.
-  await connectEngine().then(removeAbandonedLabs, () => undefined);
+  results.push(await sweepLabs());
 }
 
 const total = (name: keyof Counts): number => results.reduce((sum, counts) => sum + counts[name], 0);

@@ -9,6 +9,7 @@ import { loginKeyFile } from './keys.js';
 import { labDirectory, unknownHost, type HostKind, type LabGroups } from './options.js';
 import { waitForSshd } from './ports.js';
 import { labId, readRecord, requireRecord, type LabHost, type LabRecord } from './record.js';
+import { endContainer } from './containers/ending.js';
 import { removeLabResources } from './containers/removal.js';
 
 const bootTimeoutMs = 120_000;
@@ -73,8 +74,11 @@ export class Lab {
   /** Shuts a host down in order, or with `force` as a power cut would. */
   async stop(host: string, { force = false } = {}): Promise<void> {
     const container = this.engine.getContainer(this.host(host).container);
-    await (force ? container.kill().catch(tolerate(409)) : container.stop({ t: shutdownSeconds }).catch(tolerate(304)));
-    await container.wait();
+    await endContainer(container, async () => {
+      if (force) await container.kill().catch(tolerate(409));
+      else await container.stop({ t: shutdownSeconds }).catch(tolerate(304));
+      await container.wait();
+    });
   }
 
   /** Starts a host unless it runs, and waits until it takes logins. It keeps its disk, addresses and host key. */

@@ -100,6 +100,34 @@ describe('a lab of systemd hosts', () => {
   });
 });
 
+describe('a host with a frozen process', () => {
+  const lab = useLab({ kind: 'systemd', nodes: 3 });
+  const freeze = (host: string) =>
+    lab().output(
+      host,
+      `set -e; sleep 600 >/dev/null 2>&1 &
+      cd /sys/fs/cgroup; [ ! -d freezer ] || cd freezer
+      mkdir -p pods/held; cd pods/held; echo $! > cgroup.procs
+      if [ -e freezer.state ]; then echo FROZEN > freezer.state; else echo 1 > cgroup.freeze; fi`,
+    );
+
+  it('is cut off and comes back, while its neighbour stays frozen', async () => {
+    await Promise.all(['node1', 'node2'].map(freeze));
+    await lab().stop('node1', { force: true });
+    assert.deepEqual(await lab().runningHosts(), ['node2', 'node3']);
+    const state = 'cd /sys/fs/cgroup; cat freezer/pods/held/freezer.state || cat pods/held/cgroup.freeze';
+    assert.match(await lab().output('node2', state), /^(FROZEN|1)$/);
+    await lab().start('node1');
+    assert.equal(await lab().output('node1', 'systemctl is-active ssh'), 'active');
+  });
+
+  it('is removed', async () => {
+    await freeze('node3');
+    await lab().down();
+    assert.deepEqual(await containersOf(await connectEngine(), labId(lab().dir)), []);
+  });
+});
+
 describe("a test's lab", () => {
   async function startInAnotherProcess() {
     const program = `

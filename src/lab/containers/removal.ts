@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { isProcessAlive } from '../../cluster/artifacts/lock.js';
 import { tolerate, type Engine } from '../engine.js';
+import { endContainer } from './ending.js';
 
 const labLabel = 'tsprov.lab';
 const ownerLabel = 'tsprov.lab.owner';
@@ -28,7 +29,7 @@ export async function removeLabResources(engine: Engine, id: string): Promise<nu
 async function removeContainer(engine: Engine, id: string): Promise<void> {
   const container = engine.getContainer(id);
   try {
-    await container.remove({ force: true, v: true });
+    await endContainer(container, () => container.remove({ force: true, v: true }));
   } catch (error) {
     tolerate(404, 409)(error);
     // Someone else is removing it, and its network stays busy until they are done.
