@@ -18,12 +18,13 @@ export function debianSource(suite: DebianSuite): string {
   return `deb [signed-by=${keyring}] ${mirror} ${suite} main`;
 }
 
-/** Installs a minimal Debian 12 with `packages` into a tar file. `setup` is a shell script to run inside it. */
+/** Installs a minimal Debian with `packages` into a tar file. `setup` is a shell script to run inside it. */
 export async function bootstrapDebian(
   target: string,
   packages: readonly string[],
   context: LabContext,
   setup?: string,
+  suite: DebianSuite = 'bookworm',
 ): Promise<void> {
   await requireDebianTools(context);
   const options = [
@@ -32,5 +33,5 @@ export async function bootstrapDebian(
     ...['doc', 'man', 'info', 'locale'].map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`),
     ...(setup ? [`--customize-hook=chroot "$1" sh -ec ${quote(setup)}`] : []),
   ];
-  await runProgram(['mmdebstrap', ...options, 'bookworm', target, debianSource('bookworm')], context);
+  await runProgram(['mmdebstrap', ...options, suite, target, debianSource(suite)], context);
 }
