@@ -1,27 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../change.js';
 import type { Cluster } from '../cluster.js';
-import { withApi, type KubeClient } from './client.js';
+import { Pending, waitFor, type Progress } from '../wait.js';
+import { ApiError, NOT_FOUND, withApi, type KubeClient } from './client.js';
+import { defines, Discovery, isDefinition, versionPath, type Definition } from './discovery.js';
 import type { KubeObject } from './objects.js';
 import { yamlText } from './yaml.js';
 
 const APPLY_TYPE = 'application/apply-patch+yaml';
 const APPLY_QUERY = '?fieldManager=tsprov&force=true';
+const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+const DEFINITION_LIMIT_SECONDS = 60;
 
 /** Brings objects to the given state by server-side apply. The server's dry run tells which of them differ. */
 export async function inspectObjects(cluster: Cluster, what: string, objects: readonly KubeObject[]): Promise<Change> {
   const apply =
     (selected: readonly KubeObject[]) =>
     (target: Cluster): Promise<void> =>
-      withApi(target, async (api) => {
-        // In order: a namespace or a definition comes before what needs it.
-        for (const object of selected) await api.send('PATCH', pathOf(object) + APPLY_QUERY, object, APPLY_TYPE);
-      });
+      withApi(target, (api) => applyObjects(target, api, selected));
   return withApi<Change>(
     cluster,
     async (api) => {
-      const compared = await Promise.all(objects.map((object) => compare(api, object)));
-      const differing = compared.filter((entry) => entry !== undefined);
+      const differing = await differences(api, objects);
       const changed = differing.filter(({ before }) => before !== undefined);
       return {
         steps:
@@ -43,16 +43,82 @@ export async function inspectObjects(cluster: Cluster, what: string, objects: re
   );
 }
 
+async function applyObjects(progress: Progress, api: KubeClient, objects: readonly KubeObject[]): Promise<void> {
+  const discovery = new Discovery(api);
+  await refuseUnknownKinds(api, discovery, objects);
+  const isNeededFirst = (object: KubeObject): boolean => object.kind === 'Namespace' || isDefinition(object);
+  for (const object of [...objects.filter(isNeededFirst), ...objects.filter((other) => !isNeededFirst(other))]) {
+    const path = (await discovery.pathOf(object)) ?? (await awaitServedPath(progress, discovery, object));
+    await api.send('PATCH', path + APPLY_QUERY, object, APPLY_TYPE);
+  }
+}
+
+async function refuseUnknownKinds(
+  api: KubeClient,
+  discovery: Discovery,
+  objects: readonly KubeObject[],
+): Promise<void> {
+  const paths = await Promise.all(objects.map((object) => discovery.pathOf(object)));
+  const definitions = objects.filter(isDefinition);
+  const isUndefined = (object: KubeObject): boolean => !definitions.some((definition) => defines(definition, object));
+  const unserved = objects.filter((_, index) => !paths[index]);
+  // An earlier step may have made the definition a moment ago.
+  if (unserved.some(isUndefined)) definitions.push(...(await api.list<Definition>(DEFINITIONS)));
+  const unknown = unserved.find(isUndefined);
+  if (!unknown) return;
+  const reason = `${versionPath(unknown.apiVersion)} has no kind ${unknown.kind}, and no CustomResourceDefinition adds it`;
+  throw new ApiError(api.hostName, labelOf(unknown), reason, NOT_FOUND);
+}
+
+/** A kind is served a moment after it is defined. */
+function awaitServedPath(progress: Progress, discovery: Discovery, object: KubeObject): Promise<string> {
+  return waitFor(progress, DEFINITION_LIMIT_SECONDS, async () => {
+    discovery.forget(object);
+    return (
+      (await discovery.pathOf(object)) ?? new Pending(`the API server to serve ${object.kind} of ${object.apiVersion}`)
+    );
+  });
+}
+
 interface Difference {
   readonly object: KubeObject;
   readonly before: object | undefined;
   readonly after: object;
 }
 
-async function compare(api: KubeClient, object: KubeObject): Promise<Difference | undefined> {
-  const live = await api.get<KubeObject>(pathOf(object));
+async function differences(api: KubeClient, objects: readonly KubeObject[]): Promise<Difference[]> {
+  const discovery = new Discovery(api);
+  const compareAll = async (some: readonly KubeObject[], pending: readonly Definition[]): Promise<Difference[]> =>
+    (await Promise.all(some.map((object) => compare(api, discovery, object, pending)))).filter(
+      (entry) => entry !== undefined,
+    );
+  const definitions = objects.filter(isDefinition);
+  const custom = objects.filter((object) => definitions.some((definition) => defines(definition, object)));
+  const first = await compareAll(
+    objects.filter((object) => !custom.includes(object)),
+    [],
+  );
+  const found = [...first, ...(await compareAll(custom, first.map(({ object }) => object).filter(isDefinition)))];
+  return found.sort((a, b) => objects.indexOf(a.object) - objects.indexOf(b.object));
+}
+
+/** `pending` are the definitions that are about to change. Until then, they may refuse what is meant for the new ones. */
+async function compare(
+  api: KubeClient,
+  discovery: Discovery,
+  object: KubeObject,
+  pending: readonly Definition[],
+): Promise<Difference | undefined> {
+  // In a plan, the kind may be one that an earlier step would define.
+  const path = await discovery.pathOf(object);
+  const live = path && (await api.get<KubeObject>(path));
   if (!live) return { object, before: undefined, after: object };
-  const applied = await api.send<KubeObject>('PATCH', `${pathOf(object)}${APPLY_QUERY}&dryRun=All`, object, APPLY_TYPE);
+  const applied = await api
+    .send<KubeObject>('PATCH', `${path}${APPLY_QUERY}&dryRun=All`, object, APPLY_TYPE)
+    .catch((error: unknown) => {
+      if (error instanceof ApiError && pending.some((definition) => defines(definition, object))) return object;
+      throw error;
+    });
   const [before, after] = [comparable(live), comparable(applied)];
   return isDeepStrictEqual(before, after) ? undefined : { object, before, after };
 }
@@ -67,10 +133,4 @@ function comparable({ metadata, status: _status, ...rest }: KubeObject): object 
 
 function labelOf({ kind, metadata }: KubeObject): string {
   return `${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`;
-}
-
-export function pathOf({ apiVersion, kind, metadata }: KubeObject): string {
-  const plural = `${kind.toLowerCase().replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
-  const namespace = metadata.namespace ? `/namespaces/${metadata.namespace}` : '';
-  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}${namespace}/${plural}/${metadata.name}`;
 }

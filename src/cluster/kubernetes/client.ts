@@ -1,5 +1,6 @@
 import { Agent } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError, messageOf } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import { publishWrite } from '../../core/write-channel.js';
@@ -11,11 +12,20 @@ import { dialTls, type TlsCredentials } from '../hosts/tls.js';
 import { KUBE_DIR } from '../layout.js';
 import { namesOf } from '../spec/spec.js';
 import { parseKubeconfig } from './kubeconfig.js';
+import { pauseBeforeRepeat, refusalOf } from './refusal.js';
 
 const HANDSHAKE_TIMEOUT_MS = 8000;
 const REQUEST_TIMEOUT_MS = 60_000;
 const MAX_CONNECTIONS = 8;
+const PAGE_SIZE = 500;
 export const NOT_FOUND = 404;
+const GONE = 410;
+
+interface Page<T> {
+  metadata?: { continue?: string };
+  /** A kubelet that has no pods yet gives null. */
+  items: T[] | null;
+}
 
 /** The API server refused a request or could not be asked. */
 export class ApiError extends FindingsError {
@@ -25,6 +35,7 @@ export class ApiError extends FindingsError {
     readonly reason: string,
     /** The HTTP status, or 0 where there was no answer. */
     readonly status: number,
+    readonly causes: readonly string[] = [],
   ) {
     super([
       finding({
@@ -93,16 +104,17 @@ export class KubeClient {
     }
   }
 
+  /** Asks again while the server is busy, or after a passing error where a repeat does no harm. */
   async send<T>(method: string, path: string, body?: object, type?: string): Promise<T> {
-    const response = await this.request(method, path, body, type);
-    if (response.status < 300) return JSON.parse(response.body) as T;
-    const reason = /"message":\s*("(?:[^"\\]|\\.)*")/.exec(response.body)?.[1];
-    throw new ApiError(
-      this.hostName,
-      `${method} ${path}`,
-      reason ? String(JSON.parse(reason)) : response.body.trim(),
-      response.status,
-    );
+    for (let repeats = 0; ; repeats++) {
+      const response = await this.request(method, path, body, type);
+      if (response.status < 300) return JSON.parse(response.body) as T;
+      const refusal = refusalOf(response);
+      const pause = pauseBeforeRepeat(method, refusal, repeats);
+      if (pause === undefined)
+        throw new ApiError(this.hostName, `${method} ${path}`, refusal.message, refusal.status, refusal.causes);
+      await sleep(pause, undefined, { signal: this.signal });
+    }
   }
 
   /** Undefined if the object does not exist. */
@@ -110,9 +122,19 @@ export class KubeClient {
     return this.send<T>('GET', path).catch(unlessStatus(NOT_FOUND));
   }
 
+  /** Reads in pages, so that no answer has to hold a large cluster. */
   async list<T>(path: string): Promise<T[]> {
-    // A kubelet that has no pods yet gives null.
-    return (await this.send<{ items: T[] | null }>('GET', path)).items ?? [];
+    const firstPage = `${path}${path.includes('?') ? '&' : '?'}limit=${PAGE_SIZE}`;
+    let page: Page<T> | undefined = await this.send<Page<T>>('GET', firstPage);
+    const items = [...(page.items ?? [])];
+    while (page.metadata?.continue) {
+      const nextPage: string = `${firstPage}&continue=${encodeURIComponent(page.metadata.continue)}`;
+      page = await this.send<Page<T>>('GET', nextPage).catch(unlessStatus(GONE));
+      // etcd has dropped the revision that the first page was of.
+      if (!page) return (await this.send<Page<T>>('GET', path)).items ?? [];
+      items.push(...(page.items ?? []));
+    }
+    return items;
   }
 
   async patch(path: string, mergePatch: object): Promise<void> {

@@ -4,12 +4,12 @@ import { hostNamed, type Cluster } from '../cluster.js';
 import { KUBELET_PORT } from '../layout.js';
 import { listNames } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
-import { NOT_FOUND, unlessStatus, type KubeClient } from './client.js';
+import { ApiError, NOT_FOUND, type KubeClient } from './client.js';
 import { controllerOf, isReady, podPath, type Metadata, type NodeObject, type PodObject } from './objects.js';
+import { SERVER_ERROR, TOO_MANY_REQUESTS } from './refusal.js';
 
 /** Tells our cordon from the user's, which stays. */
 const CORDON_ANNOTATION = 'tsprov/cordoned';
-const AGAINST_A_BUDGET = 429;
 const DIAL_TIMEOUT_MS = 3000;
 
 interface LabelSelector {
@@ -65,29 +65,51 @@ export function covers({ metadata, spec: { selector } }: Budget, pod: PodObject)
   });
 }
 
-/** Budgets that allow no eviction even when all their pods are healthy, and that cover a pod of these nodes. */
+/** Budgets that would hold a pod of these nodes for ever, even with all their pods healthy. */
 export async function hopelessBudgets(api: KubeClient, nodeNames: readonly string[]): Promise<Finding[]> {
   const budgets = await api.list<Budget>('/apis/policy/v1/poddisruptionbudgets');
-  const strict = budgets.filter(
-    ({ status }) => status.expectedPods > 0 && status.desiredHealthy >= status.expectedPods,
-  );
-  const findings = strict.map(async (budget) => {
-    const pods = await api.list<PodObject>(`/api/v1/namespaces/${budget.metadata.namespace}/pods`);
-    const held = pods.filter(
-      (pod) =>
-        nodeNames.includes(pod.spec.nodeName ?? '') && isMovable(pod) && controllerOf(pod) && covers(budget, pod),
+  const findings = [...new Set(budgets.map(({ metadata }) => metadata.namespace))].map(async (namespace) => {
+    const here = budgets.filter(({ metadata }) => metadata.namespace === namespace);
+    if (here.length === 1 && !isStrict(here[0]!)) return [];
+    const pods = (await api.list<PodObject>(`/api/v1/namespaces/${namespace}/pods`)).filter(
+      (pod) => nodeNames.includes(pod.spec.nodeName ?? '') && isMovable(pod) && controllerOf(pod),
     );
-    if (held.length === 0) return [];
-    const { desiredHealthy, expectedPods } = budget.status;
-    return finding({
-      code: 'drain-blocked',
-      hosts: [...new Set(held.map(({ spec }) => spec.nodeName!))],
-      message: `the disruption budget ${labelOf(budget)} never lets a pod go: it wants ${desiredHealthy} of ${expectedPods}`,
-      evidence: held.map((pod) => `${labelOf(pod)} on ${pod.spec.nodeName}`),
-      fix: 'Add a replica or loosen the budget, and run the same command again.',
-    });
+    return [...here.filter(isStrict).flatMap((budget) => tooStrict(budget, pods)), ...overlapping(here, pods)];
   });
   return (await Promise.all(findings)).flat();
+}
+
+function isStrict({ status }: Budget): boolean {
+  return status.expectedPods > 0 && status.desiredHealthy >= status.expectedPods;
+}
+
+function tooStrict(budget: Budget, pods: readonly PodObject[]): Finding[] {
+  const { desiredHealthy, expectedPods } = budget.status;
+  return blocked(
+    pods.filter((pod) => covers(budget, pod)),
+    `the disruption budget ${labelOf(budget)} never lets a pod go: it wants ${desiredHealthy} of ${expectedPods}`,
+    'Add a replica or loosen the budget, and run the same command again.',
+  );
+}
+
+/** Kubernetes asks no budget about a pod that is pending or ending. */
+function overlapping(budgets: readonly Budget[], pods: readonly PodObject[]): Finding[] {
+  const budgetsOf = (pod: PodObject): Budget[] => budgets.filter((budget) => covers(budget, pod));
+  const held = pods.filter(
+    (pod) => pod.status.phase !== 'Pending' && !pod.metadata.deletionTimestamp && budgetsOf(pod).length > 1,
+  );
+  const names = listNames([...new Set(held.flatMap(budgetsOf).map(labelOf))]);
+  return blocked(
+    held,
+    `the disruption budgets ${names} overlap, and Kubernetes evicts no pod that has more than one`,
+    'Delete a budget or narrow its selector, and run the same command again.',
+  );
+}
+
+function blocked(held: readonly PodObject[], message: string, fix: string): Finding[] {
+  const hosts = [...new Set(held.map(({ spec }) => spec.nodeName!))];
+  const evidence = held.map((pod) => `${labelOf(pod)} on ${pod.spec.nodeName}`);
+  return held.length > 0 ? [finding({ code: 'drain-blocked', hosts, message, evidence, fix })] : [];
 }
 
 /** A Node stays Ready for most of a minute after its host has died, so its kubelet is dialled too. */
@@ -131,18 +153,31 @@ async function evictPods(cluster: Cluster, api: KubeClient, nodeName: string): P
   // No kubelet would ever confirm that they have gone.
   if (pods.length === 0 || !(await isNodeAlive(cluster, api, nodeName))) return undefined;
   const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
-  const evicted = await Promise.all(
-    staying.map((pod) => {
-      const { name, namespace } = pod.metadata;
-      const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace } };
-      return api.send('POST', `${podPath(pod)}/eviction`, eviction).catch(unlessStatus(AGAINST_A_BUDGET, NOT_FOUND));
-    }),
-  );
-  const refused = staying.filter((_, index) => !evicted[index]).map(labelOf);
+  const refusals = await Promise.all(staying.map((pod) => evict(api, pod)));
+  const refused = staying.filter((_, index) => refusals[index]).map(labelOf);
   if (refused.length === 0) return new Pending(`${listNames(pods.map(labelOf))} to end on ${nodeName}`, [nodeName]);
   const hopeless = await hopelessBudgets(api, [nodeName]);
   if (hopeless.length > 0) throw new FindingsError(hopeless);
-  return new Pending(`a disruption budget to let ${listNames(refused)} leave ${nodeName}`, [nodeName]);
+  const errors = refusals.filter((error) => error !== undefined);
+  const obstacle = errors.some(({ status }) => status === TOO_MANY_REQUESTS) ? 'a disruption budget' : 'the API server';
+  const reasons = [...new Set(errors.map(({ reason }) => reason))];
+  return new Pending(`${obstacle} to let ${listNames(refused)} leave ${nodeName}`, [nodeName], reasons);
+}
+
+/** Gives a refusal that may pass, or undefined if the pod is on its way out. */
+async function evict(api: KubeClient, pod: PodObject): Promise<ApiError | undefined> {
+  const { name, namespace } = pod.metadata;
+  const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace } };
+  try {
+    await api.send('POST', `${podPath(pod)}/eviction`, eviction);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    // A namespace that is ending takes no eviction, and deletes its pods itself.
+    if (error.status === NOT_FOUND || error.causes.includes('NamespaceTerminating')) return undefined;
+    if (error.status === TOO_MANY_REQUESTS || error.status >= SERVER_ERROR) return error;
+    throw error;
+  }
 }
 
 /** Kubernetes would see to the pods within a minute; this has them replaced at once. */
