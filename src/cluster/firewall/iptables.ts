@@ -42,7 +42,7 @@ export function parseIptables(output: string, tool: Table['tool'], family: IpVer
   }
   for (const [text, name = '', rest = ''] of section.matchAll(/^-A (\S+)(.*)$/gm)) {
     const [, conditions = '', kind, target = ''] =
-      /^(.*?) -([jg]) (\S+)/.exec(rest.replace(/ --comment ("(\\.|[^"\\])*"|\S+)/, '')) ?? [];
+      /^(.*?) -([jg]) (\S+)/.exec(rest.replace(/ --comment ("(\\.|[^"\\])*"|\S+)/g, '')) ?? [];
     const action = chains.has(target) ? { chain: target, returns: kind === 'j' } : VERDICTS.get(target);
     if (action) chains.get(name)?.rules.push({ text, matches: parseMatches(conditions), action });
   }

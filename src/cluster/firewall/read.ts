@@ -4,7 +4,7 @@ import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import type { IpVersion } from '../../values/ip.js';
 import { parseIptables } from './iptables.js';
 import { parseNftables } from './nftables.js';
-import type { Table } from './rules.js';
+import type { Chain, Table } from './rules.js';
 
 /** A host's packet filters as they run, and the files that bring them back at boot. */
 export interface Firewall {
@@ -31,7 +31,8 @@ export async function readFirewall(remote: HostReader): Promise<Firewall> {
     version: sh`iptables --version`,
     // The tables that are left out can be huge, and hold no firewall.
     nft: sh`nft list tables | while read -r _ family name; do
-      case $name in nat|mangle|raw|kube-proxy|calico) ;; *) nft list table "$family" "$name" ;; esac; done`,
+      case $name in nat|mangle|raw|kube-proxy|calico|calico-arp|flannel-ipv[46]|cni_*) ;;
+        *) nft list table "$family" "$name" ;; esac; done`,
     ufw: sh`grep -x ENABLED=yes /etc/ufw/ufw.conf`,
     saved: sh`ls ${[...SAVED_IPTABLES[4], ...SAVED_IPTABLES[6], ...SAVED_NFTABLES]}`,
     savedNft: sh`for file in ${SAVED_NFTABLES}; do [ -f $file ] || continue
@@ -40,21 +41,30 @@ export async function readFirewall(remote: HostReader): Promise<Firewall> {
   const legacyTool = output.version.includes('nf_tables') ? 'iptables-legacy' : 'iptables';
   const current = [parseIptables(output.current4, 'iptables', 4), parseIptables(output.current6, 'iptables', 6)];
   const legacy = [parseIptables(output.legacy4, legacyTool, 4), parseIptables(output.legacy6, legacyTool, 6)];
-  const isShownByIptables = ({ name, chains, families }: Table): boolean =>
-    /^ip6? filter$/.test(name) &&
-    current.some(
-      (table) => table?.families[0] === families[0] && [...chains.keys()].every((chain) => table?.chains.has(chain)),
-    );
   const existing = (paths: readonly string[]): string | undefined =>
     paths.find((path) => nonEmptyLines(output.saved).includes(path));
   const nftPath = existing(SAVED_NFTABLES);
   return {
     tables: [
       ...[...current, ...legacy].filter((table) => table !== undefined),
-      ...parseNftables(output.nft).filter((table) => !isShownByIptables(table)),
+      ...parseNftables(output.nft).map((table) => withoutShownHooks(table, current)),
     ],
     ufwIsActive: output.ufw !== '',
     savedIptables: { 4: existing(SAVED_IPTABLES[4]), 6: existing(SAVED_IPTABLES[6]) },
     savedNftables: nftPath === undefined ? undefined : { path: nftPath, text: output.savedNft },
   };
+}
+
+/**
+ * nft lists iptables' filter table too, less exactly. Only the chains that the kernel calls are compared: the others
+ * come and go with pods, also between the two reads.
+ */
+export function withoutShownHooks(table: Table, iptables: readonly (Table | undefined)[]): Table {
+  const shown = /^ip6? filter$/.test(table.name) && iptables.find((other) => other?.families[0] === table.families[0]);
+  if (!shown) return table;
+  const chains = Array.from(table.chains, ([name, chain]): [string, Chain] => [
+    name,
+    shown.chains.get(name)?.base ? { rules: chain.rules } : chain,
+  ]);
+  return { ...table, chains: new Map(chains) };
 }

@@ -68,6 +68,12 @@ interface Outcome extends Pick<Block, 'byPolicy' | 'trail'> {
 /** kube-proxy's chains decide only on services, and on packets that it has marked. */
 const IGNORED_CHAIN = /^KUBE-/;
 
+/**
+ * A pod network drops what comes from pods and nodes that it does not know yet, which is no firewall's doing. What it
+ * accepts does get past the host's later rules. CNI-ADMIN is where the plugins leave room for the user's own rules.
+ */
+const POD_NETWORK_CHAIN = /^(cali-|(OLD_)?CILIUM_|FLANNEL-|CNI-(?!ADMIN$))/;
+
 /** Every base chain that stops the packet, or may. */
 export function findBlocks(tables: readonly Table[], packet: Packet): Block[] {
   return tables
@@ -106,6 +112,7 @@ function walk(state: Walk, name: string): Fates {
   visited.set(name, fates);
   const rules = IGNORED_CHAIN.test(name) ? [] : (table.chains.get(name)?.rules ?? []);
   for (const { matches, action, text } of rules) {
+    if (action === 'block' && POD_NETWORK_CHAIN.test(name)) continue;
     const answers = matches.map((match) => match(packet));
     let goesOn = answers.includes(undefined);
     if (answers.includes(false) || (goesOn && !triesUnknown)) continue;
