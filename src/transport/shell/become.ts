@@ -3,6 +3,19 @@ import { Fault, lastLines } from '../errors.js';
 import type { BecomeSettings } from '../settings.js';
 
 const SUDO_PROMPT = '[tsprov] password:';
+/** sudo-rs frames the prompt, and adds PAM's: `[sudo: PROMPT] Password: `. */
+const ANY_SUDO_PROMPT = /\[sudo[\w-]*: \[tsprov\] password:\][^:\n]*:?|\[tsprov\] password:/g;
+
+/**
+ * gettext stops at `C` in its list of languages, so sudo, su and PAM complain in the words that are known here.
+ * The rest of the list passes through them, and the shell that they start takes this head off again.
+ */
+const UNTRANSLATED = 'C:tsprov:';
+export const SILENCE_TRANSLATIONS = sh`export LANGUAGE="${UNTRANSLATED}\${LANGUAGE-}"`;
+export const RESTORE_TRANSLATIONS = sh`case \${LANGUAGE-} in
+${UNTRANSLATED}) unset LANGUAGE ;;
+${UNTRANSLATED}*) LANGUAGE=\${LANGUAGE#${UNTRANSLATED}} ;;
+esac`;
 
 export function becomeCommand(become: BecomeSettings, command: Command): Command {
   // `become_exe` may be several words, as in `sudo su -`.
@@ -22,9 +35,9 @@ function interactive(flags: readonly string[]): string[] {
 /** sudo is given its prompt. That of su, in any language, is an unfinished line that ends in a colon. */
 export function endsInPrompt({ method }: BecomeSettings, stderr: string): boolean {
   const line = stderr.slice(stderr.lastIndexOf('\n') + 1).trimEnd();
-  if (method === 'sudo') return line.endsWith(SUDO_PROMPT);
+  if (method === 'sudo') return line.includes(SUDO_PROMPT);
   // A complaint may arrive in pieces, and so end in a colon for a moment.
-  return /[:：]$/.test(line) && !/^(\S*\/)?(sudo|su|sh):/.test(line);
+  return /[:：]$/.test(line) && !/^(\S*\/)?(sudo|su|sh)(-rs)?:/.test(line);
 }
 
 export function missingPassword({ method }: BecomeSettings, loginUser: string, stderr = ''): Fault {
@@ -47,13 +60,16 @@ export function incorrectPassword({ method, user }: BecomeSettings, loginUser: s
 
 /** Names the cause when sudo or su has ended without starting the shell. */
 export function becomeFault(become: BecomeSettings, loginUser: string, stderr: string): Fault {
-  if (/password is required|interactive authentication is required|terminal is required/i.test(stderr)) {
+  if (/(password|interactive authentication|interaction|terminal) is required/i.test(stderr)) {
     return missingPassword(become, loginUser, stderr);
   }
-  if (become.password !== undefined && /authentication fail|incorrect password|try again/i.test(stderr)) {
+  if (
+    become.password !== undefined &&
+    /authentication fail|incorrect (password|authentication)|sorry, try/i.test(stderr)
+  ) {
     return incorrectPassword(become, loginUser);
   }
-  const evidence = lastLines(stderr.replaceAll(SUDO_PROMPT, ''));
+  const evidence = lastLines(stderr.replace(ANY_SUDO_PROMPT, ''));
   const message = `${loginUser} cannot become ${become.user} with ${become.method}: ${evidence[0] ?? 'no reason given'}`;
   return new Fault('become-failed', message, becomeFix(become, loginUser, stderr), evidence);
 }
@@ -63,7 +79,9 @@ function becomeFix({ method, user }: BecomeSettings, loginUser: string, stderr: 
     return `sudo is set to requiretty, and tsprov uses no terminal. Add "Defaults:${loginUser} !requiretty" to sudoers.`;
   }
   if (/must be run from a terminal/.test(stderr)) return 'This su needs a terminal. Use become_method: sudo.';
-  if (/unknown (user|id)|does not exist/i.test(stderr)) return `Create the user ${user}, or correct become_user.`;
+  if (/expired/i.test(stderr)) return `Renew the password or the account of ${method === 'sudo' ? loginUser : user}.`;
+  if (/unknown (user|id)|does not exist|user '.*' not found/i.test(stderr))
+    return `Create the user ${user}, or correct become_user.`;
   if (/not found|no such file/i.test(stderr))
     return `Install ${method}, choose another become_method, or log in as ${user}.`;
   if (/not available/.test(stderr)) return `${user} has no login shell. Set become_flags to "-s /bin/sh".`;

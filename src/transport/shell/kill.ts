@@ -1,4 +1,5 @@
 import { sh, type Command } from '../command.js';
+import { IS_LINUX } from './protocol.js';
 import type { Shell } from './shell.js';
 
 interface Process {
@@ -8,7 +9,10 @@ interface Process {
   readonly session: number;
 }
 
-const LIST_PROCESSES = sh`echo $$; cat /proc/[0-9]*/stat 2>/dev/null`;
+/** Other systems have no /proc, and no common way to show a session: there the process group stands for it. */
+const LIST_PROCESSES = sh`echo $$
+if ${IS_LINUX}; then cat /proc/[0-9]*/stat 2>/dev/null
+else ps -A -o pid= -o ppid= -o pgid= | awk '{ print $1, "() S", $2, $3, $3, "" }'; fi`;
 
 /** Ends the shell `victimPid` and all that it is running. `helper` is another shell of the same user. */
 export async function killShell(helper: Shell, victimPid: number): Promise<void> {

@@ -3,7 +3,14 @@ import { sh } from '../command.js';
 import { SessionRefused, type Connection } from '../connection.js';
 import { ConnectionLost, Fault, lastLines } from '../errors.js';
 import type { BecomeSettings } from '../settings.js';
-import { becomeCommand, becomeFault, endsInPrompt, incorrectPassword, missingPassword } from './become.js';
+import {
+  becomeCommand,
+  becomeFault,
+  endsInPrompt,
+  incorrectPassword,
+  missingPassword,
+  SILENCE_TRANSLATIONS,
+} from './become.js';
 import { newMarker, shellCommand } from './protocol.js';
 import { FramedSession, Shell } from './shell.js';
 
@@ -29,7 +36,7 @@ export function openShell(connection: Connection, identity: ShellIdentity): Prom
     const [loggedIn, ready] = [newMarker(), newMarker()];
     const start = shellCommand(shell, ready);
     const command = become
-      ? sh`${shell} -c ${sh`echo ${loggedIn} >&2; exec ${becomeCommand(become, start)}`.text}`
+      ? sh`${shell} -c ${sh`echo ${loggedIn} >&2; ${SILENCE_TRANSLATIONS}; exec ${becomeCommand(become, start)}`.text}`
       : start;
     const io = new FramedSession(await untilAborted(connection.start(command.text), signal, (late) => late.close()));
     const greeted = async (): Promise<void> => {

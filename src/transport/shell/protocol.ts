@@ -5,6 +5,7 @@
 import { randomUUID } from 'node:crypto';
 import { Command, quote, script, sh } from '../command.js';
 import type { CommandOptions } from '../host.js';
+import { RESTORE_TRANSLATIONS } from './become.js';
 
 /** Larger input is streamed, because bash reads its script a byte at a time. */
 export const INLINE_INPUT_BYTES = 128 * 1024;
@@ -25,6 +26,10 @@ export function shellCommand(shell: string, greeting: string): Command {
   return sh`${shell} -c ${sh`${greet}; ${direct}; ${piped}`.text}`;
 }
 
+/** In any request: the host's `uname -s`, as one word. A host that cannot say counts as Linux. */
+export const SYSTEM_NAME = sh`"\${_tsprov_system:-Linux}"`;
+export const IS_LINUX = sh`[ ${SYSTEM_NAME} = Linux ]`;
+
 /**
  * Moves stderr to descriptor 7, which keeps the shell's own remarks ("Killed") out of the answers, and prints the
  * shell's process ID. `_tsprov_alone` fails if a process born since `_tsprov_mark` lives on in the shell's process
@@ -32,6 +37,8 @@ export function shellCommand(shell: string, greeting: string): Command {
  */
 export const SETUP = `exec 7>&2 2>/dev/null
 [ -r . ] && [ -x . ] || cd || cd /
+${RESTORE_TRANSLATIONS.text}
+_tsprov_system=$(uname -s)
 _tsprov_last_pid() { read -r _tsprov_last _tsprov_last _tsprov_last _tsprov_last _tsprov_last </proc/loadavg; }
 _tsprov_mark() { _tsprov_last_pid; _tsprov_pid=$_tsprov_last; }
 _tsprov_session_of() { read -r _tsprov_stat </proc/$1/stat; set -- \${_tsprov_stat##*') '}; _tsprov_session=$4; }
