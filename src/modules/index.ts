@@ -6,6 +6,7 @@ import { factModules } from './facts/index.js';
 import { fileModules } from './files/index.js';
 import { netModules } from './net/index.js';
 import { packageModules } from './packages/index.js';
+import { linuxOnly } from './support/systems.js';
 import { systemModules } from './system/index.js';
 
 export const moduleAdapters: ModuleAdapters = {
@@ -13,14 +14,19 @@ export const moduleAdapters: ModuleAdapters = {
   fromProgram: async (program, settings) => (await import('./bridge/index.js')).programModule(program, settings),
 };
 
+/** The modules of the mixed groups that need neither /proc nor Linux's own tools. */
+const PORTABLE = [
+  ...['command', 'raw', 'script', 'shell', 'ping', 'wait_for', 'wait_for_connection'],
+  ...['gather_facts', 'setup', 'pip', 'cron', 'known_hosts'],
+].map((name) => `ansible.builtin.${name}`);
+
 /** Every Ansible module that tsprov has. */
 export const builtinModules: ModuleLoaders = {
-  ...commandModules,
-  ...connectionModules,
   ...controlModules,
-  ...factModules,
   ...fileModules,
   ...netModules,
-  ...packageModules,
-  ...systemModules,
+  ...linuxOnly(
+    { ...commandModules, ...connectionModules, ...factModules, ...packageModules, ...systemModules },
+    PORTABLE,
+  ),
 };

@@ -6,7 +6,7 @@ import { dumpJson } from '../../values/json.js';
 import { pyStr } from '../../values/text.js';
 import type { Dict } from '../../values/value.js';
 import { mustSucceed } from '../support/must-succeed.js';
-import { receiveFile } from '../support/scratch.js';
+import { DISCARD_SCRATCH, makeScratch, receiveFile } from '../support/scratch.js';
 import type { Call } from './call.js';
 import { interpreterOfScript } from './interpreter.js';
 
@@ -26,18 +26,18 @@ export async function runStandalone(host: Host, call: Call): Promise<CommandResu
   const { path } = call.program;
   const { program, args } = payload(readFileSync(path), call.args);
   const interpreter = interpreterOfScript(call, program);
-  const file = sh`"$folder"/${basename(path)}`;
+  const file = sh`"$scratch"/${basename(path)}`;
   const send = script([
-    sh`folder=$(mktemp -d "$HOME/.tsprov-XXXXXX" || mktemp -d) || exit`,
+    makeScratch({ preferHome: true, program: interpreter ? undefined : basename(path) }),
     receiveFile(file, program),
-    sh`chmod 700 ${file} && printf %s "$folder"`,
+    sh`chmod 700 ${file} && printf %s "$scratch"`,
   ]);
   const folder = mustSucceed(await host.run(send, { stdin: program })).stdout;
   const start = script([
-    sh`folder=${folder}; trap 'rm -rf "$folder"' EXIT; trap 'exit 1' HUP INT TERM`,
-    receiveFile(sh`"$folder"/.args`, args),
+    sh`scratch=${folder}; ${DISCARD_SCRATCH}`,
+    receiveFile(sh`"$scratch"/.args`, args),
     interpreter?.choose,
-    sh`${interpreter?.command ?? []} ${file} "$folder"/.args </dev/null`,
+    sh`${interpreter?.command ?? []} ${file} "$scratch"/.args </dev/null`,
   ]);
   const output = await host.run(start, { stdin: args });
   return interpreter?.check(output) ?? output;

@@ -41,9 +41,9 @@ export const scriptModule = defineModule({
     const line = `${executable ?? ''} "$0"/${quote(posix.basename(path))}${cmd.slice(firstWord.length)}`;
     const file = sh`"$scratch"/${posix.basename(path)}`;
     const command = script([
-      scratchFolder(sh`"$HOME"`),
+      scratchFolder({ preferHome: true, program: executable ? undefined : posix.basename(path) }),
       receiveFile(file, content),
-      sh`chmod 700 ${file} || exit`,
+      executable ? sh`chmod 700 ${file} || exit` : undefined,
       chdir ? sh`cd ${hostPath(chdir)} || exit` : undefined,
       sh`/bin/sh -c ${line} "$scratch" </dev/null`,
     ]);

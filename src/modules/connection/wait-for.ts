@@ -8,6 +8,7 @@ import { compilePythonRegex, type PythonRegex, type RegexMatch } from '../../val
 import { describeFile } from '../support/file-status.js';
 import { hostPath } from '../support/host-path.js';
 import { readPath } from '../support/read-path.js';
+import { linuxReader } from '../support/systems.js';
 import { pause, poll, Stopwatch } from './polling.js';
 import { addressesOf, listSockets, TCP_STATES } from './sockets.js';
 
@@ -159,7 +160,7 @@ class Wait {
   }
 
   private async hasClients(port: number): Promise<boolean> {
-    const { host } = this.context;
+    const host = linuxReader(this.context.host, 'state=drained');
     const own = await addressesOf(host, this.args.host);
     const excluded = (await Promise.all((this.args.exclude_hosts ?? []).map((name) => addressesOf(host, name)))).flat();
     const isAnyAddress = own.includes('0.0.0.0') || own.includes('::');

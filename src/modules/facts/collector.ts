@@ -7,6 +7,8 @@ export interface Collector extends Questions {
   readonly names: readonly [string, ...string[]];
   /** Whether it belongs to `min`. */
   readonly minimal?: boolean;
+  /** It reads /proc or /sys, so its facts stay undefined on other systems. */
+  readonly linuxOnly?: boolean;
   /** Subsets that come with it. */
   readonly needs?: readonly string[];
   /** Facts without their `ansible_` prefix. `earlier` has those of the subsets that it needs. */

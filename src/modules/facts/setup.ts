@@ -45,7 +45,9 @@ async function gather(args: Arguments<typeof setupArguments>, { host, emit }: Mo
   const collectors = selectCollectors([...COLLECTORS, local], args.gather_subset);
   const survey = await takeSurvey(host, collectors, args.gather_timeout);
   const facts: Record<string, Plain> = {};
-  for (const collector of collectors) Object.assign(facts, collector.collect(survey, facts));
+  for (const collector of collectors) {
+    if (survey.system === 'Linux' || !collector.linuxOnly) Object.assign(facts, collector.collect(survey, facts));
+  }
 
   const entries: [string, Plain][] = [
     ...Object.entries(facts).map(([name, value]): [string, Plain] => [`ansible_${name.replaceAll('-', '_')}`, value]),

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { ModuleFailure } from '../../engine/module.js';
 import { Command, script, sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
+import { SYSTEM_NAME } from '../../transport/shell/protocol.js';
 
 /** What to find out about a host. Paths are absolute shell patterns, and never a user's text. */
 export interface Questions {
@@ -14,15 +15,15 @@ export interface Questions {
   readonly commands?: Readonly<Record<string, Command>>;
 }
 
-/** A host's answers. What is missing or unreadable is simply absent. */
+/** A host's answers. A file that is missing, unreadable or empty is simply absent. */
 export class Survey {
   private readonly files = new Map<string, string>();
   readonly links = new Map<string, string>();
   private readonly paths: ReadonlySet<string>;
 
   constructor(private readonly outputs: ReadonlyMap<string, string>) {
-    const parts = `\n${this.output('files')}`.split(/\n==> (\/.*) <==\n/);
-    for (let index = 1; index < parts.length; index += 2) this.files.set(parts[index]!, parts[index + 1]!);
+    for (const [, path, line] of this.output('files').matchAll(/(?<=^|\n)(\/[^\n]*?):\d+:([^\n]*\n)/g))
+      this.files.set(path!, (this.files.get(path!) ?? '') + line!);
     for (const [, path, target] of this.output('links').matchAll(/ (\/\S+) -> (.*)/g)) this.links.set(path!, target!);
     this.paths = new Set(this.output('paths').split('\n'));
   }
@@ -54,6 +55,11 @@ export class Survey {
     return [...new Set(inside.map((path) => path.slice(folder.length + 1).split('/')[0]!))];
   }
 
+  /** As `uname -s` has it. */
+  get system(): string {
+    return this.output('systemName').trim();
+  }
+
   get environment(): Map<string, string> {
     const entries = this.output('environment').matchAll(/([^=\0]+)=([^\0]*)\0/g);
     return new Map(Array.from(entries, ([, name, value]) => [name!, value!]));
@@ -71,17 +77,18 @@ export async function takeSurvey(
     new Command([...new Set(all.flatMap((questions) => questions[kind] ?? []))].join(' '));
   const section = ([name, command]: [string, Command]): Command => sh`echo ${marker}${name}; ${command}`;
   const commands = {
-    // Two files at least, or head prints no names.
-    files: sh`head -n 1000000 /dev/null /dev/null ${patterns('files')}`,
+    // Every grep goes on past a file that cannot be read, and then exits with 2. uutils' head stops there.
+    files: sh`grep -aHn '' /dev/null ${patterns('files')}; code=$?; [ $code -le 2 ] || exit $code`,
     paths: sh`for path in ${patterns('paths')}; do [ -e "$path" ] && echo "$path"; done`,
     links: patterns('links').text ? sh`QUOTING_STYLE=literal ls -ld ${patterns('links')}` : sh`:`,
     ...Object.fromEntries(all.flatMap((questions) => Object.entries(questions.commands ?? {}))),
     end: sh`:`,
   };
   const limit = timeoutSeconds ? sh`command -v timeout >/dev/null && set -- timeout ${timeoutSeconds} "$@"; ` : sh``;
-  const { stdout, stderr } = await host.read(
+  const { stdout, exitCode } = await host.read(
     script([
       sh`exec 2>/dev/null; limited() { ${limit}"$@"; }`,
+      section(['systemName', sh`echo ${SYSTEM_NAME}`]),
       section(['environment', sh`env -0`]),
       sh`export PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin" LC_ALL=C`,
       ...Object.entries(commands).map(section),
@@ -91,7 +98,9 @@ export async function takeSurvey(
   for (const part of stdout.split(marker).slice(1))
     outputs.set(part.slice(0, part.indexOf('\n')), part.slice(part.indexOf('\n') + 1));
   if (!outputs.has('end'))
-    throw new ModuleFailure(`The host's shell ended before all facts were read. ${stderr}`.trim());
+    throw new ModuleFailure(
+      `The host's shell ended with code ${exitCode} before all facts were read.${exitCode === 127 ? ' Install grep.' : ''}`,
+    );
   return new Survey(outputs);
 }
 

@@ -4,16 +4,13 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { expandHome } from '../../core/local-paths.js';
 import { defineModule, ModuleFailure, type ModuleContext } from '../../engine/module.js';
-import { sh } from '../../transport/command.js';
-import type { HostReader } from '../../transport/host.js';
 import { pyStr } from '../../values/text.js';
 import { digestsOf, type Digests } from '../support/controller-file.js';
-import { operand } from '../support/host-path.js';
 import { mustSucceed } from '../support/must-succeed.js';
+import { readBlocks } from '../support/read-blocks.js';
 import { readPath, type PathState } from '../support/read-path.js';
 
 const READ_AT_ONCE = 2 ** 16;
-const BLOCK = 2 ** 23;
 
 export const fetchModule = defineModule({
   name: 'ansible.builtin.fetch',
@@ -49,7 +46,8 @@ export const fetchModule = defineModule({
         const staged = join(dirname(dest), `.tsprov-${randomUUID()}`);
         await mkdir(dirname(dest), { recursive: true });
         try {
-          await writeFile(staged, source.content ?? blocksOf(host, file), { flag: 'wx', mode: existing?.mode });
+          const blocks = readBlocks(file, async (command) => mustSucceed(await host.read(command), `read ${file}`));
+          await writeFile(staged, source.content ?? blocks, { flag: 'wx', mode: existing?.mode });
           const { sha1, md5 } = await localDigests(staged);
           const result = { dest, checksum: sha1, md5sum: md5, remote_checksum: checksum, remote_md5sum: null };
           if (args.validate_checksum && sha1 !== checksum)
@@ -81,13 +79,4 @@ function destination(dest: string, flat: boolean, source: string, { templar }: M
 
 function localDigests(path: string): Promise<Digests> {
   return digestsOf({ size: statSync(path).size, open: () => createReadStream(path) });
-}
-
-async function* blocksOf(host: HostReader, path: string): AsyncIterable<Buffer> {
-  for (let index = 0; ; index++) {
-    const command = sh`exec dd if=${operand(path)} bs=${BLOCK} skip=${index} count=1`;
-    const { stdoutBytes } = mustSucceed(await host.read(command), `read ${path}`);
-    yield stdoutBytes;
-    if (stdoutBytes.length < BLOCK) return;
-  }
 }

@@ -6,6 +6,8 @@ import { statusFields } from './status-fields.js';
 
 const PRINT_MIME = sh`command -v file >/dev/null && file -b --mime-type --mime-encoding "$file" 2>/dev/null`;
 const PRINT_FLAGS = sh`command -v lsattr >/dev/null && lsattr -vd "$file" 2>/dev/null`;
+/** The shell's tests do not tell a missing file from one that is out of reach, as on a dead mount. */
+const PRINT_OBSTACLE = sh`[ -e "$file" ] || LC_ALL=C stat -L "$file" 2>&1 >/dev/null`;
 
 const FLAG_NAMES: Readonly<Record<string, string>> = {
   A: 'noatime',
@@ -51,17 +53,20 @@ export const statModule = defineModule({
     const state = await readPath(host, args.path, {
       ...(args.get_checksum && { contentUpTo: SMALL_FILE, checksum: args.checksum_algorithm }),
       alsoRun: script([
-        args.get_mime ? PRINT_MIME : undefined,
+        args.get_mime ? sh`[ -n "$own" ] && ${PRINT_MIME}` : undefined,
         sh`printf '|'`,
-        args.get_attributes ? PRINT_FLAGS : undefined,
+        args.get_attributes ? sh`[ -n "$own" ] && ${PRINT_FLAGS}` : undefined,
+        sh`printf '|'; ${PRINT_OBSTACLE}`,
       ]),
     });
-    if (state.belowFile) throw new ModuleFailure('Not a directory');
-    if (state.hidden) throw new ModuleFailure('Permission denied');
+    const [mime = '', flags = '', ...complaint] = state.alsoOutput.split('|');
     const status = args.follow ? state.targetStatus : state.status;
-    if (!status) return { result: { stat: { exists: false } } };
+    if (!status) {
+      const cause = /: ([^:]*?)(?: \(os error \d+\))?\n?$/.exec(complaint.join('|'))?.[1];
+      if (cause && cause !== 'No such file or directory') throw new ModuleFailure(cause);
+      return { result: { stat: { exists: false } } };
+    }
 
-    const [mime = '', flags = ''] = state.alsoOutput.split('|');
     const stat = statusFields(state.path, status, {
       exists: true,
       blocks: status.blocks,

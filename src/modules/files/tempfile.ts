@@ -18,9 +18,10 @@ export const tempfileModule = defineModule({
   async inspect({ state, path, prefix, suffix }, { checkMode }) {
     if (checkMode) return { result: { skipped: true, msg: 'remote module (tempfile) does not support check mode' } };
     const name = prefix + randomBytes(4).toString('hex') + suffix;
-    const command = sh`cd -- ${path ? hostPath(path) : sh`"\${TMPDIR:-/tmp}"`} || exit; file=\${PWD%/}/${name}
+    const command = sh`${new Command(SET_STATUS_FORMAT)}
+cd -- ${path ? hostPath(path) : sh`"\${TMPDIR:-/tmp}"`} || exit; file=\${PWD%/}/${name}
 umask 077; set -C; ${state === 'file' ? sh`true >"$file"` : sh`mkdir "$file"`} || exit
-${new Command(SET_STATUS_FORMAT)}; stat -c "$format" "$file" && printf %s "$file"`;
+stat -c "$format" "$file" && printf %s "$file"`;
     return {
       async apply(host) {
         const [status = '', ...made] = mustSucceed(await host.run(command), `make a temporary ${state}`).stdout.split(

@@ -12,7 +12,10 @@ import { mustSucceed } from '../support/must-succeed.js';
 
 export interface Job {
   readonly id: string;
-  readonly file: Command;
+  /** Sets `$f` to the job's file, or to where it would best be. */
+  readonly find: Command;
+  /** Follows `find`, and moves `$f` to a folder that can be written if need be. */
+  readonly makeRoom: Command;
 }
 
 export interface JobState {
@@ -23,9 +26,26 @@ export interface JobState {
   readonly ending: 'timeout' | { exitCode: number; start: number; end: number } | undefined;
 }
 
+const MAKE_FOLDER = sh`mkdir -p "\${f%/*}"`;
+
+/** For a user who cannot write to their home. Anyone could have made such a folder, so only the user's own counts. */
+function inSpareFolder(id: string, makeIt: boolean): Command {
+  return sh`for spare in /var/tmp /tmp; do
+  spare=$spare/.ansible_async-$(id -u)
+  ${makeIt ? sh`mkdir "$spare" 2>/dev/null` : sh`[ -e "$spare"/${id} ] || continue`}
+  if [ ! -L "$spare" ] && [ -O "$spare" ] && [ -w "$spare" ]; then f=$spare/${id}; break; fi
+done`;
+}
+
 export function jobNamed(id: string, { templar }: ModuleContext): Job {
-  const folder = pyStr(templar.variable('ansible_async_dir') ?? '~/.ansible_async');
-  return { id, file: sh`${hostPath(folder)}/${id}` };
+  const chosen = templar.variable('ansible_async_dir') ?? undefined;
+  const inFolder = sh`f=${hostPath(pyStr(chosen ?? '~/.ansible_async'))}/${id}`;
+  if (chosen !== undefined) return { id, find: inFolder, makeRoom: MAKE_FOLDER };
+  return {
+    id,
+    find: sh`${inFolder}; [ -e "$f" ] || ${inSpareFolder(id, false)}`,
+    makeRoom: sh`${MAKE_FOLDER} 2>/dev/null && [ -w "\${f%/*}" ] || ${inSpareFolder(id, true)}`,
+  };
 }
 
 export function newJob(context: ModuleContext): Job {
@@ -33,8 +53,9 @@ export function newJob(context: ModuleContext): Job {
 }
 
 /** Gives the file's path. */
-export async function writeJob(host: Host, { file }: Job, record: PlainRecord): Promise<string> {
-  const write = sh`f=${file}; umask 077; mkdir -p "\${f%/*}" && cat >"$f.new" && mv "$f.new" "$f" && printf %s "$f"`;
+export async function writeJob(host: Host, { find, makeRoom }: Job, record: PlainRecord): Promise<string> {
+  const write = sh`${find}; umask 077; ${makeRoom}
+cat >"$f.new" && mv "$f.new" "$f" && printf %s "$f"`;
   return mustSucceed(await host.run(write, { stdin: dumpJson(toDict(record)) })).stdout;
 }
 
@@ -47,14 +68,14 @@ wait $timer && [ ! -s "$1.exit" ] && { echo timeout >"$1.exit"; rm -f "$1.stdin"
 } </dev/null >/dev/null 2>&1 &`;
 
 /** Starts the command in a session of its own, so that it outlives the connection. */
-export async function detach(host: Host, { file }: Job, command: Command, seconds: number, stdin = ''): Promise<void> {
-  const start = sh`f=${file}; (umask 077; cat >"$f.stdin" && : >"$f.stdout" && : >"$f.stderr") &&
+export async function detach(host: Host, { find }: Job, command: Command, seconds: number, stdin = ''): Promise<void> {
+  const start = sh`${find}; (umask 077; cat >"$f.stdin" && : >"$f.stdout" && : >"$f.stderr") &&
 setsid /bin/sh -c ${SUPERVISOR} sh "$f" ${seconds} ${command.text}`;
   mustSucceed(await host.run(start, { stdin }));
 }
 
-export async function readJob(host: HostReader, { file }: Job): Promise<JobState> {
-  const { stdout } = await host.read(sh`f=${file}; printf '%s\\n' "$f" "$(cat "$f.exit")"; cat "$f"`);
+export async function readJob(host: HostReader, { find }: Job): Promise<JobState> {
+  const { stdout } = await host.read(sh`${find}; printf '%s\\n' "$f" "$(cat "$f.exit")"; cat "$f"`);
   const [path = '', exit = '', json = ''] = stdout.split('\n');
   const [exitCode = 0, start = 0, end = 0] = exit.split(' ').map(Number);
   const ending = exit === 'timeout' ? exit : { exitCode, start, end };
@@ -65,10 +86,10 @@ export async function readJob(host: HostReader, { file }: Job): Promise<JobState
   };
 }
 
-export function readOutput(host: HostReader, { file }: Job): ReturnType<HostReader['read']> {
-  return host.read(sh`f=${file}; cat "$f.stdout"; cat "$f.stderr" >&2`);
+export function readOutput(host: HostReader, { find }: Job): ReturnType<HostReader['read']> {
+  return host.read(sh`${find}; cat "$f.stdout"; cat "$f.stderr" >&2`);
 }
 
-export async function removeJob(host: Host, { file }: Job): Promise<void> {
-  mustSucceed(await host.run(sh`f=${file}; rm -f "$f" "$f.exit" "$f.stdin" "$f.stdout" "$f.stderr"`));
+export async function removeJob(host: Host, { find }: Job): Promise<void> {
+  mustSucceed(await host.run(sh`${find}; rm -f "$f" "$f.exit" "$f.stdin" "$f.stdout" "$f.stderr"`));
 }

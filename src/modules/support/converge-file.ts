@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Diff, Inspection, ModuleContext } from '../../engine/module.js';
 import { script, sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
@@ -6,6 +5,7 @@ import type { PlainRecord } from '../../values/plain.js';
 import { attributeChanges, attributeDiff, changePath, tookEffect, type FileAttributes } from './file-attributes.js';
 import type { FileStatus } from './file-status.js';
 import { encodeText, decodeBytes } from '../../values/codecs.js';
+import { makeFolders } from './folders.js';
 import { operand } from './host-path.js';
 import { mustSucceed } from './must-succeed.js';
 import { CONTENT_LIMIT, contentOf, entryOf, readPath, type FileEntry, type PathState } from './read-path.js';
@@ -66,8 +66,7 @@ export function convergeText(state: PathState, text: string, options: WriteOptio
   const entry = entryOf(state, true);
   const content = encodeText(text);
   if (state.content?.equals(content)) return convergeAttributes(entry, options, report);
-  const folder = posix.dirname(operand(state.path));
-  const prepare = state.missingFolders.length > 0 ? sh`mkdir -p ${folder} || exit` : undefined;
+  const prepare = makeFolders(state.missingFolders, {}, state.umask);
   return {
     diffs: [contentDiff(state.path, state.content ?? Buffer.alloc(0), content)],
     apply: async (host) => report(await writeFile(host, entry, content, { prepare, ...options })),

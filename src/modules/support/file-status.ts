@@ -1,4 +1,5 @@
 import type { PlainRecord } from '../../values/plain.js';
+import { REQUIRE_COREUTILS } from './systems.js';
 
 const FILE_TYPES = {
   0o01: 'fifo',
@@ -39,20 +40,21 @@ export interface FileStatus {
   readonly label: string | undefined;
 }
 
-/** For `stat -c`, GNU's or busybox's. The size comes first so that a shell can cut it out. */
+/** For `stat -c`, GNU's, uutils' or busybox's. The size comes first so that a shell can cut it out. */
 const STATUS_FORMAT = '%s|%f|%u|%g|%U|%G|%h|%i|%d|%b|%o|%t|%T|%X|%x|%Y|%y|%Z|%z';
 
 /** Shell text that is true once SELinux has a policy. Until then its folder may be there, but files have no labels. */
 export const HAS_SELINUX = '[ -e /sys/fs/selinux/class/file ]';
 
-/** Shell text that sets `$format`, with the label where there is one. */
-export const SET_STATUS_FORMAT = `format='${STATUS_FORMAT}'; if ${HAS_SELINUX}; then format="$format|%C"; fi`;
+/** Shell text that sets `$format`, with the label where there is one, or exits if `stat` takes no such format. */
+export const SET_STATUS_FORMAT = `${REQUIRE_COREUTILS.text}
+format='${STATUS_FORMAT}'; if ${HAS_SELINUX}; then format="$format|%C"; fi`;
 
 export function parseStatus(line: string): FileStatus {
   const [size, rawMode = '', uid, gid, owner, group, links, inode = '', device = '', ...rest] = line.trim().split('|');
   const [blocks, blockSize, major = '', minor = '', ...times] = rest;
   const mode = parseInt(rawMode, 16);
-  const time = (index: number): number => Number(times[index]) + Number(/\.\d+/.exec(times[index + 1] ?? '') ?? 0);
+  const time = (index: number): number => epochOf(Number(times[index]), times[index + 1] ?? '');
   return {
     type: FILE_TYPES[(mode >> 12) as keyof typeof FILE_TYPES],
     mode: mode & 0o7777,
@@ -74,6 +76,13 @@ export function parseStatus(line: string): FileStatus {
     modifiedLocally: times[3]!.slice(0, 19),
     label: times[6]?.includes(':') ? times[6] : undefined,
   };
+}
+
+/** uutils rounds the seconds since the epoch, by up to two upwards. The time that it writes out is exact. */
+function epochOf(seconds: number, written: string): number {
+  const [, second, fraction = 0] = /:\d\d:(\d\d)(\.\d+)?/.exec(written) ?? [];
+  const excess = (((seconds - Number(second)) % 60) + 60) % 60;
+  return seconds - (excess <= 2 ? excess : 0) + Number(fraction);
 }
 
 function deviceNumber(major: number, minor: number): number {

@@ -3,6 +3,10 @@ import { Command, sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { parseStatus, SET_STATUS_FORMAT, type FileStatus } from './file-status.js';
 import { operand } from './host-path.js';
+import { mustSucceed } from './must-succeed.js';
+
+/** From here on, exit codes say that `find` did not run to its end. */
+const CANNOT_RUN = 126;
 
 export interface TreeEntry {
   /** From the root, without a leading slash. */
@@ -27,10 +31,12 @@ export interface TreeOptions {
 export async function listTree(host: HostReader, root: string, { depth, follow }: TreeOptions = {}): Promise<Tree> {
   const boundary = randomUUID();
   const limits = ['-mindepth', 1, ...(depth === undefined ? [] : ['-maxdepth', depth])];
-  const { stdout, stderr } = await host.read(
+  const result = await host.read(
     sh`${new Command(SET_STATUS_FORMAT)}; cd ${operand(root)} &&
 LC_ALL=C find ${follow ? ['-L'] : []} . ${limits} -exec stat -c "$format %n"${boundary} {} +`,
   );
+  if (result.exitCode >= CANNOT_RUN) mustSucceed(result, `list ${root}`);
+  const { stdout, stderr } = result;
   const records = stdout.split(`${boundary}\n`).slice(0, -1);
   const entries = records.map((record) => {
     const cut = record.indexOf(' ./');

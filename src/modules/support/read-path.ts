@@ -24,7 +24,7 @@ export interface ReadOptions {
   readonly flags?: boolean;
   /** If the path is a folder, the entry of this name in it is read instead. */
   readonly nameInFolder?: string | undefined;
-  /** Runs when the path exists, which it finds in `$file`. It must print no NUL. */
+  /** Finds the path in `$file`, and in `$own` nothing if it has no status. It must print no NUL. */
   readonly alsoRun?: Command | undefined;
   /** Takes `~` and `$` literally, for a path that is expanded already. */
   readonly literal?: boolean;
@@ -48,8 +48,6 @@ export interface PathState extends FileEntry {
   readonly missingFolders: readonly string[];
   /** A folder on the way cannot be entered, so nothing is known of the path. */
   readonly hidden: boolean;
-  /** Something on the way is not a folder. */
-  readonly belowFile: boolean;
   readonly readable: boolean;
   readonly writable: boolean;
   readonly executable: boolean;
@@ -59,18 +57,21 @@ export interface PathState extends FileEntry {
 }
 
 // Each part prints NUL-terminated fields. For an existing file that is no link, only `stat` is forked.
+// A `stat` that fails ends the script, unless the file has just gone.
 const PRINT_STATUS = `
+exists() { [ -e "$file" ] || [ -L "$file" ]; }
 case $path in /*) file=$path;; *) file=./$path;; esac
 access= own= above=$path
-if [ -e "$file" ] || [ -L "$file" ]; then own=$(stat -c "$format" "$file"); else
+if exists; then own=$(stat -c "$format" "$file") || ! exists || exit 1; fi
+if [ -z "$own" ]; then
   while case $above in */*) above=\${above%/*};; *) above=.; false;; esac && [ ! -e "\${above:-/}" ]; do :; done
-  if [ ! -d "$above/" ]; then access=f; elif [ ! -x "$above/" ]; then access=h; fi
+  if [ -d "$above/" ] && [ ! -x "$above/" ]; then access=h; fi
 fi
 [ -r "$file" ] && access=\${access}r; [ -w "$file" ] && access=\${access}w; [ -x "$file" ] && access=\${access}x
 target=$own
 printf '%s\\0' "$path" "$above" "$access" "$own"
 if [ -L "$file" ]; then
-  target=$(stat -L -c "$format" "$file" 2>/dev/null)
+  target=; [ ! -e "$file" ] || target=$(stat -L -c "$format" "$file") || [ ! -e "$file" ] || exit 1
   readlink "$file"; printf '\\0'; readlink -f "$file"; printf '\\0%s\\0' "$target"
 else printf '\\0\\0\\0'; fi
 size=\${target%%|*}`;
@@ -91,7 +92,7 @@ function describeCommand({ contentUpTo = -1, checksum, flags, nameInFolder, also
     new Command(PRINT_STATUS),
     flags ? sh`[ -z "$own" ] || lsattr -d "$file" 2>/dev/null` : undefined,
     sh`printf '\\0'`,
-    alsoRun && sh`if [ -n "$own" ]; then ${alsoRun}\nfi`,
+    alsoRun,
     sh`printf '\\0'`,
     contentUpTo < 0 && !checksum
       ? undefined
@@ -170,7 +171,6 @@ function parseState(record: Buffer, umask: number, options: ReadOptions): PathSt
     link: linkText ? { text: linkText.slice(0, -1), realPath: realPath.slice(0, -1) } : undefined,
     targetStatus: linkText ? (target ? parseStatus(target) : undefined) : status,
     missingFolders: status ? [] : foldersBetween(above, path),
-    belowFile: access.includes('f'),
     hidden: access.includes('h'),
     readable: access.includes('r'),
     writable: access.includes('w'),

@@ -79,8 +79,9 @@ function writeCommand(entry: FileEntry, content: FileContent, options: WriteOpti
     flagsCommand(options, TARGET),
   ]);
   return script([
+    new Command(SET_STATUS_FORMAT),
     options.prepare,
-    sh`${new Command(SET_STATUS_FORMAT)}; target=${operand(entry.path)}`,
+    sh`target=${operand(entry.path)}`,
     stageCommand(entry, content, mode, options),
     status && inheritCommand(status, mode, options),
     chownCommand(options, STAGED),

@@ -2,6 +2,7 @@ import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from
 import { sh } from '../../transport/command.js';
 import { byRunning, combine } from '../support/combine.js';
 import { editTextFile } from '../support/converge-file.js';
+import { placeLink } from '../support/place-link.js';
 import { probe, runSteps } from '../support/system-tools.js';
 
 const ZONES = '/usr/share/zoneinfo';
@@ -16,7 +17,7 @@ function setZoneByTimedated(name: string): Inspection {
 }
 
 async function setZoneByFiles(name: string, hasZoneFile: boolean, context: ModuleContext): Promise<Inspection[]> {
-  const link = sh`ln -sf ${`${ZONES}/${name}`} /etc/localtime.tsprov && mv -f /etc/localtime.tsprov /etc/localtime`;
+  const link = placeLink('symbolic', `${ZONES}/${name}`, '/etc/localtime');
   return [
     byRunning(link),
     hasZoneFile ? await editTextFile(context, { path: '/etc/timezone' }, () => `${name}\n`) : {},

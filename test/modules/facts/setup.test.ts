@@ -2,11 +2,19 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import os from 'node:os';
 import { join } from 'node:path';
+import { dateTime } from '../../../src/modules/facts/collectors/date-time.js';
 import { distribution } from '../../../src/modules/facts/collectors/distribution.js';
 import { securityCollectors } from '../../../src/modules/facts/collectors/security.js';
-import { Survey } from '../../../src/modules/facts/survey.js';
+import { Survey, takeSurvey } from '../../../src/modules/facts/survey.js';
 import { useLocalHost } from '../support/run-module.js';
 import { runOn } from './inspect.js';
+
+function surveyOf(files) {
+  const lines = files.flatMap(([path, text]) =>
+    text.split('\n').map((line, index) => `${path}:${index + 1}:${line}\n`),
+  );
+  return new Survey(new Map([['files', lines.join('')]]));
+}
 
 for (const busybox of [false, true]) {
   describe(`setup with ${busybox ? 'busybox' : 'coreutils'}`, () => {
@@ -22,6 +30,18 @@ for (const busybox of [false, true]) {
       );
       assert.equal(facts.ansible_env.ODD, 'two\nlines {{ x }}');
       assert.equal(facts.ansible_lo.type, 'loopback');
+    });
+
+    it('reads on past what is missing or unreadable, and takes no line for the name of a file', async () => {
+      const [first, last] = ['first', 'last'].map((name) => join(local.folder, name));
+      const text = '/etc/other:1:x\r\n\n==> /etc/other <==\nend';
+      writeFileSync(first, text);
+      writeFileSync(last, 'last');
+      const survey = await takeSurvey(local.host(), [{ files: [first, '/no/such', '/sys/class/net/lo/speed', last] }]);
+      assert.deepEqual(
+        [first, last, '/etc/other'].map((path) => survey.file(path)),
+        [text, 'last', undefined],
+      );
     });
 
     it('selects by subset and filter', async () => {
@@ -76,10 +96,11 @@ describe('distribution facts', () => {
   ];
   for (const [osRelease, others, expected] of cases) {
     it(expected, () => {
-      const files = Object.entries({ 'os-release': osRelease, ...others }).map(
-        ([name, text]) => `==> /etc/${name} <==\n${String(text)}\n`,
-      );
-      const facts = distribution.collect(new Survey(new Map([['files', files.join('\n')]])), {});
+      const files = Object.entries({ 'os-release': osRelease, ...others }).map(([name, text]) => [
+        `/etc/${name}`,
+        text,
+      ]);
+      const facts = distribution.collect(surveyOf(files), {});
       const names = [
         'distribution',
         'os_family',
@@ -97,8 +118,8 @@ describe('distribution facts', () => {
 
 describe('the status of SELinux', () => {
   const [enforce, config] = [
-    '==> /sys/fs/selinux/enforce <==\n0\n',
-    '==> /etc/selinux/config <==\nSELINUX=permissive\n',
+    ['/sys/fs/selinux/enforce', '0'],
+    ['/etc/selinux/config', 'SELINUX=permissive'],
   ];
   const cases = [
     ['in the kernel and set up', [enforce, config], 'enabled'],
@@ -108,8 +129,28 @@ describe('the status of SELinux', () => {
   for (const [name, files, status] of cases) {
     it(`is ${status} if it is ${name}`, () => {
       const collector = securityCollectors.find(({ names }) => names.includes('selinux'))!;
-      const { selinux } = collector.collect(new Survey(new Map([['files', files.join('\n')]])), {});
+      const { selinux } = collector.collect(surveyOf(files), {});
       assert.equal((selinux as { status: string }).status, status);
+    });
+  }
+});
+
+describe('the names of a time zone', () => {
+  const cases = [
+    ['CET-1CEST,M3.5.0,M10.5.0/3', '+0100', 'CET CEST'],
+    ['CET-1CEST,M3.5.0,M10.5.0/3', '+0200', 'CEST CEST'],
+    ['IST-1GMT0,M10.5.0,M3.5.0/1', '+0000', 'GMT IST'],
+    ['NST3:30NDT,M3.2.0,M11.1.0', '-0230', 'NDT NDT'],
+    ['<+1030>-10:30<+11>-11,M10.1.0,M4.1.0', '+1030', '+1030 +11'],
+    ['IST-5:30', '+0530', 'IST IST'],
+    ['UTC0', '+0000', 'UTC UTC'],
+    ['/etc/localtime', '+0000', 'SAID SAID'],
+  ];
+  for (const [zone, offset, expected] of cases) {
+    it(`are ${expected} at ${offset} under ${zone}`, () => {
+      const date = `2027 01 02 03 04 05 Saturday 6 00 1798859045 ${offset} SAID 000000000`;
+      const { tz, tz_dst } = dateTime.collect(new Survey(new Map(Object.entries({ date, zone }))), {}).date_time;
+      assert.equal(`${tz} ${tz_dst}`, expected);
     });
   }
 });

@@ -2,15 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { commandModules } from '../../../src/modules/commands/index.js';
-import { fileModules } from '../../../src/modules/files/index.js';
-import { netModules } from '../../../src/modules/net/index.js';
+import { builtinModules } from '../../../src/modules/index.js';
 import { ConnectionPool } from '../../../src/transport/pool.js';
 import { connectionSettings } from '../../../src/transport/settings.js';
 import { toDict, toJson } from '../../../src/values/plain.js';
 import { needProgram } from '../../support/programs.js';
 
-const LOADERS = Object.entries({ ...fileModules, ...commandModules, ...netModules });
+const LOADERS = Object.entries(builtinModules);
 
 /** Runs modules on this machine, in a temporary folder, with its own tools or with busybox's alone. */
 export function useLocalHost({ busybox = false, environment = {} } = {}) {

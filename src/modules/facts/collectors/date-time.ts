@@ -2,22 +2,48 @@ import { sh } from '../../../transport/command.js';
 import { words } from '../../support/system-tools.js';
 import type { Collector } from '../collector.js';
 
+interface Season {
+  readonly name: string;
+  /** Ahead of UTC. */
+  readonly minutes: number;
+}
+
+const ZONE_RULE = /^([A-Za-z]{3,}|<[\w+-]+>)([+-]?[\d:]+)(?:([A-Za-z]{3,}|<[\w+-]+>)([+-]?[\d:]+)?)?(?:,.*)?$/;
+
+function minutesOf(offset: string): number {
+  const [hours = 0, minutes = 0] = offset.replace(/^[+-]/, '').split(':').map(Number);
+  return (offset.startsWith('-') ? -1 : 1) * (hours * 60 + minutes);
+}
+
+/** The times of a POSIX rule such as `CET-1CEST,M3.5.0,M10.5.0/3`, summer's last. A rule counts its hours westwards. */
+function seasonsOf(rule: string): Season[] {
+  const [, standard, offset, other, otherOffset] = ZONE_RULE.exec(rule.trim()) ?? [];
+  if (!standard || !offset) return [];
+  const season = (name: string, west: number): Season => ({ name: name.replace(/[<>]/g, ''), minutes: -west });
+  const west = minutesOf(offset);
+  const others = other ? [season(other, otherOffset ? minutesOf(otherOffset) : west - 60)] : [];
+  return [season(standard, west), ...others].sort((a, b) => a.minutes - b.minutes);
+}
+
 export const dateTime: Collector = {
   names: ['date_time'],
   minimal: true,
   commands: {
-    // January and July tell the name of summer time, in either hemisphere.
-    date: sh`now=$(date '+%Y %m %d %H %M %S %A %w %W %s %z %Z %N'); echo "$now"
-case $now in *UTC*) ;; *) for month in 01 07; do date -d "\${now%% *}-$month-15 12:00" '+%z %Z'; done ;; esac`,
+    date: sh`date '+%Y %m %d %H %M %S %A %w %W %s %z %Z %N'`,
+    // A zone's file ends in its rule. `date` cannot be asked for another season on BSD, nor for names on early uutils.
+    zone: sh`zone=\${TZ-/etc/localtime}; zone=\${zone#:}
+case $zone in /*) file=$zone ;; *) file=\${TZDIR:-/usr/share/zoneinfo}/$zone ;; esac
+if [ -f "$file" ]; then tail -n 1 "$file"; else echo "$zone"; fi`,
   },
   collect(survey) {
-    const [now = [], ...seasons] = survey.output('date').trim().split('\n').map(words);
+    const now = words(survey.output('date'));
     const [year, month, day, hour, minute, second, weekday, weekdayNumber, week, epoch, offset, zone, fraction] = now;
     if (epoch === undefined) return {};
     const micro = /^\d{6}/.exec(fraction ?? '')?.[0] ?? '000000';
     const utc = new Date(Number(epoch) * 1000).toISOString().slice(0, 19);
     const basic = `${year}${month}${day}T${hour}${minute}${second}`;
-    const [summer] = seasons.toSorted(([a], [b]) => Number(b) - Number(a));
+    const seasons = seasonsOf(survey.output('zone'));
+    const current = seasons.find(({ minutes }) => minutes === minutesOf(offset!.replace(/\d\d$/, ':$&')));
     return {
       date_time: {
         year,
@@ -37,8 +63,8 @@ case $now in *UTC*) ;; *) for month in 01 07; do date -d "\${now%% *}-$month-15 
         iso8601: `${utc}Z`,
         iso8601_basic: basic + micro,
         iso8601_basic_short: basic,
-        tz: zone,
-        tz_dst: summer?.[1] ?? zone,
+        tz: current?.name ?? zone,
+        tz_dst: seasons.at(-1)?.name ?? zone,
         tz_offset: offset,
       },
     };

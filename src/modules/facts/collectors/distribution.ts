@@ -43,7 +43,7 @@ export const distribution: Collector = {
     '/etc/redhat-release',
     '/etc/alpine-release',
   ],
-  commands: { system: sh`[ -e /etc/os-release ] || { uname -s; sw_vers -productVersion; }` },
+  commands: { system: sh`[ -e /etc/os-release ] || { uname -r; sw_vers -productVersion; }` },
   collect(survey) {
     const release = assignmentsIn(survey.file('/etc/os-release') ?? survey.file('/usr/lib/os-release'));
     const id = release.get('ID')?.toLowerCase();
@@ -86,15 +86,16 @@ function releaseFile(name: string, family: string, survey: Survey): PlainRecord 
 }
 
 function withoutOsRelease(survey: Survey): PlainRecord {
-  const [system, macVersion] = survey.output('system').split('\n');
-  const isMac = system === 'Darwin';
+  const [kernel, macVersion] = survey.output('system').split('\n');
+  const isLinux = survey.system === 'Linux';
+  const family = isLinux ? 'OtherLinux' : survey.system;
   const version = macVersion || 'NA';
   return {
-    distribution: isMac ? 'MacOSX' : 'OtherLinux',
-    distribution_release: 'NA',
+    distribution: family === 'Darwin' ? 'MacOSX' : family,
+    distribution_release: isLinux ? 'NA' : kernel,
     distribution_version: version,
     distribution_major_version: version.split('.')[0],
-    os_family: isMac ? 'Darwin' : 'OtherLinux',
+    os_family: family,
   };
 }
 

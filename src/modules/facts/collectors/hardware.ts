@@ -18,14 +18,14 @@ IoT Gateway,Embedded PC,Mini PC,Stick PC`.split(',');
 export const hardware: Collector = {
   ...storageQuestions,
   names: ['hardware', 'processor', 'processor_cores', 'processor_count', 'mounts', 'devices'],
+  linuxOnly: true,
   needs: ['platform'],
   files: [
     ...storageQuestions.files,
     ...['cpuinfo', 'meminfo', 'uptime', 'self/status'].map((name) => `/proc/${name}`),
     ...[...DMI_FACTS, 'chassis_type', 'sys_vendor'].map((name) => `${DMI}/${name}`),
   ],
-  collect(survey, { system }) {
-    if (system !== 'Linux') return {};
+  collect(survey) {
     const dmi = (name: string): string => survey.file(`${DMI}/${name}`) ?? 'NA';
     return {
       ...processorFacts(survey),

@@ -27,6 +27,7 @@ interface Address {
 
 export const network: Collector = {
   names: ['network', 'interfaces', 'default_ipv4', 'default_ipv6', 'all_ipv4_addresses', 'all_ipv6_addresses'],
+  linuxOnly: true,
   needs: ['platform', 'distribution'],
   files: [...ATTRIBUTES, ...BOND_ATTRIBUTES.map((name) => `bonding/${name}`), 'bonding_slave/perm_hwaddr'].map(
     (name) => `${NET}/*/${name}`,

@@ -46,6 +46,7 @@ export const serviceManager: Collector = {
   links: ['/sbin/init'],
   collect(survey, { system }) {
     if (system === 'Darwin') return { service_mgr: 'launchd' };
+    if (survey.system.endsWith('BSD')) return { service_mgr: 'bsdinit' };
     const init = survey.file('/proc/1/comm');
     // A shell or a plain "init" as the first process says nothing.
     if (init && init !== 'init' && !init.endsWith('sh')) {

@@ -9,6 +9,7 @@ const selinux: Collector = {
   names: ['selinux'],
   minimal: true,
   files: ['/sys/fs/selinux/enforce', '/sys/fs/selinux/policyvers', '/etc/selinux/config'],
+  paths: ['/etc/selinux/config'],
   collect(survey) {
     const enforce = survey.file('/sys/fs/selinux/enforce');
     const config = assignmentsIn(survey.file('/etc/selinux/config'));

@@ -8,6 +8,7 @@ const environment: Collector = { names: ['env'], minimal: true, collect: (survey
 
 const commandLine: Collector = {
   names: ['cmdline'],
+  linuxOnly: true,
   minimal: true,
   files: ['/proc/cmdline'],
   collect(survey) {
@@ -39,6 +40,7 @@ const loadAverage: Collector = {
 
 const chroot: Collector = {
   names: ['chroot', 'is_chroot'],
+  linuxOnly: true,
   commands: { chroot: sh`[ -e /proc/1/root/. ] && ! [ / -ef /proc/1/root/. ] && echo yes` },
   collect: (survey) => ({ is_chroot: survey.output('chroot') !== '' }),
 };
@@ -55,6 +57,7 @@ const systemd: Collector = {
 const storageNetworks: readonly Collector[] = [
   {
     names: ['iscsi'],
+    linuxOnly: true,
     files: ['/etc/iscsi/initiatorname.iscsi'],
     collect: (survey) => ({
       iscsi_iqn: assignmentsIn(survey.file('/etc/iscsi/initiatorname.iscsi')).get('InitiatorName') ?? '',
@@ -62,11 +65,13 @@ const storageNetworks: readonly Collector[] = [
   },
   {
     names: ['nvme'],
+    linuxOnly: true,
     files: ['/etc/nvme/hostnqn'],
     collect: (survey) => ({ hostnqn: survey.file('/etc/nvme/hostnqn') ?? '' }),
   },
   {
     names: ['fibre_channel_wwn'],
+    linuxOnly: true,
     files: ['/sys/class/fc_host/*/port_name'],
     collect: (survey) => ({
       fibre_channel_wwn: survey

@@ -23,9 +23,9 @@ const CONTAINER_SIGNS: typeof MACHINE_SIGNS = [
   ['/proc/1/cgroup', /\/docker(\/|-[\da-f]+\.scope)/, 'docker'],
   ['/proc/1/cgroup', /\/lxc\/|\/machine\.slice\/machine-lxc/, 'lxc'],
   ['/proc/1/cgroup', /\/system\.slice\/containerd\.service/, 'containerd'],
-  ['/proc/1/environ', /(^|\0)container=lxc/, 'lxc'],
-  ['/proc/1/environ', /(^|\0)container=podman/, 'podman'],
-  ['/proc/1/environ', /(^|\0)container=(?!lxc|podman)./, 'container'],
+  ['/proc/1/environ', /(^|[\0\n])container=lxc/, 'lxc'],
+  ['/proc/1/environ', /(^|[\0\n])container=podman/, 'podman'],
+  ['/proc/1/environ', /(^|[\0\n])container=(?!lxc|podman)./, 'container'],
 ];
 
 export const virtualization: Collector = {
@@ -36,6 +36,7 @@ export const virtualization: Collector = {
     'virtualization_tech_guest',
     'virtualization_tech_host',
   ],
+  linuxOnly: true,
   files: [
     ...[...CONTAINER_SIGNS, ...MACHINE_SIGNS].map(([file]) => file),
     '/run/systemd/container',

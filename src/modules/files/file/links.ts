@@ -4,6 +4,7 @@ import { script, sh } from '../../../transport/command.js';
 import { chownCommand } from '../../support/file-attributes.js';
 import { describeFile, stateName } from '../../support/file-status.js';
 import { operand } from '../../support/host-path.js';
+import { placeLink } from '../../support/place-link.js';
 import { entryOf, readPaths, type PathState } from '../../support/read-path.js';
 import { planChange } from './change.js';
 import type { FileRequest } from './request.js';
@@ -38,7 +39,7 @@ export async function inspectSymbolicLink(request: FileRequest, { host, emit }: 
   const link = sh`${operand(state.path)}`;
   const command = script([
     state.status?.type === 'directory' ? sh`rmdir ${link} || exit` : undefined,
-    sh`ln -sfn -- ${text} ${link} || exit`,
+    placeLink('symbolic', text, state.path),
     follow ? undefined : chownCommand(request, link),
   ]);
   const creation = state.link
@@ -70,7 +71,7 @@ export async function inspectHardLink(request: FileRequest, { host }: ModuleCont
         : `Cannot link, ${current} exists at destination`;
     throw new ModuleFailure(message, { ...result, ...describeFile(state.status) });
   }
-  const command = sh`ln -fn ${operand(origin.path)} ${operand(state.path)} || exit`;
+  const command = placeLink('hard', origin.path, state.path);
   const creation = { command, field: 'state', before: current, after: 'hard' };
   return planChange({ subject: state, result, creation, adjusted: origin }, request);
 }

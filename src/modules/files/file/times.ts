@@ -16,6 +16,9 @@ export function timeCommands({ path, status }: FileEntry, request: FileRequest):
   return times.flatMap(([option, wanted, format, current]) => {
     if (wanted === 'preserve') return [];
     const time = wanted === 'now' ? undefined : strptime(wanted, format).isoFormat(' ', 'seconds');
-    return time && time === current ? [] : sh`touch -c ${option} ${time ? ['-d', time] : []} ${operand(path)} || exit`;
+    if (time && time === current) return [];
+    // Every touch reads `-t` in the host's time zone; uutils reads `-d` as UTC.
+    const stamp = time ? ['-t', time.replace(/\D/g, '').replace(/\d\d$/, '.$&')] : [];
+    return sh`touch -c ${option} ${stamp} ${operand(path)} || exit`;
   });
 }

@@ -52,7 +52,7 @@ export function withArchive(archive: Archive, body: Command): [Command, CommandO
     : sh`archive=$scratch/archive; ${receiveFile(sh`"$archive"`, archive)}`;
   const absolute = sh`case $archive in /*) ;; *) archive=$PWD/$archive;; esac`;
   return [
-    script([scratchFolder(sh`"$HOME"`), locate, absolute, RECOGNIZE, body]),
+    script([scratchFolder({ preferHome: true }), locate, absolute, RECOGNIZE, body]),
     isPath ? {} : { stdin: stdinOf(archive) },
   ];
 }

@@ -60,3 +60,8 @@ export function parseShadow(text: string, name: string): Shadow {
 export function loginDefaults(settings: Readonly<Record<string, string | number | undefined>>): string[] {
   return Object.entries(settings).flatMap(([key, value]) => (value === undefined ? [] : ['-K', `${key}=${value}`]));
 }
+
+/** A user and their login group, for `chown`. That of uutils leaves the group alone when given `NAME:`. */
+export function ownership(name: string): Command {
+  return sh`${name}:"$(id -g -- ${name})"`;
+}

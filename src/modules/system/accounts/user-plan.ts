@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { ModuleFailure } from '../../../engine/module.js';
 import { sh, type Command } from '../../../transport/command.js';
 import { flag } from '../../support/system-tools.js';
-import { loginDefaults, type Account, type Group, type Shadow } from './database.js';
+import { loginDefaults, ownership, type Account, type Group, type Shadow } from './database.js';
 import type { UserArguments } from './user-arguments.js';
 
 export interface ObservedUser {
@@ -92,7 +92,7 @@ function restoreHome({ name, skeleton = '/etc/skel' }: UserArguments, home: stri
     mode=$(awk '$1 == "HOME_MODE" { print $2 }' /etc/login.defs)
     mask=$(awk '$1 == "UMASK" { print $2 }' /etc/login.defs)
     mkdir -p -- ${home} && { [ ! -d ${skeleton} ] || cp -a -- ${skeleton}/. ${home}; } &&
-      chmod "\${mode:-$(printf %o $((0777 & ~0\${mask:-22})))}" ${home} && chown -hR -- ${name}: ${home}
+      chmod "\${mode:-$(printf %o $((0777 & ~0\${mask:-22})))}" ${home} && chown -hR -- ${ownership(name)} ${home}
   }`;
 }
 

@@ -3,7 +3,7 @@ import type { Host } from '../../../transport/host.js';
 import { nonEmptyLines } from '../../../transport/probe.js';
 import type { PlainRecord } from '../../../values/plain.js';
 import { flag, runSteps } from '../../support/system-tools.js';
-import { lookUp } from './database.js';
+import { lookUp, ownership } from './database.js';
 import type { UserArguments } from './user-arguments.js';
 
 /** Sets `$home` on the host, to the wanted home or else the account's. */
@@ -33,11 +33,11 @@ export async function generateKey(host: Host, args: UserArguments): Promise<Plai
   const options = sh`-t ${args.ssh_key_type} ${flag('-b', args.ssh_key_bits || undefined)} -C ${comment}`;
   const steps = [
     sh`${findKey(args)}; folder=\${key%/*}`,
-    sh`[ -d "$folder" ] || { mkdir -m 700 "$folder" && chown -- ${args.name}: "$folder"; }`,
+    sh`[ -d "$folder" ] || { mkdir -m 700 "$folder" && chown -- ${ownership(args.name)} "$folder"; }`,
     sh`rm -f "$key" "$key.pub"`,
     // With no terminal, ssh-keygen reads the passphrase from its input, which keeps it out of the process list.
     sh`prompts=$(SSH_ASKPASS_REQUIRE=never setsid -w ssh-keygen -q ${options} -f "$key" 2>&1) || ! echo "$prompts" >&2`,
-    sh`chown -- ${args.name}: "$key" "$key.pub"`,
+    sh`chown -- ${ownership(args.name)} "$key" "$key.pub"`,
     describeKey(args),
   ];
   return keyResult((await runSteps(host, steps, { stdin: `${passphrase}\n${passphrase}\n` })).stdout);
