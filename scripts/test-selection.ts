@@ -11,7 +11,7 @@ export interface Sample {
 export const isMainJob = (file: string): boolean => file.startsWith('test/integration/main-job');
 
 const isAlwaysRun = (file: string): boolean =>
-  isMainJob(file) || /^test\/integration\/(crash-sample|takeover)\.test/.test(file);
+  isMainJob(file) || /^test\/integration\/(crash-sample|takeover|like-ubuntu)\.test/.test(file);
 
 /** It sits out the product's own time limits, and would take the default run past its half hour. */
 const isSlow = (file: string): boolean => file.endsWith('.slow.test.ts');

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { ActivitySink } from '../core/events.js';
+import type { DebianSuite } from './image/debian.js';
 
 export const hostKinds = ['ssh', 'systemd', 'node'] as const;
 
@@ -37,6 +38,13 @@ export interface LabShape {
   readonly etcdVersion?: string | undefined;
 }
 
+/** Hosts of another make than the usual one. */
+export interface ImageVariant {
+  readonly suite: DebianSuite;
+  /** A shell script that runs in the image, after the lab's own. */
+  readonly setup: string;
+}
+
 export interface LabContext {
   readonly emit?: ActivitySink | undefined;
   readonly signal?: AbortSignal | undefined;
@@ -51,6 +59,8 @@ export interface LabOptions extends ShapeOptions, LabContext {
   readonly publishPorts?: boolean;
   /** The lab belongs to this process. Should the process die first, the next lab to start removes it. */
   readonly temporary?: boolean;
+  /** For the tests, which alone run other hosts than Debian 12. */
+  readonly variant?: ImageVariant;
 }
 
 /** Kubernetes nodes share this machine's kernel, and many of them can exhaust it. */

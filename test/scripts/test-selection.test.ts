@@ -15,6 +15,11 @@ describe('the selection of test suites', () => {
     assert.deepEqual(sampled('7'), sampled('7'));
   });
 
+  it('runs the host like Ubuntu without a draw', () => {
+    const suite = 'test/integration/like-ubuntu.test.ts';
+    assert.deepEqual(selectTests([...unit, ...longer, suite], 'default', { seed: '', size: 0 }), [unit, [suite]]);
+  });
+
   it('reaches every longer suite as the seed varies, but no slow one', () => {
     const drawn = Array.from({ length: 20 }, (_, seed) => sampled(String(seed)).slice(2)).flat(2);
     assert.deepEqual(new Set(drawn), new Set(longer));

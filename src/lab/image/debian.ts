@@ -27,10 +27,11 @@ export async function bootstrapDebian(
   suite: DebianSuite = 'bookworm',
 ): Promise<void> {
   await requireDebianTools(context);
+  const leftOut = ['doc', 'man', 'info', ...(packages.includes('locales') ? [] : ['locale'])];
   const options = [
     '--variant=minbase',
     `--include=${packages.join(',')}`,
-    ...['doc', 'man', 'info', 'locale'].map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`),
+    ...leftOut.map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`),
     ...(setup ? [`--customize-hook=chroot "$1" sh -ec ${quote(setup)}`] : []),
   ];
   await runProgram(['mmdebstrap', ...options, suite, target, debianSource(suite)], context);

@@ -1,3 +1,4 @@
+import { factsAndBecome } from './facts-and-become.js';
 import { differential } from './scenario.js';
 
-differential({ name: 'facts-and-become', volatile: ['src'], unsharedInCheckMode: ['checksum', 'dest'] });
+differential(factsAndBecome);

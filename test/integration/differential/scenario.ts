@@ -70,32 +70,50 @@ function without(keys: readonly string[], { tasks }: Transcript) {
 
 /** Runs a playbook three times on one fresh host, and compares each run with what Ansible did on its twin. */
 export function differential(scenario: Scenario): void {
-  const { name, needsPython, kind = 'systemd', volatile = [], unshared = [], unsharedInCheckMode = [] } = scenario;
+  const { name, needsPython, kind = 'systemd' } = scenario;
   describe(`${name}, compared with Ansible`, function () {
     if (ansible) this.timeout(600_000);
     const lab = useLab({ nodes: 1, kind, ...(ansible || needsPython ? withPython : withoutPython) });
-    const recording = join(here, 'scenarios', name, 'ansible.json');
-    const recorded: Record<string, Observation> = {};
-    before('keep logind out', () => withoutLogind(lab()));
-    before('set the host up', () => setUp(lab(), name));
-
-    for (const [pass, flags] of Object.entries(PASSES)) {
-      it(`${ansible ? 'records' : 'agrees in'} ${pass}`, async () => {
-        const output = await runPlaybook(lab(), join(here, 'scenarios', name, 'playbook.yml'), flags);
-        const { stdout: state } = await lab().exec('node1', `exec 2>&1\n${read('scenarios', name, 'state.sh')}`);
-        const actual = { ...parseTranscript(output, volatile), state: state.split('\n') };
-        if (ansible) {
-          assert.ok(actual.tasks.length > 0 && actual.tasks.every(({ status }) => status !== 'missing'), output);
-          recorded[pass] = actual;
-          return writeFileSync(recording, `${JSON.stringify(recorded, null, 2)}\n`);
-        }
-        const expected: Observation = JSON.parse(readFileSync(recording, 'utf8'))[pass];
-        const skipped = flags.length > 0 ? [...unshared, ...unsharedInCheckMode] : unshared;
-        assert.deepEqual(
-          { ...actual, tasks: without(skipped, actual) },
-          { ...expected, tasks: without(skipped, expected) },
-        );
-      });
-    }
+    replay(scenario, lab);
   });
+}
+
+/** How a host differs from the one that Ansible was recorded on. */
+export interface OtherHost {
+  flags(): string[];
+  /** Rewrites the recording's text to what is true of this host. */
+  adapt(recording: string): string;
+}
+
+/** The scenario's tests, on a host that nothing else has changed yet. Only the usual host is ever recorded. */
+export function replay(scenario: Scenario, lab: () => Lab, other?: OtherHost): void {
+  const { name, volatile = [], unshared = [], unsharedInCheckMode = [] } = scenario;
+  const records = Boolean(ansible) && !other;
+  const recording = join(here, 'scenarios', name, 'ansible.json');
+  const recorded: Record<string, Observation> = {};
+  before('keep logind out', () => withoutLogind(lab()));
+  before('set the host up', () => setUp(lab(), name));
+
+  for (const [pass, flags] of Object.entries(PASSES)) {
+    it(`${records ? 'records' : 'agrees in'} ${pass}`, async () => {
+      const output = await runPlaybook(lab(), join(here, 'scenarios', name, 'playbook.yml'), [
+        ...flags,
+        ...(other?.flags() ?? []),
+      ]);
+      const { stdout: state } = await lab().exec('node1', `exec 2>&1\n${read('scenarios', name, 'state.sh')}`);
+      const actual = { ...parseTranscript(output, volatile), state: state.split('\n') };
+      if (records) {
+        assert.ok(actual.tasks.length > 0 && actual.tasks.every(({ status }) => status !== 'missing'), output);
+        recorded[pass] = actual;
+        return writeFileSync(recording, `${JSON.stringify(recorded, null, 2)}\n`);
+      }
+      const text = readFileSync(recording, 'utf8');
+      const expected: Observation = JSON.parse(other?.adapt(text) ?? text)[pass];
+      const skipped = flags.length > 0 ? [...unshared, ...unsharedInCheckMode] : unshared;
+      assert.deepEqual(
+        { ...actual, tasks: without(skipped, actual) },
+        { ...expected, tasks: without(skipped, expected) },
+      );
+    });
+  }
 }

@@ -1,0 +1,5 @@
+export const factsAndBecome = {
+  name: 'facts-and-become',
+  volatile: ['src'],
+  unsharedInCheckMode: ['checksum', 'dest'],
+};
