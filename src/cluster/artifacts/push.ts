@@ -113,7 +113,7 @@ sum=$(sum_of ${unfinished})
 chmod ${mode.toString(8)} ${unfinished}
 record_of ${destination}
 # A reset puts back what was there before us.
-[ -e "$record" ] || [ ! -e ${destination} ] || ln -f ${destination} "\${record%.tsprov}.original"
+[ -e "$record" ] || [ ! -e ${destination} ] || { rm -f "\${record%.tsprov}.original"; ln ${destination} "\${record%.tsprov}.original"; }
 : >> "$record"
 mv -f ${unfinished} ${destination}
 if command -v restorecon > /dev/null; then restorecon ${destination}; fi

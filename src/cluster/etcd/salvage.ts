@@ -1,9 +1,8 @@
 // A member without a quorum serves no snapshot. A copy of its data, run as a cluster of one, does.
+import { readBlocks } from '../../modules/support/read-blocks.js';
 import { sh } from '../../transport/command.js';
 import type { WritableHost } from '../cluster.js';
 import { mustRun } from '../hosts/write.js';
-
-const CHUNK_MEBIBYTES = 16;
 
 const folderOf = ({ settings }: WritableHost): string => `${settings.etcd_data_dir}/salvaging`;
 
@@ -27,14 +26,8 @@ export async function salvage(host: WritableHost, signal: AbortSignal): Promise<
   return BigInt(/"revision":(\d+)/.exec(answer)?.[1] ?? 0);
 }
 
-export async function* salvagedBytes(host: WritableHost): AsyncGenerator<Buffer> {
-  for (let skipped = 0; ; skipped += CHUNK_MEBIBYTES) {
-    const { stdoutBytes } = await host.remote.read(
-      sh`dd if=${folderOf(host)}/snapshot.db bs=1M skip=${skipped} count=${CHUNK_MEBIBYTES}`,
-    );
-    if (stdoutBytes.length === 0) return;
-    yield stdoutBytes;
-  }
+export function salvagedBytes(host: WritableHost): AsyncGenerator<Buffer> {
+  return readBlocks(`${folderOf(host)}/snapshot.db`, (command) => host.remote.read(command));
 }
 
 export async function discardSalvage(host: WritableHost): Promise<void> {

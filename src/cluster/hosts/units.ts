@@ -107,7 +107,7 @@ export function noteStart(service: Service): Command {
   return sh`mkdir -p ${STATE_DIR}/started; ${fingerprintCommand(service)} > ${startRecord(service)}`;
 }
 
-/** Prints when the unit's process was started, by whomever, to the second and as `date` reads it. */
+/** Prints when the unit's process was started, by whomever, to the second and in UTC. */
 export function startedAtCommand(unit: string): Command {
   return sh`TZ=UTC0 systemctl show ${unit} -p ExecMainStartTimestamp --value`;
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { placeLink } from '../../modules/support/place-link.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import type { CommandOptions, Host, HostReader } from '../../transport/host.js';
 import { nonEmptyLines } from '../../transport/probe.js';
@@ -54,7 +55,7 @@ export async function writeFiles(target: NamedHost, files: readonly HostFile[]):
     ...files.map(({ path, mode }) => (mode === '0600' ? undefined : sh`chmod ${mode} ${staged(path)}`)),
     sh`sync ${paths.map(staged)}`,
     ...paths.map((path) => sh`mv -f ${staged(path)} ${path}`),
-    ...files.map(({ path, link }) => (link ? sh`ln -sfn ${path} ${link}` : undefined)),
+    ...files.map(({ path, link }) => (link ? placeLink('symbolic', path, link) : undefined)),
     sh`if command -v restorecon >/dev/null; then restorecon ${paths}; fi`,
   ]);
   // The script ignores its arguments, which tell one such command from another.

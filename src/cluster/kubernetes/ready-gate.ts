@@ -47,10 +47,10 @@ function readPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse |
 export async function isKubeletCutOff(cluster: Cluster, host: ClusterHost): Promise<boolean> {
   const [pulse, { started }] = await Promise.all([
     readPulse(cluster, host),
-    readSections(host.remote, { started: sh`date -d "$(${startedAtCommand(KUBELET_UNIT)})" +%s` }),
+    readSections(host.remote, { started: startedAtCommand(KUBELET_UNIT) }),
   ]);
   // A lease from the second of the start may be the old kubelet's.
-  return !(Date.parse(pulse?.renewed ?? '') >= (Number(started) + 1) * 1000);
+  return !(Date.parse(pulse?.renewed ?? '') >= Date.parse(started.trim()) + 1000);
 }
 
 /** `now` is in seconds on the node's clock, which the lease is written by. */
