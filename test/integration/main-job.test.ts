@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { X509Certificate } from 'node:crypto';
 import { cp, mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { testImage } from '../../src/lab/index.js';
 import { assertHealthyEtcd, eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { chainOf, withoutControllers } from '../support/faults.js';
@@ -83,6 +85,46 @@ describe('apply on three bare hosts', function () {
     assert.equal(third.changed, 0, third.progress);
     assert.equal(third.kubeconfig, join(copy, 'artifacts', 'admin.conf'));
     assert.deepEqual(await onEveryHost(lab(), FINGERPRINT), before);
+  });
+
+  it('tells a joining host an address that it can reach, and mends a loopback one', async () => {
+    const info = ['-n', 'kube-public', 'configmap/cluster-info'];
+    const published = () => run('get', ...info, '-o', 'jsonpath={.data.kubeconfig}');
+    const kubeconfig = await published();
+    const address = await field('node/node1', '.status.addresses[0].address');
+    assert.ok(kubeconfig.includes(`server: https://${address}:6443\n`), kubeconfig);
+    const data = { kubeconfig: kubeconfig.replace(address, '127.0.0.1') };
+    await run('patch', ...info, '--type', 'merge', '-p', JSON.stringify({ data }));
+    await mustSucceed(apply());
+    assert.equal(await published(), kubeconfig);
+
+    // Discovery checks the signature, which has to follow the edit.
+    const command = await lab().output('node1', 'kubeadm token create --ttl 5m --print-join-command');
+    const discover = `${command.trim().replace('join', 'join phase preflight')} --ignore-preflight-errors=all`;
+    assert.match(await lab().output('node1', discover), /Reading configuration from/);
+  });
+
+  it("takes the admin's rights from the kubelet client certificate, and the kubelets never refuse it", async () => {
+    const file = '/etc/kubernetes/ssl/apiserver-kubelet-client';
+    const subject = async () => new X509Certificate(await lab().output('node1', `cat ${file}.crt`)).subject;
+    assert.equal(await subject(), 'CN=kube-apiserver-kubelet-client');
+
+    // kubeadm before 1.34.8 issues it in the admins' group, and binds nothing to its name.
+    const issue = 'kubeadm init phase certs apiserver-kubelet-client --config /etc/kubernetes/kubeadm-config.yaml';
+    await lab().output('node1', `rm ${file}.crt ${file}.key && ${issue} && kill $(pidof kube-apiserver)`);
+    assert.match(await subject(), /O=kubeadm:cluster-admins/);
+    await eventually(() => run('delete', 'clusterrolebinding/kubeadm:apiserver-kubelet-client', '--ignore-not-found'));
+    await eventually(assertPodsConnect);
+
+    const applied = mustSucceed(apply());
+    const ended = applied.then(() => true);
+    const failures: string[] = [];
+    while (!(await Promise.race([ended, sleep(200, false)])))
+      await run('logs', 'server').catch((error) => failures.push(String(error)));
+    // The one API server is away while it restarts.
+    assert.doesNotMatch(failures.join('\n'), /user=kube-apiserver-kubelet-client/);
+    assert.equal(await subject(), 'CN=kube-apiserver-kubelet-client');
+    await assertPodsConnect();
   });
 
   it('sets labels and taints, and takes away only its own', async () => {

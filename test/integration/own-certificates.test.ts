@@ -9,7 +9,7 @@ import { AS_AUTHORITY, certify } from '../support/openssl.js';
 import { mustSucceed } from '../support/tsprov.js';
 
 const CLIENTS = {
-  'apiserver-kubelet-client': '/O=kubeadm:cluster-admins/CN=kube-apiserver-kubelet-client',
+  'apiserver-kubelet-client': '/CN=kube-apiserver-kubelet-client',
   admin: '/O=kubeadm:cluster-admins/CN=kubernetes-admin',
   'super-admin': '/O=system:masters/CN=kubernetes-super-admin',
   'controller-manager': '/CN=system:kube-controller-manager',

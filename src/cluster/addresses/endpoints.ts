@@ -80,7 +80,11 @@ export function apiServerAccess({ settings }: ClusterSpec, { addresses }: Planne
 
 /** The one endpoint that reaches an API server from every node. */
 export function controlPlaneEndpoint(cluster: PlannedCluster): Endpoint {
-  if (usesLocalProxy(cluster)) return localApiServer(cluster);
+  return usesLocalProxy(cluster) ? localApiServer(cluster) : joinEndpoint(cluster);
+}
+
+/** What a host that is no node yet can dial: it has neither an API server nor the proxy. */
+export function joinEndpoint(cluster: PlannedCluster): Endpoint {
   return apiBalancer(cluster) ?? apiServerAccess(cluster, cluster.controlPlanes[0]!);
 }
 
@@ -104,6 +108,10 @@ export function isUsableApiUrl(cluster: PlannedCluster, url: string, from?: Plan
   const isBalancer = address === stated?.address || (name === undefined ? !parseIpAddress(address) : address === name);
   if (isBalancer && port === apiBalancer(cluster)?.port) return true;
   return port === apiPort && apiServerCertificateNames(cluster).includes(address);
+}
+
+export function isUsableJoinUrl(cluster: PlannedCluster, url: string): boolean {
+  return !LOOPBACK_NAMES.includes(addressIn(url)) && isUsableApiUrl(cluster, url);
 }
 
 export function serviceRanges({ settings, families }: ClusterSpec): IpNetwork[] {

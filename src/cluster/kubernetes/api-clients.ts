@@ -6,11 +6,11 @@ import { listNames } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
 import { ADD_ONS, enabledAddOns } from './add-ons/install.js';
 import { withApi, type KubeClient } from './client.js';
+import { publishClusterInfo } from './cluster-info.js';
 import { isNodeAlive } from './drain.js';
 import { awaitHealthyCluster } from './health.js';
 import { listNodes } from './nodes.js';
 import { controllerOf, isReady, podPath, type ConfigMap, type Metadata, type PodObject } from './objects.js';
-import { CLUSTER_INFO } from './paths.js';
 import { PodWatch } from './pod-watch.js';
 import { appOf, describePod, listSystemPods, SYSTEM_NAMESPACES } from './system-pods.js';
 
@@ -37,7 +37,7 @@ function digestOf(bundle: string | undefined): string {
 export async function spreadTrust(cluster: Cluster, bundle: string): Promise<void> {
   const digest = digestOf(bundle);
   await withApi(cluster, async (api) => {
-    await publishForJoining(api, bundle);
+    await publishClusterInfo(cluster, api, bundle);
     for (const namespace of ourNamespaces(cluster)) await restartWorkloads(cluster, api, namespace, digest);
     const watch = new PodWatch(cluster, api);
     await waitFor(cluster, LIMIT_SECONDS, async () => {
@@ -53,13 +53,6 @@ export async function spreadTrust(cluster: Cluster, bundle: string): Promise<voi
   await awaitHealthyCluster(cluster);
 }
 
-/** `kubeadm join` takes the CA from there. */
-async function publishForJoining(api: KubeClient, bundle: string): Promise<void> {
-  const published = (await api.get<ConfigMap>(CLUSTER_INFO))?.data?.kubeconfig;
-  const kubeconfig = published?.replace(/(?<=certificate-authority-data: )\S+/, Buffer.from(bundle).toString('base64'));
-  if (kubeconfig !== published) await api.patch(CLUSTER_INFO, { data: { kubeconfig } });
-}
-
 function awaitPublication(cluster: Cluster, api: KubeClient, namespace: string, digest: string): Promise<void> {
   return waitFor(cluster, LIMIT_SECONDS, async () => {
     const root = await api.get<ConfigMap>(`/api/v1/namespaces/${namespace}/configmaps/kube-root-ca.crt`);
@@ -72,7 +65,7 @@ function awaitPublication(cluster: Cluster, api: KubeClient, namespace: string, 
 /** After a restore the system pods have the snapshot's CA, which may have been rotated since, or its nodes. */
 export async function replaceSystemPods(cluster: Cluster, bundle: string): Promise<void> {
   await withApi(cluster, async (api) => {
-    await publishForJoining(api, bundle);
+    await publishClusterInfo(cluster, api, bundle);
     await awaitVerdictOnNodes(cluster, api);
     for (const namespace of ourNamespaces(cluster)) {
       const pods = await api.list<PodObject>(`/api/v1/namespaces/${namespace}/pods`);

@@ -26,6 +26,7 @@ import { chosen, listNames } from '../spec/spec.js';
 import { copyMountedFiles, whyRewritten } from '../takeover/control-plane.js';
 import { INHERITED_FILES } from '../takeover/inherited.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
+import { grantKubeletAccess, inspectKubeletAccess } from './bindings.js';
 import { componentOptions, encryptionFile, PATCH_DIR } from './component-options.js';
 import { ATTEMPT_MARK, componentFailure, componentProblem, manifestPath, notingReplacedPods } from './components.js';
 import { clusterConfiguration, COMPONENTS, initConfiguration, type Component } from './kubeadm-config.js';
@@ -59,19 +60,31 @@ interface HostState {
 
 /** kubeadm writes the static pods on every control-plane host alike: none is the first, and none has to join. */
 export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
-  const states = await Promise.all(chosen(cluster.controlPlanes).map((host) => observeHost(cluster, host)));
+  const [access, ...states] = await Promise.all([
+    inspectKubeletAccess(cluster),
+    ...chosen(cluster.controlPlanes).map((host) => observeHost(cluster, host)),
+  ]);
   const due = states.filter(({ isOutdated, problems }) => isOutdated || problems.length > 0);
   const changed = due.filter((state) => !state.isInherited && state.installedConfig !== state.wantedConfig);
+  // In a plan, the step that issues this certificate has listed the binding already.
+  const certificate = `${cluster.settings.kube_cert_dir}/apiserver-kubelet-client.crt`;
+  const isListed = states.some(({ name }) => cluster.forecast?.among(name, [certificate]).size);
   return {
-    steps: due.flatMap((state) => describe(state, cluster.controlPlanes.length)),
+    steps: [
+      ...(access && !isListed ? access.steps : []),
+      ...due.flatMap((state) => describe(state, cluster.controlPlanes.length)),
+    ],
     diffs: changed.map(({ name, installedConfig, wantedConfig }) =>
       fileDiff(name, KUBEADM_CONFIG_FILE, installedConfig, wantedConfig),
     ),
     async apply(writable) {
       const converge = (state: HostState): Promise<void> =>
         convergeHost(writable, hostNamed(writable, state.name), state);
+      await access?.apply(writable);
       // Those that are down have nothing to lose. Those that serve go one by one, and a failure stops the roll.
       await allFinished(due.filter(({ servesApi }) => !servesApi).map(converge));
+      // A cluster that is new, or was restored from a snapshot without the binding.
+      if (!access) await grantKubeletAccess(writable);
       const serving = due.filter(({ servesApi }) => servesApi);
       for (const state of serving.sort((left, right) => right.problems.length - left.problems.length))
         await converge(state);

@@ -6,6 +6,7 @@ import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
 import { mustRun } from '../hosts/write.js';
 import { usesKubeProxy } from '../spec/spec.js';
 import { withApi, type KubeClient } from './client.js';
+import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo } from './cluster-info.js';
 import { kubeadm } from './control-plane.js';
 import { clusterConfiguration, initConfiguration, kubeProxyConfiguration } from './kubeadm-config.js';
 import { commonKubeletConfiguration } from './kubelet-config.js';
@@ -27,7 +28,11 @@ interface Part {
 export async function inspectKubeadmObjects(cluster: Cluster): Promise<Change> {
   const steps = await withApi(
     cluster,
-    async (api) => (await Promise.all((await outdatedParts(cluster, api)).map((part) => describe(api, part)))).flat(),
+    async (api) => {
+      const [outdated, info] = await Promise.all([outdatedParts(cluster, api), mendedClusterInfo(cluster, api)]);
+      const described = await Promise.all(outdated.map((part) => describe(api, part)));
+      return [...described.flat(), ...(info ? [CLUSTER_INFO_STEP] : [])];
+    },
     () => parts(cluster, cluster.settings.kube_proxy_mode ?? 'iptables').map(({ what }) => `set up ${what}`),
   );
   return {
@@ -36,6 +41,7 @@ export async function inspectKubeadmObjects(cluster: Cluster): Promise<Change> {
       withApi(writable, async (api) => {
         const mode = await proxyMode(writable, api);
         for (const part of await outdatedParts(writable, api)) await install(writable, api, part, mode);
+        await publishClusterInfo(writable, api);
       }),
   };
 }

@@ -11,6 +11,7 @@ import type { LeafProfile, Subject } from '../pki/certificates.js';
 import { pairStorage, type Leaf, type TrustDomain } from '../pki/credentials.js';
 import { missingNames, parseCertificates, subjectNames } from '../pki/inspect.js';
 import { isOlderThan, namesOf, type ClusterSpec } from '../spec/spec.js';
+import { ADMINS_GROUP, inspectKubeletAccess, KUBELET_CLIENT_USER } from './bindings.js';
 import { kubeconfigStorage, kubeletStorage, type KubeconfigTarget } from './kubeconfig.js';
 
 // kubeadm's lifetimes.
@@ -20,7 +21,7 @@ const LEAF_DAYS = 365;
 export const ADMIN_USER = 'kubernetes-admin';
 
 const KUBECONFIG_USERS: Readonly<Record<string, Subject>> = {
-  admin: { commonName: ADMIN_USER, organization: 'kubeadm:cluster-admins' },
+  admin: { commonName: ADMIN_USER, organization: ADMINS_GROUP },
   'super-admin': { commonName: 'kubernetes-super-admin', organization: 'system:masters' },
   'controller-manager': { commonName: 'system:kube-controller-manager' },
   scheduler: { commonName: 'system:kube-scheduler' },
@@ -30,8 +31,7 @@ function clientProfile({ settings }: Cluster, subject: Subject): LeafProfile {
   return {
     ...subject,
     // Before 1.29 kubeadm binds no role to its group.
-    ...(subject.organization === 'kubeadm:cluster-admins' &&
-      isOlderThan(settings, '1.29') && { organization: 'system:masters' }),
+    ...(subject.organization === ADMINS_GROUP && isOlderThan(settings, '1.29') && { organization: 'system:masters' }),
     names: [],
     usage: 'client',
     isIdentity: true,
@@ -64,9 +64,20 @@ function acceptedServers(cluster: Cluster, host: ClusterHost): KubeconfigTarget[
   return host.inherited && ((server) => isUsableApiUrl(cluster, server, host));
 }
 
+function kubeletClientLeaf(cluster: Cluster, host: ClusterHost): Leaf {
+  const { settings } = cluster;
+  const profile = clientProfile(cluster, { commonName: KUBELET_CLIENT_USER });
+  // kubeadm 1.29 puts the group back with each renewal, and every apply after one would restart the API server.
+  const regainsGroup = settings.auto_renew_certificates && settings.kube_version.startsWith('1.29.');
+  // A takeover restarts nothing, so there the group goes when the certificate is next issued.
+  return {
+    ...fileLeaf(cluster, host, 'apiserver-kubelet-client', profile),
+    groupGoes: host.inherited || regainsGroup ? 'at-renewal' : 'now',
+  };
+}
+
 function controlPlaneLeaves(cluster: Cluster, host: ClusterHost): Leaf[] {
   const serving = { ...clientProfile(cluster, { commonName: 'kube-apiserver' }), isIdentity: false };
-  const toKubelets = { commonName: 'kube-apiserver-kubelet-client', organization: 'kubeadm:cluster-admins' };
   const target = {
     clusterName: cluster.settings.cluster_name,
     server: localApiServer(cluster),
@@ -74,7 +85,7 @@ function controlPlaneLeaves(cluster: Cluster, host: ClusterHost): Leaf[] {
   };
   return [
     fileLeaf(cluster, host, 'apiserver', { ...serving, usage: 'server', names: servingNames(cluster, host) }),
-    fileLeaf(cluster, host, 'apiserver-kubelet-client', clientProfile(cluster, toKubelets)),
+    kubeletClientLeaf(cluster, host),
     ...Object.entries(KUBECONFIG_USERS).map(([name, subject]) => ({
       host,
       profile: clientProfile(cluster, subject),
@@ -144,6 +155,7 @@ export function kubernetesTrustDomain(cluster: Cluster): TrustDomain {
       ...cluster.nodes.map((host) => kubeletLeaf(cluster, host)),
     ],
     dependants: () => earlierInstallation(cluster),
+    inspectRightsByName: () => inspectKubeletAccess(cluster),
   };
 }
 

@@ -50,6 +50,7 @@ export async function inspectTrustDomain(domain: TrustDomain, renews: boolean = 
   const plans = new Map<Leaf, LeafPlan>();
   const steps = authority ? [] : [`create the ${domain.label}`];
   const upcoming: UpcomingFile[] = [];
+  let rights: Promise<Change | undefined> | undefined;
   for (const holding of holdings) {
     const { host, files, leaves } = holding;
     const note = (written: readonly Omit<UpcomingFile, 'host'>[]): number =>
@@ -59,7 +60,10 @@ export async function inspectTrustDomain(domain: TrustDomain, renews: boolean = 
     note(authority ? lacking : [{ path: domain.paths.certificate }]);
     for (const leaf of leaves) {
       const question = { leaf, found: leaf.storage.read(files), supplied: supplied?.leaves.get(leaf) };
-      const plan = planLeaf({ ...question, authority: authority?.certificate, canSign, renews });
+      const decide = (keepsGroup: boolean): LeafPlan =>
+        planLeaf({ ...question, authority: authority?.certificate, canSign, renews, keepsGroup });
+      const needsRights = leaf.groupGoes !== undefined && decide(false).kind !== 'keep';
+      const plan = decide(needsRights && !(await (rights ??= domain.inspectRightsByName?.())));
       plans.set(leaf, plan);
       if (plan.kind === 'keep') {
         const outdated = differing(holding, leaf.storage.write(plan.pair, authority!.bundle, false, files));
@@ -73,7 +77,15 @@ export async function inspectTrustDomain(domain: TrustDomain, renews: boolean = 
     }
   }
   if (!canSign) requireNothingToSign(domain, plans);
-  return { steps, files: upcoming, apply: (cluster) => distribute(cluster, domain, holdings, authority, plans) };
+  const first = await rights;
+  return {
+    steps: [...(first?.steps ?? []), ...steps],
+    files: upcoming,
+    async apply(cluster) {
+      await first?.apply(cluster);
+      await distribute(cluster, domain, holdings, authority, plans);
+    },
+  };
 }
 
 function authorityFiles(
@@ -123,7 +135,7 @@ async function distribute(
         const plan = plans.get(leaf)!;
         const pair =
           plan.kind === 'issue'
-            ? await issueLeaf(leaf.profile, { certificate: signer.bundle, key: signer.key! })
+            ? await issueLeaf(plan.profile, { certificate: signer.bundle, key: signer.key! })
             : plan.pair;
         return leaf.storage.write(pair, signer.bundle, plan.kind !== 'keep', holding.files);
       });

@@ -1,3 +1,4 @@
+import type { Change } from '../change.js';
 import type { HostFile } from '../hosts/write.js';
 import type { PairPaths } from '../layout.js';
 import type { ClusterHost } from '../cluster.js';
@@ -19,6 +20,8 @@ export interface Leaf {
   readonly storage: LeafStorage;
   /** Where the user's folder would have a finished one. */
   readonly supplied: PairPaths;
+  /** Set where the leaf has its rights by name, and an earlier one may have had them from a group. */
+  readonly groupGoes?: 'now' | 'at-renewal';
 }
 
 export type DomainName = 'etcd' | 'kubernetes' | 'front-proxy';
@@ -43,6 +46,8 @@ export interface TrustDomain {
   readonly leaves: readonly Leaf[];
   /** Hosts that would break if the CA were replaced. Asked only when no host has one. */
   dependants(): Promise<readonly string[]>;
+  /** What has to precede a new leaf that has its rights by name. Undefined while that cannot be done. */
+  inspectRightsByName?(): Promise<Change | undefined>;
 }
 
 /** tsprov adds a few names for convenience, which others leave out with no harm. */

@@ -45,6 +45,11 @@ export function subjectNames(certificate: X509Certificate): string[] {
   return Array.from(certificate.subjectAltName?.matchAll(/(?:DNS|IP Address):([^,"]+)/g) ?? [], ([, name]) => name!);
 }
 
+/** Kubernetes takes the organization for the user's group. */
+export function organizationOf(pem: string | undefined): string | undefined {
+  return /^O=(.*)$/m.exec(parseCertificates(pem)[0]?.subject ?? '')?.[1];
+}
+
 export function missingNames(certificate: X509Certificate, names: readonly string[]): string[] {
   const listed = certificate.subjectAltName?.toLowerCase().split(', ') ?? [];
   return names.filter((name) =>

@@ -5,33 +5,24 @@ import { apiServerAccess } from '../addresses/endpoints.js';
 import type { Change } from '../change.js';
 import type { Cluster } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
+import { ADMINS_BINDING, ADMINS_GROUP, bind, isBound } from '../kubernetes/bindings.js';
 import { withApi, type KubeClient } from '../kubernetes/client.js';
+import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo, withServer } from '../kubernetes/cluster-info.js';
 import { statedProxyFields } from '../kubernetes/kubeadm-config.js';
 import type { ConfigMap, Workload } from '../kubernetes/objects.js';
-import { CLUSTER_INFO, CONFIG_MAPS, PROXY_DAEMON_SET } from '../kubernetes/paths.js';
+import { CONFIG_MAPS, PROXY_DAEMON_SET } from '../kubernetes/paths.js';
 import { yamlObject, yamlText } from '../kubernetes/yaml.js';
 import { withField } from '../spec/declare.js';
 import type { JsonObject } from '../spec/kinds.js';
 import { isOlderThan, listNames } from '../spec/spec.js';
 import { differingNames, haveSameItems } from './meaning.js';
 
-const BINDINGS = '/apis/rbac.authorization.k8s.io/v1/clusterrolebindings';
-const ADMINS = 'kubeadm:cluster-admins';
 /** The pods have the ConfigMap's settings once their template has the same value. */
 const EDIT_ANNOTATION = 'tsprov/edit';
 
 interface Edit {
   readonly step: string;
   send(api: KubeClient): Promise<unknown>;
-}
-
-const SERVER_LINE = /^(\s*server: )(\S+)$/m;
-
-/** The kubeconfig, pointed away from an API server that has left. */
-function withUsableServer(cluster: Cluster, kubeconfig: string, fallback: string): string {
-  return kubeconfig.replace(SERVER_LINE, (line, key: string, url: string) =>
-    isUsableApiUrl(cluster, url) ? line : key + fallback,
-  );
 }
 
 async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
@@ -43,7 +34,9 @@ async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
   const wanted = statedProxyFields(cluster, running);
   const data = {
     'config.conf': yamlText(wanted),
-    'kubeconfig.conf': withUsableServer(cluster, kubeconfig, httpsUrl(controlPlaneEndpoint(cluster))),
+    'kubeconfig.conf': withServer(kubeconfig, (url) =>
+      isUsableApiUrl(cluster, url) ? url : httpsUrl(controlPlaneEndpoint(cluster)),
+    ),
   };
   const fields = [...differingNames(running, wanted), ...(data['kubeconfig.conf'] === kubeconfig ? [] : ['server'])];
   const { metadata, spec } = daemonSet.spec.template;
@@ -87,30 +80,15 @@ async function configurationEdits(cluster: Cluster, api: KubeClient): Promise<Ed
 async function discoveryEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
   const host = cluster.controlPlanes.find(({ name }) => name === api.hostName)!;
   const authorityFile = `${cluster.settings.kube_cert_dir}/ca.crt`;
-  const [configMap, files] = await Promise.all([
-    api.get<ConfigMap>(CLUSTER_INFO),
-    readFiles(host.remote, [authorityFile]),
-  ]);
-  const [running, authority] = [configMap?.data?.kubeconfig, files.get(authorityFile)];
-  if (!running || !authority) return [];
-  const kubeconfig = withUsableServer(cluster, running, httpsUrl(apiServerAccess(cluster, host))).replace(
-    /(certificate-authority-data: )\S+/,
-    (_, key: string) => key + Buffer.from(authority).toString('base64'),
-  );
-  const send: Edit['send'] = (target) => target.patch(CLUSTER_INFO, { data: { kubeconfig } });
-  return kubeconfig === running ? [] : [{ step: 'update what joining nodes are told of the cluster', send }];
+  const authority = (await readFiles(host.remote, [authorityFile])).get(authorityFile);
+  const send: Edit['send'] = (target) => publishClusterInfo(cluster, target, authority);
+  return (await mendedClusterInfo(cluster, api, authority)) ? [{ step: CLUSTER_INFO_STEP, send }] : [];
 }
 
 /** A cluster from before 1.29 lacks the binding that later admin certificates count on. */
 async function bindingEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
-  if (isOlderThan(cluster.settings, '1.29') || (await api.get(`${BINDINGS}/${ADMINS}`))) return [];
-  const apiGroup = 'rbac.authorization.k8s.io';
-  const binding = {
-    metadata: { name: ADMINS },
-    roleRef: { apiGroup, kind: 'ClusterRole', name: 'cluster-admin' },
-    subjects: [{ apiGroup, kind: 'Group', name: ADMINS }],
-  };
-  return [{ step: `give the group ${ADMINS} its role`, send: (target) => target.send('POST', BINDINGS, binding) }];
+  if (isOlderThan(cluster.settings, '1.29') || (await isBound(api, ADMINS_BINDING))) return [];
+  return [{ step: `give the group ${ADMINS_GROUP} its role`, send: (target) => bind(target, ADMINS_BINDING) }];
 }
 
 export async function inspectInheritedObjects(cluster: Cluster): Promise<Change> {

@@ -86,4 +86,14 @@ describe('what is derived from the address plan', () => {
     it(`with ${name}, nodes dial ${expected}`, () =>
       assert.equal(endpoints.hostPort(endpoints.controlPlaneEndpoint(cluster)), expected));
   }
+
+  it('a joining host is never told of a loopback address', () => {
+    const told = cases.map(([, cluster]) => endpoints.hostPort(endpoints.joinEndpoint(cluster)));
+    assert.deepEqual(told, ['10.1.0.1:6443', '10.1.0.1:6443', '10.1.0.1:6443', '10.0.0.9:8443', 'lb:8443']);
+    const urls = ['https://127.0.0.1:6443', 'https://10.9.9.2:6443', 'https://10.9.9.7:6443'];
+    assert.deepEqual(
+      urls.map((url) => endpoints.isUsableJoinUrl(plannedCluster(two), url)),
+      [false, true, false],
+    );
+  });
 });
