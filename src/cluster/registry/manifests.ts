@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Architecture } from '../artifacts/catalog.js';
-import { DownloadError, withRetries } from '../artifacts/download.js';
+import { DownloadError, withRetries, type DownloadOptions } from '../artifacts/download.js';
 import type { ImageReference } from './reference.js';
 import { documentOf, parseDocument, type RegistrySession } from './session.js';
 
@@ -51,12 +51,12 @@ function checked(descriptor: Descriptor | undefined): Descriptor {
 
 export async function fetchManifest(
   session: RegistrySession,
-  { version }: ImageReference,
+  { name, version }: ImageReference,
   architecture: Architecture,
-  signal: AbortSignal | undefined,
+  { emit, signal }: Pick<DownloadOptions, 'emit' | 'signal'>,
 ): Promise<ImageManifest> {
   const read = (wanted: string): Promise<Partial<Document> & { bytes: Buffer; digest: string }> =>
-    withRetries({ signal }, async () => {
+    withRetries({ name, emit, signal }, async () => {
       const headers = { accept: ACCEPTED.join(', ') };
       const bytes = await documentOf(await session.get(session.urlOf('manifests', wanted), { headers, signal }));
       const digest = `sha256:${createHash('sha256').update(bytes).digest('hex')}`;

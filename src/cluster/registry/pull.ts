@@ -32,19 +32,27 @@ export async function pullImage(
   options: StoreOptions = {},
 ): Promise<PulledImage> {
   const evidence: string[] = [];
+  const statuses = new Set<number | undefined>();
   for (const endpoint of endpointsOf(image, settings)) {
     try {
       return await pullFrom(new RegistrySession(endpoint, image.repository), image, architecture, options);
     } catch (error) {
       options.signal?.throwIfAborted();
-      evidence.push(`${endpoint.url.replace(/\/\/.*@/, '//')}: ${explainFailure(error).message}`);
+      const { message, status } = explainFailure(error);
+      statuses.add(status);
+      evidence.push(`${endpoint.url.replace(/\/\/.*@/, '//')}: ${message}`);
     }
   }
-  const fix = evidence.some((line) => / answered 40[13]$/.test(line))
-    ? "Check the image's name, and its registry's login in containerd_registry_auth."
-    : "Check the image's name and this machine's network or https_proxy, or name a mirror in containerd_registries_mirrors.";
   const message = `cannot pull ${image.name} for ${architecture}`;
-  throw new FindingsError([finding({ code: 'image-unavailable', message, evidence, fix })]);
+  throw new FindingsError([finding({ code: 'image-unavailable', message, evidence, fix: fixFor(statuses) })]);
+}
+
+function fixFor(statuses: ReadonlySet<number | undefined>): string {
+  if (statuses.has(401) || statuses.has(403))
+    return "Check the image's name, and its registry's login in containerd_registry_auth.";
+  return statuses.has(429)
+    ? 'Try again later, log in with containerd_registry_auth, or name a mirror in containerd_registries_mirrors.'
+    : "Check the image's name and this machine's network or https_proxy, or name a mirror in containerd_registries_mirrors.";
 }
 
 async function pullFrom(
@@ -53,7 +61,7 @@ async function pullFrom(
   architecture: Architecture,
   options: StoreOptions,
 ): Promise<PulledImage> {
-  const manifest = await fetchManifest(session, image, architecture, options.signal);
+  const manifest = await fetchManifest(session, image, architecture, options);
   const { config, layers } = manifest;
   if (layers.reduce((bytes, { size }) => bytes + size, config.size) > MAX_IMAGE_BYTES)
     throw new DownloadError(`it is larger than the limit of ${MAX_IMAGE_BYTES / 2 ** 30} GiB`);

@@ -8,10 +8,11 @@ const MAX_REDIRECTS = 10;
 const MAX_DOCUMENT_BYTES = 4 << 20;
 
 /** The body of an answer that has to be a small document. */
-export async function documentOf({ status, body }: HttpResponse, sender = 'the server'): Promise<Buffer> {
+export async function documentOf(response: HttpResponse, sender = 'the server'): Promise<Buffer> {
+  const { status, body } = response;
   if (status !== 200) {
     body.destroy();
-    throw DownloadError.ofStatus(status, sender);
+    throw DownloadError.ofAnswer(response, sender);
   }
   let document = Buffer.alloc(0);
   for await (const chunk of body) {

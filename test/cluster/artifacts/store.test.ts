@@ -149,6 +149,17 @@ describe('the artifact store', () => {
       writeFileSync(join(cacheDir, 'artifacts', `${sha256(kubeadm)}.part`), content);
     };
 
+    it('asks again for as long as a rate limit says to', async () => {
+      for (let count = 0; count < 5; count++)
+        publisher.faults.push((_, response) => response.writeHead(429, { 'retry-after': '0' }).end());
+      assert.deepEqual(readFileSync(await store().fetch(summedKubeadm())), kubeadm);
+    });
+
+    it('gives up at once on a pause of hours, and names it', async () => {
+      publisher.faults.push((_, response) => response.writeHead(429, { 'retry-after': '21600' }).end());
+      await assert.rejects(store().fetch(summedKubeadm()), /answered 429, and asks for a pause of 21600 s/);
+    });
+
     it('resumes after a server error and a cut connection', async () => {
       publisher.faults.push(
         (_, response) => response.writeHead(503).end(),

@@ -72,6 +72,20 @@ describe('pulling from a real registry', function () {
     assert.deepEqual(layerOf(image), app.layers.amd64);
   });
 
+  it('outlasts a rate limit on manifests and layers, and names one that lasts for hours', async () => {
+    const refusals = new Map<string, number>();
+    const brief = await front(({ url }, response) => {
+      refusals.set(url, (refusals.get(url) ?? 0) + 1);
+      return refusals.get(url)! <= 4 && response.writeHead(429, { 'retry-after': '0' }).end();
+    });
+    assert.deepEqual(layerOf(await pull('quay.io/team/app:1', { server: brief.url })), app.layers.amd64);
+    const lasting = await front((_, response) => response.writeHead(429, { 'retry-after': '21600' }).end());
+    await assert.rejects(
+      pull('quay.io/team/app:1', { server: lasting.url }),
+      refusal(/pause of 21600 s Try again later/),
+    );
+  });
+
   it('refuses a missing tag, and an image without that processor', async () => {
     await pushImage(registry, 'team/one:1', ['arm64']);
     await pushImage(registry, 'team/two:1', ['arm64', 's390x']);
