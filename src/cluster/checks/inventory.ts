@@ -10,6 +10,7 @@ import { chooseArtifact, programsOf, type VariablesOf } from '../supplies.js';
 import type { Check } from './check.js';
 import { featuresAgree } from './features.js';
 import { rangeChecks } from './ranges.js';
+import { removedSettings } from './removals.js';
 import { waiverSpelling } from './waivers.js';
 
 export interface InventorySubject {
@@ -209,6 +210,7 @@ export const inventoryChecks: readonly InventoryCheck[] = [
   knownRelease,
   waiverSpelling,
   featuresAgree,
+  removedSettings,
   artifactVariables,
   ...rangeChecks,
 ];

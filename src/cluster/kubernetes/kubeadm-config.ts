@@ -10,6 +10,7 @@ import { isOlderThan } from '../spec/spec.js';
 import { keptFlags, withKeptVolumes, type Flags } from '../takeover/pods.js';
 import { componentOptions, PATCH_DIR } from './component-options.js';
 import { featureGateFields } from './kubelet-options.js';
+import { withoutRemovedGateFields } from './removals.js';
 
 export const COMPONENTS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'] as const;
 export type Component = (typeof COMPONENTS)[number];
@@ -171,12 +172,15 @@ export function statedProxyFields({ settings, controlPlanes }: PlannedCluster, r
     kube_proxy_strict_arp: 'ipvs.strictARP',
   } as const;
   const stated = controlPlanes[0]?.inherited?.stated;
-  const base = Object.entries(table).reduce((fields, [variable, target]) => {
-    const value = settings[variable as keyof typeof table];
-    return value === undefined || stated?.has(variable) === false
-      ? fields
-      : withField(fields, target.split('.'), value);
-  }, running);
+  const base = Object.entries(table).reduce(
+    (fields, [variable, target]) => {
+      const value = settings[variable as keyof typeof table];
+      return value === undefined || stated?.has(variable) === false
+        ? fields
+        : withField(fields, target.split('.'), value);
+    },
+    withoutRemovedGateFields(settings, running),
+  );
   return withPassedFields(
     { ...base, ...(gates.length > 0 && { featureGates: featureGateFields(gates) }) },
     proxyFields,

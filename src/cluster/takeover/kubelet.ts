@@ -9,6 +9,7 @@ import {
   resolverFile,
   statedKubeletFields,
 } from '../kubernetes/kubelet-config.js';
+import { withoutRemovedGateFields, withoutRemovedWords } from '../kubernetes/removals.js';
 import { yamlObject, yamlText } from '../kubernetes/yaml.js';
 import type { JsonObject } from '../spec/kinds.js';
 import { INHERITED_FILES, type Inherited } from './inherited.js';
@@ -58,7 +59,8 @@ function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }
 /** Those of the kubelet's files that have to change. */
 export function inheritedKubeletFiles(cluster: PlannedCluster, host: ClusterHost, inherited: Inherited): HostFile[] {
   const { own } = inherited;
-  const [fields, words] = [wantedFields(cluster, host, inherited), wantedWords(host, inherited)];
+  const fields = withoutRemovedGateFields(cluster.settings, wantedFields(cluster, host, inherited));
+  const words = withoutRemovedWords(cluster.settings, wantedWords(host, inherited));
   // What the inventory leaves unset may be missing from the file, where it means the kubelet's own default.
   const running = { failSwapOn: true, maxPods: 110, ...yamlObject<JsonObject>(own.kubelet) };
   const keepsFields = own.kubelet !== '' && meansTheSame(running, { ...running, ...fields });

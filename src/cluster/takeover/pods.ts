@@ -1,6 +1,7 @@
 // The control plane's pods in an inherited cluster: the flags and volumes that run, with what the inventory states.
 import { posix } from 'node:path';
 import type { PlannedHost } from '../addresses/plan.js';
+import { withoutRemovedGates } from '../kubernetes/removals.js';
 import { parseStaticPod, type StaticPod, type Volume } from '../kubernetes/static-pod.js';
 import type { ClusterSettings } from '../spec/variables.js';
 
@@ -40,8 +41,10 @@ export function keptFlags(settings: ClusterSettings, host: PlannedHost, componen
   const flags: Flags = Object.fromEntries(kept.map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
   const isAnonymityAllowed = 'anonymous-auth' in flags && settings.kube_api_anonymous_auth;
   const peer = modelPod(host, 'kube-apiserver')?.flags.get('advertise-address')?.[0];
+  const gates = flags['feature-gates'];
   return {
     ...flags,
+    ...(typeof gates === 'string' && { 'feature-gates': withoutRemovedGates(settings, gates) }),
     ...(isAnonymityAllowed && { 'anonymous-auth': 'true' }),
     ...(peer !== undefined && flags['bind-address'] === peer && { 'bind-address': host.addresses.bind.value }),
   };
