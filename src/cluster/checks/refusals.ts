@@ -9,6 +9,7 @@ import { chosen } from '../spec/spec.js';
 import { inheritedCheck } from '../takeover/checks.js';
 import { findingsOf } from './check.js';
 import { dataRefusals } from './etcd/storage.js';
+import { v2StoreCheck } from './etcd/v2-store.js';
 import { etcdKindCheck, fixedSettings } from './fixed-settings.js';
 import type { LiveCheck } from './live.js';
 import { kubernetesDomains } from './pki/domains.js';
@@ -47,6 +48,7 @@ export const refusalChecks: readonly LiveCheck[] = [
   fixedSettings,
   inheritedCheck,
   versionCheck,
+  v2StoreCheck,
   drainCheck,
   unlistedNodesCheck,
 ];

@@ -79,7 +79,7 @@ export async function withEtcd<T>(
   }
 }
 
-async function readCredentials({ remote }: ClusterHost, named: CredentialFiles): Promise<TlsCredentials> {
+export async function readCredentials({ remote }: ClusterHost, named: CredentialFiles): Promise<TlsCredentials> {
   const paths = [named.ca, named.cert, named.key];
   const files = await readFiles(remote, paths);
   const [ca, cert, key] = paths.map((path) => files.get(path));

@@ -5,6 +5,7 @@ import { passedText } from '../spec/declare.js';
 import { etcdEnvironmentVariables } from '../spec/features/node.js';
 import type { HostSpec } from '../spec/spec.js';
 import { inheritedEtcdEnvironment } from '../takeover/etcd.js';
+import { settingsForRelease } from './release-settings.js';
 
 /** What etcd is told of its cluster at its first start. Once it has data, it ignores this. */
 export interface InitialCluster {
@@ -40,7 +41,8 @@ export function initialClusterOf(installed: Environment | undefined): InitialClu
 /** The settings of `/etc/etcd.env`, or a pod's flags and image. */
 export function etcdEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
   const ours = ownEnvironment(host, name, initial);
-  return host.inherited ? inheritedEtcdEnvironment(host, host.inherited, ours) : ours;
+  const wanted = host.inherited ? inheritedEtcdEnvironment(host, host.inherited, ours) : ours;
+  return settingsForRelease(wanted, host.settings.etcd_version);
 }
 
 function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {

@@ -15,13 +15,16 @@ import { nextStep, type Launch, type Step } from './next.js';
 import { observeEtcd } from './observe.js';
 import { runnerOf } from './runners.js';
 import { describeStep, foreseeSteps, onceAnswering } from './simulate.js';
+import { flushingFirst } from './v2-flush.js';
 import { isHealthy, type EtcdView, type HostView } from './view.js';
 
 /** Starts, grows, repairs and rolls etcd, until every member serves a quorum read under one leader. */
 export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise<Change> {
   const upgrades = await supplies.upgrades('etcd', cluster.etcdHosts);
   const view = await withForecast(cluster, await observe(cluster, upgrades));
-  const foreseen = foreseeSteps(view);
+  const flushing = flushingFirst(view);
+  const upgradesAfter = flushing === view ? [] : foreseeSteps(view).filter(({ kind }) => kind === 'restart');
+  const foreseen = foreseeSteps(flushing).flatMap((step) => (step.kind === 'done' ? [...upgradesAfter, step] : step));
   const [first] = foreseen;
   if (first?.kind === 'refuse') throw new FindingsError([first.finding]);
   const steps =
@@ -74,7 +77,7 @@ async function convergeEtcd(
 ): Promise<void> {
   const started = new Set<string>();
   await waitFor(cluster, runnerOf(cluster.etcdHosts[0]!).limitSeconds, async () => {
-    const view = await observe(cluster, upgrades);
+    const view = flushingFirst(await observe(cluster, upgrades));
     await throwIfDied(cluster, view, started);
     const step = nextStep(view);
     if (step.kind === 'done') return undefined;
@@ -86,7 +89,8 @@ async function convergeEtcd(
     const condition = `this step: ${describeStep(step)}`;
     if ('launches' in step) {
       for (const { host } of step.launches)
-        if (upgrades.delete(host)) await installPrograms(cluster, supplies, host, ['etcd']);
+        if (!hostView(view, host).interim && upgrades.delete(host))
+          await installPrograms(cluster, supplies, host, ['etcd']);
       await launch(cluster, view, step.launches, step.kind !== 'record');
       if (step.kind !== 'record') for (const { host } of step.launches) started.add(host);
       return new Pending(condition);
@@ -113,10 +117,14 @@ async function throwIfDied(cluster: Cluster, view: EtcdView, started: ReadonlySe
   if (findings.length > 0) throw new FindingsError(findings);
 }
 
+function hostView({ hosts }: EtcdView, name: string): HostView {
+  return hosts.find(({ host }) => host === name)!;
+}
+
 function settingsText(cluster: Cluster, view: EtcdView, { host: name, initial }: Launch): Promise<string> {
-  const { memberName } = view.hosts.find((candidate) => candidate.host === name)!;
+  const { memberName, interim } = hostView(view, name);
   const host = hostNamed(cluster, name);
-  return runnerOf(host).text(host, etcdEnvironment(host, memberName, initial));
+  return runnerOf(host).text(host, interim ?? etcdEnvironment(host, memberName, initial));
 }
 
 /** Settings, like a new version, reach a host only when its turn comes, so that a wrong one never lies in wait on the others. */

@@ -53,6 +53,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
     memberName: name,
     peerUrl: etcdPeerUrl(host),
     service,
+    environment: installed,
     changedSettings: changedSettings(installed, etcdEnvironment(host, name, { members: '', state: 'new' })),
     isHeld: host.isHeld,
     keepsFirstSettings: !runner.takesNotes,

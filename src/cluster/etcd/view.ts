@@ -1,5 +1,5 @@
 import type { ServiceState } from '../hosts/units.js';
-import type { InitialCluster } from './configuration.js';
+import type { Environment, InitialCluster } from './configuration.js';
 import type { Identity, MemberData } from './data.js';
 
 /** One entry of etcd's own member list. */
@@ -31,6 +31,10 @@ export interface HostView {
   readonly memberName: string;
   readonly peerUrl: string;
   readonly service: ServiceState;
+  /** The settings in its file. */
+  readonly environment?: Environment | undefined;
+  /** What it has to run with for now, in place of the inventory's settings. */
+  readonly interim?: Environment | undefined;
   /** The settings in which `/etc/etcd.env` differs from the inventory. */
   readonly changedSettings: readonly string[];
   /** The version that it gets when its turn to restart comes. */

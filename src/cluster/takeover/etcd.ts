@@ -1,4 +1,5 @@
 import type { Environment } from '../etcd/configuration.js';
+import { withoutFlush } from '../etcd/v2-flush.js';
 import { parseAssignments } from '../hosts/read.js';
 import { environmentFile } from '../hosts/write.js';
 import { passedText } from '../spec/declare.js';
@@ -21,7 +22,7 @@ export function inheritedEtcdEnvironment(
   { own, model, stated }: Inherited,
   ours: Environment,
 ): Environment {
-  const wanted = parseAssignments(model.etcd);
+  const wanted = withoutFlush(parseAssignments(model.etcd));
   if (wanted.size === 0) return ours;
   if (!own.etcd) for (const name of wanted.keys()) if (OF_THE_HOST.test(name)) wanted.delete(name);
   const asked = { ...passedText(etcdEnvironmentVariables, settings), ...settings.etcd_extra_vars };
@@ -34,13 +35,14 @@ export function inheritedEtcdEnvironment(
   return wanted;
 }
 
-/** An environment file with these values. Every other byte stays. */
+/** An environment file with just these values. Every other byte stays. */
 export function withAssignments(text: string, wanted: Environment): string {
   const present = parseAssignments(text);
   const line = (name: string): string => environmentFile([[name, wanted.get(name)!]]);
-  const edited = text.replace(/^[ \t]*([A-Za-z_]\w*)=.*\n?/gm, (whole, name: string) =>
-    !wanted.has(name) || wanted.get(name) === present.get(name) ? whole : line(name),
-  );
+  const edited = text.replace(/^[ \t]*([A-Za-z_]\w*)=.*\n?/gm, (whole, name: string) => {
+    if (!wanted.has(name)) return '';
+    return wanted.get(name) === present.get(name) ? whole : line(name);
+  });
   const added = [...wanted.keys()].filter((name) => !present.has(name)).map(line);
   return added.length > 0 ? edited.replace(/[^\n]$/, '$&\n') + added.join('') : edited;
 }

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { finding, type Finding } from '../../core/findings.js';
+import { v2StoreCheck } from '../../cluster/checks/etcd/v2-store.js';
 import { hasKubernetes } from '../../cluster/checks/kubernetes/node-services.js';
 import { etcdDataCheck } from '../../cluster/checks/refusals.js';
 import { unlistedNodesCheck } from '../../cluster/checks/unlisted.js';
@@ -25,7 +26,7 @@ export interface RestoreOptions extends RunOptions {
 }
 
 /** They judge the data that is about to be replaced. Going back to the snapshot's versions is the way out of an upgrade. */
-const ABOUT_THE_PRESENT = [etcdDataCheck, versionCheck, drainCheck, unlistedNodesCheck];
+const ABOUT_THE_PRESENT = [etcdDataCheck, versionCheck, v2StoreCheck, drainCheck, unlistedNodesCheck];
 
 /** Rebuilds every member of etcd from a snapshot, on old hosts or new, and brings the cluster up on it. */
 export function restoreEtcd(options: RestoreOptions): Promise<ChangingOutcome> {

@@ -91,9 +91,10 @@ describe('an inherited etcd', () => {
   it('has a file in which an edit leaves the other lines as they are', () => {
     const values = fc.dictionary(fc.constantFrom('A', 'B', 'C'), fc.stringMatching(/^[ -~]*$/));
     const property = fc.property(values, (wanted) => {
-      const edited = withAssignments('# note\nA=\'one\'\n\nKEPT="x"', new Map(Object.entries(wanted)));
-      assert.deepEqual(Object.fromEntries(parseAssignments(edited)), { A: 'one', KEPT: 'x', ...wanted });
-      assert.match(edited, /^# note\n.*\n\nKEPT="x"/);
+      const all = { KEPT: 'x', ...wanted };
+      const edited = withAssignments('# note\nA=\'one\'\n\nKEPT="x"', new Map(Object.entries(all)));
+      assert.deepEqual(Object.fromEntries(parseAssignments(edited)), all);
+      assert.match(edited, /^# note\n(A=.*\n)?\nKEPT="x"/);
     });
     fc.assert(property, SEEDED);
   });

@@ -1,0 +1,57 @@
+// What would make etcd 3.6 panic, and no flush of the v2 API's requests can mend.
+import { finding, type Finding } from '../../../core/findings.js';
+import { localEtcd } from '../../addresses/endpoints.js';
+import type { ClusterHost } from '../../cluster.js';
+import { etcdCredentialFiles, readCredentials } from '../../etcd/client.js';
+import { isEtcdFrom } from '../../etcd/release-settings.js';
+import { runnerOf } from '../../etcd/runners.js';
+import { V2_SWITCH } from '../../etcd/v2-flush.js';
+import { httpRequest } from '../../hosts/http.js';
+import { dialTls } from '../../hosts/tls.js';
+import { chosen, listNames, namesOf } from '../../spec/spec.js';
+import { sh } from '../../../transport/command.js';
+import type { LiveCheck } from '../live.js';
+
+const TIMEOUT_MS = 4000;
+
+/** The topmost keys, or undefined if the member does not serve the v2 API. This read writes nothing into the log. */
+async function v2Keys(host: ClusterHost): Promise<string[] | undefined> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const credentials = await readCredentials(host, etcdCredentialFiles('admin', host));
+  const stream = await dialTls(host.remote, localEtcd(host), credentials, signal);
+  const { status, body } = await httpRequest({ path: '/v2/keys', createConnection: () => stream, signal }).finally(() =>
+    stream.destroy(),
+  );
+  if (status !== 200) return undefined;
+  return (JSON.parse(body) as { node: { nodes?: { key: string }[] } }).node.nodes?.map(({ key }) => key) ?? [];
+}
+
+export const v2StoreCheck: LiveCheck = {
+  name: 'etcd-v2-store',
+  async run({ cluster: { etcdHosts } }): Promise<Finding[]> {
+    const old = etcdHosts.filter(
+      ({ survey: { installed } }) => installed.etcd && !isEtcdFrom(installed.etcdVersion ?? '3.6', '3.6'),
+    );
+    const upgraded = chosen(old).find(({ settings }) => isEtcdFrom(settings.etcd_version, '3.6'));
+    if (!upgraded) return [];
+    const members = await Promise.all(old.map((host) => runnerOf(host).read(host, sh`:`)));
+    const withV2 = old.filter((_, index) => members[index]!.installed?.has(V2_SWITCH));
+    const held = namesOf(old.filter(({ isHeld }) => isHeld));
+    if (withV2.length > 0 && held.length > 0) {
+      const message = "etcd's v2 API has to be turned off on every member before the first is upgraded to 3.6";
+      return [finding({ code: 'limit-too-narrow', hosts: held, message, fix: `Add ${listNames(held)} to --limit.` })];
+    }
+    // A member that is down is the other checks' to report.
+    const answers = await Promise.all(withV2.map((host) => v2Keys(host).catch(() => undefined)));
+    const keys = answers.find((answer) => answer !== undefined) ?? [];
+    const refusal = finding({
+      code: 'version-change-unsafe',
+      hosts: namesOf(old),
+      message: 'etcd has keys in its v2 store, with which 3.6 does not start',
+      evidence: keys,
+      fix: 'Move them to the v3 API, delete them with ETCDCTL_API=2 etcdctl rm --recursive, and run the same command again.',
+      source: upgraded.source('etcd_version'),
+    });
+    return keys.length > 0 ? [refusal] : [];
+  },
+};
