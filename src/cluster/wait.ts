@@ -10,6 +10,8 @@ export class Pending {
     readonly condition: string,
     readonly hosts: readonly string[] = [],
     readonly evidence: readonly string[] = [],
+    /** What to do if it never comes true. */
+    readonly fix: string = 'Mend the cause and run the same command again.',
   ) {}
 }
 
@@ -35,12 +37,14 @@ export function courtesyMs(probesMs: readonly number[]): number {
 
 /**
  * Polls until the probe gives a result. A probe throws as soon as its condition can no longer come true; the limit
- * is only for causes that none can see, and starts again with each condition that has not been pending before.
+ * is only for causes that none can see, and starts again with each condition that has not been pending before,
+ * and with each new value of `progress`.
  */
 export async function waitFor<T>(
   { emit, signal }: Progress,
   limitSeconds: number,
   probe: () => Promise<T | Pending>,
+  progress: () => string = () => '',
 ): Promise<T> {
   const seen = new Set<string>();
   const probesMs: number[] = [];
@@ -52,16 +56,16 @@ export async function waitFor<T>(
     const asked = Date.now();
     const outcome = await probe();
     if (!(outcome instanceof Pending)) return outcome;
-    const { condition, hosts, evidence } = outcome;
-    if (!seen.has(condition)) deadline = Date.now() + limitSeconds * 1000;
-    seen.add(condition);
+    const { condition, hosts, evidence, fix } = outcome;
+    const state = `${condition}\n${progress()}`;
+    if (!seen.has(state)) deadline = Date.now() + limitSeconds * 1000;
+    seen.add(state);
     probesMs.push(Date.now() - asked);
     const courtesy = condition === shown ? courtesyMs(probesMs) : 0;
     if (condition !== shown) emit({ type: 'waiting', pending: condition });
     shown = condition;
     if (Date.now() > deadline) {
       const message = `gave up after ${limitSeconds} s of waiting for ${condition}`;
-      const fix = 'Mend the cause and run the same command again.';
       throw new FindingsError([finding({ code: 'wait-timed-out', hosts, message, evidence, fix })]);
     }
     const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS + (Date.now() - began) / 25);

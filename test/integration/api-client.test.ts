@@ -41,6 +41,23 @@ describe('the client of a real API server', function () {
     for (const path of paths) assert.ok(await started.api.get(path), path);
   });
 
+  it('removes what an earlier release of a manifest had, but no data and nothing of others', async () => {
+    const [settings, role] = ['ConfigMap', 'ClusterRole'].map(
+      (kind) => (name: string) =>
+        object(kind === 'ConfigMap' ? 'v1' : 'rbac.authorization.k8s.io/v1', kind, name, 'kube-system'),
+    );
+    const kept = [settings('farm-kept'), role('farm-kept')];
+    const data = [object('v1', 'Secret', 'farm-key', 'kube-system'), definition('Hen', 'farm-hens', {})];
+    await converge(...kept, ...data, settings('farm-old'), role('farm-old'), settings('barn'));
+    await started.api.send('POST', '/api/v1/namespaces/kube-system/configmaps', settings('farm-of-the-user'));
+    const upgrade = () => inspectObjects(started.cluster, 'the farm', kept, /farm/);
+    const change = await upgrade();
+    assert.deepEqual(change.steps, ['remove ClusterRole farm-old', 'remove ConfigMap kube-system/farm-old']);
+    await change.apply(started.cluster);
+    assert.deepEqual((await upgrade()).steps, []);
+    assert.deepEqual((await inspect(...kept, ...data, settings('barn'))).steps, []);
+  });
+
   it('makes and changes an object together with its namespace and definition, in any order', async () => {
     const zoo = object('v1', 'Namespace', 'zoo');
     await converge(object('zoo.example/v1', 'Mouse', 'm', 'zoo'), definition('Mouse', 'mice', {}), zoo);

@@ -11,7 +11,7 @@ import { isNodeAlive } from './drain.js';
 import { awaitHealthyCluster } from './health.js';
 import { listNodes } from './nodes.js';
 import { controllerOf, isReady, podPath, type ConfigMap, type Metadata, type PodObject } from './objects.js';
-import { PodWatch } from './pod-watch.js';
+import { waitForPods } from './pod-watch.js';
 import { appOf, describePod, listSystemPods, SYSTEM_NAMESPACES } from './system-pods.js';
 
 const LIMIT_SECONDS = 300;
@@ -39,8 +39,7 @@ export async function spreadTrust(cluster: Cluster, bundle: string): Promise<voi
   await withApi(cluster, async (api) => {
     await publishClusterInfo(cluster, api, bundle);
     for (const namespace of ourNamespaces(cluster)) await restartWorkloads(cluster, api, namespace, digest);
-    const watch = new PodWatch(cluster, api);
-    await waitFor(cluster, LIMIT_SECONDS, async () => {
+    await waitForPods(cluster, api, async (watch) => {
       const pods = await listSystemPods(api);
       await watch.check(pods);
       const old = pods.filter(({ metadata }) => metadata.annotations?.[TRUST_ANNOTATION] !== digest);

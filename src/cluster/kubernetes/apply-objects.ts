@@ -4,30 +4,48 @@ import type { Cluster } from '../cluster.js';
 import { Pending, waitFor, type Progress } from '../wait.js';
 import { ApiError, NOT_FOUND, withApi, type KubeClient } from './client.js';
 import { defines, Discovery, isDefinition, versionPath, type Definition } from './discovery.js';
+import { FIELD_MANAGER, findLeftovers } from './leftovers.js';
 import type { KubeObject } from './objects.js';
 import { yamlText } from './yaml.js';
 
 const APPLY_TYPE = 'application/apply-patch+yaml';
-const APPLY_QUERY = '?fieldManager=tsprov&force=true';
+const APPLY_QUERY = `?fieldManager=${FIELD_MANAGER}&force=true`;
 const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const DEFINITION_LIMIT_SECONDS = 60;
 
-/** Brings objects to the given state by server-side apply. The server's dry run tells which of them differ. */
-export async function inspectObjects(cluster: Cluster, what: string, objects: readonly KubeObject[]): Promise<Change> {
+/**
+ * Brings objects to the given state by server-side apply. The server's dry run tells which of them differ. With `names`,
+ * which matches the `NAMESPACE/NAME` of all that any release of the manifest has, those that it has no longer are removed.
+ */
+export async function inspectObjects(
+  cluster: Cluster,
+  what: string,
+  objects: readonly KubeObject[],
+  names?: RegExp,
+): Promise<Change> {
   const apply =
-    (selected: readonly KubeObject[]) =>
+    (selected: readonly KubeObject[], leftovers: readonly KubeObject[] = []) =>
     (target: Cluster): Promise<void> =>
-      withApi(target, (api) => applyObjects(target, api, selected));
+      withApi(target, async (api) => {
+        await applyObjects(target, api, selected);
+        const discovery = new Discovery(api);
+        for (const object of leftovers) await api.delete((await discovery.pathOf(object))!);
+      });
   return withApi<Change>(
     cluster,
     async (api) => {
-      const differing = await differences(api, objects);
+      const [differing, leftovers] = await Promise.all([
+        differences(api, objects),
+        names ? findLeftovers(api, objects, names) : [],
+      ]);
       const changed = differing.filter(({ before }) => before !== undefined);
       return {
-        steps:
-          differing.length === objects.length && changed.length === 0
+        steps: [
+          ...(differing.length === objects.length && changed.length === 0
             ? [`install ${what}`]
-            : differing.map(({ object, before }) => `${before ? 'update' : 'create'} ${labelOf(object)}`),
+            : differing.map(({ object, before }) => `${before ? 'update' : 'create'} ${labelOf(object)}`)),
+          ...leftovers.map((object) => `remove ${labelOf(object)}`),
+        ],
         diffs: changed
           .filter(({ object }) => object.kind !== 'Secret')
           .map(({ object, before, after }) => ({
@@ -36,7 +54,10 @@ export async function inspectObjects(cluster: Cluster, what: string, objects: re
             beforeHeader: labelOf(object),
             afterHeader: labelOf(object),
           })),
-        apply: apply(differing.map(({ object }) => object)),
+        apply: apply(
+          differing.map(({ object }) => object),
+          leftovers,
+        ),
       };
     },
     () => ({ steps: [`install ${what}`], apply: apply(objects) }),

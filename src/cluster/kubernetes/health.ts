@@ -7,10 +7,9 @@ import { DNS_LABELS, dnsReplicas } from './network/coredns.js';
 import { dnsProblem } from './network/dns-probe.js';
 import { listNodes, watchNodeUnits } from './nodes.js';
 import { isReady, readyCondition, type PodObject } from './objects.js';
-import { PodWatch } from './pod-watch.js';
-import { appOf, describePod, listSystemPods, outdatedPods } from './system-pods.js';
+import { waitForPods } from './pod-watch.js';
+import { appOf, describePod, listSystemPods, unfinishedRollouts } from './system-pods.js';
 
-const LIMIT_SECONDS = 300;
 /** Once all pods are ready, only kube-proxy's rules are outstanding, or a dead node's pod has yet to count as down. */
 const DNS_LIMIT_SECONDS = 75;
 const API_SERVICE_PORT = 443;
@@ -34,9 +33,8 @@ export async function awaitHealthyCluster(cluster: Cluster): Promise<void> {
 export async function awaitServiceRouting(cluster: Cluster): Promise<void> {
   if (!usesKubeProxy(cluster.settings)) return;
   await withApi(cluster, async (api) => {
-    const watch = new PodWatch(cluster, api);
     let unrouted = cluster.nodes;
-    await waitFor(cluster, LIMIT_SECONDS, async () => {
+    await waitForPods(cluster, api, async (watch) => {
       const proxies = (await listSystemPods(api)).filter((pod) => appOf(pod) === 'kube-proxy');
       await watch.check(proxies);
       const proxied = new Set(proxies.filter(isReady).map(({ spec }) => spec.nodeName));
@@ -71,9 +69,9 @@ export function dnsPods(pods: readonly PodObject[]): PodObject[] {
 }
 
 async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> {
-  const [checkUnits, watch] = [watchNodeUnits(), new PodWatch(cluster, api)];
+  const checkUnits = watchNodeUnits();
   const ours = new Set(cluster.nodes.map(({ nodeName }) => nodeName));
-  await waitFor(cluster, LIMIT_SECONDS, async () => {
+  await waitForPods(cluster, api, async (watch) => {
     const [nodes, allPods] = await Promise.all([listNodes(api), listSystemPods(api)]);
     const pods = allPods.filter(({ spec }) => spec.nodeName === undefined || ours.has(spec.nodeName));
     const unreadyPods = pods.filter((pod) => !isReady(pod));
@@ -95,14 +93,10 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
     const wanted = isInherited(cluster) ? 1 : dnsReplicas(cluster);
     const hasDns = cluster.settings.dns_mode !== 'coredns' || (replicas.length >= wanted && replicas.some(isReady));
     if (unreadyPods.length === 0 && hasDns) {
-      const old = await outdatedPods(api, pods);
-      // Past a node that is down, Kubernetes may take the rollout no further.
-      if (old.length === 0 || ![...nodes.values()].every(isReady)) return undefined;
-      return new Pending(
-        `${listNames(old.map(({ metadata }) => metadata.name))} to be replaced`,
-        [],
-        old.map(describePod),
-      );
+      // Past a node that is down, Kubernetes may take a rollout no further.
+      if (![...nodes.values()].every(isReady)) return undefined;
+      const rolling = await unfinishedRollouts(api, pods);
+      return rolling.length > 0 ? new Pending(`the pods of ${listNames(rolling)} to be replaced`) : undefined;
     }
     const apps = new Set(unreadyPods.map(appOf));
     return new Pending(
@@ -116,16 +110,28 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
 export async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Promise<Pending | undefined> {
   const name = `kubernetes.default.svc.${cluster.settings.dns_domain}`;
   const servers = [
-    ...pods.map(({ spec, status }) => ({ address: status.podIP!, label: `the DNS pod on ${spec.nodeName}` })),
-    { address: clusterDnsAddress(cluster), label: 'the DNS service' },
-    ...(usesDnsCache(cluster.settings) ? [{ address: cluster.settings.nodelocaldns_ip, label: 'its DNS cache' }] : []),
+    ...pods.map(({ spec, status }) => ({
+      address: status.podIP!,
+      label: `the DNS pod on ${spec.nodeName}`,
+      node: spec.nodeName,
+    })),
+    { address: clusterDnsAddress(cluster), label: 'the DNS service', node: undefined },
+    ...(usesDnsCache(cluster.settings)
+      ? [{ address: cluster.settings.nodelocaldns_ip, label: 'its DNS cache', node: undefined }]
+      : []),
   ];
   const attempts = cluster.nodes.flatMap((host) =>
-    servers.map(async ({ address, label }) => {
+    servers.map(async ({ address, label, node }) => {
       const problem = await dnsProblem(host.remote, address, name, apiServiceAddress(cluster));
       return problem === undefined
         ? []
-        : [{ host: host.name, text: `${host.name} to ${label} at ${address}: ${problem}` }];
+        : [
+            {
+              host: host.name,
+              isLocal: node === host.nodeName,
+              text: `${host.name} to ${label} at ${address}: ${problem}`,
+            },
+          ];
     }),
   );
   const failures = (await Promise.all(attempts)).flat();
@@ -135,5 +141,20 @@ export async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Pr
     `${listNames(hosts)} to reach cluster DNS`,
     hosts,
     failures.map(({ text }) => text),
+    dnsFix(cluster, cluster.nodes.length > 1 && !failures.some(({ isLocal }) => isLocal)),
   );
+}
+
+/** `isBetweenNodes`: every node gets an answer from its own DNS pod. */
+export function dnsFix({ settings }: Pick<Cluster, 'settings'>, isBetweenNodes: boolean): string {
+  const usual = 'Let the hosts forward and exchange pod traffic, check that kube-proxy runs, and run apply.';
+  const plugin = settings.kube_network_plugin;
+  const remedy =
+    plugin === 'calico' && settings.calico_vxlan_mode !== 'Never'
+      ? 'set calico_feature_detect_override: ChecksumOffloadBroken=true'
+      : plugin === 'flannel' &&
+        settings.flannel_backend_type === 'vxlan' &&
+        'run `ethtool -K flannel.1 tx-checksum-ip-generic off` on each node';
+  if (!isBetweenNodes || !remedy) return usual;
+  return `${usual} Some network cards, such as VMware's, damage the checksums of VXLAN packets: for those, ${remedy}.`;
 }

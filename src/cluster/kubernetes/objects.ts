@@ -10,7 +10,7 @@ export interface Metadata {
   annotations?: Record<string, string>;
   resourceVersion?: string;
   deletionTimestamp?: string;
-  managedFields?: { manager: string }[];
+  managedFields?: { manager: string; operation: string }[];
   ownerReferences?: { kind: string; name: string; controller?: boolean }[];
 }
 

@@ -2,10 +2,13 @@
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import type { Cluster } from '../cluster.js';
+import { waitFor, type Pending } from '../wait.js';
 import type { KubeClient } from './client.js';
 import { controllerOf, isReady, type PodObject } from './objects.js';
+import { PodProgress } from './pod-progress.js';
 import { containersOf, crashError, describePod } from './system-pods.js';
 
+const LIMIT_SECONDS = 300;
 const CRASHES_TOLERATED = 1;
 const SANDBOX_FAILURES_TOLERATED = 1;
 /** The kubelet hardly reports on a pod after 25 events, and each failure may come with a second one. */
@@ -66,16 +69,20 @@ interface Sighting {
   unschedulableSince?: number | undefined;
 }
 
-export class PodWatch {
+class PodWatch {
+  readonly progress: PodProgress;
   private readonly sightings = new Map<string, Sighting>();
 
   constructor(
     private readonly cluster: Cluster,
     private readonly api: KubeClient,
-  ) {}
+  ) {
+    this.progress = new PodProgress(cluster);
+  }
 
   /** Throws once a pod keeps crashing, keeps failing to get an image or a sandbox, or fits on none of the Ready nodes. */
   async check(pods: readonly PodObject[], { nodesAreReady = false } = {}): Promise<void> {
+    await this.progress.note(pods);
     for (const pod of pods.filter((candidate) => !isReady(candidate)).slice(0, PODS_ASKED_ABOUT)) {
       const { name } = pod.metadata;
       const seen = this.sightings.get(name) ?? { restarts: new Map<string, number>(), eventsReadAt: Date.now() };
@@ -139,4 +146,14 @@ export class PodWatch {
     const fix = 'Leave one node without a NoSchedule taint from node_taints, uncordoned, and with room for the pod.';
     throw new FindingsError([finding({ code: 'component-down', message: describePod(pod), fix })]);
   }
+}
+
+/** A wait whose probe shows the watch the pods that it waits for. Its limit counts from their last progress. */
+export function waitForPods(
+  cluster: Cluster,
+  api: KubeClient,
+  probe: (watch: PodWatch) => Promise<Pending | undefined>,
+): Promise<void> {
+  const watch = new PodWatch(cluster, api);
+  return waitFor<undefined>(cluster, LIMIT_SECONDS, () => probe(watch), watch.progress.mark);
 }

@@ -3,10 +3,10 @@ import { finding } from '../../core/findings.js';
 import { nonEmptyLines } from '../../transport/probe.js';
 import { firstFatalLine } from '../hosts/logs.js';
 import type { KubeClient } from './client.js';
-import { controllerOf, type ContainerStatus, type KubeObject, type PodObject } from './objects.js';
+import { controllerOf, type ContainerStatus, type Metadata, type PodObject } from './objects.js';
 
 const SELECTORS = {
-  'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node,cilium,node-local-dns)',
+  'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node,calico-kube-controllers,cilium,node-local-dns)',
   'kube-flannel': 'app=flannel',
 };
 
@@ -25,19 +25,37 @@ export async function listSystemPods(api: KubeClient): Promise<PodObject[]> {
     );
 }
 
-/** Those that their DaemonSet has still to replace. */
-export async function outdatedPods(api: KubeClient, pods: readonly PodObject[]): Promise<PodObject[]> {
-  const namespaces = [...new Set(pods.map(({ metadata }) => metadata.namespace))];
-  const lists = namespaces.map((namespace) => api.list<KubeObject>(`/apis/apps/v1/namespaces/${namespace}/daemonsets`));
-  const generations = new Map(
-    (await Promise.all(lists))
-      .flat()
-      .map(({ metadata }) => [metadata.name, metadata.annotations?.['deprecated.daemonset.template.generation']]),
+interface Rollout {
+  metadata: Metadata & { generation: number };
+  spec: { replicas?: number; paused?: boolean };
+  status: Partial<
+    Record<
+      'observedGeneration' | 'desiredNumberScheduled' | 'currentNumberScheduled' | 'replicas' | 'updatedReplicas',
+      number
+    >
+  >;
+}
+
+/** Between an old pod and its successor a workload has none, and every pod that there is may well be ready. */
+export function isRollingOut({ metadata, spec, status }: Rollout, pods: readonly PodObject[]): boolean {
+  if (spec.paused) return false;
+  if ((status.observedGeneration ?? 0) < metadata.generation) return true;
+  const { replicas = 0, updatedReplicas = 0, currentNumberScheduled = 0, desiredNumberScheduled = 0 } = status;
+  if (spec.replicas !== undefined) return updatedReplicas < Math.max(spec.replicas, replicas);
+  const generation = metadata.annotations?.['deprecated.daemonset.template.generation'];
+  const isOld = (pod: PodObject): boolean =>
+    controllerOf(pod)?.name === metadata.name && pod.metadata.labels?.['pod-template-generation'] !== generation;
+  return currentNumberScheduled < desiredNumberScheduled || pods.some(isOld);
+}
+
+/** The names of the system's workloads that have still to start or replace pods. */
+export async function unfinishedRollouts(api: KubeClient, pods: readonly PodObject[]): Promise<string[]> {
+  const lists = Object.entries(SELECTORS).flatMap(([namespace, selector]) =>
+    ['daemonsets', 'deployments'].map((kind) =>
+      api.list<Rollout>(`/apis/apps/v1/namespaces/${namespace}/${kind}?labelSelector=${encodeURIComponent(selector)}`),
+    ),
   );
-  return pods.filter((pod) => {
-    const generation = pod.metadata.labels?.['pod-template-generation'];
-    return generation !== undefined && generation !== generations.get(controllerOf(pod)?.name ?? '');
-  });
+  return (await Promise.all(lists)).flat().flatMap((each) => (isRollingOut(each, pods) ? each.metadata.name : []));
 }
 
 export function appOf({ metadata: { labels = {} } }: PodObject): string {

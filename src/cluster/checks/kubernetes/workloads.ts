@@ -88,7 +88,7 @@ export async function dnsFindings(
       hosts: isEveryPodSeen && pending.hosts.length < askers.length ? pending.hosts : [],
       message: `${listNames(pending.hosts)} cannot resolve names through cluster DNS`,
       evidence: pending.evidence.slice(0, 12),
-      fix: 'Let the hosts forward and exchange pod traffic, check that kube-proxy runs, and run apply.',
+      fix: pending.fix,
     }),
   ];
 }

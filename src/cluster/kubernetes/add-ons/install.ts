@@ -5,12 +5,12 @@ import type { Cluster, WritableCluster } from '../../cluster.js';
 import { manages, type ClusterSpec } from '../../spec/spec.js';
 import type { ClusterSettings } from '../../spec/variables.js';
 import type { SuppliedHost, Supplies } from '../../supplies.js';
-import { Pending, waitFor } from '../../wait.js';
+import { Pending } from '../../wait.js';
 import { inspectObjects } from '../apply-objects.js';
 import { ApiError, withApi } from '../client.js';
 import type { KubeObject, PodObject } from '../objects.js';
 import { withBundledImages } from '../pod-images.js';
-import { PodWatch } from '../pod-watch.js';
+import { waitForPods } from '../pod-watch.js';
 import { describePod } from '../system-pods.js';
 import { yamlDocuments } from '../yaml.js';
 import { configureCertManager } from './cert-manager.js';
@@ -18,22 +18,36 @@ import { configureLocalPath } from './local-path.js';
 import { configureMetalLb, METALLB_NAMESPACE, metalLbResources } from './metallb.js';
 import { configureMetricsServer } from './metrics-server.js';
 
-const LIMIT_SECONDS = 300;
-
 export const ADD_ONS: Readonly<
   Record<
     AddOnName,
-    { label: string; namespace: string; configure(settings: ClusterSettings, objects: KubeObject[]): KubeObject[] }
+    {
+      label: string;
+      namespace: string;
+      names: RegExp;
+      configure(settings: ClusterSettings, objects: KubeObject[]): KubeObject[];
+    }
   >
 > = {
-  metrics_server: { label: 'metrics-server', namespace: 'kube-system', configure: configureMetricsServer },
+  metrics_server: {
+    label: 'metrics-server',
+    namespace: 'kube-system',
+    names: /metrics-(server|reader)|metrics\.k8s\.io/,
+    configure: configureMetricsServer,
+  },
   local_path_provisioner: {
     label: 'the local-path provisioner',
     namespace: 'local-path-storage',
+    names: /local-path/,
     configure: configureLocalPath,
   },
-  cert_manager: { label: 'cert-manager', namespace: 'cert-manager', configure: configureCertManager },
-  metallb: { label: 'MetalLB', namespace: METALLB_NAMESPACE, configure: configureMetalLb },
+  cert_manager: {
+    label: 'cert-manager',
+    namespace: 'cert-manager',
+    names: /cert-manager/,
+    configure: configureCertManager,
+  },
+  metallb: { label: 'MetalLB', namespace: METALLB_NAMESPACE, names: /metallb/, configure: configureMetalLb },
 };
 
 export function enabledAddOns(settings: ClusterSettings): AddOnName[] {
@@ -68,7 +82,7 @@ export async function isLeftAlone(cluster: Cluster, name: AddOnName): Promise<bo
 
 export async function inspectAddOn(cluster: Cluster, supplies: Supplies, name: AddOnName): Promise<Change> {
   if (await isLeftAlone(cluster, name)) return NO_CHANGE;
-  return inspectObjects(cluster, ADD_ONS[name].label, await addOnObjects(cluster, supplies, name));
+  return inspectObjects(cluster, ADD_ONS[name].label, await addOnObjects(cluster, supplies, name), ADD_ONS[name].names);
 }
 
 /** The definitions are not served yet, or the controller's webhook does not answer. */
@@ -93,9 +107,8 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
     },
   );
   const apply = (target: WritableCluster): Promise<void> =>
-    withApi(target, (api) => {
-      const watch = new PodWatch(target, api);
-      return waitFor(target, LIMIT_SECONDS, async () => {
+    withApi(target, (api) =>
+      waitForPods(target, api, async (watch) => {
         try {
           await (await inspect(target)).apply(target);
           return undefined;
@@ -105,8 +118,8 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
           await watch.check(pods);
           return new Pending(`MetalLB's controller to admit its pools`, [], [error.reason, ...pods.map(describePod)]);
         }
-      });
-    });
+      }),
+    );
   // No diffs: a peer has its password.
   return { steps, apply };
 }

@@ -88,5 +88,5 @@ export async function inspectCilium(cluster: Cluster, supplies: Supplies): Promi
   // Only now is it known whether cilium_extra_values brings in more images than preflight looked for.
   const lacking = (await supplies.bundle?.lackingImages(imagesOf(objects), cluster.nodes)) ?? [];
   if (lacking.length > 0) throw new FindingsError(lacking);
-  return inspectObjects(cluster, 'cilium', objects);
+  return inspectObjects(cluster, 'cilium', objects, /cilium|hubble/);
 }
