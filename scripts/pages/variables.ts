@@ -32,8 +32,8 @@ export async function variablesPage(): Promise<string> {
 
 <!-- Generated from the declarations by \`npm run docs\`. -->
 
-Names are kubespray's, unless they start with \`tsprov_\`. An empty string or null means unset. Versions and download
-locations are under [Downloads](cluster.md#downloads). [\`tsprov migrate\`](migrating.md) sorts an inventory by this page.
+Names are kubespray's, unless they start with \`tsprov_\`. An empty string or null means unset. A version's default is that of
+a new cluster with the default Kubernetes: [Versions](versions.md) has the rule, and [Downloads](cluster.md#downloads) the locations. [\`tsprov migrate\`](migrating.md) sorts an inventory by this page.
 The settings of a [feature](features.md) that is off are not read.
 
 ## For the whole cluster

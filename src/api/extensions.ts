@@ -2,7 +2,7 @@
 import { FindingsError, messageOf } from '../core/errors.js';
 import { finding } from '../core/findings.js';
 import type { Cluster, ClusterHost } from '../cluster/cluster.js';
-import { defaultVariables } from '../cluster/spec/settings-reader.js';
+import { variablesOfHost } from '../cluster/spec/defaults.js';
 import { ModuleFailure, type Module as EngineModule, type ModuleLoaders } from '../engine/module.js';
 import type { OpenCluster, OwnCheck } from '../operations/open-cluster.js';
 import { rolesOf } from '../operations/validate.js';
@@ -76,13 +76,13 @@ export function engineFilters(filters: Readonly<Record<string, Filter>> = {}): M
   return new Map(Object.entries(filters).map(([name, filter]) => [name, adapt(filter)]));
 }
 
-function checkedHost(host: ClusterHost, { signal }: Cluster, { run }: OpenCluster): CheckedHost {
+function checkedHost(host: ClusterHost, { signal }: Cluster, { variablesOf }: OpenCluster): CheckedHost {
   return {
     ...readerOf(host.name, host.remote, signal),
     roles: rolesOf(host),
     address: host.addresses.bind.value,
     variable(name) {
-      const value = run.variables(host.name, defaultVariables()).get(name);
+      const value = variablesOfHost(variablesOf, host).get(name);
       return value === undefined ? undefined : toJson(value);
     },
   };

@@ -3,6 +3,7 @@ import type { PlannedHost } from './addresses/plan.js';
 import type { Forecast } from './forecast.js';
 import type { Survey } from './hosts/survey.js';
 import type { ClusterSpec, HostSpec } from './spec/spec.js';
+import type { Versions } from './versions/table.js';
 import type { Progress } from './wait.js';
 
 export interface SurveyedHost<Remote extends HostReader = HostReader> extends HostSpec {
@@ -19,6 +20,10 @@ export interface Cluster<Remote extends HostReader = HostReader> extends Cluster
   readonly forecast?: Forecast | undefined;
   /** Every certificate is issued anew, whatever its state. */
   readonly renews?: boolean;
+  /** Of the snapshot that is being restored. */
+  readonly savedVersions?: Versions | undefined;
+  /** Of the pod network, DNS and add-ons in the cluster. Undefined until an API server or a snapshot has told. */
+  readonly workloadVersions?: Versions | undefined;
 }
 
 export type WritableCluster = Cluster<Host>;

@@ -32,6 +32,7 @@ import { chosen, isInherited, usesDnsCache } from './spec/spec.js';
 import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supplies.js';
 import { INHERITED_PARTS, inspectInheritedFiles } from './takeover/files.js';
 import { inspectInheritedObjects } from './takeover/objects.js';
+import { withAllVersions } from './versions/choose.js';
 import { allFinished } from './wait.js';
 
 type Inspect<Specs extends ArgumentSpecs> = (
@@ -106,6 +107,14 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
         return change.steps.length > 0 ? { ...found, apply: () => guarded((target) => change.apply(target)) } : found;
       },
     });
+  // If no API server answered in preflight, one does by now: only a plan has to do without.
+  let versioned: Promise<Cluster> | undefined;
+  const ofWorkloads = (what: string, inspect: (cluster: Cluster) => Promise<Change>): ReturnType<typeof throughApi> =>
+    throughApi(what, async (cluster) => {
+      if (cluster.workloadVersions) return inspect(cluster);
+      versioned ??= withAllVersions(cluster, supplies, !cluster.forecast);
+      return inspect({ ...(await versioned), emit: cluster.emit, signal: cluster.signal });
+    });
   const canaries = new Canaries();
   const modules = [
     define(
@@ -173,17 +182,22 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       'pod_network',
       "Applies the pod network's manifest.",
       {},
-      throughApi('the pod network', async (cluster) =>
+      ofWorkloads('the pod network', async (cluster) =>
         cluster.settings.kube_network_plugin === 'cilium'
           ? inspectCilium(cluster, supplies)
-          : inspectObjects(cluster, cluster.settings.kube_network_plugin, await podNetworkObjects(cluster, supplies)),
+          : inspectObjects(
+              cluster,
+              cluster.settings.kube_network_plugin,
+              await podNetworkObjects(cluster, supplies),
+              new RegExp(cluster.settings.kube_network_plugin),
+            ),
       ),
     ),
     define(
       'coredns',
       'Applies CoreDNS.',
       {},
-      throughApi('CoreDNS', async (cluster) => {
+      ofWorkloads('CoreDNS', async (cluster) => {
         const cache = usesDnsCache(cluster.settings) ? nodeLocalDnsObjects(cluster) : [];
         const change = await inspectObjects(cluster, 'CoreDNS', [...corednsObjects(cluster), ...cache]);
         return { ...change, apply: (target) => awaitServiceRouting(target).then(() => change.apply(target)) };
@@ -193,7 +207,7 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
       'add_on',
       "Applies an add-on's manifest.",
       { name: { type: 'str', required: true, choices: Object.keys(ADD_ONS) } },
-      (cluster, { name }) => throughApi(name, (target) => inspectAddOn(target, supplies, name as AddOnName))(cluster),
+      (cluster, { name }) => ofWorkloads(name, (target) => inspectAddOn(target, supplies, name as AddOnName))(cluster),
     ),
     define('metallb_pools', "Applies MetalLB's pools.", {}, throughApi("MetalLB's pools", inspectMetalLbPools)),
     define(

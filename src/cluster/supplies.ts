@@ -1,15 +1,7 @@
 import { InputError } from '../core/errors.js';
-import type { HostVariables } from '../engine/run.js';
 import { toDict } from '../values/plain.js';
 import { pyStr } from '../values/text.js';
-import type { Dict } from '../values/value.js';
-import {
-  artifactFor,
-  DEFAULT_VERSIONS,
-  type Architecture,
-  type Artifact,
-  type ArtifactName,
-} from './artifacts/catalog.js';
+import { artifactFor, type Architecture, type Artifact, type ArtifactName } from './artifacts/catalog.js';
 import {
   imageArchives,
   isControlPlaneArchive,
@@ -17,16 +9,16 @@ import {
   isOfOtherRelease,
   type ImageArchive,
 } from './artifacts/images.js';
-import { missingPrograms, type WantedFile } from './artifacts/push.js';
+import { hasPrograms, missingPrograms, type WantedFile } from './artifacts/push.js';
+import { RELEASES } from './artifacts/releases.js';
 import type { ArtifactFile, ArtifactStore } from './artifacts/store.js';
 import type { Bundle } from './bundle/bundle.js';
 import type { SurveyedHost } from './cluster.js';
 import type { Survey } from './hosts/survey.js';
 import { CNI_BIN_DIR } from './layout.js';
-import { defaultVariables } from './spec/settings-reader.js';
+import { isStated, variablesOfHost, type VariablesOf } from './spec/defaults.js';
 import { chosen, type HostSpec } from './spec/spec.js';
 import { keepsProgram } from './takeover/programs.js';
-import { withRunningValues } from './takeover/variables.js';
 
 export const PROGRAM_ARTIFACTS = [
   'etcd',
@@ -63,25 +55,19 @@ export function programsOf({ isEtcd, isNode, isControlPlane, tools = [] }: HostS
   return PROGRAM_ARTIFACTS.filter((name) => (name in needs ? needs[name as keyof typeof needs] : isNode));
 }
 
-export type VariablesOf = (hostName: string, defaults: Dict) => HostVariables;
-
 /** The artifact as the host's variables choose it. Kubespray's URL overrides refer to its defaults, so they are offered. */
 export function chooseArtifact(
   name: ArtifactName,
   variablesOf: VariablesOf,
-  hostName: string,
+  { name: hostName, defaults = new Map() }: Pick<HostSpec, 'name' | 'defaults'>,
   platform: { architecture: Architecture; glibc?: string | undefined },
 ): Artifact {
-  const versions = Object.fromEntries(
-    Object.entries(DEFAULT_VERSIONS).map(([artifact, version]) => [`${artifact}_version`, version]),
-  );
   const extras = toDict({
-    ...versions,
     image_arch: platform.architecture,
     host_architecture: platform.architecture,
     ansible_system: 'Linux',
   });
-  const variables = variablesOf(hostName, new Map([...extras, ...defaultVariables()]));
+  const variables = variablesOfHost(variablesOf, { name: hostName, defaults: new Map([...extras, ...defaults]) });
   let lastRead = '';
   try {
     return artifactFor(name, platform, (variable) => variables.get((lastRead = variable)));
@@ -98,34 +84,45 @@ export class Supplies {
 
   constructor(
     readonly store: ArtifactStore,
-    private readonly variablesOf: VariablesOf,
+    readonly variablesOf: VariablesOf,
     /** The store's source, which has the images too. */
     readonly bundle?: Bundle,
   ) {}
 
-  artifact(name: ArtifactName, { name: hostName, survey, inherited }: SuppliedHost): Artifact {
-    const variablesOf = withRunningValues(this.variablesOf, hostName, inherited);
-    return chooseArtifact(name, (_, defaults) => variablesOf(defaults), hostName, {
-      architecture: architectureOf(survey.machine)!,
-      glibc: survey.glibc,
-    });
+  artifact(name: ArtifactName, host: SuppliedHost): Artifact {
+    const { machine, glibc } = host.survey;
+    return chooseArtifact(name, this.variablesOf, host, { architecture: architectureOf(machine)!, glibc });
   }
 
   missingPrograms(name: ProgramArtifact, host: SurveyedHost): Promise<(ArtifactFile & WantedFile)[]> {
-    if (keepsProgram(host, name, this.artifact(name, host).version)) return Promise.resolve([]);
     const key = `${name} ${host.name}`;
-    if (!this.missing.has(key)) {
-      const folder = name === 'cni' ? CNI_BIN_DIR : host.settings.bin_dir;
-      this.missing.set(key, missingPrograms(host.remote, this.store, this.artifact(name, host), folder));
-    }
+    if (!this.missing.has(key)) this.missing.set(key, this.findMissing(name, host));
     return this.missing.get(key)!;
+  }
+
+  private async findMissing(name: ProgramArtifact, host: SurveyedHost): Promise<(ArtifactFile & WantedFile)[]> {
+    const artifact = this.artifact(name, host);
+    if (keepsProgram(host, name, artifact.version)) return [];
+    const folder = name === 'cni' ? CNI_BIN_DIR : host.settings.bin_dir;
+    const origin = this.acceptedOrigin(artifact, host);
+    if (origin !== undefined && (await hasPrograms(host.remote, origin, folder))) return [];
+    return missingPrograms(host.remote, this.store, artifact, folder);
+  }
+
+  /** Where the inventory says nothing of a program, the build that the host has will do, whoever made it. */
+  private acceptedOrigin({ name, version }: Artifact, { name: hostName, survey }: SurveyedHost): string | undefined {
+    const { version: variable, url, checksum } = RELEASES[name].variables;
+    const choices = [variable, url, checksum, ...(name === 'containerd' ? ['containerd_static_binary'] : [])];
+    if (choices.some((choice) => isStated(this.variablesOf, hostName, choice))) return undefined;
+    return (survey.versions[variable] ?? version) === version ? survey.origins[name] : undefined;
   }
 
   /** Whether the host is set up with another version of etcd or the kubelet. */
   isOtherVersion(name: ProgramArtifact, host: SurveyedHost): boolean {
-    const { etcd, etcdVersion, kubelet, kubeVersion } = host.survey.installed;
-    const installed = name === 'etcd' ? etcd && etcdVersion : name === 'kubelet' && kubelet && kubeVersion;
-    return Boolean(installed) && installed !== this.artifact(name, host).version;
+    const { installed, versions } = host.survey;
+    const isSetUp = (name === 'etcd' || name === 'kubelet') && installed[name];
+    const running = isSetUp && versions[RELEASES[name].variables.version];
+    return Boolean(running) && running !== this.artifact(name, host).version;
   }
 
   /** By host: the version that it is yet to get. A private build may call itself otherwise, so the sums decide too. */
@@ -147,8 +144,8 @@ export class Supplies {
       );
   }
 
-  private ownArchives(host: HostSpec): Promise<ImageArchive[]> {
-    const value = this.variablesOf(host.name, defaultVariables()).get('tsprov_image_archives') ?? [];
+  ownArchives(host: HostSpec): Promise<ImageArchive[]> {
+    const value = variablesOfHost(this.variablesOf, host).get('tsprov_image_archives') ?? [];
     const locations = (Array.isArray(value) ? value : [value]).map(pyStr);
     const key = locations.join('\n');
     if (!this.archives.has(key)) this.archives.set(key, imageArchives(locations));

@@ -26,6 +26,9 @@ export function groupVariables(
   if (hostsAre === 'machines') return { lab };
   const containers = {
     kube_proxy_conntrack_max_per_core: 0,
+    kubelet_fail_cgroup_v1: false,
+    // At its start Felix would look for its BPF programs in the kernel, which is the machine's.
+    calico_node_extra_envs: { FELIX_XDPENABLED: 'false', FELIX_DebugSkipCTLBCleanup: 'true' },
     containerd_restrict_oom_score_adj: true,
     containerd_limit_open_file_num: 20000,
     containerd_base_runtime_spec_rlimit_nofile: 16384,

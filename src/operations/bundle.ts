@@ -2,9 +2,13 @@ import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import type { Architecture } from '../cluster/artifacts/catalog.js';
 import { withProgress } from '../cluster/artifacts/progress.js';
+import { ArtifactStore } from '../cluster/artifacts/store.js';
 import { fileSha256 } from '../cluster/artifacts/sums.js';
 import type { BundleIndex } from '../cluster/bundle/format.js';
 import { gather } from '../cluster/bundle/gather.js';
+import { Supplies } from '../cluster/supplies.js';
+import { withVersions } from '../cluster/versions/choose.js';
+import { offlineStock } from '../cluster/versions/offline.js';
 import { savePrivately } from './local-file.js';
 import { withCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
@@ -33,8 +37,11 @@ export function makeBundle(options: BundleOptions): Promise<BundleOutcome> {
   const { architectures = ['amd64'], images = [] } = options;
   const file = resolve(options.file);
   return withCluster(options, { bundle: null as SavedBundle | null }, async (open, details) => {
-    const { spec, variablesOf, emit, signal } = open;
-    const { packer, warnings } = await gather({ spec, variablesOf, architectures, images }, { emit, signal });
+    const { variablesOf, emit, signal } = open;
+    const supplies = new Supplies(new ArtifactStore({ emit, signal }), variablesOf);
+    const stock = await offlineStock(open.spec, supplies, true);
+    const spec = withVersions(open.spec, variablesOf, { running: {}, stock });
+    const { packer, warnings } = await gather({ spec, supplies, architectures, images }, { emit, signal });
     open.require(warnings);
     const { index, content } = packer.pack();
     const transfer = { name: options.file, total: content.size, emit };

@@ -10,6 +10,8 @@ import type { SurveyedCluster } from '../cluster/connect.js';
 import { isForeign } from '../cluster/hosts/survey.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
+import { endedFindings } from '../cluster/checks/versions.js';
+import { runningVersions, type VersionInUse } from '../cluster/versions/in-use.js';
 import { suppliesFor, withCluster, type OpenCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
 import { survey } from './reach.js';
@@ -34,6 +36,7 @@ const WORTH_A_DIAGNOSIS = new Set([
 export interface Diagnosis extends SurveyedCluster {
   /** Undefined if a host was lost on the way, which the findings then say. */
   readonly examination: Examination | undefined;
+  readonly versions: readonly VersionInUse[];
 }
 
 /** Like `withCluster`, for commands that only look. */
@@ -64,7 +67,14 @@ export async function diagnose(open: OpenCluster, checks: readonly LiveCheck[], 
     withKubernetes: !etcdOnly && (isBare || hasKubernetes(cluster)),
     purpose: 'diagnosis',
   });
-  return { cluster, absent, examination, findings: [...ofInventory(open, surveyed), ...surveyed.findings, ...found] };
+  const versions = runningVersions(cluster, examination?.kubernetes.versions);
+  const findings = [
+    ...ofInventory(open, surveyed),
+    ...surveyed.findings,
+    ...found,
+    ...endedFindings(cluster, versions),
+  ];
+  return { cluster, absent, examination, versions, findings };
 }
 
 /** A setting that tsprov does not know is no fault of a cluster that another tool built. */

@@ -9,9 +9,9 @@ import { tolerateAbsences } from './reach.js';
 
 /** A host outside the limit counts only in the roles that it already plays. */
 function held(host: WritableHost): WritableHost {
-  const { etcd, etcdVersion, apiServer, kubelet } = host.survey.installed;
+  const { etcd, apiServer, kubelet } = host.survey.installed;
   const [isControlPlane, isNode] = [host.isControlPlane && apiServer, host.isNode && kubelet];
-  const isEtcd = host.isEtcd && (etcd || etcdVersion !== undefined);
+  const isEtcd = host.isEtcd && (etcd || host.survey.versions.etcd_version !== undefined);
   return { ...host, isHeld: true, isEtcd, isControlPlane, isNode, isWorker: host.isWorker && isNode };
 }
 

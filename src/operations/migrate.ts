@@ -1,9 +1,11 @@
 import { finding, hasErrors, type Finding } from '../core/findings.js';
 import { findingsOf, runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
 import { inventoryChecks } from '../cluster/checks/inventory.js';
+import { plannedVersions } from '../cluster/checks/versions.js';
 import { GROUP, groupSource } from '../cluster/spec/groups.js';
 import { resolveSpec } from '../cluster/spec/resolve.js';
-import { defaultVariables, SettingsReader } from '../cluster/spec/settings-reader.js';
+import { defaultVersions, variablesOfHost } from '../cluster/spec/defaults.js';
+import { SettingsReader } from '../cluster/spec/settings-reader.js';
 import { namesOf } from '../cluster/spec/spec.js';
 import { listDefinitions } from '../cluster/spec/support/definitions.js';
 import { sortVariables, type SortedVariable } from '../cluster/spec/support/sort.js';
@@ -35,13 +37,17 @@ export async function migrate(options: RunOptions): Promise<MigrateOutcome> {
 async function examine({ run, inventory, extraVariables }: OpenRun): Promise<MigrateOutcome> {
   const notes = inventory.hostCount === 0 ? [addStandIn(inventory)] : [];
   const { spec, findings: resolved } = resolveSpec(inventory, run);
-  const checked = await runChecks(inventoryChecks, { spec, inventory, variablesOf: run.variables.bind(run) });
+  const variablesOf = run.variables.bind(run);
+  const subject = { spec, inventory, variablesOf };
+  const checked = await runChecks(inventoryChecks, subject);
   const findings = waive(withoutRepeats([...notes, ...resolved, ...checked]), spec.settings.tsprov_waive);
-  const defaults = defaultVariables();
+  // As in validate: past an error, a version may be a default in the place of what is written.
+  if (!hasErrors(findings)) findings.push(...waive(await plannedVersions.run(subject), spec.settings.tsprov_waive));
+  const defaults = defaultVersions(spec.settings.kube_version);
   const variables = sortVariables(listDefinitions(inventory, extraVariables, namesOf(spec.hosts)), {
     spec,
     findings,
-    readerOf: (host) => new SettingsReader(host, run.variables(host, defaults), () => {}),
+    readerOf: (name) => new SettingsReader(name, variablesOfHost(variablesOf, { name, defaults }), () => {}),
   });
   return { ok: !hasErrors(findings), findings, variables };
 }

@@ -13,6 +13,7 @@ import type { SurveyedCluster } from '../cluster/connect.js';
 import { otherRun } from '../cluster/lease.js';
 import { runsEtcdInPods } from '../cluster/spec/spec.js';
 import type { Supplies } from '../cluster/supplies.js';
+import { withAllVersions } from '../cluster/versions/choose.js';
 import type { Host } from '../transport/host.js';
 import { suppliesFor, type OpenCluster } from './open-cluster.js';
 import { checkAndOpenFirewalls } from './open-firewalls.js';
@@ -37,15 +38,16 @@ export interface PreflightScope {
 /** Proves the plan, and throws before anything has been changed. A cluster with a forecast is for `plan`. */
 export async function preflight(
   open: OpenCluster,
-  { cluster, absent, findings }: SurveyedCluster<Host>,
-  { withKubernetes = hasKubernetes(cluster), without = [], takesOver }: PreflightScope = {},
+  { cluster: surveyed, absent, findings }: SurveyedCluster<Host>,
+  { withKubernetes = hasKubernetes(surveyed), without = [], takesOver }: PreflightScope = {},
 ): Promise<ProvenCluster> {
-  if (!withKubernetes && runsEtcdInPods(cluster)) {
+  if (!withKubernetes && runsEtcdInPods(surveyed)) {
     const fix = 'Run apply without --tags etcd, or set etcd_deployment_type: host.';
     throw new InputError('with etcd_deployment_type: kubeadm, etcd cannot run without the kubelets', { fix });
   }
-  const { forecast, settings } = cluster;
   const supplies = suppliesFor(open);
+  const cluster = await withAllVersions(surveyed, supplies);
+  const { forecast, settings } = cluster;
   const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, takesOver, purpose: 'preflight' };
   const rival = forecast && (await otherRun(cluster.hosts));
   if (rival) open.require([rival]);
@@ -70,7 +72,8 @@ export async function preflight(
 export async function afresh(open: OpenCluster, proven: ProvenCluster): Promise<ProvenCluster> {
   const { cluster, absent, findings } = await survey(open, proven.cluster);
   if (absent.length > 0) throw new FindingsError(findings);
-  return { ...proven, cluster, supplies: suppliesFor(open) };
+  const [supplies, { savedVersions }] = [suppliesFor(open), proven.cluster];
+  return { ...proven, cluster: await withAllVersions({ ...cluster, savedVersions }, supplies), supplies };
 }
 
 /** What is wrong with a worker outside `--limit` does not stop the work on the others. */

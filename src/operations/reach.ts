@@ -3,8 +3,9 @@ import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
 import { takeLease } from '../cluster/lease.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
 import { withInheritance } from '../cluster/takeover/read.js';
+import { withHostVersions } from '../cluster/versions/choose.js';
 import type { Host, LockingHost } from '../transport/host.js';
-import type { OpenCluster } from './open-cluster.js';
+import { suppliesFor, type OpenCluster } from './open-cluster.js';
 
 export interface LoggedInHost extends HostSpec {
   readonly remote: LockingHost;
@@ -28,7 +29,8 @@ export async function logIn(
 
 export async function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<SurveyedCluster<Host>> {
   const surveyed = await surveyCluster(spec, (name) => open.run.hostAsRoot(name), open);
-  return { ...surveyed, cluster: await withInheritance(surveyed.cluster, open.variablesOf) };
+  const cluster = await withInheritance(surveyed.cluster, open.variablesOf);
+  return { ...surveyed, cluster: await withHostVersions(cluster, suppliesFor(open)) };
 }
 
 /** `logIn`, and a look at each host that answered. */

@@ -9,7 +9,7 @@ export interface StatusOutcome extends Outcome, ClusterSummary {}
 
 /** Members, nodes and certificates as they are now, with what is wrong with them. */
 export function status(options: RunOptions): Promise<StatusOutcome> {
-  const nothing: ClusterSummary = { members: [], nodes: [], certificates: [] };
+  const nothing: ClusterSummary = { members: [], nodes: [], certificates: [], versions: [] };
   return withRunningCluster(options, nothing, async (open, details) => {
     const diagnosis = await diagnose(open, []);
     Object.assign(details, summarize(diagnosis));

@@ -48,10 +48,18 @@ export interface CertificateStatus {
   readonly fingerprint: string;
 }
 
+export interface VersionStatus {
+  /** The one that chooses it, such as `calico_version`. */
+  readonly variable: string;
+  readonly version: string;
+}
+
 export interface ClusterSummary {
   readonly members: readonly MemberStatus[];
   readonly nodes: readonly NodeStatus[];
   readonly certificates: readonly CertificateStatus[];
+  /** A component that differs between hosts is listed with each of its versions. */
+  readonly versions: readonly VersionStatus[];
 }
 
 export function summarize(diagnosis: Diagnosis): ClusterSummary {
@@ -60,6 +68,7 @@ export function summarize(diagnosis: Diagnosis): ClusterSummary {
     members: examination ? membersOf(examination.etcd) : [],
     nodes: nodesOf(diagnosis, examination?.kubernetes.nodes),
     certificates: examination?.pki.domains.flatMap(certificatesOf) ?? [],
+    versions: diagnosis.versions.map(({ variable, version }) => ({ variable, version })),
   };
 }
 

@@ -1,4 +1,5 @@
 import { planAddresses, type HostAddresses } from '../cluster/addresses/plan.js';
+import { plannedVersions } from '../cluster/checks/versions.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import { withCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
@@ -23,12 +24,13 @@ export function rolesOf({ isEtcd, isControlPlane, isWorker }: HostSpec): Role[] 
 
 /** Checks the inventory and makes the address plan, without any connection. */
 export function validate(options: RunOptions): Promise<ValidateOutcome> {
-  return withCluster(options, { hosts: [] as HostPlan[] }, ({ spec }, details) => {
+  return withCluster(options, { hosts: [] as HostPlan[] }, async (open, details) => {
+    const { spec } = open;
     details.hosts = spec.hosts.map((host) => ({
       name: host.name,
       roles: rolesOf(host),
       addresses: planAddresses(host, spec.families, () => null),
     }));
-    return Promise.resolve();
+    open.require(await plannedVersions.run(open));
   });
 }

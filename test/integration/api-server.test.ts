@@ -57,6 +57,7 @@ for (const version of ['1.34.3', '1.30.3']) {
         ...{ kube_reserved: true, kubelet_pod_pids_limit: -1, kubelet_swap_behavior: 'LimitedSwap' },
         ...{ kube_proxy_scheduler: 'lc', kube_proxy_masquerade_all: true, kube_proxy_conntrack_min: 1 },
         ...{ kube_vip_enabled: true, kube_vip_controlplane_enabled: true, kube_vip_address: '192.0.2.9' },
+        kube_vip_arp_enabled: true,
         ...{ enable_nodelocaldns: true, metrics_server_enabled: true, metrics_server_limits_cpu: '1' },
       }));
     });

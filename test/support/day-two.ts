@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DEFAULT_VERSIONS } from '../../src/cluster/artifacts/catalog.js';
 import { packagedVersions } from '../../src/lab/artifacts/host-programs.js';
 import type { Lab } from '../../src/lab/index.js';
 import { inventoryText } from '../../src/lab/inventory-files.js';
@@ -40,7 +39,7 @@ export class Operator {
   }
 
   wantNewestVersions(): void {
-    this.set('versions', { kube_version: DEFAULT_VERSIONS.kubeadm, etcd_version: packagedVersions.etcd });
+    this.set('versions', { kube_version: packagedVersions.kube, etcd_version: packagedVersions.etcd });
   }
 
   async assertSettled(): Promise<void> {

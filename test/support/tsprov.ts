@@ -50,13 +50,20 @@ export interface JsonOutcome {
   readonly [field: string]: unknown;
 }
 
+/** Which versions have ended depends on the day, so those warnings stand apart from the findings that tests compare. */
+export function withoutEnded<T extends { findings: readonly Finding[] }>(outcome: T) {
+  const isEnded = ({ code }: Finding) => code === 'version-ended';
+  const { findings } = outcome;
+  return { ...outcome, findings: findings.filter((found) => !isEnded(found)), ended: findings.filter(isEnded) };
+}
+
 /** Runs a cluster command with `--json`, and checks that its exit code agrees with `ok`. */
 export async function tsprovJson(args: readonly string[], options?: Options): Promise<JsonOutcome> {
   const { stdout, stderr, exitCode } = await tsprov([...args, '--json'], options);
   assert.ok(stdout.startsWith('{'), `no JSON came:\n${stdout}${stderr}`);
   const outcome = JSON.parse(stdout);
   assert.equal(exitCode === 0, outcome.ok, `exit code ${exitCode}:\n${stdout}`);
-  return { ...outcome, progress: stderr };
+  return { ...withoutEnded(outcome), progress: stderr };
 }
 
 export async function mustSucceed(args: readonly string[], options?: Options): Promise<JsonOutcome> {

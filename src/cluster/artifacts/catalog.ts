@@ -3,10 +3,11 @@ import { pathToFileURL } from 'node:url';
 import { InputError } from '../../core/errors.js';
 import { parseBoolean } from '../../values/boolean.js';
 import { PyObject, type Value } from '../../values/value.js';
-import { PINNED_SUMS } from './pinned-sums.js';
-import { DEFAULT_VERSIONS, RELEASES, type Architecture, type ArtifactName, type Release } from './releases.js';
+import { isOlder } from '../versions/compare.js';
+import { defaultVersion, pinnedSum } from '../versions/lookup.js';
+import { RELEASES, type Architecture, type ArtifactName, type Publication } from './releases.js';
 
-export { DEFAULT_VERSIONS, type Architecture, type ArtifactName };
+export type { Architecture, ArtifactName };
 
 export interface Platform {
   readonly architecture: Architecture;
@@ -41,13 +42,13 @@ export const ARTIFACT_VARIABLES: readonly string[] = [
 export function artifactFor(name: ArtifactName, platform: Platform, variable: VariableReader): Artifact {
   const release = RELEASES[name];
   const { architecture } = platform;
-  const version = readVersion(release.variables.version, variable) ?? DEFAULT_VERSIONS[name];
+  const version = readVersion(release.variables.version, variable) ?? defaultVersion(release.variables.version);
   const path = release.path({ version, architecture, alternative: wantsAlternative(name, platform, variable) });
   const site = siteOf(release, variable);
   const givenUrl = readLocation(release.variables.url, variable);
   const givenSum = readChecksum(release.variables.checksum, variable);
   const inLocalFolder = !givenUrl && readText('tsprov_artifacts_dir', variable) !== undefined;
-  const pinned = PINNED_SUMS[path];
+  const pinned = pinnedSum(release.variables.version, version, path);
   return {
     name,
     version,
@@ -64,11 +65,11 @@ function wantsAlternative(name: ArtifactName, { glibc }: Platform, variable: Var
   if (name === 'calico') return (readText('calico_network_backend', variable) ?? 'vxlan') !== 'vxlan';
   if (name !== 'containerd') return false;
   // The dynamic build is linked against glibc 2.35.
-  const tooOld = !glibc || glibc.localeCompare('2.35', 'en', { numeric: true }) < 0;
+  const tooOld = !glibc || isOlder(glibc, '2.35');
   return tooOld || parseBoolean(variable('containerd_static_binary') ?? false) === true;
 }
 
-function siteOf({ site, variables }: Release, variable: VariableReader): string {
+function siteOf({ site, variables }: Publication, variable: VariableReader): string {
   const folder = readText('tsprov_artifacts_dir', variable);
   if (folder !== undefined) return pathToFileURL(join(resolve(folder), new URL(site).host)).href;
   const mirror = variables.site && readLocation(variables.site, variable);

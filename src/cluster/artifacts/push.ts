@@ -52,6 +52,17 @@ done`;
   });
 }
 
+/** Whether the records in `dir` show all the programs of the download with that sum, unchanged. */
+export async function hasPrograms(host: HostReader, sha256: string, dir: string): Promise<boolean> {
+  const listOrigins = sh`
+for record in $(cd ${dir} && grep -l ${` ${sha256}/`} .*.tsprov); do
+  name=\${record#.}
+  if read_record ${dir}/"\${name%.tsprov}"; then echo "$origin"; fi
+done`;
+  const origins = (await host.read(script([recordFunctions, listOrigins]))).stdout.split('\n').filter(Boolean);
+  return origins[0] === `${sha256}/${origins.length}`;
+}
+
 /**
  * The programs of an artifact that are not in `dir` on the host. Where the host's records show that all of them are,
  * the artifact is not even downloaded, so an unchanged run is fast from an empty cache.
@@ -62,14 +73,7 @@ export async function missingPrograms(
   artifact: Artifact,
   dir: string,
 ): Promise<(ArtifactFile & WantedFile)[]> {
-  const sha256 = await store.sha256(artifact);
-  const listOrigins = sh`
-for record in $(cd ${dir} && grep -l ${` ${sha256}/`} .*.tsprov); do
-  name=\${record#.}
-  if read_record ${dir}/"\${name%.tsprov}"; then echo "$origin"; fi
-done`;
-  const origins = (await host.read(script([recordFunctions, listOrigins]))).stdout.split('\n').filter(Boolean);
-  if (origins[0] === `${sha256}/${origins.length}`) return [];
+  if (await hasPrograms(host, await store.sha256(artifact), dir)) return [];
   const files = await store.files(artifact);
   return missingFiles(
     host,

@@ -1,3 +1,5 @@
+import type { VersionVariable } from '../versions/table.js';
+
 export type ArtifactName =
   | 'kubeadm'
   | 'kubelet'
@@ -31,56 +33,45 @@ export interface Build {
 }
 
 /** How a publisher offers one artifact, and the variables that override it. */
-export interface Release {
+export interface Publication {
   readonly site: string;
   readonly packaging: Packaging;
-  readonly variables: Readonly<Record<'version' | 'url' | 'checksum', string> & { site?: string }>;
+  readonly variables: Readonly<{ version: VersionVariable; url: string; checksum: string; site?: string }>;
   path(build: Build): string;
   /** The publisher's checksum file for the file at `path`. Manifests have none. */
   checksumPath?(path: string): string;
 }
 
-export const DEFAULT_VERSIONS: Readonly<Record<ArtifactName, string>> = {
-  kubeadm: '1.34.3',
-  kubelet: '1.34.3',
-  kubectl: '1.34.3',
-  etcd: '3.5.26',
-  containerd: '2.2.1',
-  runc: '1.3.4',
-  cni: '1.8.0',
-  calico: '3.30.6',
-  flannel: '0.27.3',
-  cilium: '1.18.6',
-  crictl: '1.30.0',
-  helm: '3.18.4',
-  metrics_server: '0.8.0',
-  metallb: '0.13.9',
-  cert_manager: '1.15.3',
-  local_path_provisioner: '0.0.32',
-};
+type KubernetesProgram = 'kubeadm' | 'kubelet' | 'kubectl';
+type Versioned = Exclude<ArtifactName, KubernetesProgram>;
 
-function kubernetes(name: string): Release {
+function kubernetes(name: KubernetesProgram): Publication {
   return {
     site: 'https://dl.k8s.io',
     packaging: { type: 'program' },
-    variables: { ...downloadVariables(name), version: 'kube_version', site: 'dl_k8s_io_url' },
+    variables: {
+      version: 'kube_version',
+      url: `${name}_download_url`,
+      checksum: `${name}_binary_checksum`,
+      site: 'dl_k8s_io_url',
+    },
     path: ({ version, architecture }) => `release/v${version}/bin/linux/${architecture}/${name}`,
     checksumPath: (path) => `${path}.sha256`,
   };
 }
 
-function downloadVariables(name: string, checksum = `${name}_binary_checksum`): Release['variables'] {
+function downloadVariables(name: Versioned, checksum = `${name}_binary_checksum`): Publication['variables'] {
   return { version: `${name}_version`, url: `${name}_download_url`, checksum, site: 'github_url' };
 }
 
-function onGitHub(repository: string, fileName: (build: Build) => string): Pick<Release, 'site' | 'path'> {
+function onGitHub(repository: string, fileName: (build: Build) => string): Pick<Publication, 'site' | 'path'> {
   return {
     site: 'https://github.com',
     path: (build) => `${repository}/releases/download/v${build.version}/${fileName(build)}`,
   };
 }
 
-function manifest(name: string, path: Release['path']): Release {
+function manifest(name: Versioned, path: Publication['path']): Publication {
   return {
     site: 'https://raw.githubusercontent.com',
     packaging: { type: 'manifest' },
@@ -94,7 +85,7 @@ function manifest(name: string, path: Release['path']): Release {
 }
 
 /** A manifest that is built for a release, and so is not among the sources. */
-function releasedManifest(name: string, repository: string, fileName: string): Release {
+function releasedManifest(name: Versioned, repository: string, fileName: string): Publication {
   const { site, path } = onGitHub(repository, () => fileName);
   const release = manifest(name, path);
   return { ...release, site, variables: { ...release.variables, site: 'github_url' } };
@@ -102,7 +93,7 @@ function releasedManifest(name: string, repository: string, fileName: string): R
 
 const sibling = (name: string) => (path: string) => path.replace(/[^/]+$/, name);
 
-export const RELEASES: Readonly<Record<ArtifactName, Release>> = {
+export const RELEASES: Readonly<Record<ArtifactName, Publication>> = {
   kubeadm: kubernetes('kubeadm'),
   kubelet: kubernetes('kubelet'),
   kubectl: kubernetes('kubectl'),

@@ -33,6 +33,10 @@ export class Bundle implements ArtifactSource {
     this.path = resolve(path);
   }
 
+  async index(): Promise<BundleIndex> {
+    return (await this.open()).index;
+  }
+
   async sumOf(artifact: Artifact): Promise<string> {
     return (await this.entryOf(artifact)).sha256;
   }
@@ -43,7 +47,7 @@ export class Bundle implements ArtifactSource {
   }
 
   async imageArchives(architecture: Architecture): Promise<ImageArchive[]> {
-    const { archives } = (await this.open()).index;
+    const { archives } = await this.index();
     const fitting = archives.filter((entry) => (entry.architecture ?? architecture) === architecture);
     return Promise.all(
       fitting.map(async (entry) => {
@@ -55,7 +59,7 @@ export class Bundle implements ArtifactSource {
 
   /** Reads it all, and names each file that does not match its sum. */
   async damage(signal?: AbortSignal): Promise<Finding[]> {
-    const { artifacts, archives } = (await this.open()).index;
+    const { artifacts, archives } = await this.index();
     const found: Finding[] = [];
     for (const entry of [...artifacts, ...archives]) {
       signal?.throwIfAborted();
@@ -81,7 +85,7 @@ export class Bundle implements ArtifactSource {
 
   private lacks(what: string): InputError {
     const fix =
-      'Make it again with `tsprov bundle`, from this inventory and with the --arch and --image that it needs.';
+      'Make it again with `tsprov bundle`, with the --arch and --image that it needs. For a running cluster, first put the versions that `tsprov status` lists in the inventory.';
     return new InputError(`the bundle lacks ${what}`, {
       position: { file: this.path },
       code: 'bundle-incomplete',
@@ -95,8 +99,11 @@ export class Bundle implements ArtifactSource {
 
   private async entryOf(artifact: Artifact): Promise<ArtifactEntry> {
     const label = labelOf(identityOf(artifact));
-    const builds = (await this.open()).index.artifacts.filter((entry) => labelOf(entry) === label);
-    const entry = builds.find(({ sha256 }) => sha256 === (artifact.sha256 ?? sha256));
+    const { artifacts } = await this.index();
+    const builds = artifacts.filter((entry) => labelOf(entry) === label);
+    // A file that the inventory names by its sum may be listed under any version.
+    const entry =
+      artifact.sha256 === undefined ? builds[0] : artifacts.find(({ sha256 }) => sha256 === artifact.sha256);
     if (entry) return entry;
     throw this.lacks(builds[0] ? `${label} with SHA-256 ${artifact.sha256}; its own has ${builds[0].sha256}` : label);
   }

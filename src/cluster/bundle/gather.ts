@@ -3,19 +3,19 @@ import PQueue from 'p-queue';
 import { FindingsError } from '../../core/errors.js';
 import { hasErrors, type Finding } from '../../core/findings.js';
 import type { Architecture, Artifact, ArtifactName } from '../artifacts/catalog.js';
-import { ArtifactStore, type StoreOptions } from '../artifacts/store.js';
+import type { StoreOptions } from '../artifacts/store.js';
 import { findingsOf } from '../checks/check.js';
 import { enabledAddOns } from '../kubernetes/add-ons/install.js';
 import { pullImage } from '../registry/pull.js';
 import { parseImages } from '../registry/reference.js';
 import { withHosts, type ClusterSpec } from '../spec/spec.js';
-import { MACHINES, programsOf, Supplies, type SuppliedHost, type VariablesOf } from '../supplies.js';
+import { MACHINES, programsOf, type SuppliedHost, type Supplies } from '../supplies.js';
 import { neededImages } from './needed-images.js';
 import { Packer } from './packer.js';
 
 export interface BundleRequest {
   readonly spec: ClusterSpec;
-  readonly variablesOf: VariablesOf;
+  readonly supplies: Supplies;
   readonly architectures: readonly Architecture[];
   /** Beside those that the cluster needs. */
   readonly images: readonly string[];
@@ -40,7 +40,7 @@ class Gathering {
     private readonly request: BundleRequest,
     private readonly options: StoreOptions,
   ) {
-    this.supplies = new Supplies(new ArtifactStore(options), request.variablesOf);
+    this.supplies = request.supplies;
   }
 
   async add(architecture: Architecture): Promise<void> {

@@ -71,6 +71,12 @@ const RULES: readonly Rule[] = [
     'Set kube_vip_controlplane_enabled or kube_vip_services_enabled.',
   ],
   [
+    'kube_vip_enabled',
+    (settings) => settings.kube_vip_enabled && !settings.kube_vip_arp_enabled && !settings.kube_vip_bgp_enabled,
+    'leaves kube-vip no way to announce an address, so it would exit at its start',
+    'Set kube_vip_arp_enabled: true, or kube_vip_bgp_enabled: true.',
+  ],
+  [
     'kube_vip_controlplane_enabled',
     (settings) => settings.kube_vip_controlplane_enabled === true && !settings.kube_vip_address,
     'needs an address',

@@ -7,6 +7,7 @@ import { clusterDnsAddress, podRanges, serviceRanges } from '../addresses/endpoi
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withApi } from '../kubernetes/client.js';
 import { kubeletOptions } from '../kubernetes/kubelet-options.js';
+import { IPV6_BLOCK_SIZE } from '../kubernetes/network/calico.js';
 import { networkPluginsIn } from '../kubernetes/network/plugin-files.js';
 import type { Workload } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';
@@ -116,7 +117,7 @@ async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
   );
   const running = (variable: string): string | undefined =>
     daemonSet?.spec.template.spec.containers[0]?.env?.find(({ name }) => name === variable)?.value;
-  const comparisons: Comparison[] = [
+  const ofIpv4: Comparison[] = [
     ['calico_vxlan_mode', running('CALICO_IPV4POOL_VXLAN'), settings.calico_vxlan_mode],
     ['calico_ipip_mode', running('CALICO_IPV4POOL_IPIP'), settings.calico_ipip_mode],
     [
@@ -130,7 +131,16 @@ async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
       String(settings.nat_outgoing ?? true),
     ],
   ];
-  return cluster.families.includes(4) ? refusals(comparisons, (variable) => cluster.source(variable)) : [];
+  const ofIpv6: Comparison[] = [
+    [
+      'calico_pool_blocksize_ipv6',
+      daemonSet && (running('CALICO_IPV6POOL_BLOCK_SIZE') ?? String(IPV6_BLOCK_SIZE)),
+      String(settings.calico_pool_blocksize_ipv6 ?? IPV6_BLOCK_SIZE),
+    ],
+    ['nat_outgoing_ipv6', running('CALICO_IPV6POOL_NAT_OUTGOING'), String(settings.nat_outgoing_ipv6 ?? true)],
+  ];
+  const comparisons = cluster.families.flatMap((family) => (family === 4 ? ofIpv4 : ofIpv6));
+  return refusals(comparisons, (variable) => cluster.source(variable));
 }
 
 function changedEtcdKind(cluster: Cluster): Finding[] {

@@ -95,6 +95,19 @@ export const inputCodes: CodeTable = {
       'A kubespray variable asks for something that tsprov does not build. An add-on that is merely left out gives a warning.',
     fix: 'Do what the finding says, or add the variable to `tsprov_waive`. `tsprov migrate` lists them all.',
   },
+  'setting-deprecated': {
+    meaning: "A warning: the cluster's Kubernetes has deprecated a setting, and a later release will drop it.",
+    fix: 'Use what the finding names.',
+  },
+  'version-ended': {
+    meaning: 'A warning: the publisher of a component no longer mends its release, not even for security.',
+    fix: 'Set the version that the finding names, and run `apply`.',
+  },
+  'version-mismatch': {
+    meaning:
+      "A component does not work with the cluster's Kubernetes, such as an etcd older than kubeadm accepts. It is a warning where the pair runs already, and from `validate` where `kube_version` is unset.",
+    fix: 'Set the version that the finding names.',
+  },
   'version-too-new': {
     meaning: 'A warning: `kube_version` is of a later minor release than any that this tsprov knows.',
     fix: 'Check the number. If it is meant, try it on a test cluster first, or use a newer tsprov.',

@@ -2,11 +2,14 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import type { Inventory } from '../../inventory/inventory.js';
-import { DEFAULT_VERSIONS } from '../artifacts/catalog.js';
+import type { VariablesOf } from '../spec/defaults.js';
 import { dnsName } from '../spec/kinds.js';
 import { groupSource } from '../spec/groups.js';
 import { isOlderThan, listNames, namesOf, type ClusterSpec, type HostSpec } from '../spec/spec.js';
-import { chooseArtifact, programsOf, type VariablesOf } from '../supplies.js';
+import { chooseArtifact, programsOf } from '../supplies.js';
+import { isOlder, minorRelease } from '../versions/compare.js';
+import { DEFAULT_KUBERNETES } from '../versions/lookup.js';
+import { OLDEST_ETCD, OLDEST_KUBERNETES } from '../versions/table.js';
 import type { Check } from './check.js';
 import { featuresAgree } from './features.js';
 import { rangeChecks } from './ranges.js';
@@ -20,12 +23,6 @@ export interface InventorySubject {
 }
 
 type InventoryCheck = Check<InventorySubject>;
-
-/** The first release whose kubelet reads its runtime's address from the configuration file. */
-const OLDEST_KUBERNETES = '1.27.0';
-
-/** The first release with learners, as which members join. */
-const OLDEST_ETCD = '3.4.0';
 
 const etcdCount: InventoryCheck = {
   name: 'etcd-count',
@@ -171,13 +168,13 @@ const settingsAgree: InventoryCheck = {
 const knownRelease: InventoryCheck = {
   name: 'known-release',
   run({ spec }) {
-    const [major, minor] = DEFAULT_VERSIONS.kubeadm.split('.');
-    if (isOlderThan(spec.settings, `${major}.${Number(minor) + 1}`)) return [];
+    const [wanted, latest] = [spec.settings.kube_version, minorRelease(DEFAULT_KUBERNETES)];
+    if (!isOlder(latest, minorRelease(wanted))) return [];
     return [
       finding({
         code: 'version-too-new',
         severity: 'warning',
-        message: `kube_version ${spec.settings.kube_version} is newer than ${major}.${minor}, the latest release that tsprov knows`,
+        message: `kube_version ${wanted} is newer than ${latest}, the latest release that tsprov knows`,
         fix: 'Check the number. If it is meant, try it on a test cluster first.',
         source: spec.source('kube_version'),
       }),
@@ -190,11 +187,11 @@ const artifactVariables: InventoryCheck = {
   name: 'artifact-variables',
   run({ spec, variablesOf }) {
     for (const host of [...spec.controlPlanes.slice(0, 1), ...spec.etcdHosts.slice(0, 1)]) {
-      for (const name of programsOf(host)) chooseArtifact(name, variablesOf, host.name, { architecture: 'amd64' });
+      for (const name of programsOf(host)) chooseArtifact(name, variablesOf, host, { architecture: 'amd64' });
     }
     const [member] = spec.etcdHosts;
-    const version = member && chooseArtifact('etcd', variablesOf, member.name, { architecture: 'amd64' }).version;
-    if (!version || version.localeCompare(OLDEST_ETCD, 'en', { numeric: true }) >= 0) return [];
+    const version = member?.settings.etcd_version;
+    if (!member || !version || !isOlder(version, OLDEST_ETCD)) return [];
     const message = `etcd_version ${version} is older than tsprov supports`;
     const fix = `Set etcd_version to ${OLDEST_ETCD} or newer.`;
     return [finding({ code: 'variable-invalid', message, fix, source: member.source('etcd_version') })];

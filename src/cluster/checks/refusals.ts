@@ -15,6 +15,7 @@ import type { LiveCheck } from './live.js';
 import { kubernetesDomains } from './pki/domains.js';
 import { unlistedMembers, unlistedNodesCheck } from './unlisted.js';
 import { drainCheck, versionCheck } from './upgrade.js';
+import { supportCheck } from './versions.js';
 
 export const authorityCheck: LiveCheck = {
   name: 'authorities',
@@ -49,6 +50,7 @@ export const refusalChecks: readonly LiveCheck[] = [
   inheritedCheck,
   versionCheck,
   v2StoreCheck,
+  supportCheck,
   drainCheck,
   unlistedNodesCheck,
 ];

@@ -1,11 +1,15 @@
 // What would stop an upgrade halfway, asked before it begins.
 import { finding, type Finding } from '../../core/findings.js';
 import type { Cluster } from '../cluster.js';
-import { withApi } from '../kubernetes/client.js';
+import { NOT_FOUND, unlessStatus, withApi } from '../kubernetes/client.js';
 import { hopelessBudgets } from '../kubernetes/drain.js';
-import { chosen, namesOf } from '../spec/spec.js';
+import { installedNetwork } from '../kubernetes/network/pod-network.js';
+import type { KubeObject } from '../kubernetes/objects.js';
+import { chosen, listNames, namesOf } from '../spec/spec.js';
 import { architectureOf, type Supplies } from '../supplies.js';
-import { etcdVersionProblem, kubernetesVersionProblem, type VersionProblem } from '../version-rules.js';
+import { isOlder } from '../versions/compare.js';
+import { etcdVersionProblem, kubernetesVersionProblem, type VersionProblem } from '../versions/rules.js';
+import { CALICO_DROPS_ADMIN_POLICIES } from '../versions/table.js';
 import type { LiveCheck } from './live.js';
 
 function unsafe(problem: VersionProblem | undefined, variable: string, place: Partial<Finding>): Finding[] {
@@ -16,7 +20,7 @@ function unsafe(problem: VersionProblem | undefined, variable: string, place: Pa
 
 function etcdFindings({ etcdHosts }: Cluster, supplies: Supplies): Finding[] {
   const members = etcdHosts.filter(({ survey }) => survey.installed.etcd);
-  const running = members.flatMap(({ survey }) => survey.installed.etcdVersion ?? []);
+  const running = members.flatMap(({ survey }) => survey.versions.etcd_version ?? []);
   return chosen(etcdHosts)
     .filter(({ survey }) => architectureOf(survey.machine))
     .flatMap((host) => {
@@ -31,7 +35,7 @@ function kubernetesFindings(cluster: Cluster): Finding[] {
     hosts.flatMap(({ survey }) => survey.installed.apiServerVersion ?? []);
   const found = {
     apiServers: serversOf(controlPlanes),
-    kubelets: nodes.flatMap(({ survey: { installed } }) => (installed.kubelet && installed.kubeVersion) || []),
+    kubelets: nodes.flatMap(({ survey }) => (survey.installed.kubelet && survey.versions.kube_version) || []),
     heldApiServers: serversOf(controlPlanes.filter(({ isHeld }) => isHeld)),
     changesKubelets: chosen(nodes).length > 0,
   };
@@ -39,11 +43,38 @@ function kubernetesFindings(cluster: Cluster): Finding[] {
   return unsafe(kubernetesVersionProblem(found, settings.kube_version), 'kube_version', place);
 }
 
+const ADMIN_POLICIES = ['adminnetworkpolicies', 'baselineadminnetworkpolicies'];
+
+/** The new Calico would let through what these forbid. */
+async function droppedPolicyFindings(cluster: Cluster): Promise<Finding[]> {
+  const [running, wanted] = [cluster.workloadVersions?.calico_version, cluster.settings.calico_version];
+  const crosses =
+    running && isOlder(running, CALICO_DROPS_ADMIN_POLICIES) && !isOlder(wanted, CALICO_DROPS_ADMIN_POLICIES);
+  if (!crosses || installedNetwork(cluster) !== 'calico') return [];
+  const lists = await withApi(cluster, (api) =>
+    Promise.all(
+      ADMIN_POLICIES.map((plural) =>
+        api.list<KubeObject>(`/apis/policy.networking.k8s.io/v1alpha1/${plural}`).catch(unlessStatus(NOT_FOUND)),
+      ),
+    ),
+  );
+  const names = lists.flatMap((list) => list ?? []).map(({ metadata }) => metadata.name);
+  if (names.length === 0) return [];
+  return [
+    finding({
+      code: 'version-change-unsafe',
+      message: `Calico ${wanted} would no longer enforce the admin network policies ${listNames(names)}`,
+      fix: "Write them as Calico's GlobalNetworkPolicy, delete them, and run apply again.",
+      source: cluster.source('calico_version'),
+    }),
+  ];
+}
+
 export const versionCheck: LiveCheck = {
   name: 'versions',
-  run: ({ cluster, supplies, withKubernetes }) => [
+  run: async ({ cluster, supplies, withKubernetes }) => [
     ...etcdFindings(cluster, supplies),
-    ...(withKubernetes ? kubernetesFindings(cluster) : []),
+    ...(withKubernetes ? [...kubernetesFindings(cluster), ...(await droppedPolicyFindings(cluster))] : []),
   ],
 };
 

@@ -6,6 +6,7 @@ import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } fro
 import { API_PROXY_MANIFEST, ETCD_MANIFEST, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
 import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inherited.js';
+import { parseVersions, versionCommands, type InstalledVersions } from './installed-versions.js';
 import { parseAssignments } from './read.js';
 import { parseResources, resourceCommands, type Resources } from './resources.js';
 
@@ -20,7 +21,7 @@ export interface InterfaceAddress {
 }
 
 /** What one look at a host shows, taken afresh in every run before anything is written. */
-export interface Survey {
+export interface Survey extends InstalledVersions {
   /** As `uname -m` prints it. */
   readonly machine: string;
   readonly glibc: string | undefined;
@@ -56,9 +57,6 @@ export interface Survey {
     readonly apiServer: boolean;
     readonly apiProxy: boolean;
     readonly memberName: string | undefined;
-    readonly etcdVersion: string | undefined;
-    /** The kubelet's. */
-    readonly kubeVersion: string | undefined;
     readonly apiServerVersion: string | undefined;
     readonly snapshotTimer: boolean;
     readonly renewalTimer: boolean;
@@ -108,9 +106,7 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     swaps: sh`cat /proc/swaps`,
     swapUnits: sh`ls /run/systemd/generator/swap.target.* /etc/systemd/system/swap.target.*`,
     modules: sh`ls /sys/module; grep -ow overlay /proc/filesystems`,
-    etcdVersion: sh`${settings.bin_dir}/etcd --version`,
-    etcdPod: sh`cat ${ETCD_MANIFEST}`,
-    kubeVersion: sh`${settings.bin_dir}/kubelet --version`,
+    ...versionCommands(settings),
     apiServerImage: sh`grep ' image: ' ${marks.apiServer}`,
     ...resourceCommands(settings),
   });
@@ -118,7 +114,11 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
   const paths = new Set(nonEmptyLines(output.paths));
   const commands = new Set(nonEmptyLines(output.commands));
   const [hostname = '', machine = '', , glibc] = output.system.trim().split(/\s+/);
+  const isSetUp = { etcd: paths.has(marks.etcd) || paths.has(marks.etcdPod), kubelet: paths.has(marks.kubelet) };
+  const { versions, origins } = parseVersions(output, isSetUp);
   return {
+    versions,
+    origins,
     machine,
     glibc,
     hostname,
@@ -143,15 +143,11 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
       byTsprov: paths.has(marks.tsprov),
       inherited: paths.has(marks.inherited),
       adopted: paths.has(marks.adopted),
-      etcd: paths.has(marks.etcd) || paths.has(marks.etcdPod),
+      ...isSetUp,
       etcdPod: paths.has(marks.etcdPod),
-      kubelet: paths.has(marks.kubelet),
       apiServer: paths.has(marks.apiServer),
       apiProxy: paths.has(marks.apiProxy) || paths.has(marks.haproxy),
       memberName: /--name=([\w.-]+)/.exec(output.etcdPod)?.[1] ?? parseAssignments(output.environment).get('ETCD_NAME'),
-      etcdVersion:
-        /image: \S+:v?(\d+\.\d+\.\d+)/.exec(output.etcdPod)?.[1] ?? /\d+\.\d+\.\d+/.exec(output.etcdVersion)?.[0],
-      kubeVersion: /\d+\.\d+\.\d+/.exec(output.kubeVersion)?.[0],
       apiServerVersion: /:v(\d+\.\d+\.\d+)/.exec(output.apiServerImage)?.[1],
       snapshotTimer: paths.has(marks.snapshotTimer),
       renewalTimer: paths.has(marks.renewalTimer),

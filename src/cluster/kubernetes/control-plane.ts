@@ -22,7 +22,8 @@ import {
   KUBELET_UNIT,
   STATE_DIR,
 } from '../layout.js';
-import { chosen, listNames } from '../spec/spec.js';
+import { chosen, isOlderThan, listNames } from '../spec/spec.js';
+import { KUBERNETES_CHANGES } from '../versions/table.js';
 import { copyMountedFiles, whyRewritten } from '../takeover/control-plane.js';
 import { INHERITED_FILES } from '../takeover/inherited.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
@@ -273,9 +274,18 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
     // Preflight has looked at these, and knows our own services from strangers.
     const ports = [cluster.settings.kube_apiserver_port, 10250, 10257, 10259, ETCD_CLIENT_PORT, ETCD_PEER_PORT];
     const dataCheck = `DirAvailable-${host.settings.etcd_data_dir.replaceAll('/', '-')}`;
+    // From 1.35 on, kubeadm refuses cgroup v1 even where the kubelet is told to accept it.
+    const isOnCgroupV1 = host.survey.resources.cgroups.version === 1;
+    const system = isOnCgroupV1 && !isOlderThan(cluster.settings, KUBERNETES_CHANGES.refusesCgroupV1);
     const ignored = waived.includes('all')
       ? ['all']
-      : [...RESUMED_CHECKS, dataCheck, ...ports.map((port) => `Port-${port}`), ...waived];
+      : [
+          ...RESUMED_CHECKS,
+          dataCheck,
+          ...ports.map((port) => `Port-${port}`),
+          ...(system ? ['SystemVerification'] : []),
+          ...waived,
+        ];
     cluster.emit({ type: 'waiting', pending: `kubeadm on ${host.name} to check the host and pull the images` });
     await mustRun(
       host,

@@ -6,7 +6,8 @@ import type { Service } from '../hosts/units.js';
 import { environmentFile } from '../hosts/write.js';
 import { CRI_SOCKET, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, KUBELET_UNIT, MANIFEST_DIR } from '../layout.js';
 import type { JsonObject } from '../spec/kinds.js';
-import type { ClusterSpec, HostSpec } from '../spec/spec.js';
+import { isOlderThan, type ClusterSpec, type HostSpec } from '../spec/spec.js';
+import { KUBERNETES_CHANGES } from '../versions/table.js';
 import { KUBELET_FIRST_CLIENT_FILE } from './kubeconfig.js';
 import { featureGateFields, kubeletOptions } from './kubelet-options.js';
 
@@ -72,6 +73,24 @@ export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject 
   };
 }
 
+/** The field exists since 1.31, and its default is true since 1.35. */
+function cgroupFields(cluster: ClusterSpec, { settings }: HostSpec, running: JsonObject = {}): JsonObject {
+  const isNeeded = !settings.kubelet_fail_cgroup_v1 || 'failCgroupV1' in running;
+  return isNeeded && !isOlderThan(cluster.settings, '1.31') ? { failCgroupV1: settings.kubelet_fail_cgroup_v1 } : {};
+}
+
+/** Whether the host's kubelet would run on cgroup v1, which those of 1.35 and later do only if told to. */
+export function acceptsCgroupV1(cluster: ClusterSpec, host: HostSpec): boolean {
+  const { kubelet_custom_flags: flags, kubelet_node_custom_flags: ofWorkers } = host.settings;
+  const flag = [...flags, ...(host.isWorker ? ofWorkers : [])].findLast((word) => word.startsWith('--fail-cgroupv1'));
+  if (flag !== undefined) return flag.endsWith('=false');
+  const { failCgroupV1 = !isOlderThan(cluster.settings, KUBERNETES_CHANGES.refusesCgroupV1) } = {
+    ...cgroupFields(cluster, host),
+    ...kubeletOptions(host),
+  } as JsonObject;
+  return failCgroupV1 === false;
+}
+
 /** What the inventory says of a kubelet that runs with these fields. */
 export function statedKubeletFields(cluster: ClusterSpec, host: HostSpec, running: JsonObject): JsonObject {
   const { kubelet_fail_swap_on: failSwapOn, kubelet_max_pods: maxPods, kube_resolv_conf: resolvConf } = host.settings;
@@ -80,6 +99,7 @@ export function statedKubeletFields(cluster: ClusterSpec, host: HostSpec, runnin
     failSwapOn,
     maxPods,
     ...(resolvConf && { resolvConf }),
+    ...cgroupFields(cluster, host, running),
     ...kubeletOptions(host, running),
   };
 }
@@ -90,6 +110,7 @@ export function kubeletConfiguration(cluster: PlannedCluster, host: ClusterHost)
     failSwapOn: host.settings.kubelet_fail_swap_on,
     maxPods: host.settings.kubelet_max_pods,
     resolvConf: resolverFile(host),
+    ...cgroupFields(cluster, host),
     ...kubeletOptions(host),
   };
 }

@@ -1,5 +1,7 @@
 import type { Json } from '../../values/plain.js';
-import type { JsonObject, Kind } from './kinds.js';
+import { defaultVersion } from '../versions/lookup.js';
+import type { VersionVariable } from '../versions/table.js';
+import { version, word, type JsonObject, type Kind } from './kinds.js';
 
 /** One inventory variable that tsprov honours. Names and defaults are kubespray's unless they start with `tsprov_`. */
 export interface Variable<T = unknown> {
@@ -15,6 +17,11 @@ export function optional<T>(kind: Kind<T>, meaning: string): Variable<T> {
 
 export function setting<T>(kind: Kind<T>, fallback: NoInfer<T>, meaning: string): Variable<T> & { default: T } {
   return { kind, default: fallback, meaning };
+}
+
+/** A variable that chooses a release. Its default is that of a new cluster with the default Kubernetes. */
+export function release(name: VersionVariable, meaning: string): Variable<string> & { default: string } {
+  return setting(name.endsWith('_tag') ? word : version, defaultVersion(name), meaning);
 }
 
 /** A variable that is one setting of a program. Unset, it leaves the program's own default. */

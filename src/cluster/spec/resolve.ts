@@ -5,10 +5,12 @@ import { formatPosition } from '../../core/source.js';
 import type { Run } from '../../engine/run.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { pyStr } from '../../values/text.js';
+import type { Dict } from '../../values/value.js';
 import { routeThroughBastion } from './bastion.js';
+import { defaultVersions, variablesOfHost, type VariablesOf } from './defaults.js';
 import { completeGroups, emptyGroupFinding, GROUP, stackEtcd } from './groups.js';
-import { defaultVariables, SettingsReader } from './settings-reader.js';
-import { isOlderThan, withHosts, type ClusterSpec, type HostSpec, type Tool } from './spec.js';
+import { SettingsReader } from './settings-reader.js';
+import { isOlderThan, manages, withHosts, type ClusterSpec, type HostSpec, type Tool } from './spec.js';
 import { misspellingReporter } from './support/misspelt.js';
 import { reportKeywordsAsVariables, reportUnsupported } from './support/report.js';
 import { clusterVariables, hostVariables, wantsEtcdInPods, type ClusterSettings } from './variables.js';
@@ -22,11 +24,14 @@ export interface ResolvedSpec {
 /** Turns kubespray's loose variables into a ClusterSpec. Throws if there is no control plane to read them on. */
 export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): ResolvedSpec {
   const findings = completeGroups(inventory);
-  const defaults = defaultVariables();
+  const variablesOf = run.variables.bind(run);
+  const controlPlanes = inventory.hostsOf(GROUP.controlPlane).toSorted();
+  const [name] = controlPlanes;
+  const defaults = name === undefined ? new Map() : defaultVersions(kubernetesOf(variablesOf, { name }));
   const readerOf = (name: string): SettingsReader =>
-    new SettingsReader(name, run.variables(name, defaults), (problem) => findings.push(problem));
+    new SettingsReader(name, variablesOfHost(variablesOf, { name, defaults }), (problem) => findings.push(problem));
 
-  const [first, ...others] = inventory.hostsOf(GROUP.controlPlane).toSorted().map(readerOf);
+  const [first, ...others] = controlPlanes.map(readerOf);
   const settings = first?.read(clusterVariables);
   if (settings && wantsEtcdInPods(settings)) findings.push(...stackEtcd(inventory));
   for (const group of [GROUP.controlPlane, GROUP.etcd]) {
@@ -45,11 +50,39 @@ export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): 
     const variables = [...reader.names()];
     reportUnsupported(reader, variables, settings);
     reportMisspelt(reader, variables);
-    return resolveHost(inventory, reader, roles, settings);
+    return { ...resolveHost(inventory, reader, roles, settings), defaults };
   });
   const families = familiesOf(settings, first);
   const spec = withHosts({ settings, families, source: (variable) => first.source(variable) }, hosts);
   return { spec, findings: mergeRepeated(findings) };
+}
+
+/** For a second reading: what is wrong with the inventory has been reported. */
+function quietReader(variablesOf: VariablesOf, host: Pick<HostSpec, 'name' | 'defaults'>): SettingsReader {
+  return new SettingsReader(host.name, variablesOfHost(variablesOf, host), () => {});
+}
+
+/** The Kubernetes that a host's variables ask for, on which the other versions' defaults depend. */
+export function kubernetesOf(variablesOf: VariablesOf, host: Pick<HostSpec, 'name' | 'defaults'>): string {
+  return quietReader(variablesOf, host).read({ kube_version: clusterVariables.kube_version }).kube_version;
+}
+
+/** The same cluster, with its settings read again over other defaults. */
+export function withDefaults<H extends HostSpec>(
+  spec: ClusterSpec<H>,
+  variablesOf: VariablesOf,
+  defaultsOf: (host: H) => Dict,
+): ClusterSpec<H> {
+  const hosts = spec.hosts.map((host) => ({ ...host, defaults: defaultsOf(host) }));
+  const first = hosts.find(({ isControlPlane }) => isControlPlane);
+  const settings = first ? quietReader(variablesOf, first).read(clusterVariables) : spec.settings;
+  const tools = controlPlaneTools(settings, manages({ ...spec, settings }, 'cilium'));
+  const completed = hosts.map((host) => {
+    const own = quietReader(variablesOf, host).read(hostVariables);
+    const nodeName = own.kube_override_hostname ?? host.name;
+    return { ...host, settings: own, nodeName, tools: host.isControlPlane ? tools : [] };
+  });
+  return withHosts({ ...spec, settings }, completed);
 }
 
 function resolveHost(
@@ -77,7 +110,7 @@ function resolveHost(
   };
 }
 
-export function controlPlaneTools(settings: ClusterSettings, managesNetwork: boolean = true): Tool[] {
+function controlPlaneTools(settings: ClusterSettings, managesNetwork: boolean = true): Tool[] {
   const needs = {
     // Until then kubeadm reaches the runtime through crictl.
     crictl: isOlderThan(settings, '1.31'),

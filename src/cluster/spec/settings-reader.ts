@@ -2,38 +2,10 @@ import { InputError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import type { HostVariables } from '../../engine/run.js';
-import { toValue, type Plain } from '../../values/plain.js';
 import { pyRepr } from '../../values/text.js';
-import { trustedText, type Dict, type Value } from '../../values/value.js';
+import type { Value } from '../../values/value.js';
 import { unusedBecause } from './support/switches.js';
-import { clusterVariables, hostVariables, type Settings, type Variable } from './variables.js';
-
-const joinedRanges = (variable: string): string =>
-  `{{ (([${variable}] if ipv4_stack else []) + ([${variable}_ipv6] if ipv6_stack | default(enable_dual_stack_networks) else [])) | join(',') }}`;
-
-/** Values that kubespray derives, and that its sample inventory refers to. */
-const DERIVED: Readonly<Record<string, Pick<Variable, 'default'>>> = {
-  kube_service_subnets: { default: joinedRanges('kube_service_addresses') },
-  kube_pods_subnets: { default: joinedRanges('kube_pods_subnet') },
-  credentials_dir: { default: '{{ inventory_dir }}/credentials' },
-  kube_manifest_dir: { default: '{{ kube_config_dir }}/manifests' },
-};
-
-const DEFAULTS = Object.entries<Pick<Variable, 'default'>>({
-  ...clusterVariables,
-  ...hostVariables,
-  ...DERIVED,
-}).filter(([, variable]) => variable.default !== undefined);
-
-/** The defaults as variables, since an inventory's own templates may refer to them as they do under kubespray. */
-export function defaultVariables(): Dict {
-  return new Map(
-    DEFAULTS.map(([name, { default: value }]): [string, Value] => [
-      name,
-      typeof value === 'string' ? trustedText(value) : toValue(value as Plain),
-    ]),
-  );
-}
+import type { Settings, Variable } from './variables.js';
 
 /** Reads typed settings from one host's variables. A wrong value becomes a finding, so that all are reported at once. */
 export class SettingsReader {

@@ -1,6 +1,8 @@
 import type { IpVersion } from '../../values/ip.js';
+import type { Dict } from '../../values/value.js';
 import type { EtcdPlace } from '../layout.js';
 import type { Inherited } from '../takeover/inherited.js';
+import { isOlder } from '../versions/compare.js';
 import type { ClusterSettings, HostSettings } from './variables.js';
 
 export type Tool = 'crictl' | 'helm';
@@ -19,6 +21,8 @@ export interface HostSpec extends EtcdPlace {
   /** What the controller logs in to, and the variable that says so. */
   readonly ssh: { readonly address: string; readonly variable: string | undefined };
   readonly settings: HostSettings;
+  /** What stands for a variable that the inventory leaves unset: the versions, and an inherited cluster's values. */
+  readonly defaults?: Dict;
   /** Programs that only some clusters need. */
   readonly tools?: readonly Tool[];
   /** Set on every host of a cluster that kubespray built, once the hosts have been looked at. */
@@ -76,7 +80,7 @@ export function manages(spec: ClusterSpec, name: string): boolean {
 
 /** `release` is such as `1.31`. */
 export function isOlderThan({ kube_version: version }: ClusterSettings, release: string): boolean {
-  return version.localeCompare(release, 'en', { numeric: true }) < 0;
+  return isOlder(version, release);
 }
 
 export function usesKubeProxy(settings: ClusterSettings): boolean {

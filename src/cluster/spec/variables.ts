@@ -1,5 +1,4 @@
-import { DEFAULT_VERSIONS } from '../artifacts/catalog.js';
-import { optional, setting, type Variable } from './declare.js';
+import { optional, release, setting, type Variable } from './declare.js';
 import { addOnVariables } from './features/add-ons.js';
 import { ciliumVariables } from './features/cilium.js';
 import { controlPlaneVariables } from './features/control-plane.js';
@@ -20,7 +19,7 @@ const encapsulation = kind.oneOf('Always', 'CrossSubnet', 'Never');
 
 /** Read on the control-plane hosts, which must agree. */
 export const clusterVariables = {
-  kube_version: setting(kind.version, DEFAULT_VERSIONS.kubeadm, 'Kubernetes release'),
+  kube_version: release('kube_version', 'Kubernetes release'),
   cluster_name: setting(kind.dnsName, 'cluster.local', 'Name of the cluster in kubeconfigs'),
   dns_domain: setting(kind.dnsName, '{{ cluster_name }}', 'DNS suffix of services'),
   kube_config_dir: setting(kind.oneOf('/etc/kubernetes'), '/etc/kubernetes', 'Folder of the configuration'),
@@ -33,14 +32,14 @@ export const clusterVariables = {
   ),
   github_image_repo: setting(kind.repository, 'ghcr.io', "Registry of Flannel's and kube-vip's images"),
   pod_infra_image_repo: setting(kind.repository, '{{ kube_image_repo }}/pause', 'Sandbox image'),
-  pod_infra_image_tag: setting(kind.word, '3.10.1', 'Tag of the sandbox image'),
+  pod_infra_image_tag: release('pod_infra_image_tag', 'Tag of the sandbox image'),
   coredns_image_repo: setting(kind.repository, '{{ kube_image_repo }}/coredns/coredns', 'CoreDNS image'),
-  coredns_version: setting(kind.version, '1.12.1', 'CoreDNS release'),
+  coredns_version: release('coredns_version', 'CoreDNS release'),
   docker_image_repo: setting(kind.repository, 'docker.io', 'Registry of the images from Docker Hub'),
   nginx_image_repo: setting(kind.repository, '{{ docker_image_repo }}/library/nginx', 'Image of the local API proxy'),
-  nginx_image_tag: setting(kind.word, '1.28.0-alpine', 'Tag of the local API proxy'),
+  nginx_image_tag: release('nginx_image_tag', 'Tag of the local API proxy'),
   haproxy_image_repo: setting(kind.repository, '{{ docker_image_repo }}/library/haproxy', 'The same for haproxy'),
-  haproxy_image_tag: setting(kind.word, '3.2.4-alpine', 'The same for haproxy'),
+  haproxy_image_tag: release('haproxy_image_tag', 'The same for haproxy'),
 
   etcd_kubeadm_enabled: setting(kind.flag, false, 'Older form of `etcd_deployment_type: kubeadm`'),
   etcd_deployment_type: setting(
@@ -63,9 +62,11 @@ export const clusterVariables = {
     'calico',
     'Pod network',
   ),
+  calico_version: release('calico_version', 'Calico release'),
   calico_network_backend: setting(kind.oneOf('vxlan', 'bird'), 'vxlan', 'How Calico spreads routes'),
   calico_vxlan_mode: setting(encapsulation, 'Always', 'When Calico uses VXLAN'),
   calico_ipip_mode: setting(encapsulation, 'Never', 'When Calico uses IP in IP'),
+  flannel_version: release('flannel_version', 'Flannel release'),
   flannel_backend_type: setting(kind.oneOf('vxlan', 'host-gw', 'wireguard'), 'vxlan', "Flannel's transport"),
   kube_proxy_mode: optional(
     kind.oneOf('iptables', 'ipvs', 'nftables'),
@@ -141,7 +142,7 @@ export const hostVariables = {
   no_proxy: optional(kind.text, "What bypasses the proxy; the cluster's own addresses when unset"),
   additional_no_proxy: optional(kind.text, 'Added to the computed `no_proxy`'),
 
-  etcd_version: setting(kind.version, DEFAULT_VERSIONS.etcd, 'etcd release'),
+  etcd_version: release('etcd_version', 'etcd release'),
   etcd_image_repo: setting(kind.repository, '{{ quay_image_repo }}/coreos/etcd', 'Image of etcd in pods'),
   etcd_image_tag: optional(kind.word, 'Its tag; `v` and the version when unset'),
   etcd_member_name: optional(kind.word, 'Name of a new member; the inventory name when unset'),
@@ -157,6 +158,9 @@ export const hostVariables = {
   etcd_cert_alt_names: setting(kind.listOf(kind.subjectName), [], "More names in a member's certificate"),
   etcd_cert_alt_ips: setting(kind.listOf(kind.ipAddress()), [], "More addresses in a member's certificate"),
 
+  containerd_version: release('containerd_version', 'containerd release'),
+  runc_version: release('runc_version', 'runc release'),
+  cni_version: release('cni_version', 'Release of the CNI plugins'),
   containerd_storage_dir: setting(kind.folder, '/var/lib/containerd', "Folder of containerd's data"),
   containerd_registries_mirrors: setting(kind.listOf(kind.registryMirrors), [], 'Registry mirrors'),
   containerd_restrict_oom_score_adj: setting(kind.flag, false, "Keep OOM scores at or above containerd's own"),
@@ -166,6 +170,7 @@ export const hostVariables = {
   kube_override_hostname: optional(kind.dnsName, 'Name of the Node; the inventory name when unset'),
   kubelet_max_pods: setting(kind.integer(1), 110, 'Pods on one node'),
   kubelet_fail_swap_on: setting(kind.flag, true, 'Turn swap off; when false, swap stays and the kubelet accepts it'),
+  kubelet_fail_cgroup_v1: setting(kind.flag, true, 'When false, a kubelet of 1.35 or later runs on cgroup v1'),
   kube_resolv_conf: optional(kind.folder, "Resolver file for pods; the host's real one when unset"),
   kubelet_config_extra_args: setting(kind.mapping, {}, "More fields for the kubelet's configuration"),
   kubelet_custom_flags: setting(kind.listOf(kind.matching(/^--\P{Cc}+$/u, 'a --flag')), [], 'More kubelet flags'),

@@ -1,4 +1,5 @@
 import { nonEmptyLines } from '../../transport/probe.js';
+import { RELEASES } from '../artifacts/releases.js';
 import type { SurveyedHost } from '../cluster.js';
 import { parseAssignments } from '../hosts/read.js';
 import type { ProgramArtifact } from '../supplies.js';
@@ -7,12 +8,9 @@ import type { ProgramArtifact } from '../supplies.js';
 export function keepsProgram({ inherited, survey }: SurveyedHost, name: ProgramArtifact, wanted: string): boolean {
   const file = name === 'cni' ? 'loopback' : name;
   if (!inherited?.isAdopted || !nonEmptyLines(inherited.own.foreignPrograms).includes(file)) return false;
-  const { etcdVersion, kubeVersion } = survey.installed;
   const found =
-    name === 'etcd'
-      ? etcdVersion
-      : name === 'kubelet'
-        ? kubeVersion
-        : parseAssignments(inherited.own.versions).get(name);
+    name === 'kubeadm' || name === 'kubectl'
+      ? parseAssignments(inherited.own.versions).get(name)
+      : survey.versions[RELEASES[name].variables.version];
   return found ? found === wanted : !inherited.stated.has(`${name}_version`);
 }

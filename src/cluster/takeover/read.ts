@@ -7,16 +7,13 @@ import { podSettings } from '../etcd/pod-manifest.js';
 import { isForeign } from '../hosts/survey.js';
 import { environmentFile } from '../hosts/write.js';
 import { CNI_BIN_DIR, ETCD_MANIFEST } from '../layout.js';
-import { controlPlaneTools } from '../spec/resolve.js';
-import { defaultVariables, SettingsReader } from '../spec/settings-reader.js';
+import { variablesOfHost, type VariablesOf } from '../spec/defaults.js';
+import { SettingsReader } from '../spec/settings-reader.js';
 import { withHosts } from '../spec/spec.js';
-import { clusterVariables, hostVariables } from '../spec/variables.js';
-import type { VariablesOf } from '../supplies.js';
 import { INHERITED_FILES, type Belongings, type Inherited } from './inherited.js';
 import { runningValues } from './running-values.js';
-import { withRunningValues } from './variables.js';
 
-const VERSIONED = ['containerd', 'runc', 'kubeadm', 'kubectl'];
+const VERSIONED = ['kubeadm', 'kubectl'];
 
 /** One stranger among tsprov's own hosts does not make the cluster another tool's. */
 export function wasBuiltByAnother(hosts: readonly Pick<SurveyedHost, 'survey'>[]): boolean {
@@ -37,7 +34,7 @@ async function readBelongings(cluster: Cluster, { remote, settings }: ClusterHos
     apiCertificate: sh`cat ${certificates}/apiserver.crt`,
     encryption: sh`cat ${certificates}/secrets_encryption.yaml`,
     versions: sh`cd ${settings.bin_dir} && for name in ${VERSIONED}; do
-        case $name in kubeadm) set version ;; kubectl) set version --client ;; *) set -- --version ;; esac
+        case $name in kubeadm) set version ;; kubectl) set version --client ;; esac
         ./"$name" "$@" | grep -Eom1 '[0-9]+[.][0-9]+[.][0-9]+' | sed "s/^/$name=/; q"
       done`,
     foreignPrograms: sh`for file in ${settings.bin_dir}/* ${CNI_BIN_DIR}/loopback; do
@@ -54,7 +51,7 @@ function modelOf(candidates: readonly Belongings[]): Belongings {
   ) as Belongings;
 }
 
-/** The cluster as it runs: each host with its files, and with their values where the inventory has none. */
+/** Gives each host of another tool's cluster its files, and their values for where the inventory has none. */
 export async function withInheritance<Remote extends HostReader>(
   cluster: Cluster<Remote>,
   variablesOf: VariablesOf,
@@ -69,35 +66,18 @@ export async function withInheritance<Remote extends HostReader>(
     return setUp.length > 0 ? [modelOf([...alike, ...setUp].map(({ own }) => own))] : [];
   };
   const shared = { controlPlane: sharedBy(true), worker: sharedBy(false) };
-  const valuesOf = runningValues(
-    cluster,
-    setUp.map(({ own }) => own).filter(({ containerd }) => containerd),
-  );
-  const defaults = defaultVariables();
-  const readerOf = (name: string, inherited?: Pick<Inherited, 'running'>): SettingsReader =>
-    // What is wrong with the inventory has been reported.
-    new SettingsReader(name, withRunningValues(variablesOf, name, inherited)(defaults), () => {});
-
   const hosts = found.map(({ host, own }) => {
     const model = modelOf([own, ...shared[host.isControlPlane ? 'controlPlane' : 'worker']]);
-    const reader = readerOf(host.name);
+    const reader = new SettingsReader(host.name, variablesOfHost(variablesOf, host), () => {});
     const written = [...variablesOf(host.name, new Map()).names()];
     const inherited: Inherited = {
       isAdopted: host.survey.installed.adopted || isForeign(host),
       own,
       model,
-      running: toDict(valuesOf(host, own, model)),
+      running: toDict(runningValues(own, model)),
       stated: new Set(written.filter((name) => (reader.attempt(name) ?? '') !== '')),
     };
-    return { ...host, inherited, settings: readerOf(host.name, inherited).read(hostVariables) };
+    return { ...host, inherited };
   });
-  const first = hosts.find(({ isControlPlane }) => isControlPlane);
-  const settings = first ? readerOf(first.name, first.inherited).read(clusterVariables) : cluster.settings;
-  const tools = controlPlaneTools(settings, settings.tsprov_manage.includes('cilium'));
-  const completed = hosts.map((host) => ({
-    ...host,
-    nodeName: host.settings.kube_override_hostname ?? host.name,
-    tools: host.isControlPlane ? tools : [],
-  }));
-  return { ...cluster, ...withHosts({ ...cluster, settings }, completed) };
+  return { ...cluster, ...withHosts(cluster, hosts) };
 }

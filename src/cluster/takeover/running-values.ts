@@ -2,7 +2,6 @@
 import { posix } from 'node:path';
 import { parseIpAddress, parseIpNetwork } from '../../values/ip.js';
 import type { Plain } from '../../values/plain.js';
-import type { Cluster, ClusterHost } from '../cluster.js';
 import { parseAssignments } from '../hosts/read.js';
 import { networkPluginsIn } from '../kubernetes/network/plugin-files.js';
 import { parseStaticPod } from '../kubernetes/static-pod.js';
@@ -13,35 +12,17 @@ import { kubeletWords } from './kubelet.js';
 
 type Values = Record<string, Plain | undefined>;
 
-const newest = (versions: readonly (string | undefined)[]): string | undefined =>
-  versions.filter(Boolean).sort((left, right) => right!.localeCompare(left!, 'en', { numeric: true }))[0];
-
-/** Gives each host's values. A host that is new takes the newest version that runs. */
-export function runningValues(
-  { hosts }: Cluster,
-  nodes: readonly Belongings[],
-): (host: ClusterHost, own: Belongings, model: Belongings) => Values {
-  const all = hosts.map(({ survey }) => survey.installed);
-  const known = parseAssignments(nodes.map(({ versions }) => versions).join(''));
-  const newestEtcd = newest(all.map(({ etcd, etcdVersion }) => (etcd ? etcdVersion : undefined)));
-  const newestApi = newest(all.map(({ apiServerVersion }) => apiServerVersion));
-  return ({ isControlPlane, survey: { installed } }, own, model) => {
-    const versions = new Map([...known, ...parseAssignments(own.containerd ? own.versions : '')]);
-    const values: Values = {
-      etcd_version: installed.etcd ? installed.etcdVersion : newestEtcd,
-      kube_version: installed.kubelet && !isControlPlane ? (installed.kubeVersion ?? newestApi) : newestApi,
-      containerd_version: versions.get('containerd'),
-      runc_version: versions.get('runc'),
-      preinstall_selinux_state: parseAssignments(own.selinux || model.selinux).get('SELINUX'),
-      kube_network_plugin: model.kubelet && (networkPluginsIn(model.cniFiles)[0] ?? 'cni'),
-      ...etcdValues(model),
-      ...controlPlaneValues(model),
-      ...kubeletValues(own, model),
-      ...containerdValues(model.containerd),
-      ...apiProxyValues(model),
-    };
-    return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined && value !== ''));
+export function runningValues(own: Belongings, model: Belongings): Values {
+  const values: Values = {
+    preinstall_selinux_state: parseAssignments(own.selinux || model.selinux).get('SELINUX'),
+    kube_network_plugin: model.kubelet && (networkPluginsIn(model.cniFiles)[0] ?? 'cni'),
+    ...etcdValues(model),
+    ...controlPlaneValues(model),
+    ...kubeletValues(own, model),
+    ...containerdValues(model.containerd),
+    ...apiProxyValues(model),
   };
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined && value !== ''));
 }
 
 function etcdValues({ etcd }: Belongings): Values {
@@ -92,12 +73,15 @@ interface KubeletFile {
   clusterDomain: string;
   clusterDNS: string[];
   failSwapOn: boolean;
+  failCgroupV1: boolean;
   maxPods: number;
   cpuManagerPolicy: string;
 }
 
 function kubeletValues(own: Belongings, model: Belongings): Values {
-  const { clusterDomain, clusterDNS, failSwapOn, maxPods, cpuManagerPolicy } = yamlObject<KubeletFile>(model.kubelet);
+  const { clusterDomain, clusterDNS, failSwapOn, failCgroupV1, maxPods, cpuManagerPolicy } = yamlObject<KubeletFile>(
+    model.kubelet,
+  );
   const resolver = parseIpAddress(clusterDNS?.[0] ?? '');
   const services = parseStaticPod(model['kube-apiserver'])?.flags.get('service-cluster-ip-range')?.at(-1);
   const isIn = (ranges: string = ''): boolean =>
@@ -106,6 +90,7 @@ function kubeletValues(own: Belongings, model: Belongings): Values {
   return {
     dns_domain: clusterDomain,
     kubelet_fail_swap_on: failSwapOn,
+    kubelet_fail_cgroup_v1: failCgroupV1,
     kubelet_max_pods: maxPods === undefined ? undefined : String(maxPods),
     kubelet_cpu_manager_policy: cpuManagerPolicy,
     kube_override_hostname: name?.split('=')[1],

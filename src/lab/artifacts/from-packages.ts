@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { link, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { DEFAULT_VERSIONS, type Architecture } from '../../cluster/artifacts/catalog.js';
+import type { Architecture } from '../../cluster/artifacts/catalog.js';
 import { buildOnce, withScratchDir } from '../cache.js';
 import type { LabContext } from '../options.js';
 import { runProgram } from '../programs.js';
@@ -21,7 +21,7 @@ import type { ArtifactRequest, LabArtifacts } from './request.js';
 import { requireMicromamba } from './sources.js';
 
 /** Raise it whenever the same versions would be assembled differently. */
-const revision = 2;
+const revision = 4;
 
 const assemblers = {
   etcd: assembleEtcd,
@@ -39,7 +39,7 @@ type Part = keyof typeof assemblers;
 export async function artifactsFromPackages(request: ArtifactRequest, context: LabContext): Promise<LabArtifacts> {
   const { architecture, kubernetes } = request;
   const etcd = request.etcdVersion ?? packagedVersions.etcd;
-  const kube = request.kubeVersion ?? DEFAULT_VERSIONS.kubeadm;
+  const kube = request.kubeVersion ?? packagedVersions.kube;
   // Both fail now rather than after minutes of building.
   etcdSuite(etcd);
   if (kubernetes) requireMicromamba();
@@ -50,7 +50,7 @@ export async function artifactsFromPackages(request: ArtifactRequest, context: L
   const folders: string[] = [];
   for (const part of parts) folders.push(await assemblePart(part, versions[part], architecture, context));
   // A lab of older versions has the newest too, so that it can be upgraded.
-  const newest = { etcd: packagedVersions.etcd, etcdImage: packagedVersions.etcd, kube: DEFAULT_VERSIONS.kubeadm };
+  const newest = { etcd: packagedVersions.etcd, etcdImage: packagedVersions.etcd, kube: packagedVersions.kube };
   const upgrades: string[] = [];
   for (const part of ['etcd', 'etcdImage', 'kube'] as const)
     if (parts.includes(part) && versions[part] !== newest[part])

@@ -1,8 +1,9 @@
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { artifactFor, DEFAULT_VERSIONS } from '../../cluster/artifacts/catalog.js';
+import { artifactFor } from '../../cluster/artifacts/catalog.js';
 import { ArtifactStore } from '../../cluster/artifacts/store.js';
+import { DEFAULT_KUBERNETES, defaultVersion } from '../../cluster/versions/lookup.js';
 import { buildOnce } from '../cache.js';
 import { awaitProgress, connectEngine } from '../engine.js';
 import type { LabContext } from '../options.js';
@@ -14,7 +15,11 @@ const busybox = 'busybox:1.37';
 
 /** `apply` downloads the programs and the nodes pull the images, so only kubectl and the test image are fetched here. */
 export async function artifactsFromPublishers(request: ArtifactRequest, context: LabContext): Promise<LabArtifacts> {
-  const { kubeVersion = DEFAULT_VERSIONS.kubeadm, etcdVersion = DEFAULT_VERSIONS.etcd, architecture } = request;
+  const {
+    kubeVersion = DEFAULT_KUBERNETES,
+    etcdVersion = defaultVersion('etcd_version', kubeVersion),
+    architecture,
+  } = request;
   const variables = { kube_version: kubeVersion, etcd_version: etcdVersion };
   if (!request.kubernetes) return { variables, waivers: [] };
 

@@ -7,7 +7,7 @@ import { publish, type Assembly } from './publish.js';
 import { unpackConda, unpackDebian } from './sources.js';
 
 /** The newest that Debian 13, Debian 12 and conda-forge have in a form that runs on the hosts. */
-export const packagedVersions = { etcd: '3.5.16', containerd: '1.7.24', runc: '1.1.5', cni: '1.3.0' };
+export const packagedVersions = { kube: '1.34.3', etcd: '3.5.16', containerd: '1.7.24', runc: '1.1.5', cni: '1.3.0' };
 
 const etcdSuites: Readonly<Record<string, DebianSuite>> = { '3.5.16': 'trixie', '3.4.23': 'bookworm' };
 

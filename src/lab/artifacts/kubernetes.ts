@@ -1,5 +1,6 @@
 import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { releasesOf } from '../../cluster/versions/lookup.js';
 import { runProgram } from '../programs.js';
 import { placeProgram, writeImageArchive, type ImageRecipe } from './archives.js';
 import { publish, type Assembly } from './publish.js';
@@ -18,8 +19,11 @@ const proxyPackages = [
 /** conda-forge's programs link to no library, yet ask for this. */
 const loaders = { amd64: 'lib64/ld-linux-x86-64.so.2', arm64: 'lib/ld-linux-aarch64.so.1' };
 
-/** An inventory that names no other asks for these, whichever Kubernetes it installs. */
-const defaultImages = ['registry.k8s.io/pause:3.10.1', 'registry.k8s.io/coredns/coredns:v1.12.1'];
+/** What an inventory that names no other asks for, in a new cluster or in one that runs. */
+const defaultImages = [
+  ...releasesOf('pod_infra_image_tag').map(({ version }) => `registry.k8s.io/pause:${version}`),
+  ...releasesOf('coredns_version').map(({ version }) => `registry.k8s.io/coredns/coredns:v${version}`),
+];
 
 /**
  * conda-forge's CoreDNS is older than the cache's `disable` lines in kubeadm's Corefile, so it reads a copy

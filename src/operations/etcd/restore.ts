@@ -13,6 +13,7 @@ import { kubernetesTrustDomain } from '../../cluster/kubernetes/trust.js';
 import { missingKeys } from '../../cluster/pki-export.js';
 import { findAuthority, readHoldings } from '../../cluster/pki/holdings.js';
 import { listNames, namesOf } from '../../cluster/spec/spec.js';
+import { savedVersions } from '../../cluster/versions/saved.js';
 import { converge, convergeWithout, versionChanges, withChanges } from '../changing.js';
 import type { ChangingCluster, ChangingOutcome } from '../changing.js';
 import { runClusterPlaybook } from '../cluster-playbook.js';
@@ -34,7 +35,8 @@ export function restoreEtcd(options: RestoreOptions): Promise<ChangingOutcome> {
     const snapshot = await verifySnapshot(resolve(options.file), open.signal);
     const reached = await reachHosts(open, 'etcd restore');
     const withKubernetes = snapshot.holdsKubernetes || hasKubernetes(reached.cluster);
-    const proven = await preflight(open, reached, { withKubernetes, without: ABOUT_THE_PRESENT });
+    const cluster = { ...reached.cluster, savedVersions: await savedVersions(snapshot.path) };
+    const proven = await preflight(open, { ...reached, cluster }, { withKubernetes, without: ABOUT_THE_PRESENT });
     if (snapshot.holdsKubernetes) open.require(await lackOfKeys(proven.cluster, snapshot));
     await requireConsent(options, [...lossesOf(proven, snapshot), ...versionChanges(proven)]);
 

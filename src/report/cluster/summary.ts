@@ -77,7 +77,7 @@ function section(paint: Paint, width: number, heading: string[], rows: string[][
 }
 
 export function formatSummary(
-  { members, nodes, certificates }: ClusterSummary,
+  { members, nodes, certificates, versions }: ClusterSummary,
   paint: Paint,
   width = Infinity,
 ): string[] {
@@ -85,6 +85,12 @@ export function formatSummary(
     ...section(paint, width, ['ETCD', 'STATE', 'VERSION', 'DATABASE', 'ID', 'PEER URL'], members.map(memberRow)),
     ...section(paint, width, ['NODE', 'STATE', 'VERSION', 'ROLES'], nodeRows(nodes)),
     ...section(paint, width, ['CERTIFICATES', 'CA ENDS', 'FIRST LEAF ENDS', 'WHICH'], certificateRows(certificates)),
+    ...section(
+      paint,
+      width,
+      ['VARIABLE', 'RUNS'],
+      versions.map(({ variable, version }) => [variable, version]),
+    ),
   ].slice(1);
 }
 

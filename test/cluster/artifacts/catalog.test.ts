@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { DEFAULT_VERSIONS, type ArtifactName } from '../../../src/cluster/artifacts/catalog.js';
+import type { ArtifactName } from '../../../src/cluster/artifacts/catalog.js';
+import { RELEASES } from '../../../src/cluster/artifacts/releases.js';
 import { inputError } from '../../support/scratch-files.js';
 import { artifactWith } from './publisher.js';
 
@@ -8,26 +9,26 @@ const sum = 'ab'.repeat(32);
 
 describe('the artifact catalog', () => {
   const defaults: Record<ArtifactName, string> = {
-    kubeadm: 'https://dl.k8s.io/release/v1.34.3/bin/linux/arm64/kubeadm',
-    kubelet: 'https://dl.k8s.io/release/v1.34.3/bin/linux/arm64/kubelet',
-    kubectl: 'https://dl.k8s.io/release/v1.34.3/bin/linux/arm64/kubectl',
-    etcd: github('etcd-io/etcd', 'v3.5.26/etcd-v3.5.26-linux-arm64.tar.gz'),
-    containerd: github('containerd/containerd', 'v2.2.1/containerd-2.2.1-linux-arm64.tar.gz'),
-    runc: github('opencontainers/runc', 'v1.3.4/runc.arm64'),
-    cni: github('containernetworking/plugins', 'v1.8.0/cni-plugins-linux-arm64-v1.8.0.tgz'),
-    calico: 'https://raw.githubusercontent.com/projectcalico/calico/v3.30.6/manifests/calico-vxlan.yaml',
-    flannel: 'https://raw.githubusercontent.com/flannel-io/flannel/v0.27.3/Documentation/kube-flannel.yml',
-    cilium: 'https://helm.cilium.io/cilium-1.18.6.tgz',
+    kubeadm: 'https://dl.k8s.io/release/v1.36.4/bin/linux/arm64/kubeadm',
+    kubelet: 'https://dl.k8s.io/release/v1.36.4/bin/linux/arm64/kubelet',
+    kubectl: 'https://dl.k8s.io/release/v1.36.4/bin/linux/arm64/kubectl',
+    etcd: github('etcd-io/etcd', 'v3.6.14/etcd-v3.6.14-linux-arm64.tar.gz'),
+    containerd: github('containerd/containerd', 'v2.3.4/containerd-2.3.4-linux-arm64.tar.gz'),
+    runc: github('opencontainers/runc', 'v1.4.3/runc.arm64'),
+    cni: github('containernetworking/plugins', 'v1.9.1/cni-plugins-linux-arm64-v1.9.1.tgz'),
+    calico: 'https://raw.githubusercontent.com/projectcalico/calico/v3.32.1/manifests/calico-vxlan.yaml',
+    flannel: 'https://raw.githubusercontent.com/flannel-io/flannel/v0.28.9/Documentation/kube-flannel.yml',
+    cilium: 'https://helm.cilium.io/cilium-1.20.1.tgz',
     crictl: github('kubernetes-sigs/cri-tools', 'v1.30.0/crictl-v1.30.0-linux-arm64.tar.gz'),
-    helm: 'https://get.helm.sh/helm-v3.18.4-linux-arm64.tar.gz',
-    metrics_server: github('kubernetes-sigs/metrics-server', 'v0.8.0/components.yaml'),
-    cert_manager: github('cert-manager/cert-manager', 'v1.15.3/cert-manager.yaml'),
-    metallb: 'https://raw.githubusercontent.com/metallb/metallb/v0.13.9/config/manifests/metallb-native.yaml',
+    helm: 'https://get.helm.sh/helm-v3.21.4-linux-arm64.tar.gz',
+    metrics_server: github('kubernetes-sigs/metrics-server', 'v0.9.0/components.yaml'),
+    cert_manager: github('cert-manager/cert-manager', 'v1.21.1/cert-manager.yaml'),
+    metallb: 'https://raw.githubusercontent.com/metallb/metallb/v0.16.1/config/manifests/metallb-native.yaml',
     local_path_provisioner:
-      'https://raw.githubusercontent.com/rancher/local-path-provisioner/v0.0.32/deploy/local-path-storage.yaml',
+      'https://raw.githubusercontent.com/rancher/local-path-provisioner/v0.0.37/deploy/local-path-storage.yaml',
   };
   const unpinned = ['metrics_server', 'cert_manager'];
-  for (const name of Object.keys(DEFAULT_VERSIONS) as ArtifactName[]) {
+  for (const name of Object.keys(RELEASES) as ArtifactName[]) {
     it(`takes ${name} from its publisher${unpinned.includes(name) ? '' : ', pinned on every platform'}`, () => {
       assert.equal(artifactWith(name, {}, { architecture: 'arm64' }).url, defaults[name]);
       if (unpinned.includes(name)) return;
@@ -71,7 +72,7 @@ describe('the artifact catalog', () => {
   it('keeps the pinned sum behind a mirror or another URL, unless one is given', () => {
     const pinned = artifactWith('runc', {}).sha256;
     const mirrored = artifactWith('runc', { github_url: 'https://mirror.test/gh/' });
-    assert.equal(mirrored.url, 'https://mirror.test/gh/opencontainers/runc/releases/download/v1.3.4/runc.amd64');
+    assert.equal(mirrored.url, 'https://mirror.test/gh/opencontainers/runc/releases/download/v1.4.3/runc.amd64');
     assert.equal(mirrored.sha256, pinned);
     const moved = artifactWith('runc', { runc_download_url: '/srv/my runc', tsprov_artifacts_dir: '/srv/files' });
     assert.deepEqual([moved.url, moved.sha256], ['file:///srv/my%20runc', pinned]);

@@ -17,7 +17,7 @@ function problem(code: string, text: RegExp) {
 }
 
 describe('the artifact store', () => {
-  const kubeadmPath = '/release/v1.34.3/bin/linux/amd64/kubeadm';
+  const kubeadmPath = '/release/v1.36.4/bin/linux/amd64/kubeadm';
   const kubeadm = program('kubeadm'.repeat(1000));
   let publisher: Publisher;
   let cacheDir: string;
@@ -49,7 +49,7 @@ describe('the artifact store', () => {
   it('refuses a file that differs from the pinned sum, and keeps nothing of it', async () => {
     const expected = problem(
       'artifact-unavailable',
-      new RegExp(`${sha256(kubeadm)}, not f9ce.*kubeadm_binary_checksum`),
+      new RegExp(`${sha256(kubeadm)}, not 10d0.*kubeadm_binary_checksum`),
     );
     await assert.rejects(store().fetch(artifactWith('kubeadm', mirrors())), expected);
     assert.deepEqual(cacheEntries(), []);
@@ -120,7 +120,7 @@ describe('the artifact store', () => {
     }
 
     it('does not remember a page that came in place of the checksum file', async () => {
-      const path = kubeadmPath.replace('1.34.3', '9.1.0');
+      const path = kubeadmPath.replace('1.36.4', '9.1.0');
       const artifact = artifactWith('kubeadm', { ...mirrors(), kube_version: '9.1.0' });
       publisher.files.set(path, kubeadm).set(`${path}.sha256`, '<html>Sign in</html>');
       await assert.rejects(store().fetch(artifact), problem('artifact-unavailable', /has no sum for kubeadm/));
@@ -129,7 +129,7 @@ describe('the artifact store', () => {
     });
 
     it('refuses a checksum file past the size limit', async () => {
-      publisher.files.set(`${kubeadmPath.replace('1.34.3', '9.1.0')}.sha256`, Buffer.alloc(17 << 20));
+      publisher.files.set(`${kubeadmPath.replace('1.36.4', '9.1.0')}.sha256`, Buffer.alloc(17 << 20));
       const fetching = store().fetch(artifactWith('kubeadm', { ...mirrors(), kube_version: '9.1.0' }));
       await assert.rejects(fetching, problem('artifact-unavailable', /limit of 16 MiB/));
     });
@@ -279,7 +279,7 @@ describe('the artifact store', () => {
     });
 
     it('goes by the pinned sum where there is none', async () => {
-      await assert.rejects(store().fetch(from({ [path]: kubeadm })), problem('artifact-unavailable', /not f9ce/));
+      await assert.rejects(store().fetch(from({ [path]: kubeadm })), problem('artifact-unavailable', /not 10d0/));
     });
 
     it('names the file that it lacks', async () => {

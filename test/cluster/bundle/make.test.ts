@@ -32,8 +32,8 @@ const KUBERNETES = ['apiserver', 'controller-manager', 'scheduler', 'proxy'].map
 const IMAGES = [
   ...KUBERNETES,
   'pause:3.10.1',
-  'coredns/coredns:v1.12.1',
-  'library/nginx:1.28.0-alpine',
+  'coredns/coredns:v1.14.2',
+  'library/nginx:1.30.1-alpine',
   'c/c:v0',
   'c/s:v0',
 ];
@@ -173,7 +173,16 @@ describe('tsprov bundle, from a file server and a registry with a login', functi
       then = async (_cluster, _supplies) => {},
     ) {
       const commands = new Set(['iptables', 'conntrack', 'modprobe']);
-      const survey = { machine: 'aarch64', glibc: '2.36', packageManager: 'apt', commands, ...found };
+      const survey = {
+        machine: 'aarch64',
+        glibc: '2.36',
+        packageManager: 'apt',
+        commands,
+        installed: {},
+        versions: {},
+        origins: {},
+        ...found,
+      };
       const remote = { read: async () => ({ exitCode: 0, stdout: '', stderr: '' }) };
       const outcome = await withCluster(withBundle({ inventory: [inventory], extraVars }, bundle), {}, async (open) => {
         const cluster = withHosts(

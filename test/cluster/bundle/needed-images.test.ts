@@ -31,7 +31,7 @@ describe('the images that a setting adds', () => {
   const cases = [
     [{ kube_network_plugin: 'flannel' }, ['ghcr.io/flannel-io/flannel:v0']],
     [{ metallb_enabled: true, metallb_speaker_enabled: false }, ['quay.io/l/c:v0']],
-    [{ enable_nodelocaldns: true, nodelocaldns_image_repo: 'r/cache' }, ['r/cache:1.25.0']],
+    [{ enable_nodelocaldns: true, nodelocaldns_image_repo: 'r/cache' }, ['r/cache:1.26.7']],
     [{ kube_vip_enabled: true, kube_vip_image_repo: 'r/vip', kube_vip_version: '1.0.0' }, ['r/vip:v1.0.0']],
     [
       { kube_network_plugin: 'cilium', quay_image_repo: 'r' },

@@ -16,6 +16,7 @@ describe("the pod network's manifest", () => {
     configureCalico(plannedCluster([], { kube_pods_subnet: '10.5.0.0/16' }), objects);
     assert.deepEqual(environmentOf(objects), {
       KEPT: 'yes',
+      FELIX_USAGEREPORTINGENABLED: 'false',
       IP: 'autodetect',
       IP_AUTODETECTION_METHOD: 'kubernetes-internal-ip',
       CALICO_IPV4POOL_CIDR: '10.5.0.0/16',

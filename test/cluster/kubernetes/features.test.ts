@@ -150,6 +150,7 @@ describe('variables of features', () => {
     for (const enabled of [true, false]) {
       const cluster = await clusterFrom({
         ...{ kube_vip_enabled: enabled, kube_vip_controlplane_enabled: true, kube_vip_address: '192.0.2.9' },
+        kube_vip_arp_enabled: true,
       });
       const balanced = { ...cluster.settings, loadbalancer_apiserver: { address: '192.0.2.9', port: undefined } };
       assert.equal(apiServerCertificateNames(cluster).includes('192.0.2.9'), enabled);

@@ -8,7 +8,6 @@ import { clusterConfiguration } from '../../../src/cluster/kubernetes/kubeadm-co
 import { kubeletEnvironmentFile } from '../../../src/cluster/kubernetes/kubelet-config.js';
 import { parseStaticPod } from '../../../src/cluster/kubernetes/static-pod.js';
 import { fateOfApiProxy } from '../../../src/cluster/takeover/api-proxy.js';
-import { calicoWarning } from '../../../src/cluster/takeover/checks.js';
 import { inheritedContainerdFiles, inheritedMirrorFile } from '../../../src/cluster/takeover/containerd.js';
 import { manifestDifference } from '../../../src/cluster/takeover/control-plane.js';
 import { withAssignments } from '../../../src/cluster/takeover/etcd.js';
@@ -197,7 +196,7 @@ describe('an inherited API server', () => {
     'anonymous-auth=True',
   ];
   const container = {
-    image: 'registry.k8s.io/kube-apiserver:v1.34.3',
+    image: 'registry.k8s.io/kube-apiserver:v1.36.4',
     command: ['kube-apiserver', ...[...flags, ...more].map((flag) => `--${flag}`)],
     volumeMounts: ['k8s-certs', 'theirs'].map((name) => ({ name, mountPath: `/${name}` })),
   };
@@ -238,9 +237,9 @@ describe('an inherited API server', () => {
 
 describe('an inherited way to the API', () => {
   const pod = (image: string) => JSON.stringify({ spec: { containers: [{ image }] } });
-  const nginxPod = pod('docker.io/library/nginx:1.28.0-alpine');
+  const nginxPod = pod('docker.io/library/nginx:1.30.1-alpine');
   const haproxy = {
-    haproxyPod: pod('docker.io/library/haproxy:3.2.4-alpine'),
+    haproxyPod: pod('docker.io/library/haproxy:3.2.19-alpine'),
     haproxy: '  timeout server 30s\n  server a 10.9.9.1:6443 check\n',
   };
   for (const [name, files, stated, expected] of [
@@ -276,16 +275,4 @@ describe("an inherited balancer's URL", () => {
   ] as const)
     it(`${url} is ${expected ? '' : 'not '}usable`, () =>
       assert.equal(isUsableApiUrl(inherited({}, stated)[0], `https://${url}`), expected));
-});
-
-describe('an inherited Calico', () => {
-  for (const [tag, target, warnings] of [
-    ['v3.28.1', '1.30.9', 0],
-    ['v3.28.1', '1.31.0', 1],
-    ['v3.9.0', '1.28.0', 1],
-    ['v3.40.0', '1.36.0', 0],
-    ['latest', '1.34.3', 0],
-  ] as const)
-    it(`${tag} with Kubernetes ${target} gives ${warnings} warnings`, () =>
-      assert.equal(calicoWarning(`registry:5000/calico/node:${tag}`, target, null).length, warnings));
 });

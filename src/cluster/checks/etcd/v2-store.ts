@@ -30,7 +30,7 @@ export const v2StoreCheck: LiveCheck = {
   name: 'etcd-v2-store',
   async run({ cluster: { etcdHosts } }): Promise<Finding[]> {
     const old = etcdHosts.filter(
-      ({ survey: { installed } }) => installed.etcd && !isEtcdFrom(installed.etcdVersion ?? '3.6', '3.6'),
+      ({ survey }) => survey.installed.etcd && !isEtcdFrom(survey.versions.etcd_version ?? '3.6', '3.6'),
     );
     const upgraded = chosen(old).find(({ settings }) => isEtcdFrom(settings.etcd_version, '3.6'));
     if (!upgraded) return [];

@@ -1,11 +1,12 @@
 import type { Finding } from '../../../core/findings.js';
-import { artifactFor, type Artifact } from '../../artifacts/catalog.js';
+import { artifactFor, type Artifact, type ArtifactName } from '../../artifacts/catalog.js';
 import { RELEASES } from '../../artifacts/releases.js';
 import { ArtifactStore } from '../../artifacts/store.js';
 import type { ClusterHost } from '../../cluster.js';
 import { addOnObjects, enabledAddOns, isLeftAlone } from '../../kubernetes/add-ons/install.js';
 import { ciliumChart } from '../../kubernetes/network/cilium.js';
 import { installedNetwork, podNetworkObjects } from '../../kubernetes/network/pod-network.js';
+import { isStated } from '../../spec/defaults.js';
 import { architectureOf, programsOf, type ProgramArtifact } from '../../supplies.js';
 import { findingsOf } from '../check.js';
 import type { LiveCheck, LiveSubject } from '../live.js';
@@ -44,18 +45,26 @@ function sourceOf(name: ProgramArtifact, host: ClusterHost): string | null {
   return sources.find((source) => source !== host.source()) ?? null;
 }
 
+function fetchManifests({ cluster, supplies }: LiveSubject): Promise<unknown>[] {
+  // While a running cluster's API is down, nothing tells which release it has of what the inventory leaves unset.
+  const mayHaveAny = !cluster.workloadVersions && cluster.nodes.some(({ survey }) => survey.installed.kubelet);
+  const isKnown = (name: ArtifactName): boolean =>
+    !mayHaveAny || isStated(supplies.variablesOf, cluster.controlPlanes[0]!.name, RELEASES[name].variables.version);
+  const network = installedNetwork(cluster);
+  const fetchNetwork = network === 'cilium' ? ciliumChart : podNetworkObjects;
+  return [
+    ...(network && isKnown(network) ? [fetchNetwork(cluster, supplies)] : []),
+    ...enabledAddOns(cluster.settings)
+      .filter(isKnown)
+      .map(async (name) => (await isLeftAlone(cluster, name)) || addOnObjects(cluster, supplies, name)),
+  ];
+}
+
 async function fetchEverything(subject: LiveSubject): Promise<Finding[]> {
   const { cluster, supplies, withKubernetes } = subject;
   const hasControlPlane = withKubernetes && architectureOf(cluster.controlPlanes[0]?.survey.machine ?? '');
   const others = hasControlPlane
-    ? [
-        podNetworkObjects(cluster, supplies),
-        ...enabledAddOns(cluster.settings).map(
-          async (name) => (await isLeftAlone(cluster, name)) || addOnObjects(cluster, supplies, name),
-        ),
-        ...(installedNetwork(cluster) === 'cilium' ? [ciliumChart(cluster, supplies)] : []),
-        ...cluster.nodes.map((host) => supplies.imageArchives(host)),
-      ]
+    ? [...fetchManifests(subject), ...cluster.nodes.map((host) => supplies.imageArchives(host))]
     : [];
   const programs = programFindings(subject, async (name, host) => supplies.missingPrograms(name, host));
   return (await Promise.all([programs, ...others.map(problemsOf)])).flat();

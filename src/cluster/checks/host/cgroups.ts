@@ -1,9 +1,8 @@
 import { finding } from '../../../core/findings.js';
-import { sh } from '../../../transport/command.js';
 import type { ClusterHost } from '../../cluster.js';
 import { CONTAINERD_CONFIG_FILE } from '../../hosts/resources.js';
-import { architectureOf } from '../../supplies.js';
-import { eachHost, type LiveSubject } from '../live.js';
+import { acceptsCgroupV1 } from '../../kubernetes/kubelet-config.js';
+import { eachHost } from '../live.js';
 import { kubeadmIgnores } from './kubeadm-waivers.js';
 
 const NEEDED_CONTROLLERS = {
@@ -28,31 +27,45 @@ export const cgroupControllerCheck = eachHost('cgroup-controllers', (host, { clu
   ];
 });
 
+export const cgroupVersionCheck = eachHost('cgroup-version', (host, { cluster, withKubernetes }) => {
+  const isV1 = host.survey.resources.cgroups.version === 1;
+  if (!withKubernetes || !host.isNode || host.isHeld || !isV1 || acceptsCgroupV1(cluster, host)) return [];
+  return [
+    finding({
+      code: 'cgroup-v1-refused',
+      hosts: [host.name],
+      message: `${host.name} has cgroup v1, on which a kubelet of ${cluster.settings.kube_version} does not start`,
+      fix: "Put systemd.unified_cgroup_hierarchy=1 on the kernel's command line and reboot, or set kubelet_fail_cgroup_v1: false.",
+      source: cluster.source('kube_version'),
+    }),
+  ];
+});
+
 interface Drivers {
   readonly kubelet: string;
   readonly runtime: string;
   readonly fix: string;
   readonly source: string | null;
-  runtimeVersion(): Promise<string | undefined>;
+  readonly runtimeVersion: string | undefined;
 }
 
 /** As `apply` would leave them. */
-function wantedDrivers(host: ClusterHost, { supplies }: LiveSubject): Drivers | undefined {
+function wantedDrivers(host: ClusterHost): Drivers | undefined {
   const { kubelet_custom_flags: flags, kubelet_config_extra_args: fields } = host.settings;
   const byFlag = /--cgroup-driver=(\w+)/.exec(flags.join(' '))?.[1];
   const kubelet = byFlag ?? fields.cgroupDriver;
-  if (typeof kubelet !== 'string' || !architectureOf(host.survey.machine)) return undefined;
+  if (typeof kubelet !== 'string') return undefined;
   const variable = byFlag ? 'kubelet_custom_flags' : 'kubelet_config_extra_args';
   return {
     kubelet,
     runtime: 'systemd',
     fix: `Take the cgroup driver out of ${variable}: tsprov sets both to systemd.`,
     source: host.source(variable),
-    runtimeVersion: () => Promise.resolve(supplies.artifact('containerd', host).version),
+    runtimeVersion: host.settings.containerd_version,
   };
 }
 
-function installedDrivers({ remote, settings, survey }: ClusterHost): Drivers | undefined {
+function installedDrivers({ survey }: ClusterHost): Drivers | undefined {
   const { kubelet, runtimeCgroupDriver: runtime } = survey.resources;
   if (!runtime) return undefined;
   return {
@@ -60,19 +73,18 @@ function installedDrivers({ remote, settings, survey }: ClusterHost): Drivers | 
     runtime,
     fix: `Run apply, or set SystemdCgroup = true in ${CONTAINERD_CONFIG_FILE} and the kubelet's cgroupDriver to systemd, and restart both.`,
     source: null,
-    runtimeVersion: async () =>
-      /\d+\.\d+\.\d+/.exec((await remote.read(sh`${settings.bin_dir}/containerd --version`)).stdout)?.[0],
+    runtimeVersion: survey.versions.containerd_version,
   };
 }
 
-export const cgroupDriverCheck = eachHost('cgroup-driver', async (host, subject) => {
+export const cgroupDriverCheck = eachHost('cgroup-driver', (host, subject) => {
   if (!subject.withKubernetes || !host.isNode) return [];
   const isInstalled = subject.purpose === 'diagnosis' && host.survey.installed.kubelet;
-  const drivers = isInstalled ? installedDrivers(host) : wantedDrivers(host, subject);
+  const drivers = isInstalled ? installedDrivers(host) : wantedDrivers(host);
   if (!drivers || drivers.kubelet === drivers.runtime) return [];
   const { kubelet, runtime, fix, source } = drivers;
   // containerd 2 tells the kubelet which driver to use, whatever the kubelet's own setting.
-  const isOverruled = Number.parseInt((await drivers.runtimeVersion()) ?? '') >= 2;
+  const isOverruled = Number.parseInt(drivers.runtimeVersion ?? '') >= 2;
   const effect = isOverruled ? 'the kubelet follows containerd' : 'pods are stopped again and again';
   return [
     finding({

@@ -21,6 +21,10 @@ export const hostCodes: CodeTable = {
     meaning: 'The kernel does not offer a cgroup controller that the kubelet needs. Raspberry Pi OS lacks `memory`.',
     fix: "Add `cgroup_enable=NAME` to the kernel's command line, and reboot.",
   },
+  'cgroup-v1-refused': {
+    meaning: 'A node has cgroup v1, and from Kubernetes 1.35 on its kubelet would exit at its start.',
+    fix: 'Boot the host with cgroup v2, or set `kubelet_fail_cgroup_v1: false`.',
+  },
   'cgroup-driver-mismatch': {
     meaning:
       'The kubelet and containerd use different cgroup drivers, so pods keep being stopped. With containerd 2 it is a warning.',
@@ -109,7 +113,7 @@ export const hostCodes: CodeTable = {
   },
   'version-change-unsafe': {
     meaning:
-      "The change of version breaks its publisher's rules: it skips a minor release, goes back one, or leaves a kubelet ahead of an API server or too far behind.",
-    fix: 'Set `etcd_version` or `kube_version` as the finding says.',
+      "The change of version breaks its publisher's rules: it skips a minor release, goes back one, or leaves a kubelet ahead of an API server or too far behind. Or the new Calico would ignore policies that the cluster has.",
+    fix: 'Do what the finding says.',
   },
 };

@@ -2,7 +2,7 @@ import type { LiveCheck } from '../live.js';
 import { bindAddressCheck, resolverCheck } from './addresses.js';
 import { artifactCheck } from './artifacts.js';
 import { bundleCheck } from './bundle.js';
-import { cgroupControllerCheck, cgroupDriverCheck } from './cgroups.js';
+import { cgroupControllerCheck, cgroupDriverCheck, cgroupVersionCheck } from './cgroups.js';
 import { clockCheck } from './clock.js';
 import { diskSpeedCheck } from './disk-speed.js';
 import { folderCheck } from './folders.js';
@@ -21,6 +21,6 @@ export const hostChecks: readonly LiveCheck[] = [
   // First, so that it has the connection to itself.
   clockCheck,
   ...[systemCheck, ownershipCheck, droppedRoleCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
-  ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, kernelModuleCheck],
+  ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, cgroupVersionCheck, kernelModuleCheck],
   ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck, bundleCheck, scheduleCheck],
 ];

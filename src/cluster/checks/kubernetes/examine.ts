@@ -4,6 +4,8 @@ import { KubeClient } from '../../kubernetes/client.js';
 import { listNodes } from '../../kubernetes/nodes.js';
 import { listSystemPods } from '../../kubernetes/system-pods.js';
 import type { HostSpec } from '../../spec/spec.js';
+import type { Versions } from '../../versions/table.js';
+import { readWorkloadVersions } from '../../versions/workloads.js';
 import { findingsOf } from '../check.js';
 import { PROBE_TIMEOUT_MS, type Installations } from '../installed.js';
 import { unlistedNodes } from '../unlisted.js';
@@ -14,6 +16,7 @@ import { dnsFindings, nodeFindings, podFindings, type Nodes } from './workloads.
 export interface KubernetesReading {
   /** Undefined if no API server could be asked. */
   readonly nodes: Nodes | undefined;
+  readonly versions?: Versions | undefined;
   readonly findings: readonly Finding[];
 }
 
@@ -36,11 +39,11 @@ export async function examineKubernetes(
     Promise.all(cluster.nodes.map((host) => examineNode(host, installations, planes.length > 0).catch(findingsOf))),
     serving.then(
       ({ host }) => askApi(cluster, host, absent),
-      () => ({ nodes: undefined, findings: [] }),
+      (): KubernetesReading => ({ nodes: undefined, findings: [] }),
     ),
   ]);
   return {
-    nodes: ofApi.nodes,
+    ...ofApi,
     findings: [...ofNodes.flat(), ...readings.flatMap(({ findings }) => findings), ...ofApi.findings],
   };
 }
@@ -49,7 +52,7 @@ async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly Host
   const deadline = AbortSignal.timeout(PROBE_TIMEOUT_MS + 10 * cluster.nodes.length);
   const api = KubeClient.on({ ...cluster, signal: AbortSignal.any([cluster.signal, deadline]) }, host);
   try {
-    const [nodes, pods] = await Promise.all([listNodes(api), listSystemPods(api)]);
+    const [nodes, pods, versions] = await Promise.all([listNodes(api), listSystemPods(api), readWorkloadVersions(api)]);
     const expected = [
       ...cluster.nodes.filter(({ survey }) => survey.installed.kubelet),
       ...absent.filter(({ nodeName }) => nodes.has(nodeName)),
@@ -60,7 +63,7 @@ async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly Host
       podFindings(cluster, api, pods).catch(() => []),
       dnsFindings(cluster, api, nodes, pods),
     ]);
-    return { nodes, findings: [...nodeFindings(cluster, expected, nodes), ...unlisted, ...ofPods, ...ofDns] };
+    return { nodes, versions, findings: [...nodeFindings(cluster, expected, nodes), ...unlisted, ...ofPods, ...ofDns] };
   } catch (error) {
     if (!deadline.aborted) return { nodes: undefined, findings: findingsOf(error) };
     const message = `the API server on ${host.name} says that it is ready, but does not list the nodes in time`;

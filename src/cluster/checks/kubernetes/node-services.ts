@@ -8,7 +8,7 @@ import type { Installations } from '../installed.js';
 
 /** False on bare hosts, and on those that are meant to run etcd alone. */
 export function hasKubernetes({ nodes }: Cluster): boolean {
-  return nodes.some(({ survey: { installed } }) => installed.kubelet || (installed.byTsprov && installed.kubeVersion));
+  return nodes.some(({ survey }) => survey.installed.kubelet || survey.origins.kubelet);
 }
 
 /** What a node lacks, or which of its services is not running. */

@@ -5,6 +5,25 @@ import type { ClusterSpec } from '../../spec/spec.js';
 import type { ConfigMap, KubeObject, Workload } from '../objects.js';
 import { daemonContainer, findObject, setEnvironment, useRegistries } from './manifest.js';
 
+export const IPV6_BLOCK_SIZE = 122;
+
+/** Without an IPv4 pool, calico-node of most releases would make this one with no encapsulation. */
+function ipv6Pool(cluster: ClusterSpec): KubeObject {
+  const { settings } = cluster;
+  return {
+    apiVersion: 'crd.projectcalico.org/v1',
+    kind: 'IPPool',
+    metadata: { name: 'default-ipv6-ippool' },
+    spec: {
+      cidr: podRanges(cluster)[0]!.toString(),
+      blockSize: settings.calico_pool_blocksize_ipv6 ?? IPV6_BLOCK_SIZE,
+      vxlanMode: settings.calico_vxlan_mode,
+      natOutgoing: settings.nat_outgoing_ipv6 ?? true,
+      nodeSelector: 'all()',
+    },
+  };
+}
+
 /** Sets the pod ranges, the node address and the encapsulation in Calico's own manifest. */
 export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): void {
   const { settings, families } = cluster;
@@ -27,10 +46,12 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
       CALICO_IPV6POOL_VXLAN: settings.calico_vxlan_mode,
       CALICO_IPV6POOL_NAT_OUTGOING: 'true',
     }),
-    ...(!ipv4 && { CALICO_ROUTER_ID: 'hash' }),
+    ...(!ipv4 && { CALICO_IPV4POOL_CIDR: 'none', CALICO_ROUTER_ID: 'hash' }),
+    FELIX_USAGEREPORTINGENABLED: String(settings.calico_usage_reporting),
     ...passedText(calicoEnvironment, settings),
     ...settings.calico_node_extra_envs,
   });
+  if (!ipv4) objects.splice(objects.indexOf(findObject(objects, 'DaemonSet', 'calico-node')), 0, ipv6Pool(cluster));
   const mtu = settings.calico_veth_mtu ?? settings.calico_mtu;
   if (mtu !== undefined) findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!.veth_mtu = String(mtu);
   if (ipv6) {
@@ -44,7 +65,6 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
   for (const installer of initContainers.filter(({ name }) => name === 'install-cni')) {
     setEnvironment(installer, { SKIP_CNI_BINARIES: 'bandwidth,host-local,loopback,portmap,tuning' });
   }
-  // kubespray takes Calico from quay.io, which has no pull limit.
   // Calico publishes on both, and kubespray's users mirror quay.io.
   useRegistries(objects, { ...settings, docker_image_repo: settings.quay_image_repo });
 }

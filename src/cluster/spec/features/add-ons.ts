@@ -1,4 +1,4 @@
-import { optional, setting } from '../declare.js';
+import { optional, release, setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { duration, items, named, quantity, record, secret } from '../records.js';
 
@@ -39,6 +39,7 @@ export const addOnVariables = {
   helm_enabled: setting(kind.flag, false, 'Install Helm on the control-plane hosts'),
 
   metrics_server_enabled: setting(kind.flag, false, 'Install metrics-server'),
+  metrics_server_version: release('metrics_server_version', 'Its release'),
   metrics_server_kubelet_insecure_tls: setting(kind.flag, true, "Accept the kubelets' self-signed certificates"),
   metrics_server_kubelet_preferred_address_types: setting(
     kind.text,
@@ -55,15 +56,18 @@ export const addOnVariables = {
   metrics_server_extra_tolerations: setting(tolerations, [], 'Taints that it tolerates'),
 
   metallb_enabled: setting(kind.flag, false, 'Install MetalLB'),
+  metallb_version: release('metallb_version', 'Its release'),
   metallb_speaker_enabled: optional(kind.flag, 'Run its speakers; they run when unset'),
   metallb_config: setting(secret(metallb), {}, 'Its `address_pools`, `layer2`, `layer3`, `speaker` and `controller`'),
 
   cert_manager_enabled: setting(kind.flag, false, 'Install cert-manager'),
+  cert_manager_version: release('cert_manager_version', 'Its release'),
   cert_manager_controller_extra_args: setting(items(kind.text), [], 'More flags for its controller'),
   cert_manager_nodeselector: setting(kind.mapping, {}, 'Labels of its nodes'),
   cert_manager_tolerations: setting(tolerations, [], 'Taints that it tolerates'),
 
   local_path_provisioner_enabled: setting(kind.flag, false, 'Install the local-path provisioner'),
+  local_path_provisioner_version: release('local_path_provisioner_version', 'Its release'),
   local_path_provisioner_storage_class: setting(kind.dnsName, 'local-path', 'Name of its StorageClass'),
   local_path_provisioner_is_default_storageclass: setting(kind.flag, true, 'Make that class the default'),
   local_path_provisioner_reclaim_policy: setting(kind.oneOf('Delete', 'Retain'), 'Delete', 'Fate of a released volume'),

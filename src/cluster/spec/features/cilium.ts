@@ -1,4 +1,4 @@
-import { optional, passedTo, setting } from '../declare.js';
+import { optional, passedTo, release, setting } from '../declare.js';
 import * as kind from '../kinds.js';
 
 const chart = passedTo("The Cilium chart's");
@@ -39,6 +39,7 @@ export const ciliumValues = {
 };
 
 export const ciliumVariables = {
+  cilium_version: release('cilium_version', 'Cilium release'),
   cilium_tunnel_mode: setting(kind.oneOf('vxlan', 'geneve', 'disabled'), 'vxlan', "Cilium's encapsulation"),
   cilium_extra_values: optional(kind.mapping, "More values for Cilium's chart"),
   ...ciliumValues,

@@ -1,4 +1,4 @@
-import { optional, passedTo, setting } from '../declare.js';
+import { optional, passedTo, release, setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { block, duration, featureGates, items, quantity, record, secret } from '../records.js';
 
@@ -39,7 +39,6 @@ export const calicoEnvironment = {
   calico_felix_prometheusmetricsenabled: calico('FELIX_PROMETHEUSMETRICSENABLED', kind.flag),
   calico_felix_prometheusmetricsport: calico('FELIX_PROMETHEUSMETRICSPORT', kind.port),
   calico_feature_detect_override: calico('FELIX_FEATUREDETECTOVERRIDE', kind.text),
-  calico_usage_reporting: calico('FELIX_USAGEREPORTINGENABLED', kind.flag),
 };
 
 export const flannelVxlanFields = {
@@ -104,8 +103,9 @@ export const networkVariables = {
   nodelocaldns_prometheus_port: setting(kind.port, 9253, 'Port of its metrics'),
   nodelocaldns_external_zones: setting(externalZones, [], 'Zones with their own `nameservers`'),
   nodelocaldns_image_repo: setting(kind.repository, '{{ kube_image_repo }}/dns/k8s-dns-node-cache', 'Its image'),
-  nodelocaldns_version: setting(kind.version, '1.25.0', 'Its release'),
+  nodelocaldns_version: release('nodelocaldns_version', 'Its release'),
 
+  calico_usage_reporting: setting(kind.flag, false, "Let Calico send its publisher the cluster's size and versions"),
   calico_mtu: optional(kind.integer(0, 65535), "MTU of Calico's interfaces; detected when unset"),
   calico_veth_mtu: optional(kind.integer(0, 65535), 'In place of `calico_mtu`'),
   calico_node_extra_envs: setting(
@@ -119,7 +119,7 @@ export const networkVariables = {
   ...flannelVxlanFields,
 
   kube_vip_enabled: setting(kind.flag, false, 'Run kube-vip on the control-plane hosts'),
-  kube_vip_version: setting(kind.version, '1.0.3', 'kube-vip release'),
+  kube_vip_version: release('kube_vip_version', 'kube-vip release'),
   kube_vip_image_repo: setting(kind.repository, '{{ github_image_repo }}/kube-vip/kube-vip', "kube-vip's image"),
   kube_vip_cidr: optional(kind.integer(1, 128), 'Prefix length of its address; a single address when unset'),
   ...kubeVipEnvironment,

@@ -1,5 +1,6 @@
 import { nearestName } from '../../../core/nearest.js';
-import { defaultVariables, type SettingsReader } from '../settings-reader.js';
+import { declaredDefaults } from '../defaults.js';
+import type { SettingsReader } from '../settings-reader.js';
 import { entryFor, VARIABLE_TABLE } from './table.js';
 
 /** Stricter than `migrate`'s suggestions: an inventory may well have variables of its own. */
@@ -8,7 +9,7 @@ const MOST_EDITS = 2;
 
 /** Gives a check that warns of each name which is nearly that of an honoured variable, once for all hosts. */
 export function misspellingReporter(): (reader: SettingsReader, names: readonly string[]) => void {
-  const seen = new Set(defaultVariables().keys());
+  const seen = new Set(declaredDefaults());
   const honoured = [...VARIABLE_TABLE].filter(([, { treatment }]) => treatment === 'honoured').map(([name]) => name);
   return (reader, names) => {
     for (const name of names) {

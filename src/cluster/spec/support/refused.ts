@@ -83,7 +83,6 @@ export const REFUSED: readonly Section[] = [
       kubelet_authorization_mode_webhook: [true],
       kubelet_bind_address: ['::', '0.0.0.0'],
       kubelet_enforce_node_allocatable: ['', '""', 'pods'],
-      kubelet_fail_cgroup_v1: [true],
     },
   },
   {

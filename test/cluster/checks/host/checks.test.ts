@@ -66,12 +66,17 @@ const edited = { installed: INSTALLED, runtime: 'SystemdCgroup = false\n', answe
 table(cgroupDriverCheck, [
   ['an edit that apply undoes', edited, undefined],
   ['an edit', edited, 'error cgroup-driver-mismatch', DOCTOR],
-  ['the same with containerd 2', { ...edited, answer: 'v2.1.4' }, 'warning cgroup-driver-mismatch', DOCTOR],
+  [
+    'the same with containerd 2',
+    { ...edited, survey: { versions: { containerd_version: '2.1.4' } } },
+    'warning cgroup-driver-mismatch',
+    DOCTOR,
+  ],
   ['a file that imports others', { ...edited, runtime: 'imports = ["/etc/c.d/*.toml"]\n' }, undefined, DOCTOR],
   ['another runtime', { ...edited, kubelet: 'cgroupDriver: systemd\nx: crio.sock' }, undefined, DOCTOR],
   [
     'a flag in the inventory',
-    { settings: { kubelet_custom_flags: ['--cgroup-driver=cgroupfs'] } },
+    { settings: { kubelet_custom_flags: ['--cgroup-driver=cgroupfs'], containerd_version: '1.7.24' } },
     'error cgroup-driver-mismatch',
   ],
 ]);

@@ -49,16 +49,14 @@ export function findingsOf(check: LiveCheck, readings: readonly Reading[], situa
     const resources = parseResources({ ...HEALTHY, ...sections });
     return {
       ...host,
-      survey: { machine: 'x86_64', hostname: host.name, installed, resources, ...survey },
+      survey: { machine: 'x86_64', hostname: host.name, installed, resources, versions: {}, origins: {}, ...survey },
       remote: { read: async () => ({ stdout: answer, stderr: '' }) },
     };
   });
-  const supplies = { artifact: () => ({ version: '1.7.24' }) };
   const subject = {
     purpose: 'preflight',
     withKubernetes: true,
     ...situation,
-    supplies,
     cluster: withHosts(planned, hosts),
   };
   return runChecks([check], subject as unknown as LiveSubject);

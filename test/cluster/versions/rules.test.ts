@@ -3,7 +3,7 @@ import {
   etcdVersionProblem,
   kubernetesVersionProblem,
   type KubernetesVersions,
-} from '../../src/cluster/version-rules.js';
+} from '../../../src/cluster/versions/rules.js';
 
 describe("etcd's version rules", () => {
   const cases: [running: string[], wanted: string, instead: string | undefined][] = [
@@ -13,8 +13,10 @@ describe("etcd's version rules", () => {
     [['3.4.23', '3.5.16'], '3.4.23', undefined],
     [['3.5.16'], '3.4.23', 'a 3.5 release'],
     [['3.4.23', '3.5.26'], '3.6.1', 'a 3.5 release first'],
-    [['3.5.9', '3.5.26'], '3.6.1', '3.5.26 or a later 3.5 first'],
-    [['3.5.26', '3.6.1'], '3.6.1', undefined],
+    [['3.5.31', '3.5.33'], '3.6.1', '3.5.33 first'],
+    [['3.5.32', '3.6.1'], '3.6.1', undefined],
+    [['3.6.10'], '3.7.1', '3.6.14 first'],
+    [['3.6.11'], '3.7.1', undefined],
   ];
   for (const [running, wanted, instead] of cases)
     it(`${running.join()} to ${wanted}`, () => assert.equal(etcdVersionProblem(running, wanted)?.instead, instead));

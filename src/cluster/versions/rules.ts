@@ -1,4 +1,7 @@
 // The publishers' rules for changing a running cluster's version.
+import { compareVersions, isOlder, minorRelease } from './compare.js';
+import { headOf } from './lookup.js';
+import { LAST_STOPS_OF_ETCD } from './table.js';
 
 export interface VersionProblem {
   readonly message: string;
@@ -6,16 +9,10 @@ export interface VersionProblem {
   readonly instead: string;
 }
 
-/** Older releases of 3.5 leave data that 3.6 misreads. */
-const LAST_STOP_BEFORE_ETCD_3_6 = '3.5.26';
 const KUBELET_MINORS_BEHIND = 3;
 
 function minorOf(version: string): number {
   return Number(version.split('.')[1]);
-}
-
-function compare(left: string, right: string): number {
-  return left.localeCompare(right, 'en', { numeric: true });
 }
 
 function releaseOf(version: string, step: number = 0): string {
@@ -24,7 +21,7 @@ function releaseOf(version: string, step: number = 0): string {
 
 /** One minor at a time. The way back is open only while a server still runs the older minor. */
 function stepProblem(name: string, running: readonly string[], wanted: string): VersionProblem | undefined {
-  const [oldest] = running.toSorted(compare);
+  const [oldest] = running.toSorted(compareVersions);
   if (oldest === undefined) return undefined;
   if (oldest.split('.')[0] !== wanted.split('.')[0] || minorOf(wanted) < minorOf(oldest))
     return { message: `${name} cannot go from ${oldest} back to ${wanted}`, instead: releaseOf(oldest) };
@@ -34,12 +31,14 @@ function stepProblem(name: string, running: readonly string[], wanted: string): 
 }
 
 export function etcdVersionProblem(running: readonly string[], wanted: string): VersionProblem | undefined {
-  const behind = running.find((version) => compare(version, LAST_STOP_BEFORE_ETCD_3_6) < 0);
   const problem = stepProblem('etcd', running, wanted);
-  if (problem || !behind || minorOf(wanted) !== 6) return problem;
+  const lastStop = LAST_STOPS_OF_ETCD[minorRelease(wanted)];
+  if (problem || lastStop === undefined) return problem;
+  const behind = running.find((version) => isOlder(version, lastStop));
+  if (behind === undefined) return undefined;
   return {
-    message: `etcd cannot go from ${behind} to ${wanted}`,
-    instead: `${LAST_STOP_BEFORE_ETCD_3_6} or a later 3.5 first`,
+    message: `etcd cannot go from ${behind} to ${wanted}, which needs every member at ${lastStop} or later`,
+    instead: `${headOf('etcd_version', lastStop)?.version ?? lastStop} first`,
   };
 }
 

@@ -1,0 +1,76 @@
+// The versions of the programs and static pods on one host.
+import { sh, type Command } from '../../transport/command.js';
+import { RELEASES, type ArtifactName } from '../artifacts/releases.js';
+import { API_PROXY_MANIFEST, CNI_BIN_DIR, ETCD_MANIFEST, MANIFEST_DIR } from '../layout.js';
+import type { HostSettings } from '../spec/variables.js';
+import { versionWithSum } from '../versions/lookup.js';
+import { known, tagOf, versionOfTag } from '../versions/tags.js';
+import type { Versions, VersionVariable } from '../versions/table.js';
+import { CONTAINERD_CONFIG_FILE } from './resources.js';
+
+/** Each artifact's program, and how to ask it. Calico brings some of the CNI plugins too, but not `bridge`. */
+const PROGRAMS = {
+  kubelet: ['kubelet', '--version'],
+  etcd: ['etcd', '--version'],
+  containerd: ['containerd', '--version'],
+  runc: ['runc', '--version'],
+  cni: ['bridge', '--version'],
+  crictl: ['crictl', '--version'],
+  helm: ['helm', 'version', '--short'],
+} as const;
+
+type Program = keyof typeof PROGRAMS;
+export type VersionSection = `${Program}Version` | 'records' | 'etcdPod' | 'proxyPod' | 'kubeVipImage' | 'sandboxImage';
+
+const PROGRAM_NAMES = Object.keys(PROGRAMS) as Program[];
+
+export interface InstalledVersions {
+  /** Of what belongs to the cluster: a program that tsprov sent, or that the host is set up to run. */
+  readonly versions: Versions;
+  /** The sum of the download that tsprov installed each artifact from. */
+  readonly origins: Readonly<Partial<Record<ArtifactName, string>>>;
+}
+
+export function versionCommands({ bin_dir: binDir }: HostSettings): Record<VersionSection, Command> {
+  const programs = PROGRAM_NAMES.map((artifact) => {
+    const [name, ...words] = PROGRAMS[artifact];
+    const path = `${artifact === 'cni' ? CNI_BIN_DIR : binDir}/${name}`;
+    return [`${artifact}Version`, sh`[ -x ${path} ] && ${path} ${words} </dev/null 2>&1`];
+  });
+  return {
+    ...(Object.fromEntries(programs) as Record<`${Program}Version`, Command>),
+    records: sh`grep -H . ${binDir}/.*.tsprov ${CNI_BIN_DIR}/.bridge.tsprov`,
+    etcdPod: sh`cat ${ETCD_MANIFEST}`,
+    proxyPod: sh`cat ${API_PROXY_MANIFEST}`,
+    kubeVipImage: sh`grep ' image: ' ${MANIFEST_DIR}/kube-vip.yml`,
+    sandboxImage: sh`grep -E '^ *sandbox(_image)? *=' ${CONTAINERD_CONFIG_FILE}`,
+  };
+}
+
+export function parseVersions(
+  output: Readonly<Record<VersionSection, string>>,
+  isSetUp: { readonly etcd: boolean; readonly kubelet: boolean },
+): InstalledVersions {
+  const records = output.records.matchAll(/\/\.([\w-]+)\.tsprov:\w{64} (\w{64})\//g);
+  const origins = Object.fromEntries(Array.from(records, ([, name, sum]) => [name === 'bridge' ? 'cni' : name!, sum!]));
+  const versions: Partial<Record<VersionVariable, string | undefined>> = {};
+  for (const name of PROGRAM_NAMES) {
+    const [variable, origin] = [RELEASES[name].variables.version, origins[name]];
+    if (origin === undefined && !(name === 'etcd' ? isSetUp.etcd : isSetUp.kubelet)) continue;
+    const said = versionOfTag(/^(?:.*? )?(v?\d+\.\d+\.\d+\S*)/.exec(output[`${name}Version`])?.[1]);
+    // A program that is damaged cannot say, but its record still can.
+    versions[variable] = said ?? (origin && versionWithSum(variable, origin));
+  }
+  versions.etcd_version = versionOfTag(tagIn(output.etcdPod)) ?? versions.etcd_version;
+  versions[output.proxyPod.includes('name: haproxy') ? 'haproxy_image_tag' : 'nginx_image_tag'] = tagIn(
+    output.proxyPod,
+  );
+  versions.kube_vip_version = versionOfTag(tagIn(output.kubeVipImage));
+  if (origins.containerd !== undefined || isSetUp.kubelet) versions.pod_infra_image_tag = tagIn(output.sandboxImage);
+  return { versions: known(versions), origins };
+}
+
+/** Of the first image in a manifest, or in containerd's configuration. */
+function tagIn(text: string): string | undefined {
+  return tagOf(/(?: image: |^ *sandbox\w* *= *)["']?([^\s"']+)/m.exec(text)?.[1] ?? '');
+}

@@ -1,0 +1,74 @@
+// The values of the variables that an inventory leaves unset. Its own templates may refer to them, as under kubespray.
+import { InputError } from '../../core/errors.js';
+import type { HostVariables } from '../../engine/run.js';
+import { toDict, toValue, type Plain } from '../../values/plain.js';
+import { trustedText, type Dict, type Value } from '../../values/value.js';
+import { defaultVersion, VERSION_VARIABLES } from '../versions/lookup.js';
+import type { HostSpec } from './spec.js';
+import { clusterVariables, hostVariables, type Variable } from './variables.js';
+
+export type VariablesOf = (hostName: string, defaults: Dict) => HostVariables;
+
+const joinedRanges = (variable: string): string =>
+  `{{ (([${variable}] if ipv4_stack else []) + ([${variable}_ipv6] if ipv6_stack | default(enable_dual_stack_networks) else [])) | join(',') }}`;
+
+/** Values that kubespray derives, and that its sample inventory refers to. */
+const DERIVED: Readonly<Record<string, Pick<Variable, 'default'>>> = {
+  kube_service_subnets: { default: joinedRanges('kube_service_addresses') },
+  kube_pods_subnets: { default: joinedRanges('kube_pods_subnet') },
+  credentials_dir: { default: '{{ inventory_dir }}/credentials' },
+  kube_manifest_dir: { default: '{{ kube_config_dir }}/manifests' },
+  kubeadm_version: { default: '{{ kube_version }}' },
+  kubelet_version: { default: '{{ kube_version }}' },
+  kubectl_version: { default: '{{ kube_version }}' },
+};
+
+const DECLARED: Dict = new Map(
+  Object.entries<Pick<Variable, 'default'>>({ ...clusterVariables, ...hostVariables, ...DERIVED })
+    .filter(([, variable]) => variable.default !== undefined)
+    .map(([name, { default: value }]): [string, Value] => [
+      name,
+      typeof value === 'string' ? trustedText(value) : toValue(value as Plain),
+    ]),
+);
+
+export function declaredDefaults(): Iterable<string> {
+  return Array.from(DECLARED.keys(), String);
+}
+
+/** The default of every version, in a cluster of that Kubernetes. */
+export function defaultVersions(kubernetes: string): Dict {
+  const versions = VERSION_VARIABLES.map((variable) => [variable, defaultVersion(variable, kubernetes)]);
+  return toDict(Object.fromEntries(versions) as Record<string, string>);
+}
+
+// Most hosts share theirs.
+const merged = new WeakMap<Dict, Dict>();
+
+/** A host's variables, in which its own `defaults` take the place of the declared ones. */
+export function variablesOfHost(
+  variablesOf: VariablesOf,
+  { name: hostName, defaults }: Pick<HostSpec, 'name' | 'defaults'>,
+): HostVariables {
+  if (!defaults) return variablesOf(hostName, DECLARED);
+  if (!merged.has(defaults)) merged.set(defaults, new Map([...DECLARED, ...defaults]));
+  const variables = variablesOf(hostName, merged.get(defaults)!);
+  return {
+    ...variables,
+    get(name) {
+      const value = variables.get(name);
+      return value === null || value === '' ? (defaults.get(name) ?? value) : value;
+    },
+  };
+}
+
+/** Whether the inventory gives the host a value for the variable. */
+export function isStated(variablesOf: VariablesOf, hostName: string, variable: string): boolean {
+  try {
+    return (variablesOf(hostName, new Map()).get(variable) ?? '') !== '';
+  } catch (error) {
+    // Its template refers to a default.
+    if (error instanceof InputError) return true;
+    throw error;
+  }
+}

@@ -1,0 +1,28 @@
+// The components that live in the cluster's own data, where only the API or a snapshot can tell their versions.
+import type { KubeClient } from '../kubernetes/client.js';
+import type { Workload } from '../kubernetes/objects.js';
+import type { Versions, VersionVariable } from './table.js';
+import { known, tagOf, versionOfTag } from './tags.js';
+
+type Place = readonly [kind: 'daemonsets' | 'deployments', namespace: string, name: string];
+
+/** Each has the version of its first container's image. */
+export const WORKLOADS: ReadonlyMap<VersionVariable, Place> = new Map<VersionVariable, Place>([
+  ['calico_version', ['daemonsets', 'kube-system', 'calico-node']],
+  ['flannel_version', ['daemonsets', 'kube-flannel', 'kube-flannel-ds']],
+  ['cilium_version', ['daemonsets', 'kube-system', 'cilium']],
+  ['coredns_version', ['deployments', 'kube-system', 'coredns']],
+  ['nodelocaldns_version', ['daemonsets', 'kube-system', 'nodelocaldns']],
+  ['metrics_server_version', ['deployments', 'kube-system', 'metrics-server']],
+  ['metallb_version', ['deployments', 'metallb-system', 'controller']],
+  ['cert_manager_version', ['deployments', 'cert-manager', 'cert-manager']],
+  ['local_path_provisioner_version', ['deployments', 'local-path-storage', 'local-path-provisioner']],
+]);
+
+export async function readWorkloadVersions(api: KubeClient): Promise<Versions> {
+  const entries = Array.from(WORKLOADS, async ([variable, [kind, namespace, name]]) => {
+    const workload = await api.get<Workload>(`/apis/apps/v1/namespaces/${namespace}/${kind}/${name}`);
+    return [variable, versionOfTag(tagOf(workload?.spec.template.spec.containers[0]?.image ?? ''))] as const;
+  });
+  return known(Object.fromEntries(await Promise.all(entries)));
+}
