@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-export const selections = ['default', 'unit', 'all', 'vm', 'crash', 'kubespray'] as const;
+export const selections = ['default', 'unit', 'all', 'vm', 'crash', 'kubespray', 'components'] as const;
 export type Selection = (typeof selections)[number];
 
 export interface Sample {
@@ -19,7 +19,7 @@ const isSlow = (file: string): boolean => file.endsWith('.slow.test.ts');
 /** The files of each mocha process: all unit tests share one, and each suite with hosts has its own. */
 export function selectTests(files: readonly string[], selection: Selection, sample: Sample): string[][] {
   const under = (folder: string): string[] => files.filter((file) => file.startsWith(`test/${folder}/`));
-  const unit = files.filter((file) => !/^test\/(integration|vm|crash|kubespray|bench)\//.test(file));
+  const unit = files.filter((file) => !/^test\/(integration|default|vm|crash|kubespray|bench)\//.test(file));
   const always = files.filter(isAlwaysRun);
   const longer = under('integration').filter((file) => !isAlwaysRun(file));
   const drawn = draw(
@@ -33,6 +33,7 @@ export function selectTests(files: readonly string[], selection: Selection, samp
     all: [unit, ...apart([...always, ...longer])],
     vm: apart(under('vm')),
     crash: apart(under('crash')),
+    components: apart(under('default')),
     kubespray: apart(under('kubespray')),
   }[selection];
 }

@@ -31,6 +31,16 @@ jobs:
       - run: npm ci
       - run: npx mocha test/integration/package.test.ts test/integration/main-job.test.ts
 
+  default-cluster:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 75
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with: { node-version: 22 }
+      - run: sudo modprobe -a br_netfilter vxlan ip_set xt_set dummy
+      - run: npm run test:default
+
   # The default inventory, with the publishers' downloads and Calico, on a machine with its own kernel.
   runner-as-host:
     runs-on: ubuntu-24.04
