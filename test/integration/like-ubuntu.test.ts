@@ -11,6 +11,7 @@ import { replay } from './differential/scenario.js';
 import { becomeTests } from './like-ubuntu/become.js';
 import { homelessTests } from './like-ubuntu/homeless.js';
 import { recordedCaseTests } from './like-ubuntu/recorded.js';
+import { socketTests } from './like-ubuntu/sockets.js';
 import { uutilsTests } from './like-ubuntu/uutils.js';
 
 describe('a host like Ubuntu 26.04', () => {
@@ -45,6 +46,7 @@ describe('a host like Ubuntu 26.04', () => {
 
   describe('modules do what Ansible was recorded doing', () => recordedCaseTests(hostWith));
   describe('where uutils differ from GNU', () => uutilsTests(lab, hostWith));
+  describe('sockets', () => socketTests(lab, hostWith));
   describe('become', () => becomeTests(lab, hostWith));
   describe('a user who cannot write to their home', () => homelessTests(lab));
 

@@ -6,11 +6,14 @@ import type { Shell } from './shell.js';
 
 const CONNECTED = 'connected';
 
-/** bash cannot half-close a socket, so the end of the input closes it, after a moment for the last answer. */
+/**
+ * bash cannot half-close a socket, so the end of the input closes it, after a moment for the last answer.
+ * uutils' cat keeps a pipe locked while it waits for a socket, and an early tee of theirs flushes only named files.
+ */
 const RELAY = `exec 3<>"/dev/tcp/$0/$1" 4<&0 || exit
 echo ${CONNECTED}
 { cat <&4 >&3; sleep 1; kill $$; } >/dev/null 2>&1 &
-exec cat <&3`;
+exec tee /dev/fd/4 <&3 4>&1 >/dev/null`;
 
 /** Turns `shell` into a TCP connection from its host, for servers that do not forward. The shell is spent. */
 export async function relayThrough(shell: Shell, address: string, port: number): Promise<Duplex> {
