@@ -42,10 +42,11 @@ describe('the client of a real API server', function () {
   });
 
   it('removes what an earlier release of a manifest had, but no data and nothing of others', async () => {
-    const [settings, role] = ['ConfigMap', 'ClusterRole'].map(
-      (kind) => (name: string) =>
-        object(kind === 'ConfigMap' ? 'v1' : 'rbac.authorization.k8s.io/v1', kind, name, 'kube-system'),
-    );
+    // The server notes no manager for an object that has nothing but its name.
+    const settings = (name: string) => object('v1', 'ConfigMap', name, 'kube-system', { data: { a: 'b' } });
+    const rules = [{ nonResourceURLs: ['/farm'], verbs: ['get'] }];
+    const role = (name: string) =>
+      object('rbac.authorization.k8s.io/v1', 'ClusterRole', name, 'kube-system', { rules });
     const kept = [settings('farm-kept'), role('farm-kept')];
     const data = [object('v1', 'Secret', 'farm-key', 'kube-system'), definition('Hen', 'farm-hens', {})];
     await converge(...kept, ...data, settings('farm-old'), role('farm-old'), settings('barn'));
