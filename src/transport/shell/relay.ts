@@ -7,13 +7,16 @@ import type { Shell } from './shell.js';
 const CONNECTED = 'connected';
 
 /**
- * bash cannot half-close a socket, so the end of the input closes it, after a moment for the last answer.
- * uutils' cat keeps a pipe locked while it waits for a socket, and an early tee of theirs flushes only named files.
+ * Shell text that passes what comes from the socket on descriptor 3 to a pipe, at once. Among uutils, cat locks the pipe
+ * while it waits, tee stops at a short read, and dd holds back part of a line unless it is given a file.
  */
+export const COPY_FROM_SOCKET = 'dd bs=65536 of=/dev/fd/1 <&3 2>/dev/null';
+
+/** bash cannot half-close a socket, so the end of the input closes it, after a moment for the last answer. */
 const RELAY = `exec 3<>"/dev/tcp/$0/$1" 4<&0 || exit
 echo ${CONNECTED}
 { cat <&4 >&3; sleep 1; kill $$; } >/dev/null 2>&1 &
-exec tee /dev/fd/4 <&3 4>&1 >/dev/null`;
+exec ${COPY_FROM_SOCKET}`;
 
 /** Turns `shell` into a TCP connection from its host, for servers that do not forward. The shell is spent. */
 export async function relayThrough(shell: Shell, address: string, port: number): Promise<Duplex> {

@@ -2,6 +2,7 @@
 import { sh, type Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
 import { nonEmptyLines, readSections } from '../../../transport/probe.js';
+import { COPY_FROM_SOCKET } from '../../../transport/shell/relay.js';
 import { hostPort, type Endpoint } from '../../addresses/endpoints.js';
 import { plainAddress, PROBE_KEEPER_NAME } from '../../hosts/listeners.js';
 import { PAYLOAD_BYTES, SOCKET_OF, TOKEN } from '../../hosts/reach.js';
@@ -31,14 +32,14 @@ printf '%${PAYLOAD_BYTES}s'`;
 /**
  * Leads the listeners' process group, and ends it when the shell that started it has gone, which is when the
  * controller has. What a UDP listener receives stays in the pipe whose descriptor is printed.
- * Without --norc, a bash whose input is a socket reads ~/.bashrc. uutils' cat would keep the pipe locked.
+ * Without --norc, a bash whose input is a socket reads ~/.bashrc.
  */
 const KEEPER = `
 owner=$1 responder=$2 name=$3; shift 3
 trap 'kill 0' EXIT
 echo $$
 while [ $# -gt 0 ]; do
-  if [ $1 = udp ]; then exec {log}< <(exec systemd-socket-activate -d -l "$2" "$BASH" --norc -c 'exec tee <&3' 2>&1)
+  if [ $1 = udp ]; then exec {log}< <(exec systemd-socket-activate -d -l "$2" "$BASH" --norc -c 'exec ${COPY_FROM_SOCKET}' 2>&1)
   else exec {log}< <(exec systemd-socket-activate -a --inetd -l "$2" "$BASH" --norc -c "$responder" - "$name" $3 2>&1); fi
   logs+=("$1 $log"); shift 3
 done
