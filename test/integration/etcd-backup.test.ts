@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { minorRelease } from '../../src/cluster/versions/compare.js';
+import { savedVersions } from '../../src/cluster/versions/saved.js';
 import { etcdctl, eventually, onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
@@ -34,6 +36,19 @@ describe('snapshots of etcd', function () {
     await writeFile(file, bytes);
     assert.deepEqual(blamed(await tsprovJson(restore(file, '--yes'))), ['snapshot-invalid']);
     await operator().assertSettled();
+  });
+
+  it("tell etcd's minor release; and an unset version stays, even if bin_dir moves", async () => {
+    const file = join(lab().dir, 'versions.db');
+    await mustSucceed(operator().command('etcd', 'snapshot', file));
+    const [{ version }] = (await mustSucceed(operator().command('status'))).versions;
+    assert.equal(minorRelease((await savedVersions(file)).etcd_version!), minorRelease(version));
+    const moved = ['--tags', 'etcd', '-e', '{"etcd_version": null, "bin_dir": "/opt/bin"}'];
+    const { changes } = await mustSucceed(operator().command('plan', ...moved));
+    assert.ok(
+      changes.some(({ steps }) => steps.includes(`install etcd ${version} on node1`)),
+      JSON.stringify(changes),
+    );
   });
 
   it('undo later writes, keep the old data, and never let the revision go back', async () => {

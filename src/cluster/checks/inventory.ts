@@ -13,7 +13,6 @@ import { OLDEST_ETCD, OLDEST_KUBERNETES } from '../versions/table.js';
 import type { Check } from './check.js';
 import { featuresAgree } from './features.js';
 import { rangeChecks } from './ranges.js';
-import { removedSettings } from './removals.js';
 import { waiverSpelling } from './waivers.js';
 
 export interface InventorySubject {
@@ -207,7 +206,6 @@ export const inventoryChecks: readonly InventoryCheck[] = [
   knownRelease,
   waiverSpelling,
   featuresAgree,
-  removedSettings,
   artifactVariables,
   ...rangeChecks,
 ];

@@ -14,7 +14,7 @@ import { etcdKindCheck, fixedSettings } from './fixed-settings.js';
 import type { LiveCheck } from './live.js';
 import { kubernetesDomains } from './pki/domains.js';
 import { unlistedMembers, unlistedNodesCheck } from './unlisted.js';
-import { drainCheck, versionCheck } from './upgrade.js';
+import { drainCheck, snapshotVersionCheck, versionCheck } from './upgrade.js';
 import { supportCheck } from './versions.js';
 
 export const authorityCheck: LiveCheck = {
@@ -50,6 +50,7 @@ export const refusalChecks: readonly LiveCheck[] = [
   inheritedCheck,
   versionCheck,
   v2StoreCheck,
+  snapshotVersionCheck,
   supportCheck,
   drainCheck,
   unlistedNodesCheck,

@@ -3,7 +3,6 @@ import { finding, type Finding } from '../../core/findings.js';
 import { removedIn } from '../kubernetes/removals.js';
 import type { JsonObject } from '../spec/kinds.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
-import type { Check } from './check.js';
 
 /** By variable. */
 type Stated = Readonly<Record<string, readonly string[]>>;
@@ -33,20 +32,17 @@ function ofHost({ settings }: HostSpec): Stated {
   };
 }
 
-export const removedSettings: Check<{ readonly spec: ClusterSpec }> = {
-  name: 'removed-settings',
-  run({ spec }) {
-    const report = (stated: Stated, place: ClusterSpec | HostSpec): Finding[] =>
-      Object.entries(stated).flatMap(([variable, entries]) =>
-        entries.flatMap((entry) => {
-          const release = removedIn(spec.settings, entry);
-          if (!release) return [];
-          const message = `${variable} has ${entry.split(/[= ]/)[0]}, which Kubernetes ${release} has removed`;
-          return finding({ code: 'variable-invalid', message, fix: 'Take it out.', source: place.source(variable) });
-        }),
-      );
-    const found = [...report(ofCluster(spec), spec), ...spec.nodes.flatMap((host) => report(ofHost(host), host))];
-    // Hosts share their groups' lines.
-    return [...new Map(found.map((each) => [JSON.stringify(each), each])).values()];
-  },
-};
+export function removedSettings(spec: ClusterSpec): Finding[] {
+  const report = (stated: Stated, place: ClusterSpec | HostSpec): Finding[] =>
+    Object.entries(stated).flatMap(([variable, entries]) =>
+      entries.flatMap((entry) => {
+        const release = removedIn(spec.settings, entry);
+        if (!release) return [];
+        const message = `${variable} has ${entry.split(/[= ]/)[0]}, which Kubernetes ${release} has removed`;
+        return finding({ code: 'variable-invalid', message, fix: 'Take it out.', source: place.source(variable) });
+      }),
+    );
+  const found = [...report(ofCluster(spec), spec), ...spec.nodes.flatMap((host) => report(ofHost(host), host))];
+  // Hosts share their groups' lines.
+  return [...new Map(found.map((each) => [JSON.stringify(each), each])).values()];
+}

@@ -8,7 +8,13 @@ import type { KubeObject } from '../kubernetes/objects.js';
 import { chosen, listNames, namesOf } from '../spec/spec.js';
 import { architectureOf, type Supplies } from '../supplies.js';
 import { isOlder } from '../versions/compare.js';
-import { etcdVersionProblem, kubernetesVersionProblem, type VersionProblem } from '../versions/rules.js';
+import {
+  ciliumVersionProblem,
+  etcdVersionProblem,
+  kubernetesVersionProblem,
+  snapshotVersionProblem,
+  type VersionProblem,
+} from '../versions/rules.js';
 import { CALICO_DROPS_ADMIN_POLICIES } from '../versions/table.js';
 import type { LiveCheck } from './live.js';
 
@@ -43,6 +49,12 @@ function kubernetesFindings(cluster: Cluster): Finding[] {
   return unsafe(kubernetesVersionProblem(found, settings.kube_version), 'kube_version', place);
 }
 
+function ciliumFindings(cluster: Cluster): Finding[] {
+  if (installedNetwork(cluster) !== 'cilium') return [];
+  const problem = ciliumVersionProblem(cluster.workloadVersions?.cilium_version, cluster.settings.cilium_version);
+  return unsafe(problem, 'cilium_version', { source: cluster.source('cilium_version') });
+}
+
 const ADMIN_POLICIES = ['adminnetworkpolicies', 'baselineadminnetworkpolicies'];
 
 /** The new Calico would let through what these forbid. */
@@ -74,8 +86,26 @@ export const versionCheck: LiveCheck = {
   name: 'versions',
   run: async ({ cluster, supplies, withKubernetes }) => [
     ...etcdFindings(cluster, supplies),
-    ...(withKubernetes ? [...kubernetesFindings(cluster), ...(await droppedPolicyFindings(cluster))] : []),
+    ...(withKubernetes
+      ? [...kubernetesFindings(cluster), ...ciliumFindings(cluster), ...(await droppedPolicyFindings(cluster))]
+      : []),
   ],
+};
+
+export const snapshotVersionCheck: LiveCheck = {
+  name: 'snapshot-versions',
+  run({ cluster }) {
+    const [{ savedVersions: saved = {} }, [member]] = [cluster, cluster.etcdHosts];
+    const problems = {
+      kube_version: snapshotVersionProblem('Kubernetes', saved.kube_version, cluster.settings.kube_version),
+      etcd_version: member && snapshotVersionProblem('etcd', saved.etcd_version, member.settings.etcd_version),
+    };
+    return Object.entries(problems).flatMap(([variable, message]) => {
+      if (message === undefined) return [];
+      const fix = `Take ${variable} out of the inventory and restore on bare hosts, which get the snapshot's versions. reset makes these bare, and deletes their data.`;
+      return finding({ code: 'version-change-unsafe', message, fix, source: cluster.source(variable) });
+    });
+  },
 };
 
 export const drainCheck: LiveCheck = {

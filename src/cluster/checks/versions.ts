@@ -1,6 +1,5 @@
 // Versions that have ended, and versions that do not go together.
 import { finding, type Finding } from '../../core/findings.js';
-import type { Cluster } from '../cluster.js';
 import { isStated } from '../spec/defaults.js';
 import { isOlderThan, manages, runsEtcdInPods, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import { isOlder, minorRelease } from '../versions/compare.js';
@@ -10,7 +9,8 @@ import { COMPONENTS, ETCD_FOR_KUBEADM, KUBERNETES_CHANGES, type VersionVariable 
 import type { Check } from './check.js';
 import { kubeadmIgnores } from './host/kubeadm-waivers.js';
 import type { InventorySubject } from './inventory.js';
-import type { LiveCheck } from './live.js';
+import type { LiveCheck, LiveSubject } from './live.js';
+import { removedSettings } from './removals.js';
 
 /** A running cluster gets these one minor release at a time. */
 const STEPWISE: ReadonlySet<VersionVariable> = new Set(['kube_version', 'etcd_version', 'cilium_version']);
@@ -71,8 +71,9 @@ export function mismatchFindings(
   severityOf: (used: VersionInUse) => Finding['severity'] | undefined,
 ): Finding[] {
   return used.flatMap((each) => {
-    const [message, severity] = [mismatch(spec, each), severityOf(each)];
-    if (message === undefined || severity === undefined) return [];
+    const message = mismatch(spec, each);
+    const severity = message && severityOf(each);
+    if (!message || !severity) return [];
     const { variable, version } = each;
     const sameMinor = variable === 'etcd_version' && !isOlder(version, '3.5') && headOf(variable, version)?.version;
     const fix = `Set ${variable}: ${sameMinor || defaultVersion(variable, spec.settings.kube_version)}.`;
@@ -131,6 +132,7 @@ export const plannedVersions: Check<InventorySubject> = {
     const calico = used.find(({ variable }) => variable === 'calico_version')?.version;
     return [
       ...mismatchFindings(spec, used, () => severity),
+      ...removedSettings(spec).map((found): Finding => ({ ...found, severity })),
       ...endedFindings(spec, used),
       ...untestedCalico(spec, calico),
       ...deprecatedProxyMode(spec),
@@ -139,26 +141,29 @@ export const plannedVersions: Check<InventorySubject> = {
 };
 
 /** A pair that runs already stops nothing, and kubeadm looks at etcd only when it sets a control plane up. */
-function severityIn(cluster: Cluster): (used: VersionInUse) => Finding['severity'] | undefined {
+function severityIn({ cluster, supplies }: LiveSubject): (used: VersionInUse) => Finding['severity'] | undefined {
   const running = runningVersions(cluster, cluster.workloadVersions);
   const changesServers = cluster.controlPlanes.some(
     ({ isHeld, survey }) => !isHeld && survey.installed.apiServerVersion !== cluster.settings.kube_version,
   );
   return ({ variable, version }) => {
-    if (changesServers) return 'error';
-    if (variable === 'etcd_version') return undefined;
-    return running.some((each) => each.variable === variable && each.version === version) ? 'warning' : 'error';
+    if (variable === 'etcd_version') return changesServers ? 'error' : undefined;
+    const runs = running.some((each) => each.variable === variable && each.version === version);
+    if (variable === 'containerd_version') return runs && !changesServers ? 'warning' : 'error';
+    return runs || !isStated(supplies.variablesOf, cluster.controlPlanes[0]!.name, variable) ? 'warning' : 'error';
   };
 }
 
 export const supportCheck: LiveCheck = {
   name: 'version-support',
-  run({ cluster, withKubernetes }) {
+  run(subject) {
+    const { cluster, withKubernetes } = subject;
     const used = wantedVersions(cluster, withKubernetes);
     if (!withKubernetes) return endedFindings(cluster, used);
     const wantedCalico = used.find(({ variable }) => variable === 'calico_version')?.version;
     return [
-      ...mismatchFindings(cluster, used, severityIn(cluster)),
+      ...mismatchFindings(cluster, used, severityIn(subject)),
+      ...removedSettings(cluster),
       ...endedFindings(cluster, used),
       ...untestedCalico(cluster, wantedCalico ?? cluster.workloadVersions?.calico_version),
       ...deprecatedProxyMode(cluster),

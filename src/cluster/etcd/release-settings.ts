@@ -1,5 +1,6 @@
 // Settings that a later etcd has dropped or renamed. As a pod's flag one is fatal, and as a variable it is ignored.
 import { parseBoolean } from '../../values/boolean.js';
+import { isOlder } from '../versions/compare.js';
 import type { Environment } from './configuration.js';
 
 const EXPERIMENTAL = 'ETCD_EXPERIMENTAL_';
@@ -17,16 +18,12 @@ const GATES = new Map([
   ['TXN_MODE_WRITE_WITH_SHARED_BUFFER', 'TxnModeWriteWithSharedBuffer'],
 ]);
 
-export function isEtcdFrom(version: string, release: '3.6' | '3.7'): boolean {
-  return version.localeCompare(release, 'en', { numeric: true }) >= 0;
-}
-
 /** The same settings, as that version takes them. */
 export function settingsForRelease(settings: Environment, version: string): Environment {
-  if (!isEtcdFrom(version, '3.6')) return settings;
+  if (isOlder(version, '3.6')) return settings;
   // Kubespray writes this one for 3.6 too, and a takeover restarts nothing.
   const isLeftByKubespray = (name: string): boolean => name === 'ETCD_PROXY' && !settings.has('image');
-  if (!isEtcdFrom(version, '3.7'))
+  if (isOlder(version, '3.7'))
     return new Map([...settings].filter(([name]) => !GONE_IN_3_6.test(name) || isLeftByKubespray(name)));
   return graduated(new Map([...settings].filter(([name]) => !GONE_IN_3_6.test(name) && !GONE_IN_3_7.test(name))));
 }

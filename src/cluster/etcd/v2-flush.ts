@@ -1,7 +1,7 @@
 // etcd 3.6 panics at a v2 request in its log. Where the v2 API is on, as kubespray has it, each call of /health is one.
 // So before any member is upgraded, all restart with that API off, and take a snapshot that ends the log.
 import { changedSettings, type Environment } from './configuration.js';
-import { isEtcdFrom } from './release-settings.js';
+import { isOlder } from '../versions/compare.js';
 import type { EtcdView, HostView } from './view.js';
 
 export const V2_SWITCH = 'ETCD_ENABLE_V2';
@@ -23,7 +23,7 @@ export function withoutFlush(settings: Environment): Map<string, string> {
 
 /** What to converge on first: the view with its upgrades held back. It is the same view once nothing is in their way. */
 export function flushingFirst(view: EtcdView): EtcdView {
-  const due = view.hosts.filter(({ upgrade, environment }) => environment && upgrade && isEtcdFrom(upgrade, '3.6'));
+  const due = view.hosts.filter(({ upgrade, environment }) => environment && upgrade && !isOlder(upgrade, '3.6'));
   const isReady = ({ environment, service }: HostView): boolean => isFlushing(environment) && !service.stale;
   // One member with that API writes into the logs of all.
   if (!due.some(({ environment }) => environment!.has(V2_SWITCH)) || due.every(isReady)) return view;

@@ -31,15 +31,21 @@ export interface InstalledVersions {
   readonly origins: Readonly<Partial<Record<ArtifactName, string>>>;
 }
 
+const UNITS = ['etcd', 'kubelet', 'containerd'].map((name) => `/etc/systemd/system/${name}.service`);
+
 export function versionCommands({ bin_dir: binDir }: HostSettings): Record<VersionSection, Command> {
+  // If bin_dir has changed, the programs are still where the units start them.
+  const folders = sh`${binDir} $(sed -n 's|^ExecStart=\\(/[^ ]*\\)/.*|\\1|p' ${UNITS} 2>/dev/null)`;
   const programs = PROGRAM_NAMES.map((artifact) => {
     const [name, ...words] = PROGRAMS[artifact];
-    const path = `${artifact === 'cni' ? CNI_BIN_DIR : binDir}/${name}`;
-    return [`${artifact}Version`, sh`[ -x ${path} ] && ${path} ${words} </dev/null 2>&1`];
+    const ask = sh`for folder in ${artifact === 'cni' ? CNI_BIN_DIR : folders}; do
+      [ ! -x "$folder"/${name} ] || exec "$folder"/${name} ${words} </dev/null 2>&1
+    done`;
+    return [`${artifact}Version`, ask];
   });
   return {
     ...(Object.fromEntries(programs) as Record<`${Program}Version`, Command>),
-    records: sh`grep -H . ${binDir}/.*.tsprov ${CNI_BIN_DIR}/.bridge.tsprov`,
+    records: sh`for folder in ${folders}; do grep -H . "$folder"/.*.tsprov; done; grep -H . ${CNI_BIN_DIR}/.bridge.tsprov`,
     etcdPod: sh`cat ${ETCD_MANIFEST}`,
     proxyPod: sh`cat ${API_PROXY_MANIFEST}`,
     kubeVipImage: sh`grep ' image: ' ${MANIFEST_DIR}/kube-vip.yml`,
@@ -51,7 +57,7 @@ export function parseVersions(
   output: Readonly<Record<VersionSection, string>>,
   isSetUp: { readonly etcd: boolean; readonly kubelet: boolean },
 ): InstalledVersions {
-  const records = output.records.matchAll(/\/\.([\w-]+)\.tsprov:\w{64} (\w{64})\//g);
+  const records = [...output.records.matchAll(/\/\.([\w-]+)\.tsprov:\w{64} (\w{64})\//g)].reverse();
   const origins = Object.fromEntries(Array.from(records, ([, name, sum]) => [name === 'bridge' ? 'cni' : name!, sum!]));
   const versions: Partial<Record<VersionVariable, string | undefined>> = {};
   for (const name of PROGRAM_NAMES) {

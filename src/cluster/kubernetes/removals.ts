@@ -2,25 +2,7 @@
 import type { JsonObject } from '../spec/kinds.js';
 import { isOlderThan } from '../spec/spec.js';
 import type { ClusterSettings } from '../spec/variables.js';
-
-/** The flags are the kubelet's. All had lost their effect before they went. */
-const REMOVED: Readonly<Record<string, readonly string[]>> = {
-  '1.35': [
-    '--pod-infra-container-image',
-    'ComponentSLIs',
-    'SizeMemoryBackedVolumes',
-    'StrictCostEnforcementForVAP',
-    'StrictCostEnforcementForWebhooks',
-    'UserNamespacesPodSecurityStandards',
-  ],
-  '1.36': [
-    'CSIMigrationPortworx',
-    'HonorPVReclaimPolicy',
-    'InTreePluginPortworxUnregister',
-    'StructuredAuthorizationConfiguration',
-    'WatchFromStorageWithoutResourceVersion',
-  ],
-};
+import { REMOVED_FROM_KUBERNETES as REMOVED } from '../versions/table.js';
 
 /** The release that removed a `--flag` or a gate, given with or without its value, if the cluster's lacks it. */
 export function removedIn(settings: ClusterSettings, flagOrGate: string): string | undefined {

@@ -9,7 +9,7 @@ import { isStated } from '../spec/defaults.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
 import { chooseArtifact, type Supplies } from '../supplies.js';
 import { newest } from './compare.js';
-import { releasesOf } from './lookup.js';
+import { releasesOf, versionWithSum } from './lookup.js';
 import type { VersionVariable } from './table.js';
 import { tagOf } from './tags.js';
 
@@ -61,13 +61,29 @@ function inFolder({ variablesOf }: Supplies, { name: hostName }: HostSpec): Held
   });
 }
 
+/** A file that the inventory names is of the release whose sum it has, or whose number is in its URL. */
+function inNamedFiles({ variablesOf }: Supplies, { name: hostName }: HostSpec): Held[] {
+  return Object.entries(RELEASES).flatMap(([name, { variables }]) => {
+    const [hasUrl, hasSum] = [variables.url, variables.checksum].map((each) => isStated(variablesOf, hostName, each));
+    if (!hasUrl && !hasSum) return [];
+    // With a number that no release has, a template of the version names none.
+    const host = { name: hostName, defaults: toDict({ [variables.version]: '0.0.0' }) };
+    const { url, sha256 = '' } = chooseArtifact(name as ArtifactName, variablesOf, host, PLATFORMS[0]!);
+    const numbers: readonly string[] = url.match(/\d+(\.\d+)+/g) ?? [];
+    const inUrl = releasesOf(variables.version).find((release) => hasUrl && numbers.includes(release.version));
+    const version = versionWithSum(variables.version, sha256) ?? inUrl?.version;
+    return version ? [[variables.version, version] as const] : [];
+  });
+}
+
 async function held(spec: ClusterSpec, supplies: Supplies, readsArchives: boolean): Promise<Held[]> {
   const host = spec.controlPlanes[0] ?? spec.hosts[0];
   const index = await supplies.bundle?.index();
   const archives = index?.archives ?? (host && readsArchives ? await supplies.ownArchives(host) : []);
   const names = archives.flatMap(({ images }) => images.map(({ name }) => name));
+  const files = host && !index ? [...inNamedFiles(supplies, host), ...inFolder(supplies, host)] : [];
   // An archive of the user's may hold any nginx, for pods of their own.
-  if (!index) return [...(host ? inFolder(supplies, host) : []), ...amongImages(spec, names).filter(isListed)];
+  if (!index) return [...files, ...amongImages(spec, names).filter(isListed)];
   const artifacts = index.artifacts.filter(({ name }) => Object.hasOwn(RELEASES, name));
   return [
     ...artifacts.map(({ name, version }): Held => [RELEASES[name as ArtifactName].variables.version, version]),

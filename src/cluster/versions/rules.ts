@@ -65,3 +65,21 @@ export function kubernetesVersionProblem(found: KubernetesVersions, wanted: stri
   const message = `an API server of ${wanted} does not support a kubelet of ${kubelet}`;
   return { message, instead: `${found.apiServers[0] ?? kubelet} first, which upgrades the kubelets` };
 }
+
+/** Cilium may go back a minor release too. */
+export function ciliumVersionProblem(running: string | undefined, wanted: string): VersionProblem | undefined {
+  if (running === undefined || Math.abs(minorOf(wanted) - minorOf(running)) <= 1) return undefined;
+  const next = releaseOf(running, Math.sign(minorOf(wanted) - minorOf(running)));
+  return { message: `Cilium cannot skip from ${running} to ${wanted}`, instead: `${next} first` };
+}
+
+/** Kubernetes reads the data of the minor releases next to its own, and etcd none of a later one. */
+export function snapshotVersionProblem(
+  name: 'Kubernetes' | 'etcd',
+  saved: string | undefined,
+  wanted: string,
+): string | undefined {
+  const distance = saved === undefined ? 0 : minorOf(wanted) - minorOf(saved);
+  if (name === 'etcd' ? distance >= 0 : Math.abs(distance) <= 1) return undefined;
+  return `the snapshot is of ${name} ${minorRelease(saved!)}, whose data ${wanted} cannot be trusted with`;
+}

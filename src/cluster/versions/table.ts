@@ -270,6 +270,11 @@ export const COMPONENTS = {
         sums: { 'cilium-1.20.1.tgz': '06210eef7c23d15f7699c79e2fe3a1ec9c389024c5c5c006ea04022d322449a2' },
       },
       {
+        version: '1.19.6',
+        defaultFrom: '1.32',
+        sums: { 'cilium-1.19.6.tgz': '21c43cf53841f9ab0375047d95aa4c64051ea52bbd2c679416e6408f5f1c9179' },
+      },
+      {
         version: '1.18.6',
         sums: { 'cilium-1.18.6.tgz': 'fb2af7f257395f5f9e5c2144febabf2b49b883f222345247ba107e36edb8794b' },
       },
@@ -366,3 +371,22 @@ export const KUBERNETES_CHANGES = {
 
 /** From this release on, Calico ignores AdminNetworkPolicy and BaselineAdminNetworkPolicy. */
 export const CALICO_DROPS_ADMIN_POLICIES = '3.32';
+
+/** By release: the kubelet's flags and the feature gates that it removed. All had lost their effect before they went. */
+export const REMOVED_FROM_KUBERNETES: Readonly<Record<string, readonly string[]>> = {
+  '1.35': [
+    '--pod-infra-container-image',
+    'ComponentSLIs',
+    'SizeMemoryBackedVolumes',
+    'StrictCostEnforcementForVAP',
+    'StrictCostEnforcementForWebhooks',
+    'UserNamespacesPodSecurityStandards',
+  ],
+  '1.36': [
+    'CSIMigrationPortworx',
+    'HonorPVReclaimPolicy',
+    'InTreePluginPortworxUnregister',
+    'StructuredAuthorizationConfiguration',
+    'WatchFromStorageWithoutResourceVersion',
+  ],
+};

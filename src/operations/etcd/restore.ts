@@ -48,7 +48,9 @@ export function restoreEtcd(options: RestoreOptions): Promise<ChangingOutcome> {
 }
 
 function lossesOf({ cluster, withKubernetes }: ProvenCluster, { name, holdsKubernetes }: SnapshotFile): string[] {
+  const [saved, wanted] = [cluster.savedVersions?.kube_version, cluster.settings.kube_version];
   return [
+    ...(saved && saved !== wanted ? [`run the data of Kubernetes ${saved} under ${wanted}`] : []),
     `replace etcd's data on ${listNames(namesOf(cluster.etcdHosts))}, undoing every write since ${name} was taken`,
     ...(withKubernetes ? ['stop the API meanwhile, and end the pods that the snapshot does not know'] : []),
     ...(withKubernetes && !holdsKubernetes ? [`leave Kubernetes empty: ${name} holds none of its objects`] : []),

@@ -59,7 +59,7 @@ describe('what a release of Kubernetes has removed', () => {
     it(`is refused in ${variable}`, async () => {
       const findingsFor = async (version: string) => {
         const spec = await specFrom({ kube_version: '1.34.3', [variable]: value });
-        return removedSettings.run({ spec: { ...spec, settings: { ...spec.settings, kube_version: version } } });
+        return removedSettings({ ...spec, settings: { ...spec.settings, kube_version: version } });
       };
       assert.deepEqual(await findingsFor('1.34.3'), []);
       const [found, ...others] = await findingsFor(`${release}.0`);

@@ -116,6 +116,16 @@ describe('a version that the inventory does not state', () => {
     assert.deepEqual([of('kubeadm')[0], of('runc')[0]], ['1.34.3', '1.4.3']);
   });
 
+  it('is that of a file which the inventory names by its sum or its URL', async () => {
+    const { of } = await chosen({
+      kubeadm_download_url: 'https://mirror.test/kubeadm',
+      kubeadm_binary_checksum: pinnedSum('kube_version', '1.34.3', 'amd64/kubeadm'),
+      runc_download_url: 'https://10.1.4.3/v1.3.4/runc',
+      cni_download_url: 'https://mirror.test/cni-{{ cni_version }}.tgz',
+    });
+    assert.deepEqual([of('kubelet')[0], of('runc')[0], of('cni')[0]], ['1.34.3', '1.3.4', '1.9.1']);
+  });
+
   it("is the snapshot's on bare hosts, with the bundle's etcd of that minor release", async () => {
     const saved = { kube_version: '1.34.3', etcd_version: '3.5.33', calico_version: '3.30.6' };
     const stock = new Map([

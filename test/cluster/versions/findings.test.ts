@@ -73,6 +73,8 @@ describe('versions that do not go together', () => {
     [{ kube_proxy_mode: 'ipvs' }, /^warning setting-deprecated/],
     [{ kube_proxy_mode: 'ipvs', kube_version: '1.34.3' }, /^$/],
     [{ calico_version: '3.31.7' }, /^warning network-plugin-outdated Set calico_version: 3.32.1/],
+    [{ kube_feature_gates: ['HonorPVReclaimPolicy=true'] }, /^warning variable-invalid/],
+    [{ kube_feature_gates: ['HonorPVReclaimPolicy=true'], kube_version: '1.36.0' }, /^error variable-invalid/],
     [kubeVip, /^error variable-invalid Set kube_vip_arp_enabled/],
     [{ ...kubeVip, kube_vip_arp_enabled: true }, /^$/],
   ] as const)

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import {
+  ciliumVersionProblem,
+  snapshotVersionProblem,
   etcdVersionProblem,
   kubernetesVersionProblem,
   type KubernetesVersions,
@@ -39,4 +41,29 @@ describe("Kubernetes' version rules", () => {
     it(name, () =>
       assert.match(kubernetesVersionProblem({ ...at33, ...found }, wanted)?.message ?? '', problem ?? /^$/),
     );
+});
+
+describe("Cilium's version rules", () => {
+  for (const [running, wanted, instead] of [
+    [undefined, '1.20.1', undefined],
+    ['1.19.6', '1.20.1', undefined],
+    ['1.19.6', '1.18.6', undefined],
+    ['1.18.6', '1.20.1', 'a 1.19 release first'],
+    ['1.20.1', '1.18.6', 'a 1.19 release first'],
+  ] as const)
+    it(`${running} to ${wanted}`, () => assert.equal(ciliumVersionProblem(running, wanted)?.instead, instead));
+});
+
+describe("a snapshot's versions", () => {
+  for (const [name, saved, wanted, isRefused] of [
+    ['Kubernetes', undefined, '1.36.4', false],
+    ['Kubernetes', '1.34.3', '1.35.8', false],
+    ['Kubernetes', '1.34.3', '1.36.4', true],
+    ['Kubernetes', '1.36.4', '1.34.3', true],
+    ['etcd', '3.5.33', '3.6.14', false],
+    ['etcd', '3.5.33', '3.5.16', false],
+    ['etcd', '3.6.14', '3.5.33', true],
+  ] as const)
+    it(`${name} ${saved} under ${wanted} is ${isRefused ? '' : 'not '}refused`, () =>
+      assert.equal(snapshotVersionProblem(name, saved, wanted) !== undefined, isRefused));
 });

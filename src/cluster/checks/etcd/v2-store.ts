@@ -3,7 +3,7 @@ import { finding, type Finding } from '../../../core/findings.js';
 import { localEtcd } from '../../addresses/endpoints.js';
 import type { ClusterHost } from '../../cluster.js';
 import { etcdCredentialFiles, readCredentials } from '../../etcd/client.js';
-import { isEtcdFrom } from '../../etcd/release-settings.js';
+import { isOlder } from '../../versions/compare.js';
 import { runnerOf } from '../../etcd/runners.js';
 import { V2_SWITCH } from '../../etcd/v2-flush.js';
 import { httpRequest } from '../../hosts/http.js';
@@ -30,9 +30,9 @@ export const v2StoreCheck: LiveCheck = {
   name: 'etcd-v2-store',
   async run({ cluster: { etcdHosts } }): Promise<Finding[]> {
     const old = etcdHosts.filter(
-      ({ survey }) => survey.installed.etcd && !isEtcdFrom(survey.versions.etcd_version ?? '3.6', '3.6'),
+      ({ survey }) => survey.installed.etcd && isOlder(survey.versions.etcd_version ?? '3.6', '3.6'),
     );
-    const upgraded = chosen(old).find(({ settings }) => isEtcdFrom(settings.etcd_version, '3.6'));
+    const upgraded = chosen(old).find(({ settings }) => !isOlder(settings.etcd_version, '3.6'));
     if (!upgraded) return [];
     const members = await Promise.all(old.map((host) => runnerOf(host).read(host, sh`:`)));
     const withV2 = old.filter((_, index) => members[index]!.installed?.has(V2_SWITCH));
