@@ -2,13 +2,27 @@ import assert from 'node:assert/strict';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { DEFAULT_KUBERNETES } from '../../src/cluster/versions/lookup.js';
+import { DEFAULT_KUBERNETES, defaultVersion } from '../../src/cluster/versions/lookup.js';
 import { testImage, type Lab } from '../../src/lab/index.js';
 import { chooseRoute } from '../../src/lab/route.js';
-import { eventually, kubectl } from '../support/cluster.js';
+import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useLab, type TestLabOptions } from '../support/lab.js';
 import { mustSucceed, tsprov } from '../support/tsprov.js';
 import { kubernetesReleases, MIRROR, serveImages } from './mirror.js';
+
+/** With the newest Kubernetes that can be had. */
+export function defaultVersions(): Record<string, string> {
+  const variables = [
+    'etcd_version',
+    'containerd_version',
+    'runc_version',
+    'cni_version',
+    'calico_version',
+    'coredns_version',
+  ] as const;
+  const others = variables.map((variable) => [variable, defaultVersion(variable)]);
+  return { kube_version: kubernetesReleases().newest, ...Object.fromEntries(others) };
+}
 
 /** A lab with the inventory that `init` writes. Its group_vars hold only the login, the mirror and what containers need. */
 export class DefaultCluster {
@@ -112,6 +126,21 @@ export class DefaultCluster {
     const again = await this.run('apply');
     assert.equal(again.changed, 0, again.progress);
     await this.run('doctor');
+  }
+
+  async assertRuns(wanted: Record<string, string>): Promise<void> {
+    const found = await this.versions();
+    assert.deepEqual(Object.fromEntries(Object.keys(wanted).map((variable) => [variable, found[variable]])), wanted);
+  }
+
+  /** For each host: the interfaces, routes, rules and files of a pod network or of the DNS cache. */
+  networkTraces(): Promise<string[]> {
+    const look = `ip -o link; ip route; iptables-save; iptables-legacy-save; nft list ruleset; cat /proc/mounts
+      ls -d /etc/cni/net.d/* /opt/cni/bin/* /var/lib/calico /run/calico /run/flannel /var/log/calico`;
+    return onEveryHost(
+      this.lab,
+      `{ ${look}; } 2>/dev/null | grep -Ei 'cali|flannel|nodelocal|blackhole|/opt/cni' || true`,
+    );
   }
 
   /** By variable, as `status` reads them from the hosts and the API. */

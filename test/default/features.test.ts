@@ -9,6 +9,7 @@ describe('kube-vip, the DNS cache and the add-ons, on Calico', function () {
   const cluster = useDefaultCluster({ nodes: 4 });
   /** An address of the lab's own network that no host has. */
   const spare = (last: number) => cluster().lab.host('node1').address.replace(/\d+$/, String(last));
+  const holdersOfAddress = () => onEveryHost(cluster().lab, `ip -o address | grep -c ' ${spare(200)}/' || true`);
 
   it('come up in one apply', async () => {
     await cluster().init(4, '--control-planes', '3');
@@ -78,7 +79,7 @@ describe('kube-vip, the DNS cache and the add-ons, on Calico', function () {
 
   it("keep the API's address when the host that has it is lost", async () => {
     const { lab } = cluster();
-    const holds = await onEveryHost(lab, `ip -o address | grep -c ' ${spare(200)}/' || true`);
+    const holds = await holdersOfAddress();
     assert.deepEqual(holds.toSorted(), ['0', '0', '0', '1']);
     const holder = lab.hosts[holds.indexOf('1')]!.name;
     const viaAddress = ['--server', `https://${spare(200)}:6443`, '--request-timeout=3s'];
@@ -91,5 +92,11 @@ describe('kube-vip, the DNS cache and the add-ons, on Calico', function () {
     await lab.start(holder);
     await cluster().assertPodsConnect(4);
     await cluster().assertSettled();
+  });
+
+  it('leave no address and no rule after a reset', async () => {
+    await cluster().run('reset', '--yes');
+    assert.deepEqual(await holdersOfAddress(), ['0', '0', '0', '0']);
+    assert.deepEqual(await cluster().networkTraces(), ['', '', '', '']);
   });
 });

@@ -22,4 +22,9 @@ describe('Flannel with dual stack', function () {
     await cluster().lab.restart('node2');
     await cluster().assertPodsConnect(3, 2);
   });
+
+  it('leaves nothing after a reset', async () => {
+    await cluster().run('reset', '--yes');
+    assert.deepEqual(await cluster().networkTraces(), ['', '', '']);
+  });
 });

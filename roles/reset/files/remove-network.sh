@@ -11,20 +11,23 @@ fi
 chains='KUBE-|FLANNEL-|CILIUM_|cali-'
 # Podman's networks have chains of this name too.
 command -v podman >/dev/null || chains="$chains|CNI-"
-for tool in iptables ip6tables; do
+# A pod network brings its own iptables, and may have chosen the other of the kernel's two kinds.
+for tool in iptables ip6tables iptables-legacy ip6tables-legacy; do
   saved=$("$tool-save" 2>/dev/null) || continue
   for table in $(printf '%s\n' "$saved" | sed -n 's/^\*//p'); do
     rules=$(printf '%s\n' "$saved" | sed -n "/^\*$table\$/,/^COMMIT/p")
     {
       echo "*$table"
-      printf '%s\n' "$rules" | grep -vE "^-A ($chains)" | grep -E " -[jg] ($chains)|--comment \"cali:" | sed 's/^-A/-D/'
+      printf '%s\n' "$rules" | grep -vE "^-A ($chains)" | grep -E " -[jg] ($chains)|--comment \"(cali:|NodeLocal DNS)" | sed 's/^-A/-D/'
       for action in F X; do printf '%s\n' "$rules" | sed -nE "s/^:(($chains)[^ ]*) .*/-$action \1/p"; done
       echo COMMIT
     } | "$tool-restore" --wait --noflush || exit
   done
 done
 
-for family in ip ip6; do nft delete table $family kube-proxy 2>/dev/null; done
+nft list tables 2>/dev/null | grep -E ' (kube-proxy|calico|calico-arp|flannel-ipv[46])$' | while read -r table; do
+  nft delete $table
+done
 for name in $(ipset list -name 2>/dev/null | grep -E '^(KUBE-|cali)'); do ipset destroy "$name"; done
 for link in cni0 flannel.1 flannel-v6.1 flannel-wg flannel-wg-v6 vxlan.calico vxlan-v6.calico cilium_host cilium_vxlan \
   cilium_geneve cilium_wg0 kube-ipvs0 nodelocaldns; do
