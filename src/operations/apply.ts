@@ -24,9 +24,8 @@ export async function apply(options: ApplyOptions): Promise<ApplyOutcome> {
 }
 
 async function attempt(options: ApplyOptions, planned?: PlanOutcome): Promise<ApplyOutcome & { needsPlan: boolean }> {
-  let openedFirewalls = 0;
   const start = { kubeconfig: null as string | null, needsPlan: false };
-  const outcome = await withChanges(options, start, async (open, details) => {
+  return withChanges(options, start, async (open, details) => {
     const withKubernetes = !stopsAtEtcd(options.tags);
     if (planned?.ok === false) throw new FindingsError(planned.findings);
     const steps = planned?.changes.flatMap((change) => change.steps) ?? [];
@@ -38,8 +37,6 @@ async function attempt(options: ApplyOptions, planned?: PlanOutcome): Promise<Ap
     details.needsPlan = !planned && isInherited(reached.cluster) && chosen(reached.cluster.hosts).some(isForeign);
     if (details.needsPlan) return;
     const proven = await preflight(open, reached, { withKubernetes, takesOver: true });
-    openedFirewalls = proven.opened.length;
     details.kubeconfig = await converge(open, proven);
   });
-  return { ...outcome, changed: outcome.changed + openedFirewalls };
 }

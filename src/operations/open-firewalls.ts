@@ -20,14 +20,12 @@ export async function checkAndOpenFirewalls(
   cluster: WritableCluster,
   check: () => Promise<Finding[]>,
   mayWrite: boolean,
-): Promise<{ found: Finding[]; opened: string[] }> {
+): Promise<Finding[]> {
   const found = await check();
   const mendable = found.filter(isMendable);
-  if (!cluster.settings.tsprov_open_firewall || mendable.length === 0) return { found, opened: [] };
-  if (!mayWrite || hasErrors(found.filter((one) => !isMendable(one)))) {
-    const opened = [...new Set(mendable.flatMap(({ hosts }) => hosts))];
-    return { found: found.map((one) => (isMendable(one) ? announced(one) : one)), opened };
-  }
-  const opened = await openFirewalls(cluster, mendable);
-  return { found: await check(), opened };
+  if (!cluster.settings.tsprov_open_firewall || mendable.length === 0) return found;
+  if (!mayWrite || hasErrors(found.filter((one) => !isMendable(one))))
+    return found.map((one) => (isMendable(one) ? announced(one) : one));
+  await openFirewalls(cluster, mendable);
+  return check();
 }

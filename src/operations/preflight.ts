@@ -23,8 +23,6 @@ export interface ProvenCluster {
   readonly cluster: WritableCluster;
   readonly supplies: Supplies;
   readonly withKubernetes: boolean;
-  /** The hosts whose firewalls were opened, or for `plan` would be. */
-  readonly opened: readonly string[];
 }
 
 export interface PreflightScope {
@@ -58,14 +56,14 @@ export async function preflight(
     waive(await runProbesFirst(checks, subject), settings.tsprov_waive).map((found) =>
       excuseHeldWorkers(cluster, found),
     );
-  const { found, opened } = await checkAndOpenFirewalls(cluster, check, !forecast && absent.length === 0);
+  const found = await checkAndOpenFirewalls(cluster, check, !forecast && absent.length === 0);
   // No waiver leaves a host out of the cluster. What its absence has done to a running one is shown too.
   if (absent.length > 0 || hasErrors(found.filter(({ code }) => code === 'quorum-lost'))) {
     const consequences = await examineCluster(subject).then((examination) => examination.findings, findingsOf);
     throw new FindingsError(explain([...findings, ...found], consequences));
   }
   open.require(chain(found));
-  return { cluster, supplies, withKubernetes, opened };
+  return { cluster, supplies, withKubernetes };
 }
 
 /** The same cluster after this run has changed it, ready for another pass of the playbook. */

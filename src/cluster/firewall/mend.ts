@@ -54,10 +54,18 @@ function firewalld({ trail }: Block, { direction, family, peers, protocol, port 
   ];
   const zone = trail.map((chain) => /^(?:filter_)?IN_(?!policy_)([\w-]+)$/.exec(chain)?.[1]).find(Boolean);
   const inZone = words(zone && `--zone=${zone}`, ...richRules('source'));
+  // firewalld 2, which has no such chain, skips policies between two interfaces that are in no zone, as those of pods.
+  const unbound = trail.some((chain) => chain.endsWith('_ZONES')) ? [] : peers;
+  const intoDefaultZone = unbound.map(
+    (peer) => `${permanent(`--get-zone-of-source=${peer}`)} >/dev/null 2>&1 || ${permanent(`--add-source=${peer}`)}`,
+  );
   const commands = {
     input: [`firewall-cmd ${inZone}`, permanent(inZone)],
     output: policy('tsprov-out', 'HOST', richRules('destination')),
-    forward: policy('tsprov-pods', 'ANY', [...richRules('source'), ...richRules('destination')]),
+    forward: [
+      ...intoDefaultZone,
+      ...policy('tsprov-pods', 'ANY', [...richRules('source'), ...richRules('destination')]),
+    ],
   };
   return { firewall: 'firewalld', commands: commands[direction], lasts: true };
 }

@@ -4,8 +4,8 @@ import { mustRun } from '../hosts/write.js';
 import { allFinished } from '../wait.js';
 import type { FirewallFinding } from './advice.js';
 
-/** Runs exactly the commands that the findings print. Gives the names of the hosts that it changed. */
-export async function openFirewalls(cluster: WritableCluster, findings: readonly FirewallFinding[]): Promise<string[]> {
+/** Runs exactly the commands that the findings print. */
+export async function openFirewalls(cluster: WritableCluster, findings: readonly FirewallFinding[]): Promise<void> {
   const names = [...new Set(findings.flatMap(({ hosts }) => hosts))];
   await allFinished(
     names.map(async (name) => {
@@ -13,7 +13,7 @@ export async function openFirewalls(cluster: WritableCluster, findings: readonly
       const steps = [sh`set -e; PATH=$PATH:/usr/sbin:/sbin`, ...commands.map((command) => new Command(command))];
       await mustRun(hostNamed(cluster, name), 'open its firewall', script(steps));
       for (const command of commands) cluster.emit({ type: 'notice', host: name, message: `firewall: ${command}` });
+      cluster.emit({ type: 'changed', message: `open the firewall on ${name}` });
     }),
   );
-  return names;
 }

@@ -115,3 +115,15 @@ describe('mending nftables', () => {
     }
   });
 });
+
+describe('mending firewalld for the traffic of pods', () => {
+  const opening: Opening = { direction: 'forward', family: 4, peers: ['10.233.64.0/18'] };
+  const bindsRange = (dispatch: string) => {
+    const block = { table: { name: 'inet firewalld' }, trail: ['filter_FORWARD', dispatch, 'filter_FWD_public'] };
+    return mendFor({}, block, opening).commands.some((command) => command.endsWith('--add-source=10.233.64.0/18'));
+  };
+
+  it('puts their range in a zone for firewalld 2, whose policies would miss it otherwise', () => {
+    assert.deepEqual(['filter_FORWARD_POLICIES', 'filter_FORWARD_ZONES'].map(bindsRange), [true, false]);
+  });
+});
