@@ -79,7 +79,8 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
   const record = { id, shape, hosts, gateway, kubectl: artifacts?.kubectl };
   await writeRecord(dir, record);
   const { address, api } = hosts.find(({ name }) => name === shape.groups.controlPlane[0]) ?? hosts[0]!;
-  const variables = groupVariables(artifacts, 'containers', api.address === address ? undefined : api);
+  const hostsAre = traits.isRootless ? 'rootless containers' : 'containers';
+  const variables = groupVariables(artifacts, hostsAre, api.address === address ? undefined : api);
   await writeInventory(dir, hosts, shape.groups, variables);
   return record;
 }

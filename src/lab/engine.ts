@@ -14,6 +14,7 @@ export interface EngineTraits {
   /** Whether this machine reaches containers by their addresses, which it does not under Docker Desktop. */
   readonly routable: boolean;
   readonly allowsPrivileged: boolean;
+  readonly isRootless: boolean;
   /** Where it keeps its data, if it runs on this machine's kernel. */
   readonly dataDir: string | undefined;
 }
@@ -34,9 +35,11 @@ export async function engineTraits(engine: Engine): Promise<EngineTraits> {
   const info: { Architecture: string; OperatingSystem: string; DockerRootDir: string; SecurityOptions?: string[] } =
     await engine.info();
   const sharesKernel = process.platform === 'linux' && !info.OperatingSystem.includes('Docker Desktop');
+  const isRootless = info.SecurityOptions?.includes('name=rootless') ?? false;
   return {
     architecture: info.Architecture === 'aarch64' ? 'arm64' : 'amd64',
-    routable: sharesKernel && !info.SecurityOptions?.includes('name=rootless'),
+    routable: sharesKernel && !isRootless,
+    isRootless,
     allowsPrivileged: !sharesKernel || canGrantEveryCapability(),
     dataDir: sharesKernel ? info.DockerRootDir : undefined,
   };

@@ -10,10 +10,18 @@ export interface GroupVariables {
   readonly containers?: Variables;
 }
 
+/** There the kubelet and kube-proxy may not set the kernel's parameters, nor containerd load an AppArmor profile. */
+const inUserNamespace: Variables = {
+  kubelet_feature_gates: ['KubeletInUserNamespace=true'],
+  kube_proxy_conntrack_tcp_established_timeout: '0s',
+  kube_proxy_conntrack_tcp_close_wait_timeout: '0s',
+  containerd_disable_apparmor: true,
+};
+
 /** `forwardedApi` is where this machine reaches the API server, if not at the host's own address. */
 export function groupVariables(
   artifacts: LabArtifacts | undefined,
-  hostsAre: 'containers' | 'machines',
+  hostsAre: 'containers' | 'rootless containers' | 'machines',
   forwardedApi?: Endpoint,
 ): GroupVariables {
   const waivers = artifacts?.waivers ?? [];
@@ -34,6 +42,7 @@ export function groupVariables(
     containerd_base_runtime_spec_rlimit_nofile: 16384,
     // This check wants the kernel's build configuration, which a container does not see.
     kubeadm_ignore_preflight_errors: [...waivers, 'SystemVerification'],
+    ...(hostsAre === 'rootless containers' && inUserNamespace),
   };
   return { lab: { ...lab, kubeadm_ignore_preflight_errors: undefined }, containers };
 }
