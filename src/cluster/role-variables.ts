@@ -1,11 +1,12 @@
-import { nonEmptyLines } from '../transport/probe.js';
 import { toDict, toValue, type Plain } from '../values/plain.js';
 import type { Dict } from '../values/value.js';
 import { apiServerAccess, hostPort, localEtcd, podRanges, usesLocalProxy } from './addresses/endpoints.js';
 import type { Cluster, ClusterHost } from './cluster.js';
 import { etcdCredentialFiles } from './etcd/client.js';
 import { API_PROXIES } from './hosts/api-proxy.js';
+import { missingHostsLines } from './hosts/hosts-file.js';
 import { kernelModules, missingPackages, sysctls } from './hosts/needs.js';
+import { DEFINE_PIDS_OF } from './hosts/processes.js';
 import { proxyEnvironment } from './hosts/proxy.js';
 import { environmentFile } from './hosts/write.js';
 import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './kubernetes/kubelet-config.js';
@@ -47,6 +48,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     const proxy = proxyEnvironment(cluster, host);
     const tsprov = {
       cluster: shared,
+      define_pids_of: DEFINE_PIDS_OF.text,
       host: {
         ...(host.settings as unknown as Record<string, Plain>),
         node_name: host.nodeName,
@@ -56,9 +58,6 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         uses_local_proxy: usesLocalProxy(cluster) && !host.isControlPlane,
         tools: host.tools ?? [],
         etcdctl: { ...etcdCredentialFiles('admin', host), loopback: localEtcd(host).address },
-        inherited_host_names: host.inherited?.own.balancerNames
-          ? []
-          : nonEmptyLines(host.inherited?.model.balancerNames ?? ''),
         is_adopted: host.inherited?.isAdopted ?? false,
         has_inherited_runtime: hasInheritedRuntime(host),
         inherited_api_proxy: fateOfApiProxy(cluster, host),
@@ -72,11 +71,14 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         kubelet: survey.installed.kubelet,
         is_marked_inherited: survey.installed.inherited,
         package_manager: survey.packageManager ?? null,
-        missing_packages: missingPackages(host),
+        missing_packages: missingPackages(cluster, host),
+        missing_hosts_lines: missingHostsLines(host),
         missing_modules: kernelModules(cluster).filter((name) => !survey.kernelModules.has(name)),
         active_swap: survey.hasActiveSwap,
         swap_units: survey.hasSwapUnits,
-        selinux: survey.hasSelinux,
+        swap_turned_off: survey.resources.swapWasTurnedOff,
+        swapoff_unit: survey.resources.hasSwapoffUnit,
+        selinux_policy: survey.resources.system.selinuxPolicy ?? null,
         network_manager: survey.hasNetworkManager,
         renewal_timer: survey.installed.renewalTimer,
         snapshot_timer: survey.installed.snapshotTimer,

@@ -1,4 +1,5 @@
 // What `reset` and `remove-node` share.
+import { DEFINE_PIDS_OF } from '../cluster/hosts/processes.js';
 import type { Finding } from '../core/findings.js';
 import { notTakenOver } from '../cluster/checks/host/ownership.js';
 import { parseAssignments } from '../cluster/hosts/read.js';
@@ -59,7 +60,7 @@ export async function cleanHosts(open: ChangingCluster, footprints: readonly Foo
       containerd_storage_dir: settings.containerd_storage_dir,
       etcd_data_dir: dataDir,
     };
-    return [name, toDict({ tsprov: { host, has: [...parts] } })] as const;
+    return [name, toDict({ tsprov: { host, has: [...parts], define_pids_of: DEFINE_PIDS_OF.text } })] as const;
   });
   const groups = { tsprov_leaving: ours.map(({ host }) => host.name) };
   await runBundledPlaybook(open, open.log, { playbook: 'reset.yml', groups, variables: new Map(variables) });

@@ -1,9 +1,14 @@
+import { waive } from '../cluster/checks/check.js';
+import { userlandFindings } from '../cluster/checks/host/system.js';
 import { onEachHost, surveyCluster, type Absences, type SurveyedCluster } from '../cluster/connect.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
+import { parseUserland, READ_USERLAND } from '../cluster/hosts/userland.js';
 import { takeLease } from '../cluster/lease.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
 import { withInheritance } from '../cluster/takeover/read.js';
 import { withHostVersions } from '../cluster/versions/choose.js';
+import { FindingsError } from '../core/errors.js';
+import { hasErrors } from '../core/findings.js';
 import type { Host, LockingHost } from '../transport/host.js';
 import { suppliesFor, type OpenCluster } from './open-cluster.js';
 
@@ -20,7 +25,10 @@ export async function logIn(
   open.emit({ type: 'waiting', pending: `SSH and preflight on ${hosts.length} host${hosts.length === 1 ? '' : 's'}` });
   const booted = await onEachHost(hosts, async (host) => {
     const remote = open.run.hostAsRoot(host.name);
-    await waitForCloudInit({ name: host.name, remote }, open);
+    const userland = parseUserland(await waitForCloudInit({ name: host.name, remote }, open, READ_USERLAND));
+    const unfit = userlandFindings(host, userland);
+    if (hasErrors(waive(unfit, open.spec.settings.tsprov_waive))) throw new FindingsError(unfit);
+    open.require(unfit);
     return { ...host, remote };
   });
   if (command !== undefined) await takeLease(booted.present, command, open);

@@ -16,9 +16,10 @@
 
 - name: Restart kubespray's kube-vip if the admin's certificate is new
   ansible.builtin.shell: |
+    {{ tsprov.define_pids_of }}
     cd /etc/kubernetes
     [ -n "$(find admin.conf -newer /var/lib/tsprov/has/inherited -newer manifests/kube-vip.yml)" ] || exit 0
-    kill $(pidof kube-vip) 2>/dev/null
+    kill $(pids_of kube-vip) 2>/dev/null
     touch manifests/kube-vip.yml && echo restarted
   register: tsprov_vip_restart
   changed_when: tsprov_vip_restart.stdout != ''

@@ -8,8 +8,8 @@
   community.general.modprobe:
     name: "{{ item }}"
   loop: "{{ tsprov.found.missing_modules }}"
-  # A plan is made before modprobe is installed.
-  when: not (ansible_check_mode and 'kmod' in tsprov.found.missing_packages)
+  # A plan is made before modprobe and the modules are installed.
+  when: not (ansible_check_mode and tsprov.found.missing_packages | select('match', 'kmod|kernel-') | list)
 
 # The name sorts after 99-sysctl.conf, in which hardened images turn forwarding off.
 - name: Set the kernel's network parameters

@@ -17,31 +17,24 @@
   environment: "{{ tsprov.host.proxy_environment }}"
   when: tsprov.found.missing_packages | length > 0 and tsprov.found.package_manager == 'dnf' and not ansible_check_mode
 
-- name: Set the host name
-  when: tsprov.host.override_system_hostname and tsprov.found.hostname != tsprov.host.node_name
-  block:
-    # sudo looks the name up, and is slow where that fails.
-    - name: Make the new host name resolve
-      ansible.builtin.lineinfile:
-        path: /etc/hosts
-        line: "{{ tsprov.host.address }} {{ tsprov.host.node_name }}"
-
-    - name: Rename the host
-      ansible.builtin.hostname:
-        name: "{{ tsprov.host.node_name }}"
-
-# kube-proxy dials the name that an older kubespray gave the balancer.
-- name: Name the API's balancer as the other hosts do
+- name: Make the host's names resolve
   ansible.builtin.lineinfile:
-    path: /etc/hosts
-    line: "{{ item }}"
-  loop: "{{ tsprov.host.inherited_host_names }}"
+    path: "{{ item.path }}"
+    line: "{{ item.line }}"
+  loop: "{{ tsprov.found.missing_hosts_lines }}"
+  loop_control:
+    label: "{{ item.path }}: {{ item.line }}"
+
+- name: Rename the host
+  ansible.builtin.hostname:
+    name: "{{ tsprov.host.node_name }}"
+  when: tsprov.host.override_system_hostname and tsprov.found.hostname != tsprov.host.node_name
 
 - name: Set the SELinux mode
   ansible.posix.selinux:
-    policy: targeted
+    policy: "{{ tsprov.found.selinux_policy }}"
     state: "{{ tsprov.host.preinstall_selinux_state }}"
-  when: tsprov.found.selinux
+  when: tsprov.found.selinux_policy is not none
 
 - name: Prepare the kernel
   ansible.builtin.import_tasks: kernel.yml
@@ -49,6 +42,10 @@
 - name: Turn swap off
   ansible.builtin.import_tasks: swap.yml
   when: tsprov.host.kubelet_fail_swap_on
+
+- name: Leave swap on when the kubelet starts
+  ansible.builtin.shell: cd /etc/systemd/system && rm -f tsprov-swapoff.service kubelet.service.wants/tsprov-swapoff.service && systemctl daemon-reload
+  when: tsprov.found.swapoff_unit and not tsprov.host.kubelet_fail_swap_on
 
 - name: Keep NetworkManager off the pod network
   ansible.builtin.import_tasks: network-manager.yml

@@ -20,14 +20,16 @@ empty /var/lib/kubelet
 rm -rf /etc/kubernetes /etc/containerd /var/log/pods /var/lib/calico /var/log/calico /var/lib/cni/flannel
 rm -rf /var/lib/cni/networks/cbr0 /var/lib/cni/results/bridge-* /var/lib/cni/results/cni-loopback-* /run/cni-ipam
 find /var/log/containers -lname '/var/log/pods/*' -delete 2>/dev/null || true
-cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist calico-kubeconfig 10-flannel.conflist 05-cilium.conflist 05-cilium.conflist
-cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel cilium-cni cilium-cni
+cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist calico-kubeconfig 10-flannel.conflist 05-cilium.conflist
+cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel cilium-cni
 cd /etc/systemd/system
 rm -f kubelet.service containerd.service pod-bridge.service k8s-certs-renew.timer k8s-certs-renew.service "$2/k8s-certs-renew.sh"
 rm -f /etc/sysctl.d/99-tsprov.conf /etc/modules-load.d/kubernetes.conf /etc/NetworkManager/conf.d/kubernetes.conf
 
 if grep -qs ' # turned off by tsprov$' /etc/fstab; then sed -i 's/^# \(.*\) # turned off by tsprov$/\1/' /etc/fstab; fi
 [ "$(readlink swap.target)" != /dev/null ] || [ ! -d /var/lib/tsprov/has/swap-off ] || rm swap.target
+rm -f tsprov-swapoff.service kubelet.service.wants/tsprov-swapoff.service
+rmdir kubelet.service.wants 2>/dev/null || true
 
 rmdir /root/.kube /etc/nginx /var/log/containers 2>/dev/null || true
 rmdir -p --ignore-fail-on-non-empty /etc/cni/net.d /var/lib/cni/networks /var/lib/cni/results 2>/dev/null || true

@@ -1,17 +1,16 @@
-#!/bin/sh
-# Needs no running containerd: every pod's processes are in one slice.
+# Needs no running containerd: every pod's processes are in one slice. The task defines pids_of.
 set -e
 for unit in k8s-certs-renew.timer kubelet.service pod-bridge.service containerd.service; do
   [ ! -e "/etc/systemd/system/$unit" ] || systemctl disable --quiet --now "$unit"
 done
 
 # When asked to end, an API server takes its address out of the `kubernetes` service, and kube-vip gives up its own.
-if holders=$(pidof kube-apiserver kube-vip); then
+if holders=$(pids_of kube-apiserver kube-vip); then
   kill $holders || true
   sleep 2
 fi
 systemctl kill --signal KILL kubepods.slice 2>/dev/null || true
-for shim in $(pidof containerd-shim-runc-v2); do
+for shim in $(pids_of containerd-shim-runc-v2); do
   ! grep -qzx k8s.io "/proc/$shim/cmdline" || kill -KILL "$shim" || true
 done
 systemctl stop kubepods.slice 2>/dev/null || true

@@ -3,7 +3,9 @@
   when: "'node' in tsprov.has"
   block:
     - name: End the kubelet, the pods and containerd
-      ansible.builtin.script: stop-node.sh
+      ansible.builtin.command:
+        argv: [sh, -c, "{{ tsprov.define_pids_of }}; {{ lookup('file', 'stop-node.sh') }}"]
+        expand_argument_vars: false
 
     - name: Remove the cluster's interfaces, routes and packet rules
       ansible.builtin.script: remove-network.sh

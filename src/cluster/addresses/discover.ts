@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { finding, type Finding } from '../../core/findings.js';
 import type { IpVersion } from '../../values/ip.js';
+import { userlandFindings } from '../checks/host/system.js';
 import type { ClusterHost, SurveyedHost } from '../cluster.js';
 import { areReachable } from '../hosts/reach.js';
 import type { InterfaceAddress } from '../hosts/survey.js';
@@ -32,6 +33,9 @@ export async function discoverAddress(
   const routed = cluster.hosts.length === 1 && candidates.find(({ hasDefaultRoute }) => hasDefaultRoute);
   if (routed) return routed.address;
 
+  // Without `ip`, a host seems to have no address.
+  const [unfit] = userlandFindings(host, host.survey.resources.system.userland);
+  if (unfit) return unfit;
   const variable = BIND_VARIABLE[family];
   const problem = all.length === 0 ? 'no' : candidates.length === 0 ? 'no reachable' : 'more than one usable';
   const others = host.survey.addresses.filter(({ isCandidate }) => isCandidate).map(({ address }) => address);

@@ -1,6 +1,7 @@
 import { sh, type Command } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
 import type { ClusterHost } from '../cluster.js';
+import { pidsOf } from '../hosts/processes.js';
 import { isAlive, parseUnitState, readServiceState, restartService, unitStateCommand } from '../hosts/units.js';
 import type { ServiceState } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
@@ -70,7 +71,7 @@ export const podRunner: Runner = {
   },
   write: (host, content) => writeFiles(host, [{ path: NEXT_MANIFEST, content, mode: '0600' }]),
   async start(cluster, host) {
-    const isRunning = (await host.remote.read(sh`pidof etcd`)).exitCode === 0;
+    const isRunning = (await host.remote.read(pidsOf('etcd'))).exitCode === 0;
     // The kubelet passes over a name that starts with a dot.
     const staged = ETCD_MANIFEST.replace(/[^/]+$/, '.$&');
     const put = sh`cp ${NEXT_MANIFEST} ${staged} && sync ${staged} && mv -f ${staged} ${ETCD_MANIFEST} && rm ${NEXT_MANIFEST}`;
@@ -79,6 +80,6 @@ export const podRunner: Runner = {
     // A restart makes the kubelet forget its back-off.
     if (!isRunning || !isAlive(await readServiceState(host.remote, kubelet))) await restartService(host, kubelet);
   },
-  stop: sh`systemctl stop kubelet 2>/dev/null; kill -KILL $(pidof etcd) 2>/dev/null; while pidof etcd >/dev/null; do sleep 0.1; done`,
+  stop: sh`systemctl stop kubelet 2>/dev/null; kill -KILL $(${pidsOf('etcd')}) 2>/dev/null; while ${pidsOf('etcd')} >/dev/null; do sleep 0.1; done`,
   describeDeath: (host) => componentFailure(host, 'etcd'),
 };

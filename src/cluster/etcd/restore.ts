@@ -2,6 +2,7 @@ import { sh, type Command } from '../../transport/command.js';
 import { etcdPeerUrl } from '../addresses/endpoints.js';
 import { pushFile } from '../artifacts/push.js';
 import type { WritableCluster, WritableHost } from '../cluster.js';
+import { pidsOf } from '../hosts/processes.js';
 import { forgetStart } from '../hosts/units.js';
 import { mustRun } from '../hosts/write.js';
 import { COMPONENTS } from '../kubernetes/kubeadm-config.js';
@@ -88,7 +89,7 @@ function swapCommand(host: WritableHost, stamp: string): Command {
 /** What has cached the present state must not outlive it. The run that follows starts all of this again. */
 async function stopKubernetes({ nodes, emit }: WritableCluster): Promise<void> {
   const running = nodes.filter(({ survey }) => survey.installed.kubelet);
-  const stop = sh`systemctl stop kubelet; kill -KILL $(pidof ${COMPONENTS}) 2>/dev/null; true`;
+  const stop = sh`systemctl stop kubelet; kill -KILL $(${pidsOf(...COMPONENTS)}) 2>/dev/null; true`;
   await allFinished(
     running.map((host) => mustRun(host, 'stop Kubernetes', host.isControlPlane ? stop : forgetStart(KUBELET_UNIT))),
   );

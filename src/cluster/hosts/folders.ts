@@ -4,6 +4,8 @@ import { CNI_BIN_DIR, STATE_DIR } from '../layout.js';
 import type { HostSettings } from '../spec/variables.js';
 
 export const KUBELET_DIR = '/var/lib/kubelet';
+/** kubeadm has the kubelet create this for the controller manager. */
+export const VOLUME_PLUGIN_DIR = '/usr/libexec/kubernetes/kubelet-plugins/volume/exec';
 
 /** A folder that the cluster writes to, as far as it exists, and its file system. */
 export interface Folder {
@@ -19,7 +21,8 @@ export interface Folder {
 }
 
 export function readFoldersCommand({ bin_dir, etcd_data_dir, containerd_storage_dir }: HostSettings): Command {
-  const paths = [bin_dir, etcd_data_dir, containerd_storage_dir, '/etc', STATE_DIR, KUBELET_DIR, CNI_BIN_DIR];
+  const fixed = ['/etc', '/usr', STATE_DIR, KUBELET_DIR, CNI_BIN_DIR, VOLUME_PLUGIN_DIR];
+  const paths = [bin_dir, etcd_data_dir, containerd_storage_dir, ...fixed];
   return sh`
 for path in ${paths}; do
   existing=$path
@@ -28,6 +31,14 @@ for path in ${paths}; do
   printf '%s\\t' "$path" "$existing" $writable
   echo $(stat -f -c '%S %a %b %d %c' "$existing"; findmnt -nro VFS-OPTIONS,TARGET -T "$existing")
 done`;
+}
+
+/** Another folder for the controller manager's volume plugins, where kubeadm's cannot be made, as on Flatcar. */
+export function otherVolumePluginDir(folders: ReadonlyMap<string, Folder>): string | undefined {
+  const usual = folders.get(VOLUME_PLUGIN_DIR);
+  return !usual || usual.isWritable || usual.existing === VOLUME_PLUGIN_DIR
+    ? undefined
+    : `${KUBELET_DIR}/volumeplugins`;
 }
 
 /** By path. A folder that could not be measured is left out. */

@@ -1,6 +1,7 @@
 // What a node's system must offer to the cluster that the spec describes.
 import type { SurveyedHost } from '../cluster.js';
 import { usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
+import { BASE_MODULES, IPVS_MODULES, type Kernel } from './system.js';
 
 type Subject = Pick<SurveyedHost, 'survey'>;
 
@@ -14,15 +15,44 @@ export function missingCommands({ survey }: Subject): string[] {
   return Object.keys(PACKAGES).filter((command) => !survey.commands.has(command));
 }
 
+export interface ModulePackage extends Kernel {
+  readonly name: string;
+}
+
+/** `6.12.0-55.el10.aarch64+64k` has its modules in `kernel-64k-modules-extra-6.12.0-55.el10.aarch64`. */
+function extraModulesOf(release: string): string {
+  const [, version = release, variant] = /^(.+\.(?:x86_64|aarch64))\+([\w-]+)$/.exec(release) ?? [];
+  return `kernel${variant ? `-${variant}` : ''}-modules-extra-${version}`;
+}
+
+/**
+ * Red Hat's kin keep some modules in a package that their cloud images lack. Its bare name would give those of the
+ * newest kernel. Each comes with the modules that its kernel, the running one or that of the next boot, is short of.
+ */
+export function modulePackages(cluster: ClusterSpec, { survey }: Subject): ModulePackage[] {
+  if (survey.packageManager !== 'dnf') return [];
+  const { runningKernel, nextKernel } = survey.resources.system;
+  return [runningKernel, nextKernel].flatMap((kernel) => {
+    if (!kernel) return [];
+    const has = [...kernel.modules, ...(kernel === runningKernel ? survey.kernelModules : [])];
+    const modules = kernelModules(cluster).filter((name) => !has.includes(name));
+    return modules.length > 0 ? { name: extraModulesOf(kernel.release), release: kernel.release, modules } : [];
+  });
+}
+
 /** Only what is lacking, so that a host which has it all needs no package repository. */
-export function missingPackages(host: Subject): string[] {
-  const manager = host.survey.packageManager;
-  return manager ? missingCommands(host).map((command) => PACKAGES[command]![manager]) : [];
+export function missingPackages(cluster: ClusterSpec, host: Subject): string[] {
+  const { packageManager: manager, resources } = host.survey;
+  if (!manager) return [];
+  return [
+    ...missingCommands(host).map((command) => PACKAGES[command]![manager]),
+    ...modulePackages(cluster, host).map(({ name }) => name),
+    ...(manager === 'dnf' && resources.system.lacksContainerPolicy ? ['container-selinux'] : []),
+  ];
 }
 
 export function kernelModules({ settings }: ClusterSpec): string[] {
-  const ipvs = ['ip_vs', 'ip_vs_rr', 'ip_vs_wrr', 'ip_vs_sh', 'nf_conntrack'];
-  return ['overlay', 'br_netfilter', ...(settings.kube_proxy_mode === 'ipvs' && usesKubeProxy(settings) ? ipvs : [])];
+  return [...BASE_MODULES, ...(settings.kube_proxy_mode === 'ipvs' && usesKubeProxy(settings) ? IPVS_MODULES : [])];
 }
 
 export function sysctls({ families }: ClusterSpec): Record<string, string> {

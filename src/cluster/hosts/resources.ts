@@ -1,12 +1,19 @@
 // What a machine offers to the cluster, and what its services were told about it.
 import { sh, type Command } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
-import { KUBE_DIR, KUBELET_ENV_FILE } from '../layout.js';
+import { KUBE_DIR, KUBELET_ENV_FILE, STATE_DIR } from '../layout.js';
 import type { HostSettings } from '../spec/variables.js';
 import { KUBELET_DIR, parseFolders, readFoldersCommand, type Folder } from './folders.js';
 import { parseListeners, READ_LISTENERS, type Listener } from './listeners.js';
+import { parseSystem, systemCommands, type System, type SystemSection } from './system.js';
 
 export const CONTAINERD_CONFIG_FILE = '/etc/containerd/config.toml';
+
+/** The host role's, which turns swap off before each start of the kubelet. */
+const SWAPOFF_LINK = 'kubelet.service.wants/tsprov-swapoff.service';
+const SWAP_OFF_MARK = `${STATE_DIR}/has/swap-off`;
+/** The names of services that turn swap on by themselves, such as zramswap and dphys-swapfile. */
+const SWAP_SERVICE = /^[^/]+\.wants\/(zramswap|(armbian-)?zram-config|dphys-swapfile|systemd-swap)\.service$/;
 
 export interface Resources {
   /** Equal for two logins to one machine, and different for containers that share a kernel. */
@@ -18,6 +25,9 @@ export interface Resources {
   readonly folders: ReadonlyMap<string, Folder>;
   /** The lines of fstab and the units that turn swap on at the next boot. */
   readonly swapAtBoot: readonly string[];
+  readonly swapWasTurnedOff: boolean;
+  readonly hasSwapoffUnit: boolean;
+  readonly system: System;
   /** What the kubelet's files on the host say. */
   readonly kubelet: {
     readonly nodeName: string | undefined;
@@ -29,7 +39,16 @@ export interface Resources {
 }
 
 export type ResourceSection =
-  'identity' | 'size' | 'cgroups' | 'listeners' | 'folders' | 'fstab' | 'kubelet' | 'runtime';
+  | 'identity'
+  | 'size'
+  | 'cgroups'
+  | 'listeners'
+  | 'folders'
+  | 'fstab'
+  | 'swapServices'
+  | 'kubelet'
+  | 'runtime'
+  | SystemSection;
 
 export function resourceCommands(settings: HostSettings): Record<ResourceSection, Command> {
   return {
@@ -39,15 +58,19 @@ export function resourceCommands(settings: HostSettings): Record<ResourceSection
     listeners: READ_LISTENERS,
     folders: readFoldersCommand(settings),
     fstab: sh`cd /etc/systemd/system; [ swap.target -ef /dev/null ] || { cat /etc/fstab; echo; ls -d swap.target.*/*.swap; }`,
+    swapServices: sh`cd /etc/systemd/system; ls -d *.wants/*swap*.service *.wants/*zram*.service ${SWAP_OFF_MARK}`,
     // Flags come first, as they win over the file.
     kubelet: sh`cat ${KUBELET_ENV_FILE}; cat ${KUBE_DIR}/kubelet-config.yaml || cat ${KUBELET_DIR}/config.yaml`,
     runtime: sh`cat ${CONTAINERD_CONFIG_FILE}`,
+    ...systemCommands(settings),
   };
 }
 
 export function parseResources(output: Readonly<Record<ResourceSection, string>>): Resources {
   const memoryKibibytes = Number(/^MemTotal:\s*(\d+)/m.exec(output.size)?.[1]);
   const kubelet = output.kubelet.replace(/^\s*#.*/gm, '');
+  const services = [...new Set(nonEmptyLines(output.swapServices))];
+  const hasSwapoffUnit = services.includes(SWAPOFF_LINK);
   return {
     identity: output.identity || undefined,
     memoryMebibytes: Math.floor(memoryKibibytes / 1024) || undefined,
@@ -55,7 +78,13 @@ export function parseResources(output: Readonly<Record<ResourceSection, string>>
     cgroups: parseCgroups(output.cgroups),
     listeners: parseListeners(output.listeners),
     folders: parseFolders(output.folders),
-    swapAtBoot: nonEmptyLines(output.fstab).filter(isSwapAtBoot),
+    swapAtBoot: [
+      ...nonEmptyLines(output.fstab).filter(isSwapAtBoot),
+      ...services.filter((path) => !hasSwapoffUnit && SWAP_SERVICE.test(path)),
+    ],
+    swapWasTurnedOff: services.includes(SWAP_OFF_MARK),
+    hasSwapoffUnit,
+    system: parseSystem(output),
     kubelet: {
       nodeName: /--hostname-override=([\w.-]+)/.exec(kubelet)?.[1],
       acceptsSwap: /(?:--fail-swap-on=|^failSwapOn: *)(\w+)/m.exec(kubelet)?.[1]?.toLowerCase() === 'false',

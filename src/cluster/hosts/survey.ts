@@ -39,7 +39,6 @@ export interface Survey extends InstalledVersions {
   readonly hasResolvedUplink: boolean;
   readonly hasActiveSwap: boolean;
   readonly hasSwapUnits: boolean;
-  readonly hasSelinux: boolean;
   readonly hasNetworkManager: boolean;
   /** Kernel modules that are loaded, or whose feature is there. */
   readonly kernelModules: ReadonlySet<string>;
@@ -71,7 +70,7 @@ export function isForeign({ survey: { installed } }: { readonly survey: { readon
 }
 
 export const RESOLVED_UPLINK_FILE = '/run/systemd/resolve/resolv.conf';
-const WANTED_COMMANDS = 'apt-get dnf bash flock ip iptables conntrack ipset modprobe nft apparmor_parser'.split(' ');
+const WANTED_COMMANDS = 'apt-get dnf bash ip iptables conntrack ipset modprobe nft apparmor_parser'.split(' ');
 const CLUSTER_DEVICE =
   /^(lo$|cni|cali|flannel|vxlan|tunl|kube-|nodelocaldns|cilium|lxc|veth|docker|br-[0-9a-f]{12}|virbr|podman)/;
 
@@ -79,7 +78,6 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
   const marks = {
     systemd: '/run/systemd/system',
     uplink: RESOLVED_UPLINK_FILE,
-    selinux: '/etc/selinux/config',
     networkManager: '/etc/NetworkManager/NetworkManager.conf',
     bridgeFilter: '/proc/sys/net/bridge',
     tsprov: STATE_DIR,
@@ -132,7 +130,6 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     hasResolvedUplink: paths.has(marks.uplink),
     hasActiveSwap: nonEmptyLines(output.swaps).length > 1,
     hasSwapUnits: output.swapUnits.includes('.swap') || resources.swapAtBoot.length > 0,
-    hasSelinux: paths.has(marks.selinux),
     hasNetworkManager: paths.has(marks.networkManager),
     kernelModules: new Set([
       ...nonEmptyLines(output.modules),

@@ -4,6 +4,7 @@ import { script, sh, type Command } from '../../transport/command.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { isHealthzOk } from '../hosts/http.js';
+import { pidsOf } from '../hosts/processes.js';
 import { MANIFEST_DIR, STATE_DIR } from '../layout.js';
 import { KubeClient } from './client.js';
 import { COMPONENTS, INPUTS_VARIABLE, type Component } from './kubeadm-config.js';
@@ -51,7 +52,7 @@ export function notingReplacedPods(rewrite: Command, rewritten: readonly (Compon
  * kubelet that has just started runs the new pod beside the old one, which holds the port and answers the probes.
  */
 export function processesCommand(program: StaticPod): Command {
-  return sh`pids=$(pidof ${program})
+  return sh`pids=$(${pidsOf(program)})
     for pid in $pids; do
       [ "$pid" = "$pids" ] || ss -Hltnp | grep -q "pid=$pid," || continue
       cat /proc/$pid/cmdline; grep -z ${`^${INPUTS_VARIABLE}=`} /proc/$pid/environ; echo
@@ -108,7 +109,7 @@ export async function componentFailure(
   component: StaticPod,
 ): Promise<Finding | undefined> {
   const output = await readSections(remote, {
-    pod: sh`if pidof ${component} >/dev/null; then echo running; else
+    pod: sh`if ${pidsOf(component)} >/dev/null; then echo running; else
         echo stopped
         newest=$(${logsOf(component)} | ${WITHOUT_REPLACED_PODS} | head -n 1)
         [ ! ${ATTEMPT_MARK} -nt "$newest" ] && tail -n 400 "$newest" | cut -d ' ' -f 4-

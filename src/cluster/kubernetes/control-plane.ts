@@ -6,6 +6,7 @@ import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { printUpcoming, readPrivately } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
+import { otherVolumePluginDir } from '../hosts/folders.js';
 import { reviveOutOfTurn } from '../hosts/service-roll.js';
 import { restartAndWait } from '../hosts/services.js';
 import { needsRevival } from '../hosts/trial.js';
@@ -170,7 +171,8 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
   }
   const inputs = byComponent((component) => inputsDigest(cluster, host, component, output[component]));
   const hasSigner = output.signer !== '' || cluster.forecast?.among(host.name, [signerFile(cluster)]).size;
-  const particulars = { inputs, signerFile: hasSigner ? signerFile(cluster) : undefined };
+  const volumePluginDir = otherVolumePluginDir(host.survey.resources.folders);
+  const particulars = { inputs, signerFile: hasSigner ? signerFile(cluster) : undefined, volumePluginDir };
   const wantedConfig = yamlText(initConfiguration(cluster, host), clusterConfiguration(cluster, host, particulars));
   const reconfigured = restartedComponents(output.config, wantedConfig);
   const reasons = await Promise.all(

@@ -124,16 +124,19 @@ export interface HostParticulars {
   readonly inputs?: Readonly<Record<Component, string>>;
   /** Set where `ca.crt` may hold several certificates, which the controller manager cannot sign with. */
   readonly signerFile?: string | undefined;
+  readonly volumePluginDir?: string | undefined;
 }
 
 export function clusterConfiguration(
   cluster: PlannedCluster,
   host: PlannedHost,
-  { inputs, signerFile }: HostParticulars = {},
+  { inputs, signerFile, volumePluginDir }: HostParticulars = {},
 ): object {
   const { settings } = cluster;
   const component = (name: Component): object => {
-    const flags = { ...baseFlags(cluster, host, name), ...askedFlags(cluster, host, name, signerFile) };
+    const plugins = name === 'kube-controller-manager' &&
+      volumePluginDir && { 'flex-volume-plugin-dir': volumePluginDir };
+    const flags = { ...plugins, ...baseFlags(cluster, host, name), ...askedFlags(cluster, host, name, signerFile) };
     const volumes = withKeptVolumes(host, name, componentOptions(settings, host, name).volumes);
     return {
       ...flagsAndInputs(cluster, flags, inputs?.[name]),

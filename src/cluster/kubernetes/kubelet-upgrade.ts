@@ -2,6 +2,7 @@ import { sh } from '../../transport/command.js';
 import { NO_CHANGE, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../cluster.js';
 import { installPrograms } from '../hosts/install.js';
+import { pidsOf } from '../hosts/processes.js';
 import { restartAndWait } from '../hosts/services.js';
 import { chosen } from '../spec/spec.js';
 import type { Supplies } from '../supplies.js';
@@ -116,7 +117,7 @@ async function staticPodProblem(cluster: Cluster, api: KubeClient, host: Cluster
   if (!host.isControlPlane) return undefined;
   const kubeletPods = await api.list<PodObject>(`/api/v1/nodes/${host.nodeName}/proxy/pods`);
   const { stdout: cgroups } = await host.remote.read(
-    sh`for pid in $(pidof ${COMPONENTS} etcd); do cat /proc/$pid/cgroup; done`,
+    sh`for pid in $(${pidsOf(...COMPONENTS, 'etcd')}); do cat /proc/$pid/cgroup; done`,
   );
   const names = (host.kubeadmCertDir ? ['etcd', ...COMPONENTS] : COMPONENTS).map((name) => `${name}-${host.nodeName}`);
   const replacement = replacementProblem(names, kubeletPods, cgroups);

@@ -1,6 +1,7 @@
 import { sh, type Command } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
+import { pidsOf } from '../hosts/processes.js';
 import {
   startedAtCommand,
   startTimeFile,
@@ -67,7 +68,7 @@ function renewsLease(cluster: Cluster, host: ClusterHost): Promise<boolean> {
   return waitFor<boolean>(cluster, LIMIT_SECONDS, async () => {
     const [pulse, { now, pids }] = await Promise.all([
       readPulse(cluster, host),
-      readSections(host.remote, { now: sh`date +%s`, pids: sh`pidof kubelet` }),
+      readSections(host.remote, { now: sh`date +%s`, pids: pidsOf('kubelet') }),
     ]);
     if (isLeaseFresh(pulse, now)) return true;
     if (pids === '' || Date.now() > deadline) return false;

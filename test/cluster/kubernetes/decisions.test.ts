@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { kernelModules, missingPackages } from '../../../src/cluster/hosts/needs.js';
 import { resolverFile } from '../../../src/cluster/kubernetes/kubelet-config.js';
 import { configureCalico } from '../../../src/cluster/kubernetes/network/calico.js';
 import { configureFlannel } from '../../../src/cluster/kubernetes/network/flannel.js';
@@ -76,23 +75,6 @@ describe("a node's host", () => {
       assert.equal(resolverFile({ ...hostSpec('a'), survey: { nameservers, hasResolvedUplink } }), expected);
     });
   }
-
-  it('gets only the packages that it lacks, by their local names', () => {
-    const lacking = (packageManager: string) =>
-      missingPackages({ survey: { packageManager, commands: new Set(['modprobe']) } });
-    assert.deepEqual(
-      [lacking('apt'), lacking('dnf')],
-      [
-        ['iptables', 'conntrack'],
-        ['iptables-nft', 'conntrack-tools'],
-      ],
-    );
-  });
-
-  it("gets IPVS's modules only in that mode", () => {
-    assert.deepEqual(kernelModules(plannedCluster([])), ['overlay', 'br_netfilter']);
-    assert.ok(kernelModules(plannedCluster([], { kube_proxy_mode: 'ipvs' })).includes('ip_vs_rr'));
-  });
 });
 
 describe("a Node's labels and taints", () => {

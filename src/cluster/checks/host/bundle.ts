@@ -1,7 +1,7 @@
 import { finding, type Finding } from '../../../core/findings.js';
 import type { Bundle } from '../../bundle/bundle.js';
 import { neededImages } from '../../bundle/needed-images.js';
-import type { ClusterHost } from '../../cluster.js';
+import type { Cluster, ClusterHost } from '../../cluster.js';
 import { missingPackages } from '../../hosts/needs.js';
 import { chosen } from '../../spec/spec.js';
 import { architectureOf } from '../../supplies.js';
@@ -13,8 +13,8 @@ async function lackingImages({ cluster, supplies }: LiveSubject, bundle: Bundle)
   return bundle.lackingImages(await neededImages(cluster, supplies), cluster.nodes);
 }
 
-function lackingPackages(host: ClusterHost): Finding[] {
-  const packages = missingPackages(host).join(', ');
+function lackingPackages(cluster: Cluster, host: ClusterHost): Finding[] {
+  const packages = missingPackages(cluster, host).join(', ');
   if (!packages) return [];
   return [
     finding({
@@ -36,6 +36,6 @@ export const bundleCheck: LiveCheck = {
     const damage = await bundle.damage(cluster.signal);
     if (!withKubernetes) return damage;
     const images = await lackingImages(subject, bundle).catch(findingsOf);
-    return [...damage, ...images, ...chosen(cluster.nodes).flatMap(lackingPackages)];
+    return [...damage, ...images, ...chosen(cluster.nodes).flatMap((host) => lackingPackages(cluster, host))];
   },
 };

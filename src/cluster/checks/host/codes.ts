@@ -71,7 +71,7 @@ export const hostCodes: CodeTable = {
   },
   'host-unsupported': {
     meaning:
-      'A host lacks systemd, bash, `ip`, an amd64 or arm64 processor, or a package manager for the tools that are missing.',
+      "A host is not Linux, lacks systemd or an amd64 or arm64 processor, lacks a basic tool or has only BusyBox's, or has no way to install a package that it needs.",
     fix: 'Install what is missing, or use another host.',
   },
   'ip-not-on-host': {
@@ -90,9 +90,13 @@ export const hostCodes: CodeTable = {
     meaning: 'A warning: the Calico that kubespray installed is not tested with the Kubernetes of this upgrade.',
     fix: 'Upgrade Calico first.',
   },
+  'package-unavailable': {
+    meaning: "A node lacks a package or a kernel's modules, and its repositories do not answer or do not have them.",
+    fix: 'Mend the repositories, or install the package by hand. For an old kernel, install a current one and reboot.',
+  },
   'packages-not-bundled': {
-    meaning: 'A node lacks iptables, conntrack or kmod in a run with a bundle, which holds no system packages.',
-    fix: 'Install them. If the node reaches a package mirror, waive this and `apply` installs them.',
+    meaning: 'A node lacks a system package in a run with a bundle, which holds none.',
+    fix: 'Install it. If the node reaches a package mirror, waive this and `apply` installs it.',
   },
   'port-in-use': {
     meaning: 'Another program, which the finding names, listens on a port of etcd, the control plane or the kubelet.',

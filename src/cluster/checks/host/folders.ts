@@ -2,6 +2,7 @@ import { finding, type Finding } from '../../../core/findings.js';
 import type { ClusterHost } from '../../cluster.js';
 import { KUBELET_DIR, type Folder } from '../../hosts/folders.js';
 import { CNI_BIN_DIR, STATE_DIR } from '../../layout.js';
+import type { ClusterSpec } from '../../spec/spec.js';
 import { eachHost } from '../live.js';
 
 const MEBIBYTE = 1 << 20;
@@ -20,8 +21,18 @@ interface Use {
 
 type Measured = Use & { readonly folder: Folder };
 
-function usesOf({ settings, survey: { installed }, isEtcd, isControlPlane }: ClusterHost, isNode: boolean): Use[] {
+function usesOf(cluster: ClusterSpec, host: ClusterHost, isNode: boolean): Use[] {
+  const { settings, isEtcd, isControlPlane } = host;
+  const { installed, versions } = host.survey;
   const programs = (isEtcd && !installed.etcd ? 40 : 0) + (isNode && !installed.kubelet ? 120 : 0);
+  const wanted = {
+    ...(isEtcd && !installed.etcdPod && { etcd_version: settings.etcd_version }),
+    ...(isNode && { kube_version: cluster.settings.kube_version }),
+    ...(isNode && { containerd_version: settings.containerd_version, runc_version: settings.runc_version }),
+  };
+  const isUpgraded = Object.entries(versions).some(
+    ([variable, found]) => found !== (wanted[variable as keyof typeof wanted] ?? found),
+  );
   const images = installed.kubelet ? 10 : isControlPlane ? 400 : 100;
   // etcd sets aside two log files of 64 MB when it starts, and another whenever one is full.
   const ofEtcd = [{ path: settings.etcd_data_dir, variable: 'etcd_data_dir', mebibytes: installed.etcd ? 64 : 128 }];
@@ -32,7 +43,7 @@ function usesOf({ settings, survey: { installed }, isEtcd, isControlPlane }: Clu
   ];
   if (!isEtcd && !isNode) return [];
   return [
-    { path: settings.bin_dir, variable: 'bin_dir', mebibytes: programs, holdsPrograms: true },
+    { path: settings.bin_dir, variable: 'bin_dir', mebibytes: programs || (isUpgraded ? 20 : 0), holdsPrograms: true },
     ...['/etc', STATE_DIR].map((path) => ({ path, mebibytes: 1 })),
     ...(isEtcd ? ofEtcd : []),
     ...(isNode ? ofNode : []),
@@ -63,8 +74,12 @@ function accessFindings(host: ClusterHost, uses: readonly Measured[]): Finding[]
   const findings: Finding[] = [];
   if (unwritable.length > 0) {
     const { existing } = unwritable[0]!.folder;
+    const remount =
+      mountPoint === '/usr' && unwritable.some(({ variable }) => variable === 'bin_dir')
+        ? 'Where /usr is read-only by design, as on Flatcar, set bin_dir: /opt/bin. Otherwise mount it read-write'
+        : `Mount ${mountPoint} read-write (dmesg tells if a disk error made it read-only)`;
     const [reason, fix] = mountOptions.includes('ro')
-      ? [`${mountPoint} is read-only`, `Mount ${mountPoint} read-write (dmesg tells if a disk error made it read-only)`]
+      ? [`${mountPoint} is read-only`, remount]
       : [
           `${existing} is not a folder that root may write to`,
           `Move ${existing} aside or make it writable (see lsattr -d)`,
@@ -97,9 +112,9 @@ function spaceFinding(host: ClusterHost, all: readonly Measured[]): Finding | un
   return { ...report('disk-nearly-full', state), severity: 'warning' };
 }
 
-export const folderCheck = eachHost('folders', (host, { withKubernetes }) => {
+export const folderCheck = eachHost('folders', (host, { cluster, withKubernetes }) => {
   const byMount = new Map<string, Measured[]>();
-  for (const use of usesOf(host, withKubernetes && host.isNode)) {
+  for (const use of usesOf(cluster, host, withKubernetes && host.isNode)) {
     const folder = host.survey.resources.folders.get(use.path);
     if (folder) byMount.set(folder.mountPoint, [...(byMount.get(folder.mountPoint) ?? []), { ...use, folder }]);
   }

@@ -9,6 +9,7 @@ import { folderCheck } from './folders.js';
 import { kernelModuleCheck } from './kernel-modules.js';
 import { nameCheck } from './names.js';
 import { ownershipCheck } from './ownership.js';
+import { packageCheck } from './packages.js';
 import { portCheck } from './ports.js';
 import { installedProgramCheck } from './programs.js';
 import { droppedRoleCheck } from './roles.js';
@@ -22,5 +23,5 @@ export const hostChecks: readonly LiveCheck[] = [
   clockCheck,
   ...[systemCheck, ownershipCheck, droppedRoleCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
   ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, cgroupVersionCheck, kernelModuleCheck],
-  ...[folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck, bundleCheck, scheduleCheck],
+  ...[packageCheck, folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck, bundleCheck, scheduleCheck],
 ];

@@ -1,26 +1,33 @@
 import { finding } from '../../../core/findings.js';
 import { sh, type Command } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
-import { kernelModules } from '../../hosts/needs.js';
-import { eachHost } from '../live.js';
+import { kernelModules, modulePackages } from '../../hosts/needs.js';
 import { isForeign } from '../../hosts/survey.js';
+import { moduleFilePattern } from '../../hosts/system.js';
+import { eachHost } from '../live.js';
 
 /** Prints why a module cannot be loaded, or nothing. Until `apply` installs modprobe, the kernel's lists have to tell. */
 function obstacleCommand(name: string): Command {
-  const file = `/${name.replaceAll('_', '[-_]')}\\.ko`;
   return sh`
 if command -v modprobe >/dev/null; then
   if steps=$(modprobe -n -v ${name} 2>&1); then echo "$steps" | grep -E '^install +[^ ]*(true|false) *$'
   else echo "$steps"; fi
 else
   lists=/lib/modules/$(uname -r)
-  grep -q ${file} "$lists/modules.dep" "$lists/modules.builtin" || echo "not in $lists"
+  grep -qE ${moduleFilePattern([name])} "$lists/modules.dep" "$lists/modules.builtin" || echo "not in $lists"
 fi`;
 }
 
-export const kernelModuleCheck = eachHost('kernel-modules', async (host, { cluster, withKubernetes }) => {
-  const unloaded = kernelModules(cluster).filter((name) => !host.survey.kernelModules.has(name));
-  if (!withKubernetes || !host.isNode || isForeign(host) || unloaded.length === 0) return [];
+export const kernelModuleCheck = eachHost('kernel-modules', async (host, { cluster, withKubernetes, purpose }) => {
+  if (!withKubernetes || !host.isNode || isForeign(host)) return [];
+  const { kernelModules: loaded, resources } = host.survey;
+  const extra = modulePackages(cluster, host).find(
+    ({ release }) => release === resources.system.runningKernel?.release,
+  );
+  // The packages check sees to those that `apply` installs.
+  const coming = purpose === 'preflight' ? (extra?.modules ?? []) : [];
+  const unloaded = kernelModules(cluster).filter((name) => !loaded.has(name) && !coming.includes(name));
+  if (unloaded.length === 0) return [];
   const obstacles = await readSections(
     host.remote,
     Object.fromEntries(unloaded.map((name) => [name, obstacleCommand(name)])),
@@ -35,7 +42,9 @@ export const kernelModuleCheck = eachHost('kernel-modules', async (host, { clust
       message: `the kernel of ${host.name} cannot load ${missing.join(', ')}`,
       evidence: missing.map((name) => `${name}: ${obstacles[name]!.trim()}`),
       fix: [
-        "Install the running kernel's modules (linux-modules-extra, kernel-modules-extra), or reboot into the kernel that is installed.",
+        extra && purpose === 'diagnosis'
+          ? `Run apply, which installs ${extra.name}.`
+          : "Install the running kernel's modules (on Ubuntu, linux-modules-extra), or reboot into the kernel that is installed.",
         'Remove any "install" line for them in /etc/modprobe.d.',
         ...(isForIpvs ? ['kube_proxy_mode: iptables needs no ip_vs.'] : []),
       ].join('\n'),

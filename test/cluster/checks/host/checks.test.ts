@@ -6,6 +6,7 @@ import { folderCheck } from '../../../../src/cluster/checks/host/folders.js';
 import { kernelModuleCheck } from '../../../../src/cluster/checks/host/kernel-modules.js';
 import { nameCheck } from '../../../../src/cluster/checks/host/names.js';
 import { ownershipCheck } from '../../../../src/cluster/checks/host/ownership.js';
+import { packageCheck } from '../../../../src/cluster/checks/host/packages.js';
 import { portCheck } from '../../../../src/cluster/checks/host/ports.js';
 import { droppedRoleCheck } from '../../../../src/cluster/checks/host/roles.js';
 import { sizeCheck } from '../../../../src/cluster/checks/host/size.js';
@@ -35,6 +36,10 @@ const ignoring = (name: string): Situation => ({ settings: { kubeadm_ignore_pref
 
 const swapping = { survey: { hasActiveSwap: true }, installed: INSTALLED };
 const inFstab = (line: string) => ({ fstab: line, installed: INSTALLED });
+const swapService = (more = '') => ({
+  swapServices: `multi-user.target.wants/zramswap.service\n${more}`,
+  installed: INSTALLED,
+});
 table(swapCheck, [
   ['swap that apply turns off', swapping, undefined],
   ['swap under a kubelet', swapping, 'error swap-enabled', DOCTOR],
@@ -43,6 +48,13 @@ table(swapCheck, [
   ['swap under etcd alone', { ...swapping, roles: { isNode: false } }, undefined, DOCTOR],
   ['swap in fstab', inFstab('UUID=1f none\tswap sw 0 0\r\n'), 'error swap-enabled', DOCTOR],
   ['a swap unit', inFstab('swap.target.wants/dev-zram0.swap\n'), 'error swap-enabled', DOCTOR],
+  ['zram-tools', swapService(), 'error swap-enabled', DOCTOR],
+  [
+    'zram-tools, undone before the kubelet',
+    swapService('kubelet.service.wants/tsprov-swapoff.service'),
+    undefined,
+    DOCTOR,
+  ],
   ['swap commented out or noauto', inFstab('#/a none swap sw\n/b none swap noauto 0 0\n'), undefined, DOCTOR],
   [
     'swap that apply keeps and the kubelet refuses',
@@ -126,6 +138,15 @@ table(folderCheck, [
     { folders: '/usr/local/bin\t/usr\tno\t4096 0 9 0 9 ro /usr', installed: INSTALLED },
     undefined,
   ],
+  [
+    'read-only programs that are to be upgraded',
+    {
+      folders: '/usr/local/bin\t/usr\tno\t4096 0 9 0 9 ro /usr',
+      installed: INSTALLED,
+      survey: { versions: { kube_version: '1.20.0' } },
+    },
+    'error filesystem-read-only',
+  ],
 ]);
 
 const copied = (seconds: string) => ({ answer: `69000 bytes (69 kB, 67 KiB) copied, ${seconds} s, 1 kB/s\nexit 0\n` });
@@ -149,13 +170,37 @@ describe('the time of a slow write', () => {
   });
 });
 
+const withoutExtraModules = {
+  kernels: 'running 6.12.0-55.el10.x86_64 /nf_conntrack.ko /overlay.ko',
+  survey: { packageManager: 'dnf', kernelModules: new Set(['overlay', 'nf_conntrack']) },
+  answer: 'modprobe: FATAL: Module br_netfilter not found',
+} as const;
 table(
   kernelModuleCheck,
   [
     ['a module that is switched off', { answer: 'install /bin/false\n' }, 'error kernel-module-missing'],
     ['modules that can be loaded', {}, undefined],
+    ['a module that apply installs', withoutExtraModules, undefined],
+    ['the same for doctor', withoutExtraModules, 'error kernel-module-missing', DOCTOR],
   ],
   { survey: { kernelModules: new Set(['overlay']) } },
+);
+
+const bare = { commands: new Set(['iptables', 'modprobe']) };
+table(
+  packageCheck,
+  [
+    ['no package manager, and nothing to install', { survey: { packageManager: undefined } }, undefined],
+    ['no package manager', { survey: { ...bare, packageManager: undefined } }, 'error host-unsupported'],
+    [
+      'the same, for etcd alone',
+      { survey: { ...bare, packageManager: undefined } },
+      undefined,
+      { withKubernetes: false },
+    ],
+    ['a read-only /usr', { survey: bare, folders: foldersOn('4096 0 9 0 9 ro /usr', 'no') }, 'error host-unsupported'],
+  ],
+  { survey: { packageManager: 'apt', commands: new Set(['iptables', 'conntrack', 'modprobe']) } },
 );
 
 table(ownershipCheck, [

@@ -6,7 +6,15 @@ import { withHosts, type HostSpec } from '../../../../src/cluster/spec/spec.js';
 import type { ClusterSettings, HostSettings } from '../../../../src/cluster/spec/variables.js';
 import { hostSpec, plannedCluster } from '../../specs.js';
 
-const PATHS = ['/usr/local/bin', '/var/lib/etcd', '/var/lib/containerd', '/etc', '/var/lib/tsprov', '/var/lib/kubelet'];
+const PATHS = [
+  '/usr',
+  '/usr/local/bin',
+  '/var/lib/etcd',
+  '/var/lib/containerd',
+  '/etc',
+  '/var/lib/tsprov',
+  '/var/lib/kubelet',
+];
 
 /** Every folder on one file system; `measures` is what `stat -f` and `findmnt` print of it. */
 export const foldersOn = (measures: string, writable = 'yes') =>
@@ -22,6 +30,12 @@ const HEALTHY: Record<ResourceSection, string> = {
   fstab: '/dev/vda / ext4 defaults 0 0\n',
   kubelet: 'cgroupDriver: systemd\ncontainerRuntimeEndpoint: unix:///run/containerd/containerd.sock\n',
   runtime: 'version = 2\n  SystemdCgroup = true\n',
+  swapServices: '',
+  userland: 'kernel Linux\ninit systemd\n',
+  kernels: 'running 6.1.0-40-amd64 /br_netfilter.ko /ip_vs.ko /nf_conntrack.ko /overlay.ko\n',
+  selinux: '',
+  hosts: '127.0.0.1 localhost\n',
+  hostsTemplate: '',
 };
 
 export const INSTALLED = { byTsprov: true, etcd: true, kubelet: true, apiServer: true };
@@ -40,8 +54,8 @@ export interface Situation extends Partial<Pick<LiveSubject, 'purpose' | 'withKu
   readonly settings?: Partial<ClusterSettings>;
 }
 
-/** Runs a check on node1, node2... */
-export function findingsOf(check: LiveCheck, readings: readonly Reading[], situation: Situation = {}) {
+/** node1, node2... as they would be surveyed. */
+export function surveyedCluster(readings: readonly Reading[], situation: Situation = {}) {
   const specs = readings.map(({ settings, roles }, index) => hostSpec(`node${index + 1}`, settings, roles));
   const planned = plannedCluster(specs, situation.settings);
   const hosts = planned.hosts.map((host, index) => {
@@ -53,11 +67,15 @@ export function findingsOf(check: LiveCheck, readings: readonly Reading[], situa
       remote: { read: async () => ({ stdout: answer, stderr: '' }) },
     };
   });
+  return withHosts(planned, hosts);
+}
+
+export function findingsOf(check: LiveCheck, readings: readonly Reading[], situation: Situation = {}) {
   const subject = {
     purpose: 'preflight',
     withKubernetes: true,
     ...situation,
-    cluster: withHosts(planned, hosts),
+    cluster: surveyedCluster(readings, situation),
   };
   return runChecks([check], subject as unknown as LiveSubject);
 }

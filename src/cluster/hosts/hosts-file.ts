@@ -1,0 +1,31 @@
+// The lines that a node needs in /etc/hosts, now and after cloud-init has written that file anew.
+import { nonEmptyLines } from '../../transport/probe.js';
+import type { ClusterHost } from '../cluster.js';
+
+export type HostsLine = { readonly path: string; readonly line: string };
+
+/** sudo looks the host's name up, and is slow where that fails. */
+function ownLine({ settings, survey, addresses, nodeName }: ClusterHost): string[] {
+  if (!settings.override_system_hostname) return [];
+  const { hostsLines, hostsTemplate } = survey.resources.system;
+  const line = `${addresses.bind.value} ${nodeName}`;
+  const isNamedOtherwise = hostsLines.some(
+    (other) => other !== line && other.replace(/#.*/, '').split(/\s+/).includes(nodeName),
+  );
+  return survey.hostname !== nodeName || (hostsTemplate && !isNamedOtherwise) ? [line] : [];
+}
+
+/** kube-proxy dials the name that an older kubespray gave the API's balancer. */
+function balancerLines({ inherited }: ClusterHost): string[] {
+  return inherited?.own.balancerNames ? [] : nonEmptyLines(inherited?.model.balancerNames ?? '');
+}
+
+/** The template comes first: once /etc/hosts names the balancer, no later run would look for that line. */
+export function missingHostsLines(host: ClusterHost): HostsLine[] {
+  const { hostsLines, hostsTemplate } = host.survey.resources.system;
+  const wanted = [...ownLine(host), ...balancerLines(host)];
+  const files = [...(hostsTemplate ? [hostsTemplate] : []), { path: '/etc/hosts', lines: hostsLines }];
+  return files.flatMap(({ path, lines }) =>
+    wanted.filter((line) => !lines.includes(line)).map((line) => ({ path, line })),
+  );
+}

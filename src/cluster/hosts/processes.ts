@@ -1,0 +1,14 @@
+import { sh, type Command } from '../../transport/command.js';
+
+/**
+ * Defines `pids_of NAME...`, which prints the IDs of those programs' processes, one a line, and fails if there are none.
+ * Not every host has `pidof`. The kernel cuts a process's name short, so its first argument is compared.
+ */
+export const DEFINE_PIDS_OF = sh`pids_of() {
+  grep -aHsz -m 1 '' /proc/[0-9]*/cmdline | tr '\\0\\n' '\\n ' |
+    sed -nE "s,^/proc/([0-9]+)/cmdline:([^ ]*/)?($(echo "$*" | tr ' ' '|'))\\$,\\\\1,p" | grep .
+}`;
+
+export function pidsOf(...programs: readonly string[]): Command {
+  return sh`{ ${DEFINE_PIDS_OF}; pids_of ${programs}; }`;
+}
