@@ -2,19 +2,15 @@ import assert from 'node:assert/strict';
 import { firstBuildTimeoutMs } from '../support/lab.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 import { arm64Machine, slowFolder } from './arm64-machine.js';
-import { Guest } from './guest.js';
+import { useGuest } from './use-guest.js';
 
 describe('an emulated arm64 machine', function () {
   this.timeout(firstBuildTimeoutMs);
-  let guest: Guest;
+  const guest = useGuest({}, arm64Machine);
 
-  before(async () => {
-    guest = await Guest.start({}, arm64Machine);
-  });
-  after(() => guest?.down());
-
-  const apply = (...args: string[]) => ['apply', '-i', guest.inventory, '--tags', 'etcd', ...args];
-  const setClock = (offsetSeconds: number) => guest.output(`date -s @${Math.round(Date.now() / 1000) + offsetSeconds}`);
+  const apply = (...args: string[]) => ['apply', '-i', guest().inventory, '--tags', 'etcd', ...args];
+  const setClock = (offsetSeconds: number) =>
+    guest().output(`date -s @${Math.round(Date.now() / 1000) + offsetSeconds}`);
 
   it('is refused while its clock is two days behind, and warned of a slow disk', async () => {
     await setClock(-2 * 86_400);
@@ -25,14 +21,14 @@ describe('an emulated arm64 machine', function () {
       slow.map(({ severity, hosts }) => [severity, hosts]),
       [['warning', ['node1']]],
     );
-    assert.equal(await guest.output(`ls -A ${slowFolder}`), 'lost+found');
+    assert.equal(await guest().output(`ls -A ${slowFolder}`), 'lost+found');
   });
 
   it('gets a healthy etcd member', async () => {
     await mustSucceed(apply());
-    assert.equal(await guest.output('uname -m'), 'aarch64');
-    assert.match(await guest.output('/usr/local/bin/etcd --version'), /linux\/arm64/);
-    const health = JSON.parse(await guest.output('/usr/local/bin/etcdctl.sh endpoint health --cluster -w json'));
+    assert.equal(await guest().output('uname -m'), 'aarch64');
+    assert.match(await guest().output('/usr/local/bin/etcd --version'), /linux\/arm64/);
+    const health = JSON.parse(await guest().output('/usr/local/bin/etcdctl.sh endpoint health --cluster -w json'));
     assert.deepEqual(
       health.map((endpoint: { health: boolean }) => endpoint.health),
       [true],

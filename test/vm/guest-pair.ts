@@ -5,7 +5,7 @@ import { writeInventory } from '../../src/lab/inventory-files.js';
 import { hostKeyFile } from '../../src/lab/keys.js';
 import { labGroups } from '../../src/lab/options.js';
 import { freeLocalEndpoint } from '../../src/lab/ports.js';
-import { cableEnds, guestDisk } from './guest-disk.js';
+import { cableEnds, debian12, guestDisk } from './guest-disk.js';
 import { amd64Machine, Guest } from './guest.js';
 
 export type GuestPair = Awaited<ReturnType<typeof startGuestPair>>;
@@ -13,6 +13,7 @@ export type GuestPair = Awaited<ReturnType<typeof startGuestPair>>;
 /** Two guests, `node1` and `node2`, with a cable between them. This machine reaches their SSH and API ports. */
 export async function startGuestPair(packages: readonly string[]) {
   const cable = await freeLocalEndpoint();
+  const system = { ...debian12, packages: [...debian12.packages, ...packages] };
   const guests: Guest[] = [];
   const hosts = [];
   const down = () => Promise.all(guests.map((guest) => guest.down()));
@@ -22,7 +23,7 @@ export async function startGuestPair(packages: readonly string[]) {
       const card = `socket,model=virtio-net-pci,mac=${mac},${index === 0 ? 'listen' : 'connect'}=127.0.0.1:${cable.port}`;
       const api = await freeLocalEndpoint();
       const options = [...amd64Machine.options, '-nic', card];
-      const guest = await Guest.start({}, { ...amd64Machine, api, options, disk: (lab) => guestDisk(lab, packages) });
+      const guest = await Guest.start({}, { ...amd64Machine, api, options, disk: (lab) => guestDisk(lab, system) });
       guests.push(guest);
       hosts.push({ name: `node${index + 1}`, address, api, ssh: guest.ssh, guest });
     }

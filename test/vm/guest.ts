@@ -1,8 +1,10 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { cp, mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
+import { cp, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { labArtifacts, type ArtifactRequest } from '../../src/lab/artifacts/index.js';
@@ -10,7 +12,6 @@ import { outputOf, type ExecResult } from '../../src/lab/exec-result.js';
 import { groupVariables, type Variables } from '../../src/lab/group-variables.js';
 import { writeInventory } from '../../src/lab/inventory-files.js';
 import { labGroups, type LabContext } from '../../src/lab/options.js';
-import { freeLocalEndpoint } from '../../src/lab/ports.js';
 import { requirePrograms, runProgram } from '../../src/lab/programs.js';
 import type { Endpoint } from '../../src/lab/record.js';
 import { sh } from '../../src/transport/command.js';
@@ -19,6 +20,12 @@ import { guestAddress, guestDisk } from './guest-disk.js';
 
 const bootTimeoutMs = 10 * 60_000;
 const context = { emit: printActivity };
+
+const evidenceCommands = {
+  'state.txt': 'date; uptime; systemctl list-jobs; systemctl --failed; ps -eo pid,etime,time,stat,args',
+  'journal.txt': 'journalctl --no-pager --output short-precise',
+  'pods.txt': 'tail -n 300 /var/log/pods/*/*/*.log',
+};
 
 /** What QEMU emulates, and what it boots. */
 export interface Machine {
@@ -49,16 +56,17 @@ export const amd64Machine: Machine = {
   kernelArguments: 'root=/dev/vda rw console=ttyS0 tsc=reliable mitigations=off norandmaps highres=off',
 };
 
-/** A bare Debian 12 machine, `node1`, with its own kernel, and nothing reachable but its SSH port. */
+/** A bare machine, `node1`, with its own kernel, and nothing reachable but its SSH port. */
 export class Guest {
   readonly inventory: string;
   /** Ends the guest and removes its folder. Ctrl-C does too. */
   readonly down: () => Promise<unknown>;
+  /** Known once `start` has returned. */
+  ssh!: Endpoint;
   private bootId = '';
 
   private constructor(
     readonly dir: string,
-    readonly ssh: Endpoint,
     private readonly qemu: ChildProcess,
   ) {
     this.inventory = join(dir, 'hosts.yaml');
@@ -94,23 +102,35 @@ export class Guest {
         join(dir, name),
       ]);
     }
-    const ssh = await freeLocalEndpoint();
-    const api = machine.api ?? { address: '127.0.0.1', port: 6443 };
-    const lab = { ...groupVariables(artifacts, 'machines', api).lab, ...variables };
-    await writeInventory(dir, [{ name: 'node1', address: guestAddress, ssh }], labGroups(['node1']), { lab });
-
-    const qemu = spawn(machine.program, qemuArguments(machine, disk, ssh.port), {
-      cwd: dir,
-      stdio: ['ignore', 'ignore', 'inherit'],
-    });
-    const guest = new Guest(dir, ssh, qemu);
+    const qemu = spawn(machine.program, qemuArguments(machine, disk), { cwd: dir, stdio: ['pipe', 'pipe', 'inherit'] });
+    const guest = new Guest(dir, qemu);
     try {
+      const ssh = (guest.ssh = await forwardedSsh(qemu));
+      const api = machine.api ?? { address: '127.0.0.1', port: 6443 };
+      const lab = { ...groupVariables(artifacts, 'machines', api).lab, ...variables };
+      await writeInventory(dir, [{ name: 'node1', address: guestAddress, ssh }], labGroups(['node1']), { lab });
       await guest.awaitNewBoot();
       return guest;
     } catch (error) {
-      await guest.down();
+      await guest.keepEvidence(String(error)).finally(guest.down);
       throw error;
     }
+  }
+
+  /** Saves the console and whatever the guest can still tell in a folder that outlasts it, and prints its path. */
+  async keepEvidence(failure: string): Promise<string> {
+    const kept = await mkdtemp(join(process.env.TSPROV_TEST_LOGS || tmpdir(), 'tsprov-guest-failure-'));
+    console.error(`    The guest's logs are kept in ${kept}`);
+    await writeFile(
+      join(kept, 'failure.txt'),
+      `${new Date().toISOString()}, load ${loadavg().join(' ')}\n${failure}\n`,
+    );
+    if (existsSync(join(this.dir, 'console.log'))) await cp(join(this.dir, 'console.log'), join(kept, 'console.log'));
+    for (const [name, command] of Object.entries(evidenceCommands)) {
+      const { stdout, stderr } = await this.exec(sh`timeout 120 sh -c ${command}`.text);
+      await writeFile(join(kept, name), stdout + stderr);
+    }
+    return kept;
   }
 
   /** Runs a shell script as root, over OpenSSH. */
@@ -147,32 +167,46 @@ export class Guest {
     return ['-F', join(this.dir, 'ssh_config'), '-o', 'ConnectTimeout=30', '-o', 'ServerAliveInterval=30'];
   }
 
+  /** sshd answers long before the last service has started. */
   private async awaitNewBoot(): Promise<void> {
     const deadline = Date.now() + bootTimeoutMs;
-    while (this.qemu.exitCode === null && !this.qemu.killed && Date.now() < deadline) {
-      const { exitCode, stdout: bootId } = await this.exec('cat /proc/sys/kernel/random/boot_id');
-      if (exitCode === 0 && bootId !== this.bootId) {
-        this.bootId = bootId;
+    const hasBooted = 'systemctl is-system-running | grep -qxE "running|degraded"';
+    let last: ExecResult | undefined;
+    while (this.qemu.exitCode === null && this.qemu.signalCode === null && Date.now() < deadline) {
+      last = await this.exec(`${hasBooted} && cat /proc/sys/kernel/random/boot_id`);
+      if (last.exitCode === 0 && last.stdout !== this.bootId) {
+        this.bootId = last.stdout;
         return;
       }
-      await sleep(1000);
+      await sleep(3000);
     }
-    const consoleLog = await readFile(join(this.dir, 'console.log'), 'utf8').catch(() => '');
-    throw new Error(`the guest did not boot; its console ends with:\n${consoleLog.slice(-3000)}`);
+    throw new Error(`the guest did not boot: ${last?.stderr}`);
   }
 }
 
-function qemuArguments(machine: Machine, disk: string, sshPort: number): string[] {
+/** QEMU chooses the port, since one that was found free beforehand may be taken by the time it starts. */
+async function forwardedSsh(qemu: ChildProcess): Promise<Endpoint> {
+  // A QEMU that ends at once is reported below.
+  qemu.stdin!.on('error', () => undefined).write('info usernet\n');
+  for await (const line of createInterface({ input: qemu.stdout! })) {
+    const port = /HOST_FORWARD\] +\d+ +127\.0\.0\.1 +(\d+) +\S+ +22 /.exec(line)?.[1];
+    if (port) return { address: '127.0.0.1', port: Number(port) };
+  }
+  throw new Error('QEMU ended before it forwarded a port');
+}
+
+function qemuArguments(machine: Machine, disk: string): string[] {
   const api = machine.api ? `,hostfwd=tcp:127.0.0.1:${machine.api.port}-:6443` : '';
   return [
     ...['-accel', 'tcg,thread=multi', '-smp', '2', ...machine.options],
     ...['-kernel', join(disk, 'vmlinuz'), '-initrd', join(disk, 'initrd.img')],
-    ...['-append', machine.kernelArguments],
+    // On a busy machine, an emulated service can outlast systemd's 90 seconds.
+    ...['-append', `${machine.kernelArguments} systemd.default_timeout_start_sec=600`],
     ...Object.entries(machine.drives).flatMap(([file, more]) => [
       '-drive',
       `file=${file},format=qcow2,if=virtio,cache=unsafe${more}`,
     ]),
-    ...['-device', 'virtio-rng-pci', '-display', 'none', '-monitor', 'none', '-serial', 'file:console.log'],
-    ...['-nic', `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:${sshPort}-:22${api}`],
+    ...['-device', 'virtio-rng-pci', '-display', 'none', '-monitor', 'stdio', '-serial', 'file:console.log'],
+    ...['-nic', `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:0-:22${api}`],
   ];
 }
