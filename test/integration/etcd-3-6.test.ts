@@ -1,68 +1,88 @@
 import assert from 'node:assert/strict';
+import { pathToFileURL } from 'node:url';
+import { fileSha256 } from '../../src/cluster/artifacts/sums.js';
+import { MIRROR } from '../default/mirror.js';
 import { etcdctl, onEveryHost } from '../support/cluster.js';
 import { useOperator } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 
 // Debian has neither of these releases.
-const releases = process.env.TSPROV_TEST_GITHUB_URL;
+const hasReleases = MIRROR || process.env.TSPROV_LAB_ARTIFACTS === 'publishers';
 
-(releases ? describe : describe.skip)("the upgrade to 3.6 of another tool's etcd, which has the v2 API", function () {
-  this.timeout(300_000);
-  this.bail(true);
-  const lab = useLab({ kind: 'systemd', nodes: 3 });
-  const operator = useOperator(lab);
-  const want = (variables: object) =>
-    operator().set('versions', { tsprov_artifacts_dir: '', github_url: releases, ...variables });
-  const v2 = (words: string) =>
-    lab().output(
-      'node1',
-      `cd /etc/ssl/etcd/ssl && ETCDCTL_API=2 etcdctl --endpoints https://127.0.0.1:2379 --ca-file ca.pem --cert-file admin-node1.pem --key-file admin-node1-key.pem ${words}`,
-    );
-  const settings = () => onEveryHost(lab(), 'grep -E "V2|SNAPSHOT_COUNT" /etc/etcd.env | xargs');
+/** A mirror's builds have their own sums. */
+async function release(version: string): Promise<object> {
+  if (!MIRROR) return { etcd_version: version };
+  const name = `etcd-v${version}-linux-${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
+  const file = `${MIRROR}/files/github.com/etcd-io/etcd/releases/download/v${version}/${name}`;
+  return {
+    etcd_version: version,
+    etcd_download_url: pathToFileURL(file).href,
+    etcd_binary_checksum: await fileSha256(file),
+  };
+}
 
-  before(async () => {
-    operator().list({ etcd: [1, 2, 3] });
-    want({ etcd_version: '3.5.33', etcd_extra_vars: { ETCD_ENABLE_V2: 'true', ETCD_SNAPSHOT_COUNT: '100000' } });
-    await mustSucceed(operator().apply());
-    await onEveryHost(lab(), 'rm -r /var/lib/tsprov');
-    want({ etcd_version: '3.5.33' });
-    await mustSucceed(operator().apply('--yes'));
-    want({ etcd_version: '3.6.14' });
-  });
+(hasReleases ? describe : describe.skip)(
+  "the upgrade to 3.6 of another tool's etcd, which has the v2 API",
+  function () {
+    this.timeout(300_000);
+    this.bail(true);
+    const lab = useLab({ kind: 'systemd', nodes: 3 });
+    const operator = useOperator(lab);
+    const want = async (version: string, more: object = {}) =>
+      operator().set('versions', { tsprov_artifacts_dir: '', ...(await release(version)), ...more });
+    const v2 = (words: string) =>
+      lab().output(
+        'node1',
+        `cd /etc/ssl/etcd/ssl && ETCDCTL_API=2 etcdctl --endpoints https://127.0.0.1:2379 --ca-file ca.pem --cert-file admin-node1.pem --key-file admin-node1-key.pem ${words}`,
+      );
+    const settings = () => onEveryHost(lab(), 'grep -E "V2|SNAPSHOT_COUNT" /etc/etcd.env | xargs');
 
-  it('is refused while the v2 store has keys, and for only some of the members', async () => {
-    await v2('set /flannel/config 1');
-    const refused = await tsprovJson(operator().apply());
-    assert.deepEqual(blamed(refused), ['version-change-unsafe node1,node2,node3']);
-    assert.deepEqual(refused.findings.at(-1)!.evidence, ['/flannel']);
-    await v2('rm --recursive /flannel');
-    assert.deepEqual(blamed(await tsprovJson(operator().apply('--limit', 'node1'))), ['limit-too-narrow node2,node3']);
-    assert.deepEqual(await settings(), Array(3).fill('ETCD_ENABLE_V2=true ETCD_SNAPSHOT_COUNT=100000'));
-  });
-
-  it('first ends the logs that hold v2 requests, and loses no write', async () => {
-    const { progress } = await operator().withoutLoss(() => mustSucceed(operator().apply()));
-    const reasons = progress.match(/(?<=this step: restart etcd on node\d: )(ETCD_ENABLE_V2|it is upgraded)/g);
-    assert.deepEqual(reasons, [...Array(3).fill('ETCD_ENABLE_V2'), ...Array(3).fill('it is upgraded')]);
-    assert.equal((await etcdctl(lab(), 'node1', 'endpoint status --cluster')).match(/, 3\.6\.14,/g)?.length, 3);
-    assert.deepEqual(await settings(), Array(3).fill('ETCD_SNAPSHOT_COUNT=100000'));
-  });
-
-  it('is then restored from what its last survivor has', async () => {
-    await operator().restoring(async (file) => {
-      for (const host of ['node1', 'node2']) await lab().output(host, 'systemctl stop etcd; rm -r /var/lib/etcd');
-      await lab().output('node3', 'systemctl kill -s KILL etcd; systemctl restart --no-block etcd');
-      await mustSucceed(operator().command('etcd', 'snapshot', file, '--yes'));
-      await mustSucceed(operator().command('etcd', 'restore', file, '--yes'));
-    });
-  });
-
-  it('replaces a member that has lost its data, and is defragmented', async () => {
-    await lab().output('node2', 'systemctl stop etcd; rm -r /var/lib/etcd');
-    await operator().withoutLoss(async () => {
+    before(async () => {
+      operator().list({ etcd: [1, 2, 3] });
+      await want('3.5.33', { etcd_extra_vars: { ETCD_ENABLE_V2: 'true', ETCD_SNAPSHOT_COUNT: '100000' } });
       await mustSucceed(operator().apply());
-      await mustSucceed(operator().command('etcd', 'defrag'));
+      await onEveryHost(lab(), 'rm -r /var/lib/tsprov');
+      await want('3.5.33');
+      await mustSucceed(operator().apply('--yes'));
+      await want('3.6.14');
     });
-  });
-});
+
+    it('is refused while the v2 store has keys, and for only some of the members', async () => {
+      await v2('set /flannel/config 1');
+      const refused = await tsprovJson(operator().apply());
+      assert.deepEqual(blamed(refused), ['version-change-unsafe node1,node2,node3']);
+      assert.deepEqual(refused.findings.at(-1)!.evidence, ['/flannel']);
+      await v2('rm --recursive /flannel');
+      assert.deepEqual(blamed(await tsprovJson(operator().apply('--limit', 'node1'))), [
+        'limit-too-narrow node2,node3',
+      ]);
+      assert.deepEqual(await settings(), Array(3).fill('ETCD_ENABLE_V2=true ETCD_SNAPSHOT_COUNT=100000'));
+    });
+
+    it('first ends the logs that hold v2 requests, and loses no write', async () => {
+      const { progress } = await operator().withoutLoss(() => mustSucceed(operator().apply()));
+      const reasons = progress.match(/(?<=this step: restart etcd on node\d: )(ETCD_ENABLE_V2|it is upgraded)/g);
+      assert.deepEqual(reasons, [...Array(3).fill('ETCD_ENABLE_V2'), ...Array(3).fill('it is upgraded')]);
+      assert.equal((await etcdctl(lab(), 'node1', 'endpoint status --cluster')).match(/, 3\.6\.14,/g)?.length, 3);
+      assert.deepEqual(await settings(), Array(3).fill('ETCD_SNAPSHOT_COUNT=100000'));
+    });
+
+    it('is then restored from what its last survivor has', async () => {
+      await operator().restoring(async (file) => {
+        for (const host of ['node1', 'node2']) await lab().output(host, 'systemctl stop etcd; rm -r /var/lib/etcd');
+        await lab().output('node3', 'systemctl kill -s KILL etcd; systemctl restart --no-block etcd');
+        await mustSucceed(operator().command('etcd', 'snapshot', file, '--yes'));
+        await mustSucceed(operator().command('etcd', 'restore', file, '--yes'));
+      });
+    });
+
+    it('replaces a member that has lost its data, and is defragmented', async () => {
+      await lab().output('node2', 'systemctl stop etcd; rm -r /var/lib/etcd');
+      await operator().withoutLoss(async () => {
+        await mustSucceed(operator().apply());
+        await mustSucceed(operator().command('etcd', 'defrag'));
+      });
+    });
+  },
+);
