@@ -12,6 +12,8 @@ import {
 import { withoutRemovedGateFields, withoutRemovedWords } from '../kubernetes/removals.js';
 import { yamlObject, yamlText } from '../kubernetes/yaml.js';
 import type { JsonObject } from '../spec/kinds.js';
+import { isOlderThan } from '../spec/spec.js';
+import { KUBERNETES_CHANGES } from '../versions/table.js';
 import { INHERITED_FILES, type Inherited } from './inherited.js';
 import { meansTheSame } from './meaning.js';
 
@@ -62,7 +64,8 @@ export function inheritedKubeletFiles(cluster: PlannedCluster, host: ClusterHost
   const fields = withoutRemovedGateFields(cluster.settings, wantedFields(cluster, host, inherited));
   const words = withoutRemovedWords(cluster.settings, wantedWords(host, inherited));
   // What the inventory leaves unset may be missing from the file, where it means the kubelet's own default.
-  const running = { failSwapOn: true, maxPods: 110, ...yamlObject<JsonObject>(own.kubelet) };
+  const failCgroupV1 = !isOlderThan(cluster.settings, KUBERNETES_CHANGES.refusesCgroupV1);
+  const running = { failSwapOn: true, maxPods: 110, failCgroupV1, ...yamlObject<JsonObject>(own.kubelet) };
   const keepsFields = own.kubelet !== '' && meansTheSame(running, { ...running, ...fields });
   const keepsWords = own.kubeletFlags !== '' && meansTheSame(kubeletWords(own.kubeletFlags), words);
   const path = /^PATH=.*$/m.exec(own.kubeletFlags)?.[0];

@@ -114,6 +114,10 @@ KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n--kubeconfig=/etc
       written({ kubelet_pod_pids_limit: -1, kube_cpu_reserved: '200m', kubelet_custom_flags: ['--v=2'] }),
       [],
     ));
+  it('is told to accept cgroup v1 only once that is no longer its default', () => {
+    assert.deepEqual(written({ kube_version: '1.34.3', kubelet_fail_cgroup_v1: false }), []);
+    assert.match(written({ kube_version: '1.35.0', kubelet_fail_cgroup_v1: false }).join(), /failCgroupV1: false/);
+  });
   it('has a stated flag in the place of its own', () =>
     assert.match(
       written({ kubelet_custom_flags: ['--v=4'] }).join(),
