@@ -86,13 +86,20 @@ function dialOf({ protocol, port, from, dialled, server }: Attempt): Dial | unde
   return server === 'listener' ? { ...endpoint, kind: 'udp', word: datagramWord(from.name, endpoint) } : undefined;
 }
 
-async function dial(host: ClusterHost, attempts: readonly Attempt[]): Promise<Attempt[]> {
-  const possible = attempts.filter(dialOf);
-  const outcomes = await dialFrom(
-    host.remote,
-    possible.map((attempt) => dialOf(attempt)!),
+export async function dial(host: ClusterHost, attempts: readonly Attempt[]): Promise<Attempt[]> {
+  const outcomeOf = new Map<Attempt, DialOutcome | undefined>();
+  async function dialEach(some: readonly Attempt[]): Promise<void> {
+    const outcomes = await dialFrom(
+      host.remote,
+      some.map((attempt) => dialOf(attempt)!),
+    );
+    some.forEach((attempt, index) => outcomeOf.set(attempt, outcomes[index]));
+  }
+  await dialEach(attempts.filter(dialOf));
+  // A server that is ending can leave one connection hanging. A path that loses large packets does so every time.
+  await dialEach(
+    attempts.filter((attempt) => attempt.server === 'program' && outcomeOf.get(attempt)?.kind === 'stalled'),
   );
-  const outcomeOf = new Map(possible.map((attempt, index) => [attempt, outcomes[index]]));
   return attempts.map((attempt) => ({ ...attempt, outcome: outcomeOf.get(attempt) }));
 }
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { dial } from '../../../../src/cluster/checks/network/prove.js';
 import { balancerFindings } from '../../../../src/cluster/checks/network/balancer.js';
 import { plannedConnections } from '../../../../src/cluster/checks/network/connections.js';
 import { failuresOf, sourceIsAtFault } from '../../../../src/cluster/checks/network/failures.js';
@@ -147,4 +148,21 @@ describe("the pod range against a host's routes", () => {
       assert.equal(found.map(({ severity }) => severity).join(), expected);
     });
   }
+});
+
+describe('a connection to a real server that stalls', () => {
+  for (const [reports, expected] of [
+    [['open stalled', 'open closed'], 'closed'],
+    [['open stalled', 'open stalled'], 'stalled'],
+  ] as const)
+    it(`is ${expected} after ${reports.join(' and ')}`, async () => {
+      const left = [...reports];
+      const read = async ({ text }) => ({
+        stdout: `0 ${left.shift()}\n${/[\da-f-]{36}/.exec(text)![0]}0\n`,
+        stderr: '',
+      });
+      const attempt = { protocol: 'tcp', port: 6443, dialled: '10.9.9.1', server: 'program' };
+      const [found] = await dial({ remote: { read } } as never, [attempt as never]);
+      assert.deepEqual([found!.outcome, left], [{ kind: expected }, []]);
+    });
 });
