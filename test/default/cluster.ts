@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { DEFAULT_KUBERNETES, defaultVersion } from '../../src/cluster/versions/lookup.js';
 import { testImage, type Lab } from '../../src/lab/index.js';
-import { chooseRoute } from '../../src/lab/route.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useLab, type TestLabOptions } from '../support/lab.js';
 import { mustSucceed, tsprov } from '../support/tsprov.js';
-import { kubernetesReleases, MIRROR, serveImages } from './mirror.js';
+import { kubernetesReleases, MIRROR, requireComponents, serveImages } from './mirror.js';
 
 /** With the newest Kubernetes that can be had. */
 export function defaultVersions(): Record<string, string> {
@@ -152,11 +151,7 @@ export class DefaultCluster {
 }
 
 export function useDefaultCluster(options: TestLabOptions): () => DefaultCluster {
-  before('find the components', async function () {
-    this.timeout(30_000);
-    const hasThem = MIRROR || (await chooseRoute({})) === 'publishers';
-    assert.ok(hasThem, 'The publishers are out of reach. Set TSPROV_TEST_MIRROR, as docs/lab.md describes.');
-  });
+  requireComponents();
   const lab = useLab({ kind: 'node', ...options });
   let cluster: DefaultCluster;
   let registry: Awaited<ReturnType<typeof serveImages>> | undefined;

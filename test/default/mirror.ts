@@ -8,9 +8,19 @@ import { imageArchives } from '../../src/cluster/artifacts/images.js';
 import { memberContent, tarMembers } from '../../src/cluster/bundle/tar-format.js';
 import { compareVersions, minorRelease } from '../../src/cluster/versions/compare.js';
 import { releasesOf } from '../../src/cluster/versions/lookup.js';
+import { chooseRoute } from '../../src/lab/route.js';
 import { serve } from '../support/registry.js';
 
 export const MIRROR = process.env.TSPROV_TEST_MIRROR && resolve(process.env.TSPROV_TEST_MIRROR);
+
+/** Fails the enclosing suite at once if neither the mirror nor the publishers can serve it. */
+export function requireComponents(): void {
+  before('find the components', async function () {
+    this.timeout(30_000);
+    const hasThem = MIRROR || (await chooseRoute({})) === 'publishers';
+    assert.ok(hasThem, 'The publishers are out of reach. Set TSPROV_TEST_MIRROR, as docs/lab.md describes.');
+  });
+}
 
 /** The newest Kubernetes that can be had, and one of the minor release before it. */
 export function kubernetesReleases(): { newest: string; previous: string } {
