@@ -31,6 +31,18 @@ describe('a machine like Rocky 10', function () {
     await guest().output(`sed -i /^exclude=/d ${repositoryFile}`);
   });
 
+  it('is refused while the module that it would get is switched off', async () => {
+    await guest().output('echo install br_netfilter /bin/false > /etc/modprobe.d/hardening.conf');
+    assert.match((await refusal(guest(), 'kernel-module-missing')).evidence.join(), /install \/bin\/false/);
+    await guest().output('rm /etc/modprobe.d/hardening.conf');
+  });
+
+  it('has a plan with the modules, and by default with a permissive mode of its own policy', async () => {
+    const planned = await mustSucceed(['plan', '-i', guest().inventory, '-e', 'preinstall_selinux_state=permissive']);
+    assert.match(JSON.stringify(planned.changes), /kernel-modules-extra-6.*SELINUX=permissive/);
+    assert.doesNotMatch(JSON.stringify(planned.changes), /container-selinux|=targeted/);
+  });
+
   it('becomes a cluster behind firewalld, with the packages that it lacked', async () => {
     await apply(guest());
     assert.equal(

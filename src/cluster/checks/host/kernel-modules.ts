@@ -6,11 +6,13 @@ import { isForeign } from '../../hosts/survey.js';
 import { moduleFilePattern } from '../../hosts/system.js';
 import { eachHost } from '../live.js';
 
+const SWITCHED_OFF = /^install +[^ ]*(true|false) *$/m;
+
 /** Prints why a module cannot be loaded, or nothing. Until `apply` installs modprobe, the kernel's lists have to tell. */
 function obstacleCommand(name: string): Command {
   return sh`
 if command -v modprobe >/dev/null; then
-  if steps=$(modprobe -n -v ${name} 2>&1); then echo "$steps" | grep -E '^install +[^ ]*(true|false) *$'
+  if steps=$(modprobe -n -v ${name} 2>&1); then echo "$steps" | grep -E ${SWITCHED_OFF.source}
   else echo "$steps"; fi
 else
   lists=/lib/modules/$(uname -r)
@@ -24,15 +26,17 @@ export const kernelModuleCheck = eachHost('kernel-modules', async (host, { clust
   const extra = modulePackages(cluster, host).find(
     ({ release }) => release === resources.system.runningKernel?.release,
   );
-  // The packages check sees to those that `apply` installs.
+  // The packages check sees to the files of those that `apply` installs.
   const coming = purpose === 'preflight' ? (extra?.modules ?? []) : [];
-  const unloaded = kernelModules(cluster).filter((name) => !loaded.has(name) && !coming.includes(name));
+  const unloaded = kernelModules(cluster).filter((name) => !loaded.has(name));
   if (unloaded.length === 0) return [];
   const obstacles = await readSections(
     host.remote,
     Object.fromEntries(unloaded.map((name) => [name, obstacleCommand(name)])),
   );
-  const missing = unloaded.filter((name) => obstacles[name]);
+  const missing = unloaded.filter((name) =>
+    coming.includes(name) ? SWITCHED_OFF.test(obstacles[name]!) : obstacles[name],
+  );
   if (missing.length === 0) return [];
   const isForIpvs = missing.some((name) => name.startsWith('ip_vs'));
   return [

@@ -182,6 +182,11 @@ table(
     ['modules that can be loaded', {}, undefined],
     ['a module that apply installs', withoutExtraModules, undefined],
     ['the same for doctor', withoutExtraModules, 'error kernel-module-missing', DOCTOR],
+    [
+      'the same, switched off',
+      { ...withoutExtraModules, answer: 'install /bin/false \n' },
+      'error kernel-module-missing',
+    ],
   ],
   { survey: { kernelModules: new Set(['overlay']) } },
 );
