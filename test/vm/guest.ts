@@ -107,7 +107,8 @@ export class Guest {
     try {
       const ssh = (guest.ssh = await forwardedSsh(qemu));
       const api = machine.api ?? { address: '127.0.0.1', port: 6443 };
-      const lab = { ...groupVariables(artifacts, 'machines', api).lab, ...variables };
+      // An emulated sshd on a busy machine can take more than the usual ten seconds over a login.
+      const lab = { ...groupVariables(artifacts, 'machines', api).lab, ansible_ssh_timeout: 120, ...variables };
       await writeInventory(dir, [{ name: 'node1', address: guestAddress, ssh }], labGroups(['node1']), { lab });
       await guest.awaitNewBoot();
       return guest;
