@@ -18,6 +18,12 @@ export function firstFatalLine(log: readonly string[]): string | undefined {
   return undefined;
 }
 
+/** For any program's log. Its two streams are interleaved at random, so the very last line may be a greeting. */
+export function lastWords(log: readonly string[]): string | undefined {
+  const complaint = log.findLast((line) => /error|fail|cannot|unable|denied|refused/i.test(line));
+  return firstFatalLine(log) ?? (complaint ?? log.at(-1))?.slice(0, LINE_LIMIT);
+}
+
 const isFailure = (line: string): boolean => line.includes(': Failed with result ');
 const isEnding = (line: string): boolean => isFailure(line) || /: (Deactivated successfully|Succeeded\.)/.test(line);
 

@@ -128,7 +128,7 @@ export async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Pr
         : [
             {
               host: host.name,
-              isLocal: node === host.nodeName,
+              isLocal: node === host.nodeName || address === cluster.settings.nodelocaldns_ip,
               text: `${host.name} to ${label} at ${address}: ${problem}`,
             },
           ];
@@ -145,7 +145,7 @@ export async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Pr
   );
 }
 
-/** `isBetweenNodes`: every node gets an answer from its own DNS pod. */
+/** `isBetweenNodes`: every node gets an answer from its own DNS pod and cache. */
 export function dnsFix({ settings }: Pick<Cluster, 'settings'>, isBetweenNodes: boolean): string {
   const usual = 'Let the hosts forward and exchange pod traffic, check that kube-proxy runs, and run apply.';
   const plugin = settings.kube_network_plugin;

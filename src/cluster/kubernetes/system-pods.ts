@@ -1,7 +1,7 @@
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import { nonEmptyLines } from '../../transport/probe.js';
-import { firstFatalLine } from '../hosts/logs.js';
+import { lastWords } from '../hosts/logs.js';
 import type { KubeClient } from './client.js';
 import { controllerOf, type ContainerStatus, type Metadata, type PodObject } from './objects.js';
 
@@ -87,7 +87,7 @@ export async function crashError(
     finding({
       code: 'component-down',
       hosts,
-      message: `${metadata.name} keeps crashing: ${firstFatalLine(log) ?? log.at(-1) ?? 'it logs nothing'}`,
+      message: `${metadata.name} keeps crashing: ${lastWords(log) ?? 'it logs nothing'}`,
       evidence: log.slice(-5),
       fix: `Mend that cause and run apply again. The whole log: kubectl -n ${metadata.namespace} logs --previous ${metadata.name}.`,
     }),

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { firstFatalLine, lastFailedRun } from '../../../src/cluster/hosts/logs.js';
+import { firstFatalLine, lastFailedRun, lastWords } from '../../../src/cluster/hosts/logs.js';
 
 const FAILED = "etcd.service: Failed with result 'exit-code'.";
 const STOPPED = 'etcd.service: Deactivated successfully.';
@@ -14,4 +14,17 @@ describe("the fatal line of a unit's journal", () => {
   };
   for (const [name, journal] of Object.entries(cases))
     it(name, () => assert.equal(firstFatalLine(lastFailedRun(journal)), 'panic: now'));
+});
+
+describe("a pod's last words", () => {
+  for (const [log, expected] of [
+    [
+      ['bind: cannot assign requested address', 'maxprocs: Leaving GOMAXPROCS=2'],
+      'bind: cannot assign requested address',
+    ],
+    [['panic: now', 'failed to flush'], 'panic: now'],
+    [['starting', 'bye'], 'bye'],
+    [[], undefined],
+  ] as const)
+    it(`of ${JSON.stringify(log)}`, () => assert.equal(lastWords(log), expected));
 });
