@@ -1,8 +1,7 @@
 import type { Value } from '../values/value.js';
+import { secretFinder } from './spellings.js';
 
-const MARK = '[removed]';
-/** Shorter text would match all over the logs. Where it stands under a secret's name, it is removed all the same. */
-const SHORTEST_SECRET = 4;
+export const MARK = '[removed]';
 
 const SECRET_NAME =
   /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|(api|access|private|certificate)[_-]?key|key-data|authorization|^auth$|bgp_?peers$/i;
@@ -43,15 +42,22 @@ export function credentialsOfProxy(proxy: string): string | undefined {
 
 /** Removes the known secrets wherever they stand, and whatever has a secret's name or shape. */
 export function redact(text: string, secrets: readonly string[]): string {
-  const spellings = secrets
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
-    .sort((left, right) => right.length - left.length);
-  const withoutKnown = spellings.reduce((rest, secret) => rest.replaceAll(secret, MARK), text);
-  const withoutListed = withoutKnown.replace(NAME_THEN_VALUE, (whole, start: string, name: string) =>
+  const withoutListed = withoutKnown(text, secrets).replace(NAME_THEN_VALUE, (whole, start: string, name: string) =>
     isSecretName(name) ? start + MARK : whole,
   );
   return withoutNamed(SHAPES.reduce((rest, [shape, replacement]) => rest.replace(shape, replacement), withoutListed));
+}
+
+const finders = new WeakMap<readonly string[], ReturnType<typeof secretFinder>>();
+
+function withoutKnown(text: string, secrets: readonly string[]): string {
+  if (!finders.has(secrets)) finders.set(secrets, secretFinder(secrets));
+  let [kept, from] = ['', 0];
+  for (const [start, end] of finders.get(secrets)!(text)) {
+    kept += text.slice(from, start) + MARK;
+    from = end;
+  }
+  return kept + text.slice(from);
 }
 
 function withoutNamed(text: string): string {

@@ -1,7 +1,9 @@
 import { InputError } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
+import type { RunEvent } from '../engine/events.js';
 import { parseBoolean } from '../values/boolean.js';
 import { parseData } from '../values/data-file.js';
+import { pyStr } from '../values/text.js';
 import type { Value } from '../values/value.js';
 import { credentialsOfProxy, isSecretName, redact, textsIn } from './redact.js';
 
@@ -10,6 +12,7 @@ export class Secrets {
   readonly #texts = new Set<string>();
   readonly #searched = new WeakSet<object>();
   readonly #opened = new Set<string>();
+  #known: readonly string[] = [];
 
   add(text: string | undefined): void {
     // A switch such as kube_encrypt_secret_data has a secret's name.
@@ -37,8 +40,10 @@ export class Secrets {
     }
   };
 
-  known(): string[] {
-    return [...this.#texts];
+  /** The same list until a secret is added, so that the search for them is prepared once. */
+  known(): readonly string[] {
+    if (this.#known.length < this.#texts.size) this.#known = [...this.#texts];
+    return this.#known;
   }
 
   removeFrom(text: string): string {
@@ -49,6 +54,20 @@ export class Secrets {
     // As one text, since a private key spans lines.
     const evidence = found.evidence.length > 0 ? this.removeFrom(found.evidence.join('\n')).split('\n') : [];
     return { ...found, message: this.removeFrom(found.message), evidence, fix: this.removeFrom(found.fix) };
+  }
+
+  /** For the progress lines, which show an event's own words, its task's name and its result's steps. */
+  removeFromEvent(event: RunEvent): RunEvent {
+    const safe = { ...event };
+    if ('message' in safe) safe.message = this.removeFrom(safe.message);
+    if ('pending' in safe) safe.pending = this.removeFrom(safe.pending);
+    if ('name' in safe) safe.name = this.removeFrom(safe.name);
+    if ('task' in safe && safe.task) safe.task = { ...safe.task, name: this.removeFrom(safe.task.name) };
+    if (!('result' in safe)) return safe;
+    const steps = safe.result.get('steps');
+    if (!Array.isArray(steps)) return safe;
+    const sentences = steps.map((step) => this.removeFrom(pyStr(step)));
+    return { ...safe, result: new Map(safe.result).set('steps', sentences) };
   }
 
   private addAll(value: Value): void {

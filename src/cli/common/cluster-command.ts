@@ -89,7 +89,8 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
   const progress = await progressView(screen);
   const ask: RunOptions['confirm'] = (losses) => progress.pause(() => confirmAtTerminal(losses, signal));
   const confirm = flags.yes ? () => true : process.stdin.isTTY ? ask : undefined;
-  const watched = outputs.watch({ ...options, emit: progress.show, signal, confirm, secrets: new Secrets() });
+  const emit: RunOptions['emit'] = (event): void => progress.show(watched.secrets.removeFromEvent(event));
+  const watched = outputs.watch({ ...options, emit, signal, confirm, secrets: new Secrets() });
   const result = await definition.run(watched, flags, command.args).finally(() => progress.end());
   const outcome = { ...result, findings: result.findings.map((found) => watched.secrets.removeFromFinding(found)) };
   if (flags.json) printJson(outcome);

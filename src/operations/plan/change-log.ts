@@ -4,6 +4,7 @@ import type { RunEvent, TaskReport } from '../../engine/events.js';
 import type { Diff } from '../../engine/module.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Dict } from '../../values/value.js';
+import { redact } from '../redact.js';
 import { plannedDiffs } from './diffs.js';
 
 /** What one task would change. This is also its JSON form. */
@@ -52,9 +53,9 @@ export class ChangeLog {
           left.host.localeCompare(right.host, 'en', { numeric: true }),
       )
       .map((report) => ({
-        task: report.task.name,
+        task: redact(report.task.name, secrets),
         host: CLUSTER_WIDE.test(report.task.action) ? null : report.host,
-        steps: stepsOf(report),
+        steps: stepsOf(report).map((step) => redact(step, secrets)),
         diffs: plannedDiffs(diffsOf(report), secrets),
       }));
   }

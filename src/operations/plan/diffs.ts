@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff';
 import type { FileDiff } from '../../core/public-events.js';
 import type { ClusterSpec } from '../../cluster/spec/spec.js';
 import type { Diff } from '../../engine/module.js';
-import { credentialsOfProxy, redact } from '../redact.js';
+import { credentialsOfProxy, MARK, redact } from '../redact.js';
 
 const CONTEXT_LINES = 2;
 
@@ -31,7 +31,29 @@ function patchOf(before: string, after: string): string {
   return hunks
     .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
       `@@ -${oldLines === 0 ? oldStart - 1 : oldStart},${oldLines} +${newStart},${newLines} @@`,
-      ...lines,
+      ...withoutFormerSecrets(lines),
     ])
     .join('\n');
+}
+
+/** The run does not know what a secret was before. That text is told by its place: a secret replaces it. */
+function withoutFormerSecrets(lines: readonly string[]): string[] {
+  const safe = [...lines];
+  const leads = new Set<string>();
+  // Backwards, since a change lists its old lines before its new ones.
+  for (const [index, line] of [...lines.entries()].reverse()) {
+    if (line.startsWith(' ')) leads.clear();
+    if (line.startsWith('+') && line.includes(MARK))
+      leads.add(`-${line.slice(1, line.indexOf(MARK))}`.replace(/["']+$/, ''));
+    const lead = [...leads].find((each) => line.startsWith(each));
+    if (
+      lead !== undefined &&
+      !line
+        .slice(lead.length)
+        .replace(/^["']+/, '')
+        .startsWith(MARK)
+    )
+      safe[index] = lead + MARK;
+  }
+  return safe;
 }
