@@ -19,29 +19,34 @@ export interface KubeconfigOptions extends RunOptions {
 export interface KubeconfigOutcome extends Outcome {
   /** The path of the file; null if none was written. */
   readonly kubeconfig: string | null;
+  /** Until when the file makes its holder cluster-admin, in ISO 8601. */
+  readonly expires: string | null;
 }
 
-/** Writes the admin's kubeconfig, and gives its path. */
+/** Writes the admin's kubeconfig. */
 export async function saveAdminKubeconfig(
   { inventory, emit }: OpenCluster,
   cluster: Cluster,
   path: string = join(inventory.directories[0] ?? process.cwd(), 'artifacts', 'admin.conf'),
-): Promise<string> {
-  const { kubeconfig: text, tunnelCommand } = await adminAccess(cluster);
+): Promise<{ path: string; expires: Date }> {
+  const { kubeconfig: text, expires, tunnelCommand } = await adminAccess(cluster);
   await savePrivately(path, text, { code: 'kubeconfig-unwritable' });
   if (tunnelCommand)
     emit({ type: 'notice', message: `No API server answers this machine. For kubectl, first run: ${tunnelCommand}` });
-  return path;
+  return { path, expires };
 }
 
 /** Fetches the admin's kubeconfig from any control-plane host that answers. */
 export function kubeconfig(options: KubeconfigOptions): Promise<KubeconfigOutcome> {
-  return withRunningCluster(options, { kubeconfig: null as string | null }, async (open, details) => {
+  const nothing = { kubeconfig: null as string | null, expires: null as string | null };
+  return withRunningCluster(options, nothing, async (open, details) => {
     const path = options.output && resolve(options.output);
     if (path && existsSync(path)) await requireConsent(options, [`replace ${path}`]);
     const surveyed = await survey(open, withHosts(open.spec, open.spec.controlPlanes));
     if (surveyed.cluster.hosts.length === 0) throw new FindingsError(surveyed.findings);
     tolerateAbsences(open, surveyed);
-    details.kubeconfig = await saveAdminKubeconfig(open, surveyed.cluster, path || undefined);
+    const saved = await saveAdminKubeconfig(open, surveyed.cluster, path || undefined);
+    details.kubeconfig = saved.path;
+    details.expires = saved.expires.toISOString();
   });
 }

@@ -45,7 +45,7 @@ export async function converge(open: ChangingCluster, proven: ProvenCluster): Pr
     runClusterPlaybook(open, proven, open.log, withKubernetes ? {} : { tags: ['etcd'] }),
   );
   if (!withKubernetes) return null;
-  const kubeconfig = await saveAdminKubeconfig(open, cluster);
+  const { path: kubeconfig } = await saveAdminKubeconfig(open, cluster);
   if (cluster.settings.kubectl_localhost) await saveKubectl(proven, kubeconfig);
   return kubeconfig;
 }

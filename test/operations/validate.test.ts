@@ -101,6 +101,41 @@ describe('validate', () => {
     });
   }
 
+  const advice = {
+    'kube_version: 1.34.3\nkube_versoin: 1.33.4': /Did you mean kube_version\?/,
+    'bin_dri: /opt/bin': /Did you mean bin_dir\?/,
+    'acces_ip: 10.0.0.1': /Did you mean access_ip\?/,
+    'kubernetes_version: 1.34.3': /Did you mean kube_version\?/,
+    'kubeNetworkPlugin: calico': /Did you mean kube_network_plugin\?/,
+    'enable_helm: true': /Did you mean helm_enabled\?/,
+    'kube_pod_cidr: 10.9.0.0/16': /Did you mean kube_pods_subnet\?/,
+    'ansible_usr: ops': /Did you mean ansible_user\?/,
+    'gvisor_enabeld: true': /Did you mean gvisor_enabled\?/,
+    'kubelet_config_extra_args: {maxpods: 50}': /has maxpods, a field that the kubelet does not have.*mean maxPods\?/,
+    'kubelet_node_config_extra_args: {memorySwap: {size: 1}}': /has memorySwap\.size, a field/,
+    'kube_version: 1.32.3\nkubelet_config_extra_args: {userNamespaces: {}}': /ignores before Kubernetes 1\.33/,
+    'kube_service_addresses: 10.40.3.0/16':
+      /10\.40\.3\.0\/16, has host bits set, so the range will be 10\.40\.0\.0\/16/,
+    'ipv6_stack: true\nkube_pods_subnet_ipv6: fd00::1/112': /will be fd00::\/112/,
+  };
+  for (const [yaml, expected] of Object.entries(advice)) {
+    it(`warns once of ${JSON.stringify(yaml)}`, async () => {
+      const { ok, findings } = await withVariables(yaml);
+      const [found, ...more] = findings.filter(({ code }) => !code.startsWith('version-'));
+      assert.match(`${found.message} ${found.fix}`, expected);
+      assert.deepEqual([ok, basename(found.source), more], [true, `all.yml:${yaml.split('\n').length + 1}`, []]);
+    });
+  }
+
+  for (const yaml of [
+    "k8s_pods_subnet: 10.9.0.0/16\nkube_pods_subnet: '{{ k8s_pods_subnet }}'",
+    'private_ip: 10.0.0.1\nansible_ssh_user: ops\nipv6: true\netcd_binary_checksums: {}',
+    'kubelet_config_extra_args: {evictionSoft: {memory.available: 1Gi}, authentication: {webhook: {cacheTTL: 1m}}}',
+  ]) {
+    it(`has no warning for ${JSON.stringify(yaml)}`, async () =>
+      assert.deepEqual((await withVariables(yaml)).findings, []));
+  }
+
   it('gives each address with its origin, and never takes one from ansible_host', async () => {
     const { hosts } = await check(
       `a ansible_host=h ip=10.0.0.1 access_ip=203.0.113.1\nb ansible_host=10.0.0.2\n${GROUPS}`,

@@ -40,7 +40,7 @@ export function addRunOptions(command: Command): Command {
   command
     .option('-i, --inventory <source>', 'a file, a folder, a script or a comma-separated list of hosts', collect)
     .option('-e, --extra-vars <variables>', 'name=value, YAML, JSON or @file', collect)
-    .option('-u, --user <name>', 'log in as this user')
+    .option('-u, --user <name>', 'log in over SSH as this user')
     .option('--private-key <file>', 'log in with this key')
     .option('-c, --connection <type>', 'ssh or local')
     .option('-T, --timeout <seconds>', 'how long a login may take', positiveNumber)

@@ -10,6 +10,10 @@ export const inputCodes: CodeTable = {
     meaning: 'An address variable is blank, of the wrong family, or a name where an IP address is needed.',
     fix: AT_THE_LINE,
   },
+  'cidr-host-bits': {
+    meaning: 'A warning: a range does not start at its first address. The message names the range that is used.',
+    fix: 'Write that range, or a longer prefix if a smaller one is meant.',
+  },
   'cidr-overlap': {
     meaning: "The pod range, the service range and the hosts' addresses or routes intersect.",
     fix: 'Choose unused ranges for `kube_pods_subnet` and `kube_service_addresses`.',
@@ -86,8 +90,13 @@ export const inputCodes: CodeTable = {
     meaning: 'A template uses a variable that is not set.',
     fix: 'Set it, or give it a `default()`.',
   },
+  'kubelet-field-unknown': {
+    meaning: "A warning: the inventory gives the kubelet's configuration a field that this release does not have.",
+    fix: 'Correct the name, or take the field out.',
+  },
   'variable-unknown': {
-    meaning: 'A warning: the name of a variable is nearly one that tsprov reads, and that one is unset.',
+    meaning:
+      'A warning: the name of a variable is nearly one that tsprov knows, and no template of the inventory refers to it.',
     fix: 'Correct the name.',
   },
   'variable-unsupported': {

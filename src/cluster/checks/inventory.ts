@@ -12,6 +12,7 @@ import { DEFAULT_KUBERNETES } from '../versions/lookup.js';
 import { OLDEST_ETCD, OLDEST_KUBERNETES } from '../versions/table.js';
 import type { Check } from './check.js';
 import { featuresAgree } from './features.js';
+import { unknownKubeletFields } from './kubelet-fields.js';
 import { rangeChecks } from './ranges.js';
 import { waiverSpelling } from './waivers.js';
 
@@ -206,6 +207,7 @@ export const inventoryChecks: readonly InventoryCheck[] = [
   knownRelease,
   waiverSpelling,
   featuresAgree,
+  { name: 'kubelet-fields', run: ({ spec }) => unknownKubeletFields(spec) },
   artifactVariables,
   ...rangeChecks,
 ];

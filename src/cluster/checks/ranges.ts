@@ -1,12 +1,19 @@
 import { finding, type Finding } from '../../core/findings.js';
-import { addressBits, parseIpAddress, type IpNetwork } from '../../values/ip.js';
+import { addressBits, parseIpAddress, parseIpNetwork, type IpNetwork } from '../../values/ip.js';
 import { podRanges, serviceRanges } from '../addresses/endpoints.js';
+import { variablesOfHost, type VariablesOf } from '../spec/defaults.js';
+import { SettingsReader } from '../spec/settings-reader.js';
 import { listNames, namesOf, type ClusterSpec } from '../spec/spec.js';
 import type { Check } from './check.js';
 
 export interface NamedRange {
   readonly variable: string;
   readonly range: IpNetwork;
+}
+
+interface RangeSubject {
+  readonly spec: ClusterSpec;
+  readonly variablesOf: VariablesOf;
 }
 
 type SpecCheck = Check<{ readonly spec: ClusterSpec }>;
@@ -97,4 +104,25 @@ const sizes: SpecCheck = {
   },
 };
 
-export const rangeChecks: readonly SpecCheck[] = [overlaps, sizes];
+/** The spec holds each range without its host bits, so this reads what was written. */
+const hostBits: Check<RangeSubject> = {
+  name: 'range-host-bits',
+  run: ({ spec, variablesOf }) =>
+    clusterRanges(spec).flatMap(({ variable, range }) => {
+      const [host] = spec.controlPlanes;
+      const text =
+        host && new SettingsReader(host.name, variablesOfHost(variablesOf, host), () => {}).attempt(variable);
+      const written = typeof text === 'string' ? parseIpNetwork(text) : undefined;
+      if (!written || written.address.value === written.first.value) return [];
+      if (written.canonical().toString() !== range.toString()) return []; // Refused already.
+      return finding({
+        code: 'cidr-host-bits',
+        severity: 'warning',
+        message: `${variable}, ${written.toString()}, has host bits set, so the range will be ${range.toString()}`,
+        fix: `Write ${range.toString()}, or a longer prefix if a smaller range is meant.`,
+        source: spec.source(variable),
+      });
+    }),
+};
+
+export const rangeChecks: readonly Check<RangeSubject>[] = [overlaps, sizes, hostBits];

@@ -10,6 +10,7 @@ import type { Check } from './check.js';
 import { kubeadmIgnores } from './host/kubeadm-waivers.js';
 import type { InventorySubject } from './inventory.js';
 import type { LiveCheck, LiveSubject } from './live.js';
+import { unknownKubeletFields } from './kubelet-fields.js';
 import { removedSettings } from './removals.js';
 
 /** A running cluster gets these one minor release at a time. */
@@ -164,6 +165,8 @@ export const supportCheck: LiveCheck = {
     return [
       ...mismatchFindings(cluster, used, severityIn(subject)),
       ...removedSettings(cluster),
+      // An unset version is known only now.
+      ...unknownKubeletFields(cluster),
       ...endedFindings(cluster, used),
       ...untestedCalico(cluster, wantedCalico ?? cluster.workloadVersions?.calico_version),
       ...deprecatedProxyMode(cluster),

@@ -1,3 +1,4 @@
+import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:tls';
 import { FindingsError } from '../../core/errors.js';
@@ -23,6 +24,8 @@ const SERVER_NAME = 'kubernetes';
 
 export interface AdminAccess {
   readonly kubeconfig: string;
+  /** When its certificate ends. */
+  readonly expires: Date;
   /** Set when no address answers the controller: the command that makes the kubeconfig work. */
   readonly tunnelCommand: string | undefined;
 }
@@ -41,6 +44,7 @@ export async function adminAccess(cluster: Cluster): Promise<AdminAccess> {
   };
   return {
     kubeconfig: kubeconfigText(target, authority, { certificate, key }),
+    expires: new Date(new X509Certificate(certificate).validTo),
     tunnelCommand: server ? undefined : `ssh -N -L ${port}:127.0.0.1:${port} ${cluster.controlPlanes[0]!.ssh.address}`,
   };
 }

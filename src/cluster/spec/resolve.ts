@@ -45,7 +45,7 @@ export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): 
   const roles = { etcd: members(GROUP.etcd), controlPlane: members(GROUP.controlPlane), worker: members(GROUP.worker) };
   const names = [...new Set([...roles.etcd, ...roles.controlPlane, ...roles.worker])].sort();
   routeThroughBastion(inventory, names, readerOf);
-  const reportMisspelt = misspellingReporter();
+  const reportMisspelt = misspellingReporter(inventory);
   const hosts = names.map(readerOf).map((reader) => {
     const variables = [...reader.names()];
     reportUnsupported(reader, variables, settings);
