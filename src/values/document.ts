@@ -4,6 +4,8 @@ import { trustedText, VaultString, type Value } from './value.js';
 import { VaultSecrets } from './vault-secrets.js';
 
 export const MAX_NESTING = 200;
+/** Each takes up to 600 bytes with its positions, however short it is in the text. */
+export const MAX_COLLECTIONS = 2_000_000;
 
 /** How the text of a YAML or JSON document becomes values. */
 export interface DocumentOptions {
@@ -30,6 +32,18 @@ export function nestedTooDeep(position: SourcePosition): InputError {
     position,
     fix: 'Flatten the data.',
   });
+}
+
+export class TooManyCollections extends InputError {}
+
+/** Gives a function to call for each list and mapping of one text. */
+export function collectionCounter(file: string = '<text>'): () => void {
+  let count = 0;
+  return () => {
+    if (++count <= MAX_COLLECTIONS) return;
+    const message = `The data has more than the limit of ${MAX_COLLECTIONS.toLocaleString('en-US')} lists and mappings`;
+    throw new TooManyCollections(message, { position: { file }, fix: 'Split it into smaller files.' });
+  };
 }
 
 /** Turns offsets in a text into lines and columns. */

@@ -4,6 +4,7 @@ import { PyError } from './errors.js';
 const LIMITS = {
   'items in a list': 1_000_000,
   'characters in a text': 100_000_000,
+  'lines in a text': 20_000_000,
   'bits in an integer': 1_000_000,
   'levels of nesting': 100,
   'nested macro calls and includes': 200,

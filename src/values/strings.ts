@@ -23,8 +23,11 @@ export function sliceText(points: string | string[], start: number, end?: number
 }
 
 export function splitLines(text: string, keepEnds = false): string[] {
-  const lines = Array.from(text.matchAll(LINE)).filter(([whole]) => whole !== '');
-  return lines.map(([whole, content]) => (keepEnds ? whole : content!));
+  const lines: string[] = [];
+  for (const [whole, content] of text.matchAll(LINE)) {
+    if (whole !== '') checkLimit('lines in a text', lines.push(keepEnds ? whole : content!));
+  }
+  return lines;
 }
 
 /** A negative count replaces all. */

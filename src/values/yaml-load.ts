@@ -1,4 +1,4 @@
-import { positionFinder, type DocumentOptions } from './document.js';
+import { collectionCounter, positionFinder, type DocumentOptions } from './document.js';
 import type { Value } from './value.js';
 import { ValueConstructor } from './yaml/construct.js';
 import { readSimpleMappings } from './yaml/simple-mappings.js';
@@ -13,6 +13,7 @@ interface Place {
   readonly expected: 'one' | 'many';
   readonly firstLine: number;
   readonly depth: number;
+  readonly count: () => void;
 }
 
 /** One document, as PyYAML reads it with Ansible's tags; null if the text has none. Throws InputError. */
@@ -31,20 +32,22 @@ function readDocuments(written: string, options: DocumentOptions, expected: Plac
     const position = positionFinder(normalized, options.file)(control);
     throw yamlError('control characters are not allowed', position, 'Remove it, and save the file as UTF-8.');
   }
+  const count = collectionCounter(options.file);
   const simple =
     normalized.length >= LARGE_TEXT &&
-    readSimpleMappings(normalized, options, (part, firstLine, depth) => {
-      return parseFully(part, options, { expected: 'one', firstLine, depth })[0] ?? null;
+    readSimpleMappings(normalized, options, count, (part, firstLine, depth) => {
+      return parseFully(part, options, { expected: 'one', firstLine, depth, count })[0] ?? null;
     });
-  return simple ? [simple] : parseFully(normalized, options, { expected, firstLine: 1, depth: 0 });
+  if (simple) return [simple];
+  return parseFully(normalized, options, { expected, firstLine: 1, depth: 0, count: collectionCounter(options.file) });
 }
 
-function parseFully(source: string, options: DocumentOptions, { expected, firstLine, depth }: Place): Value[] {
-  const { text, documents } = parseYamlSyntax(source, options.file);
+function parseFully(source: string, options: DocumentOptions, { expected, firstLine, depth, count }: Place): Value[] {
+  const { text, documents } = parseYamlSyntax(source, options.file, count);
   const positionAt = positionFinder(text, options.file, firstLine);
   const second = documents[1];
   if (second && expected === 'one') {
-    throw yamlError('a second document starts here', positionAt(second.range[0]), 'Remove this --- line.');
+    throw yamlError('a second document starts here', positionAt(second.offset), 'Remove this --- line.');
   }
-  return documents.map(({ contents }) => new ValueConstructor(text, positionAt, options).construct(contents, depth));
+  return documents.map(({ contents }) => new ValueConstructor(positionAt, options).construct(contents, depth));
 }

@@ -1,5 +1,5 @@
 import type { SourcePosition } from '../../core/source.js';
-import { MAX_NESTING, nestedTooDeep, positionFinder, textValue, vaultValue } from '../document.js';
+import { collectionCounter, MAX_NESTING, nestedTooDeep, positionFinder, textValue, vaultValue } from '../document.js';
 import type { DocumentOptions } from '../document.js';
 import { PyError } from '../errors.js';
 import { recordPosition } from '../positions.js';
@@ -31,6 +31,7 @@ export function parseJson(text: string, options: DocumentOptions = {}): Value {
 
 class JsonReader {
   private offset = 0;
+  private readonly countCollection: () => void;
   private readonly positionAt: (offset: number) => Required<SourcePosition>;
 
   constructor(
@@ -38,6 +39,7 @@ class JsonReader {
     private readonly options: DocumentOptions,
   ) {
     this.positionAt = positionFinder(text, options.file);
+    this.countCollection = collectionCounter(options.file);
   }
 
   readAll(): Value {
@@ -52,6 +54,7 @@ class JsonReader {
     if (first === '"') return textValue(this.string(), this.positionAt(start), this.options);
     if (first === '{' || first === '[') {
       if (depth >= MAX_NESTING) throw nestedTooDeep(this.positionAt(start));
+      this.countCollection();
       this.offset++;
       return first === '[' ? this.list(depth + 1) : this.untag(this.dict(depth + 1), start);
     }

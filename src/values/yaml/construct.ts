@@ -1,5 +1,3 @@
-import { isAlias, isMap, isScalar } from 'yaml';
-import type { Alias, ParsedNode, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import type { SourcePosition } from '../../core/source.js';
 import { PyBytes } from '../bytes.js';
 import { MAX_NESTING, nestedTooDeep, textValue, vaultValue, type DocumentOptions } from '../document.js';
@@ -10,6 +8,7 @@ import { isDict, PyObject, TemplateString, tuple, type Dict, type Value } from '
 import { readBoolean, readFloat, readInteger, resolvePlainScalar } from './scalars.js';
 import { unquotedTemplate, yamlError } from './syntax.js';
 import { readTimestamp } from './timestamp.js';
+import type { CollectionNode, TextNode, YamlNode } from './tree.js';
 
 const MAX_ALIASED_VALUES = 2_000_000;
 
@@ -35,7 +34,7 @@ interface Anchored {
   readonly height: number;
 }
 
-/** Turns one document's nodes into values. */
+/** Turns one document's nodes into values, and lets go of each as it does. */
 export class ValueConstructor {
   private readonly anchors = new Map<string, Anchored>();
   private size = 0;
@@ -43,14 +42,13 @@ export class ValueConstructor {
   private deepest = 0;
 
   constructor(
-    private readonly text: string,
     private readonly positionAt: (offset: number) => SourcePosition,
     private readonly options: DocumentOptions,
   ) {}
 
-  construct(node: ParsedNode | null, depth = 0): Value {
+  construct(node: YamlNode, depth = 0): Value {
     if (node === null) return null;
-    if (isAlias(node)) return this.alias(node, depth);
+    if (node.kind === 'alias') return this.alias(node, depth);
     if (node.anchor === undefined) return this.content(node, depth);
 
     const [sizeBefore, deepestBefore] = [this.size, this.deepest];
@@ -61,7 +59,7 @@ export class ValueConstructor {
     return value;
   }
 
-  private alias(node: Alias.Parsed, depth: number): Value {
+  private alias(node: TextNode, depth: number): Value {
     const anchored = this.anchors.get(node.source);
     if (!anchored) {
       const fix = 'Define the anchor further up, or put quotes around text that starts with *.';
@@ -75,26 +73,26 @@ export class ValueConstructor {
     throw yamlError(reason, this.position(node), 'Refer to a variable instead of repeating an alias.');
   }
 
-  private content(node: Exclude<ParsedNode, Alias.Parsed>, depth: number): Value {
+  private content(node: TextNode | CollectionNode, depth: number): Value {
     this.size++;
     const tag = node.tag === '!' ? undefined : node.tag?.replace('tag:yaml.org,2002:', '!!');
-    if (isScalar(node)) return this.scalar(node, tag);
+    if ('source' in node) return this.scalar(node, tag);
 
     this.reach(depth + 1, node);
-    const allowed = isMap(node) ? MAPPING_TAGS : ['!!seq', '!unsafe', ...PAIR_LIST_TAGS];
+    const allowed = node.kind === 'mapping' ? MAPPING_TAGS : ['!!seq', '!unsafe', ...PAIR_LIST_TAGS];
     if (tag !== undefined && !allowed.includes(tag)) throw unknownTag(tag, this.position(node));
-    const value = isMap(node) ? this.dict(node, depth + 1) : this.list(node, depth + 1);
+    const value = node.kind === 'mapping' ? this.dict(node, depth + 1) : this.list(node, depth + 1);
     if (tag === '!unsafe') return withoutTemplates(value);
     if (!Array.isArray(value) || !PAIR_LIST_TAGS.includes(tag ?? '')) return value;
     return value.flatMap((item) => (isDict(item) ? Array.from(item, tuple) : [item]));
   }
 
-  private scalar(node: Scalar.Parsed, tag: string | undefined): Value {
+  private scalar(node: TextNode, tag: string | undefined): Value {
     const position = this.position(node);
-    const text = this.scalarText(node);
+    const text = node.source;
     if (tag !== undefined && VAULT_TAGS.includes(tag)) return vaultValue(text, position, this.options);
 
-    const read = tag === undefined ? (node.type === 'PLAIN' ? resolvePlainScalar : String) : SCALAR_TAGS.get(tag);
+    const read = tag === undefined ? (node.kind === 'plain' ? resolvePlainScalar : String) : SCALAR_TAGS.get(tag);
     if (!read) throw unknownTag(tag ?? '', position);
     let value: Value | undefined;
     try {
@@ -107,30 +105,26 @@ export class ValueConstructor {
     return typeof value === 'string' && tag !== '!unsafe' ? textValue(value, position, this.options) : value;
   }
 
-  /** A block scalar that ends the file gets no line break that the file lacks. */
-  private scalarText({ source, type, range }: Scalar.Parsed): string {
-    const endsFile = type?.startsWith('BLOCK') && range[1] === this.text.length;
-    if (!endsFile || this.text.slice(this.text.lastIndexOf('\n') + 1).trim() === '') return source;
-    return source.replace(/\n$/, '');
-  }
-
-  private list(node: YAMLSeq.Parsed, depth: number): Value[] {
-    const list: Value[] = [];
-    for (const item of node.items) {
-      if (this.options.file !== undefined) recordPosition(list, list.length, this.position(item));
-      list.push(this.construct(item, depth));
+  private list({ items }: CollectionNode, depth: number): Value[] {
+    const list = items.map((): Value => null);
+    for (const [index, item] of items.entries()) {
+      items[index] = null;
+      if (this.options.file !== undefined) recordPosition(list, index, this.position(item));
+      list[index] = this.construct(item, depth);
     }
     return list;
   }
 
-  private dict(node: YAMLMap.Parsed, depth: number): Dict {
+  private dict({ items }: CollectionNode, depth: number): Dict {
     const own: Dict = new Map();
     const merged: Dict[] = [];
-    for (const pair of node.items) {
-      const position = this.position(pair.key);
-      const key = this.key(pair.key, depth);
-      const value = this.construct(pair.value, depth);
-      if (key === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
+    for (let index = 0; index < items.length; index += 2) {
+      const [keyNode = null, valueNode = null] = [items[index], items[index + 1]];
+      items.fill(null, index, index + 2);
+      const position = this.position(keyNode);
+      const key = this.key(keyNode, depth);
+      const value = this.construct(valueNode, depth);
+      if (key === '<<' && keyNode?.kind === 'plain') {
         merged.push(...mergeSources(value, position));
         continue;
       }
@@ -141,8 +135,8 @@ export class ValueConstructor {
     return merged.length === 0 ? own : overlay([...merged, own]);
   }
 
-  private key(node: ParsedNode, depth: number): Value {
-    if (isScalar(node) && node.type === 'PLAIN' && node.source === '') {
+  private key(node: YamlNode, depth: number): Value {
+    if (node?.kind === 'plain' && node.source === '') {
       throw yamlError('this colon has no key', this.position(node), 'Put the key and its colon on one line.');
     }
     const key = this.construct(node, depth);
@@ -152,14 +146,13 @@ export class ValueConstructor {
     throw yamlError('a list cannot be a key', this.position(node), 'Put quotes around text that starts with [.');
   }
 
-  private reach(depth: number, node: ParsedNode): void {
+  private reach(depth: number, node: YamlNode): void {
     if (depth > MAX_NESTING) throw nestedTooDeep(this.position(node));
     this.deepest = Math.max(this.deepest, depth);
   }
 
-  private position(node: ParsedNode): SourcePosition {
-    // The one-pair mapping in `[a: b]` may have no range of its own.
-    return this.positionAt((node.range as number[] | undefined)?.[0] ?? 0);
+  private position(node: YamlNode): SourcePosition {
+    return this.positionAt(node?.offset ?? 0);
   }
 }
 

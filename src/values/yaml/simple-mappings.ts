@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.js';
-import { MAX_NESTING, textValue, type DocumentOptions } from '../document.js';
+import { MAX_NESTING, textValue, TooManyCollections, type DocumentOptions } from '../document.js';
 import { recordPosition } from '../positions.js';
 import { isDict, type Dict, type Value } from '../value.js';
 import { resolvePlainScalar } from './scalars.js';
@@ -25,11 +25,21 @@ const SIMPLE_VALUE = /^(?: +(?!\d{4}-)([\w/~][\w./:@~+=-]*(?<!:)|"[^"\\]*"|'[^']
  * Reads nested `key: word` lines by itself, and hands any other entry to the full parser, which takes five times as
  * long over an inventory of thousands of hosts. Undefined if the file can only be judged as a whole.
  */
-export function readSimpleMappings(text: string, options: DocumentOptions, parsePart: PartParser): Dict | undefined {
+export function readSimpleMappings(
+  text: string,
+  options: DocumentOptions,
+  countCollection: () => void,
+  parsePart: PartParser,
+): Dict | undefined {
   try {
-    return new MappingReader(text.replace(START_MARKER, '$1').split('\n'), options, parsePart).readAll();
+    return new MappingReader(
+      text.replace(START_MARKER, '$1').split('\n'),
+      options,
+      countCollection,
+      parsePart,
+    ).readAll();
   } catch (error) {
-    if (error instanceof InputError) return undefined;
+    if (error instanceof InputError && !(error instanceof TooManyCollections)) return undefined;
     throw error;
   }
 }
@@ -41,6 +51,7 @@ class MappingReader {
   constructor(
     private readonly written: readonly string[],
     private readonly options: DocumentOptions,
+    private readonly countCollection: () => void,
     private readonly parsePart: PartParser,
   ) {
     for (const [index, text] of written.entries()) {
@@ -56,6 +67,7 @@ class MappingReader {
   }
 
   private mapping(indent: number, depth: number): Dict | undefined {
+    this.countCollection();
     const dict: Dict = new Map();
     for (let line = this.lines[this.next]; line?.indent === indent; line = this.lines[this.next]) {
       if (line.key === undefined || depth + 1 >= MAX_NESTING) return undefined;
@@ -84,7 +96,11 @@ class MappingReader {
   }
 
   private scalar(text: string, { index }: Line): Value {
-    if (!/^["']/.test(text)) return text === '{}' ? new Map() : resolvePlainScalar(text);
+    if (text === '{}') {
+      this.countCollection();
+      return new Map();
+    }
+    if (!/^["']/.test(text)) return resolvePlainScalar(text);
     const column = this.written[index]!.indexOf(text) + 1;
     return textValue(text.slice(1, -1), { file: this.options.file ?? '<text>', line: index + 1, column }, this.options);
   }

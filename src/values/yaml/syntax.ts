@@ -1,13 +1,13 @@
-import { parseAllDocuments, type Document, type ErrorCode, type YAMLError } from 'yaml';
+import type { ErrorCode, YAMLError } from 'yaml';
 import { InputError } from '../../core/errors.js';
 import type { SourcePosition } from '../../core/source.js';
-import { MAX_NESTING, nestedTooDeep, positionFinder } from '../document.js';
+import { collectionCounter, MAX_NESTING, nestedTooDeep, positionFinder } from '../document.js';
 import { findContinuedValues, indentContinuations } from './continuations.js';
+import { readTree, type YamlTree } from './tree.js';
 
-export interface YamlSyntax {
+export interface YamlSyntax extends YamlTree {
   /** The text that the documents' offsets refer to. */
   readonly text: string;
-  readonly documents: readonly Document.Parsed[];
 }
 
 const QUOTE_TEMPLATE = 'Put quotes around a value that starts with {{, as in name: "{{ value }}".';
@@ -29,16 +29,17 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
 const ENDLESS_OPENING = new RegExp(`^[^#"'\\n]*?(?:[[{] *|- +){${MAX_NESTING * 5}}`, 'm');
 
 /** Parses structure only: every scalar is still text, and no tag is resolved. */
-export function parseYamlSyntax(text: string, file: string | undefined): YamlSyntax {
+export function parseYamlSyntax(text: string, file: string | undefined, countCollection: () => void): YamlSyntax {
   const opening = ENDLESS_OPENING.exec(text);
   if (opening) throw nestedTooDeep(positionFinder(text, file)(opening.index));
 
-  const strict = parse(text, file);
-  if (!firstError(strict)) return strict;
+  const strict = parse(text, file, countCollection);
+  if (!strict.error) return strict;
 
   const continued = findContinuedValues(text);
-  const lenient = continued.length > 0 ? parse(indentContinuations(text, continued), file) : strict;
-  const error = firstError(lenient);
+  const lenient =
+    continued.length > 0 ? parse(indentContinuations(text, continued), file, collectionCounter(file)) : strict;
+  const { error } = lenient;
   if (!error) return lenient;
 
   const position = positionFinder(lenient.text, file)(offsetOf(error, lenient.text));
@@ -70,24 +71,12 @@ export function unquotedTemplate(position: SourcePosition): InputError {
   return yamlError('an unquoted {{ starts a mapping, not a template', position, QUOTE_TEMPLATE);
 }
 
-function parse(text: string, file: string | undefined): YamlSyntax {
-  const options = {
-    schema: 'failsafe',
-    resolveKnownTags: false,
-    uniqueKeys: false,
-    strict: false,
-    prettyErrors: false,
-  };
+function parse(text: string, file: string | undefined, countCollection: () => void): YamlSyntax {
   try {
-    return { text, documents: parseAllDocuments(text, options) };
+    return { text, ...readTree(text, countCollection) };
   } catch (error) {
     throw error instanceof RangeError ? nestedTooDeep({ file: file ?? '<text>' }) : error;
   }
-}
-
-function firstError({ documents }: YamlSyntax): YAMLError | undefined {
-  // PyYAML takes `[1,# note` for a comment, and so does the package after it has complained.
-  return documents.flatMap(({ errors }) => errors).find(({ message }) => !message.startsWith('Comments must be'));
 }
 
 /** The package places an open quote at the end of the file, and a misaligned entry at the end of the one before. */
