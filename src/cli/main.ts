@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { InputError } from '../core/errors.js';
 import { packageFile } from '../core/package-files.js';
 import { describeError, printError } from '../report/errors.js';
 import { dispatch, type Subcommands } from './dispatch.js';
@@ -35,9 +36,16 @@ function asksForVersion([first, second, ...rest]: string[]): boolean {
   return first === '--version' || first === '-V' || (second === '--version' && rest.length === 0);
 }
 
-/** A reader that leaves early, such as `head`, must not stop a run halfway. */
-function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') throw error;
+/** Output that cannot be written must not stop a run halfway. A reader that leaves early, such as `head`, is no fault. */
+function outliveFailureOf(stream: NodeJS.WriteStream, name: string): void {
+  let hasFailed = false;
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE' || hasFailed) return;
+    hasFailed = true;
+    const fix = 'Make room where it goes, or send it elsewhere. The command goes on without it.';
+    printError(describeError(new InputError(`${name} cannot be written: ${error.message}`, { fix })));
+    process.once('exit', () => (process.exitCode ||= 1));
+  });
 }
 
 /**
@@ -54,8 +62,8 @@ function optimiseOnlyHotCode(): void {
 
 /** Runs one command and gives its exit code. */
 export async function runCommandLine(argv: string[]): Promise<number> {
-  process.stdout.on('error', ignoreClosedPipe);
-  process.stderr.on('error', ignoreClosedPipe);
+  outliveFailureOf(process.stdout, 'stdout');
+  outliveFailureOf(process.stderr, 'stderr');
   optimiseOnlyHotCode();
   try {
     if (!asksForVersion(argv)) return await dispatch('tsprov', COMMANDS, argv);

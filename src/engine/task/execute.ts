@@ -124,12 +124,20 @@ async function runRounds(taskRun: TaskRun, loop: Loop, items: LoopItems): Promis
     const text = labelOf(itemRun, loop, loopVariables.get(items.loopVariable)!, outcome.result);
     const label = plain.isHidden ? 'None' : withoutSecrets(text, outcome.secrets ?? []);
     const round = { ...plain, loopVariables, loopFromHost: items.fromHost, label };
-    rounds.push(round);
+    rounds.push(task.register ? round : withoutVariables(round));
     run.emit({ type: 'item-result', label, ...reportOf(itemRun, round) });
     if (holds(outcome.result, 'unreachable') && !round.ignoresUnreachable) break;
     if (loop.breakWhen.length > 0 && breaks(itemRun, loop, outcome.result)) break;
   }
   return rounds;
+}
+
+/** They are set already. Kept for every round, a fact that grows in a loop would take memory by the square. */
+function withoutVariables(round: Round): Round {
+  if (!round.variables) return round;
+  const result = new Map(round.result);
+  result.delete('ansible_facts');
+  return { ...round, result, variables: undefined };
 }
 
 async function pausedAttempt(itemRun: TaskRun, loop: Loop | undefined): Promise<Outcome> {

@@ -3,6 +3,7 @@ import type { Finding } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import { UndefinedVariableError } from '../../template/errors.js';
 import { UnreachableError } from '../../transport/errors.js';
+import { OutputTooLarge } from '../../transport/shell/frame-reader.js';
 import { isTruthy } from '../../values/compare.js';
 import { PyError } from '../../values/errors.js';
 import { toDict } from '../../values/plain.js';
@@ -60,7 +61,8 @@ export function failureOutcome(error: unknown): Outcome {
     };
   }
   if (!(error instanceof Error) || error.name === 'AbortError') throw error;
-  if (error instanceof PyError || 'syscall' in error) return { result: toDict({ failed: true, msg: error.message }) };
+  if (error instanceof PyError || error instanceof OutputTooLarge || 'syscall' in error)
+    return { result: toDict({ failed: true, msg: error.message }) };
   // A fault of tsprov's own fails this task, and leaves `rescue`, `always` and the other hosts to run.
   const msg = `Unexpected failure during module execution: ${error.message}`;
   return { result: toDict({ failed: true, msg, exception: error.stack }) };

@@ -1,6 +1,7 @@
 import { InputError } from '../../core/errors.js';
 import { readArguments } from '../../playbook/action.js';
 import { collectionsOf } from '../../playbook/context.js';
+import { mapContainer } from '../../template/containers.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Dict, type Value } from '../../values/value.js';
 import type { Module } from '../module.js';
@@ -13,10 +14,13 @@ export interface GivenArguments {
 }
 
 function withoutOmitted(value: Value, omit: string): Value {
-  if (Array.isArray(value)) return value.some(isDict) ? value.map((item) => withoutOmitted(item, omit)) : value;
-  if (!isDict(value)) return value;
-  const kept = [...value].filter(([, item]) => item !== omit);
-  return new Map(kept.map(([key, item]) => [key, withoutOmitted(item, omit)]));
+  if (!isDict(value) && !(Array.isArray(value) && value.some(isDict))) return value;
+  // What holds no `omit` is shared, or a fact that grows in a loop would be copied whole in each round.
+  const cleaned = mapContainer(value, (item) => withoutOmitted(item, omit));
+  if (!isDict(cleaned)) return cleaned;
+  for (const item of cleaned.values())
+    if (item === omit) return new Map([...cleaned].filter(([, each]) => each !== omit));
+  return cleaned;
 }
 
 /** The modules that this one stands for, and whose defaults it takes too. */

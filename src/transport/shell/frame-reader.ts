@@ -1,12 +1,19 @@
 import type { Readable } from 'node:stream';
 
 const MAXIMUM_FRAME_BYTES = 1024 ** 3;
+/** V8 holds no text of twice this length, and a result has the text's lines too. */
+const MAXIMUM_TEXT_BYTES = 256 * 2 ** 20;
 const EMPTY = Buffer.alloc(0);
 
 export class OutputTooLarge extends Error {
   constructor() {
-    super('the command printed more than 1 GiB; write its output to a file instead');
+    super(`the command printed more than ${MAXIMUM_TEXT_BYTES / 2 ** 20} MiB; write its output to a file instead`);
   }
+}
+
+export function textOf(frame: Buffer): string {
+  if (frame.length > MAXIMUM_TEXT_BYTES) throw new OutputTooLarge();
+  return frame.toString();
 }
 
 interface Wanted {

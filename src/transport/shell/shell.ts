@@ -4,7 +4,7 @@ import type { Command } from '../command.js';
 import type { Session } from '../connection.js';
 import { ConnectionLost, lastLines } from '../errors.js';
 import type { CommandOptions, CommandResult } from '../host.js';
-import { FrameReader } from './frame-reader.js';
+import { FrameReader, textOf } from './frame-reader.js';
 import * as protocol from './protocol.js';
 
 /** A session with readers on its output. */
@@ -106,13 +106,16 @@ export class Shell {
 
 function commandResult(exitCode: number, stdoutBytes: Buffer, stderrBytes: Buffer): CommandResult {
   let stdout: string | undefined;
+  let stderr: string | undefined;
   return {
     exitCode,
     // Decoded on demand: a fetched file may be too large for a string.
     get stdout() {
-      return (stdout ??= stdoutBytes.toString());
+      return (stdout ??= textOf(stdoutBytes));
     },
-    stderr: stderrBytes.toString(),
+    get stderr() {
+      return (stderr ??= textOf(stderrBytes));
+    },
     stdoutBytes,
   };
 }
