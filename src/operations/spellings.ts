@@ -83,15 +83,35 @@ function confirmed(text: string, [start, end]: Span, needle: Needle): Span | und
   return needle.skeleton.length >= SHORTEST_SECRET || end - start >= needle.text.length ? [start, end] : undefined;
 }
 
+/** A vault may hold thousands of texts, and most of what is searched is one short line. */
+function needleIndex(needles: readonly Needle[]): (text: string, skeleton: string) => Iterable<Needle> {
+  const byStart = new Map<string, Needle[]>();
+  for (const needle of needles) {
+    for (const form of new Set([needle.text, needle.skeleton])) {
+      const start = form.length < SHORTEST_SECRET ? '' : form.slice(0, SHORTEST_SECRET);
+      if (!byStart.has(start)) byStart.set(start, []);
+      byStart.get(start)!.push(needle);
+    }
+  }
+  return (text, skeleton) => {
+    if (text.length > needles.length) return needles;
+    const starts = new Set(['']);
+    for (const form of [text, skeleton])
+      for (let at = 0; at < form.length; at++) starts.add(form.slice(at, at + SHORTEST_SECRET));
+    return new Set([...starts].flatMap((start) => byStart.get(start) ?? []));
+  };
+}
+
 /** Prepares the search once. It gives the places of the secrets in a text, in order and without overlaps. */
 export function secretFinder(secrets: readonly string[]): (text: string) => Span[] {
   const needles = secrets.flatMap(needlesOf);
   if (needles.length === 0) return () => [];
+  const candidatesFor = needleIndex(needles);
   return (text) => {
     const skeleton = skeletonOf(text);
     let origins: ReturnType<typeof originsOf> | undefined;
     const spans: Span[] = [];
-    for (const needle of needles) {
+    for (const needle of candidatesFor(text, skeleton)) {
       for (const at of occurrences(text, needle.text)) spans.push([at, at + needle.text.length]);
       for (const at of occurrences(skeleton, needle.skeleton.slice(0, TELLING_START))) {
         let length = 1;

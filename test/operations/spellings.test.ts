@@ -67,6 +67,11 @@ describe('a known secret', () => {
     it(`turns ${JSON.stringify(text)} into ${JSON.stringify(expected)}`, () =>
       assert.equal(redact(text, [known]), expected));
 
+  it('is found alike among many others', () => {
+    const others = Array.from({ length: 200 }, (_, index) => `other-${index}`);
+    for (const [known, text, expected] of cases) assert.equal(redact(text, [...others, known]), expected);
+  });
+
   it('takes the text that it replaces out of a diff', () => {
     const diff = {
       before: 'A=former\nB=1\n',
