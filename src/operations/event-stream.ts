@@ -3,6 +3,7 @@ import type { TaskInfo, TsprovEvent, UntimedEvent } from '../core/public-events.
 import { formatPosition } from '../core/source.js';
 import type { RunEvent, TaskLabel, TaskReport } from '../engine/events.js';
 import type { Diff } from '../engine/module.js';
+import { abridgedText } from '../values/abridge.js';
 import { pyStr } from '../values/text.js';
 import { isDict, type Dict } from '../values/value.js';
 import type { Outcome } from './open-cluster.js';
@@ -61,7 +62,7 @@ export class EventStream {
       case 'task-result': {
         const { host, status, ignored } = event;
         const diffs = plannedDiffs(this.takeDiffs(event), this.secrets.known());
-        const message = this.safe(messageOf(event));
+        const message = abridgedText(this.safe(messageOf(event)));
         return { type: 'task-end', task: this.infoOf(event.task), host, status, ignored, message, diffs };
       }
       default:

@@ -49,6 +49,13 @@ describe('the stated limits', function () {
     assert.match(stderr, /big\.json: .* limit of 2,000,000 lists and mappings\n +Fix: /);
   });
 
+  it("show a failed command's huge output by its ends, and register it whole", async () => {
+    const flood = { shell: 'head -c 100M /dev/zero; echo end; false', register: 'flood', ignore_errors: true };
+    const { stdout } = await playUnder(512, [flood, lengthOf('flood.stdout')]);
+    assert.match(stdout, /\[104726531 characters are not shown\]/);
+    assert.match(stdout, /u0000end"[^]*length 104857603/);
+  });
+
   it('fail a command that prints more, and no more than that task', async () => {
     const flood = { command: 'head -c 257M /dev/zero', ignore_errors: true };
     const { stdout, exitCode } = await playUnder(64, [flood]);

@@ -1,4 +1,5 @@
 import type { TaskReport } from '../../engine/events.js';
+import { abridged } from '../../values/abridge.js';
 import { dumpJson } from '../../values/json.js';
 import { pyStr } from '../../values/text.js';
 import type { Dict } from '../../values/value.js';
@@ -17,10 +18,11 @@ export function shownResult({ task, result }: TaskReport): Dict {
 
 export function resultAsJson(result: Dict, isIndented: boolean): string {
   const options = { indent: isIndented ? 4 : null, ensureAscii: false };
+  const shown = abridged(result);
   try {
-    return dumpJson(result, { ...options, sortKeys: true });
+    return dumpJson(shown, { ...options, sortKeys: true });
   } catch {
     // Keys of different types have no order.
-    return dumpJson(result, options);
+    return dumpJson(shown, options);
   }
 }
