@@ -10,7 +10,7 @@ import { quote } from '../transport/command.js';
 import { newCommand } from './common/new-command.js';
 import { collect, positiveNumber } from './flags/values.js';
 import type { LabRunFlags } from './lab/run.js';
-import { INTERRUPTED, interruptSignal } from './terminal/interrupt.js';
+import { INTERRUPTED, patientInterruptSignal } from './terminal/interrupt.js';
 
 interface UpFlags {
   readonly dir: string;
@@ -26,7 +26,7 @@ interface UpFlags {
 }
 
 function report(event: ActivityEvent): void {
-  if (event.type === 'transfer') return;
+  if (event.type === 'transfer' || event.type === 'wait-ended') return;
   process.stderr.write(`${event.type === 'waiting' ? `Waiting for ${event.pending}` : event.message}\n`);
 }
 
@@ -44,7 +44,7 @@ function summary(lab: Lab): string {
 
 async function up({ package: packages, network, ...flags }: UpFlags): Promise<number> {
   const { createLab } = await import('../lab/index.js');
-  const signal = interruptSignal();
+  const signal = patientInterruptSignal();
   const networks = network?.map((name) => ({ name }));
   try {
     process.stdout.write(summary(await createLab({ ...flags, packages, networks, emit: report, signal })));

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError } from '../core/errors.js';
 import type { ActivitySink } from '../core/events.js';
 import { finding } from '../core/findings.js';
+import { waitedMs } from '../core/wait-clock.js';
 
 /** What a probe answers while its condition does not hold yet. */
 export class Pending {
@@ -58,13 +59,13 @@ export async function waitFor<T>(
     if (!(outcome instanceof Pending)) return outcome;
     const { condition, hosts, evidence, fix } = outcome;
     const state = `${condition}\n${progress()}`;
-    if (!seen.has(state)) deadline = Date.now() + limitSeconds * 1000;
+    if (!seen.has(state)) deadline = waitedMs() + limitSeconds * 1000;
     seen.add(state);
     probesMs.push(Date.now() - asked);
     const courtesy = condition === shown ? courtesyMs(probesMs) : 0;
     if (condition !== shown) emit({ type: 'waiting', pending: condition });
     shown = condition;
-    if (Date.now() > deadline) {
+    if (waitedMs() > deadline) {
       const message = `gave up after ${limitSeconds} s of waiting for ${condition}`;
       throw new FindingsError([finding({ code: 'wait-timed-out', hosts, message, evidence, fix })]);
     }

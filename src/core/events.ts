@@ -8,6 +8,8 @@ export type ActivityEvent =
   | { readonly type: 'changed'; readonly message: string; readonly host?: string }
   /** The condition that a wait is waiting for; sent again whenever it changes. */
   | { readonly type: 'waiting'; readonly pending: string; readonly host?: string }
+  /** A host that was shown as being waited for, outside any task, no longer is. */
+  | { readonly type: 'wait-ended'; readonly host?: string }
   | {
       readonly type: 'transfer';
       readonly name: string;

@@ -8,7 +8,8 @@ import { loadPlaybook, NOT_IMPORTED } from '../playbook/load-playbook.js';
 import type { LoaderServices } from '../playbook/loader.js';
 import { ModuleNames } from '../playbook/module-names.js';
 import type { Playbook } from '../playbook/tree.js';
-import { connectionSettings, rootSettings } from '../transport/settings.js';
+import type { LockingHost } from '../transport/host.js';
+import { becomeSettings, connectionSettings, rootSettings, type VariableReader } from '../transport/settings.js';
 import { pyStr } from '../values/text.js';
 import type { Dict } from '../values/value.js';
 import { playHosts, requireHostInLimit } from './play/play-hosts.js';
@@ -34,6 +35,11 @@ export function createRun(setup: RunSetup): Run {
   const store = new HostStore(run.config, FactCache.from(run.config));
   const scopeOf = (host: string, defaults?: Dict): VariableScope =>
     new VariableScope({ run, store, options: {}, host, defaults });
+  const reach = (host: string, variable: VariableReader, become: typeof becomeSettings): LockingHost => {
+    const defaults = { ...run.config, password: run.password, becomePassword: run.becomePassword };
+    const settings = connectionSettings(host, variable, defaults);
+    return run.pool.host(settings, become(host, variable, defaults), { limitsReads: true });
+  };
   return {
     variables(host, defaults) {
       const scope = scopeOf(host, defaults);
@@ -43,10 +49,14 @@ export function createRun(setup: RunSetup): Run {
         names: () => scope.names(),
       };
     },
-    hostAsRoot(host) {
+    hostAsRoot: (host) => reach(host, connectionVariables(scopeOf(host)), rootSettings),
+    hostOverruling(host, facts) {
+      const names = [...facts.keys()].map(pyStr).filter((name) => run.extraVariables.has(name));
+      if (names.length === 0) return undefined;
       const variable = connectionVariables(scopeOf(host));
-      const defaults = { ...run.config, password: run.password, becomePassword: run.becomePassword };
-      return run.pool.host(connectionSettings(host, variable, defaults), rootSettings(host, variable, defaults));
+      const withFacts: VariableReader = (name) =>
+        (names.includes(name) ? undefined : facts.get(name)) ?? variable(name);
+      return { names, remote: reach(host, withFacts, becomeSettings) };
     },
     setVariables: (host, variables) => store.set(host, variables, { fromHost: true }),
     load(playbook, options = {}) {

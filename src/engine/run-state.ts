@@ -18,6 +18,7 @@ export function createRunState(setup: RunSetup): RunState {
     ...setup,
     pool: new ConnectionPool({
       emit,
+      signal,
       askPassphrase: ask && ((keyFile) => ask(`Enter passphrase for key '${keyFile}': `, { echo: false, signal })),
     }),
     background: new Set(),

@@ -42,6 +42,8 @@ export interface Run {
   variables(hostName: string, defaults?: Dict): HostVariables;
   /** The host as root, over the connection that tasks share. Logs in at first use. */
   hostAsRoot(hostName: string): LockingHost;
+  /** The host as tasks would reach it, if `-e` overrules some of these facts; `names` are the overruled ones. */
+  hostOverruling(hostName: string, facts: Dict): { readonly names: string[]; readonly remote: LockingHost } | undefined;
   /** Sets variables on a host as `set_fact` would. */
   setVariables(hostName: string, variables: Dict): void;
   /** Reads a playbook file, or plays that a program has made. Throws InputError for whatever cannot be run. */

@@ -1,12 +1,12 @@
 import { FindingsError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import { packageFile } from '../core/package-files.js';
+import { AS_ROOT } from '../cluster/hosts/root.js';
 import { clusterModules } from '../cluster/modules.js';
 import { roleVariables } from '../cluster/role-variables.js';
 import { chosen, namesOf } from '../cluster/spec/spec.js';
 import type { RunEvent } from '../engine/events.js';
 import type { PlaybookOptions } from '../engine/run.js';
-import { toDict } from '../values/plain.js';
 import { pyStr } from '../values/text.js';
 import type { Dict } from '../values/value.js';
 import type { OpenCluster } from './open-cluster.js';
@@ -60,9 +60,7 @@ export async function runBundledPlaybook(
 ): Promise<void> {
   for (const [group, hosts] of Object.entries(groups)) for (const host of hosts) inventory.addToGroup(host, group);
   inventory.reconcile();
-  // Whatever the inventory says about becoming, the roles need root.
-  const asRoot = toDict({ ansible_become: true, ansible_become_user: 'root' });
-  for (const [host, own] of variables) run.setVariables(host, new Map([...asRoot, ...own]));
+  for (const [host, own] of variables) run.setVariables(host, new Map([...AS_ROOT, ...own]));
   const { exitCode } = await run.runPlaybooks([packageFile(`playbooks/${playbook}`)], {
     ...options,
     rolesPath: [packageFile('roles')],

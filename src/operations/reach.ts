@@ -3,12 +3,14 @@ import { userlandFindings } from '../cluster/checks/host/system.js';
 import { onEachHost, surveyCluster, type Absences, type SurveyedCluster } from '../cluster/connect.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
 import { parseUserland, READ_USERLAND } from '../cluster/hosts/userland.js';
+import { AS_ROOT, PRINT_USER, requireRoot } from '../cluster/hosts/root.js';
 import { takeLease } from '../cluster/lease.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
 import { withInheritance } from '../cluster/takeover/read.js';
 import { withHostVersions } from '../cluster/versions/choose.js';
 import { FindingsError } from '../core/errors.js';
 import { hasErrors } from '../core/findings.js';
+import { allFinished } from '../cluster/wait.js';
 import type { Host, LockingHost } from '../transport/host.js';
 import { suppliesFor, type OpenCluster } from './open-cluster.js';
 
@@ -31,8 +33,20 @@ export async function logIn(
     open.require(unfit);
     return { ...host, remote };
   });
+  await allFinished(booted.present.map(({ name }) => requireRootForTasks(open, name)));
   if (command !== undefined) await takeLease(booted.present, command, open);
   return booted;
+}
+
+/** `-e` wins over the variables that make the roles root. Only then is there anything to ask the host. */
+async function requireRootForTasks({ run }: OpenCluster, hostName: string): Promise<void> {
+  const overruled = run.hostOverruling(hostName, AS_ROOT);
+  if (!overruled) return;
+  const names = overruled.names.join(' and ');
+  requireRoot(hostName, (await overruled.remote.read(PRINT_USER)).stdout, {
+    cause: `-e sets ${names}`,
+    fix: `Leave ${names} out of -e. The user who logs in is ansible_user.`,
+  });
 }
 
 export async function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<SurveyedCluster<Host>> {

@@ -1,3 +1,5 @@
+import { waitedMs, whenDue } from '../core/wait-clock.js';
+
 /** Rejects with the signal's reason as soon as it aborts. `discard` gets a result that comes too late. */
 export function untilAborted<T>(work: Promise<T>, signal?: AbortSignal, discard?: (late: T) => void): Promise<T> {
   if (!signal) return work;
@@ -14,20 +16,38 @@ export function untilAborted<T>(work: Promise<T>, signal?: AbortSignal, discard?
 }
 
 /** Gives `work` a signal that aborts with `reason()` after that time, or earlier with `parent`. */
-export async function withDeadline<T>(
+export function withDeadline<T>(
   { milliseconds, reason, parent }: { milliseconds: number; reason: () => Error; parent?: AbortSignal | undefined },
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const dueAt = waitedMs() + milliseconds;
+  return withAlarm(
+    (fail) =>
+      whenDue(
+        () => dueAt,
+        () => fail(reason()),
+      ),
+    parent,
+    work,
+  );
+}
+
+/** Gives `work` a signal that the alarm or `parent` aborts. `setAlarm` returns the function that clears it. */
+export async function withAlarm<T>(
+  setAlarm: (fail: (reason: Error) => void) => () => void,
+  parent: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   parent?.throwIfAborted();
   // Not AbortSignal.any: on Node 20 it lets a timeout signal be collected before it fires.
   const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(reason()), milliseconds);
+  const clear = setAlarm((reason) => controller.abort(reason));
   const follow = (): void => controller.abort(parent?.reason);
   const leave = parent && listen(parent, follow);
   try {
     return await work(controller.signal);
   } finally {
-    clearTimeout(timer);
+    clear();
     leave?.();
   }
 }

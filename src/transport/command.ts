@@ -23,6 +23,9 @@ export function sh(literals: TemplateStringsArray, ...parts: readonly CommandPar
   return new Command(literals.reduce((text, literal, index) => text + render(parts[index - 1]!) + literal));
 }
 
+/** Lets a trap on EXIT run after a signal too. PIPE is what a script gets for printing once its connection is cut. */
+export const EXIT_ON_SIGNALS = sh`trap 'exit 1' HUP INT TERM PIPE`;
+
 /** Runs commands one after another; undefined entries are left out. */
 export function script(commands: readonly (Command | undefined)[]): Command {
   return new Command(commands.flatMap((command) => (command ? [command.text] : [])).join('\n'));

@@ -55,6 +55,7 @@ export type FaultCode =
   | 'ssh-config-invalid'
   | 'sudo-password-required'
   | 'become-failed'
+  | 'host-unresponsive'
   | 'lease-lost';
 
 /** A named failure without a host, because one bastion or one local shell serves many inventory hosts. */

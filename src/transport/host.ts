@@ -13,6 +13,8 @@ export interface CommandOptions {
   readonly signal?: AbortSignal;
   /** False spares `run` its search for what a command has left running, which is slow on a host that forks a lot. */
   readonly mayLeaveProcesses?: boolean;
+  /** Completes "waiting for ..." when a read is slow, given what it has printed so far. */
+  readonly pending?: (stdout: string) => string;
 }
 
 export interface CommandResult {
@@ -22,10 +24,19 @@ export interface CommandResult {
   readonly stdoutBytes: Buffer;
 }
 
+export type LoginStage = 'connection' | 'greeting' | 'key-exchange' | 'authentication' | 'session' | 'shell' | 'become';
+
+export interface SlowStage {
+  readonly stage: LoginStage;
+  readonly seconds: number;
+}
+
 /** One host as one user, for looking only. Each call is one round trip, and rejects only if the host is lost. */
 export interface HostReader {
   /** True for a local connection. */
   readonly isController?: boolean;
+  /** The stages of its logins so far that took far longer than the others. */
+  readonly slowStages?: readonly SlowStage[];
   /** Runs a command that changes nothing on the host. */
   read(command: Command, options?: CommandOptions): Promise<CommandResult>;
   /** A TCP connection as seen from the host. Rejects with a DialError, also when `signal` is a timeout that ran out. */

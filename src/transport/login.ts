@@ -4,12 +4,14 @@ import { SessionRefused, type Connection } from './connection.js';
 import { ConnectionLost, DialError } from './errors.js';
 import type { CommandOptions, CommandResult, LockAttempt } from './host.js';
 import { killShell } from './shell/kill.js';
+import { limitedRead } from './shell/limited-read.js';
 import { RunLock } from './shell/lock.js';
 import { openShell, type ShellIdentity } from './shell/open-shell.js';
 import type { Request } from './shell/protocol.js';
 import { relayThrough } from './shell/relay.js';
 import { ShellPool } from './shell/shell-pool.js';
-import type { Shell } from './shell/shell.js';
+import { isStreamed, type Shell } from './shell/shell.js';
+import type { Waits } from './waits.js';
 
 /** How long an abort waits for the command to be ended; a host that is gone never confirms it. */
 const KILL_DEADLINE_MS = 5000;
@@ -30,9 +32,20 @@ export class Login {
   private readonly kills = new Set<Promise<void>>();
   private isClosed = false;
 
-  constructor(private readonly connect: Connect) {}
+  constructor(
+    private readonly connect: Connect,
+    readonly waits: Waits,
+    private readonly cutOff: AbortSignal,
+  ) {}
 
-  async execute(wanted: ShellIdentity, request: Request, { stdin, signal }: CommandOptions): Promise<CommandResult> {
+  async execute(
+    wanted: ShellIdentity,
+    request: Request,
+    options: CommandOptions,
+    isLimited: boolean,
+  ): Promise<CommandResult> {
+    const { stdin, signal } = options;
+    this.cutOff.throwIfAborted();
     signal?.throwIfAborted();
     const pool = await untilAborted(this.shells(), signal);
     const identity = effective(wanted, pool.connection);
@@ -41,7 +54,9 @@ export class Login {
     const shell = await pool.acquire(identity, signal);
     try {
       if (lock) await untilAborted(lock.share(shell, pool), signal);
-      return await untilAborted(shell.execute(request, stdin), signal);
+      if (isLimited) return await limitedRead(this.waits, shell, request, options);
+      const answer = untilAborted(shell.execute(request, stdin), signal);
+      return await (isStreamed(stdin) ? this.waits.uploading(answer) : answer);
     } catch (error) {
       shell.isReusable = false;
       if (error instanceof ConnectionLost) throw error.because(pool.connection.lossCause);
@@ -111,7 +126,9 @@ export class Login {
     if (this.attempt?.pool?.connection.isClosed) void this.disconnect();
     if (this.attempt) return this.attempt.ready;
     const controller = new AbortController();
-    const ready = this.connect(controller.signal).then((connection) => (attempt.pool = new ShellPool(connection)));
+    const ready = this.connect(controller.signal).then(
+      (connection) => (attempt.pool = new ShellPool(connection, this.waits)),
+    );
     const attempt: Attempt = (this.attempt = { controller, ready });
     ready.catch(() => {
       if (this.attempt === attempt) this.attempt = undefined;
@@ -120,7 +137,7 @@ export class Login {
   }
 
   private async kill(connection: Connection, identity: ShellIdentity, victim: Shell): Promise<void> {
-    const deadline = { milliseconds: KILL_DEADLINE_MS, reason: () => new ConnectionLost() };
+    const deadline = { milliseconds: KILL_DEADLINE_MS, reason: () => new ConnectionLost(), parent: this.cutOff };
     const killing = withDeadline(deadline, (signal) =>
       untilAborted(this.killFromNewShell(connection, identity, victim, signal), signal),
     ).catch(ignore);
@@ -141,10 +158,10 @@ export class Login {
     let spare: Connection | undefined;
     let helper: Shell | undefined;
     try {
-      helper = await openShell(connection, identity).catch(async (error: unknown) => {
+      helper = await openShell(connection, identity, this.waits).catch(async (error: unknown) => {
         if (!(error instanceof SessionRefused)) throw error;
         spare = await this.connect(signal);
-        return openShell(spare, identity);
+        return openShell(spare, identity, this.waits);
       });
       await untilAborted(killShell(helper, pid), signal);
     } finally {

@@ -29,7 +29,8 @@ export async function askHost<Name extends string>(
     const question = questions[name];
     return sh`${question ? sh`(${question}\n)` : sh`:`}; printf '%s\\n' ${marker}$?; printf %s ${marker} >&2`;
   });
-  const { stdout, stderr } = await host.read(script([TOOL_ENVIRONMENT, ...framed]), options);
+  const pending = (printed: string): string => `the check "${names[printed.split(marker).length - 1] ?? names[0]}"`;
+  const { stdout, stderr } = await host.read(script([TOOL_ENVIRONMENT, ...framed]), { pending, ...options });
   const outputs = stdout.split(new RegExp(`${marker}(\\d+)\n`));
   const errors = stderr.split(marker);
   const answers = names.map((name, index) => [

@@ -1,13 +1,21 @@
 import { Readable, type Duplex } from 'node:stream';
 import { publishWrite } from '../core/write-channel.js';
-import { ignore, withDeadline } from './abort.js';
+import { ignore, untilAborted, withDeadline } from './abort.js';
 import type { Command } from './command.js';
 import { ConnectionLost, DialError, Fault } from './errors.js';
-import type { CommandOptions, CommandResult, LockAttempt, LockingHost } from './host.js';
+import type { CommandOptions, CommandResult, LockAttempt, LockingHost, SlowStage } from './host.js';
 import type { Login } from './login.js';
 import type { ShellIdentity } from './shell/open-shell.js';
 
 const DIAL_DEADLINE_MS = 15_000;
+
+interface Limits {
+  readonly limitsReads: boolean;
+  /** The run's signal. */
+  readonly interrupt: AbortSignal | undefined;
+  /** Aborts a little later. A write that has no signal of its own is then left to finish on the host. */
+  readonly cutOff: AbortSignal;
+}
 
 /** A login as one inventory host and one become user. */
 export class RemoteHost implements LockingHost {
@@ -16,11 +24,20 @@ export class RemoteHost implements LockingHost {
     private readonly login: Login,
     private readonly identity: ShellIdentity,
     readonly isController: boolean,
+    private readonly limits: Limits,
   ) {}
+
+  get slowStages(): readonly SlowStage[] {
+    return this.login.waits.slowStages;
+  }
 
   /** Asks once more if the connection turns out to be dead, which is safe for a command that changes nothing. */
   read(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
-    const attempt = (): Promise<CommandResult> => this.execute(command, options, false);
+    const { limitsReads, interrupt } = this.limits;
+    // One that begins after an interruption is part of putting things back.
+    const signal = options.signal ?? (interrupt?.aborted ? undefined : interrupt);
+    const attempt = (): Promise<CommandResult> =>
+      this.execute(command, { ...options, ...(signal && { signal }) }, false, limitsReads);
     return this.naming(options.stdin instanceof Readable ? attempt() : againIfLost(attempt));
   }
 
@@ -53,14 +70,19 @@ export class RemoteHost implements LockingHost {
     if (!this.isController) await this.login.disconnect();
   }
 
-  private execute(command: Command, options: CommandOptions, mayLeaveProcesses: boolean): Promise<CommandResult> {
+  private execute(
+    command: Command,
+    options: CommandOptions,
+    mayLeaveProcesses: boolean,
+    isLimited = false,
+  ): Promise<CommandResult> {
     // An error that comes before a shell is free would otherwise end the process; the shell reports it later.
     if (options.stdin instanceof Readable) options.stdin.on('error', ignore);
-    return this.login.execute(this.identity, { command, options, mayLeaveProcesses }, options);
+    return this.login.execute(this.identity, { command, options, mayLeaveProcesses }, options, isLimited);
   }
 
   private naming<T>(work: Promise<T>): Promise<T> {
-    return work.catch((error: unknown) => {
+    return untilAborted(work, this.limits.cutOff).catch((error: unknown) => {
       throw error instanceof Fault ? error.on(this.name) : error;
     });
   }

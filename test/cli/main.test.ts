@@ -64,6 +64,17 @@ describe('the command line', function () {
     assert.equal(exitCode, 99);
   });
 
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+    it(`stops at ${signal} inside a regular expression that never ends`, async () => {
+      const endless = `debug: {msg: "{{ ('a' * 60 ~ '!') is match('^(a+)+$') }}"}`;
+      const { child, finished, printed } = startPlaybook('command: sleep 1', endless);
+      await printed(/TASK \[debug/);
+      await sleep(300);
+      child.kill(signal);
+      assert.match((await finished).stderr, /Interrupted before the run could end in good order/);
+    });
+  }
+
   it('leaves a command with poll: 0 running after it has ended', async () => {
     const task = '{shell: "until [ -e go ]; do sleep 0.05; done; touch done", async: 25, poll: 0}';
     assert.equal((await startPlaybook(task).finished).exitCode, 0);

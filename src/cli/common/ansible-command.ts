@@ -61,7 +61,7 @@ export async function withRun(
   const outputs = new RunOutputs('tsprov playbook', flags);
   const stdout = flags.events === STDOUT ? process.stderr : process.stdout;
   const screen = new Screen({ stdout, stderr: process.stderr }, options.config);
-  const signal = interruptSignal();
+  const signal = interruptSignal(EXIT.interrupted);
   const emit = report(screen, options.config);
   let opened: OpenRun | undefined;
   let exitCode: number;

@@ -8,7 +8,7 @@ import { startTestCluster } from '../../api/test-cluster.js';
 import type { Given } from '../../api/call.js';
 import { TsprovError } from '../../api/error.js';
 import { progressView } from '../../report/cluster/progress.js';
-import { INTERRUPTED, interruptSignal } from '../terminal/interrupt.js';
+import { INTERRUPTED, patientInterruptSignal } from '../terminal/interrupt.js';
 
 export interface LabRunFlags extends Given<LabOptions> {
   readonly loadImage?: string[];
@@ -47,7 +47,7 @@ export async function runWithLab(
   argv: readonly string[],
   { loadImage = [], ...options }: LabRunFlags,
 ): Promise<number> {
-  const signal = interruptSignal();
+  const signal = patientInterruptSignal();
   const progress = await progressView(process.stderr);
   let lab: Lab | undefined;
   try {

@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { FindingsError } from '../../core/errors.js';
 import type { ActivitySink } from '../../core/events.js';
 import { finding } from '../../core/findings.js';
-import { script, sh, type Command } from '../../transport/command.js';
+import { EXIT_ON_SIGNALS, script, sh, type Command } from '../../transport/command.js';
 import type { CommandResult, Host, HostReader } from '../../transport/host.js';
 import type { Artifact } from './catalog.js';
 import type { ImageArchive } from './image-archives.js';
@@ -109,7 +109,7 @@ umask 022
 mkdir -p ${dir}
 discard() { rm -f ${unfinished}; }
 trap discard EXIT
-trap 'exit 1' HUP INT TERM
+${EXIT_ON_SIGNALS}
 discard
 cat > ${unfinished}
 sum=$(sum_of ${unfinished})

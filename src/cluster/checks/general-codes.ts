@@ -132,6 +132,20 @@ export const loginCodes: CodeTable = {
     meaning: 'The login worked, but sudo or su did not make it root.',
     fix: 'Install sudo and let the user run it, or log in as root.',
   },
+  'host-unresponsive': {
+    meaning: 'The login worked, but a command that only reads printed nothing for two minutes or more.',
+    fix: 'See with `ps axf` what it waits for, such as a dead mount or disk. On a very slow host, raise `--timeout`.',
+  },
+  'login-slow': {
+    meaning:
+      'One stage of the login took five seconds or more, and far longer than the others. Only `doctor` warns of it.',
+    fix: "Set `UseDNS no`, put the host's own name in its `/etc/hosts`, or mend what else the finding names.",
+  },
+  'not-root': {
+    meaning:
+      'The run would not be root on the host, as with `-e ansible_become_user=ops` or `-e ansible_become=false`.',
+    fix: 'Leave that variable out. The user who logs in is `ansible_user`.',
+  },
   'ssh-auth-failed': {
     meaning:
       'The host or a jump host accepted no key or password. The finding names the hop, the user and the keys tried.',
@@ -155,8 +169,12 @@ export const loginCodes: CodeTable = {
   },
   'ssh-unreachable': {
     meaning:
-      'The name of the host or of a jump host does not resolve, or the connection is refused, times out or is lost. No waiver lets `apply` go on without a host.',
+      'The name of the host or of a jump host does not resolve, or the connection is refused, times out or is lost; or a stage of the login hangs, or the server ends it. No waiver lets `apply` go on without a host.',
     fix: 'Start the host or its sshd, open the port, or correct `ansible_host`. On a slow link, raise `--timeout`.',
+  },
+  'systemd-unresponsive': {
+    meaning: 'systemd gave no answer for 20 s and used no CPU time, on a host that is otherwise quick.',
+    fix: 'If it is stopped, run `kill -CONT 1`. If it has frozen, reboot the host.',
   },
   'sudo-password-required': {
     meaning: 'sudo wants a password, and none or a wrong one was given.',

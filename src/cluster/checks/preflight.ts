@@ -5,9 +5,10 @@ import { hostChecks } from './host/index.js';
 import type { LiveCheck, LiveSubject } from './live.js';
 import { connectionCheck } from './network/connection-check.js';
 import { networkChecks } from './network/index.js';
+import { slowLoginCheck } from './slow-login.js';
 
 /** What must hold on the hosts before the first write. */
-export const preflightChecks: readonly LiveCheck[] = [...hostChecks, ...networkChecks];
+export const preflightChecks: readonly LiveCheck[] = [...hostChecks, ...networkChecks, slowLoginCheck];
 
 /** A dropped packet is the longest wait, so the probes leave first and the other checks run meanwhile. */
 export function runProbesFirst(checks: readonly LiveCheck[], subject: LiveSubject): Promise<Finding[]> {

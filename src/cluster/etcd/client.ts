@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Etcd3, IOptions } from 'etcd3';
+import { timeoutSignal } from '../../core/wait-clock.js';
 import { localEtcd, type Endpoint } from '../addresses/endpoints.js';
 import type { ClusterHost } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
@@ -47,7 +48,7 @@ export async function withEtcd<T>(
   const files = access.files ?? etcdCredentialFiles('admin', host);
   const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, files), import('etcd3')]);
   const options = { ...credentials, ALPNProtocols: ['h2'] };
-  const secured = await dialTls(host.remote, endpoint, options, AbortSignal.timeout(timeoutMs));
+  const secured = await dialTls(host.remote, endpoint, options, timeoutSignal(timeoutMs));
   let tlsError: Error | undefined;
   secured.on('error', (error: Error) => (tlsError = error));
 

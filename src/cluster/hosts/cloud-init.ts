@@ -1,7 +1,8 @@
-import { sh, type Command } from '../../transport/command.js';
+import type { Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import { Pending, waitFor, type Progress } from '../wait.js';
+import { LIST_JOBS, requireSystemdAnswer } from './systemd.js';
 import type { NamedHost } from './write.js';
 
 const LIMIT_SECONDS = 1200;
@@ -16,11 +17,9 @@ export async function waitForCloudInit(
   question: Command,
 ): Promise<string> {
   return waitFor(progress, LIMIT_SECONDS, async () => {
-    const { queued, answer } = await readSections(remote, {
-      queued: sh`systemctl list-jobs --no-legend 'cloud-*.service'`,
-      answer: question,
-    });
-    const jobs = nonEmptyLines(queued).filter((job) => / cloud-(init|config|final)\S*\.service +start /.test(job));
+    const { systemd, answer } = await readSections(remote, { systemd: LIST_JOBS, answer: question });
+    requireSystemdAnswer(name, systemd);
+    const jobs = nonEmptyLines(systemd).filter((job) => / cloud-(init|config|final)\S*\.service +start /.test(job));
     return jobs.length > 0 ? new Pending(`cloud-init to finish on ${name}`, [name], jobs) : answer;
   });
 }

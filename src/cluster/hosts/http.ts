@@ -1,6 +1,7 @@
 import { request, type IncomingHttpHeaders, type IncomingMessage, type RequestOptions } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { timeoutSignal } from '../../core/wait-clock.js';
 import type { HostReader } from '../../transport/host.js';
 import { dialTls } from './tls.js';
 
@@ -26,7 +27,7 @@ export async function isHealthzOk(
   scheme: 'http' | 'https',
   accepted: readonly number[] = [200],
 ): Promise<boolean> {
-  const signal = AbortSignal.timeout(HEALTH_TIMEOUT_MS);
+  const signal = timeoutSignal(HEALTH_TIMEOUT_MS);
   const address = '127.0.0.1';
   let stream: Duplex | undefined;
   try {

@@ -9,6 +9,8 @@ import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inher
 import { parseVersions, versionCommands, type InstalledVersions } from './installed-versions.js';
 import { parseAssignments } from './read.js';
 import { parseResources, resourceCommands, type Resources } from './resources.js';
+import { PRINT_USER, requireRoot } from './root.js';
+import { LIST_JOBS, requireSystemdAnswer } from './systemd.js';
 
 export interface InterfaceAddress {
   readonly device: string;
@@ -74,7 +76,7 @@ const WANTED_COMMANDS = 'apt-get dnf bash ip iptables conntrack ipset modprobe n
 const CLUSTER_DEVICE =
   /^(lo$|cni|cali|flannel|vxlan|tunl|kube-|nodelocaldns|cilium|lxc|veth|docker|br-[0-9a-f]{12}|virbr|podman)/;
 
-export async function surveyHost(remote: HostReader, { settings }: HostSpec): Promise<Survey> {
+export async function surveyHost(remote: HostReader, { name, settings }: HostSpec): Promise<Survey> {
   const marks = {
     systemd: '/run/systemd/system',
     uplink: RESOLVED_UPLINK_FILE,
@@ -93,6 +95,8 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     apiServer: `${MANIFEST_DIR}/kube-apiserver.yaml`,
   };
   const output = await readSections(remote, {
+    user: PRINT_USER,
+    systemd: LIST_JOBS,
     system: sh`uname -nm; getconf GNU_LIBC_VERSION`,
     paths: sh`for path in ${Object.values(marks)}; do [ -e "$path" ] && echo "$path"; done`,
     commands: sh`for name in ${WANTED_COMMANDS}; do command -v "$name" >/dev/null && echo "$name"; done`,
@@ -108,6 +112,11 @@ export async function surveyHost(remote: HostReader, { settings }: HostSpec): Pr
     apiServerImage: sh`grep ' image: ' ${marks.apiServer}`,
     ...resourceCommands(settings),
   });
+  requireRoot(name, output.user, {
+    cause: 'becoming root gave that user',
+    fix: 'Correct ansible_become_exe and ansible_become_flags.',
+  });
+  requireSystemdAnswer(name, output.systemd);
   const resources = parseResources(output);
   const paths = new Set(nonEmptyLines(output.paths));
   const commands = new Set(nonEmptyLines(output.commands));

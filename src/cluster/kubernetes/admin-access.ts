@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { connect } from 'node:tls';
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { timeoutSignal } from '../../core/wait-clock.js';
 import {
   apiBalancer,
   apiServerAccess,
@@ -85,7 +86,7 @@ async function firstAnswering(cluster: Cluster, authority: string): Promise<Endp
 /** A private address may belong to another machine where the controller is, so the certificate decides. */
 async function isThisCluster({ address, port }: Endpoint, authority: string): Promise<boolean> {
   const socket = connect({ ...ANCHOR_ANYWHERE, host: address, port, ca: authority, servername: SERVER_NAME });
-  return once(socket, 'secureConnect', { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) })
+  return once(socket, 'secureConnect', { signal: timeoutSignal(PROBE_TIMEOUT_MS) })
     .then(
       () => true,
       () => false,

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError, messageOf } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import { publishWrite } from '../../core/write-channel.js';
+import { timeoutSignal } from '../../core/wait-clock.js';
 import { localApiServer, type Endpoint } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { httpRequest, type HttpResponse } from '../hosts/http.js';
@@ -83,12 +84,12 @@ export class KubeClient {
 
   static on(cluster: Cluster, host: ClusterHost, endpoint: Endpoint = localApiServer(cluster)): KubeClient {
     const open = async (): Promise<Duplex> =>
-      dialTls(host.remote, endpoint, await readAdminCredentials(host), AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS));
+      dialTls(host.remote, endpoint, await readAdminCredentials(host), timeoutSignal(HANDSHAKE_TIMEOUT_MS));
     return new KubeClient(host.name, open, cluster.signal);
   }
 
   async request(method: string, path: string, body?: object, type: string = 'application/json'): Promise<HttpResponse> {
-    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
+    const signal = AbortSignal.any([this.signal, timeoutSignal(REQUEST_TIMEOUT_MS)]);
     const headers = { 'content-type': type, accept: 'application/json, */*' };
     try {
       const response = await httpRequest(

@@ -1,3 +1,4 @@
+import { timeoutSignal } from '../../core/wait-clock.js';
 import { apiServiceAddress, clusterDnsAddress } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { isInherited, listNames, namesOf, usesDnsCache, usesKubeProxy } from '../spec/spec.js';
@@ -51,7 +52,7 @@ export async function awaitServiceRouting(cluster: Cluster): Promise<void> {
 }
 
 function reachesApiService(cluster: Cluster, { remote }: ClusterHost): Promise<boolean> {
-  return remote.dial(apiServiceAddress(cluster), API_SERVICE_PORT, AbortSignal.timeout(DIAL_TIMEOUT_MS)).then(
+  return remote.dial(apiServiceAddress(cluster), API_SERVICE_PORT, timeoutSignal(DIAL_TIMEOUT_MS)).then(
     (stream) => Boolean(stream.destroy()),
     () => false,
   );

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { script, sh } from '../../transport/command.js';
+import { EXIT_ON_SIGNALS, script, sh } from '../../transport/command.js';
 import { controlPlaneEndpoint } from '../addresses/endpoints.js';
 import type { Change } from '../change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
@@ -110,7 +110,7 @@ async function install(cluster: WritableCluster, api: KubeClient, part: Part, mo
     kubeProxyConfiguration(cluster, mode),
   );
   const phases = script([
-    sh`set -e; config=$(mktemp); trap 'rm -f "$config"' EXIT; cat > "$config"`,
+    sh`set -e; config=$(mktemp); trap 'rm -f "$config"' EXIT; ${EXIT_ON_SIGNALS}; cat > "$config"`,
     ...part.phases.map((words) => sh`${kubeadm(host)} init phase ${words} --config "$config"`),
   ]);
   await mustRun(host, `set up ${part.what}`, phases, { stdin: configuration, signal: cluster.signal });

@@ -1,3 +1,4 @@
+import { timeoutSignal } from '../../core/wait-clock.js';
 import { shortName } from '../../playbook/module-names.js';
 import { toDict } from '../../values/plain.js';
 import { bindArguments } from '../arguments.js';
@@ -8,8 +9,6 @@ import { Keywords } from './keywords.js';
 import { completeResult, failureOutcome, withoutSecrets, type Outcome } from './outcome.js';
 import type { GivenArguments } from './task-arguments.js';
 import type { TaskRun } from './task-run.js';
-
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Calls the module once: it inspects, and unless this is check mode, applies. */
 export async function invoke(
@@ -64,10 +63,7 @@ export async function invoke(
 }
 
 function limitedTo(seconds: number, outer: AbortSignal): AbortSignal {
-  // AbortSignal.timeout would not do: nothing holds it once it is combined, so it can be collected before it fires.
-  const limit = new AbortController();
-  setTimeout(() => limit.abort(), Math.min(seconds * 1000, LONGEST_TIMER)).unref();
-  return AbortSignal.any([outer, limit.signal]);
+  return AbortSignal.any([outer, timeoutSignal(seconds * 1000)]);
 }
 
 async function asTaskAsks(

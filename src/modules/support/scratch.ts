@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { script, sh, type Command } from '../../transport/command.js';
+import { EXIT_ON_SIGNALS, script, sh, type Command } from '../../transport/command.js';
 import type { StreamedContent } from './write-file.js';
 
 export interface ScratchNeeds {
@@ -10,7 +10,7 @@ export interface ScratchNeeds {
 }
 
 /** Removes `$scratch` when the script ends. */
-export const DISCARD_SCRATCH = sh`trap 'chmod -R u+rwx "$scratch"; rm -rf "$scratch"' EXIT; trap 'exit 1' HUP INT TERM`;
+export const DISCARD_SCRATCH = sh`trap 'chmod -R u+rwx "$scratch"; rm -rf "$scratch"' EXIT; ${EXIT_ON_SIGNALS}`;
 
 /** Sets `$scratch` to a private folder, in the first place that serves. */
 export function makeScratch({ preferHome, program }: ScratchNeeds = {}): Command {

@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import { ModuleFailure } from '../../engine/module.js';
-import { Command, script, sh } from '../../transport/command.js';
+import { Command, EXIT_ON_SIGNALS, script, sh } from '../../transport/command.js';
 import type { Host } from '../../transport/host.js';
 import { splitShellWords } from '../../values/shell-words.js';
 import {
@@ -101,6 +101,20 @@ const DEFAULT_LABEL = sh`if ${new Command(HAS_SELINUX)}; then restorecon -F "$ta
 const RENAME_OR_OVERWRITE = sh`if ! mv -f "$staged" "$target" 2>/dev/null; then
 cat "$staged" >"$target" && status=$(stat -c "$format" "$target") || exit; fi`;
 
+/** Tells this controller's files from others': several of its hosts may write one file on a shared disk. */
+const WRITER = randomUUID().slice(0, 8);
+
+/**
+ * Removes what an earlier write of the same file has left: its shell is gone, or has had no byte for a minute, as
+ * when the host has not noticed that the connection is cut.
+ */
+const REMOVE_LEFTOVERS = sh`for left in "$stem"-*-*-*; do
+  case $left in "$stem"-${WRITER}-*) continue ;; esac
+  [ -f "$left" ] || continue
+  pid=\${left#"$stem"-*-}; pid=\${pid%%-*}
+  if [ -d "/proc/$pid" ] || kill -0 "$pid"; then find "$left" -mmin +1 -exec rm -f {} +; else rm -f "$left"; fi
+done 2>/dev/null`;
+
 function stageCommand({ path, umask }: FileEntry, content: FileContent, mode: number, options: WriteOptions): Command {
   // Validators may go by the extension; without one, programs that watch the folder leave the file alone.
   const extension = options.validate ? posix.extname(path) : '';
@@ -109,11 +123,13 @@ function stageCommand({ path, umask }: FileEntry, content: FileContent, mode: nu
   return script([
     sh`folder=${posix.dirname(operand(path))}; umask 077`,
     options.unsafe_writes ? sh`[ -w "$folder" ] || folder=\${TMPDIR:-/tmp}` : undefined,
+    sh`stem=$folder/.tsprov-${createHash('sha256').update(posix.basename(path)).digest('hex').slice(0, 8)}`,
+    REMOVE_LEFTOVERS,
     isPublic
-      ? sh`staged=$folder/.tsprov-${randomUUID().slice(0, 13) + extension}; set -C`
-      : sh`staged=$(mktemp "$folder/.tsprov-XXXXXX") || exit`,
+      ? sh`staged=$stem-${WRITER}-$$-${randomUUID().slice(0, 13) + extension}; set -C`
+      : sh`staged=$(mktemp "$stem-${WRITER}-$$-XXXXXX") || exit`,
     !isPublic && extension ? sh`mv "$staged" "$staged"${extension} || exit; staged="$staged"${extension}` : undefined,
-    sh`trap 'rm -f "$staged"' EXIT; trap 'exit 1' HUP INT TERM`,
+    sh`trap 'rm -f "$staged"' EXIT; ${EXIT_ON_SIGNALS}`,
     sh`{ ${content instanceof Command ? content : sh`cat`}\n} >"$staged" || exit`,
     sh`set +C; umask ${umask.toString(8).padStart(3, '0')}`,
   ]);

@@ -24,7 +24,8 @@ function transferText({ name, bytes, total }: Transfer, width: number): string {
 }
 
 function keyOf({ host, task }: { host?: string; task?: TaskLabel }): string {
-  return task ? `${task.id} ${host}` : CONTROLLER;
+  if (task) return `${task.id} ${host}`;
+  return host === undefined ? CONTROLLER : `host ${host}`;
 }
 
 /** What each host is doing now. */
@@ -40,10 +41,11 @@ export class ActivityBoard {
         this.activities.set(keyOf(event), { host: event.host, since: now, doing: event.task.name });
         break;
       case 'task-result':
+      case 'wait-ended':
         this.activities.delete(keyOf(event));
         break;
       case 'waiting':
-        this.update(keyOf(event), `waiting for ${event.pending}`, now);
+        this.update(keyOf(event), `waiting for ${event.pending}`, now, event.host);
         break;
       case 'transfer': {
         // The controller's downloads run side by side, and no task's end takes them off the board.
@@ -72,7 +74,7 @@ export class ActivityBoard {
     return [...rows, ...more].map((line) => clip(line, width));
   }
 
-  private update(key: string, doing: Activity['doing'], now: number): void {
-    this.activities.set(key, { host: CONTROLLER, since: now, ...this.activities.get(key), doing });
+  private update(key: string, doing: Activity['doing'], now: number, host = CONTROLLER): void {
+    this.activities.set(key, { host, since: now, ...this.activities.get(key), doing });
   }
 }

@@ -17,13 +17,18 @@ export async function progressView(stream: NodeJS.WriteStream): Promise<Progress
   return isTerminal(stream) ? liveView(stream) : plainView(stream);
 }
 
+/** A task's wait names its hosts itself. */
+function waitingLine({ host, task, pending }: Extract<RunEvent, { type: 'waiting' }>): string {
+  return oneLine(`${host && !task ? `${host}: ` : ''}waiting for ${pending}`);
+}
+
 /** One line an event, with the time since the start and no control characters. */
 function plainView(stream: NodeJS.WriteStream): ProgressView {
   const began = performance.now();
   const paint = painterFor(stream);
   return {
     show(event) {
-      const lines = event.type === 'waiting' ? [`waiting for ${oneLine(event.pending)}`] : lastingLines(event, paint);
+      const lines = event.type === 'waiting' ? [waitingLine(event)] : lastingLines(event, paint);
       for (const line of lines) stream.write(`${seconds(performance.now() - began).padStart(8)}  ${line}\n`);
     },
     pause: (work) => work(),

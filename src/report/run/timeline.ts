@@ -49,6 +49,8 @@ export class Timeline {
     switch (event.type) {
       case 'waiting':
       case 'transfer':
+        // One host's slow login or read is a part of the controller's wait for them all.
+        if (event.type === 'waiting' && event.host) return;
         if (this.plays.size === 0) this.switchController(this.workAfter(event), event.elapsedMs);
         return;
       case 'changed':

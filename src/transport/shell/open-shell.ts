@@ -1,8 +1,9 @@
-import { untilAborted, withDeadline } from '../abort.js';
+import { untilAborted } from '../abort.js';
 import { sh } from '../command.js';
 import { SessionRefused, type Connection } from '../connection.js';
 import { ConnectionLost, Fault, lastLines } from '../errors.js';
 import type { BecomeSettings } from '../settings.js';
+import type { Wait, Waits } from '../waits.js';
 import {
   becomeCommand,
   becomeFault,
@@ -14,9 +15,6 @@ import {
 import { newMarker, shellCommand } from './protocol.js';
 import { FramedSession, Shell } from './shell.js';
 
-/** Generous, because sudo waits for the resolver when the host's own name is unknown. */
-const START_SECONDS = 120;
-
 /** Which shell, and as whom. */
 export interface ShellIdentity {
   readonly shell: string;
@@ -24,34 +22,82 @@ export interface ShellIdentity {
 }
 
 /** Starts a shell, and drops whatever banners and profiles print before it. */
-export function openShell(connection: Connection, identity: ShellIdentity): Promise<Shell> {
-  const reason = (): Error =>
-    new Fault(
-      'ssh-unreachable',
-      `the shell of ${connection.user} did not start within ${START_SECONDS} s`,
-      'Look for something in its profile, PAM or sudo that waits for input.',
-    );
-  return withDeadline({ milliseconds: START_SECONDS * 1000, reason }, async (signal) => {
-    const { shell, become } = identity;
-    const [loggedIn, ready] = [newMarker(), newMarker()];
-    const start = shellCommand(shell, ready);
-    const command = become
-      ? sh`${shell} -c ${sh`echo ${loggedIn} >&2; ${SILENCE_TRANSLATIONS}; exec ${becomeCommand(become, start)}`.text}`
-      : start;
-    const io = new FramedSession(await untilAborted(connection.start(command.text), signal, (late) => late.close()));
-    const greeted = async (): Promise<void> => {
-      const started = become ? await io.stderr.until(`${loggedIn}\n`) : await io.until(`${ready}\n`);
-      if (!started) throw loginShellFault(connection, io);
-      if (become) await escalate(connection, io, become, ready);
-    };
-    try {
-      await untilAborted(greeted(), signal);
-      return new Shell(io);
-    } catch (error) {
-      io.close();
-      throw error;
+export async function openShell(connection: Connection, identity: ShellIdentity, waits: Waits): Promise<Shell> {
+  const { shell, become } = identity;
+  const { user } = connection;
+  const [loggedIn, ready] = [newMarker(), newMarker()];
+  const start = shellCommand(shell, ready);
+  const command = become
+    ? sh`${shell} -c ${sh`echo ${loggedIn} >&2; ${SILENCE_TRANSLATIONS}; exec ${becomeCommand(become, start)}`.text}`
+    : start;
+  const session = await waits.during(sessionWait(user, waits), undefined, (signal) =>
+    untilAborted(connection.start(command.text), signal, (late) => late.close()),
+  );
+  const io = new FramedSession(session);
+  try {
+    const greeting: Promise<unknown> = become ? io.stderr.until(`${loggedIn}\n`) : io.until(`${ready}\n`);
+    await waits.during(shellWait(user, waits, io), undefined, async (signal) => {
+      if (!(await untilAborted(greeting, signal))) throw loginShellFault(connection, io);
+    });
+    if (become) {
+      await waits.during(becomeWait(become, waits, io), undefined, (signal) =>
+        untilAborted(escalate(connection, io, become, ready), signal),
+      );
     }
-  });
+    return new Shell(io);
+  } catch (error) {
+    io.close();
+    throw error;
+  }
+}
+
+function sessionWait(user: string, waits: Waits): Wait {
+  return {
+    stage: 'session',
+    pending: () => `sshd to open a session for ${user}`,
+    seconds: waits.loginSeconds,
+    overdue: (seconds) =>
+      new Fault(
+        'ssh-unreachable',
+        `${user} was let in, but sshd opened no session within ${seconds} s`,
+        'Look for a session module in /etc/pam.d/sshd that hangs. On a very slow host, raise --timeout.',
+      ),
+  };
+}
+
+function shellWait(user: string, waits: Waits, io: FramedSession): Wait {
+  return {
+    stage: 'shell',
+    pending: () => `the login shell of ${user} to run a command`,
+    seconds: waits.loginSeconds,
+    overdue: (seconds) =>
+      new Fault(
+        'ssh-unreachable',
+        `the login shell of ${user} ran no command within ${seconds} s`,
+        'Look for something in ~/.bashrc or PAM that hangs or starts another shell, such as "exec fish", and keep it to interactive logins. On a very slow host, raise --timeout.',
+        saidBy(io),
+      ),
+  };
+}
+
+/** Patient, because sudo works after it has waited for the resolver several times over. */
+function becomeWait({ method, user }: BecomeSettings, waits: Waits, io: FramedSession): Wait {
+  return {
+    stage: 'become',
+    pending: () => `${method} to start a shell as ${user}`,
+    seconds: waits.patientSeconds,
+    overdue: (seconds) =>
+      new Fault(
+        'ssh-unreachable',
+        `${method} started no shell as ${user} within ${seconds} s`,
+        `Put the host's own name in its /etc/hosts, and look for a module in /etc/pam.d/${method} that hangs.`,
+        saidBy(io),
+      ),
+  };
+}
+
+function saidBy(io: FramedSession): string[] {
+  return [...lastLines(io.stdout.pending), ...lastLines(io.stderr.pending)];
 }
 
 /** Answers one password prompt, and waits for the shell's greeting. */
@@ -79,7 +125,7 @@ function escalate(connection: Connection, io: FramedSession, become: BecomeSetti
 }
 
 function loginShellFault(connection: Connection, io: FramedSession): Error {
-  const evidence = [...lastLines(io.stdout.pending), ...lastLines(io.stderr.pending)];
+  const evidence = saidBy(io);
   if (connection.isClosed) return new ConnectionLost(evidence);
   if (evidence.some((line) => line.includes('session request failed'))) return new SessionRefused();
   return new Fault(

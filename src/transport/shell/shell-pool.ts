@@ -1,6 +1,7 @@
 import { untilAborted } from '../abort.js';
 import { SessionRefused, type Connection } from '../connection.js';
 import { ConnectionLost, Fault } from '../errors.js';
+import type { Waits } from '../waits.js';
 import { openShell, type ShellIdentity } from './open-shell.js';
 import type { Shell } from './shell.js';
 
@@ -33,7 +34,10 @@ export class ShellPool {
   private limit: number;
   private isClosed = false;
 
-  constructor(readonly connection: Connection) {
+  constructor(
+    readonly connection: Connection,
+    private readonly waits: Waits,
+  ) {
     this.limit = connection.sessionLimit;
   }
 
@@ -104,7 +108,7 @@ export class ShellPool {
   private async open({ key, identity }: Waiter): Promise<void> {
     this.opening.add(key);
     try {
-      const shell = await openShell(this.connection, identity);
+      const shell = await openShell(this.connection, identity, this.waits);
       if (this.isClosed) return shell.close();
       this.refusals = 0;
       this.members.set(shell, { key, state: 'idle' });

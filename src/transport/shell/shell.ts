@@ -55,7 +55,7 @@ export class Shell {
   execute(request: protocol.Request, stdin: CommandOptions['stdin']): Promise<CommandResult> {
     const input = typeof stdin === 'string' ? Buffer.from(stdin) : stdin;
     if (input instanceof Readable) return this.stream(request, input);
-    if (input && input.length > protocol.INLINE_INPUT_BYTES) return this.stream(request, Readable.from(input));
+    if (input && isStreamed(input)) return this.stream(request, Readable.from(input));
     const marker = protocol.newMarker();
     this.io.session.stdin.write(protocol.requestText(request, input, marker));
     return this.answer(marker);
@@ -102,6 +102,10 @@ export class Shell {
     if (status.endsWith(protocol.SPENT)) this.isReusable = false;
     return commandResult(Number.parseInt(status, 10), ...frames);
   }
+}
+
+export function isStreamed(stdin: CommandOptions['stdin']): boolean {
+  return stdin instanceof Readable || Buffer.byteLength(stdin ?? '') > protocol.INLINE_INPUT_BYTES;
 }
 
 function commandResult(exitCode: number, stdoutBytes: Buffer, stderrBytes: Buffer): CommandResult {

@@ -1,12 +1,13 @@
 import type { Duplex } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { Client, ClientCallback, ClientChannel, ClientErrorExtensions } from 'ssh2';
+import type { Client, ClientCallback, ClientChannel } from 'ssh2';
 import { ignore, untilAborted } from '../abort.js';
 import { SessionRefused, SSH_SESSION_LIMIT, type Connection, type Session } from '../connection.js';
 import { ConnectionLost, DialError, dialFailureIn, lastLines } from '../errors.js';
 import { sessionStream } from '../session-stream.js';
 import type { SshConfig } from './config.js';
 import { matchesPatterns } from './known-hosts.js';
+import { watchForSilence } from './silence.js';
 
 const GOODBYE_MS = 500;
 
@@ -25,12 +26,19 @@ export class BuiltinConnection implements Connection {
   ) {
     this.user = config.user;
     this.sentEnvironment = environmentToSend(config);
-    const lose = (error?: Error & ClientErrorExtensions): void => {
-      if (!this.isClosed) this.lossCause = describeLoss(error);
+    const lose = (cause: string): void => {
+      if (!this.isClosed) this.lossCause = cause;
       this.isClosed = true;
       stream.destroy();
     };
-    client.on('error', lose).on('end', lose).on('close', lose);
+    const closed = (): void => lose('the host closed it');
+    client
+      .on('error', (error) => lose(lastLines(error.message).join(' ')))
+      .on('end', closed)
+      .on('close', closed);
+    watchForSilence(stream, config, () =>
+      lose('the host stopped answering; ServerAliveInterval and ServerAliveCountMax set how long that may last'),
+    );
   }
 
   async start(command: string): Promise<Session> {
@@ -63,12 +71,6 @@ export class BuiltinConnection implements Connection {
   private open(request: (done: ClientCallback) => void): Promise<ClientChannel> {
     return new Promise((resolve, reject) => request((error, channel) => (error ? reject(error) : resolve(channel))));
   }
-}
-
-function describeLoss(error: (Error & ClientErrorExtensions) | undefined): string {
-  if (!error) return 'the host closed it';
-  if (error.level !== 'client-timeout') return lastLines(error.message).join(' ');
-  return 'the host stopped answering; ServerAliveInterval and ServerAliveCountMax set how long that may last';
 }
 
 function asSession(channel: ClientChannel): Session {

@@ -92,9 +92,10 @@ export async function readSshConfig(
   executable: string,
   args: readonly string[],
   environment: NodeJS.ProcessEnv,
+  signal: AbortSignal,
 ): Promise<SshConfig> {
   // Not zx: its AsyncLocalStorage slows every later promise of the process on Node 20.
-  const ssh = spawn(executable, ['-G', ...args], { env: environment, stdio: ['ignore', 'pipe', 'pipe'] });
+  const ssh = spawn(executable, ['-G', ...args], { env: environment, signal, stdio: ['ignore', 'pipe', 'pipe'] });
   await once(ssh, 'spawn').catch((error: NodeJS.ErrnoException) => {
     const problem = error.code === 'ENOENT' ? 'was not found' : `cannot be started (${error.code})`;
     throw new Fault('ssh-config-invalid', `${executable} ${problem}`, "Install OpenSSH's client on this machine.");

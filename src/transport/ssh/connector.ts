@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import type { ActivitySink } from '../../core/events.js';
-import { ignore, untilAborted, withDeadline } from '../abort.js';
+import { ignore, untilAborted } from '../abort.js';
 import type { Connection } from '../connection.js';
 import { ConnectionLost, DialError, Fault, lastLines } from '../errors.js';
 import { startProcess } from '../process-session.js';
@@ -12,11 +12,21 @@ import { sessionStream } from '../session-stream.js';
 import type { SshSettings } from '../settings.js';
 import { FrameReader } from '../shell/frame-reader.js';
 import { connectTcp } from '../tcp.js';
+import type { Wait, Waits } from '../waits.js';
 import { BuiltinConnection } from './builtin-connection.js';
 import { readSshConfig, type SshConfig } from './config.js';
 import { identityFiles } from './credentials.js';
-import { Handshake, type Trust } from './handshake.js';
-import { DroppedEarly, handshakeFailed, NeedsSystemSsh, overLimit, unreachable, type Hop } from './hop.js';
+import { Handshake, type ServerActivity, type Trust } from './handshake.js';
+import {
+  describeHop,
+  DroppedEarly,
+  handshakeFailed,
+  handshakeWait,
+  NeedsSystemSsh,
+  overLimit,
+  unreachable,
+  type Hop,
+} from './hop.js';
 import { HostKeys } from './host-keys.js';
 import { Keyring } from './keyring.js';
 import { routeTo, type Route } from './route.js';
@@ -53,6 +63,10 @@ export interface ConnectorOptions {
   readonly askPassphrase?: (keyFile: string) => Promise<string>;
 }
 
+interface Server extends ServerActivity {
+  readonly queue: PQueue;
+}
+
 interface JumpHost {
   readonly hop: Hop;
   readonly connection: Connection;
@@ -63,7 +77,7 @@ export class SshConnector {
   private readonly trust: Trust;
   private readonly configReads = new PQueue({ concurrency: 2 * availableParallelism() });
   private readonly handshakes = new PQueue({ concurrency: HANDSHAKES_AT_ONCE });
-  private readonly serverQueues = new Map<string, PQueue>();
+  private readonly servers = new Map<string, Server>();
   private readonly jumpHosts = new Map<string, Promise<JumpHost>>();
   private readonly closing = new AbortController();
 
@@ -71,11 +85,12 @@ export class SshConnector {
     this.trust = { hostKeys: new HostKeys(), keyring: new Keyring(options.askPassphrase) };
   }
 
-  async connect(settings: SshSettings, signal: AbortSignal): Promise<Connection> {
+  async connect(settings: SshSettings, waits: Waits, signal: AbortSignal): Promise<Connection> {
     const { password, passphrase, executable } = settings;
-    const config = await this.readConfig([...settings.options, settings.address], signal, executable);
+    const config = await this.readConfig([...settings.options, settings.address], waits, signal, executable);
+    waits.allowFor(config.timeoutSeconds);
     const emit: ActivitySink = (event) => this.options.emit?.({ ...event, host: settings.hostName });
-    const hop: Hop = { config, isJump: false, password, passphrase, emit };
+    const hop: Hop = { config, isJump: false, password, passphrase, emit, waits };
     for (let retry = 0; ; retry++) {
       try {
         return await (executable ? this.withSystemSsh(executable, hop, signal) : this.logIn(hop, 0, signal));
@@ -92,8 +107,21 @@ export class SshConnector {
     for (const jump of jumps.toReversed()) await jump?.connection.close();
   }
 
-  private readConfig(args: readonly string[], signal: AbortSignal, executable = 'ssh'): Promise<SshConfig> {
-    return this.configReads.add(() => readSshConfig(executable, args, this.options.environment), { signal });
+  private readConfig(
+    args: readonly string[],
+    waits: Waits,
+    signal: AbortSignal,
+    executable = 'ssh',
+  ): Promise<SshConfig> {
+    const fix = 'Look in ssh_config for a "Match exec" that hangs, or CanonicalizeHostname with a silent resolver.';
+    const wait: Wait = {
+      pending: () => `${executable} on this machine to read its settings`,
+      seconds: waits.patientSeconds,
+      overdue: (seconds) => new Fault('ssh-config-invalid', `"${executable} -G" did not end within ${seconds} s`, fix),
+    };
+    const read = (limit: AbortSignal): Promise<SshConfig> =>
+      untilAborted(readSshConfig(executable, args, this.options.environment, limit), limit);
+    return this.configReads.add(() => waits.during(wait, signal, read), { signal });
   }
 
   private async logIn(hop: Hop, depth: number, signal: AbortSignal): Promise<Connection> {
@@ -103,9 +131,9 @@ export class SshConnector {
       route.kind === 'jump' ? await untilAborted(this.jumpHost(route.args, hop, depth + 1), signal) : undefined;
     const { hostname, port } = hop.config;
     try {
-      return await this.withinLimits(JSON.stringify([route, hostname, port]), hop, signal, async () => {
-        if (route.kind === 'command') return this.throughCommand(hop, route.command, signal);
-        return this.shakeHands(hop, await openStream(hop, via, signal), signal);
+      return await this.withinLimits(JSON.stringify([route, hostname, port]), hop, signal, async (server) => {
+        if (route.kind === 'command') return this.throughCommand(hop, route.command, server, signal);
+        return this.shakeHands(hop, await openStream(hop, via, signal), server, signal);
       });
     } catch (error) {
       if (error instanceof NeedsSystemSsh) return this.withSystemSsh('ssh', hop, signal);
@@ -125,23 +153,28 @@ export class SshConnector {
   private withSystemSsh(executable: string, hop: Hop, signal: AbortSignal): Promise<Connection> {
     const route: Route = routeTo(hop.config);
     const server = JSON.stringify(route.kind === 'jump' ? route : [route, hop.config.hostname, hop.config.port]);
+    // It does not tell its stages apart.
     return this.withinLimits(server, hop, signal, () =>
-      new SystemConnection(executable, hop).logIn(this.trust.hostKeys, signal),
+      hop.waits.during(handshakeWait(hop, 'authentication', `the login of ${hop.config.user}`), signal, (limit) =>
+        new SystemConnection(executable, hop).logIn(this.trust.hostKeys, limit),
+      ),
     );
   }
 
   private async withinLimits(
-    server: string,
+    key: string,
     hop: Hop,
     signal: AbortSignal,
-    attempt: () => Promise<Connection>,
+    attempt: (server: Server) => Promise<Connection>,
   ): Promise<Connection> {
-    let queue = this.serverQueues.get(server);
-    if (!queue) this.serverQueues.set(server, (queue = new PQueue({ concurrency: HANDSHAKES_PER_SERVER })));
+    const server = this.servers.get(key) ?? { queue: new PQueue({ concurrency: HANDSHAKES_PER_SERVER }), heardAt: 0 };
+    this.servers.set(key, server);
+    const { queue } = server;
     let limitNotice: string | undefined;
     for (let attempts = 1; ; attempts++) {
       try {
-        const unlessAborted = (): Promise<Connection> => (signal.aborted ? Promise.reject(signal.reason) : attempt());
+        const unlessAborted = (): Promise<Connection> =>
+          signal.aborted ? Promise.reject(signal.reason) : attempt(server);
         const connecting = queue.add(() => this.handshakes.add(unlessAborted));
         return await untilAborted(connecting, signal, (late) => void late.close());
       } catch (error) {
@@ -156,15 +189,19 @@ export class SshConnector {
     }
   }
 
-  private async shakeHands(hop: Hop, stream: Duplex, signal: AbortSignal): Promise<Connection> {
-    return new BuiltinConnection(await new Handshake(hop, this.trust, stream).complete(signal), stream, hop.config);
+  private async shakeHands(hop: Hop, stream: Duplex, server: Server, signal: AbortSignal): Promise<Connection> {
+    return new BuiltinConnection(
+      await new Handshake(hop, this.trust, stream, server).complete(signal),
+      stream,
+      hop.config,
+    );
   }
 
-  private async throughCommand(hop: Hop, command: string, signal: AbortSignal): Promise<Connection> {
+  private async throughCommand(hop: Hop, command: string, server: Server, signal: AbortSignal): Promise<Connection> {
     const proxy = await startProcess('/bin/sh', ['-c', `exec ${command}`], { env: this.options.environment });
     const complaints = new FrameReader(proxy.stderr);
     try {
-      return await this.shakeHands(hop, sessionStream(proxy), signal);
+      return await this.shakeHands(hop, sessionStream(proxy), server, signal);
     } catch (error) {
       const said = lastLines(complaints.pending);
       if (!(error instanceof DroppedEarly) || said.length === 0) throw error;
@@ -194,7 +231,11 @@ export class SshConnector {
       throw new Fault('ssh-config-invalid', `more than ${MAXIMUM_JUMPS} jump hosts in a row`, fix);
     }
     const { signal } = this.closing;
-    const config = await this.readConfig([`-oConnectTimeout=${target.config.timeoutSeconds}`, ...args], signal);
+    const config = await this.readConfig(
+      [`-oConnectTimeout=${target.config.timeoutSeconds}`, ...args],
+      target.waits,
+      signal,
+    );
     const hop: Hop = { ...target, config, isJump: true, password: undefined };
     return { hop, connection: await this.logIn(hop, depth, signal) };
   }
@@ -202,9 +243,14 @@ export class SshConnector {
 
 async function openStream(hop: Hop, via: JumpHost | undefined, parent: AbortSignal): Promise<Duplex> {
   const { hostname, port, timeoutSeconds } = hop.config;
-  const reason = (): Error => new DialError('timed-out', hostname, port);
+  const wait: Wait = {
+    stage: 'connection',
+    pending: () => `a connection to ${describeHop(hop)}`,
+    seconds: timeoutSeconds,
+    overdue: () => new DialError('timed-out', hostname, port),
+  };
   try {
-    return await withDeadline({ milliseconds: timeoutSeconds * 1000, reason, parent }, (signal) =>
+    return await hop.waits.during(wait, parent, (signal) =>
       via ? via.connection.forward(hostname, port, signal) : connectTcp(hostname, port, signal),
     );
   } catch (error) {

@@ -1,20 +1,37 @@
 import type { Duplex } from 'node:stream';
 import ssh2, { type AnyAuthMethod, type Client, type ClientErrorExtensions, type ConnectConfig } from 'ssh2';
+import { waitedMs } from '../../core/wait-clock.js';
 import { ignore, untilAborted } from '../abort.js';
 import { lastLines } from '../errors.js';
+import { PATIENT_SECONDS, type Wait } from '../waits.js';
 import { algorithmsFor } from './algorithms.js';
 import { Credentials } from './credentials.js';
-import { authenticationFailed, DroppedEarly, handshakeFailed, NeedsSystemSsh, type Hop } from './hop.js';
+import {
+  authenticationFailed,
+  describeHop,
+  DroppedEarly,
+  handshakeFailed,
+  handshakeWait,
+  NeedsSystemSsh,
+  tooManyOffers,
+  turnedAway,
+  type Hop,
+} from './hop.js';
 import type { HostKeys } from './host-keys.js';
 import type { Keyring } from './keyring.js';
+import { keepaliveSeconds } from './silence.js';
 
-export const KEEPALIVE_SECONDS = 15;
-/** Once the server has greeted, it is only slow: sshd's own default patience with a login. */
-const LOGIN_SECONDS = 120;
+/** The reason of a disconnect with which sshd enforces MaxAuthTries. */
+const PROTOCOL_ERROR = 2;
 
 export interface Trust {
   readonly hostKeys: HostKeys;
   readonly keyring: Keyring;
+}
+
+/** Shared by all the connections to one server. */
+export interface ServerActivity {
+  heardAt: number;
 }
 
 /** One attempt to log in with ssh2 over an open stream. */
@@ -22,14 +39,16 @@ export class Handshake {
   private readonly client = new ssh2.Client();
   private readonly credentials: Credentials;
   private firstBytes = '';
-  private isAuthenticating = false;
-  private timer: NodeJS.Timeout | undefined;
+  private lastBanner: string[] = [];
+  private endStage: ((wasAnswered: boolean) => void) | undefined;
+  private isOver = false;
   private fail: (error: unknown) => void = ignore;
 
   constructor(
     private readonly hop: Hop,
     private readonly trust: Trust,
     private readonly stream: Duplex,
+    private readonly server: ServerActivity,
   ) {
     this.credentials = new Credentials(hop, trust.keyring);
   }
@@ -44,17 +63,22 @@ export class Handshake {
         if (error.level === 'agent') this.credentials.notes.push(`the agent failed: ${error.message}`);
         else reject(this.explain(error));
       });
+      client.on('banner', (text) => (this.lastBanner = lastLines(text.replace(/[^\P{Cc}\n]/gu, ''))));
       client.connect(this.connectConfig());
-      stream.on('data', this.watchGreeting);
-      this.allow(this.hop.config.timeoutSeconds, 'waiting for the SSH greeting');
+      stream.on('data', this.watchGreeting).on('data', () => (this.server.heardAt = waitedMs()));
+      this.enter(this.greetingWait());
     });
     try {
-      return await untilAborted(ready, signal);
+      await untilAborted(ready, signal);
+      this.enter(undefined);
+      return client;
     } catch (error) {
+      this.endStage?.(false);
+      this.endStage = undefined;
       stream.destroy();
       throw error;
     } finally {
-      clearTimeout(this.timer);
+      this.isOver = true;
     }
   }
 
@@ -66,13 +90,26 @@ export class Handshake {
     this.firstBytes = (this.firstBytes + chunk.toString('latin1')).slice(0, 8192);
     if (!this.wasGreeted) return;
     this.stream.off('data', this.watchGreeting);
-    this.allow(LOGIN_SECONDS, 'during the login');
+    this.enter(handshakeWait(this.hop, 'key-exchange', 'the key exchange'));
   };
 
-  private allow(seconds: number, stage: string): void {
-    clearTimeout(this.timer);
-    const expire = (): void => this.fail(handshakeFailed(this.hop, `timed out after ${seconds} s ${stage}`));
-    this.timer = setTimeout(expire, seconds * 1000);
+  /** Ends the stage under way, which the server has answered. */
+  private enter(wait: Wait | undefined): void {
+    this.endStage?.(true);
+    this.endStage = wait && !this.isOver ? this.hop.waits.begin(wait, (error) => this.fail(error)) : undefined;
+  }
+
+  /** A server that is answering this run's other connections is an sshd, and only busy. */
+  private greetingWait(): Wait {
+    const { hop, server } = this;
+    const latest = waitedMs() + PATIENT_SECONDS * 1000;
+    return {
+      stage: 'greeting',
+      pending: () => `the SSH greeting of ${describeHop(hop)}`,
+      seconds: hop.config.timeoutSeconds,
+      movedAt: () => Math.min(server.heardAt, latest),
+      overdue: (seconds) => handshakeFailed(hop, `timed out after ${seconds} s waiting for the SSH greeting`),
+    };
   }
 
   private connectConfig(): ConnectConfig {
@@ -82,14 +119,20 @@ export class Handshake {
       sock: this.stream,
       username: config.user,
       readyTimeout: 0,
-      keepaliveInterval: 1000 * (Number(config.get('serveraliveinterval')) || KEEPALIVE_SECONDS),
-      keepaliveCountMax: Number(config.get('serveralivecountmax')) || 3,
+      keepaliveInterval: 1000 * keepaliveSeconds(config),
+      // watchForSilence is the judge.
+      keepaliveCountMax: Infinity,
       algorithms: algorithmsFor(config, this.trust.hostKeys.known(config)),
       hostVerifier: this.keyVerifier(),
       authHandler: (allowed: string[] | null, _partial: boolean | null, next: (method: AnyAuthMethod) => void) => {
-        this.isAuthenticating = true;
+        // The next method may need a passphrase, and the time to type it is not the host's.
+        this.enter(undefined);
         this.credentials.allowed = allowed ?? undefined;
-        methods.next().then(({ value }) => (value ? next(value) : this.fail(this.explain())), this.fail);
+        const offer = (method: AnyAuthMethod): void => {
+          this.enter(handshakeWait(this.hop, 'authentication', `the authentication of ${config.user}`));
+          next(method);
+        };
+        methods.next().then(({ value }) => (value ? offer(value) : this.fail(this.refusal())), this.fail);
       },
     };
   }
@@ -110,14 +153,23 @@ export class Handshake {
     };
   }
 
-  private explain(error?: Error & ClientErrorExtensions): Error {
-    const { tried, notes, allowed, hasForeignKeys } = this.credentials;
+  private explain(error?: Error & ClientErrorExtensions & { code?: unknown }): Error {
+    const { hop, credentials, lastBanner } = this;
     if (!this.wasGreeted) return new DroppedEarly(lastLines(this.firstBytes.replace(/[^ -~\n]/g, ''))[0] ?? '');
     if (error?.message.includes('no matching')) return new NeedsSystemSsh();
-    if (!this.isAuthenticating || !allowed) return handshakeFailed(this.hop, error?.message ?? 'the server hung up');
+    if (error?.code === PROTOCOL_ERROR && credentials.tried.length > 0) {
+      const notes = [...credentials.notes, `the server said: ${error.message}`];
+      return credentials.hasForeignKeys ? new NeedsSystemSsh() : tooManyOffers(hop, credentials.tried, notes);
+    }
+    if (lastBanner.length > 0) return turnedAway(hop, lastBanner);
+    return credentials.allowed ? this.refusal(error) : handshakeFailed(hop, error?.message ?? 'the server hung up');
+  }
+
+  private refusal(error?: Error): Error {
+    const { tried, notes, allowed = [], hasForeignKeys } = this.credentials;
     const needsKerberos = allowed.includes('gssapi-with-mic') && this.hop.password === undefined;
     if (hasForeignKeys || (needsKerberos && tried.length === 0)) return new NeedsSystemSsh();
-    const said = error ? [`the server said: ${error.message}`] : [];
+    const said = [...this.lastBanner, ...(error ? [error.message] : [])].map((line) => `the server said: ${line}`);
     return authenticationFailed(this.hop, tried, [...notes, `the server allows: ${allowed.join(', ')}`, ...said]);
   }
 }

@@ -1,5 +1,7 @@
 import type { ActivitySink } from '../../core/events.js';
 import { Fault, formatEndpoint, type DialFailure } from '../errors.js';
+import type { LoginStage } from '../host.js';
+import type { Wait, Waits } from '../waits.js';
 import type { SshConfig } from './config.js';
 
 /** One SSH server to log in to: a host, or a jump host on the way to it. */
@@ -9,6 +11,7 @@ export interface Hop {
   readonly password: string | undefined;
   readonly passphrase: string | undefined;
   readonly emit: ActivitySink;
+  readonly waits: Waits;
 }
 
 /** The built-in client cannot serve this login, but the system's ssh may. */
@@ -57,6 +60,38 @@ export function unreachable(hop: Hop, reason: DialFailure, via?: Hop): Fault {
 export function handshakeFailed(hop: Hop, problem: string, evidence: readonly string[] = []): Fault {
   const fix = 'Check that sshd is what listens there, and read its log. Try the same login with "ssh -v".';
   return new Fault('ssh-unreachable', `no SSH login at ${describeHop(hop)}: ${problem}`, fix, evidence);
+}
+
+/** A stage between the server's greeting and its verdict on the login. */
+export function handshakeWait(hop: Hop, stage: LoginStage, pending: string): Wait {
+  const fix =
+    "Read sshd's log there. Look for a module in /etc/pam.d/sshd that hangs, and for UseDNS with a resolver that does not answer. On a very slow host, raise --timeout.";
+  return {
+    stage,
+    pending: () => `${pending} at ${describeHop(hop)}`,
+    seconds: hop.waits.loginSeconds,
+    overdue: (seconds) =>
+      new Fault(
+        'ssh-unreachable',
+        `no SSH login at ${describeHop(hop)}: timed out after ${seconds} s waiting for ${pending}`,
+        fix,
+      ),
+  };
+}
+
+/** PAM gives its reason, such as /run/nologin or an expired account, in a banner, and sshd then hangs up. */
+export function turnedAway(hop: Hop, said: readonly string[]): Fault {
+  const message = `${describeHop(hop)} ended the login of ${hop.config.user}, and said: ${said.join(' ')}`;
+  const fix = "Mend what the server names, or read sshd's log there. A host that is starting or stopping says so too.";
+  return new Fault('ssh-unreachable', message, fix, said);
+}
+
+/** sshd counts each key that is offered, so the right one may never have had its turn. */
+export function tooManyOffers(hop: Hop, tried: readonly string[], notes: readonly string[]): Fault {
+  const { code, message } = authenticationFailed(hop, tried, notes);
+  const setting = hop.isJump ? 'IdentityFile in ssh_config' : 'ansible_ssh_private_key_file';
+  const fix = `The server allows no more tries. Name the right key, or its .pub file, with ${setting}, so that it goes first.`;
+  return new Fault(code, message, fix, notes);
 }
 
 export function overLimit(hop: Hop, attempts: number, said: string): Fault {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import ssh2, { type ParsedKey } from 'ssh2';
 import { messageOf } from '../../core/errors.js';
+import { timeoutSignal } from '../../core/wait-clock.js';
 import { keyType } from './known-hosts.js';
 
 export type KeyFile =
@@ -58,7 +59,7 @@ function parse(text: string, passphrase: string | undefined): KeyFile {
 
 /** The public keys in an agent, those that ssh2 cannot use included; none if it does not answer. */
 export async function agentKeys(socketPath: string): Promise<Buffer[]> {
-  const socket = connect(socketPath).setTimeout(AGENT_TIMEOUT_MS, () => socket.destroy());
+  const socket = connect({ path: socketPath, signal: timeoutSignal(AGENT_TIMEOUT_MS) });
   socket.write(REQUEST_IDENTITIES);
   let reply = Buffer.alloc(0);
   try {

@@ -10,9 +10,9 @@ import { DialError } from '../errors.js';
 import { startProcess } from '../process-session.js';
 import { sessionStream } from '../session-stream.js';
 import { FrameReader } from '../shell/frame-reader.js';
-import { KEEPALIVE_SECONDS } from './handshake.js';
 import { describeHop, type Hop } from './hop.js';
 import type { HostKeys } from './host-keys.js';
+import { keepaliveSeconds } from './silence.js';
 import { systemSshFailure } from './system-failure.js';
 
 /** How long the master outlives its last session, should the controller be killed. */
@@ -132,7 +132,7 @@ export class SystemConnection implements Connection {
       'NumberOfPasswordPrompts=1',
       ...(password === undefined ? ['PasswordAuthentication=no', 'KbdInteractiveAuthentication=no'] : []),
       ...(config.get('stricthostkeychecking') === 'ask' ? ['StrictHostKeyChecking=accept-new'] : []),
-      `ServerAliveInterval=${Number(config.get('serveraliveinterval')) || KEEPALIVE_SECONDS}`,
+      `ServerAliveInterval=${keepaliveSeconds(config)}`,
     ];
     return [...overrides.map((option) => `-o${option}`), '-f', '-N', ...config.args];
   }

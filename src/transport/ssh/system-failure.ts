@@ -1,7 +1,15 @@
 import { existsSync } from 'node:fs';
 import { dialFailureIn, Fault, lastLines } from '../errors.js';
-import { identityFiles } from './credentials.js';
-import { authenticationFailed, DroppedEarly, handshakeFailed, unreachable, type Hop } from './hop.js';
+import { agentSocket, identityFiles } from './credentials.js';
+import {
+  authenticationFailed,
+  DroppedEarly,
+  handshakeFailed,
+  tooManyOffers,
+  turnedAway,
+  unreachable,
+  type Hop,
+} from './hop.js';
 import { unknownKey, type HostKeys } from './host-keys.js';
 
 /** Names the cause from what the system's ssh printed when it could not log in. */
@@ -15,7 +23,9 @@ export function systemSshFailure(hop: Hop, hostKeys: HostKeys, said: string): Er
   }
   if (denied || said.includes('Too many authentication failures')) {
     const files = [...identityFiles(config), ...config.files('certificatefile')].filter((path) => existsSync(path));
-    return authenticationFailed(hop, password === undefined ? files : [...files, 'a password'], evidence);
+    const agent = agentSocket(config) && !config.isOn('identitiesonly') ? ["the agent's keys"] : [];
+    const tried = [...files, ...agent, ...(password === undefined ? [] : ['a password'])];
+    return (denied ? authenticationFailed : tooManyOffers)(hop, tried, evidence);
   }
   if (said.includes('IDENTIFICATION HAS CHANGED')) {
     return hostKeys.changedKey(hop, /SHA256:[\w+/]+/.exec(said)?.[0] ?? 'another');
@@ -27,5 +37,7 @@ export function systemSshFailure(hop: Hop, hostKeys: HostKeys, said: string): Er
     return new Fault(code, message, fix, evidence);
   }
   if (/(kex|ssh)_exchange_identification/.test(said)) return new DroppedEarly(evidence[0]!);
+  const banner = evidence.slice(0, -1).filter((line) => !line.includes('Permanently added'));
+  if (banner.length > 0 && /^Connection (closed|reset) by/.test(evidence.at(-1)!)) return turnedAway(hop, banner);
   return handshakeFailed(hop, evidence.at(-1) ?? 'ssh gave no reason', evidence);
 }

@@ -19,8 +19,15 @@ const READY = { conditions: [{ type: 'Ready', status: 'True' }] };
 const PULLING = { initContainerStatuses: [{ state: { waiting: { reason: 'PodInitializing' } } }] };
 
 describe('progress in a wait on pods', () => {
-  beforeEach(() => mock.timers.enable({ apis: ['Date'] }));
-  afterEach(() => mock.timers.reset());
+  const idleTime = Object.getOwnPropertyDescriptor(performance.nodeTiming, 'idleTime')!;
+  beforeEach(() => {
+    mock.timers.enable({ apis: ['Date'] });
+    Object.defineProperty(performance.nodeTiming, 'idleTime', { get: () => Date.now() });
+  });
+  afterEach(() => {
+    mock.timers.reset();
+    Object.defineProperty(performance.nodeTiming, 'idleTime', idleTime);
+  });
 
   /** Each look comes 100 s after the last. Gives how many it takes to end, or to give up. */
   async function looks(states: readonly (readonly [pods: object[], bytes?: number])[]) {

@@ -1,5 +1,6 @@
 // What would make etcd 3.6 panic, and no flush of the v2 API's requests can mend.
 import { finding, type Finding } from '../../../core/findings.js';
+import { timeoutSignal } from '../../../core/wait-clock.js';
 import { localEtcd } from '../../addresses/endpoints.js';
 import type { ClusterHost } from '../../cluster.js';
 import { etcdCredentialFiles, readCredentials } from '../../etcd/client.js';
@@ -16,7 +17,7 @@ const TIMEOUT_MS = 4000;
 
 /** The topmost keys, or undefined if the member does not serve the v2 API. This read writes nothing into the log. */
 async function v2Keys(host: ClusterHost): Promise<string[] | undefined> {
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = timeoutSignal(TIMEOUT_MS);
   const credentials = await readCredentials(host, etcdCredentialFiles('admin', host));
   const stream = await dialTls(host.remote, localEtcd(host), credentials, signal);
   const { status, body } = await httpRequest({ path: '/v2/keys', createConnection: () => stream, signal }).finally(() =>

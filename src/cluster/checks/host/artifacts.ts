@@ -1,4 +1,5 @@
 import type { Finding } from '../../../core/findings.js';
+import { timeoutSignal } from '../../../core/wait-clock.js';
 import { artifactFor, type Artifact, type ArtifactName } from '../../artifacts/catalog.js';
 import { RELEASES } from '../../artifacts/releases.js';
 import { ArtifactStore } from '../../artifacts/store.js';
@@ -76,7 +77,7 @@ function isFromPublisher({ name, architecture, url }: Artifact): boolean {
 
 /** A diagnosis is quick and stays off the internet: it only tries the user's own mirror, for what is not installed. */
 function tryMirror(subject: LiveSubject): Promise<Finding[]> {
-  const limit = AbortSignal.timeout(DIAGNOSIS_LIMIT_MS);
+  const limit = timeoutSignal(DIAGNOSIS_LIMIT_MS);
   const store = new ArtifactStore({ signal: AbortSignal.any([limit, subject.cluster.signal]) });
   return programFindings(subject, async (name, host) => {
     const { etcd, kubelet } = host.survey.installed;

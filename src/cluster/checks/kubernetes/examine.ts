@@ -1,4 +1,5 @@
 import { finding, type Finding } from '../../../core/findings.js';
+import { timeoutSignal } from '../../../core/wait-clock.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { KubeClient } from '../../kubernetes/client.js';
 import { listNodes } from '../../kubernetes/nodes.js';
@@ -49,7 +50,7 @@ export async function examineKubernetes(
 }
 
 async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly HostSpec[]): Promise<KubernetesReading> {
-  const deadline = AbortSignal.timeout(PROBE_TIMEOUT_MS + 10 * cluster.nodes.length);
+  const deadline = timeoutSignal(PROBE_TIMEOUT_MS + 10 * cluster.nodes.length);
   const api = KubeClient.on({ ...cluster, signal: AbortSignal.any([cluster.signal, deadline]) }, host);
   try {
     const [nodes, pods, versions] = await Promise.all([listNodes(api), listSystemPods(api), readWorkloadVersions(api)]);

@@ -1,5 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
 import type { Finding } from '../../../core/findings.js';
+import { timeoutSignal } from '../../../core/wait-clock.js';
 import { sh } from '../../../transport/command.js';
 import { nonEmptyLines } from '../../../transport/probe.js';
 import { localApiServer, type Endpoint } from '../../addresses/endpoints.js';
@@ -71,7 +72,7 @@ async function servedCertificate(
 ): Promise<X509Certificate | undefined> {
   try {
     const options = { cert: certificate, key, rejectUnauthorized: false };
-    const socket = await dialTls(remote, endpoint, options, AbortSignal.timeout(PROBE_TIMEOUT_MS));
+    const socket = await dialTls(remote, endpoint, options, timeoutSignal(PROBE_TIMEOUT_MS));
     const served = socket.getPeerX509Certificate();
     socket.destroy();
     return served;

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { FindingsError } from '../../../core/errors.js';
 import { finding } from '../../../core/findings.js';
-import { script, sh } from '../../../transport/command.js';
+import { EXIT_ON_SIGNALS, script, sh } from '../../../transport/command.js';
 import { nonEmptyLines } from '../../../transport/probe.js';
 import { mergeDicts } from '../../../values/merge.js';
 import { toDict, toJson } from '../../../values/plain.js';
@@ -56,7 +56,7 @@ export function chartValues(cluster: PlannedCluster): JsonObject {
 export async function ciliumObjects(cluster: Cluster, chartFile: string): Promise<KubeObject[]> {
   const { name, remote, settings } = cluster.controlPlanes[0]!;
   const render = script([
-    sh`set -e; folder=$(mktemp -d); trap 'rm -rf "$folder"' EXIT; cd "$folder"`,
+    sh`set -e; folder=$(mktemp -d); trap 'rm -rf "$folder"' EXIT; ${EXIT_ON_SIGNALS}; cd "$folder"`,
     sh`printf %s ${await readFile(chartFile, 'base64')} | base64 -d > cilium.tgz`,
     sh`printf %s ${JSON.stringify(chartValues(cluster))} > values.json`,
     sh`${settings.bin_dir}/helm template cilium ./cilium.tgz --namespace kube-system --values values.json --kube-version ${cluster.settings.kube_version}`,

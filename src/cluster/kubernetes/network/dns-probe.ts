@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { addAbortSignal } from 'node:stream';
 import { messageOf } from '../../../core/errors.js';
+import { timeoutSignal } from '../../../core/wait-clock.js';
 import type { HostReader } from '../../../transport/host.js';
 import { parseIpAddress, type IpAddress } from '../../../values/ip.js';
 
@@ -35,7 +36,7 @@ export async function dnsProblem(
   expected: string,
 ): Promise<string | undefined> {
   const address = parseIpAddress(expected)!;
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = timeoutSignal(TIMEOUT_MS);
   try {
     const stream = addAbortSignal(signal, await remote.dial(server, DNS_PORT, signal));
     stream.write(dnsQuery(name, RECORD_TYPE[address.version]));

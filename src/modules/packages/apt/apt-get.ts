@@ -1,5 +1,5 @@
 import { ModuleFailure, type ModuleContext } from '../../../engine/module.js';
-import { sh, type Command } from '../../../transport/command.js';
+import { EXIT_ON_SIGNALS, sh, type Command } from '../../../transport/command.js';
 import type { Host, HostReader } from '../../../transport/host.js';
 import type { ToolOutput } from '../../../transport/probe.js';
 import type { PlainRecord } from '../../../values/plain.js';
@@ -44,7 +44,7 @@ function optionsFor(args: AptArguments, verb: Transaction['verb']): string[] {
 function aptGet(args: AptArguments, { verb, options = [], targets = [], archive }: Transaction, mode: string): Command {
   const program = sh`env ${UNATTENDED} apt-get ${mode} ${optionsFor(args, verb)} ${options} ${verb} ${targets}`;
   if (!archive) return program;
-  const withArchive = sh`folder=$(mktemp -d) || exit; trap 'rm -rf "$folder"' EXIT
+  const withArchive = sh`folder=$(mktemp -d) || exit; trap 'rm -rf "$folder"' EXIT; ${EXIT_ON_SIGNALS}
     chmod 755 "$folder" && cat >"$folder/package.deb" && ${program} "$folder/package.deb"`;
   return sh`sh -c ${withArchive.text}`;
 }
@@ -54,7 +54,7 @@ function withPolicy(exitCode: number | undefined, program: Command): Command {
   if (exitCode === undefined) return program;
   const wrapped = sh`policy=/usr/sbin/policy-rc.d; ours=${`#!/bin/sh\n# Temporary, from tsprov\nexit ${exitCode}`}
     if [ -e $policy ] && ! grep -q 'from tsprov' $policy; then mv $policy $policy.tsprov || exit; fi
-    trap 'rm -f $policy; [ ! -e $policy.tsprov ] || mv $policy.tsprov $policy' EXIT; trap 'exit 1' HUP INT TERM
+    trap 'rm -f $policy; [ ! -e $policy.tsprov ] || mv $policy.tsprov $policy' EXIT; ${EXIT_ON_SIGNALS}
     echo "$ours" >$policy && chmod 755 $policy && ${program}`;
   return sh`sh -c ${wrapped.text}`;
 }

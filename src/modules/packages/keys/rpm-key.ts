@@ -1,11 +1,11 @@
 import { defineModule, ModuleFailure } from '../../../engine/module.js';
-import { sh } from '../../../transport/command.js';
+import { EXIT_ON_SIGNALS, sh } from '../../../transport/command.js';
 import { byRunning } from '../../support/combine.js';
 import { readTool, requireTool, runSteps, words } from '../../support/system-tools.js';
 import { readKey } from './key-source.js';
 import { isArmored, normalKeyId, publicKeys } from './openpgp.js';
 
-const IMPORT = sh`file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; cat >"$file" && rpm --import "$file"`;
+const IMPORT = sh`file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; ${EXIT_ON_SIGNALS}; cat >"$file" && rpm --import "$file"`;
 
 export const rpmKeyModule = defineModule({
   name: 'ansible.builtin.rpm_key',

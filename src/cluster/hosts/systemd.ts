@@ -1,0 +1,40 @@
+import { FindingsError } from '../../core/errors.js';
+import { finding } from '../../core/findings.js';
+import { sh } from '../../transport/command.js';
+
+const PATIENCE_SECONDS = 20;
+const TIMED_OUT = 124;
+const STUCK = 'systemd-is-stuck';
+const LIST = sh`systemctl list-jobs --no-legend`;
+
+/**
+ * Prints systemd's jobs. Silence is blamed on systemd only if process 1 has used no CPU time meanwhile, is not
+ * waiting for any, and the host is otherwise quick. A host that is merely slow is asked again, without that limit.
+ */
+export const LIST_JOBS = sh`
+progress() { read -r stat </proc/1/stat; set -- \${stat##*') '}; state=$1 ticks="\${12} \${13}"; }
+progress; before=$ticks
+timeout ${PATIENCE_SECONDS} ${LIST}
+if [ $? = ${TIMED_OUT} ]; then
+  progress
+  if [ "$ticks" = "$before" ] && [ "$state" != R ] && timeout 2 systemctl --version >/dev/null
+  then echo ${STUCK} "$state"; else ${LIST}; fi
+fi`;
+
+/** Throws if the output of LIST_JOBS shows that systemd does not answer. */
+export function requireSystemdAnswer(hostName: string, output: string): void {
+  const state = new RegExp(`^${STUCK} (\\S+)`, 'm').exec(output)?.[1];
+  if (state === undefined) return;
+  const isStopped = state === 'T';
+  throw new FindingsError([
+    finding({
+      code: 'systemd-unresponsive',
+      hosts: [hostName],
+      message: `systemd on ${hostName} gave no answer for ${PATIENCE_SECONDS} s${isStopped ? ': it is stopped' : ''}`,
+      evidence: [`process 1 is in state ${state}, and used no CPU time meanwhile`],
+      fix: isStopped
+        ? 'Let it go on with "kill -CONT 1" there.'
+        : 'Read "journalctl -b _PID=1" there. If systemd has frozen, reboot the host.',
+    }),
+  ]);
+}
