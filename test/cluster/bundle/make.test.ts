@@ -219,7 +219,7 @@ describe('tsprov bundle, from a file server and a registry with a login', functi
     const refusals = [
       [{ extraVars: ['runc_version=1.0.0'] }, `${lacks} runc 1.0.0 (runc.arm64) for arm64`],
       [{ extraVars: ['coredns_version=1.0.0'] }, `${lacks} the image registry.k8s.io/coredns/coredns:v1.0.0 for arm64`],
-      [{ extraVars: ['kube_network_plugin=flannel'] }, `${lacks} flannel 0.27.3 (kube-flannel.yml)`],
+      [{ extraVars: ['kube_network_plugin=flannel'] }, `${lacks} flannel 0.28.9 (kube-flannel.yml)`],
       [{ glibc: '2.28' }, `${lacks} containerd 2.9.9 (containerd-static-2.9.9-linux-arm64.tar.gz) for arm64`],
       [
         { extraVars: [`runc_binary_checksum=${sha256('')}`] },
