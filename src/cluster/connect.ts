@@ -20,6 +20,11 @@ export interface SurveyedCluster<Remote extends HostReader = HostReader> extends
   readonly cluster: Cluster<Remote>;
 }
 
+export interface Sighting<Remote extends HostReader = HostReader> extends SurveyedCluster<Remote> {
+  /** Those of the absent hosts that were looked at, but have no address plan. */
+  readonly unplanned: readonly SurveyedHost[];
+}
+
 /** Runs a step on every host. One that fails is named, and does not keep the others from being looked at. */
 export async function onEachHost<H extends HostSpec, T>(
   hosts: readonly H[],
@@ -46,10 +51,10 @@ export async function surveyCluster<Remote extends HostReader>(
   spec: ClusterSpec,
   remoteOf: (hostName: string) => Remote,
   progress: Progress,
-): Promise<SurveyedCluster<Remote>> {
+): Promise<Sighting<Remote>> {
   const surveyed = await onEachHost(spec.hosts, async (host): Promise<SurveyedHost<Remote>> => {
     const remote = remoteOf(host.name);
-    return { ...host, remote, survey: await surveyHost(remote, host) };
+    return { ...host, remote, survey: await surveyHost(remote, host, spec.settings.kube_cert_dir) };
   });
   // A diagnosis goes by what runs. Preflight refuses an inventory that says otherwise.
   const hasPods = surveyed.present.some(({ survey }) => survey.installed.etcdPod);
@@ -69,6 +74,7 @@ export async function surveyCluster<Remote extends HostReader>(
       emit: progress.emit,
       signal: progress.signal,
     },
+    unplanned: present.filter((host) => planned.absent.includes(host)),
     absent: [...surveyed.absent, ...planned.absent],
     findings: [...surveyed.findings, ...planned.findings],
   };

@@ -40,7 +40,8 @@ export function isMemberOf({ name, host }: Departure, { hosts, members = [] }: E
   );
 }
 
-const keepers = <H extends HostSpec>(hosts: readonly H[]): H[] =>
+/** The hosts that keep the cluster's data and keys. */
+export const keepers = <H extends HostSpec>(hosts: readonly H[]): H[] =>
   hosts.filter((host) => host.isEtcd || host.isControlPlane);
 
 export async function readRemovedNames({ hosts }: Cluster): Promise<Set<string>> {

@@ -1,15 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { FindingsError } from '../core/errors.js';
 import type { Cluster } from '../cluster/cluster.js';
+import { keepers } from '../cluster/departure.js';
 import { adminAccess } from '../cluster/kubernetes/admin-access.js';
-import { withHosts } from '../cluster/spec/spec.js';
 import { requireConsent } from './consent.js';
 import { withRunningCluster } from './diagnose.js';
 import { savePrivately } from './local-file.js';
 import type { OpenCluster, Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
-import { survey, tolerateAbsences } from './reach.js';
+import { reachForReading } from './reach.js';
 
 export interface KubeconfigOptions extends RunOptions {
   /** `artifacts/admin.conf` beside the inventory by default. */
@@ -42,10 +41,12 @@ export function kubeconfig(options: KubeconfigOptions): Promise<KubeconfigOutcom
   return withRunningCluster(options, nothing, async (open, details) => {
     const path = options.output && resolve(options.output);
     if (path && existsSync(path)) await requireConsent(options, [`replace ${path}`]);
-    const surveyed = await survey(open, withHosts(open.spec, open.spec.controlPlanes));
-    if (surveyed.cluster.hosts.length === 0) throw new FindingsError(surveyed.findings);
-    tolerateAbsences(open, surveyed);
-    const saved = await saveAdminKubeconfig(open, surveyed.cluster, path || undefined);
+    const cluster = await reachForReading(
+      open,
+      keepers(open.spec.hosts),
+      ({ controlPlanes }) => controlPlanes.length > 0,
+    );
+    const saved = await saveAdminKubeconfig(open, cluster, path || undefined);
     details.kubeconfig = saved.path;
     details.expires = saved.expires.toISOString();
   });

@@ -33,7 +33,7 @@ async function attempt(options: ApplyOptions, planned?: PlanOutcome): Promise<Ap
       options,
       steps.filter((step) => INTERRUPTION.test(step)),
     );
-    const reached = await withinLimit(open, options.limit, () => reachHosts(open, 'apply'));
+    const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, 'apply', intent));
     details.needsPlan = !planned && isInherited(reached.cluster) && chosen(reached.cluster.hosts).some(isForeign);
     if (details.needsPlan) return;
     const proven = await preflight(open, reached, { withKubernetes, takesOver: true });

@@ -2,10 +2,10 @@ import { FindingsError, InputError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import type { WritableHost } from '../cluster/cluster.js';
 import type { SurveyedCluster } from '../cluster/connect.js';
-import { withHosts, type HostSpec } from '../cluster/spec/spec.js';
+import { namesOf, withHosts, type HostSpec } from '../cluster/spec/spec.js';
 import type { Host } from '../transport/host.js';
 import type { OpenCluster } from './open-cluster.js';
-import { tolerateAbsences } from './reach.js';
+import { tolerateAbsences, type Intent } from './reach.js';
 
 /** A host outside the limit counts only in the roles that it already plays. */
 function held(host: WritableHost): WritableHost {
@@ -19,7 +19,7 @@ function held(host: WritableHost): WritableHost {
 export async function withinLimit(
   open: OpenCluster,
   limit: string | undefined,
-  reach: () => Promise<SurveyedCluster<Host>>,
+  reach: (intent?: Intent) => Promise<SurveyedCluster<Host>>,
 ): Promise<SurveyedCluster<Host>> {
   if (limit === undefined) return reach();
   const chosen = open.inventory.matchLimit(limit);
@@ -29,9 +29,11 @@ export async function withinLimit(
       fix: 'Correct it.',
     });
 
-  const { cluster, absent, findings } = await reach();
   const isNeeded = ({ name, isEtcd, isControlPlane }: HostSpec): boolean =>
     chosen.has(name) || isEtcd || isControlPlane;
+  const { cluster, absent, findings } = await reach({
+    exempt: ({ hosts }) => namesOf(hosts.filter((host) => !isNeeded(host))),
+  });
   const missed = absent.filter(isNeeded);
   const stops = ({ hosts }: Finding): boolean => hosts.length === 0 || missed.some(({ name }) => hosts.includes(name));
   tolerateAbsences(open, { findings: findings.filter((found) => !stops(found)) });

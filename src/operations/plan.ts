@@ -31,7 +31,7 @@ export async function plan(options: PlanOptions): Promise<PlanOutcome> {
   const outcome = await withCluster({ ...options, emit }, {}, async (open) => {
     secrets = proxyCredentials(open.spec);
     const withKubernetes = !stopsAtEtcd(options.tags);
-    const reached = await withinLimit(open, options.limit, () => reachHosts(open, undefined));
+    const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, undefined, intent));
     const proven = await preflight(
       open,
       { ...reached, cluster: { ...reached.cluster, forecast } },

@@ -1,6 +1,10 @@
 import { waive } from '../cluster/checks/check.js';
 import { userlandFindings } from '../cluster/checks/host/system.js';
-import { onEachHost, surveyCluster, type Absences, type SurveyedCluster } from '../cluster/connect.js';
+import { FindingsError } from '../core/errors.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { onEachHost, surveyCluster, type Absences, type Sighting, type SurveyedCluster } from '../cluster/connect.js';
+import { copiedData, membersAmong, strangeHosts, twinsAmong } from '../cluster/etcd/identity.js';
+import { observeEtcd } from '../cluster/etcd/observe.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
 import { parseUserland, READ_USERLAND } from '../cluster/hosts/userland.js';
 import { AS_ROOT, PRINT_USER, requireRoot } from '../cluster/hosts/root.js';
@@ -8,7 +12,6 @@ import { takeLease } from '../cluster/lease.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
 import { withInheritance } from '../cluster/takeover/read.js';
 import { withHostVersions } from '../cluster/versions/choose.js';
-import { FindingsError } from '../core/errors.js';
 import { hasErrors } from '../core/findings.js';
 import { allFinished } from '../cluster/wait.js';
 import type { Host, LockingHost } from '../transport/host.js';
@@ -49,16 +52,59 @@ async function requireRootForTasks({ run }: OpenCluster, hostName: string): Prom
   });
 }
 
-export async function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<SurveyedCluster<Host>> {
+/** A look that proves nothing, for commands that only report. */
+export async function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<Sighting<Host>> {
   const surveyed = await surveyCluster(spec, (name) => open.run.hostAsRoot(name), open);
   const cluster = await withInheritance(surveyed.cluster, open.variablesOf);
   return { ...surveyed, cluster: await withHostVersions(cluster, suppliesFor(open)) };
 }
 
-/** `logIn`, and a look at each host that answered. */
-export async function reachHosts(open: OpenCluster, command: string | undefined): Promise<SurveyedCluster<Host>> {
+export interface Intent {
+  /** What the command does with the cluster's data; `change` by default. */
+  readonly data?: 'read' | 'change' | 'discard';
+  /** Names the hosts that need not be of this cluster. */
+  readonly exempt?: (cluster: Cluster) => readonly string[] | Promise<readonly string[]>;
+}
+
+/** Throws unless the hosts are of one cluster. Every command that saves or changes anything passes through here. */
+export async function proveIdentity(
+  open: OpenCluster,
+  { cluster, unplanned }: Pick<Sighting, 'cluster' | 'unplanned'>,
+  { data = 'change', exempt }: Intent = {},
+): Promise<void> {
+  const exempted = new Set(await exempt?.(cluster));
+  const hosts = [...cluster.hosts, ...unplanned]
+    .filter(({ name }) => !exempted.has(name))
+    .map(({ name, isEtcd, survey: { affiliation } }) => ({ name, isEtcd, affiliation }));
+  const strange = strangeHosts(hosts, data === 'discard');
+  if (strange) open.require([strange]);
+  if (data !== 'change' || twinsAmong(membersAmong(hosts)).length === 0) return;
+  const copied = copiedData(await observeEtcd(cluster));
+  if (copied) open.require([copied]);
+}
+
+/** For a command that saves something of the cluster: those of the hosts that answer, if `isEnough`. It takes no lease. */
+export async function reachForReading(
+  open: OpenCluster,
+  hosts: readonly HostSpec[],
+  isEnough: (cluster: Cluster) => boolean,
+): Promise<Cluster<Host>> {
+  const surveyed = await survey(open, withHosts(open.spec, hosts));
+  if (!isEnough(surveyed.cluster)) throw new FindingsError(surveyed.findings);
+  tolerateAbsences(open, surveyed);
+  await proveIdentity(open, surveyed, { data: 'read' });
+  return surveyed.cluster;
+}
+
+/** `logIn`, a look at each host that answered, and `proveIdentity`. */
+export async function reachHosts(
+  open: OpenCluster,
+  command: string | undefined,
+  intent?: Intent,
+): Promise<SurveyedCluster<Host>> {
   const booted = await logIn(open, command);
   const surveyed = await survey(open, withHosts(open.spec, booted.present));
+  await proveIdentity(open, surveyed, intent);
   return {
     cluster: surveyed.cluster,
     absent: [...booted.absent, ...surveyed.absent],

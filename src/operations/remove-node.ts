@@ -5,10 +5,10 @@ import { nearestName } from '../core/nearest.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { etcdDataCheck } from '../cluster/checks/refusals.js';
 import { unlistedNodesCheck } from '../cluster/checks/unlisted.js';
-import type { WritableCluster } from '../cluster/cluster.js';
+import type { Cluster, WritableCluster } from '../cluster/cluster.js';
 import { departureOf, isMemberOf, noteRemovedNames, readRemovedNames, type Departure } from '../cluster/departure.js';
 import { removeMembers } from '../cluster/etcd/maintenance.js';
-import { observeEtcd } from '../cluster/etcd/observe.js';
+import { askMember, observeEtcd } from '../cluster/etcd/observe.js';
 import { nextRemoval } from '../cluster/etcd/removal.js';
 import type { EtcdView, Member } from '../cluster/etcd/view.js';
 import { mustRun } from '../cluster/hosts/write.js';
@@ -44,7 +44,7 @@ interface Removal {
 /** Takes hosts out of Kubernetes and etcd, brings the others to the cluster without them, and cleans them. */
 export function removeNodes(options: RemoveOptions): Promise<ChangingOutcome> {
   return withChanges(options, {}, async (open) => {
-    const reached = await reachHosts(open, 'remove-node');
+    const reached = await reachHosts(open, 'remove-node', { exempt: (found) => formerHosts(found, options.names) });
     const { cluster, absent } = reached;
     const departures = options.names.map((name) => departureOf(name, cluster.hosts, absent));
     const stays = (host: HostSpec): boolean => !departures.some(({ name }) => name === host.name);
@@ -74,6 +74,14 @@ export function removeNodes(options: RemoveOptions): Promise<ChangingOutcome> {
     await cleanHosts(open, removal.footprints);
     open.require(whatIsLeft(removal, namesOf(absent.filter(stays))));
   });
+}
+
+/** A host that was removed while it was dead may have missed a rotation or a restore. One that serves is in use. */
+async function formerHosts(cluster: Cluster, names: readonly string[]): Promise<string[]> {
+  const removed = await readRemovedNames(cluster);
+  const former = cluster.hosts.filter(({ name }) => names.includes(name) && removed.has(name));
+  const replies = await Promise.all(former.map(async (host) => (host.isEtcd ? askMember(host) : undefined)));
+  return namesOf(former.filter((_, index) => !replies[index]?.answer?.hasQuorum));
 }
 
 const isLeavingIn =

@@ -9,6 +9,13 @@ export interface Identity {
 
 export type MemberData = Identity | 'unreadable' | undefined;
 
+export const MOVE_ASIDE = "stop etcd there and move its data folder's `member` aside";
+
+/** In the data folder, so that a rename puts it in place. */
+export function restoreStagingDir(dataDir: string): string {
+  return `${dataDir}/restoring`;
+}
+
 const METADATA_RECORD = 1n;
 const FRAME_HEADER_BYTES = 8;
 

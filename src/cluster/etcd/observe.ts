@@ -45,7 +45,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
     installedDir !== dataDir && (await host.remote.read(memberDataCommand(installedDir))).stdout !== '';
   // A member that has not joined a quorum yet lets connections hang, and its unit says so.
   const reply =
-    service.phase === 'running' ? await ask(host, access) : { problem: `${runner.label} is ${service.phase}` };
+    service.phase === 'running' ? await askMember(host, access) : { problem: `${runner.label} is ${service.phase}` };
   // A new member may have written its log, and won its election, since the folder was read.
   const data = parseMemberData(extra) ?? (reply.answer && (await readMemberData(host)));
   const view: HostView = {
@@ -66,7 +66,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
   return { view, members: reply.members };
 }
 
-async function ask(host: ClusterHost, access: EtcdAccess): Promise<Reply> {
+export async function askMember(host: ClusterHost, access: EtcdAccess = {}): Promise<Reply> {
   try {
     return await withEtcd(host, access, query);
   } catch (error) {

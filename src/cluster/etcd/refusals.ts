@@ -1,18 +1,23 @@
 // States of etcd in which any step could lose data, so a person has to decide.
 import { finding, type Finding } from '../../core/findings.js';
-import { splitByMajority } from '../majority.js';
 import { listNames } from '../spec/spec.js';
-import { formatId } from './data.js';
+import { MOVE_ASIDE } from './data.js';
+import { copiedData, dataHolders, foreignData } from './identity.js';
 import { identityOf, isHealthy, memberOf, type EtcdView, type HostView } from './view.js';
-
-const MOVE_ASIDE = "stop etcd there and move its data folder's `member` aside";
 
 function hostNames(hosts: readonly HostView[]): string[] {
   return hosts.map(({ host }) => host);
 }
 
 export function refusal(view: EtcdView): Finding | undefined {
-  return movedDataDir(view) ?? damagedData(view) ?? foreignData(view) ?? removedMember(view) ?? allDataLost(view);
+  return (
+    movedDataDir(view) ??
+    damagedData(view) ??
+    foreignData(dataHolders(view)) ??
+    copiedData(view) ??
+    removedMember(view) ??
+    allDataLost(view)
+  );
 }
 
 function movedDataDir({ hosts }: EtcdView): Finding | undefined {
@@ -37,20 +42,6 @@ function damagedData({ hosts }: EtcdView): Finding | undefined {
     hosts: damaged,
     message: `etcd's write-ahead log on ${listNames(damaged)} is unreadable or gone`,
     fix: `If the other members are healthy, ${MOVE_ASIDE}; apply then adds the host again.`,
-  });
-}
-
-export function foreignData({ hosts }: EtcdView): Finding | undefined {
-  const identified = hosts.filter(identityOf);
-  const clusterIdOf = (host: HostView): string => identityOf(host)!.clusterId;
-  const foreign = hostNames(splitByMajority(identified, clusterIdOf).minority);
-  if (foreign.length === 0) return undefined;
-  return finding({
-    code: 'cluster-id-mismatch',
-    hosts: foreign,
-    message: `the etcd data on ${listNames(foreign)} belongs to another cluster than that of the other hosts`,
-    evidence: identified.map((host) => `${host.host}: cluster ${formatId(clusterIdOf(host))}`),
-    fix: `On each host whose data is not wanted, ${MOVE_ASIDE}. Data is never deleted unasked.`,
   });
 }
 

@@ -10,6 +10,7 @@ import { KUBELET_UNIT, timestamp } from '../layout.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { allFinished } from '../wait.js';
 import { initialMembers, memberName } from './configuration.js';
+import { restoreStagingDir } from './data.js';
 import { runnerOf } from './runners.js';
 import type { SnapshotFile } from './snapshot-file.js';
 
@@ -17,8 +18,7 @@ import type { SnapshotFile } from './snapshot-file.js';
 const REVISIONS_PER_MILLISECOND = 100;
 const LEAST_BUMP = 1_000_000_000;
 
-/** In the data folder, so that a rename puts it in place. */
-const stagingDir = ({ settings }: WritableHost): string => `${settings.etcd_data_dir}/restoring`;
+const stagingDir = ({ settings }: WritableHost): string => restoreStagingDir(settings.etcd_data_dir);
 
 const nameOf = (host: WritableHost): string => memberName(host, host.survey.installed.memberName);
 

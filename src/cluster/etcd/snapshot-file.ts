@@ -2,7 +2,9 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { InputError } from '../../core/errors.js';
+import { InputError, messageOf } from '../../core/errors.js';
+import { BoltFile } from './bolt.js';
+import type { Peer } from './outsiders.js';
 
 /** A snapshot on this machine that has been read to its end. */
 export interface SnapshotFile {
@@ -73,4 +75,25 @@ export async function verifySnapshot(path: string, signal?: AbortSignal): Promis
     holdsKubernetes: !unseen.has(KUBERNETES_KEY),
     holdsCiphertext: CIPHERTEXT_PREFIXES.some((prefix) => !unseen.has(prefix)),
   };
+}
+
+export async function readDatabase<T>(path: string, read: (database: BoltFile) => T): Promise<T> {
+  const file = await open(path);
+  try {
+    return read(new BoltFile(file.fd));
+  } catch (error) {
+    throw refuse(path, `the snapshot's database cannot be read: ${messageOf(error)}`);
+  } finally {
+    await file.close();
+  }
+}
+
+/** The members of the cluster that the snapshot was taken of. */
+export function savedMembers(path: string): Promise<Peer[]> {
+  return readDatabase(path, (database) =>
+    Array.from(database.entries('members'), ([id, record]) => {
+      const { name = '', peerURLs } = JSON.parse(record.toString()) as { name?: string; peerURLs: string[] };
+      return { id: String(BigInt(`0x${id.toString()}`)), name, peerUrl: peerURLs.join(',') };
+    }),
+  );
 }

@@ -6,6 +6,7 @@ import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } fro
 import { API_PROXY_MANIFEST, ETCD_MANIFEST, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
 import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inherited.js';
+import { affiliationCommands, parseAffiliation, type Affiliation } from './affiliation.js';
 import { parseVersions, versionCommands, type InstalledVersions } from './installed-versions.js';
 import { parseAssignments } from './read.js';
 import { parseResources, resourceCommands, type Resources } from './resources.js';
@@ -45,6 +46,7 @@ export interface Survey extends InstalledVersions {
   /** Kernel modules that are loaded, or whose feature is there. */
   readonly kernelModules: ReadonlySet<string>;
   readonly resources: Resources;
+  readonly affiliation: Affiliation;
   readonly installed: {
     /** tsprov has written to this host before. */
     readonly byTsprov: boolean;
@@ -76,7 +78,8 @@ const WANTED_COMMANDS = 'apt-get dnf bash ip iptables conntrack ipset modprobe n
 const CLUSTER_DEVICE =
   /^(lo$|cni|cali|flannel|vxlan|tunl|kube-|nodelocaldns|cilium|lxc|veth|docker|br-[0-9a-f]{12}|virbr|podman)/;
 
-export async function surveyHost(remote: HostReader, { name, settings }: HostSpec): Promise<Survey> {
+export async function surveyHost(remote: HostReader, host: HostSpec, certificateDir: string): Promise<Survey> {
+  const { name, settings } = host;
   const marks = {
     systemd: '/run/systemd/system',
     uplink: RESOLVED_UPLINK_FILE,
@@ -111,6 +114,7 @@ export async function surveyHost(remote: HostReader, { name, settings }: HostSpe
     ...versionCommands(settings),
     apiServerImage: sh`grep ' image: ' ${marks.apiServer}`,
     ...resourceCommands(settings),
+    ...affiliationCommands(host, certificateDir),
   });
   requireRoot(name, output.user, {
     cause: 'becoming root gave that user',
@@ -145,6 +149,7 @@ export async function surveyHost(remote: HostReader, { name, settings }: HostSpe
       ...(paths.has(marks.bridgeFilter) ? ['br_netfilter'] : []),
     ]),
     resources,
+    affiliation: parseAffiliation(output),
     installed: {
       byTsprov: paths.has(marks.tsprov),
       inherited: paths.has(marks.inherited),

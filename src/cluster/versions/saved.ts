@@ -1,7 +1,6 @@
 // The versions that a snapshot's cluster ran.
-import { open } from 'node:fs/promises';
-import { InputError, messageOf } from '../../core/errors.js';
-import { BoltFile } from '../etcd/bolt.js';
+import type { BoltFile } from '../etcd/bolt.js';
+import { readDatabase } from '../etcd/snapshot-file.js';
 import { newest } from './compare.js';
 import { headOf } from './lookup.js';
 import type { Versions } from './table.js';
@@ -40,14 +39,6 @@ function versionsIn(database: BoltFile): Versions {
   });
 }
 
-export async function savedVersions(snapshotPath: string): Promise<Versions> {
-  const file = await open(snapshotPath);
-  try {
-    return versionsIn(new BoltFile(file.fd));
-  } catch (error) {
-    const details = { position: { file: snapshotPath }, code: 'snapshot-invalid', fix: 'Use another snapshot.' };
-    throw new InputError(`the snapshot's database cannot be read: ${messageOf(error)}`, details);
-  } finally {
-    await file.close();
-  }
+export function savedVersions(snapshotPath: string): Promise<Versions> {
+  return readDatabase(snapshotPath, versionsIn);
 }

@@ -3,14 +3,14 @@ import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { keepers } from '../../cluster/departure.js';
 import { exportedFiles } from '../../cluster/pki-export.js';
-import { withHosts } from '../../cluster/spec/spec.js';
 import { requireConsent } from '../consent.js';
 import { withRunningCluster } from '../diagnose.js';
 import { savePrivately } from '../local-file.js';
 import type { Outcome } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
-import { survey, tolerateAbsences } from '../reach.js';
+import { reachForReading } from '../reach.js';
 
 export interface ExportOptions extends RunOptions {
   readonly folder: string;
@@ -24,12 +24,11 @@ export interface ExportOutcome extends Outcome {
 /** Saves the CAs and keys on this machine, laid out as `tsprov_pki_dir` reads them. */
 export function exportPki(options: ExportOptions): Promise<ExportOutcome> {
   return withRunningCluster(options, { files: [] as string[] }, async (open, details) => {
-    const keepers = open.spec.hosts.filter(({ isEtcd, isControlPlane }) => isEtcd || isControlPlane);
-    const surveyed = await survey(open, withHosts(open.spec, keepers));
-    const { cluster } = surveyed;
-    if (cluster.etcdHosts.length === 0 || cluster.controlPlanes.length === 0)
-      throw new FindingsError(surveyed.findings);
-    tolerateAbsences(open, surveyed);
+    const cluster = await reachForReading(
+      open,
+      keepers(open.spec.hosts),
+      ({ etcdHosts, controlPlanes }) => etcdHosts.length > 0 && controlPlanes.length > 0,
+    );
     const files = Array.from(await exportedFiles(cluster), ([name, content]) => ({
       path: join(resolve(options.folder), name),
       content,

@@ -1,5 +1,6 @@
 import { authorityCheck } from '../../cluster/checks/refusals.js';
 import type { WritableCluster } from '../../cluster/cluster.js';
+import { outsiderFindings, readRoster } from '../../cluster/etcd/outsiders.js';
 import { etcdTrustDomain } from '../../cluster/etcd/trust.js';
 import { mustRun } from '../../cluster/hosts/write.js';
 import { forgetOldClientAuthorities, spreadTrust } from '../../cluster/kubernetes/api-clients.js';
@@ -43,6 +44,10 @@ export function rotateAuthorities(options: RotateOptions): Promise<ChangingOutco
   return withChanges(options, {}, async (open) => {
     let proven = await preflight(open, await reachHosts(open, 'certs rotate-ca'), { without: [authorityCheck] });
     let rotations = await planRotations(open, proven, options.authority);
+    if (rotations.some(([{ name }]) => name === 'etcd')) {
+      const { peers } = await readRoster(proven.cluster);
+      open.require(await outsiderFindings(proven.cluster, peers, 'cut members off from the others'));
+    }
     if (rotations.some(([{ name }]) => name === 'kubernetes')) await requireConsent(options, KUBERNETES_LOSSES);
     while (rotations.length > 0) {
       await reachStage(open, proven, rotations);

@@ -6,8 +6,9 @@ import { etcdDataCheck } from '../../cluster/checks/refusals.js';
 import { unlistedNodesCheck } from '../../cluster/checks/unlisted.js';
 import { drainCheck, versionCheck } from '../../cluster/checks/upgrade.js';
 import type { Cluster } from '../../cluster/cluster.js';
+import { isListed, outsiderFindings, readRoster } from '../../cluster/etcd/outsiders.js';
 import { replaceData } from '../../cluster/etcd/restore.js';
-import { verifySnapshot, type SnapshotFile } from '../../cluster/etcd/snapshot-file.js';
+import { savedMembers, verifySnapshot, type SnapshotFile } from '../../cluster/etcd/snapshot-file.js';
 import { replaceSystemPods } from '../../cluster/kubernetes/api-clients.js';
 import { kubernetesTrustDomain } from '../../cluster/kubernetes/trust.js';
 import { missingKeys } from '../../cluster/pki-export.js';
@@ -33,18 +34,43 @@ const ABOUT_THE_PRESENT = [etcdDataCheck, versionCheck, v2StoreCheck, drainCheck
 export function restoreEtcd(options: RestoreOptions): Promise<ChangingOutcome> {
   return withChanges(options, {}, async (open) => {
     const snapshot = await verifySnapshot(resolve(options.file), open.signal);
-    const reached = await reachHosts(open, 'etcd restore');
+    const reached = await reachHosts(open, 'etcd restore', { data: 'discard' });
     const withKubernetes = snapshot.holdsKubernetes || hasKubernetes(reached.cluster);
     const cluster = { ...reached.cluster, savedVersions: await savedVersions(snapshot.path) };
     const proven = await preflight(open, { ...reached, cluster }, { withKubernetes, without: ABOUT_THE_PRESENT });
     if (snapshot.holdsKubernetes) open.require(await lackOfKeys(proven.cluster, snapshot));
-    await requireConsent(options, [...lossesOf(proven, snapshot), ...versionChanges(proven)]);
+    const doubts = await compareMembers(proven.cluster, snapshot);
+    open.require(doubts);
+    const risks = doubts.map(({ message }) => `go on although ${message}`);
+    await requireConsent(options, [...risks, ...lossesOf(proven, snapshot), ...versionChanges(proven)]);
 
     await runClusterPlaybook(open, proven, open.log, { tags: ['etcd'], skipTags: ['etcd_health'] });
     await replaceData(proven.cluster, snapshot);
     if (snapshot.holdsKubernetes) await reviveKubernetes(open, await afresh(open, proven));
     await converge(open, await afresh(open, proven));
   });
+}
+
+/** The hosts' present members against the inventory, and against the snapshot's. */
+async function compareMembers(cluster: Cluster, { path, name }: SnapshotFile): Promise<Finding[]> {
+  const [{ peers }, saved] = await Promise.all([readRoster(cluster), savedMembers(path)]);
+  // A restore gives the members new IDs, so their addresses count too.
+  const isOwn = saved.some(
+    (member) =>
+      isListed(cluster, member) || peers.some(({ id, peerUrl }) => id === member.id || peerUrl === member.peerUrl),
+  );
+  // Emptied hosts know of no members, but their own snapshot does.
+  const members = peers.length === 0 && isOwn ? saved : peers;
+  const outsiders = await outsiderFindings(cluster, members, 'leave two clusters that take writes');
+  if (isOwn || peers.length === 0) return outsiders;
+  const foreign = finding({
+    code: 'snapshot-foreign',
+    severity: 'warning',
+    message: `${name} is of another cluster: none of its members is a member here`,
+    evidence: saved.map((member) => `${name} has ${member.name} at ${member.peerUrl}`),
+    fix: "Check the file and the inventory. Replaced data stays in each member's folder, as member.before-TIME.",
+  });
+  return [...outsiders, foreign];
 }
 
 function lossesOf({ cluster, withKubernetes }: ProvenCluster, { name, holdsKubernetes }: SnapshotFile): string[] {

@@ -7,18 +7,16 @@ import { withProgress } from '../../cluster/artifacts/progress.js';
 import { hostNamed, type WritableCluster } from '../../cluster/cluster.js';
 import { askEtcd } from '../../cluster/etcd/maintenance.js';
 import { observeEtcd } from '../../cluster/etcd/observe.js';
-import { foreignData } from '../../cluster/etcd/refusals.js';
 import { discardSalvage, salvage, salvagedBytes } from '../../cluster/etcd/salvage.js';
 import { verifySnapshot, type SnapshotFile } from '../../cluster/etcd/snapshot-file.js';
 import { identityOf, isHealthy, type EtcdView } from '../../cluster/etcd/view.js';
-import { withHosts } from '../../cluster/spec/spec.js';
 import { allFinished } from '../../cluster/wait.js';
 import { requireConsent } from '../consent.js';
 import { withRunningCluster } from '../diagnose.js';
 import { savePrivately } from '../local-file.js';
 import type { OpenCluster, Outcome } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
-import { survey, tolerateAbsences } from '../reach.js';
+import { reachForReading } from '../reach.js';
 
 export interface SnapshotOptions extends RunOptions {
   readonly file: string;
@@ -45,10 +43,7 @@ export function snapshotEtcd(options: SnapshotOptions): Promise<SnapshotOutcome>
     const { emit, signal } = open;
     const file = resolve(options.file);
     if (existsSync(file)) await requireConsent(options, [`replace ${file}`]);
-    const surveyed = await survey(open, withHosts(open.spec, open.spec.etcdHosts));
-    const { cluster } = surveyed;
-    if (cluster.hosts.length === 0) throw new FindingsError(surveyed.findings);
-    tolerateAbsences(open, surveyed);
+    const cluster = await reachForReading(open, open.spec.etcdHosts, ({ hosts }) => hosts.length > 0);
     let saved: SnapshotFile;
     const verify = async (path: string): Promise<SnapshotFile> => (saved = await verifySnapshot(path, signal));
     const save: Save = (bytes) =>
@@ -76,8 +71,7 @@ function fromMember(cluster: WritableCluster, host: string, save: Save): Promise
 
 async function fromSurvivors(open: OpenCluster, cluster: WritableCluster, view: EtcdView, save: Save): Promise<string> {
   const survivors = view.hosts.filter(identityOf).map(({ host }) => hostNamed(cluster, host));
-  const refused = survivors.length === 0 ? noData(view) : foreignData(view);
-  if (refused) throw new FindingsError([refused]);
+  if (survivors.length === 0) throw new FindingsError([noData(view)]);
   try {
     const revisions = await allFinished(survivors.map((host) => salvage(host, open.signal)));
     const newest = survivors[revisions.findIndex((revision) => revisions.every((other) => other <= revision))]!;

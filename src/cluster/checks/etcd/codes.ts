@@ -9,8 +9,8 @@ export const etcdCodes: CodeTable = {
     fix: 'Run `apply`, which derives both from one address.',
   },
   'cluster-id-mismatch': {
-    meaning: "A host holds another cluster's data, which overrides its settings.",
-    fix: `On each host whose data is not wanted, ${MOVE_ASIDE}.`,
+    meaning: "A host holds another cluster's data, which overrides its settings. Or a restore was cut short.",
+    fix: `Take the host out of the inventory. If its data is not wanted, ${MOVE_ASIDE}. Run an unfinished restore again.`,
   },
   'etcd-alarm': {
     meaning: 'A member has raised an alarm: after `NOSPACE` etcd refuses writes, after `CORRUPT` reads too.',
@@ -28,6 +28,16 @@ export const etcdCodes: CodeTable = {
   'etcd-nearly-full': {
     meaning: 'A warning: the database has reached 80% of its quota.',
     fix: 'Run `etcd defrag`, or raise `etcd_quota_backend_bytes`.',
+  },
+  'member-duplicated': {
+    meaning:
+      'Two hosts hold the data of one member. `hosts` are those with the copy, or all of them if there is no quorum to tell.',
+    fix: `For the host with the copy, ${MOVE_ASIDE}.`,
+  },
+  'member-outside': {
+    meaning:
+      "A restore, a reset or a rotation of etcd's CA would leave out a member that the inventory does not list. It is a warning if no host can reach that member.",
+    fix: 'List its host in the `etcd` group, or stop and disable etcd there.',
   },
   'member-removed': {
     meaning: 'A host holds the data of a member that was removed from etcd.',
@@ -53,6 +63,10 @@ export const etcdCodes: CodeTable = {
   'quorum-lost': {
     meaning: 'Fewer than a majority of the voters run and reach each other. `hosts` are those that are missing.',
     fix: 'Bring them back: `apply` starts stopped members. If a majority has lost its data, restore a snapshot.',
+  },
+  'snapshot-foreign': {
+    meaning: 'A warning: the snapshot to restore shares no member with the etcd that it replaces.',
+    fix: 'Check the file and the inventory. The replaced data stays in `member.before-TIME`.',
   },
   'stale-facts': {
     meaning:

@@ -1,6 +1,10 @@
 import type { CodeTable } from '../code-table.js';
 
 export const hostCodes: CodeTable = {
+  'duplicate-machine-id': {
+    meaning: 'A warning: hosts have the same `/etc/machine-id`, usually because they were cloned from one disk.',
+    fix: 'On all but one, remove the file, run `systemd-machine-id-setup` and reboot.',
+  },
   'arch-mismatch': {
     meaning: 'A download, or a program on the host, is built for another processor.',
     fix: 'Put `{{ image_arch }}` in the download URL, so that each host gets its own build, and run `apply`.',

@@ -54,7 +54,18 @@ export const nameCheck: LiveCheck = {
     const kept = shared(nodes, ({ settings, survey }) =>
       settings.override_system_hostname ? undefined : survey.hostname,
     );
+    const clones = shared(cluster.hosts, ({ survey }) => survey.affiliation.machineId);
     return [
+      ...clones.map((each): Finding => {
+        const fix =
+          'On all but one of them: rm -f /etc/machine-id /var/lib/dbus/machine-id; systemd-machine-id-setup; reboot';
+        const found = duplicate(
+          each,
+          'have the same /etc/machine-id, so they may get the same DHCP lease and MAC addresses',
+          fix,
+        );
+        return { ...found, code: 'duplicate-machine-id', severity: 'warning' };
+      }),
       ...members.map((each) =>
         duplicate(
           each,

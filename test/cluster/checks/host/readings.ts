@@ -63,7 +63,16 @@ export function surveyedCluster(readings: readonly Reading[], situation: Situati
     const resources = parseResources({ ...HEALTHY, ...sections });
     return {
       ...host,
-      survey: { machine: 'x86_64', hostname: host.name, installed, resources, versions: {}, origins: {}, ...survey },
+      survey: {
+        machine: 'x86_64',
+        hostname: host.name,
+        installed,
+        resources,
+        affiliation: {},
+        versions: {},
+        origins: {},
+        ...survey,
+      },
       remote: { read: async () => ({ stdout: answer, stderr: '' }) },
     };
   });

@@ -1,0 +1,77 @@
+// What on a host tells whose cluster it belongs to.
+import { sh, type Command } from '../../transport/command.js';
+import { nonEmptyLines } from '../../transport/probe.js';
+import { memberDataCommand, parseMemberData, restoreStagingDir, type Identity } from '../etcd/data.js';
+import { ETCD_ENV_FILE, etcdAuthorityPaths, KUBELET_KUBECONFIG, kubePairPaths } from '../layout.js';
+import { parseCertificates } from '../pki/inspect.js';
+import { rotationFile } from '../pki/rotation.js';
+import type { HostSpec } from '../spec/spec.js';
+import { parseAssignments } from './read.js';
+
+export interface HeldAuthority {
+  readonly path: string;
+  /** The fingerprint of the certificate that signs. */
+  readonly signer: string;
+}
+
+export interface Affiliation {
+  /** Whose data etcd's folder holds. */
+  readonly member: Identity | undefined;
+  /** A restore has begun here, and has not put its data in place. */
+  readonly isRestoring: boolean;
+  /** The members as of the last `apply`, as `name=url`. */
+  readonly recordedMembers: readonly string[];
+  /** Only those that the host has a use for. */
+  readonly authorities: Readonly<Record<'etcd' | 'kubernetes', HeldAuthority | undefined>>;
+  /** For each rotation under way, the fingerprints of its old and its new CA. */
+  readonly rotations: readonly (readonly string[])[];
+  readonly machineId: string | undefined;
+}
+
+type Section = 'memberData' | 'restoring' | 'recordedMembers' | 'etcdCa' | 'kubernetesCa' | 'rotations' | 'machineId';
+
+const PEM = '-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----';
+
+function printFirst(paths: readonly string[]): Command {
+  return sh`for path in ${paths}; do [ ! -f "$path" ] || { echo "$path"; exec cat "$path"; }; done`;
+}
+
+export function affiliationCommands(host: HostSpec, certificateDir: string): Record<Section, Command> {
+  const dataDir = host.settings.etcd_data_dir;
+  const etcdCa = printFirst(
+    [host, {}, { kubeadmCertDir: certificateDir }].map((place) => etcdAuthorityPaths(place).certificate),
+  );
+  const kubernetesCa = printFirst([kubePairPaths(certificateDir, 'ca').certificate]);
+  const records = (['etcd', 'kubernetes'] as const).map((name) => rotationFile({ name }));
+  return {
+    memberData: memberDataCommand(dataDir),
+    restoring: sh`ls -d ${restoreStagingDir(dataDir)}`,
+    recordedMembers: sh`grep ^ETCD_INITIAL_CLUSTER= ${ETCD_ENV_FILE}`,
+    etcdCa: host.isEtcd || host.isControlPlane ? etcdCa : sh`[ -e ${dataDir}/member ] && ${etcdCa}`,
+    kubernetesCa: host.isNode ? kubernetesCa : sh`[ -e ${KUBELET_KUBECONFIG} ] && ${kubernetesCa}`,
+    // One line for each record. Its keys stay on the host.
+    rotations: sh`for record in ${records}; do grep -o -e ${PEM} "$record" | tr '\\n' ' '; echo; done`,
+    machineId: sh`cat /etc/machine-id`,
+  };
+}
+
+function fingerprintsIn(text: string): string[] {
+  return parseCertificates(text).map(({ fingerprint256 }) => fingerprint256);
+}
+
+function heldAuthority(output: string): HeldAuthority | undefined {
+  const [signer] = fingerprintsIn(output);
+  return signer === undefined ? undefined : { path: output.slice(0, output.indexOf('\n')), signer };
+}
+
+export function parseAffiliation(output: Readonly<Record<Section, string>>): Affiliation {
+  const data = parseMemberData(output.memberData);
+  return {
+    member: typeof data === 'object' ? data : undefined,
+    isRestoring: output.restoring !== '',
+    recordedMembers: parseAssignments(output.recordedMembers).get('ETCD_INITIAL_CLUSTER')?.split(',') ?? [],
+    authorities: { etcd: heldAuthority(output.etcdCa), kubernetes: heldAuthority(output.kubernetesCa) },
+    rotations: nonEmptyLines(output.rotations).map((line) => fingerprintsIn(line.replaceAll('\\n', '\n'))),
+    machineId: /^[\da-f]{32}$/m.exec(output.machineId)?.[0],
+  };
+}
