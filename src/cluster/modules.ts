@@ -86,7 +86,12 @@ function throughApi(
   };
 }
 
-export function clusterModules(writable: WritableCluster, supplies: Supplies): ModuleLoaders {
+/** `underWay` holds the changes that have begun and have not succeeded. */
+export function clusterModules(
+  writable: WritableCluster,
+  supplies: Supplies,
+  underWay: Set<Change> = new Set(),
+): ModuleLoaders {
   const define = <const Specs extends ArgumentSpecs>(
     name: string,
     summary: string,
@@ -104,7 +109,13 @@ export function clusterModules(writable: WritableCluster, supplies: Supplies): M
         const change = await guarded((target) => inspect(target, args, context));
         for (const file of change.files ?? []) cluster.forecast?.note(file);
         const found = { result: { ...change.result, steps: change.steps }, diffs: change.diffs };
-        return change.steps.length > 0 ? { ...found, apply: () => guarded((target) => change.apply(target)) } : found;
+        const apply = async (): ReturnType<Change['apply']> => {
+          underWay.add(change);
+          const result = await guarded((target) => change.apply(target));
+          underWay.delete(change);
+          return result;
+        };
+        return change.steps.length > 0 ? { ...found, apply } : found;
       },
     });
   // If no API server answered in preflight, one does by now: only a plan has to do without.

@@ -1,6 +1,8 @@
 // What the commands that change hosts share.
+import type { Cluster } from '../cluster/cluster.js';
 import type { RunEvent } from '../engine/events.js';
 import { saveAdminKubeconfig } from './admin-kubeconfig.js';
+import { aftermathOf, type Aftermath } from './aftermath.js';
 import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
 import { explainingFailure } from './diagnose.js';
 import { saveKubectl } from './local-kubectl.js';
@@ -11,6 +13,8 @@ import type { ProvenCluster } from './preflight.js';
 export interface ChangingOutcome extends Outcome {
   /** How many steps changed something, summed over the hosts. */
   readonly changed: number;
+  /** Null unless the run has stopped after it began to change the hosts. */
+  readonly aftermath: Aftermath | null;
 }
 
 export interface ChangingCluster extends OpenCluster {
@@ -29,13 +33,18 @@ export async function withChanges<Details extends object>(
     log.record(event);
     options.emit?.(event);
   };
-  const outcome = await withCluster(
-    { ...options, emit },
-    details,
-    (open) => work({ ...open, log }, details),
-    deferredCodes,
-  );
-  return { ...outcome, changed: log.changed };
+  let aftermath: Aftermath | null = null;
+  const watched = async (open: OpenCluster): Promise<void> => {
+    let proven: Cluster | undefined;
+    try {
+      await work({ ...open, log, onProven: (cluster) => (proven = cluster) }, details);
+    } catch (error) {
+      aftermath = await aftermathOf(log, proven);
+      throw error;
+    }
+  };
+  const outcome = await withCluster({ ...options, emit }, details, watched, deferredCodes);
+  return { ...outcome, changed: log.changed, aftermath };
 }
 
 /** Runs the bundled playbook until etcd and the API serve. Gives the path of the kubeconfig, if there is one. */

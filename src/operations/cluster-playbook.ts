@@ -2,6 +2,7 @@ import { FindingsError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import { packageFile } from '../core/package-files.js';
 import { AS_ROOT } from '../cluster/hosts/root.js';
+import type { Change } from '../cluster/change.js';
 import { clusterModules } from '../cluster/modules.js';
 import { roleVariables } from '../cluster/role-variables.js';
 import { chosen, namesOf } from '../cluster/spec/spec.js';
@@ -11,6 +12,7 @@ import { pyStr } from '../values/text.js';
 import type { Dict } from '../values/value.js';
 import type { OpenCluster } from './open-cluster.js';
 import type { ProvenCluster } from './preflight.js';
+import { changeSentences } from './task-changes.js';
 
 type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
 
@@ -18,11 +20,16 @@ type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
 export class TaskLog {
   changed = 0;
   readonly failures: Finding[] = [];
+  /** What has been changed, a sentence each. */
+  readonly done: string[] = [];
+  readonly underWay = new Set<Change>();
 
   record(event: RunEvent): void {
     if (event.type === 'changed') this.changed += 1;
+    if (event.type === 'changed') this.done.push(event.message);
     if (event.type !== 'task-result' || event.ignored) return;
     if (event.status === 'changed') this.changed += 1;
+    if (event.status === 'changed') this.done.push(...changeSentences(event));
     if (event.status === 'failed' || event.status === 'unreachable') {
       this.failures.push(...(event.findings.length > 0 ? event.findings : [taskFailure(event)]));
     }
@@ -82,6 +89,6 @@ export function runClusterPlaybook(
     playbook: 'cluster.yml',
     groups: { tsprov_chosen: namesOf(chosen(cluster.hosts)), tsprov_nodes: namesOf(cluster.nodes) },
     variables: new Map(cluster.hosts.map((host) => [host.name, variablesOf(host)])),
-    modules: clusterModules(cluster, supplies),
+    modules: clusterModules(cluster, supplies, log.underWay),
   });
 }

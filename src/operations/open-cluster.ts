@@ -6,6 +6,7 @@ import { Bundle } from '../cluster/bundle/bundle.js';
 import { runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
 import { inventoryChecks, type InventorySubject } from '../cluster/checks/inventory.js';
 import type { LiveCheck } from '../cluster/checks/live.js';
+import type { Cluster } from '../cluster/cluster.js';
 import { resolveSpec } from '../cluster/spec/resolve.js';
 import { Supplies } from '../cluster/supplies.js';
 import type { Progress } from '../cluster/wait.js';
@@ -34,6 +35,8 @@ export interface OpenCluster extends InventorySubject, Progress {
   readonly checks: readonly OwnCheck[];
   /** Errors in the inventory that the command has asked to judge for itself. */
   readonly deferred: readonly Finding[];
+  /** Told of the hosts once they are known to be one cluster. */
+  readonly onProven?: (cluster: Cluster) => void;
   /** Keeps findings for the outcome, and throws if an error among them is not waived. */
   require(findings: readonly Finding[]): void;
 }

@@ -105,6 +105,7 @@ export async function reachHosts(
   const booted = await logIn(open, command);
   const surveyed = await survey(open, withHosts(open.spec, booted.present));
   await proveIdentity(open, surveyed, intent);
+  open.onProven?.(surveyed.cluster);
   return {
     cluster: surveyed.cluster,
     absent: [...booted.absent, ...surveyed.absent],

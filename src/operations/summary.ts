@@ -2,7 +2,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { hostOfMember, strangersOf } from '../cluster/checks/etcd/membership.js';
 import type { EtcdReading, MemberReading } from '../cluster/checks/etcd/observe.js';
-import { quotaOf } from '../cluster/checks/etcd/storage.js';
+import { quotaOf } from '../cluster/etcd/alarms.js';
 import type { Nodes } from '../cluster/checks/kubernetes/workloads.js';
 import type { DomainReading } from '../cluster/checks/pki/observe.js';
 import { formatId } from '../cluster/etcd/data.js';

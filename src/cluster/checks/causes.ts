@@ -47,7 +47,7 @@ const MEMBER_CANNOT_START = [
 ];
 const MEMBER_IS_AWAY = [
   here(['unit-failed', 'component-down'], /^etcd\b/),
-  here([...HOST_DOWN, 'clock-skew']),
+  here([...HOST_DOWN, 'clock-skew', 'member-frozen']),
   ...MEMBER_CANNOT_START,
   here(CERTIFICATES, OF_ETCD),
   anywhere(PEER_PATH),

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Etcd3, IOptions } from 'etcd3';
 import { timeoutSignal } from '../../core/wait-clock.js';
+import { InputError, messageOf } from '../../core/errors.js';
 import { localEtcd, type Endpoint } from '../addresses/endpoints.js';
 import type { ClusterHost } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
@@ -26,6 +27,17 @@ export interface EtcdAccess {
   readonly endpoint?: Endpoint;
   /** For the handshake, and for each call. */
   readonly timeoutMs?: number;
+  /** For calls that may take longer than that. */
+  readonly callMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+/** The connection ended under a call, which says nothing of whether the member or the path to it failed. */
+export class ConnectionClosed extends Error {}
+
+/** etcd's own authentication has turned the certificate's user away. */
+export async function isDenial(error: unknown): Promise<boolean> {
+  return error instanceof (await import('etcd3')).EtcdPermissionDeniedError;
 }
 
 const DEFAULT_TIMEOUT_MS = 4000;
@@ -44,7 +56,7 @@ export async function withEtcd<T>(
   access: EtcdAccess,
   use: (client: Etcd3) => Promise<T>,
 ): Promise<T> {
-  const { endpoint = localEtcd(host), timeoutMs = DEFAULT_TIMEOUT_MS } = access;
+  const { endpoint = localEtcd(host), timeoutMs = DEFAULT_TIMEOUT_MS, callMs = timeoutMs, signal } = access;
   const files = access.files ?? etcdCredentialFiles('admin', host);
   const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, files), import('etcd3')]);
   const options = { ...credentials, ALPNProtocols: ['h2'] };
@@ -64,15 +76,21 @@ export async function withEtcd<T>(
   const client = new Etcd3({
     hosts: `unix:${path}`,
     grpcOptions: { 'grpc.enable_http_proxy': 0, 'grpc.max_receive_message_length': -1 },
-    defaultCallOptions: ({ isStream }) => (isStream ? {} : { deadline: Date.now() + timeoutMs }),
+    defaultCallOptions: ({ isStream }) => (isStream ? {} : { deadline: Date.now() + callMs }),
     faultHandling: { global: tryOnce, host: () => tryOnce },
   });
+  const hangUp = (): void => void secured.destroy();
+  signal?.addEventListener('abort', hangUp);
   try {
+    signal?.throwIfAborted();
     await once(server.listen(path), 'listening');
     return await use(client);
   } catch (error) {
-    throw tlsError ?? error;
+    signal?.throwIfAborted();
+    if (error instanceof InputError || !(secured.destroyed || secured.readableEnded)) throw error;
+    throw new ConnectionClosed(messageOf(tlsError ?? error), { cause: error });
   } finally {
+    signal?.removeEventListener('abort', hangUp);
     client.close();
     server.close();
     secured.destroy();

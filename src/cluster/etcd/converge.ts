@@ -7,12 +7,16 @@ import { installPrograms } from '../hosts/install.js';
 import { readFiles } from '../hosts/read.js';
 import { isAlive } from '../hosts/units.js';
 import { etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
+import { listNames } from '../spec/spec.js';
 import type { Supplies } from '../supplies.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
+import { alarmFindings } from './alarms.js';
 import { withEtcd } from './client.js';
 import { etcdEnvironment } from './configuration.js';
 import { nextStep, type Launch, type Step } from './next.js';
 import { observeEtcd } from './observe.js';
+import { putBack, type Trial } from './put-back.js';
+import { withRebuildAdvice } from './refusals.js';
 import { runnerOf } from './runners.js';
 import { describeStep, foreseeSteps, onceAnswering } from './simulate.js';
 import { flushingFirst } from './v2-flush.js';
@@ -27,6 +31,7 @@ export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise
   const foreseen = foreseeSteps(flushing).flatMap((step) => (step.kind === 'done' ? [...upgradesAfter, step] : step));
   const [first] = foreseen;
   if (first?.kind === 'refuse') throw new FindingsError([first.finding]);
+  if (first?.kind === 'done') throwIfAlarmed(view);
   const steps =
     first?.kind === 'wait' ? [`wait for ${first.condition}`] : foreseen.flatMap((step) => describeStep(step) ?? []);
   const last = foreseen.at(-1);
@@ -70,28 +75,47 @@ async function withForecast(cluster: Cluster, view: EtcdView): Promise<EtcdView>
   return silent.length > 0 && silent.every(getsCredentials) ? onceAnswering(foreseen) : foreseen;
 }
 
+/** Only once nothing is left to do, since a larger quota has to reach the members first. */
+function throwIfAlarmed(view: EtcdView): void {
+  const alarms = alarmFindings(view);
+  if (alarms.length > 0) throw new FindingsError(alarms);
+}
+
 async function convergeEtcd(
   cluster: WritableCluster,
   supplies: Supplies,
   upgrades: Map<string, string>,
 ): Promise<void> {
   const started = new Set<string>();
-  await waitFor(cluster, runnerOf(cluster.etcdHosts[0]!).limitSeconds, async () => {
+  const taken = new Set<string>();
+  let trial: Trial | undefined;
+  const advance = async (): Promise<Pending | void> => {
     const view = flushingFirst(await observe(cluster, upgrades));
+    if (trial && isHealthy(hostView(view, trial.host.name))) trial = undefined;
     await throwIfDied(cluster, view, started);
     const step = nextStep(view);
-    if (step.kind === 'done') return undefined;
+    if (step.kind === 'done') return throwIfAlarmed(view);
     if (step.kind === 'refuse') throw new FindingsError([step.finding]);
     if (step.kind === 'wait') {
       const evidence = view.hosts.flatMap(({ host, problem }) => (problem ? [`${host}: ${problem}`] : []));
-      return new Pending(step.condition, step.hosts, evidence);
+      const units = [...new Set(view.hosts.flatMap(({ hindrance }) => hindrance?.queuedBehind ?? []))];
+      if (units.length === 0) return new Pending(step.condition, step.hosts, evidence);
+      const fix = `Let ${listNames(units)} finish, or stop that, and run the same command again.`;
+      return new Pending(
+        `${step.condition}; its start is queued behind ${listNames(units)}`,
+        step.hosts,
+        evidence,
+        fix,
+      );
     }
     const condition = `this step: ${describeStep(step)}`;
     if ('launches' in step) {
+      if (step.kind === 'restart') trial = await trialOf(cluster, hostView(view, step.launches[0].host));
       for (const { host } of step.launches)
         if (!hostView(view, host).interim && upgrades.delete(host))
           await installPrograms(cluster, supplies, host, ['etcd']);
       await launch(cluster, view, step.launches, step.kind !== 'record');
+      taken.add(describeStep(step)!);
       if (step.kind !== 'record') for (const { host } of step.launches) started.add(host);
       return new Pending(condition);
     }
@@ -100,8 +124,27 @@ async function convergeEtcd(
       () => [],
       (error: unknown) => [messageOf(error)],
     );
+    if (refused.length === 0) taken.add(describeStep(step)!);
     return new Pending(condition, [step.host], refused);
-  });
+  };
+  try {
+    await waitFor(cluster, runnerOf(cluster.etcdHosts[0]!).limitSeconds, advance);
+  } catch (error) {
+    // A task that fails reports no steps.
+    for (const message of taken) cluster.emit({ type: 'changed', message });
+    throw trial && error instanceof FindingsError && !cluster.signal.aborted
+      ? await putBack(cluster, trial, error)
+      : error;
+  }
+}
+
+/** Earlier settings are no way back from another version, which may have changed the data. */
+async function trialOf(cluster: WritableCluster, member: HostView): Promise<Trial | undefined> {
+  if (!isHealthy(member) || member.changedSettings.length === 0 || member.upgrade) return undefined;
+  const host = hostNamed(cluster, member.host);
+  const { file } = runnerOf(host);
+  const previous = (await readFiles(host.remote, [file])).get(file);
+  return previous === undefined ? undefined : { host, previous };
 }
 
 async function throwIfDied(cluster: Cluster, view: EtcdView, started: ReadonlySet<string>): Promise<void> {
@@ -109,9 +152,10 @@ async function throwIfDied(cluster: Cluster, view: EtcdView, started: ReadonlySe
     ({ host, service }) => started.has(host) && (!isAlive(service) || service.restarts > 0),
   );
   if (died.length === 0) return;
-  const described = died.map(({ host: name, service }) => {
-    const host = hostNamed(cluster, name);
-    return runnerOf(host).describeDeath(host, service);
+  const described = died.map(async (member) => {
+    const host = hostNamed(cluster, member.host);
+    const death = await runnerOf(host).describeDeath(host, member.service);
+    return death && withRebuildAdvice(death, member, view);
   });
   const findings = (await Promise.all(described)).filter((found) => found !== undefined);
   if (findings.length > 0) throw new FindingsError(findings);

@@ -7,15 +7,16 @@ import { hostNamed, type Cluster } from '../cluster.js';
 import { ETCD_CLIENT_PORT } from '../layout.js';
 import { listNames } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
-import { withEtcd } from './client.js';
+import { ConnectionClosed, withEtcd } from './client.js';
 import { formatId } from './data.js';
-import { observeEtcd } from './observe.js';
+import { observeEtcd, observeHost } from './observe.js';
+import { deniedAccess } from './refusals.js';
 import { nextRemoval } from './removal.js';
 import { alarmsOf, isHealthy, isLeader, type EtcdView, type HostView, type Member } from './view.js';
 
 const LIMIT_SECONDS = 60;
 /** Defragmenting rewrites a database of up to some GiB. */
-const SLOW_CALL = { timeoutMs: 30 * 60_000 };
+const SLOW_CALL = { timeoutMs: 15_000, callMs: 30 * 60_000 };
 
 /** Spares the cluster an election. Should it fail, the election is all that it costs. */
 async function handOver(cluster: Cluster, leader: Member, successor: HostView): Promise<void> {
@@ -71,6 +72,8 @@ function ailing({ hosts, members = [] }: EtcdView): string[] {
 /** A member serves nothing while it is defragmented, so each waits until all the others are healthy. */
 export async function defragmentMembers(cluster: Cluster): Promise<void> {
   let view = await observeEtcd(cluster);
+  const denied = deniedAccess(view);
+  if (denied) throw new FindingsError([denied]);
   if (ailing(view).length > 0) {
     const message = `it is not safe to pause a member of etcd while ${listNames(ailing(view))} may be down`;
     const fix = 'Run doctor, and mend that first.';
@@ -111,10 +114,20 @@ export async function askEtcd<T>(
   what: string,
   use: Parameters<typeof withEtcd<T>>[2],
 ): Promise<T> {
+  const host = hostNamed(cluster, hostName);
   try {
-    return await withEtcd(hostNamed(cluster, hostName), SLOW_CALL, use);
+    return await withEtcd(host, { ...SLOW_CALL, signal: cluster.signal }, use);
   } catch (error) {
+    cluster.signal.throwIfAborted();
     if (error instanceof FindingsError || error instanceof InputError) throw error;
+    // The look itself names a host that can no longer be reached.
+    if (error instanceof ConnectionClosed && isHealthy((await observeHost(host)).view)) {
+      const message = `the connection through SSH to ${hostName} was cut, so etcd could not ${what}; the member itself serves`;
+      const fix = 'Run the same command again.';
+      throw new FindingsError([
+        finding({ code: 'ssh-unreachable', hosts: [hostName], message, evidence: [error.message], fix }),
+      ]);
+    }
     const message = `etcd on ${hostName} could not ${what}: ${messageOf(error)}`;
     const fix = 'Run doctor, mend the cause and run the same command again.';
     throw new FindingsError([finding({ code: 'member-unhealthy', hosts: [hostName], message, fix })]);

@@ -2,7 +2,9 @@ import type { Etcd3 } from 'etcd3';
 import { messageOf } from '../../core/errors.js';
 import { etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
-import { withEtcd, type EtcdAccess } from './client.js';
+import type { Hindrance, UnitState } from '../hosts/units.js';
+import { listNames } from '../spec/spec.js';
+import { isDenial, withEtcd, type EtcdAccess } from './client.js';
 import { changedSettings, etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
 import { memberDataCommand, parseMemberData, readMemberData } from './data.js';
 import { runnerOf } from './runners.js';
@@ -13,6 +15,7 @@ export interface Reply {
   /** As this member knows them; without a quorum they may be out of date. */
   readonly members?: Member[];
   readonly problem?: string;
+  readonly isDenied?: boolean;
 }
 
 export interface ObservedHost {
@@ -38,14 +41,13 @@ export function joinViews(cluster: Cluster, observed: readonly ObservedHost[]): 
 export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): Promise<ObservedHost> {
   const dataDir = host.settings.etcd_data_dir;
   const runner = runnerOf(host);
-  const { service, installed, extra } = await runner.read(host, memberDataCommand(dataDir));
+  const { service, hindrance, installed, extra } = await runner.read(host, memberDataCommand(dataDir));
   const name = memberName(host, installed?.get('ETCD_NAME'));
   const installedDir = installed?.get('ETCD_DATA_DIR') ?? dataDir;
   const hasOtherData =
     installedDir !== dataDir && (await host.remote.read(memberDataCommand(installedDir))).stdout !== '';
-  // A member that has not joined a quorum yet lets connections hang, and its unit says so.
-  const reply =
-    service.phase === 'running' ? await askMember(host, access) : { problem: `${runner.label} is ${service.phase}` };
+  const state = whyNotToAsk(service, hindrance);
+  const reply: Reply = state ? { problem: `${runner.label} is ${state}` } : await askMember(host, access);
   // A new member may have written its log, and won its election, since the folder was read.
   const data = parseMemberData(extra) ?? (reply.answer && (await readMemberData(host)));
   const view: HostView = {
@@ -53,6 +55,8 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
     memberName: name,
     peerUrl: etcdPeerUrl(host),
     service,
+    hindrance,
+    isDenied: reply.isDenied,
     environment: installed,
     changedSettings: changedSettings(installed, etcdEnvironment(host, name, { members: '', state: 'new' })),
     isHeld: host.isHeld,
@@ -66,11 +70,18 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
   return { view, members: reply.members };
 }
 
+function whyNotToAsk({ phase }: UnitState, hindrance: Hindrance | undefined): string | undefined {
+  if (hindrance?.isFrozen) return 'frozen';
+  if (hindrance?.queuedBehind.length) return `queued behind ${listNames(hindrance.queuedBehind)}`;
+  // A member that has not joined a quorum yet lets connections hang, and its unit says so.
+  return phase === 'running' ? undefined : phase;
+}
+
 export async function askMember(host: ClusterHost, access: EtcdAccess = {}): Promise<Reply> {
   try {
     return await withEtcd(host, access, query);
   } catch (error) {
-    return { problem: messageOf(error) };
+    return { problem: messageOf(error), isDenied: await isDenial(error) };
   }
 }
 
@@ -100,7 +111,10 @@ async function query(client: Etcd3): Promise<Reply> {
 export function quorumReadProblem(client: Etcd3): Promise<string | undefined> {
   return client.kv.range({ key: Buffer.from('health'), count_only: true }).then(
     () => undefined,
-    (error: unknown) => `a quorum read failed: ${messageOf(error)}`,
+    async (error: unknown) => {
+      if (await isDenial(error)) throw error;
+      return `a quorum read failed: ${messageOf(error)}`;
+    },
   );
 }
 

@@ -16,7 +16,9 @@ export function refusal(view: EtcdView): Finding | undefined {
     foreignData(dataHolders(view)) ??
     copiedData(view) ??
     removedMember(view) ??
-    allDataLost(view)
+    allDataLost(view) ??
+    deniedAccess(view) ??
+    frozenMembers(view)
   );
 }
 
@@ -67,4 +69,34 @@ function allDataLost({ hosts, isInUse }: EtcdView): Finding | undefined {
     message: 'this cluster has run before, but no host of the etcd group holds its data',
     fix: 'List the hosts that have the data, mount its disk or run tsprov etcd restore. An empty etcd is never started in its place.',
   });
+}
+
+export function deniedAccess({ hosts }: EtcdView): Finding | undefined {
+  const denying = hosts.filter(({ isDenied }) => isDenied);
+  if (denying.length === 0) return undefined;
+  return finding({
+    code: 'etcd-auth-enabled',
+    hosts: hostNames(denying),
+    message: "etcd's own authentication is on, and gives the cluster's certificates no rights",
+    evidence: denying.map(({ host, problem }) => `${host}: ${problem}`),
+    fix: 'On a member, run: etcdctl.sh --user root auth disable. Clients still need a certificate from the etcd CA.',
+  });
+}
+
+function frozenMembers({ hosts }: EtcdView): Finding | undefined {
+  const frozen = hostNames(hosts.filter(({ hindrance }) => hindrance?.isFrozen));
+  if (frozen.length === 0) return undefined;
+  return finding({
+    code: 'member-frozen',
+    hosts: frozen,
+    message: `etcd on ${listNames(frozen)} is frozen: its process exists, but has been suspended`,
+    fix: 'Let it go on there: systemctl kill -s CONT etcd, or after systemctl freeze, systemctl thaw etcd.',
+  });
+}
+
+/** A member that dies on its own data can be rebuilt, but only while the others have a quorum. */
+export function withRebuildAdvice(death: Finding, host: HostView, { members }: EtcdView): Finding {
+  if (!members || !host.data || host.service.phase === 'stopped') return death;
+  const rebuild = `If its database is damaged or from an old copy of its disk, ${MOVE_ASIDE}; apply then rebuilds it from the others.`;
+  return { ...death, fix: `${rebuild} Otherwise: ${death.fix}` };
 }

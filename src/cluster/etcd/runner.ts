@@ -2,11 +2,12 @@ import type { Finding } from '../../core/findings.js';
 import type { Command } from '../../transport/command.js';
 import type { ClusterHost, WritableCluster, WritableHost } from '../cluster.js';
 import type { Forecast } from '../forecast.js';
-import type { ServiceState } from '../hosts/units.js';
+import type { Hindrance, ServiceState } from '../hosts/units.js';
 import type { Environment } from './configuration.js';
 
 export interface RunningMember {
   readonly service: ServiceState;
+  readonly hindrance?: Hindrance;
   /** Undefined until the member has been set up. */
   readonly installed: Environment | undefined;
   /** The output of the command that was read along. */

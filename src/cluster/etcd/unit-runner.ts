@@ -3,7 +3,13 @@ import { readSections } from '../../transport/probe.js';
 import type { HostSpec } from '../spec/spec.js';
 import { parseAssignments } from '../hosts/read.js';
 import { describeDeadUnit, foreseeServiceState, noteStart, restartService } from '../hosts/units.js';
-import { parseServiceState, serviceStateCommand, type Service } from '../hosts/units.js';
+import {
+  hindranceCommand,
+  parseHindrance,
+  parseServiceState,
+  serviceStateCommand,
+  type Service,
+} from '../hosts/units.js';
 import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
 import { ETCD_ENV_FILE, ETCD_UNIT, ETCD_UNIT_FILE, etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
 import { withAssignments } from '../takeover/etcd.js';
@@ -30,9 +36,19 @@ export const unitRunner: Runner = {
   takesNotes: true,
   async read(host, extra) {
     const service = serviceStateCommand(etcdService(host));
-    const output = await readSections(host.remote, { service, environment: sh`cat ${ETCD_ENV_FILE}`, extra });
+    const output = await readSections(host.remote, {
+      service,
+      hindrance: hindranceCommand(ETCD_UNIT),
+      environment: sh`cat ${ETCD_ENV_FILE}`,
+      extra,
+    });
     const installed = output.environment ? parseAssignments(output.environment) : undefined;
-    return { service: parseServiceState(output.service), installed, extra: output.extra };
+    return {
+      service: parseServiceState(output.service),
+      hindrance: parseHindrance(output.hindrance),
+      installed,
+      extra: output.extra,
+    };
   },
   foresee: (host, state, forecast) => foreseeServiceState(host, etcdService(host), state, forecast),
   text: ({ inherited }, settings) =>

@@ -1,4 +1,4 @@
-import type { ServiceState } from '../hosts/units.js';
+import type { Hindrance, ServiceState } from '../hosts/units.js';
 import type { Environment, InitialCluster } from './configuration.js';
 import type { Identity, MemberData } from './data.js';
 
@@ -31,6 +31,9 @@ export interface HostView {
   readonly memberName: string;
   readonly peerUrl: string;
   readonly service: ServiceState;
+  readonly hindrance?: Hindrance | undefined;
+  /** etcd's own authentication is on, and turns tsprov away. */
+  readonly isDenied?: boolean | undefined;
   /** The settings in its file. */
   readonly environment?: Environment | undefined;
   /** What it has to run with for now, in place of the inventory's settings. */

@@ -47,6 +47,35 @@ export function unitStateCommand(unit: string): Command {
   return sh`systemctl show ${unit} -p LoadState,ActiveState,SubState,UnitFileState,NRestarts,ExecMainStatus,Job`;
 }
 
+/** What keeps a unit from working that its phase does not show. */
+export interface Hindrance {
+  /** Its process has been stopped by a signal, or by `systemctl freeze`. */
+  readonly isFrozen: boolean;
+  /** The units whose start its own is waiting for. */
+  readonly queuedBehind: readonly string[];
+}
+
+export function hindranceCommand(unit: string): Command {
+  return sh`for property in $(systemctl show ${unit} -p MainPID,FreezerState,ActiveState); do
+      case $property in
+        MainPID=*) grep -q '^State:.T' "/proc/\${property#*=}/status" && echo Frozen=yes ;;
+        FreezerState=frozen) echo Frozen=yes ;;
+        ActiveState=inactive)
+          jobs=$(systemctl list-jobs --no-legend --plain)
+          case $jobs in *\\ ${unit}\\ *) ;; *) continue ;; esac
+          earlier=$(systemctl list-dependencies --after --all --plain ${unit} | tr -d ' ')
+          echo Behind=$(echo "$jobs" | while read -r _ name _ state; do
+            [ "$state" = running ] && echo "$earlier" | grep -Fxm1 -e "$name"
+          done) ;;
+      esac
+    done`;
+}
+
+export function parseHindrance(output: string): Hindrance {
+  const properties = parseAssignments(output);
+  return { isFrozen: properties.has('Frozen'), queuedBehind: properties.get('Behind')?.match(/\S+/g) ?? [] };
+}
+
 export function parseUnitState(output: string): UnitState {
   const properties = parseAssignments(output);
   return {

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Readable } from 'node:stream';
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { withProgress } from '../../cluster/artifacts/progress.js';
 import { hostNamed, type WritableCluster } from '../../cluster/cluster.js';
-import { askEtcd } from '../../cluster/etcd/maintenance.js';
 import { observeEtcd } from '../../cluster/etcd/observe.js';
+import { deniedAccess } from '../../cluster/etcd/refusals.js';
 import { discardSalvage, salvage, salvagedBytes } from '../../cluster/etcd/salvage.js';
 import { verifySnapshot, type SnapshotFile } from '../../cluster/etcd/snapshot-file.js';
+import { streamSnapshot, type SaveBytes } from '../../cluster/etcd/snapshot-stream.js';
 import { identityOf, isHealthy, type EtcdView } from '../../cluster/etcd/view.js';
 import { allFinished } from '../../cluster/wait.js';
 import { requireConsent } from '../consent.js';
@@ -16,7 +16,7 @@ import { withRunningCluster } from '../diagnose.js';
 import { savePrivately } from '../local-file.js';
 import type { OpenCluster, Outcome } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
-import { reachForReading } from '../reach.js';
+import { reachForReading, tolerateAbsences } from '../reach.js';
 
 export interface SnapshotOptions extends RunOptions {
   readonly file: string;
@@ -35,8 +35,6 @@ export interface SnapshotOutcome extends Outcome {
   readonly snapshot: SavedSnapshot | null;
 }
 
-type Save = (bytes: AsyncIterable<Buffer>) => Promise<void>;
-
 /** Saves etcd's data on this machine: from any member that serves, or else from what the survivors have on disk. */
 export function snapshotEtcd(options: SnapshotOptions): Promise<SnapshotOutcome> {
   return withRunningCluster(options, { snapshot: null as SavedSnapshot | null }, async (open, details) => {
@@ -46,32 +44,49 @@ export function snapshotEtcd(options: SnapshotOptions): Promise<SnapshotOutcome>
     const cluster = await reachForReading(open, open.spec.etcdHosts, ({ hosts }) => hosts.length > 0);
     let saved: SnapshotFile;
     const verify = async (path: string): Promise<SnapshotFile> => (saved = await verifySnapshot(path, signal));
-    const save: Save = (bytes) =>
+    const save: SaveBytes = (bytes) =>
       savePrivately(file, withProgress(bytes, { name: 'snapshot', emit }), { verify, signal });
     const view = await observeEtcd(cluster);
     // One that has just served a quorum read has every write that was acknowledged before.
-    const serving = view.hosts.find(isHealthy)?.host;
-    const host = serving ? await fromMember(cluster, serving, save) : await fromSurvivors(open, cluster, view, save);
+    const serving = view.hosts.filter(isHealthy).map(({ host }) => host);
+    const host =
+      serving.length > 0
+        ? await fromMembers(open, cluster, serving, save)
+        : await fromSurvivors(open, cluster, view, save);
     details.snapshot = { file, host, bytes: saved!.size, sha256: saved!.sha256 };
   });
 }
 
-async function* blobsOf(messages: Readable): AsyncGenerator<Buffer> {
-  for await (const message of messages) yield (message as { blob: Buffer }).blob;
+/** A member that fails on the way is named, and the next one is asked. */
+async function fromMembers(
+  open: OpenCluster,
+  cluster: WritableCluster,
+  hosts: string[],
+  save: SaveBytes,
+): Promise<string> {
+  const failures: Finding[] = [];
+  for (const host of hosts) {
+    try {
+      await streamSnapshot(cluster, host, save);
+      tolerateAbsences(open, { findings: failures });
+      return host;
+    } catch (error) {
+      if (!(error instanceof FindingsError)) throw error;
+      failures.push(...error.findings);
+    }
+  }
+  throw new FindingsError(failures);
 }
 
-function fromMember(cluster: WritableCluster, host: string, save: Save): Promise<string> {
-  return askEtcd(cluster, host, 'send a snapshot', async ({ maintenance }) => {
-    const messages = (await maintenance.snapshot()) as unknown as Readable;
-    // A stream that is never read fails when its connection closes.
-    await save(blobsOf(messages.on('error', () => {})));
-    return host;
-  });
-}
-
-async function fromSurvivors(open: OpenCluster, cluster: WritableCluster, view: EtcdView, save: Save): Promise<string> {
+async function fromSurvivors(
+  open: OpenCluster,
+  cluster: WritableCluster,
+  view: EtcdView,
+  save: SaveBytes,
+): Promise<string> {
   const survivors = view.hosts.filter(identityOf).map(({ host }) => hostNamed(cluster, host));
-  if (survivors.length === 0) throw new FindingsError([noData(view)]);
+  const refused = survivors.length === 0 ? noData(view) : deniedAccess(view);
+  if (refused) throw new FindingsError([refused]);
   try {
     const revisions = await allFinished(survivors.map((host) => salvage(host, open.signal)));
     const newest = survivors[revisions.findIndex((revision) => revisions.every((other) => other <= revision))]!;

@@ -1,13 +1,7 @@
 import { formatPosition } from '../../core/source.js';
-import type { RunEvent, TaskReport } from '../../engine/events.js';
-import { pyStr } from '../../values/text.js';
+import type { RunEvent } from '../../engine/events.js';
+import { changeSentences } from '../../operations/task-changes.js';
 import { oneLine, type Paint } from '../style.js';
-
-/** What a task changed: a cluster module's own sentences, or else the task's name. */
-function changeSentences({ task, host, result }: TaskReport): string[] {
-  const steps = result.get('steps');
-  return Array.isArray(steps) ? steps.map(pyStr) : [`${host}: ${task.name}`];
-}
 
 /** The lines of an event that stay on the screen, in a terminal and in a pipe alike. */
 export function lastingLines(event: RunEvent, paint: Paint): string[] {

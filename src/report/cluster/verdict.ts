@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/findings.js';
-import { count, seconds, type Paint } from '../style.js';
+import type { ChangingOutcome } from '../../operations/changing.js';
+import { count, oneLine, seconds, type Paint } from '../style.js';
 
 /** One line that counts root causes, since those are what there is to mend. */
 export function formatVerdict(findings: readonly Finding[], paint: Paint): string {
@@ -12,12 +13,27 @@ export function formatVerdict(findings: readonly Finding[], paint: Paint): strin
   return `${paint('red', count(roots.length, 'problem'))}${consequences}${warnings}.`;
 }
 
-/** The last line of a command that changes hosts. */
+/** The progress above has them all. */
+const MOST_STEPS = 10;
+
+function listed(label: string, sentences: readonly string[]): string[] {
+  const more = sentences.length - MOST_STEPS;
+  const shown = [...(more > 0 ? [`(${more} more)`] : []), ...sentences.slice(-MOST_STEPS)];
+  return shown.map((sentence) => `  ${label.padEnd(10)} ${oneLine(sentence)}`);
+}
+
+/** The last lines of a command that changes hosts. */
 export function formatEnding(
-  { ok, changed }: { ok: boolean; changed: number },
+  { ok, changed, aftermath }: Pick<ChangingOutcome, 'ok' | 'changed' | 'aftermath'>,
   paint: Paint,
   elapsedMs: number,
 ): string {
-  const changes = changed === 0 ? 'nothing changed' : count(changed, 'change');
-  return `${ok ? `${paint('green', 'Done')} in` : `${paint('red', 'Stopped')} after`} ${seconds(elapsedMs)}; ${changes}.`;
+  const changes = changed > 0 ? count(changed, 'change') : aftermath ? 'a change was under way' : 'nothing changed';
+  const { done = [], unfinished = [], down = [] } = aftermath ?? {};
+  return [
+    `${ok ? `${paint('green', 'Done')} in` : `${paint('red', 'Stopped')} after`} ${seconds(elapsedMs)}; ${changes}.`,
+    ...listed('done', done),
+    ...listed('unfinished', unfinished),
+    ...listed('now', down),
+  ].join('\n');
 }

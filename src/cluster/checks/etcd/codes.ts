@@ -16,6 +16,10 @@ export const etcdCodes: CodeTable = {
     meaning: 'A member has raised an alarm: after `NOSPACE` etcd refuses writes, after `CORRUPT` reads too.',
     fix: 'For `NOSPACE`, run `etcd defrag`. For `CORRUPT`, replace the member as the finding says.',
   },
+  'etcd-auth-enabled': {
+    meaning: "`etcdctl auth enable` was run, and the users of the cluster's certificates have no rights.",
+    fix: 'Run `etcdctl.sh --user root auth disable` on a member.',
+  },
   'etcd-data-damaged': {
     meaning: "A member's write-ahead log is unreadable, or was deleted under the running process.",
     fix: `While the others are healthy, ${MOVE_ASIDE}.`,
@@ -29,10 +33,18 @@ export const etcdCodes: CodeTable = {
     meaning: 'A warning: the database has reached 80% of its quota.',
     fix: 'Run `etcd defrag`, or raise `etcd_quota_backend_bytes`.',
   },
+  'etcd-restart-pending': {
+    meaning: 'A warning: the etcd on disk is another version than the one that runs.',
+    fix: 'Set `etcd_version` to the one that you want, and run `apply`.',
+  },
   'member-duplicated': {
     meaning:
       'Two hosts hold the data of one member. `hosts` are those with the copy, or all of them if there is no quorum to tell.',
     fix: `For the host with the copy, ${MOVE_ASIDE}.`,
+  },
+  'member-frozen': {
+    meaning: "A member's process has been suspended, by SIGSTOP or by `systemctl freeze`.",
+    fix: 'Run `systemctl kill -s CONT etcd` or `systemctl thaw etcd` there.',
   },
   'member-outside': {
     meaning:

@@ -14,6 +14,8 @@ import { PROBE_TIMEOUT_MS, type Installations, type InstalledEtcd } from '../ins
 /** A host of the `etcd` group, as a diagnosis sees it. */
 export interface MemberReading extends HostView {
   readonly installed: InstalledEtcd | undefined;
+  /** Of the program that its next start will run. */
+  readonly versionOnDisk?: string | undefined;
   /** tsprov has begun to set the host up. */
   readonly isClaimed: boolean;
   /** The addresses of its interfaces. */
@@ -82,6 +84,7 @@ async function readMember(
     view: {
       ...view,
       installed,
+      versionOnDisk: host.survey.versions.etcd_version,
       isClaimed: host.survey.installed.byTsprov,
       addresses,
       lostAddresses:

@@ -1,5 +1,6 @@
 // Whether etcd serves, and which members are missing from it.
 import { finding, type Finding } from '../../../core/findings.js';
+import { withRebuildAdvice } from '../../etcd/refusals.js';
 import { alarmsOf, identityOf, isHealthy, memberOf } from '../../etcd/view.js';
 import { isAlive } from '../../hosts/units.js';
 import { majorityOf } from '../../majority.js';
@@ -17,7 +18,7 @@ export function servingFindings(reading: EtcdReading): Finding[] {
     if (!hasBeenLaunched(host, reading)) return begun ? notSetUp(host, reading) : [];
     // Without a quorum, a member that is merely stopped or waiting has nothing to add to that finding.
     if (lost && host.service.phase !== 'dead') return [];
-    return host.failure ?? ailing(host, reading) ?? [];
+    return host.failure ? withRebuildAdvice(host.failure, host, reading) : (ailing(host, reading) ?? []);
   });
   return lost ? [...ofHosts, lost] : ofHosts;
 }
@@ -40,7 +41,7 @@ function notSetUp({ host, isClaimed, installed }: MemberReading, { members }: Et
 }
 
 function ailing(host: MemberReading, reading: EtcdReading): Finding | undefined {
-  if (isHealthy(host) || (host.answer && alarmsOf(reading).has('CORRUPT'))) return undefined;
+  if (isHealthy(host) || host.isDenied || (host.answer && alarmsOf(reading).has('CORRUPT'))) return undefined;
   const about = { hosts: [host.host], evidence: [host.problem ?? ''] };
   if (REFUSED_CERTIFICATE.test(host.problem ?? '')) {
     const message = `the running etcd on ${host.host} refuses the certificate on its own disk, so it trusts another CA`;
@@ -59,11 +60,12 @@ function ailing(host: MemberReading, reading: EtcdReading): Finding | undefined 
 function quorumLost(reading: EtcdReading): Finding | undefined {
   const { hosts, absent, roster } = reading;
   if (hosts.some(isHealthy) || !hosts.some(identityOf) || alarmsOf(reading).has('CORRUPT')) return undefined;
+  if (hosts.some(({ isDenied }) => isDenied)) return undefined;
   const voters = roster?.filter(({ isLearner }) => !isLearner);
   const voting = hosts.filter((host) => (voters ? memberOf(host, voters) : host.data || host.installed));
   const voterCount = voters?.length ?? voting.length + absent.length;
-  const down = voting.filter(({ service }) => !isAlive(service));
-  const waiting = voting.filter(({ answer, service }) => answer ?? service.phase === 'starting');
+  const down = voting.filter(({ service, hindrance }) => !isAlive(service) || hindrance?.isFrozen);
+  const waiting = voting.filter((host) => !down.includes(host) && (host.answer ?? host.service.phase === 'starting'));
   // Members that run but cannot be asked, and those that were not seen, may well have a quorum among them.
   const isSure =
     voting.some(({ answer }) => answer) || voterCount - down.length - waiting.length < majorityOf(voterCount);

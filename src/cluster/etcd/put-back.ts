@@ -1,0 +1,38 @@
+// A member that served before its restart, and does not after it, gets its settings back.
+import { FindingsError } from '../../core/errors.js';
+import type { WritableCluster, WritableHost } from '../cluster.js';
+import { Pending, waitFor } from '../wait.js';
+import { observeHost } from './observe.js';
+import { runnerOf } from './runners.js';
+import { isHealthy } from './view.js';
+
+/** A member on new settings that has not served since. */
+export interface Trial {
+  readonly host: WritableHost;
+  /** The file that it served with. */
+  readonly previous: string;
+}
+
+/** Gives the failure again, with what has become of the member. */
+export async function putBack(cluster: WritableCluster, trial: Trial, failure: FindingsError): Promise<FindingsError> {
+  const { host, previous } = trial;
+  const runner = runnerOf(host);
+  try {
+    await runner.write(host, previous, true);
+    await runner.start(cluster, host);
+    cluster.emit({ type: 'changed', message: `put back the earlier ${runner.file} on ${host.name}` });
+    await waitFor(cluster, runner.limitSeconds, async () => {
+      const { view } = await observeHost(host);
+      const death = view.service.phase === 'dead' && (await runner.describeDeath(host, view.service));
+      if (death) throw new FindingsError([death]);
+      return isHealthy(view) || new Pending(`etcd on ${host.name} to serve with its earlier settings`, [host.name]);
+    });
+  } catch (error) {
+    if (!(error instanceof FindingsError)) throw error;
+    return new FindingsError([...failure.findings, ...error.findings]);
+  }
+  const fix = `Correct the setting and run apply again. ${host.name} has its earlier settings back, and serves.`;
+  return new FindingsError(
+    failure.findings.map((found) => (found.hosts.includes(host.name) ? { ...found, fix } : found)),
+  );
+}

@@ -1,0 +1,32 @@
+import type { Readable } from 'node:stream';
+import type { Cluster } from '../cluster.js';
+import { askEtcd } from './maintenance.js';
+
+export type SaveBytes = (bytes: AsyncIterable<Buffer>) => Promise<void>;
+
+const SILENCE_SECONDS = 15;
+
+/** Only the time spent waiting for the member counts as silence. */
+async function* blobsOf(messages: Readable): AsyncGenerator<Buffer> {
+  const watch = (): NodeJS.Timeout =>
+    setTimeout(() => messages.destroy(new Error(`nothing came for ${SILENCE_SECONDS} s`)), SILENCE_SECONDS * 1000);
+  let timer = watch();
+  try {
+    for await (const message of messages) {
+      clearTimeout(timer);
+      yield (message as { blob: Buffer }).blob;
+      timer = watch();
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function streamSnapshot(cluster: Cluster, host: string, save: SaveBytes): Promise<void> {
+  cluster.emit({ type: 'waiting', pending: `etcd on ${host} to send a snapshot` });
+  return askEtcd(cluster, host, 'send a snapshot', async ({ maintenance }) => {
+    const messages = (await maintenance.snapshot()) as unknown as Readable;
+    // A stream that is never read fails when its connection closes.
+    await save(blobsOf(messages.on('error', () => {})));
+  });
+}
