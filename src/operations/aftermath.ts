@@ -4,6 +4,7 @@ import type { Cluster, ClusterHost } from '../cluster/cluster.js';
 import { observeHost } from '../cluster/etcd/observe.js';
 import { isHealthy } from '../cluster/etcd/view.js';
 import type { TaskLog } from './cluster-playbook.js';
+import type { Secrets } from './secrets.js';
 
 /** This is also its JSON form. Each entry is a sentence. */
 export interface Aftermath {
@@ -30,9 +31,11 @@ async function describeIfDown(host: ClusterHost): Promise<string[]> {
 export async function aftermathOf(
   { done, underWay }: TaskLog,
   cluster: Cluster | undefined,
+  secrets: Secrets | undefined,
 ): Promise<Aftermath | null> {
   if (done.length === 0 && underWay.size === 0) return null;
   const down = await Promise.all(cluster?.etcdHosts.map(describeIfDown) ?? []);
   const unfinished = [...underWay].flatMap(({ steps }) => steps).filter((step) => !done.includes(step));
-  return { done, unfinished, down: down.flat() };
+  const shown = (sentences: readonly string[]): string[] => sentences.map((text) => secrets?.removeFrom(text) ?? text);
+  return { done: shown(done), unfinished: shown(unfinished), down: shown(down.flat()) };
 }

@@ -39,7 +39,7 @@ export async function withChanges<Details extends object>(
     try {
       await work({ ...open, log, onProven: (cluster) => (proven = cluster) }, details);
     } catch (error) {
-      aftermath = await aftermathOf(log, proven);
+      aftermath = await aftermathOf(log, proven, options.secrets);
       throw error;
     }
   };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { watch } from 'node:fs/promises';
 import { join } from 'node:path';
-import { assertHealthyEtcd, etcdctl, onEveryHost } from '../support/cluster.js';
+import { assertHealthyEtcd, etcdctl, eventually, onEveryHost } from '../support/cluster.js';
 import { warned } from '../support/day-two.js';
 import { applyEtcd, chainOf, doctor, useEtcdLab } from '../support/faults.js';
 import { blamed, mustSucceed, startTsprov, tsprov, tsprovJson } from '../support/tsprov.js';
@@ -22,6 +22,17 @@ describe('commands, on faults of etcd', function () {
     assert.match(stdout, /TLS_BOGUS[^]*Stopped after.*\n +done +restart etcd on (node\d).*\n +done +put back .* on \1/);
     assert.deepEqual(await onEveryHost(lab(), 'cat /etc/etcd.env'), before);
     await assertHealthyEtcd(lab(), 3);
+  });
+
+  it('put back a member whose new settings are still unproven at Ctrl-C', async () => {
+    const before = await onEveryHost(lab(), 'cat /etc/etcd.env');
+    const deaf = { etcd_extra_vars: { ETCD_LISTEN_CLIENT_URLS: 'https://127.0.0.1:2399' } };
+    const run = startTsprov(applyEtcd(lab(), '-e', JSON.stringify(deaf)));
+    await run.printed(/to serve a quorum read/);
+    run.child.kill('SIGINT');
+    assert.match((await run.finished).stdout, /Stopped after[^]*done +put back/);
+    assert.deepEqual(await onEveryHost(lab(), 'cat /etc/etcd.env'), before);
+    await eventually(() => assertHealthyEtcd(lab(), 3), 30);
   });
 
   it('name the unit that etcd is queued behind, and after Ctrl-C the member that is down', async () => {

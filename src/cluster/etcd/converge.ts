@@ -132,9 +132,7 @@ async function convergeEtcd(
   } catch (error) {
     // A task that fails reports no steps.
     for (const message of taken) cluster.emit({ type: 'changed', message });
-    throw trial && error instanceof FindingsError && !cluster.signal.aborted
-      ? await putBack(cluster, trial, error)
-      : error;
+    throw trial ? await putBack(cluster, trial, error) : error;
   }
 }
 

@@ -13,14 +13,16 @@ export interface Trial {
   readonly previous: string;
 }
 
-/** Gives the failure again, with what has become of the member. */
-export async function putBack(cluster: WritableCluster, trial: Trial, failure: FindingsError): Promise<FindingsError> {
+/** Gives the failure again, with what has become of the member. An interrupted run does not wait to see that. */
+export async function putBack(cluster: WritableCluster, trial: Trial, failure: unknown): Promise<unknown> {
   const { host, previous } = trial;
   const runner = runnerOf(host);
+  const findings = failure instanceof FindingsError ? failure.findings : undefined;
   try {
     await runner.write(host, previous, true);
     await runner.start(cluster, host);
     cluster.emit({ type: 'changed', message: `put back the earlier ${runner.file} on ${host.name}` });
+    if (!findings) return failure;
     await waitFor(cluster, runner.limitSeconds, async () => {
       const { view } = await observeHost(host);
       const death = view.service.phase === 'dead' && (await runner.describeDeath(host, view.service));
@@ -28,11 +30,9 @@ export async function putBack(cluster: WritableCluster, trial: Trial, failure: F
       return isHealthy(view) || new Pending(`etcd on ${host.name} to serve with its earlier settings`, [host.name]);
     });
   } catch (error) {
-    if (!(error instanceof FindingsError)) throw error;
-    return new FindingsError([...failure.findings, ...error.findings]);
+    if (!findings || !(error instanceof FindingsError)) throw error;
+    return new FindingsError([...findings, ...error.findings]);
   }
   const fix = `Correct the setting and run apply again. ${host.name} has its earlier settings back, and serves.`;
-  return new FindingsError(
-    failure.findings.map((found) => (found.hosts.includes(host.name) ? { ...found, fix } : found)),
-  );
+  return new FindingsError(findings.map((found) => (found.hosts.includes(host.name) ? { ...found, fix } : found)));
 }

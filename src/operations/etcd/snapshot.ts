@@ -4,6 +4,7 @@ import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { withProgress } from '../../cluster/artifacts/progress.js';
 import { hostNamed, type WritableCluster } from '../../cluster/cluster.js';
+import { keepers } from '../../cluster/departure.js';
 import { observeEtcd } from '../../cluster/etcd/observe.js';
 import { deniedAccess } from '../../cluster/etcd/refusals.js';
 import { discardSalvage, salvage, salvagedBytes } from '../../cluster/etcd/salvage.js';
@@ -41,7 +42,7 @@ export function snapshotEtcd(options: SnapshotOptions): Promise<SnapshotOutcome>
     const { emit, signal } = open;
     const file = resolve(options.file);
     if (existsSync(file)) await requireConsent(options, [`replace ${file}`]);
-    const cluster = await reachForReading(open, open.spec.etcdHosts, ({ hosts }) => hosts.length > 0);
+    const cluster = await reachForReading(open, keepers(open.spec.hosts), ({ etcdHosts }) => etcdHosts.length > 0);
     let saved: SnapshotFile;
     const verify = async (path: string): Promise<SnapshotFile> => (saved = await verifySnapshot(path, signal));
     const save: SaveBytes = (bytes) =>

@@ -12,6 +12,7 @@ function reading(view: HostView): MemberReading {
   return {
     ...view,
     installed: view.initial && installedEtcd(settings, ''),
+    environment: view.initial && installedEtcd(settings, '')?.settings,
     isClaimed: view.initial !== undefined,
     addresses: [],
     lostAddresses: [],

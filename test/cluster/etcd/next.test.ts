@@ -111,6 +111,22 @@ describe("etcd's next step", () => {
       view([stopped(1), stopped(2), stopped(3, { data: { memberId: '3', clusterId: '5' } })]),
       'refuse cluster-id-mismatch n3',
     ],
+    [
+      "a copy of a later host's data",
+      view([stopped(1, { data: { memberId: '2', clusterId: '77' } }), healthy(2), healthy(3)], [1, 2, 3]),
+      'refuse member-duplicated n1',
+    ],
+    [
+      'a copy, and no quorum to tell the original',
+      view([stopped(1), stopped(2), stopped(3, { data: { memberId: '2', clusterId: '77' } })]),
+      'refuse member-duplicated n2,n3',
+    ],
+    [
+      'a frozen member',
+      view([healthy(1), healthy(2), starting(3, { hindrance: { isFrozen: true, queuedBehind: [] } })], [1, 2, 3]),
+      'refuse member-frozen n3',
+    ],
+    ["etcd's own authentication", view([starting(1, { isDenied: true })]), 'refuse etcd-auth-enabled n1'],
     ['the data of a removed member', view([healthy(1), healthy(2), stopped(3)], [1, 2]), 'refuse member-removed n3'],
   ];
   for (const [name, observed, expected] of cases) {
