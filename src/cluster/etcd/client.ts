@@ -4,8 +4,8 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Etcd3, IOptions } from 'etcd3';
-import { timeoutSignal } from '../../core/wait-clock.js';
 import { InputError, messageOf } from '../../core/errors.js';
+import { withDeadline } from '../../transport/abort.js';
 import { localEtcd, type Endpoint } from '../addresses/endpoints.js';
 import type { ClusterHost } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
@@ -60,7 +60,10 @@ export async function withEtcd<T>(
   const files = access.files ?? etcdCredentialFiles('admin', host);
   const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, files), import('etcd3')]);
   const options = { ...credentials, ALPNProtocols: ['h2'] };
-  const secured = await dialTls(host.remote, endpoint, options, timeoutSignal(timeoutMs));
+  const reason = (): Error => new DOMException('the member did not answer in time', 'TimeoutError');
+  const secured = await withDeadline({ milliseconds: timeoutMs, reason, parent: signal }, (deadline) =>
+    dialTls(host.remote, endpoint, options, deadline),
+  );
   let tlsError: Error | undefined;
   secured.on('error', (error: Error) => (tlsError = error));
 

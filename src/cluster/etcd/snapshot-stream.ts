@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { waitedMs, whenDue } from '../../core/wait-clock.js';
 import type { Cluster } from '../cluster.js';
 import { askEtcd } from './maintenance.js';
 
@@ -8,17 +9,22 @@ const SILENCE_SECONDS = 15;
 
 /** Only the time spent waiting for the member counts as silence. */
 async function* blobsOf(messages: Readable): AsyncGenerator<Buffer> {
-  const watch = (): NodeJS.Timeout =>
-    setTimeout(() => messages.destroy(new Error(`nothing came for ${SILENCE_SECONDS} s`)), SILENCE_SECONDS * 1000);
-  let timer = watch();
+  const watch = (): (() => void) => {
+    const dueAt = waitedMs() + SILENCE_SECONDS * 1000;
+    return whenDue(
+      () => dueAt,
+      () => messages.destroy(new Error(`nothing came for ${SILENCE_SECONDS} s`)),
+    );
+  };
+  let cancel = watch();
   try {
     for await (const message of messages) {
-      clearTimeout(timer);
+      cancel();
       yield (message as { blob: Buffer }).blob;
-      timer = watch();
+      cancel = watch();
     }
   } finally {
-    clearTimeout(timer);
+    cancel();
   }
 }
 
