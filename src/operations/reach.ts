@@ -1,6 +1,7 @@
+import { FindingsError } from '../core/errors.js';
+import { hasErrors } from '../core/findings.js';
 import { waive } from '../cluster/checks/check.js';
 import { userlandFindings } from '../cluster/checks/host/system.js';
-import { FindingsError } from '../core/errors.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { onEachHost, surveyCluster, type Absences, type Sighting, type SurveyedCluster } from '../cluster/connect.js';
 import { copiedData, membersAmong, strangeHosts, twinsAmong } from '../cluster/etcd/identity.js';
@@ -12,7 +13,6 @@ import { takeLease } from '../cluster/lease.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
 import { withInheritance } from '../cluster/takeover/read.js';
 import { withHostVersions } from '../cluster/versions/choose.js';
-import { hasErrors } from '../core/findings.js';
 import { allFinished } from '../cluster/wait.js';
 import type { Host, LockingHost } from '../transport/host.js';
 import { suppliesFor, type OpenCluster } from './open-cluster.js';
