@@ -286,6 +286,8 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
           dataCheck,
           ...ports.map((port) => `Port-${port}`),
           ...(system ? ['SystemVerification'] : []),
+          // A restore that undoes an upgrade replaces the newer kubelet right after this.
+          ...(cluster.savedVersions ? ['KubeletVersion'] : []),
           ...waived,
         ];
     cluster.emit({ type: 'waiting', pending: `kubeadm on ${host.name} to check the host and pull the images` });

@@ -40,18 +40,20 @@ export async function inspectKubeletUpgrade(cluster: Cluster, supplies: Supplies
     nodes.has(nodeName) && isCordonedByUs(nodes.get(nodeName)!);
   const due = installed.filter((host) => upgrades.has(host.name) || isUnfinished(host));
   const batches = upgradeBatches(due, cluster.nodes.length);
+  // A restore has stopped the cluster already, and its budgets count pods as they were in the snapshot.
+  const drains = cluster.savedVersions === undefined;
   return {
     steps: batches
       .flat()
       .map(({ name }) =>
         upgrades.has(name)
-          ? `drain ${name}, and restart kubelet.service there as ${upgrades.get(name)}`
+          ? `${drains ? `drain ${name}, and restart kubelet.service there` : `restart kubelet.service on ${name}`} as ${upgrades.get(name)}`
           : `uncordon ${name}`,
       ),
     async apply(writable) {
       const upgrade = async ({ name, nodeName }: ClusterHost): Promise<void> => {
         if (upgrades.has(name)) {
-          await withApi(writable, (api) => drain(writable, api, nodeName));
+          if (drains) await withApi(writable, (api) => drain(writable, api, nodeName));
           await installPrograms(writable, supplies, name, ['kubelet']);
         }
         await restartAndWait(writable, name, 'kubelet');

@@ -19,6 +19,7 @@ const EVENTS_EVERY_MS = 3000;
 const PODS_ASKED_ABOUT = 10;
 /** Long enough for nodes that have just become Ready to lose their taints. */
 const UNSCHEDULABLE_PATIENCE_MS = 20_000;
+const SCHEDULER_LEASE = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-scheduler';
 
 interface Failures {
   readonly count: number;
@@ -61,12 +62,23 @@ export function sandboxFailure({ metadata, spec }: PodObject, hosts: readonly st
   });
 }
 
+interface Lease {
+  readonly spec: { readonly holderIdentity?: string; readonly renewTime?: string };
+}
+
+/** A scheduler that is restarting leaves its last refusal on a pod, however long the cause has been gone. */
+export function hasHadItsChance(first: Lease['spec'], now: Lease['spec']): boolean {
+  const ledMs = Date.parse(now.renewTime ?? '') - Date.parse(first.renewTime ?? '');
+  return first.holderIdentity === now.holderIdentity && ledMs >= UNSCHEDULABLE_PATIENCE_MS;
+}
+
 interface Sighting {
   readonly restarts: Map<string, number>;
   eventsReadAt: number;
   failedPulls?: number;
   failedSandboxes?: { readonly count: number; readonly at: number };
-  unschedulableSince?: number | undefined;
+  /** The scheduler's lease when the pod was first seen refused. */
+  refusedUnder?: Lease['spec'] | undefined;
 }
 
 class PodWatch {
@@ -89,7 +101,7 @@ class PodWatch {
       this.sightings.set(name, seen);
       await this.checkCrashes(pod, seen);
       if (pod.spec.nodeName === undefined) {
-        if (nodesAreReady) this.checkScheduling(pod, seen);
+        if (nodesAreReady) await this.checkScheduling(pod, seen);
       } else if (Date.now() - seen.eventsReadAt >= EVENTS_EVERY_MS) {
         seen.eventsReadAt = Date.now();
         const events = await warningsOf(this.api, pod);
@@ -139,10 +151,11 @@ class PodWatch {
     ]);
   }
 
-  private checkScheduling(pod: PodObject, seen: Sighting): void {
+  private async checkScheduling(pod: PodObject, seen: Sighting): Promise<void> {
     const isRefused = pod.status.conditions?.some(({ type, status }) => type === 'PodScheduled' && status === 'False');
-    seen.unschedulableSince = isRefused ? (seen.unschedulableSince ?? Date.now()) : undefined;
-    if (Date.now() - (seen.unschedulableSince ?? Date.now()) < UNSCHEDULABLE_PATIENCE_MS) return;
+    const lease = isRefused ? (await this.api.get<Lease>(SCHEDULER_LEASE))?.spec : undefined;
+    if (lease?.holderIdentity !== seen.refusedUnder?.holderIdentity) seen.refusedUnder = lease;
+    if (!lease || !seen.refusedUnder || !hasHadItsChance(seen.refusedUnder, lease)) return;
     const fix = 'Leave one node without a NoSchedule taint from node_taints, uncordoned, and with room for the pod.';
     throw new FindingsError([finding({ code: 'component-down', message: describePod(pod), fix })]);
   }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { dnsFix } from '../../../src/cluster/kubernetes/health.js';
 import { PodProgress } from '../../../src/cluster/kubernetes/pod-progress.js';
+import { hasHadItsChance } from '../../../src/cluster/kubernetes/pod-watch.js';
 import { isRollingOut } from '../../../src/cluster/kubernetes/system-pods.js';
 import { Pending, waitFor } from '../../../src/cluster/wait.js';
 import { hostSpec, plannedCluster } from '../specs.js';
@@ -85,4 +86,19 @@ describe('the advice when cluster DNS does not answer', () => {
   ] as const)
     it(`${JSON.stringify(settings)}, ${isBetweenNodes ? 'between nodes' : 'within a node'}`, () =>
       assert.match(dnsFix(plannedCluster([], settings), isBetweenNodes), expected));
+});
+
+describe("the scheduler's refusal of a pod", () => {
+  const lease = (holderIdentity: string, second: number) => ({
+    holderIdentity,
+    renewTime: new Date(second * 1000).toISOString(),
+  });
+  for (const [name, now, isFinal] of [
+    ['it has led for 20 s since', lease('a', 20), true],
+    ['it has led for less', lease('a', 18), false],
+    ['it has ended, and renews nothing', lease('a', 0), false],
+    ['another has taken over', lease('b', 40), false],
+  ] as const)
+    it(`${isFinal ? 'stands' : 'may pass'} if ${name}`, () =>
+      assert.equal(hasHadItsChance(lease('a', 0), now), isFinal));
 });
