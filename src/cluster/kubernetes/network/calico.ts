@@ -18,6 +18,8 @@ function ipv6Pool(cluster: ClusterSpec): KubeObject {
       cidr: podRanges(cluster)[0]!.toString(),
       blockSize: settings.calico_pool_blocksize_ipv6 ?? IPV6_BLOCK_SIZE,
       vxlanMode: settings.calico_vxlan_mode,
+      // Felix passes over a pool without this, and then restarts for ever.
+      ipipMode: 'Never',
       natOutgoing: settings.nat_outgoing_ipv6 ?? true,
       nodeSelector: 'all()',
     },
