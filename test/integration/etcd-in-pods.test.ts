@@ -57,10 +57,15 @@ describe("etcd in kubeadm's pods, with encryption and audit on", function () {
     await operator().withoutLoss(() => mustSucceed(operator().apply()));
   });
 
-  it('risks one member on a wrong setting, and rolls a right one', async () => {
+  it('puts back the one member that a wrong setting kills, and rolls a right one', async () => {
     const outcome = await tsprovJson(operator().apply('-e', '{"etcd_extra_vars": {"ETCD_MAX_WALS": "many"}}'));
     assert.match(blamed(outcome).join('\n'), /^component-down node\d$/m);
-    assert.equal((await onEveryHost(lab(), 'pidof etcd; true')).filter(Boolean).length, 2);
+    assert.deepEqual(await onEveryHost(lab(), 'grep -c many /etc/kubernetes/manifests/etcd.yaml; true'), [
+      '0',
+      '0',
+      '0',
+    ]);
+    await assertHealthyEtcd(lab(), 3);
     operator().set('rolled', { etcd_max_wals: 7 });
     await operator().withoutLoss(() => mustSucceed(operator().apply()));
     assert.deepEqual(await onEveryHost(lab(), 'grep -c max-wals=7 /proc/$(pidof etcd)/cmdline'), ['1', '1', '1']);
