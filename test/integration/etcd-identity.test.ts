@@ -91,6 +91,27 @@ describe('whose cluster the hosts are', function () {
     assert.deepEqual(warned(await succeed('doctor', '--tags', 'etcd'), 'duplicate-machine-id'), ['node1', 'node2']);
   });
 
+  it('keeps a restore from leaving out a quorum that is only out of reach', async () => {
+    const route = (verb: string, host: string, from = 'node1') =>
+      lab().output(from, `ip route ${verb} unreachable ${lab().host(host).address}`);
+    const restore = async (...more: string[]) => blamed(await run('etcd', 'restore', file('b.db'), ...more));
+    const waiver = ['-e', '{"tsprov_waive": ["members-unreachable"]}'];
+    const before = await onEveryHost(lab(), STATE);
+    operator().list({ etcd: [1] });
+    await route('add', 'node2');
+    assert.deepEqual(await restore('--yes', ...waiver), ['member-outside node3']);
+    await route('add', 'node3');
+    assert.deepEqual(await restore('--yes'), ['members-unreachable node2,node3']);
+    assert.deepEqual(await restore(...waiver), ['confirmation-required']);
+    await route('del', 'node3');
+    // One of three cannot take writes.
+    await route('add', 'node2', 'node3');
+    operator().list({ etcd: [1, 3] });
+    assert.deepEqual(await restore(), ['confirmation-required']);
+    for (const from of ['node1', 'node3']) await route('del', 'node2', from);
+    assert.deepEqual(await onEveryHost(lab(), STATE), before);
+  });
+
   it('restores on one member once the others are stopped, as the advice says', async () => {
     for (const host of ['node2', 'node3']) await lab().output(host, 'systemctl disable --now etcd');
     operator().list({ etcd: [1] });

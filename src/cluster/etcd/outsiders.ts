@@ -2,7 +2,7 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { addressIn, etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster } from '../cluster.js';
-import { dialFrom } from '../hosts/reach.js';
+import { dialFrom, isRefusal } from '../hosts/reach.js';
 import { ETCD_PEER_PORT } from '../layout.js';
 import { listNames, namesOf } from '../spec/spec.js';
 import { askMember } from './observe.js';
@@ -43,7 +43,7 @@ export function isListed({ etcdHosts }: Cluster, { id, peerUrl }: Peer): boolean
   );
 }
 
-/** An error for those that listen, and a warning for the rest. `harm` completes "this would ...". */
+/** An error if some listen or may have a quorum out of reach, or else a warning. `harm` completes "this would ...". */
 export async function outsiderFindings(cluster: Cluster, peers: readonly Peer[], harm: string): Promise<Finding[]> {
   const outsiders = peers.filter((peer) => !isListed(cluster, peer));
   const dials = outsiders.map(({ peerUrl }) => ({
@@ -69,6 +69,13 @@ export async function outsiderFindings(cluster: Cluster, peers: readonly Peer[],
     return [finding({ ...about(alive), message, fix })];
   }
   if (outsiders.length === 0) return [];
+  // Only a refusal tells a stopped member from one behind a broken network. Half is a quorum if a peer is a learner.
+  const silent = outsiders.filter((_, index) => !outcomes.some((ofHost) => isRefusal(ofHost[index])));
+  if (silent.length * 2 >= peers.length) {
+    const message = `No host can reach ${label(silent)}, which the inventory does not list. If etcd still runs there, this would ${harm}`;
+    const fix = `Make sure that etcd is off there for good, then add: -e '{"tsprov_waive": ["members-unreachable"]}'`;
+    return [finding({ ...about(silent), code: 'members-unreachable', message, fix })];
+  }
   const message = `etcd also counted ${label(outsiders)}, which the inventory does not list and no host can reach`;
   const fix = 'Keep etcd from starting there again.';
   return [finding({ ...about(outsiders), severity: 'warning', message, fix })];

@@ -48,8 +48,13 @@ export const etcdCodes: CodeTable = {
   },
   'member-outside': {
     meaning:
-      "A restore, a reset or a rotation of etcd's CA would leave out a member that the inventory does not list. It is a warning if no host can reach that member.",
+      "A restore, a reset or a rotation of etcd's CA would leave out a member that the inventory does not list. It is a warning if that member is stopped, or is out of reach and in a minority.",
     fix: 'List its host in the `etcd` group, or stop and disable etcd there.',
+  },
+  'members-unreachable': {
+    meaning:
+      "A restore or a rotation of etcd's CA would leave out half or more of the members, and no host can tell whether they still run.",
+    fix: 'Make sure that etcd is off there for good, then add this code to `tsprov_waive` for one run.',
   },
   'member-removed': {
     meaning: 'A host holds the data of a member that was removed from etcd.',
