@@ -38,7 +38,7 @@ export function createRun(setup: RunSetup): Run {
   const reach = (host: string, variable: VariableReader, become: typeof becomeSettings): LockingHost => {
     const defaults = { ...run.config, password: run.password, becomePassword: run.becomePassword };
     const settings = connectionSettings(host, variable, defaults);
-    return run.pool.host(settings, become(host, variable, defaults), { limitsReads: true });
+    return run.pool.host(settings, become(host, variable, defaults), { isLimited: true });
   };
   return {
     variables(host, defaults) {

@@ -28,6 +28,8 @@ export interface PlaybookOptions {
   readonly rolesPath?: readonly string[] | undefined;
   /** Modules for this playbook only, beside the run's. */
   readonly modules?: ModuleLoaders;
+  /** Ends a task's command that stands still, which Ansible never does. */
+  readonly limitsCommands?: boolean;
 }
 
 export interface PlaybookResult {

@@ -71,6 +71,7 @@ export async function runBundledPlaybook(
   const { exitCode } = await run.runPlaybooks([packageFile(`playbooks/${playbook}`)], {
     ...options,
     rolesPath: [packageFile('roles')],
+    limitsCommands: true,
   });
   signal.throwIfAborted();
   if (log.failures.length > 0) throw new FindingsError(log.failures);

@@ -1,5 +1,6 @@
 import type { Duplex, Readable } from 'node:stream';
 import type { Command } from './command.js';
+import type { Waits } from './waits.js';
 
 export interface CommandOptions {
   /**
@@ -13,7 +14,7 @@ export interface CommandOptions {
   readonly signal?: AbortSignal;
   /** False spares `run` its search for what a command has left running, which is slow on a host that forks a lot. */
   readonly mayLeaveProcesses?: boolean;
-  /** Completes "waiting for ..." when a read is slow, given what it has printed so far. */
+  /** Completes "waiting for ..." when the command is slow, given what it has printed so far. */
   readonly pending?: (stdout: string) => string;
 }
 
@@ -37,6 +38,8 @@ export interface HostReader {
   readonly isController?: boolean;
   /** The stages of its logins so far that took far longer than the others. */
   readonly slowStages?: readonly SlowStage[];
+  /** For what is asked through `dial`, which shares the link with everything else. */
+  readonly waits?: Waits;
   /** Runs a command that changes nothing on the host. */
   read(command: Command, options?: CommandOptions): Promise<CommandResult>;
   /** A TCP connection as seen from the host. Rejects with a DialError, also when `signal` is a timeout that ran out. */

@@ -3,10 +3,10 @@ import { ignore, untilAborted, withDeadline } from './abort.js';
 import { SessionRefused, type Connection } from './connection.js';
 import { ConnectionLost, DialError } from './errors.js';
 import type { CommandOptions, CommandResult, LockAttempt } from './host.js';
-import { killShell } from './shell/kill.js';
-import { limitedRead } from './shell/limited-read.js';
+import { executeLimited } from './shell/limited.js';
 import { RunLock } from './shell/lock.js';
 import { openShell, type ShellIdentity } from './shell/open-shell.js';
+import { killShell, readActivity } from './shell/processes.js';
 import type { Request } from './shell/protocol.js';
 import { relayThrough } from './shell/relay.js';
 import { ShellPool } from './shell/shell-pool.js';
@@ -42,7 +42,7 @@ export class Login {
     wanted: ShellIdentity,
     request: Request,
     options: CommandOptions,
-    isLimited: boolean,
+    limitedAs: 'read' | 'write' | undefined,
   ): Promise<CommandResult> {
     const { stdin, signal } = options;
     this.cutOff.throwIfAborted();
@@ -54,8 +54,12 @@ export class Login {
     const shell = await pool.acquire(identity, signal);
     try {
       if (lock) await untilAborted(lock.share(shell, pool), signal);
-      if (isLimited) return await limitedRead(this.waits, shell, request, options);
-      const answer = untilAborted(shell.execute(request, stdin), signal);
+      const look = (): Promise<string | undefined> =>
+        this.fromNewShell(pool.connection, identity, shell, this.cutOff, readActivity);
+      const limit = { waits: this.waits, readActivity: limitedAs === 'write' ? look : undefined };
+      const answer = limitedAs
+        ? executeLimited(limit, shell, request, options)
+        : untilAborted(shell.execute(request, stdin), signal);
       return await (isStreamed(stdin) ? this.waits.uploading(answer) : answer);
     } catch (error) {
       shell.isReusable = false;
@@ -93,7 +97,7 @@ export class Login {
   async holdLock(wanted: ShellIdentity, path: string, holderText: string): Promise<LockAttempt> {
     const pool = await this.shells();
     const identity = effective(wanted, pool.connection);
-    const lock = new RunLock(identity, path, holderText);
+    const lock = new RunLock(identity, path, holderText, this.waits);
     const rival = await lock.take(pool);
     if (rival) return rival;
     this.locks.set(userOf(identity), lock);
@@ -139,7 +143,7 @@ export class Login {
   private async kill(connection: Connection, identity: ShellIdentity, victim: Shell): Promise<void> {
     const deadline = { milliseconds: KILL_DEADLINE_MS, reason: () => new ConnectionLost(), parent: this.cutOff };
     const killing = withDeadline(deadline, (signal) =>
-      untilAborted(this.killFromNewShell(connection, identity, victim, signal), signal),
+      untilAborted(this.fromNewShell(connection, identity, victim, signal, killShell), signal),
     ).catch(ignore);
     this.kills.add(killing);
     await killing;
@@ -147,14 +151,15 @@ export class Login {
   }
 
   /** Goes past the pool, whose shells may all be busy, and past MaxSessions by logging in again. */
-  private async killFromNewShell(
+  private async fromNewShell<T>(
     connection: Connection,
     identity: ShellIdentity,
-    victim: Shell,
+    busy: Shell,
     signal: AbortSignal,
-  ): Promise<void> {
-    const pid = await victim.pid;
-    if (pid === undefined) return;
+    use: (helper: Shell, busyPid: number) => Promise<T>,
+  ): Promise<T | undefined> {
+    const pid = await busy.pid;
+    if (pid === undefined) return undefined;
     let spare: Connection | undefined;
     let helper: Shell | undefined;
     try {
@@ -163,7 +168,7 @@ export class Login {
         spare = await this.connect(signal);
         return openShell(spare, identity, this.waits);
       });
-      await untilAborted(killShell(helper, pid), signal);
+      return await untilAborted(use(helper, pid), signal);
     } finally {
       helper?.close();
       await spare?.close();

@@ -34,10 +34,10 @@ export class ConnectionPool {
   }
 
   /**
-   * Cheap to call for each task. Nothing is sent until the host is used. With `limitsReads`, a read that lasts is
-   * shown, and one that stays silent is ended; a user's task may rightly be silent for hours.
+   * Cheap to call for each task. Nothing is sent until the host is used. With `isLimited`, a command that lasts is
+   * shown, and one that stands still is ended; a user's task may rightly be silent for hours.
    */
-  host(settings: ConnectionSettings, become?: BecomeSettings, { limitsReads = false } = {}): LockingHost {
+  host(settings: ConnectionSettings, become?: BecomeSettings, { isLimited = false } = {}): LockingHost {
     const isLocal = settings.kind === 'local';
     const key = JSON.stringify(isLocal ? [settings.directory] : settings);
     let login = this.logins.get(key);
@@ -45,7 +45,7 @@ export class ConnectionPool {
       const waits = new Waits((event) => this.options.emit?.({ ...event, host: settings.hostName }));
       this.logins.set(key, (login = new Login(this.connectionTo(settings, waits), waits, this.cutOff.signal)));
     }
-    const limits = { limitsReads, interrupt: this.options.signal, cutOff: this.cutOff.signal };
+    const limits = { isLimited, interrupt: this.options.signal, cutOff: this.cutOff.signal };
     return new RemoteHost(settings.hostName, login, { shell: settings.shell, become }, isLocal, limits);
   }
 

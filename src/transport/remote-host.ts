@@ -1,16 +1,18 @@
 import { Readable, type Duplex } from 'node:stream';
+import { traceRequest, type HostRequest } from '../core/request-channel.js';
 import { publishWrite } from '../core/write-channel.js';
 import { ignore, untilAborted, withDeadline } from './abort.js';
 import type { Command } from './command.js';
-import { ConnectionLost, DialError, Fault } from './errors.js';
+import { ConnectionLost, DialError, Fault, formatEndpoint } from './errors.js';
 import type { CommandOptions, CommandResult, LockAttempt, LockingHost, SlowStage } from './host.js';
 import type { Login } from './login.js';
 import type { ShellIdentity } from './shell/open-shell.js';
+import type { Waits } from './waits.js';
 
 const DIAL_DEADLINE_MS = 15_000;
 
 interface Limits {
-  readonly limitsReads: boolean;
+  readonly isLimited: boolean;
   /** The run's signal. */
   readonly interrupt: AbortSignal | undefined;
   /** Aborts a little later. A write that has no signal of its own is then left to finish on the host. */
@@ -31,18 +33,24 @@ export class RemoteHost implements LockingHost {
     return this.login.waits.slowStages;
   }
 
+  get waits(): Waits {
+    return this.login.waits;
+  }
+
   /** Asks once more if the connection turns out to be dead, which is safe for a command that changes nothing. */
   read(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
-    const { limitsReads, interrupt } = this.limits;
+    const { interrupt } = this.limits;
     // One that begins after an interruption is part of putting things back.
     const signal = options.signal ?? (interrupt?.aborted ? undefined : interrupt);
     const attempt = (): Promise<CommandResult> =>
-      this.execute(command, { ...options, ...(signal && { signal }) }, false, limitsReads);
-    return this.naming(options.stdin instanceof Readable ? attempt() : againIfLost(attempt));
+      this.execute(command, { ...options, ...(signal && { signal }) }, 'read');
+    return this.request('read', command.text, () =>
+      options.stdin instanceof Readable ? attempt() : againIfLost(attempt),
+    );
   }
 
   async run(command: Command, options: CommandOptions = {}): Promise<CommandResult> {
-    const result = await this.naming(this.execute(command, options, options.mayLeaveProcesses ?? true));
+    const result = await this.request('write', command.text, () => this.execute(command, options, 'write'));
     publishWrite({ host: this.name, what: command.text });
     return result;
   }
@@ -55,14 +63,14 @@ export class RemoteHost implements LockingHost {
         this.login.dial(this.identity.shell, address, port, deadline),
       );
     try {
-      return await this.naming(againIfLost(attempt));
+      return await this.request('dial', formatEndpoint(address, port), () => againIfLost(attempt));
     } catch (error) {
       throw error instanceof DOMException && error.name === 'TimeoutError' ? timedOut() : error;
     }
   }
 
   holdLock(path: string, holderText: string): Promise<LockAttempt> {
-    return this.naming(this.login.holdLock(this.identity, path, holderText));
+    return this.request('lock', path, () => this.login.holdLock(this.identity, path, holderText));
   }
 
   async reconnect(): Promise<void> {
@@ -70,15 +78,15 @@ export class RemoteHost implements LockingHost {
     if (!this.isController) await this.login.disconnect();
   }
 
-  private execute(
-    command: Command,
-    options: CommandOptions,
-    mayLeaveProcesses: boolean,
-    isLimited = false,
-  ): Promise<CommandResult> {
+  private execute(command: Command, options: CommandOptions, kind: 'read' | 'write'): Promise<CommandResult> {
     // An error that comes before a shell is free would otherwise end the process; the shell reports it later.
     if (options.stdin instanceof Readable) options.stdin.on('error', ignore);
-    return this.login.execute(this.identity, { command, options, mayLeaveProcesses }, options, isLimited);
+    const request = { command, options, mayLeaveProcesses: kind === 'write' && (options.mayLeaveProcesses ?? true) };
+    return this.login.execute(this.identity, request, options, this.limits.isLimited ? kind : undefined);
+  }
+
+  private request<T>(kind: HostRequest['kind'], what: string, send: () => Promise<T>): Promise<T> {
+    return traceRequest({ host: this.name, kind, what }, () => this.naming(send()));
   }
 
   private naming<T>(work: Promise<T>): Promise<T> {

@@ -18,6 +18,8 @@ const STANDS_OUT = 4;
 export interface Wait {
   /** Left out for what is no part of a login. */
   readonly stage?: LoginStage;
+  /** Unlike a question, these take as long as there is to do, which says nothing of the host's speed. */
+  readonly kind?: 'work' | 'upload' | undefined;
   /** Completes "waiting for ...". */
   pending(): string;
   /** How long it may go without progress. */
@@ -61,7 +63,7 @@ export class Waits {
     this.connectSeconds = connectSeconds;
   }
 
-  /** Whatever else is sent queues behind an upload, so no wait runs out during one. */
+  /** Whatever else is sent queues behind an upload, so no other wait runs out during one. */
   async uploading<T>(upload: Promise<T>): Promise<T> {
     this.uploads += 1;
     try {
@@ -93,14 +95,16 @@ export class Waits {
     return Math.round((SLOWDOWN * this.slowestMs) / 1000);
   }
 
-  private learn({ stage }: Wait, milliseconds: number): void {
+  private learn({ stage, kind }: Wait, milliseconds: number): void {
+    if (kind) return;
     this.slowestMs = Math.max(this.slowestMs, milliseconds);
     if (stage) this.stagesMs.set(stage, Math.min(this.stagesMs.get(stage) ?? Infinity, milliseconds));
   }
 
   private watch(wait: Wait, fail: (error: Error) => void): () => void {
     const began = waitedMs();
-    const movedAt = (): number => Math.max(began, wait.movedAt?.() ?? 0, this.uploads ? waitedMs() : this.uploadedAt);
+    const queuedUntil = (): number => (this.uploads && wait.kind !== 'upload' ? waitedMs() : this.uploadedAt);
+    const movedAt = (): number => Math.max(began, wait.movedAt?.() ?? 0, queuedUntil());
     const timers = [
       whenDue(
         () => began + SHOWN_AFTER_MS,

@@ -67,7 +67,7 @@ describe('waits on a host', () => {
 
   it('name the check that a read has come to', async () => {
     const local = connectionSettings('here', (name) => (name === 'ansible_connection' ? 'local' : undefined));
-    const host = sshd.pool().host(local, undefined, { limitsReads: true });
+    const host = sshd.pool().host(local, undefined, { isLimited: true });
     await readSections(host, { quick: sh`true`, stuck: sh`sleep 4`, last: sh`true` });
     assert.deepEqual(sshd.events, [
       { type: 'waiting', pending: 'the check "stuck"', host: 'here' },

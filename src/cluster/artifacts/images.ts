@@ -61,7 +61,8 @@ export async function importImages(
     const decompress = /^[^/]*\.t?gz$/.test(archive.name) ? sh`gzip -dc |` : sh``;
     const stdin = progressStream(archive, emit);
     try {
-      const result = await host.run(sh`${decompress} ${ctr(binDir)} images import -`, { stdin, signal });
+      const pending = (): string => `containerd to import ${archive.name}`;
+      const result = await host.run(sh`${decompress} ${ctr(binDir)} images import -`, { stdin, signal, pending });
       requireSuccess(result, `containerd cannot import ${archive.start ? archive.name : archive.path}`);
     } finally {
       stdin.destroy();

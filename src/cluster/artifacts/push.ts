@@ -92,7 +92,8 @@ export async function pushFile(
 ): Promise<void> {
   const stdin = progressStream(file, emit);
   try {
-    const result = await host.run(receiveCommand(file, destination, mode), { stdin, signal });
+    const pending = (): string => `the transfer of ${destination}`;
+    const result = await host.run(receiveCommand(file, destination, mode), { stdin, signal, pending });
     requireSuccess(result, `cannot write ${destination}`);
   } finally {
     stdin.destroy();

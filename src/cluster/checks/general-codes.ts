@@ -133,7 +133,7 @@ export const loginCodes: CodeTable = {
     fix: 'Install sudo and let the user run it, or log in as root.',
   },
   'host-unresponsive': {
-    meaning: 'The login worked, but a command that only reads printed nothing for two minutes or more.',
+    meaning: 'The login worked, but a read printed nothing for two minutes or more, or a write did no work for five.',
     fix: 'See with `ps axf` what it waits for, such as a dead mount or disk. On a very slow host, raise `--timeout`.',
   },
   'login-slow': {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Etcd3, IOptions } from 'etcd3';
 import { InputError, messageOf } from '../../core/errors.js';
+import { traceRequest } from '../../core/request-channel.js';
 import { withDeadline } from '../../transport/abort.js';
 import { localEtcd, type Endpoint } from '../addresses/endpoints.js';
 import type { ClusterHost } from '../cluster.js';
@@ -29,6 +30,8 @@ export interface EtcdAccess {
   readonly timeoutMs?: number;
   /** For calls that may take longer than that. */
   readonly callMs?: number;
+  /** Ends a long call when the member no longer answers pings. Not for a stream, behind which those would queue. */
+  readonly pings?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -41,6 +44,8 @@ export async function isDenial(error: unknown): Promise<boolean> {
 }
 
 const DEFAULT_TIMEOUT_MS = 4000;
+/** etcd hangs up on a client that pings more often than every five seconds. */
+const PINGS = { 'grpc.keepalive_time_ms': 10_000, 'grpc.keepalive_timeout_ms': 30_000 };
 
 type FaultPolicy = NonNullable<NonNullable<IOptions['faultHandling']>['global']>;
 
@@ -78,7 +83,7 @@ export async function withEtcd<T>(
   });
   const client = new Etcd3({
     hosts: `unix:${path}`,
-    grpcOptions: { 'grpc.enable_http_proxy': 0, 'grpc.max_receive_message_length': -1 },
+    grpcOptions: { 'grpc.enable_http_proxy': 0, 'grpc.max_receive_message_length': -1, ...(access.pings && PINGS) },
     defaultCallOptions: ({ isStream }) => (isStream ? {} : { deadline: Date.now() + callMs }),
     faultHandling: { global: tryOnce, host: () => tryOnce },
   });
@@ -87,7 +92,7 @@ export async function withEtcd<T>(
   try {
     signal?.throwIfAborted();
     await once(server.listen(path), 'listening');
-    return await use(client);
+    return await traceRequest({ host: host.name, kind: 'call', what: 'etcd' }, () => use(client));
   } catch (error) {
     signal?.throwIfAborted();
     if (error instanceof InputError || !(secured.destroyed || secured.readableEnded)) throw error;

@@ -113,10 +113,11 @@ export async function askEtcd<T>(
   hostName: string,
   what: string,
   use: Parameters<typeof withEtcd<T>>[2],
+  { pings = true } = {},
 ): Promise<T> {
   const host = hostNamed(cluster, hostName);
   try {
-    return await withEtcd(host, { ...SLOW_CALL, signal: cluster.signal }, use);
+    return await withEtcd(host, { ...SLOW_CALL, pings, signal: cluster.signal }, use);
   } catch (error) {
     cluster.signal.throwIfAborted();
     if (error instanceof FindingsError || error instanceof InputError) throw error;

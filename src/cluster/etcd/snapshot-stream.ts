@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import type { Etcd3 } from 'etcd3';
 import { waitedMs, whenDue } from '../../core/wait-clock.js';
 import type { Cluster } from '../cluster.js';
 import { askEtcd } from './maintenance.js';
@@ -30,9 +31,10 @@ async function* blobsOf(messages: Readable): AsyncGenerator<Buffer> {
 
 export function streamSnapshot(cluster: Cluster, host: string, save: SaveBytes): Promise<void> {
   cluster.emit({ type: 'waiting', pending: `etcd on ${host} to send a snapshot` });
-  return askEtcd(cluster, host, 'send a snapshot', async ({ maintenance }) => {
+  const receive = async ({ maintenance }: Etcd3): Promise<void> => {
     const messages = (await maintenance.snapshot()) as unknown as Readable;
     // A stream that is never read fails when its connection closes.
     await save(blobsOf(messages.on('error', () => {})));
-  });
+  };
+  return askEtcd(cluster, host, 'send a snapshot', receive, { pings: false });
 }

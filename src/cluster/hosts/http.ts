@@ -1,6 +1,5 @@
 import { request, type IncomingHttpHeaders, type IncomingMessage, type RequestOptions } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { timeoutSignal } from '../../core/wait-clock.js';
 import type { HostReader } from '../../transport/host.js';
 import { dialTls } from './tls.js';
@@ -13,11 +12,20 @@ export interface HttpResponse {
 
 const HEALTH_TIMEOUT_MS = 3000;
 
-export async function httpRequest(options: RequestOptions, body?: string): Promise<HttpResponse> {
+export async function httpRequest(
+  options: RequestOptions,
+  body?: string,
+  onBytes: () => void = () => {},
+): Promise<HttpResponse> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     request(options, resolve).on('error', reject).end(body);
   });
-  return { status: response.statusCode ?? 0, headers: response.headers, body: await text(response) };
+  let received = '';
+  for await (const chunk of response.setEncoding('utf8')) {
+    received += chunk as string;
+    onBytes();
+  }
+  return { status: response.statusCode ?? 0, headers: response.headers, body: received };
 }
 
 /** Whether a program on the host's loopback answers `/healthz`. These ports have self-signed certificates or none. */

@@ -26,7 +26,7 @@ export async function mustRun(
   command: Command,
   options?: CommandOptions,
 ): Promise<string> {
-  const result = await remote.run(command, options);
+  const result = await remote.run(command, { pending: () => `the command to ${what}`, ...options });
   if (result.exitCode === 0) return result.stdout;
   throw new FindingsError([
     finding({

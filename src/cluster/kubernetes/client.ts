@@ -3,8 +3,11 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError, messageOf } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { traceRequest } from '../../core/request-channel.js';
 import { publishWrite } from '../../core/write-channel.js';
-import { timeoutSignal } from '../../core/wait-clock.js';
+import { timeoutSignal, waitedMs } from '../../core/wait-clock.js';
+import { untilAborted } from '../../transport/abort.js';
+import { Waits, type Wait } from '../../transport/waits.js';
 import { localApiServer, type Endpoint } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { httpRequest, type HttpResponse } from '../hosts/http.js';
@@ -16,7 +19,7 @@ import { parseKubeconfig } from './kubeconfig.js';
 import { pauseBeforeRepeat, refusalOf } from './refusal.js';
 
 const HANDSHAKE_TIMEOUT_MS = 8000;
-const REQUEST_TIMEOUT_MS = 60_000;
+const SILENCE_SECONDS = 60;
 const MAX_CONNECTIONS = 8;
 const PAGE_SIZE = 500;
 export const NOT_FOUND = 404;
@@ -78,6 +81,7 @@ export class KubeClient {
     readonly hostName: string,
     open: () => Promise<Duplex>,
     private readonly signal: AbortSignal,
+    private readonly waits: Waits,
   ) {
     this.agent = new TunnelAgent(open);
   }
@@ -85,16 +89,28 @@ export class KubeClient {
   static on(cluster: Cluster, host: ClusterHost, endpoint: Endpoint = localApiServer(cluster)): KubeClient {
     const open = async (): Promise<Duplex> =>
       dialTls(host.remote, endpoint, await readAdminCredentials(host), timeoutSignal(HANDSHAKE_TIMEOUT_MS));
-    return new KubeClient(host.name, open, cluster.signal);
+    return new KubeClient(host.name, open, cluster.signal, host.remote.waits ?? new Waits(cluster.emit));
   }
 
   async request(method: string, path: string, body?: object, type: string = 'application/json'): Promise<HttpResponse> {
-    const signal = AbortSignal.any([this.signal, timeoutSignal(REQUEST_TIMEOUT_MS)]);
+    let movedAt = 0;
+    const move = (): void => void (movedAt = waitedMs());
+    const wait: Wait = {
+      kind: 'work',
+      pending: () => 'the API server to answer',
+      seconds: SILENCE_SECONDS,
+      movedAt: () => movedAt,
+      overdue: (seconds) => new Error(`nothing came for ${seconds} s`),
+    };
     const headers = { 'content-type': type, accept: 'application/json, */*' };
     try {
-      const response = await httpRequest(
-        { agent: this.agent, method, path, headers, signal },
-        body && JSON.stringify(body),
+      const response = await traceRequest({ host: this.hostName, kind: 'call', what: `${method} ${path}` }, () =>
+        this.waits.during(wait, this.signal, (signal) =>
+          untilAborted(
+            httpRequest({ agent: this.agent, method, path, headers, signal }, body && JSON.stringify(body), move),
+            signal,
+          ),
+        ),
       );
       if (method !== 'GET' && !path.includes('dryRun='))
         publishWrite({ host: this.hostName, what: `${method} ${path}` });

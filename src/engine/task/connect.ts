@@ -70,7 +70,7 @@ export function taskHost(taskRun: TaskRun, delegate: string | undefined): Host {
     becomeFlags: keywords.text('become_flags') ?? config.becomeFlags,
     becomePassword: run.becomePassword,
   });
-  return run.pool.host(settings, become);
+  return run.pool.host(settings, become, { isLimited: taskRun.execution.options.limitsCommands ?? false });
 }
 
 function environmentEntry(written: Value, { scope }: TaskRun): Value {
@@ -106,6 +106,7 @@ export function lazyHost(taskRun: TaskRun, delegate: string | undefined, signal:
   const either = (other: AbortSignal | undefined): AbortSignal =>
     other && other !== signal ? AbortSignal.any([signal, other]) : signal;
   const complete = (options: CommandOptions = {}): CommandOptions => ({
+    pending: () => `the task "${taskRun.label.name}"`,
     ...options,
     environment: { ...environment, ...options.environment },
     signal: either(options.signal),

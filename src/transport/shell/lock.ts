@@ -4,10 +4,12 @@
  */
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
-import { ignore } from '../abort.js';
+import { ignore, untilAborted } from '../abort.js';
 import { sh, type Command } from '../command.js';
 import { Fault, lastLines } from '../errors.js';
-import type { LockAttempt } from '../host.js';
+import type { CommandResult, LockAttempt } from '../host.js';
+import type { Waits } from '../waits.js';
+import { standstill } from './limited.js';
 import type { ShellIdentity } from './open-shell.js';
 import type { ShellPool } from './shell-pool.js';
 import type { Shell } from './shell.js';
@@ -34,13 +36,14 @@ export class RunLock {
     private readonly identity: ShellIdentity,
     private readonly path: string,
     private readonly holderText: string,
+    private readonly waits: Waits,
   ) {}
 
   /** Returns whoever has the lock instead, if anyone. */
   async take(pool: ShellPool): Promise<Rival | undefined> {
     const shell = await pool.acquire(this.identity);
     try {
-      const { exitCode, stdout, stderr } = await shell.evaluate(this.takeCommand());
+      const { exitCode, stdout, stderr } = await this.evaluate(shell, this.takeCommand());
       if (exitCode === HELD) {
         this.keeper = shell;
         this.remember(shell, pool);
@@ -68,7 +71,7 @@ export class RunLock {
   async share(shell: Shell, pool: ShellPool): Promise<void> {
     if (this.holders.has(shell)) return;
     this.remember(shell, pool);
-    const { exitCode, stderr } = await shell.evaluate(sh`command exec 9>>${this.path} && flock -sn 9`);
+    const { exitCode, stderr } = await this.evaluate(shell, sh`command exec 9>>${this.path} && flock -sn 9`);
     if (exitCode === HELD) return;
     shell.isReusable = false;
     throw this.cannotLock(stderr);
@@ -84,6 +87,21 @@ export class RunLock {
       } else shell.isReusable = false;
     };
     await Promise.all([...this.holders].map(unlock));
+  }
+
+  private async evaluate(shell: Shell, command: Command): Promise<CommandResult> {
+    const pending = `the lock ${this.path}`;
+    const wait = {
+      pending: () => pending,
+      seconds: this.waits.patientSeconds,
+      overdue: (seconds: number) => standstill(`${pending} gave no answer for ${seconds} s`),
+    };
+    try {
+      return await this.waits.during(wait, undefined, (signal) => untilAborted(shell.evaluate(command), signal));
+    } catch (error) {
+      shell.isReusable = false;
+      throw error;
+    }
   }
 
   private beat(keeper: Shell): void {

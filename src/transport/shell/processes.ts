@@ -1,3 +1,4 @@
+// What a shell is running, as another shell of the same user sees it.
 import { sh, type Command } from '../command.js';
 import { IS_LINUX } from './protocol.js';
 import type { Shell } from './shell.js';
@@ -21,26 +22,40 @@ export async function killShell(helper: Shell, victimPid: number): Promise<void>
   await helper.evaluate(terminate(targets));
 }
 
-/**
- * The victim's descendants and its process session, which has the orphans, as arguments for `kill`. Whole process
- * groups are named, to catch what is forked meanwhile. `table` is the content of every /proc/PID/stat.
- */
+/** A text that changes as the processes of the shell `shellPid` come and go, compute, read or write. */
+export async function readActivity(helper: Shell, shellPid: number): Promise<string> {
+  const { stdout } = await helper.evaluate(LIST_PROCESSES);
+  const folders = processesOf(stdout, shellPid, Number.parseInt(stdout, 10)).map(({ pid }) => `/proc/${pid}`);
+  // The fields are the CPU times of the process and of its ended children.
+  const counters = sh`for _tsprov_folder in ${folders}; do
+  echo $_tsprov_folder; sed 's/.*) //' $_tsprov_folder/stat | cut -d ' ' -f 12-15; cat $_tsprov_folder/io; done`;
+  return (await helper.evaluate(counters)).stdout;
+}
+
+/** As arguments for `kill`. Whole process groups are named, to catch what is forked meanwhile. */
 export function killTargets(table: string, victimPid: number, helperPid: number): number[] {
+  if (!table.includes(')')) return [victimPid];
+  const doomed = processesOf(table, victimPid, helperPid);
+  const leaders = new Set(doomed.map(({ pid }) => pid));
+  return [...new Set(doomed.map(({ pid, group }) => (leaders.has(group) ? -group : pid)))];
+}
+
+/** A shell, its descendants and its process session, which has the orphans. `table` is every /proc/PID/stat. */
+function processesOf(table: string, shellPid: number, helperPid: number): Process[] {
   const processes = Array.from(table.matchAll(/^(\d+) \(.*\) \S (\d+) (\d+) (\d+) /gm), (match): Process => {
     const [pid, parent, group, session] = match.slice(1).map(Number) as [number, number, number, number];
     return { pid, parent, group, session };
   });
-  const victim = processes.find(({ pid }) => pid === victimPid);
+  const shell = processes.find(({ pid }) => pid === shellPid);
   const helper = processes.find(({ pid }) => pid === helperPid);
-  if (!victim) return processes.length === 0 ? [victimPid] : [];
+  if (!shell) return [];
 
-  const hasOwnSession = victim.session > 1 && victim.session !== helper?.session;
-  const doomed = new Set(hasOwnSession ? processes.filter(({ session }) => session === victim.session) : [victim]);
-  for (const { pid } of doomed) {
-    for (const candidate of processes) if (candidate.parent === pid) doomed.add(candidate);
+  const hasOwnSession = shell.session > 1 && shell.session !== helper?.session;
+  const found = new Set(hasOwnSession ? processes.filter(({ session }) => session === shell.session) : [shell]);
+  for (const { pid } of found) {
+    for (const candidate of processes) if (candidate.parent === pid) found.add(candidate);
   }
-  const leaders = new Set([...doomed].map(({ pid }) => pid));
-  return [...new Set([...doomed].map(({ pid, group }) => (leaders.has(group) ? -group : pid)))];
+  return [...found];
 }
 
 /** TERM first, so that commands can clean up; KILL for what is left after a second. */
