@@ -77,6 +77,10 @@ describe("etcd in kubeadm's pods, with encryption and audit on", function () {
     await assertHealthyEtcd(lab(), 2);
   });
 
-  it('is restored from a snapshot', () =>
-    operator().restoring((file) => mustSucceed(operator().command('etcd', 'restore', file, '--yes'))));
+  it("is restored from a snapshot, which spares a user's own etcd in a pod", async () => {
+    const own = 'systemd-run --unit own-etcd unshare --net bash -c "exec -a etcd sleep 900"';
+    await lab().output('node1', own);
+    await operator().restoring((file) => mustSucceed(operator().command('etcd', 'restore', file, '--yes')));
+    assert.equal(await lab().output('node1', 'systemctl is-active own-etcd'), 'active');
+  });
 });

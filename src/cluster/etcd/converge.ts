@@ -20,7 +20,7 @@ import { withRebuildAdvice } from './refusals.js';
 import { runnerOf } from './runners.js';
 import { describeStep, foreseeSteps, onceAnswering } from './simulate.js';
 import { flushingFirst } from './v2-flush.js';
-import { isHealthy, type EtcdView, type HostView } from './view.js';
+import { hostView, isHealthy, type EtcdView, type HostView } from './view.js';
 
 /** Starts, grows, repairs and rolls etcd, until every member serves a quorum read under one leader. */
 export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise<Change> {
@@ -157,10 +157,6 @@ async function throwIfDied(cluster: Cluster, view: EtcdView, started: ReadonlySe
   });
   const findings = (await Promise.all(described)).filter((found) => found !== undefined);
   if (findings.length > 0) throw new FindingsError(findings);
-}
-
-function hostView({ hosts }: EtcdView, name: string): HostView {
-  return hosts.find(({ host }) => host === name)!;
 }
 
 function settingsText(cluster: Cluster, view: EtcdView, { host: name, initial }: Launch): Promise<string> {

@@ -12,7 +12,7 @@ import { formatId } from './data.js';
 import { observeEtcd, observeHost } from './observe.js';
 import { deniedAccess } from './refusals.js';
 import { nextRemoval } from './removal.js';
-import { alarmsOf, isHealthy, isLeader, type EtcdView, type HostView, type Member } from './view.js';
+import { alarmsOf, hostView, isHealthy, isLeader, type EtcdView, type HostView, type Member } from './view.js';
 
 const LIMIT_SECONDS = 60;
 /** Defragmenting rewrites a database of up to some GiB. */
@@ -82,7 +82,7 @@ export async function defragmentMembers(cluster: Cluster): Promise<void> {
   const isFull = alarmsOf(view).has('NOSPACE');
   if (isFull) await compactHistory(cluster);
   for (const { host: name } of view.hosts.toSorted((left, right) => Number(isLeader(left)) - Number(isLeader(right)))) {
-    const { answer } = view.hosts.find(({ host }) => host === name)!;
+    const { answer } = hostView(view, name);
     const successor = view.hosts.find(({ host }) => host !== name);
     if (successor && answer!.leaderId === answer!.memberId)
       await handOver(

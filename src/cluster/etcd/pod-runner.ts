@@ -1,6 +1,6 @@
 import { sh, type Command } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
-import type { ClusterHost } from '../cluster.js';
+import type { Cluster, ClusterHost } from '../cluster.js';
 import { pidsOf } from '../hosts/processes.js';
 import { isAlive, parseUnitState, readServiceState, restartService, unitStateCommand } from '../hosts/units.js';
 import type { ServiceState } from '../hosts/units.js';
@@ -8,6 +8,7 @@ import { mustRun, writeFiles } from '../hosts/write.js';
 import { componentFailure, notingReplacedPods, processesCommand, runsAsWritten } from '../kubernetes/components.js';
 import { INPUTS_VARIABLE } from '../kubernetes/kubeadm-config.js';
 import { kubeletService } from '../kubernetes/kubelet-config.js';
+import { isKubeletCutOff } from '../kubernetes/ready-gate.js';
 import { parseStaticPod } from '../kubernetes/static-pod.js';
 import { ETCD_MANIFEST, etcdAuthorityPaths, KUBELET_UNIT, STATE_DIR } from '../layout.js';
 import { INHERITED_MARK } from '../takeover/inherited.js';
@@ -16,6 +17,9 @@ import type { Runner } from './runner.js';
 
 /** Not in the kubelet's folder, which it watches. */
 const NEXT_MANIFEST = `${STATE_DIR}/etcd.yaml`;
+
+/** What a pod is given by default. */
+const STOP_SECONDS = 30;
 
 /** A member reads its own certificates at each handshake, but its CA only when it starts. */
 function digestCommand(host: ClusterHost): Command {
@@ -33,6 +37,32 @@ async function phaseOf(
   // Without a kubelet nothing replaces a member, and one with older settings serves on.
   if (!isAlive(parseUnitState(kubelet))) return processes === '' ? 'stopped' : 'running';
   return parseStaticPod(manifest) && !(await componentFailure(host, 'etcd')) ? 'starting' : 'dead';
+}
+
+/**
+ * A kubelet holds a crashed pod back unless its manifest changes. And one that has not reached the API since it started
+ * releases no pod's volumes, which is for good once the member that its API server needs has ended.
+ */
+async function isReplacedByKubelet(cluster: Cluster, host: ClusterHost): Promise<boolean> {
+  const [kubelet, heldBack] = await Promise.all([
+    readServiceState(host.remote, kubeletService(cluster, host)),
+    host.remote.read(sh`[ "$(cksum < ${NEXT_MANIFEST})" = "$(cksum < ${ETCD_MANIFEST})" ] && ! ${pidsOf('etcd')}`),
+  ]);
+  return isAlive(kubelet) && heldBack.exitCode !== 0 && !(await isKubeletCutOff(cluster, host));
+}
+
+/** An API server that has only this member goes too: it would hold each request of the next kubelet for a minute. */
+function stopMember(signal: 'TERM' | 'KILL'): Command {
+  return sh`systemctl stop kubelet 2>/dev/null
+    for pid in $(${pidsOf('kube-apiserver')}); do
+      ! grep -qzx -e '--etcd-servers=[^,]*' /proc/$pid/cmdline || kill -KILL $pid
+    done 2>/dev/null
+    kill -${signal} $(${pidsOf('etcd')}) 2>/dev/null
+    tenths=0
+    while pids=$(${pidsOf('etcd')}); do
+      [ $((tenths += 1)) -lt ${STOP_SECONDS * 10} ] || kill -KILL $pids 2>/dev/null
+      sleep 0.1
+    done`;
 }
 
 export const podRunner: Runner = {
@@ -71,15 +101,14 @@ export const podRunner: Runner = {
   },
   write: (host, content) => writeFiles(host, [{ path: NEXT_MANIFEST, content, mode: '0600' }]),
   async start(cluster, host) {
-    const isRunning = (await host.remote.read(pidsOf('etcd'))).exitCode === 0;
+    const isReplaced = await isReplacedByKubelet(cluster, host);
+    if (!isReplaced) await mustRun(host, "stop etcd's pod", stopMember('TERM'));
     // The kubelet passes over a name that starts with a dot.
     const staged = ETCD_MANIFEST.replace(/[^/]+$/, '.$&');
     const put = sh`cp ${NEXT_MANIFEST} ${staged} && sync ${staged} && mv -f ${staged} ${ETCD_MANIFEST} && rm ${NEXT_MANIFEST}`;
     await mustRun(host, "write etcd's manifest", sh`set -e\n${notingReplacedPods(sh`{ ${put}; } || exit`, ['etcd'])}`);
-    const kubelet = kubeletService(cluster, host);
-    // A restart makes the kubelet forget its back-off.
-    if (!isRunning || !isAlive(await readServiceState(host.remote, kubelet))) await restartService(host, kubelet);
+    if (!isReplaced) await restartService(host, kubeletService(cluster, host));
   },
-  stop: sh`systemctl stop kubelet 2>/dev/null; kill -KILL $(${pidsOf('etcd')}) 2>/dev/null; while ${pidsOf('etcd')} >/dev/null; do sleep 0.1; done`,
+  stop: stopMember('KILL'),
   describeDeath: (host) => componentFailure(host, 'etcd'),
 };

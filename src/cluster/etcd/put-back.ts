@@ -1,10 +1,13 @@
 // A member that served before its restart, and does not after it, gets its settings back.
 import { FindingsError } from '../../core/errors.js';
+import type { Finding } from '../../core/findings.js';
 import type { WritableCluster, WritableHost } from '../cluster.js';
 import { Pending, waitFor } from '../wait.js';
 import { observeHost } from './observe.js';
 import { runnerOf } from './runners.js';
 import { isHealthy } from './view.js';
+
+const DEATHS = ['unit-failed', 'component-down'];
 
 /** A member on new settings that has not served since. */
 export interface Trial {
@@ -33,6 +36,11 @@ export async function putBack(cluster: WritableCluster, trial: Trial, failure: u
     if (!findings || !(error instanceof FindingsError)) throw error;
     return new FindingsError([...findings, ...error.findings]);
   }
-  const fix = `Correct the setting and run apply again. ${host.name} has its earlier settings back, and serves.`;
-  return new FindingsError(findings.map((found) => (found.hosts.includes(host.name) ? { ...found, fix } : found)));
+  const outcome = `${host.name} has its earlier settings back, and serves.`;
+  // Only a death shows that the setting is at fault.
+  const fixOf = ({ code, fix }: Finding): string =>
+    `${DEATHS.includes(code) ? 'Correct the setting and run apply again.' : fix} ${outcome}`;
+  return new FindingsError(
+    findings.map((found) => (found.hosts.includes(host.name) ? { ...found, fix: fixOf(found) } : found)),
+  );
 }

@@ -94,3 +94,7 @@ export function alarmsOf({ hosts }: EtcdView): Map<string, Set<string>> {
   }
   return alarms;
 }
+
+export function hostView({ hosts }: EtcdView, name: string): HostView {
+  return hosts.find(({ host }) => host === name)!;
+}
