@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
-import { kubectl } from '../support/cluster.js';
+import { eventually, kubectl } from '../support/cluster.js';
 import { Operator, warned } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
-import { buildWithAnotherTool, kubectlOn } from '../support/takeover.js';
+import { awaitSystemPods, buildWithAnotherTool, kubectlOn } from '../support/takeover.js';
 import { mustSucceed } from '../support/tsprov.js';
+
+const SCHEDULER = '/etc/kubernetes/manifests/kube-scheduler.yaml';
 
 describe('a cluster that has been taken over', function () {
   this.timeout(900_000);
@@ -15,6 +17,9 @@ describe('a cluster that has been taken over', function () {
 
   it('keeps its version, although tsprov has a newer default', async () => {
     await buildWithAnotherTool((operator = new Operator(lab())));
+    await lab().output('node1', `sed -i -e 's/cpu: 100m/cpu: 111m/' ${SCHEDULER}`);
+    await eventually(async () => assert.match(await kubectlOn(lab(), 'node1', 'get pods -A -o yaml'), /cpu: 111m/));
+    await awaitSystemPods(lab());
     await mustSucceed(operator.apply());
     assert.equal(await get('nodes', '-o', 'jsonpath={..kubeletVersion}'), 'v1.33.4 v1.33.4');
     dnsBefore = await dns();
@@ -54,6 +59,7 @@ describe('a cluster that has been taken over', function () {
       /kubernetesVersion: v1\.34/,
     );
     assert.equal(await dns(), dnsBefore);
+    assert.match(await lab().output('node1', `cat ${SCHEDULER}`), /image: \S+v1\.34[^]*cpu: 111m/);
   });
 
   it('loses the host that it was built on, with its keys and programs', async () => {

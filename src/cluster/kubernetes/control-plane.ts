@@ -25,7 +25,7 @@ import {
 } from '../layout.js';
 import { chosen, isOlderThan, listNames } from '../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../versions/table.js';
-import { copyMountedFiles, whyRewritten } from '../takeover/control-plane.js';
+import { copyMountedFiles, keptEdits, whyRewritten } from '../takeover/control-plane.js';
 import { INHERITED_FILES } from '../takeover/inherited.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
 import { grantKubeletAccess, inspectKubeletAccess } from './bindings.js';
@@ -264,7 +264,10 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
   const { signal } = cluster;
   const phase = (...words: string[]): Command =>
     sh`${kubeadm(host)} init phase ${words} --config ${KUBEADM_CONFIG_FILE}`;
-  const files = COMPONENTS.flatMap((component) => componentOptions(cluster.settings, host, component).files);
+  const files = [
+    ...keptEdits(cluster, host),
+    ...COMPONENTS.flatMap((component) => componentOptions(cluster.settings, host, component).files),
+  ];
   if (files.length > 0) await mustRun(host, 'remove the earlier patches', sh`rm -rf ${PATCH_DIR}`);
   await writeFiles(host, files);
   if (state.isInherited && state.isNew) await copyMountedFiles(cluster, host);

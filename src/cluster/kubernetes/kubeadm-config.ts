@@ -56,7 +56,8 @@ export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): o
       bindPort: cluster.settings.kube_apiserver_port,
     },
     nodeRegistration: { name: host.nodeName, criSocket: CRI_SOCKET, ...pulling },
-    patches: files.some(({ path }) => path.startsWith(PATCH_DIR)) ? { directory: PATCH_DIR } : undefined,
+    patches:
+      host.inherited || files.some(({ path }) => path.startsWith(PATCH_DIR)) ? { directory: PATCH_DIR } : undefined,
   };
 }
 

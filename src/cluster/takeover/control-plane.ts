@@ -4,7 +4,7 @@ import { etcdClientUrl } from '../addresses/endpoints.js';
 import type { PlannedCluster, PlannedHost } from '../addresses/plan.js';
 import type { Cluster, ClusterHost, WritableCluster, WritableHost } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
-import { writeFiles } from '../hosts/write.js';
+import { writeFiles, type HostFile } from '../hosts/write.js';
 import { componentOptions, PATCH_DIR } from '../kubernetes/component-options.js';
 import { manifestPath } from '../kubernetes/components.js';
 import { askedFlags, COMPONENTS, INPUTS_VARIABLE, type Component } from '../kubernetes/kubeadm-config.js';
@@ -13,6 +13,7 @@ import { yamlObject } from '../kubernetes/yaml.js';
 import { KUBE_DIR } from '../layout.js';
 import { listNames } from '../spec/spec.js';
 import { INHERITED_MARK } from './inherited.js';
+import { manifestEdits } from './manifest-edits.js';
 import { differingNames, haveSameItems, meansTheSame } from './meaning.js';
 import { covers, isDerivedFlag, keptFlags, modelPod } from './pods.js';
 
@@ -136,4 +137,14 @@ export async function copyMountedFiles(cluster: WritableCluster, host: WritableH
     host,
     Array.from(contents, ([path, content]) => ({ path, content, mode: '0600' })),
   );
+}
+
+/** Keeps what was added to the manifests by hand or by another tool. By its name, this patch comes before the others. */
+export function keptEdits({ settings }: Cluster, host: ClusterHost): HostFile[] {
+  if (!host.inherited) return [];
+  return COMPONENTS.map((component) => {
+    const appends = settings.kubeadm_patches.some(({ target, type }) => target === component && type === 'json');
+    const patch = manifestEdits(host.inherited!.model[component], !appends);
+    return { path: `${PATCH_DIR}/${component}+strategic.json`, content: JSON.stringify(patch), mode: '0600' };
+  });
 }
