@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Cluster } from '../cluster/cluster.js';
 import { keepers } from '../cluster/departure.js';
 import { adminAccess } from '../cluster/kubernetes/admin-access.js';
@@ -26,10 +26,15 @@ export interface KubeconfigOutcome extends Outcome {
 export async function saveAdminKubeconfig(
   { inventory, emit }: OpenCluster,
   cluster: Cluster,
-  path: string = join(inventory.directories[0] ?? process.cwd(), 'artifacts', 'admin.conf'),
+  output?: string,
 ): Promise<{ path: string; expires: Date }> {
   const { kubeconfig: text, expires, tunnelCommand } = await adminAccess(cluster);
-  await savePrivately(path, text, { code: 'kubeconfig-unwritable' });
+  const path = output ?? join(inventory.directories[0] ?? process.cwd(), 'artifacts', 'admin.conf');
+  const options = { code: 'kubeconfig-unwritable' };
+  await savePrivately(path, text, options);
+  // The folder lies beside the inventory, which is usually under version control.
+  const ignoreFile = join(dirname(path), '.gitignore');
+  if (output === undefined && !existsSync(ignoreFile)) await savePrivately(ignoreFile, '*\n', options);
   if (tunnelCommand)
     emit({ type: 'notice', message: `No API server answers this machine. For kubectl, first run: ${tunnelCommand}` });
   return { path, expires };

@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../src/core/package-files.js';
 import { loadDataFile } from '../../src/values/data-file.js';
@@ -62,6 +72,15 @@ describe('tsprov vault', () => {
     tsprov('vault encrypt --vault-password-file one link');
     assert.equal(open('real'), 'a: 1\n');
     assert.deepEqual([lstatSync(path('link')).isSymbolicLink(), statSync(path('real')).mode & 0o777], [true, 0o600]);
+  });
+
+  it('overwrites the plain text that it replaces, unless another link has it', () => {
+    const { tsprov, read, path } = workspace({ alone: 'a: 1', linked: 'b: 2' });
+    linkSync(path('linked'), path('other'));
+    const descriptor = openSync(path('alone'), 'r');
+    tsprov('vault encrypt --vault-password-file one alone linked');
+    assert.deepEqual([readFileSync(descriptor, 'utf8'), read('other')], ['\0\0\0\0', 'b: 2']);
+    closeSync(descriptor);
   });
 
   it('changes no file if one of them cannot be opened', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { X509Certificate } from 'node:crypto';
-import { cp, mkdir, stat } from 'node:fs/promises';
+import { cp, mkdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { testImage } from '../../src/lab/index.js';
@@ -46,6 +46,7 @@ describe('apply on three bare hosts', function () {
     const nodes = (await run('get', 'nodes', '--no-headers')).split('\n').map((row) => row.split(/ +/, 3).join(' '));
     assert.deepEqual(nodes, ['node1 Ready control-plane', 'node2 Ready <none>', 'node3 Ready <none>']);
     assert.equal((await stat(lab().kubeconfig)).mode & 0o777, 0o600);
+    assert.equal(await readFile(join(lab().kubeconfig, '../.gitignore'), 'utf8'), '*\n');
   });
 
   it("gives no host another's key, and needs no Python", async () => {

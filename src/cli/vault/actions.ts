@@ -5,7 +5,7 @@ import type { AnsibleConfig } from '../../core/ansible-config.js';
 import { InputError } from '../../core/errors.js';
 import { readFileBytes } from '../../core/text-file.js';
 import { encryptVault, isVaultText, type OpenedVault, type VaultSecret } from '../../values/vault-secrets.js';
-import { replaceFile } from '../../values/vault/files.js';
+import { replaceFile, shredding } from '../../values/vault/files.js';
 import { askSecret } from '../terminal/secret-prompt.js';
 import { editInEditor } from './editor.js';
 import { VaultPasswords, type PasswordFlags } from './passwords.js';
@@ -75,7 +75,7 @@ export class VaultActions {
       }
       sealed.set(file, this.seal(content, secret));
     }
-    for (const [file, content] of sealed) this.write(file, content);
+    for (const [file, content] of sealed) shredding(file, () => this.write(file, content));
     confirm('Encryption successful');
   }
 

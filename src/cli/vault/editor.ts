@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/errors.js';
 import { splitShellWords } from '../../values/shell-words.js';
+import { shredding } from '../../values/vault/files.js';
 
 /** Lets the user change text in their editor. The plain copy lives in a private folder, and only meanwhile. */
 export function editInEditor(command: string, path: string, content: Buffer): Buffer {
@@ -25,7 +26,7 @@ export function editInEditor(command: string, path: string, content: Buffer): Bu
       },
     );
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    shredding(copy, () => rmSync(folder, { recursive: true, force: true }));
     for (const signal of signals) process.off(signal, ignore);
   }
 }

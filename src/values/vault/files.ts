@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { chmodSync, chownSync, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, chmodSync, chownSync, closeSync, constants, existsSync, fstatSync, openSync } from 'node:fs';
+import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf } from '../../core/errors.js';
 
@@ -26,5 +27,28 @@ export function replaceFile(path: string, content: string | Buffer, { keepMode =
     if (temporary !== undefined && existsSync(temporary)) rmSync(temporary);
     const fix = 'Check that its folder exists, is writable and has space.';
     throw new InputError(`Cannot write ${path}: ${messageOf(error)}`, { position: { file: path }, fix });
+  }
+}
+
+/** Runs `discard`, which takes the file's name away, and then overwrites the blocks that held its plain text. */
+export function shredding(path: string, discard: () => void): void {
+  const descriptor = isWritableFile(path) ? openSync(path, 'r+') : undefined;
+  if (descriptor === undefined) return discard();
+  try {
+    discard();
+    // Under another name, the content is still in use.
+    const { nlink, size } = fstatSync(descriptor);
+    if (nlink === 0) writeFileSync(descriptor, Buffer.alloc(size), { flush: true });
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function isWritableFile(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
   }
 }
