@@ -3,6 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster, ClusterHost } from '../cluster/cluster.js';
 import { observeHost } from '../cluster/etcd/observe.js';
 import { isHealthy } from '../cluster/etcd/view.js';
+import { parseUnitState, unitStateCommand } from '../cluster/hosts/units.js';
+import { KubeClient } from '../cluster/kubernetes/client.js';
+import { CONTAINERD_UNIT, KUBELET_UNIT } from '../cluster/layout.js';
+import { chosen } from '../cluster/spec/spec.js';
 import type { TaskLog } from './cluster-playbook.js';
 import type { Secrets } from './secrets.js';
 
@@ -11,17 +15,56 @@ export interface Aftermath {
   readonly done: readonly string[];
   /** The steps of the tasks that it stopped in. They may have been taken in part. */
   readonly unfinished: readonly string[];
-  /** The members of etcd that were not seen to serve afterwards. */
+  /** The members of etcd, API servers, kubelets and runtimes that were not seen to serve afterwards. */
   readonly down: readonly string[];
 }
 
 /** An interrupted run has to end soon. */
 const LOOK_MS = 2000;
 
-async function describeIfDown(host: ClusterHost): Promise<string[]> {
-  const unseen = [`etcd on ${host.name} may be down: it could not be looked at`];
-  const looking = observeHost(host).then(
-    ({ view }) => (isHealthy(view) ? [] : [`etcd on ${host.name} does not serve: ${view.problem}`]),
+interface Service {
+  readonly name: string;
+  /** Why it does not serve, if it does not. */
+  readonly problem: () => Promise<string | undefined>;
+}
+
+async function etcdProblem(host: ClusterHost): Promise<string | undefined> {
+  const { view } = await observeHost(host);
+  return isHealthy(view) ? undefined : (view.problem ?? 'it is no voting member yet');
+}
+
+async function unitProblem({ remote }: ClusterHost, unit: string): Promise<string | undefined> {
+  const { phase } = parseUnitState((await remote.read(unitStateCommand(unit))).stdout);
+  return phase === 'running' ? undefined : `its unit is ${phase}`;
+}
+
+/** Kubernetes counts only on the hosts that had it before the run. */
+function servicesOf(cluster: Cluster): Service[] {
+  const on = (
+    hosts: readonly ClusterHost[],
+    what: string,
+    problem: (host: ClusterHost) => Promise<string | undefined>,
+  ): Service[] => hosts.map((host) => ({ name: `${what} on ${host.name}`, problem: () => problem(host) }));
+  const nodes = chosen(cluster.nodes).filter(({ survey }) => survey.installed.kubelet);
+  const controlPlanes = cluster.controlPlanes.filter(({ survey }) => survey.installed.kubelet);
+  return [
+    ...on(cluster.etcdHosts, 'etcd', etcdProblem),
+    ...on(controlPlanes, 'the API server', (host) => apiServerProblem(cluster, host)),
+    ...on(nodes, 'containerd', (host) => unitProblem(host, CONTAINERD_UNIT)),
+    ...on(nodes, 'the kubelet', (host) => unitProblem(host, KUBELET_UNIT)),
+  ];
+}
+
+function apiServerProblem(cluster: Cluster, host: ClusterHost): Promise<string | undefined> {
+  // The run's own signal may be what has ended it.
+  const api = KubeClient.on({ ...cluster, signal: AbortSignal.timeout(2 * LOOK_MS) }, host);
+  return api.notReadyBecause().finally(() => api.close());
+}
+
+async function describeIfDown({ name, problem }: Service): Promise<string[]> {
+  const unseen = [`${name} may be down: it could not be looked at`];
+  const looking = problem().then(
+    (found) => (found === undefined ? [] : [`${name} does not serve: ${found}`]),
     () => unseen,
   );
   return Promise.race([looking, sleep(LOOK_MS, unseen, { ref: false })]);
@@ -34,7 +77,7 @@ export async function aftermathOf(
   secrets: Secrets | undefined,
 ): Promise<Aftermath | null> {
   if (done.length === 0 && underWay.size === 0) return null;
-  const down = await Promise.all(cluster?.etcdHosts.map(describeIfDown) ?? []);
+  const down = await Promise.all(cluster ? servicesOf(cluster).map(describeIfDown) : []);
   const unfinished = [...underWay].flatMap(({ steps }) => steps).filter((step) => !done.includes(step));
   const shown = (sentences: readonly string[]): string[] => sentences.map((text) => secrets?.removeFrom(text) ?? text);
   return { done: shown(done), unfinished: shown(unfinished), down: shown(down.flat()) };

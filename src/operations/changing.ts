@@ -1,5 +1,6 @@
 // What the commands that change hosts share.
 import type { Cluster } from '../cluster/cluster.js';
+import { clearRestoreMarks } from '../cluster/etcd/restore-mark.js';
 import type { RunEvent } from '../engine/events.js';
 import { saveAdminKubeconfig } from './admin-kubeconfig.js';
 import { aftermathOf, type Aftermath } from './aftermath.js';
@@ -53,6 +54,7 @@ export async function converge(open: ChangingCluster, proven: ProvenCluster): Pr
   await explainingFailure({ ...open, spec: cluster }, !withKubernetes, () =>
     runClusterPlaybook(open, proven, open.log, withKubernetes ? {} : { tags: ['etcd'] }),
   );
+  await clearRestoreMarks(cluster);
   if (!withKubernetes) return null;
   const { path: kubeconfig } = await saveAdminKubeconfig(open, cluster);
   if (cluster.settings.kubectl_localhost) await saveKubectl(proven, kubeconfig);

@@ -52,6 +52,14 @@ describe("the upgrade to 3.6 of another tool's etcd, which has the v2 API", func
     assert.deepEqual(await settings(), Array(3).fill('ETCD_SNAPSHOT_COUNT=100000'));
   });
 
+  it('is undone with the snapshot that it saved, and made again', async () => {
+    want('3.5.33');
+    await operator().undoUpgrade();
+    assert.equal((await etcdctl(lab(), 'node1', 'endpoint status --cluster')).match(/, 3\.5\.33,/g)?.length, 3);
+    want('3.6.14');
+    await operator().withoutLoss(() => mustSucceed(operator().apply()));
+  });
+
   it('is then restored from what its last survivor has', async () => {
     await operator().restoring(async (file) => {
       for (const host of ['node1', 'node2']) await lab().output(host, 'systemctl stop etcd; rm -r /var/lib/etcd');

@@ -64,6 +64,22 @@ describe('snapshots of etcd', function () {
     assert.equal(await lab().output('node3', 'ls /var/lib/etcd/member.before-*/snap/db | wc -l'), '2');
   });
 
+  it('keep the writes since a restore that failed late, when its advice is followed', async () => {
+    const file = join(lab().dir, 'late.db');
+    await mustSucceed(operator().command('etcd', 'snapshot', file));
+    const dropIn = '/etc/systemd/system/etcd.service.d';
+    await lab().output('node3', `mkdir ${dropIn}; printf '[Service]\\nExecStartPre=/bin/false' > ${dropIn}/fail.conf`);
+    const failed = await tsprovJson(restore(file, '--yes'));
+    assert.ok(blamed(failed).includes('unit-failed node3'), JSON.stringify(failed));
+    assert.match(failed.aftermath.down.join(), /etcd on node3 does not serve/);
+    await eventually(() => etcdctl(lab(), 'node1', 'put since yes'));
+    await lab().output('node3', `rm -r ${dropIn}; systemctl daemon-reload`);
+    await mustSucceed(restore(file, '--yes'));
+    assert.equal(await etcdctl(lab(), 'node3', 'get since --print-value-only'), 'yes');
+    await mustSucceed(restore(file, '--yes'));
+    assert.equal(await etcdctl(lab(), 'node3', 'get since'), '');
+  });
+
   it('come from the last survivor, and bring back a cluster that has lost its quorum', async () => {
     await operator().restoring(async (file) => {
       for (const host of ['node1', 'node2']) await lab().output(host, 'systemctl stop etcd; rm -r /var/lib/etcd');

@@ -61,7 +61,15 @@ describe("changing etcd's members", function () {
     );
     operator().set('versions');
     assert.deepEqual(blamed(await tsprovJson(operator().apply())), ['version-change-unsafe node1,node2,node3']);
+  });
+
+  it('goes back to the older etcd with that snapshot, and forward again', async () => {
+    await etcdctl(lab(), 'node1', 'put after-upgrade yes');
+    await operator().undoUpgrade();
+    assert.equal((await etcdctl(lab(), 'node1', 'endpoint status --cluster')).match(/, 3\.4\.23,/g)?.length, 3);
+    assert.equal(await etcdctl(lab(), 'node2', 'get after-upgrade'), '');
     operator().wantNewestVersions();
+    await operator().withoutLoss(() => mustSucceed(operator().apply()));
   });
 
   it('rolls a setting with the leader last', async () => {

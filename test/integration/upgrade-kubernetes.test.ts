@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFile, rm, writeFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { testImage } from '../../src/lab/index.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
@@ -75,11 +75,9 @@ describe('the life of a cluster with one control-plane host', function () {
   });
 
   it('goes back to the old version with that snapshot, whatever the budgets say', async () => {
-    const file = join(lab().dir, 'before.db');
-    await writeFile(file, await lab().output('node1', 'base64 /var/backups/etcd-*/snapshot.db'), 'base64');
     operator().set('versions');
     assert.deepEqual(blamed(await tsprovJson(operator().apply())), ['version-change-unsafe node1']);
-    await mustSucceed(operator().command('etcd', 'restore', file, '--yes'));
+    await operator().undoUpgrade();
     assert.deepEqual(await nodes(), ['node1 Ready 1.33.4', 'node2 Ready 1.33.4', 'node3 Ready 1.33.4']);
     assert.doesNotMatch(await run('get', 'pods', '-n', 'kube-system', '-o', 'jsonpath={..image}'), /v1\.34/);
     await awaitApp();

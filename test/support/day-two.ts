@@ -64,6 +64,14 @@ export class Operator {
     return result;
   }
 
+  /** Restores the snapshot that an upgrade has saved, as the docs say. The old versions have to be set. */
+  async undoUpgrade(): Promise<void> {
+    const file = join(this.lab.dir, 'before.db');
+    const earliest = 'base64 "$(ls /var/backups/etcd-2*/snapshot.db | head -n 1)"';
+    writeFileSync(file, await this.lab.output(this.members[0]!, earliest), 'base64');
+    await mustSucceed(this.command('etcd', 'restore', file, '--yes'));
+  }
+
   /** Takes a snapshot under load, and lets `work` restore it. Every write from before it must be back. */
   async restoring(work: (file: string) => Promise<unknown>): Promise<void> {
     let saved: string[] = [];

@@ -1,4 +1,4 @@
-import { sh, type Command } from '../../transport/command.js';
+import { script, sh, type Command } from '../../transport/command.js';
 import { etcdPeerUrl } from '../addresses/endpoints.js';
 import { pushFile } from '../artifacts/push.js';
 import type { WritableCluster, WritableHost } from '../cluster.js';
@@ -11,6 +11,7 @@ import { listNames, namesOf } from '../spec/spec.js';
 import { allFinished } from '../wait.js';
 import { initialMembers, memberName } from './configuration.js';
 import { restoreStagingDir } from './data.js';
+import { markCommand } from './restore-mark.js';
 import { runnerOf } from './runners.js';
 import type { SnapshotFile } from './snapshot-file.js';
 
@@ -24,7 +25,7 @@ const nameOf = (host: WritableHost): string => memberName(host, host.survey.inst
 
 /**
  * Gives every member the snapshot's data, and leaves it stopped. Nothing that runs is touched until every host has
- * unpacked the snapshot. A run that dies is simply repeated from the start.
+ * unpacked the snapshot. A run that dies in here is repeated from the start.
  */
 export async function replaceData(cluster: WritableCluster, snapshot: SnapshotFile): Promise<void> {
   const { etcdHosts, emit } = cluster;
@@ -42,7 +43,9 @@ export async function replaceData(cluster: WritableCluster, snapshot: SnapshotFi
       pushFile(host.remote, snapshot, `${stagingDir(host)}/snapshot.db`, 0o600, emit, cluster.signal),
     ),
   );
-  const outputs = await onMembers('unpack the snapshot', (host) => unpackCommand(cluster, host, token, revision));
+  const outputs = await onMembers('unpack the snapshot', (host) =>
+    script([unpackCommand(cluster, host, token, revision), markCommand('data', snapshot), sh`sync -f data`]),
+  );
   emit({ type: 'changed', message: `unpack ${snapshot.name} on ${names}` });
   if (outputs.some((output) => output.includes('no-bump')) && snapshot.holdsKubernetes) {
     const message =

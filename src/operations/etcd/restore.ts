@@ -8,6 +8,7 @@ import { drainCheck, versionCheck } from '../../cluster/checks/upgrade.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { isListed, outsiderFindings, readRoster } from '../../cluster/etcd/outsiders.js';
 import { replaceData } from '../../cluster/etcd/restore.js';
+import { isRestoreUnfinished } from '../../cluster/etcd/restore-mark.js';
 import { savedMembers, verifySnapshot, type SnapshotFile } from '../../cluster/etcd/snapshot-file.js';
 import { replaceSystemPods } from '../../cluster/kubernetes/api-clients.js';
 import { kubernetesTrustDomain } from '../../cluster/kubernetes/trust.js';
@@ -42,10 +43,20 @@ export function restoreEtcd(options: RestoreOptions): Promise<ChangingOutcome> {
     const doubts = await compareMembers(proven.cluster, snapshot);
     open.require(doubts);
     const risks = doubts.map(({ message }) => `go on although ${message}`);
-    await requireConsent(options, [...risks, ...lossesOf(proven, snapshot), ...versionChanges(proven)]);
+    const isBegun = await isRestoreUnfinished(proven.cluster, snapshot);
+    const resumption = `finish the earlier restore of ${snapshot.name}, and keep what has been written since`;
+    const effects = isBegun ? [resumption] : lossesOf(proven, snapshot);
+    await requireConsent(options, [...risks, ...effects, ...versionChanges(proven)]);
 
-    await runClusterPlaybook(open, proven, open.log, { tags: ['etcd'], skipTags: ['etcd_health'] });
-    await replaceData(proven.cluster, snapshot);
+    if (isBegun) {
+      open.emit({
+        type: 'notice',
+        message: `This will ${resumption}. To undo that too, restore once more afterwards.`,
+      });
+    } else {
+      await runClusterPlaybook(open, proven, open.log, { tags: ['etcd'], skipTags: ['etcd_health'] });
+      await replaceData(proven.cluster, snapshot);
+    }
     if (snapshot.holdsKubernetes) await reviveKubernetes(open, await afresh(open, proven));
     await converge(open, await afresh(open, proven));
   });
