@@ -1,12 +1,15 @@
 import { FindingsError } from '../core/errors.js';
-import type { Finding } from '../core/findings.js';
+import { hasErrors, type Finding } from '../core/findings.js';
 import type { HostReader } from '../transport/host.js';
+import { readAnswer, ReadError } from '../transport/probe.js';
 import { countHolders, discoverAddress, withPeerSources } from './addresses/discover.js';
 import { BIND_VARIABLE, planAddresses } from './addresses/plan.js';
-import { findingsOf } from './checks/check.js';
+import { findingsOf, waive } from './checks/check.js';
 import { sameMachineFindings } from './checks/host/names.js';
+import { userlandFindings } from './checks/host/system.js';
 import type { Cluster, ClusterHost, SurveyedHost } from './cluster.js';
-import { surveyHost } from './hosts/survey.js';
+import { surveyHost, type Survey } from './hosts/survey.js';
+import { parseUserland, READ_USERLAND } from './hosts/userland.js';
 import { withHosts, type ClusterSpec, type HostSpec } from './spec/spec.js';
 import type { Progress } from './wait.js';
 
@@ -46,6 +49,17 @@ export async function onEachHost<H extends HostSpec, T>(
   };
 }
 
+/** That a host is no Linux, or lacks the tools, explains a failed read better than the tool's own words. */
+async function surveyOrExplain(remote: HostReader, host: HostSpec, { settings }: ClusterSpec): Promise<Survey> {
+  try {
+    return await surveyHost(remote, host, settings.kube_cert_dir);
+  } catch (error) {
+    if (!(error instanceof ReadError)) throw error;
+    const unfit = userlandFindings(host, parseUserland(await readAnswer(remote, READ_USERLAND)));
+    throw hasErrors(waive(unfit, settings.tsprov_waive)) ? new FindingsError(unfit) : error;
+  }
+}
+
 /** Looks at every host and completes the address plan. A host that cannot be reached or planned is absent. */
 export async function surveyCluster<Remote extends HostReader>(
   spec: ClusterSpec,
@@ -54,7 +68,7 @@ export async function surveyCluster<Remote extends HostReader>(
 ): Promise<Sighting<Remote>> {
   const surveyed = await onEachHost(spec.hosts, async (host): Promise<SurveyedHost<Remote>> => {
     const remote = remoteOf(host.name);
-    return { ...host, remote, survey: await surveyHost(remote, host, spec.settings.kube_cert_dir) };
+    return { ...host, remote, survey: await surveyOrExplain(remote, host, spec) };
   });
   // A diagnosis goes by what runs. Preflight refuses an inventory that says otherwise.
   const hasPods = surveyed.present.some(({ survey }) => survey.installed.etcdPod);

@@ -1,6 +1,7 @@
 // Who is meant by the names given to `remove-node`: a host may be dead, or gone from the inventory.
 import { sh } from '../transport/command.js';
-import { nonEmptyLines } from '../transport/probe.js';
+import { nonEmptyLines, readAnswer } from '../transport/probe.js';
+import { textOf } from '../transport/question.js';
 import { addressIn } from './addresses/endpoints.js';
 import type { Cluster, ClusterHost, WritableCluster } from './cluster.js';
 import { formatId } from './etcd/data.js';
@@ -45,8 +46,8 @@ export const keepers = <H extends HostSpec>(hosts: readonly H[]): H[] =>
   hosts.filter((host) => host.isEtcd || host.isControlPlane);
 
 export async function readRemovedNames({ hosts }: Cluster): Promise<Set<string>> {
-  const results = await Promise.all(keepers(hosts).map(({ remote }) => remote.read(sh`cat ${REMOVED_NAMES}`)));
-  return new Set(results.flatMap(({ stdout }) => nonEmptyLines(stdout)));
+  const results = await Promise.all(keepers(hosts).map(({ remote }) => readAnswer(remote, textOf(REMOVED_NAMES))));
+  return new Set(results.flatMap(nonEmptyLines));
 }
 
 export async function noteRemovedNames({ hosts }: WritableCluster, names: readonly string[]): Promise<void> {

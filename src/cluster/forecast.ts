@@ -1,5 +1,4 @@
 import { sh, type Command } from '../transport/command.js';
-import type { HostReader } from '../transport/host.js';
 
 /** A file that a change would write. */
 export interface UpcomingFile {
@@ -28,13 +27,8 @@ export class Forecast {
   }
 }
 
-/** Prints a file as it will be. The command may hold a key, so it is for `readPrivately`. */
+/** Prints a file as it will be. The command may hold a key, so it is read with `isSecret`. */
 export function printUpcoming(upcoming: UpcomingFiles, path: string): Command {
   const content = upcoming.get(path);
   return content === undefined ? sh`cat ${path}` : sh`printf %s ${content}`;
-}
-
-/** The output of a read-only command that travels on stdin. */
-export async function readPrivately(remote: HostReader, command: Command): Promise<string> {
-  return (await remote.read(sh`LC_ALL=C sh -s`, { stdin: command.text })).stdout;
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster, ClusterHost } from '../cluster/cluster.js';
 import { observeHost } from '../cluster/etcd/observe.js';
 import { isHealthy } from '../cluster/etcd/view.js';
-import { parseUnitState, unitStateCommand } from '../cluster/hosts/units.js';
+import { readUnit } from '../cluster/hosts/units.js';
 import { KubeClient } from '../cluster/kubernetes/client.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../cluster/layout.js';
 import { chosen } from '../cluster/spec/spec.js';
@@ -33,8 +33,8 @@ async function etcdProblem(host: ClusterHost): Promise<string | undefined> {
   return isHealthy(view) ? undefined : (view.problem ?? 'it is no voting member yet');
 }
 
-async function unitProblem({ remote }: ClusterHost, unit: string): Promise<string | undefined> {
-  const { phase } = parseUnitState((await remote.read(unitStateCommand(unit))).stdout);
+async function unitProblem(host: ClusterHost, unit: string): Promise<string | undefined> {
+  const { phase } = await readUnit(host, unit);
   return phase === 'running' ? undefined : `its unit is ${phase}`;
 }
 

@@ -6,9 +6,9 @@ import { parseAssignments } from '../cluster/hosts/read.js';
 import { isForeign, type Ownership } from '../cluster/hosts/survey.js';
 import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/layout.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
-import { sh } from '../transport/command.js';
 import type { HostReader } from '../transport/host.js';
 import { nonEmptyLines, readSections } from '../transport/probe.js';
+import { existing, namesIn, textOf } from '../transport/question.js';
 import { toDict } from '../values/plain.js';
 import type { ChangingCluster } from './changing.js';
 import { runBundledPlaybook } from './cluster-playbook.js';
@@ -24,10 +24,10 @@ export interface Footprint {
 
 export async function readFootprint(host: HostSpec & { readonly remote: HostReader }): Promise<Footprint> {
   const output = await readSections(host.remote, {
-    state: sh`ls -d ${STATE_DIR}`,
-    parts: sh`ls ${STATE_DIR}/has`,
-    environment: sh`cat ${ETCD_ENV_FILE}`,
-    kubelet: sh`ls ${KUBELET_KUBECONFIG}`,
+    state: existing([STATE_DIR]),
+    parts: namesIn(`${STATE_DIR}/has`),
+    environment: textOf(ETCD_ENV_FILE),
+    kubelet: existing([KUBELET_KUBECONFIG]),
   });
   return {
     host,

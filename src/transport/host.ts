@@ -34,6 +34,8 @@ export interface SlowStage {
 
 /** One host as one user, for looking only. Each call is one round trip, and rejects only if the host is lost. */
 export interface HostReader {
+  /** As in the inventory. */
+  readonly name: string;
   /** True for a local connection. */
   readonly isController?: boolean;
   /** The stages of its logins so far that took far longer than the others. */

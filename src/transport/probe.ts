@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { FindingsError } from '../core/errors.js';
+import { finding, type Finding } from '../core/findings.js';
 import { script, sh, type Command } from './command.js';
 import type { CommandOptions, HostReader } from './host.js';
+import { complaintsIn, type Question, type ToolOutput } from './question.js';
 
-export interface ToolOutput {
-  readonly exitCode: number;
-  readonly stdout: string;
-  readonly stderr: string;
-}
+export type { ToolOutput };
 
 /** An ordinary user's PATH lacks the sbin folders, and only untranslated output can be parsed. */
 export const TOOL_ENVIRONMENT = sh`export PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin" LC_ALL=C LANGUAGE=`;
@@ -43,16 +42,91 @@ export async function askHost<Name extends string>(
   };
 }
 
-/** Each command's output alone; failures leave it empty. */
+const MOST_LINES = 8;
+
+/** A question that got no answer. */
+export class Unread {
+  constructor(
+    readonly host: string,
+    readonly subject: string,
+    /** The program's own. */
+    readonly words: readonly [string, ...string[]],
+  ) {}
+
+  get sentence(): string {
+    return `could not read ${this.subject} on ${this.host}: ${this.words[0]}`;
+  }
+
+  toFinding(): Finding {
+    return finding({
+      code: 'read-failed',
+      hosts: [this.host],
+      message: this.sentence,
+      evidence: this.words.slice(1, MOST_LINES),
+      fix: `Mend that cause on ${this.host}, and run the same command again.`,
+    });
+  }
+}
+
+/** What went unread was needed. */
+export class ReadError extends FindingsError {}
+
+/** The output, if the question counts the outcome as an answer. */
+function judge(host: string, question: Question, output: ToolOutput): string | Unread {
+  if (question.isAnswered(output)) return output.stdout;
+  const complaints = complaintsIn(output.stderr);
+  const words = (complaints.length > 0 ? complaints : nonEmptyLines(output.stderr)).map((line) => line.trim());
+  const [first = `exit code ${output.exitCode}, and no message`, ...others] = new Set(words);
+  return new Unread(host, question.subject, [first, ...others]);
+}
+
+/** Asks all in one round trip, for a caller that goes on without some answers. */
+export async function tryReading<Name extends string>(
+  host: HostReader,
+  questions: Readonly<Record<Name, Question>>,
+): Promise<Record<Name, string | Unread>> {
+  const entries = Object.entries<Question>(questions);
+  const commands = Object.fromEntries(entries.map(([name, { command }]) => [name, command]));
+  const { answers, breakdown = '' } = await askHost(host, commands);
+  const cutShort = ['the shell ended before the answer', ...nonEmptyLines(breakdown)].join(': ');
+  const judged = entries.map(([name, question]) => {
+    const output = answers[name]!;
+    const isCutShort = Number.isNaN(output.exitCode);
+    return [
+      name,
+      isCutShort ? new Unread(host.name, question.subject, [cutShort]) : judge(host.name, question, output),
+    ];
+  });
+  return Object.fromEntries(judged) as Record<Name, string | Unread>;
+}
+
+/** Throws one finding for all that went unread: they mostly have one cause. */
+export function requireAnswers<Name extends string>(
+  answers: Readonly<Record<Name, string | Unread>>,
+): Record<Name, string> {
+  const [first, ...others] = Object.values(answers).filter((answer) => answer instanceof Unread);
+  if (!first) return answers as Record<Name, string>;
+  const found = first.toFinding();
+  const more = others.flatMap(({ words }) => words).filter((line) => !first.words.includes(line));
+  throw new ReadError([{ ...found, evidence: [...new Set([...found.evidence, ...more])].slice(0, MOST_LINES) }]);
+}
+
+/** Asks all in one round trip, and throws unless each is answered. */
 export async function readSections<Name extends string>(
   host: HostReader,
-  commands: Readonly<Record<Name, Command>>,
-  signal?: AbortSignal,
+  questions: Readonly<Record<Name, Question>>,
 ): Promise<Record<Name, string>> {
-  const quiet = Object.entries<Command>(commands).map(([name, command]) => [name, sh`exec 2>/dev/null\n${command}`]);
-  const { answers } = await askHost<string>(host, Object.fromEntries(quiet), signal ? { signal } : {});
-  const outputs = Object.entries(answers).map(([name, { stdout }]) => [name, stdout]);
-  return Object.fromEntries(outputs) as Record<Name, string>;
+  return requireAnswers(await tryReading(host, questions));
+}
+
+/** Throws unless it is answered. With `isSecret`, the command travels on stdin, where no other user can see it. */
+export async function readAnswer(host: HostReader, question: Question, { isSecret = false } = {}): Promise<string> {
+  const command = script([TOOL_ENVIRONMENT, question.command]);
+  const output = await host.read(isSecret ? sh`sh -s` : command, {
+    pending: () => question.subject,
+    ...(isSecret && { stdin: command.text }),
+  });
+  return requireAnswers({ answer: judge(host.name, question, output) }).answer;
 }
 
 export function nonEmptyLines(text: string): string[] {

@@ -22,7 +22,7 @@ interface Limits {
 /** A login as one inventory host and one become user. */
 export class RemoteHost implements LockingHost {
   constructor(
-    private readonly name: string,
+    readonly name: string,
     private readonly login: Login,
     private readonly identity: ShellIdentity,
     readonly isController: boolean,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { sh } from '../../src/transport/command.js';
 import { ConnectionPool } from '../../src/transport/pool.js';
-import { askHost, readSections } from '../../src/transport/probe.js';
+import { askHost } from '../../src/transport/probe.js';
 import { connectionSettings } from '../../src/transport/settings.js';
 
 describe('several questions in one round trip', () => {
@@ -24,6 +24,5 @@ describe('several questions in one round trip', () => {
   it('tells when the shell ends early', async () => {
     const commands = { first: sh`echo a`, broken: sh`fi`, last: sh`echo c` };
     assert.match((await askHost(host, commands)).breakdown, /syntax error/i);
-    assert.equal((await readSections(host, commands)).last, '');
   });
 });

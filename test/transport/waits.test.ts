@@ -3,7 +3,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sh } from '../../src/transport/command.js';
-import { readSections } from '../../src/transport/probe.js';
+import { askHost } from '../../src/transport/probe.js';
 import { connectionSettings } from '../../src/transport/settings.js';
 import { Waits } from '../../src/transport/waits.js';
 import { startTsprov } from '../support/tsprov.js';
@@ -68,7 +68,7 @@ describe('waits on a host', () => {
   it('name the check that a read has come to', async () => {
     const local = connectionSettings('here', (name) => (name === 'ansible_connection' ? 'local' : undefined));
     const host = sshd.pool().host(local, undefined, { isLimited: true });
-    await readSections(host, { quick: sh`true`, stuck: sh`sleep 4`, last: sh`true` });
+    await askHost(host, { quick: sh`true`, stuck: sh`sleep 4`, last: sh`true` });
     assert.deepEqual(sshd.events, [
       { type: 'waiting', pending: 'the check "stuck"', host: 'here' },
       { type: 'wait-ended', host: 'here' },

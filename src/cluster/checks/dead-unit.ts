@@ -1,14 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Finding } from '../../core/findings.js';
 import type { ClusterHost } from '../cluster.js';
-import { describeDeadUnit, isAlive, parseUnitState, unitStateCommand, type UnitState } from '../hosts/units.js';
+import { describeDeadUnit, isAlive, readUnit, type UnitState } from '../hosts/units.js';
 
 /** A service that cannot start is alive for less than this after each restart. */
 const CRASH_WITHIN_MS = 1200;
-
-export async function readUnit({ remote }: ClusterHost, unit: string): Promise<UnitState> {
-  return parseUnitState((await remote.read(unitStateCommand(unit))).stdout);
-}
 
 /** For a service that does not serve: its state, after a second look if it may be between two crashes. */
 export async function settledState(host: ClusterHost, unit: string, state: UnitState): Promise<UnitState> {

@@ -1,7 +1,7 @@
 // Settings that a running cluster is built on: new values would cut its pods off or orphan its certificates.
 import { finding, type Finding } from '../../core/findings.js';
-import { sh } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
+import { namesIn, NOTHING, textOf } from '../../transport/question.js';
 import { parseIpAddress, parseIpNetwork } from '../../values/ip.js';
 import { clusterDnsAddress, podRanges, serviceRanges } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
@@ -97,10 +97,10 @@ export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: N
 
 async function changedOnNode(cluster: Cluster, host: ClusterHost): Promise<Finding[]> {
   const files = await readSections(host.remote, {
-    kubeadm: host.survey.installed.apiServer ? sh`cat ${KUBEADM_CONFIG_FILE}` : sh`:`,
-    kubelet: sh`cat ${KUBE_DIR}/kubelet-config.yaml`,
-    containerd: sh`cat /etc/containerd/config.toml`,
-    cniFiles: sh`ls /etc/cni/net.d`,
+    kubeadm: host.survey.installed.apiServer ? textOf(KUBEADM_CONFIG_FILE) : NOTHING,
+    kubelet: textOf(`${KUBE_DIR}/kubelet-config.yaml`),
+    containerd: textOf('/etc/containerd/config.toml'),
+    cniFiles: namesIn('/etc/cni/net.d'),
   });
   return changedFixedSettings(cluster, host, files);
 }

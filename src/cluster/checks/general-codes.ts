@@ -234,6 +234,11 @@ export const runCodes: CodeTable = {
     meaning: 'The connection broke, and another run took the host meanwhile.',
     fix: 'Wait for that run, then run the same command again.',
   },
+  'read-failed': {
+    meaning:
+      "A file or a program on a host could not be read, so tsprov does not know what is there. The finding has the program's own words.",
+    fix: RUN_AGAIN,
+  },
   'report-unwritable': {
     meaning: 'The file given to `--report`, `--junit` or `--events` cannot be written.',
     fix: 'Name a file in a writable folder.',

@@ -1,6 +1,6 @@
 // What a host's services were told, whoever wrote it. A diagnosis goes by this, and not by what tsprov would write.
-import { sh } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
+import { textOf } from '../../transport/question.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import type { Environment } from '../etcd/configuration.js';
 import { podSettings } from '../etcd/pod-manifest.js';
@@ -35,9 +35,9 @@ export async function readInstallations({ hosts }: Cluster): Promise<Installatio
 
 async function readInstallation({ remote, isEtcd, isControlPlane }: ClusterHost): Promise<Installation> {
   const output = await readSections(remote, {
-    environment: sh`cat ${ETCD_ENV_FILE}`,
-    etcdPod: sh`cat ${ETCD_MANIFEST}`,
-    apiServer: sh`cat ${manifestPath('kube-apiserver')}`,
+    environment: textOf(ETCD_ENV_FILE),
+    etcdPod: textOf(ETCD_MANIFEST),
+    apiServer: textOf(manifestPath('kube-apiserver')),
   });
   return {
     etcd: isEtcd ? installedEtcd(output.environment, output.etcdPod) : undefined,

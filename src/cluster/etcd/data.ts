@@ -1,4 +1,6 @@
-import { sh, type Command } from '../../transport/command.js';
+import { sh } from '../../transport/command.js';
+import { searchFor, type Question } from '../../transport/question.js';
+import { readAnswer } from '../../transport/probe.js';
 import type { SurveyedHost } from '../cluster.js';
 
 /** Whose data a folder holds. etcd's IDs are 64 bits wide, so they stay decimal strings. */
@@ -19,10 +21,13 @@ export function restoreStagingDir(dataDir: string): string {
 const METADATA_RECORD = 1n;
 const FRAME_HEADER_BYTES = 8;
 
-export function memberDataCommand(dataDir: string): Command {
-  return sh`for file in ${dataDir}/member/wal/*.wal; do
-      [ -f "$file" ] && echo present && od -An -v -tx1 -N 128 "$file" && break
-    done`;
+/** A pattern matches nothing in a folder that cannot be listed either, so `ls` has the last word. */
+export function memberDataIn(dataDir: string): Question {
+  const command = sh`for file in ${dataDir}/member/wal/*.wal; do
+      head=$(od -An -v -tx1 -N 128 "$file") && echo present $head && exit
+    done
+    ls ${dataDir}/member/wal >/dev/null`;
+  return searchFor(`etcd's data in ${dataDir}`, command);
 }
 
 export function parseMemberData(output: string): MemberData {
@@ -31,7 +36,7 @@ export function parseMemberData(output: string): MemberData {
 }
 
 export async function readMemberData({ remote, settings }: SurveyedHost): Promise<MemberData> {
-  return parseMemberData((await remote.read(memberDataCommand(settings.etcd_data_dir))).stdout);
+  return parseMemberData(await readAnswer(remote, memberDataIn(settings.etcd_data_dir)));
 }
 
 /**

@@ -1,12 +1,13 @@
 import type { Etcd3 } from 'etcd3';
 import { messageOf } from '../../core/errors.js';
+import { readAnswer } from '../../transport/probe.js';
 import { etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import type { Hindrance, UnitState } from '../hosts/units.js';
 import { listNames } from '../spec/spec.js';
 import { isDenial, withEtcd, type EtcdAccess } from './client.js';
 import { changedSettings, etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
-import { memberDataCommand, parseMemberData, readMemberData } from './data.js';
+import { memberDataIn, parseMemberData, readMemberData } from './data.js';
 import { runnerOf } from './runners.js';
 import { isHealthy, isLeader, type Answer, type EtcdView, type HostView, type Member } from './view.js';
 
@@ -41,11 +42,10 @@ export function joinViews(cluster: Cluster, observed: readonly ObservedHost[]): 
 export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): Promise<ObservedHost> {
   const dataDir = host.settings.etcd_data_dir;
   const runner = runnerOf(host);
-  const { service, hindrance, installed, extra } = await runner.read(host, memberDataCommand(dataDir));
+  const { service, hindrance, installed, extra } = await runner.read(host, memberDataIn(dataDir));
   const name = memberName(host, installed?.get('ETCD_NAME'));
   const installedDir = installed?.get('ETCD_DATA_DIR') ?? dataDir;
-  const hasOtherData =
-    installedDir !== dataDir && (await host.remote.read(memberDataCommand(installedDir))).stdout !== '';
+  const hasOtherData = installedDir !== dataDir && (await readAnswer(host.remote, memberDataIn(installedDir))) !== '';
   const state = whyNotToAsk(service, hindrance);
   const reply: Reply = state ? { problem: `${runner.label} is ${state}` } : await askMember(host, access);
   // A new member may have written its log, and won its election, since the folder was read.

@@ -1,11 +1,12 @@
 import { sh, type Command } from '../../transport/command.js';
-import { readSections } from '../../transport/probe.js';
+import { readAnswer, readSections } from '../../transport/probe.js';
+import { fromFiles, searchFor, textOf, type Question } from '../../transport/question.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { pidsOf } from '../hosts/processes.js';
-import { isAlive, parseUnitState, readServiceState, restartService, unitStateCommand } from '../hosts/units.js';
+import { isAlive, parseUnitState, readServiceState, restartService, unitStateOf } from '../hosts/units.js';
 import type { ServiceState } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
-import { componentFailure, notingReplacedPods, processesCommand, runsAsWritten } from '../kubernetes/components.js';
+import { componentFailure, notingReplacedPods, commandLinesOf, runsAsWritten } from '../kubernetes/components.js';
 import { INPUTS_VARIABLE } from '../kubernetes/kubeadm-config.js';
 import { kubeletService } from '../kubernetes/kubelet-config.js';
 import { isKubeletCutOff } from '../kubernetes/ready-gate.js';
@@ -22,8 +23,9 @@ const NEXT_MANIFEST = `${STATE_DIR}/etcd.yaml`;
 const STOP_SECONDS = 30;
 
 /** A member reads its own certificates at each handshake, but its CA only when it starts. */
-function digestCommand(host: ClusterHost): Command {
-  return sh`sha256sum < ${etcdAuthorityPaths(host).certificate} | cut -c1-16`;
+function digestOf(host: ClusterHost): Question {
+  const { certificate } = etcdAuthorityPaths(host);
+  return searchFor(certificate, sh`sha256sum ${certificate} | cut -c1-16`);
 }
 
 async function phaseOf(
@@ -44,11 +46,12 @@ async function phaseOf(
  * releases no pod's volumes, which is for good once the member that its API server needs has ended.
  */
 async function isReplacedByKubelet(cluster: Cluster, host: ClusterHost): Promise<boolean> {
+  const isHeldBack = sh`[ "$(cat ${NEXT_MANIFEST})" = "$(cat ${ETCD_MANIFEST})" ] && ! ${pidsOf('etcd')} >/dev/null && echo yes`;
   const [kubelet, heldBack] = await Promise.all([
     readServiceState(host.remote, kubeletService(cluster, host)),
-    host.remote.read(sh`[ "$(cksum < ${NEXT_MANIFEST})" = "$(cksum < ${ETCD_MANIFEST})" ] && ! ${pidsOf('etcd')}`),
+    readAnswer(host.remote, searchFor(ETCD_MANIFEST, isHeldBack)),
   ]);
-  return isAlive(kubelet) && heldBack.exitCode !== 0 && !(await isKubeletCutOff(cluster, host));
+  return isAlive(kubelet) && heldBack === '' && !(await isKubeletCutOff(cluster, host));
 }
 
 /** An API server that has only this member goes too: it would hold each request of the next kubelet for a minute. */
@@ -73,11 +76,14 @@ export const podRunner: Runner = {
   takesNotes: false,
   async read(host, extra) {
     const output = await readSections(host.remote, {
-      manifest: sh`cat ${ETCD_MANIFEST}`,
-      processes: processesCommand('etcd'),
-      kubelet: unitStateCommand(KUBELET_UNIT),
-      digest: digestCommand(host),
-      newer: sh`find ${etcdAuthorityPaths(host).certificate} -newer ${INHERITED_MARK} -newer ${ETCD_MANIFEST}`,
+      manifest: textOf(ETCD_MANIFEST),
+      processes: commandLinesOf('etcd'),
+      kubelet: unitStateOf(KUBELET_UNIT),
+      digest: digestOf(host),
+      newer: fromFiles(
+        "the age of etcd's CA",
+        sh`find ${etcdAuthorityPaths(host).certificate} -newer ${INHERITED_MARK} -newer ${ETCD_MANIFEST}`,
+      ),
       extra,
     });
     const startedWith = parseStaticPod(output.manifest)?.environment.get(INPUTS_VARIABLE)?.split(' ')[0];
@@ -94,8 +100,8 @@ export const podRunner: Runner = {
   },
   async text(host, settings) {
     const { digest, installed } = await readSections(host.remote, {
-      digest: digestCommand(host),
-      installed: sh`cat ${ETCD_MANIFEST}`,
+      digest: digestOf(host),
+      installed: textOf(ETCD_MANIFEST),
     });
     return podManifest(host, settings, digest.trim(), installed);
   },

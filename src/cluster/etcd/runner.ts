@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/findings.js';
 import type { Command } from '../../transport/command.js';
+import type { Question } from '../../transport/question.js';
 import type { ClusterHost, WritableCluster, WritableHost } from '../cluster.js';
 import type { Forecast } from '../forecast.js';
 import type { Hindrance, ServiceState } from '../hosts/units.js';
@@ -24,7 +25,7 @@ export interface Runner {
   readonly limitSeconds: number;
   /** Whether the file can change with no restart. */
   readonly takesNotes: boolean;
-  read(host: ClusterHost, extra: Command): Promise<RunningMember>;
+  read(host: ClusterHost, extra: Question): Promise<RunningMember>;
   /** The state once the forecast's files are written. */
   foresee(host: ClusterHost, state: ServiceState, forecast: Forecast): Promise<ServiceState>;
   /** The file with these settings. */

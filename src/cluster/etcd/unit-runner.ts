@@ -1,15 +1,10 @@
 import { sh } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
+import { textOf } from '../../transport/question.js';
 import type { HostSpec } from '../spec/spec.js';
 import { parseAssignments } from '../hosts/read.js';
 import { describeDeadUnit, foreseeServiceState, noteStart, restartService } from '../hosts/units.js';
-import {
-  hindranceCommand,
-  parseHindrance,
-  parseServiceState,
-  serviceStateCommand,
-  type Service,
-} from '../hosts/units.js';
+import { hindranceOf, parseHindrance, parseServiceState, serviceStateOf, type Service } from '../hosts/units.js';
 import { environmentFile, mustRun, writeFiles } from '../hosts/write.js';
 import { ETCD_ENV_FILE, ETCD_UNIT, ETCD_UNIT_FILE, etcdAuthorityPaths, etcdLeafPaths } from '../layout.js';
 import { withAssignments } from '../takeover/etcd.js';
@@ -35,11 +30,11 @@ export const unitRunner: Runner = {
   limitSeconds: 50,
   takesNotes: true,
   async read(host, extra) {
-    const service = serviceStateCommand(etcdService(host));
+    const service = serviceStateOf(etcdService(host));
     const output = await readSections(host.remote, {
       service,
-      hindrance: hindranceCommand(ETCD_UNIT),
-      environment: sh`cat ${ETCD_ENV_FILE}`,
+      hindrance: hindranceOf(ETCD_UNIT),
+      environment: textOf(ETCD_ENV_FILE),
       extra,
     });
     const installed = output.environment ? parseAssignments(output.environment) : undefined;

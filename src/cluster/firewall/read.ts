@@ -1,6 +1,7 @@
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
+import { existing, hintFrom, linesMatching, searchFor } from '../../transport/question.js';
 import type { IpVersion } from '../../values/ip.js';
 import { parseIptables } from './iptables.js';
 import { parseNftables } from './nftables.js';
@@ -24,33 +25,45 @@ const SAVED_NFTABLES = ['/etc/sysconfig/nftables.conf', '/etc/nftables.conf'];
 export async function readFirewall(remote: HostReader): Promise<Firewall> {
   const output = await readSections(remote, {
     // Asking the legacy tools for a table that does not exist would create it.
-    legacy4: sh`grep -qx filter /proc/net/ip_tables_names && { iptables-legacy-save -t filter || iptables-save -t filter; }`,
-    legacy6: sh`grep -qx filter /proc/net/ip6_tables_names && { ip6tables-legacy-save -t filter || ip6tables-save -t filter; }`,
-    current4: sh`iptables-nft-save -t filter`,
-    current6: sh`ip6tables-nft-save -t filter`,
-    version: sh`iptables --version`,
+    legacy4: hintFrom(
+      'the rules of iptables',
+      sh`grep -qx filter /proc/net/ip_tables_names && { iptables-legacy-save -t filter || iptables-save -t filter; }`,
+    ),
+    legacy6: hintFrom(
+      'the rules of iptables',
+      sh`grep -qx filter /proc/net/ip6_tables_names && { ip6tables-legacy-save -t filter || ip6tables-save -t filter; }`,
+    ),
+    current4: hintFrom('the rules of iptables', sh`iptables-nft-save -t filter`),
+    current6: hintFrom('the rules of iptables', sh`ip6tables-nft-save -t filter`),
+    version: hintFrom('the rules of iptables', sh`iptables --version`),
     // The tables that are left out can be huge, and hold no firewall.
-    nft: sh`nft list tables | while read -r _ family name; do
+    nft: hintFrom(
+      'the rules of nftables',
+      sh`nft list tables | while read -r _ family name; do
       case $name in nat|mangle|raw|kube-proxy|calico|calico-arp|flannel-ipv[46]|cni_*) ;;
         *) nft list table "$family" "$name" ;; esac; done`,
-    ufw: sh`grep -x ENABLED=yes /etc/ufw/ufw.conf`,
-    saved: sh`ls ${[...SAVED_IPTABLES[4], ...SAVED_IPTABLES[6], ...SAVED_NFTABLES]}`,
-    savedNft: sh`for file in ${SAVED_NFTABLES}; do [ -f $file ] || continue
+    ),
+    ufw: linesMatching('^ENABLED=yes$', '/etc/ufw/ufw.conf'),
+    saved: existing([...SAVED_IPTABLES[4], ...SAVED_IPTABLES[6], ...SAVED_NFTABLES], 'the saved firewall'),
+    savedNft: searchFor(
+      'the saved firewall',
+      sh`for file in ${SAVED_NFTABLES}; do [ -f $file ] || continue
       cat $file $(sed -n 's/^include "\\(.*\\)".*/\\1/p' $file); break; done`,
+    ),
   });
   const legacyTool = output.version.includes('nf_tables') ? 'iptables-legacy' : 'iptables';
   const current = [parseIptables(output.current4, 'iptables', 4), parseIptables(output.current6, 'iptables', 6)];
   const legacy = [parseIptables(output.legacy4, legacyTool, 4), parseIptables(output.legacy6, legacyTool, 6)];
-  const existing = (paths: readonly string[]): string | undefined =>
+  const firstSaved = (paths: readonly string[]): string | undefined =>
     paths.find((path) => nonEmptyLines(output.saved).includes(path));
-  const nftPath = existing(SAVED_NFTABLES);
+  const nftPath = firstSaved(SAVED_NFTABLES);
   return {
     tables: [
       ...[...current, ...legacy].filter((table) => table !== undefined),
       ...parseNftables(output.nft).map((table) => withoutShownHooks(table, current)),
     ],
     ufwIsActive: output.ufw !== '',
-    savedIptables: { 4: existing(SAVED_IPTABLES[4]), 6: existing(SAVED_IPTABLES[6]) },
+    savedIptables: { 4: firstSaved(SAVED_IPTABLES[4]), 6: firstSaved(SAVED_IPTABLES[6]) },
     savedNftables: nftPath === undefined ? undefined : { path: nftPath, text: output.savedNft },
   };
 }

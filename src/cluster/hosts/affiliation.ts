@@ -1,7 +1,8 @@
 // What on a host tells whose cluster it belongs to.
 import { sh, type Command } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
-import { memberDataCommand, parseMemberData, restoreStagingDir, type Identity } from '../etcd/data.js';
+import { existing, linesMatching, searchFor, textOf, type Question } from '../../transport/question.js';
+import { memberDataIn, parseMemberData, restoreStagingDir, type Identity } from '../etcd/data.js';
 import { ETCD_ENV_FILE, etcdAuthorityPaths, KUBELET_KUBECONFIG, kubePairPaths } from '../layout.js';
 import { parseCertificates } from '../pki/inspect.js';
 import { rotationFile } from '../pki/rotation.js';
@@ -33,10 +34,10 @@ type Section = 'memberData' | 'restoring' | 'recordedMembers' | 'etcdCa' | 'kube
 const PEM = '-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----';
 
 function printFirst(paths: readonly string[]): Command {
-  return sh`for path in ${paths}; do [ ! -f "$path" ] || { echo "$path"; exec cat "$path"; }; done`;
+  return sh`for path in ${paths}; do ls -dL "$path" && exec cat "$path"; done`;
 }
 
-export function affiliationCommands(host: HostSpec, certificateDir: string): Record<Section, Command> {
+export function affiliationCommands(host: HostSpec, certificateDir: string): Record<Section, Question> {
   const dataDir = host.settings.etcd_data_dir;
   const etcdCa = printFirst(
     [host, {}, { kubeadmCertDir: certificateDir }].map((place) => etcdAuthorityPaths(place).certificate),
@@ -44,14 +45,23 @@ export function affiliationCommands(host: HostSpec, certificateDir: string): Rec
   const kubernetesCa = printFirst([kubePairPaths(certificateDir, 'ca').certificate]);
   const records = (['etcd', 'kubernetes'] as const).map((name) => rotationFile({ name }));
   return {
-    memberData: memberDataCommand(dataDir),
-    restoring: sh`ls -d ${restoreStagingDir(dataDir)}`,
-    recordedMembers: sh`grep ^ETCD_INITIAL_CLUSTER= ${ETCD_ENV_FILE}`,
-    etcdCa: host.isEtcd || host.isControlPlane ? etcdCa : sh`[ -e ${dataDir}/member ] && ${etcdCa}`,
-    kubernetesCa: host.isNode ? kubernetesCa : sh`[ -e ${KUBELET_KUBECONFIG} ] && ${kubernetesCa}`,
+    memberData: memberDataIn(dataDir),
+    restoring: existing([restoreStagingDir(dataDir)]),
+    recordedMembers: linesMatching('^ETCD_INITIAL_CLUSTER=', ETCD_ENV_FILE),
+    etcdCa: searchFor(
+      "etcd's CA",
+      host.isEtcd || host.isControlPlane ? etcdCa : sh`[ -e ${dataDir}/member ] && ${etcdCa}`,
+    ),
+    kubernetesCa: searchFor(
+      'the Kubernetes CA',
+      host.isNode ? kubernetesCa : sh`[ -e ${KUBELET_KUBECONFIG} ] && ${kubernetesCa}`,
+    ),
     // One line for each record. Its keys stay on the host.
-    rotations: sh`for record in ${records}; do grep -o -e ${PEM} "$record" | tr '\\n' ' '; echo; done`,
-    machineId: sh`cat /etc/machine-id`,
+    rotations: searchFor(
+      'the records of rotations',
+      sh`for record in ${records}; do grep -o -e ${PEM} "$record" | tr '\\n' ' '; echo; done`,
+    ),
+    machineId: textOf('/etc/machine-id'),
   };
 }
 

@@ -24,6 +24,7 @@ export function readFoldersCommand({ bin_dir, etcd_data_dir, containerd_storage_
   const fixed = ['/etc', '/usr', STATE_DIR, KUBELET_DIR, CNI_BIN_DIR, VOLUME_PLUGIN_DIR];
   const paths = [bin_dir, etcd_data_dir, containerd_storage_dir, ...fixed];
   return sh`
+ls -dL ${paths} >/dev/null
 for path in ${paths}; do
   existing=$path
   until [ -e "\${existing:=/}" ]; do existing=\${existing%/*}; done

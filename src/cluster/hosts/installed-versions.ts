@@ -1,5 +1,6 @@
 // The versions of the programs and static pods on one host.
-import { sh, type Command } from '../../transport/command.js';
+import { sh } from '../../transport/command.js';
+import { hintFrom, linesMatching, searchFor, textOf, type Question } from '../../transport/question.js';
 import { RELEASES, type ArtifactName } from '../artifacts/releases.js';
 import { API_PROXY_MANIFEST, CNI_BIN_DIR, ETCD_MANIFEST, MANIFEST_DIR } from '../layout.js';
 import type { HostSettings } from '../spec/variables.js';
@@ -33,23 +34,26 @@ export interface InstalledVersions {
 
 const UNITS = ['etcd', 'kubelet', 'containerd'].map((name) => `/etc/systemd/system/${name}.service`);
 
-export function versionCommands({ bin_dir: binDir }: HostSettings): Record<VersionSection, Command> {
+export function versionCommands({ bin_dir: binDir }: HostSettings): Record<VersionSection, Question> {
   // If bin_dir has changed, the programs are still where the units start them.
-  const folders = sh`${binDir} $(sed -n 's|^ExecStart=\\(/[^ ]*\\)/.*|\\1|p' ${UNITS} 2>/dev/null)`;
+  const folders = sh`${binDir} $(sed -n 's|^ExecStart=\\(/[^ ]*\\)/.*|\\1|p' ${UNITS})`;
   const programs = PROGRAM_NAMES.map((artifact) => {
     const [name, ...words] = PROGRAMS[artifact];
     const ask = sh`for folder in ${artifact === 'cni' ? CNI_BIN_DIR : folders}; do
       [ ! -x "$folder"/${name} ] || exec "$folder"/${name} ${words} </dev/null 2>&1
     done`;
-    return [`${artifact}Version`, ask];
+    return [`${artifact}Version`, hintFrom(`the version of ${name}`, ask)];
   });
   return {
-    ...(Object.fromEntries(programs) as Record<`${Program}Version`, Command>),
-    records: sh`for folder in ${folders}; do grep -H . "$folder"/.*.tsprov; done; grep -H . ${CNI_BIN_DIR}/.bridge.tsprov`,
-    etcdPod: sh`cat ${ETCD_MANIFEST}`,
-    proxyPod: sh`cat ${API_PROXY_MANIFEST}`,
-    kubeVipImage: sh`grep ' image: ' ${MANIFEST_DIR}/kube-vip.yml`,
-    sandboxImage: sh`grep -E '^ *sandbox(_image)? *=' ${CONTAINERD_CONFIG_FILE}`,
+    ...(Object.fromEntries(programs) as Record<`${Program}Version`, Question>),
+    records: searchFor(
+      'the records of the installed programs',
+      sh`for folder in ${folders}; do grep -H . "$folder"/.*.tsprov; done; grep -H . ${CNI_BIN_DIR}/.bridge.tsprov`,
+    ),
+    etcdPod: textOf(ETCD_MANIFEST),
+    proxyPod: textOf(API_PROXY_MANIFEST),
+    kubeVipImage: linesMatching(' image: ', `${MANIFEST_DIR}/kube-vip.yml`),
+    sandboxImage: linesMatching('^ *sandbox(_image)? *=', CONTAINERD_CONFIG_FILE),
   };
 }
 

@@ -1,5 +1,6 @@
 import { sh } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
+import { outputOf } from '../../transport/question.js';
 
 /** In the command line of the process that leads the short-lived listeners of a preflight. */
 export const PROBE_KEEPER_NAME = 'tsprov-listeners';
@@ -13,13 +14,16 @@ export interface Listener {
   readonly owner: { readonly program: string; readonly pid: number; readonly unit: string | undefined } | undefined;
 }
 
-export const READ_LISTENERS = sh`
-sockets=$(ss -Hltnp); echo "$sockets"
+export const READ_LISTENERS = outputOf(
+  'the listening ports',
+  sh`
+sockets=$(ss -Hltnp) || exit; echo "$sockets"
 for pid in $(echo "$sockets" | grep -o 'pid=[0-9]*' | cut -d = -f 2 | sort -u); do
   while read -r group; do case $group in *.service) echo "unit $pid \${group##*/}" ;; esac; done < /proc/$pid/cgroup
   read -r _ program _ _ leader _ < /proc/$pid/stat
   case $program in '(systemd-socket'*) grep -q ${PROBE_KEEPER_NAME} /proc/$leader/cmdline && echo "probe $pid" ;; esac
-done`;
+done; :`,
+);
 
 /** An address as `ss` prints it, without brackets, device and the prefix of a mapped IPv4 address. */
 export function plainAddress(text: string): string {

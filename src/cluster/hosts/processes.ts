@@ -1,4 +1,5 @@
 import { sh, type Command } from '../../transport/command.js';
+import { searchFor, type Question } from '../../transport/question.js';
 
 /**
  * Defines `pids_of NAME...`, which prints the IDs of those programs' processes, one a line, and fails if there are none.
@@ -15,4 +16,9 @@ export const DEFINE_PIDS_OF = sh`pids_of() {
 
 export function pidsOf(...programs: readonly string[]): Command {
   return sh`{ ${DEFINE_PIDS_OF}; pids_of ${programs}; }`;
+}
+
+/** Their IDs, one a line. */
+export function processesOf(program: string): Question {
+  return searchFor(`the processes of ${program}`, pidsOf(program));
 }

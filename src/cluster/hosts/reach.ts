@@ -1,7 +1,8 @@
 // Dials from a host with nothing but bash, so that neither Python nor TCP forwarding in sshd is needed.
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
-import { readSections } from '../../transport/probe.js';
+import { readAnswer } from '../../transport/probe.js';
+import { outputOf } from '../../transport/question.js';
 import type { Endpoint } from '../addresses/endpoints.js';
 
 export interface Dial extends Endpoint {
@@ -87,9 +88,8 @@ export async function dialFrom(remote: HostReader, dials: readonly Dial[]): Prom
   if (dials.length === 0) return [];
   const patience = PATIENCE_SECONDS + MORE_SECONDS_PER_DIAL * Math.min(dials.length, DIALS_AT_ONCE);
   const list = dials.flatMap(({ kind, address, port, word = '-' }) => [kind, address, port, word]);
-  const { output } = await readSections(remote, {
-    output: sh`bash --norc -c ${DIALLER} dial ${patience.toFixed(2)} ${list}`,
-  });
+  const dialler = sh`bash --norc -c ${DIALLER} dial ${patience.toFixed(2)} ${list}`;
+  const output = await readAnswer(remote, outputOf('the outcome of its test connections', dialler));
   const reports = new Map(Array.from(output.matchAll(/^(\d+) (.*)$/gm), ([, index, text]) => [Number(index), text!]));
   return dials.map((_, index) => (reports.has(index) ? parseDialReport(reports.get(index)!) : undefined));
 }

@@ -1,12 +1,13 @@
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { readSections } from '../../transport/probe.js';
+import { fromFiles } from '../../transport/question.js';
 
-/** The text of those of the files that exist. */
+/** The text of those of the files that exist. Throws if one cannot be read, or looked for. */
 export async function readFiles(host: HostReader, paths: readonly string[]): Promise<Map<string, string>> {
-  const commands = Object.fromEntries(paths.map((path) => [path, sh`[ -f ${path} ] && printf + && cat ${path}`]));
-  const outputs = Object.entries(await readSections(host, commands));
-  return new Map(outputs.flatMap(([path, output]) => (output ? [[path, output.slice(1)]] : [])));
+  const questions = Object.fromEntries(paths.map((path) => [path, fromFiles(path, sh`cat ${path} && printf +`)]));
+  const outputs = Object.entries(await readSections(host, questions));
+  return new Map(outputs.flatMap(([path, output]) => (output ? [[path, output.slice(0, -1)]] : [])));
 }
 
 /** `KEY=value` lines, as in environment files and `systemctl show`. */

@@ -1,6 +1,7 @@
 // What a machine offers to the cluster, and what its services were told about it.
-import { sh, type Command } from '../../transport/command.js';
+import { sh } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
+import { enter, searchFor, textOf, type Question } from '../../transport/question.js';
 import { KUBE_DIR, KUBELET_ENV_FILE, STATE_DIR } from '../layout.js';
 import type { HostSettings } from '../spec/variables.js';
 import { KUBELET_DIR, parseFolders, readFoldersCommand, type Folder } from './folders.js';
@@ -9,6 +10,7 @@ import { parseSystem, systemCommands, type System, type SystemSection } from './
 
 export const CONTAINERD_CONFIG_FILE = '/etc/containerd/config.toml';
 
+const UNIT_DIR = '/etc/systemd/system';
 /** The host role's, which turns swap off before each start of the kubelet. */
 const SWAPOFF_LINK = 'kubelet.service.wants/tsprov-swapoff.service';
 const SWAP_OFF_MARK = `${STATE_DIR}/has/swap-off`;
@@ -50,18 +52,31 @@ export type ResourceSection =
   | 'runtime'
   | SystemSection;
 
-export function resourceCommands(settings: HostSettings): Record<ResourceSection, Command> {
+export function resourceCommands(settings: HostSettings): Record<ResourceSection, Question> {
   return {
-    identity: sh`cat /proc/sys/kernel/random/boot_id && readlink /proc/self/ns/net && cat /sys/class/net/*/address`,
-    size: sh`grep MemTotal /proc/meminfo; echo "Cores: $(nproc)"`,
-    cgroups: sh`cat /sys/fs/cgroup/cgroup.controllers || cat /proc/cgroups`,
+    // Interfaces come and go with pods.
+    identity: searchFor(
+      'the identity',
+      sh`cat /proc/sys/kernel/random/boot_id && readlink /proc/self/ns/net && cat /sys/class/net/*/address 2>/dev/null`,
+    ),
+    size: searchFor('the memory and the cores', sh`grep MemTotal /proc/meminfo; echo "Cores: $(nproc)"`),
+    cgroups: searchFor('the cgroups', sh`cat /sys/fs/cgroup/cgroup.controllers || cat /proc/cgroups`),
     listeners: READ_LISTENERS,
-    folders: readFoldersCommand(settings),
-    fstab: sh`cd /etc/systemd/system; [ swap.target -ef /dev/null ] || { cat /etc/fstab; echo; ls -d swap.target.*/*.swap; }`,
-    swapServices: sh`cd /etc/systemd/system; ls -d *.wants/*swap*.service *.wants/*zram*.service ${SWAP_OFF_MARK}`,
+    folders: searchFor("the cluster's folders", readFoldersCommand(settings)),
+    fstab: searchFor(
+      '/etc/fstab',
+      sh`[ ${UNIT_DIR}/swap.target -ef /dev/null ] || { cat /etc/fstab; echo; ${enter(UNIT_DIR)}; ls -d swap.target.*/*.swap; }`,
+    ),
+    swapServices: searchFor(
+      'the swap services',
+      sh`${enter(UNIT_DIR)}; ls -d *.wants/*swap*.service *.wants/*zram*.service ${SWAP_OFF_MARK}`,
+    ),
     // Flags come first, as they win over the file.
-    kubelet: sh`cat ${KUBELET_ENV_FILE}; cat ${KUBE_DIR}/kubelet-config.yaml || cat ${KUBELET_DIR}/config.yaml`,
-    runtime: sh`cat ${CONTAINERD_CONFIG_FILE}`,
+    kubelet: searchFor(
+      "the kubelet's settings",
+      sh`cat ${KUBELET_ENV_FILE}; cat ${KUBE_DIR}/kubelet-config.yaml || cat ${KUBELET_DIR}/config.yaml`,
+    ),
+    runtime: textOf(CONTAINERD_CONFIG_FILE),
     ...systemCommands(settings),
   };
 }

@@ -1,6 +1,16 @@
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
-import { nonEmptyLines, readSections } from '../../transport/probe.js';
+import { nonEmptyLines, requireAnswers, tryReading } from '../../transport/probe.js';
+import {
+  existing,
+  fromFiles,
+  hintFrom,
+  linesMatching,
+  outputOf,
+  searchFor,
+  textOf,
+  type Question,
+} from '../../transport/question.js';
 import { parseIpAddress, type IpVersion } from '../../values/ip.js';
 import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
 import { API_PROXY_MANIFEST, ETCD_MANIFEST, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
@@ -97,30 +107,41 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
     kubelet: KUBELET_KUBECONFIG,
     apiServer: `${MANIFEST_DIR}/kube-apiserver.yaml`,
   };
-  const output = await readSections(remote, {
-    user: PRINT_USER,
+  const { systemd, ...answers } = await tryReading(remote, {
+    user: hintFrom('the user', PRINT_USER),
     systemd: LIST_JOBS,
-    system: sh`uname -nm; getconf GNU_LIBC_VERSION`,
-    paths: sh`for path in ${Object.values(marks)}; do [ -e "$path" ] && echo "$path"; done`,
-    commands: sh`for name in ${WANTED_COMMANDS}; do command -v "$name" >/dev/null && echo "$name"; done`,
-    addresses: sh`ip -o address show`,
-    defaultRoutes: sh`ip -4 route show default; ip -6 route show default`,
-    environment: sh`cat ${ETCD_ENV_FILE} ${KUBELET_ENV_FILE}`,
-    sshd: sh`sed -n 's/^[Pp]ort[[:space:]]*//p' /etc/ssh/sshd_config.d/*.conf /etc/ssh/sshd_config`,
-    resolvers: sh`cat /etc/resolv.conf`,
-    swaps: sh`cat /proc/swaps`,
-    swapUnits: sh`ls /run/systemd/generator/swap.target.* /etc/systemd/system/swap.target.*`,
-    modules: sh`ls /sys/module; grep -ow overlay /proc/filesystems`,
+    system: outputOf('the kind of machine', sh`uname -nm && { getconf GNU_LIBC_VERSION || :; }`),
+    paths: existing(Object.values(marks), 'what is installed'),
+    commands: searchFor(
+      'the programs',
+      sh`for name in ${WANTED_COMMANDS}; do ! command -v "$name" >/dev/null || echo "$name"; done`,
+    ),
+    addresses: outputOf('the addresses', sh`ip -o address show`),
+    defaultRoutes: routeTable('default'),
+    environment: textOf(ETCD_ENV_FILE, KUBELET_ENV_FILE),
+    sshd: fromFiles(
+      "sshd's settings",
+      sh`sed -n 's/^[Pp]ort[[:space:]]*//p' /etc/ssh/sshd_config.d/*.conf /etc/ssh/sshd_config`,
+    ),
+    resolvers: textOf('/etc/resolv.conf'),
+    swaps: textOf('/proc/swaps'),
+    swapUnits: fromFiles(
+      'the swap units',
+      sh`ls /run/systemd/generator/swap.target.* /etc/systemd/system/swap.target.*`,
+    ),
+    modules: searchFor('the kernel modules', sh`ls /sys/module; grep -ow overlay /proc/filesystems`),
     ...versionCommands(settings),
-    apiServerImage: sh`grep ' image: ' ${marks.apiServer}`,
+    apiServerImage: linesMatching(' image: ', marks.apiServer),
     ...resourceCommands(settings),
     ...affiliationCommands(host, certificateDir),
   });
-  requireRoot(name, output.user, {
+  // Another user cannot read much of the rest.
+  requireRoot(name, requireAnswers({ user: answers.user }).user, {
     cause: 'becoming root gave that user',
     fix: 'Correct ansible_become_exe and ansible_become_flags.',
   });
-  requireSystemdAnswer(name, output.systemd);
+  requireSystemdAnswer(name, requireAnswers({ systemd }).systemd);
+  const output = requireAnswers(answers);
   const resources = parseResources(output);
   const paths = new Set(nonEmptyLines(output.paths));
   const commands = new Set(nonEmptyLines(output.commands));
@@ -164,6 +185,12 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
       renewalTimer: paths.has(marks.renewalTimer),
     },
   };
+}
+
+/** Of both families. A kernel without IPv6 has no table for it. */
+export function routeTable(...selector: readonly string[]): Question {
+  const command = sh`ip -4 route show ${selector} && { [ ! -e /proc/net/if_inet6 ] || ip -6 route show ${selector}; }`;
+  return outputOf('the routes', command);
 }
 
 /** Reads `ip -o address show`. */

@@ -1,6 +1,7 @@
 // What differs between distributions and their images: tools, kernels, SELinux, and who writes /etc/hosts.
-import { sh, type Command } from '../../transport/command.js';
+import { sh } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
+import { enter, searchFor, textOf, type Question } from '../../transport/question.js';
 import type { HostSettings } from '../spec/variables.js';
 import { parseUserland, READ_USERLAND, type Userland } from './userland.js';
 
@@ -40,12 +41,15 @@ export function modulesIn(paths: string): string[] {
   return Array.from(paths.matchAll(/\/([\w-]+)\.ko/g), ([, name]) => name!.replaceAll('-', '_'));
 }
 
-export function systemCommands(settings: HostSettings): Record<SystemSection, Command> {
+export function systemCommands(settings: HostSettings): Record<SystemSection, Question> {
   const confines = settings.preinstall_selinux_state === 'enforcing' || settings.containerd_enable_selinux === true;
-  const containerPolicy = sh`[ ! -e /sys/fs/selinux/enforce ] || rpm --quiet -q container-selinux || echo lacks-container-policy`;
+  const containerPolicy = sh`[ ! -e /sys/fs/selinux/enforce ] || words=$(rpm --quiet -q container-selinux 2>&1) ||
+    { echo lacks-container-policy; echo "$words" | grep ^error: >&2; }`;
   return {
     userland: READ_USERLAND,
-    kernels: sh`cd /lib/modules || exit
+    kernels: searchFor(
+      'the installed kernels',
+      sh`${enter('/lib/modules')}
       list() {
         [ -e "$2/modules.dep" ] || return
         echo "$1 $2" $(grep -ohE ${moduleFilePattern([...BASE_MODULES, ...IPVS_MODULES])} "$2/modules.dep" "$2/modules.builtin" | sort -u)
@@ -53,13 +57,20 @@ export function systemCommands(settings: HostSettings): Record<SystemSection, Co
       list running "$(uname -r)"
       newest=$(ls -vd */vmlinuz | tail -n 1)
       [ -z "$newest" ] || list newest "\${newest%/*}"`,
-    selinux: sh`cd /etc/selinux && [ -e config ] || exit
+    ),
+    selinux: searchFor(
+      "SELinux's settings",
+      sh`${enter('/etc/selinux')}; [ -e config ] || exit
       grep ^SELINUXTYPE= config || { [ -e targeted/policy ] && echo SELINUXTYPE=targeted; }
       ${confines ? containerPolicy : sh``}`,
-    hosts: sh`cat /etc/hosts`,
+    ),
+    hosts: textOf('/etc/hosts'),
     // The file that cloud-init has written names its template.
-    hostsTemplate: sh`[ -d /run/cloud-init ] || exit
+    hostsTemplate: searchFor(
+      "cloud-init's template of /etc/hosts",
+      sh`[ -d /run/cloud-init ] || exit
       path=$(grep -oE -m 1 '/etc/cloud/templates/hosts\\.[a-z]+\\.tmpl' /etc/hosts) && [ -f "$path" ] && echo "$path" && cat "$path"`,
+    ),
   };
 }
 

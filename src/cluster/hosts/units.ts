@@ -2,12 +2,14 @@ import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
-import { nonEmptyLines, readSections } from '../../transport/probe.js';
-import { printUpcoming, readPrivately, type Forecast } from '../forecast.js';
+import { nonEmptyLines, readAnswer, tryReading, Unread } from '../../transport/probe.js';
+import { checked, hintFrom, outputOf, searchFor, type Question } from '../../transport/question.js';
+import { printUpcoming, type Forecast } from '../forecast.js';
 import { STATE_DIR } from '../layout.js';
 import { INHERITED_MARK } from '../takeover/inherited.js';
 import { firstFatalLine, lastFailedRun } from './logs.js';
 import { parseAssignments } from './read.js';
+import { systemctl } from './systemd.js';
 import { mustRun, type NamedHost } from './write.js';
 
 /** A systemd service with the files that it reads when it starts. */
@@ -43,8 +45,13 @@ export function isAlive({ phase }: UnitState): boolean {
   return phase === 'running' || phase === 'starting';
 }
 
-export function unitStateCommand(unit: string): Command {
-  return sh`systemctl show ${unit} -p LoadState,ActiveState,SubState,UnitFileState,NRestarts,ExecMainStatus,Job`;
+export function unitStateOf(unit: string): Question {
+  const show = sh`show ${unit} -p LoadState,ActiveState,SubState,UnitFileState,NRestarts,ExecMainStatus,Job`;
+  return outputOf(`the state of ${unit}`, systemctl(show));
+}
+
+export async function readUnit({ remote }: NamedHost<HostReader>, unit: string): Promise<UnitState> {
+  return parseUnitState(await readAnswer(remote, unitStateOf(unit)));
 }
 
 /** What keeps a unit from working that its phase does not show. */
@@ -55,8 +62,8 @@ export interface Hindrance {
   readonly queuedBehind: readonly string[];
 }
 
-export function hindranceCommand(unit: string): Command {
-  return sh`for property in $(systemctl show ${unit} -p MainPID,FreezerState,ActiveState); do
+export function hindranceOf(unit: string): Question {
+  const command = sh`for property in $(systemctl show ${unit} -p MainPID,FreezerState,ActiveState); do
       case $property in
         MainPID=*) grep -q '^State:.T' "/proc/\${property#*=}/status" && echo Frozen=yes ;;
         FreezerState=frozen) echo Frozen=yes ;;
@@ -69,6 +76,7 @@ export function hindranceCommand(unit: string): Command {
           done) ;;
       esac
     done`;
+  return hintFrom(`what holds ${unit} up`, command);
 }
 
 export function parseHindrance(output: string): Hindrance {
@@ -108,11 +116,6 @@ export function unprovenMark(unit: string): string {
   return `${STATE_DIR}/unproven-${unit}`;
 }
 
-/** Prints a line if the unit has that mark. */
-export function unprovenCommand(unit: string): Command {
-  return sh`[ ! -e ${unprovenMark(unit)} ] || echo Unproven=yes`;
-}
-
 /** Has the service restarted when its turn next comes. */
 export function forgetStart(unit: string): Command {
   return sh`mkdir -p ${STATE_DIR}/started && : > ${startRecord({ unit })}`;
@@ -124,11 +127,11 @@ function ignoredLines({ firstStartOnly }: Service): string {
 
 function fingerprintCommand(
   service: Service,
-  printConfiguration: Command = sh`grep -Hv ${ignoredLines(service)} ${service.configuration};`,
+  printConfiguration: Command = sh`grep -aHv ${ignoredLines(service)} ${service.configuration};`,
 ): Command {
   const { programs } = service;
   const programStats = programs.length > 0 ? sh`stat -L -c '%n %s %Y' ${programs};` : sh``;
-  return sh`{ ${programStats} ${printConfiguration} } 2>/dev/null | sha256sum`;
+  return sh`{ ${programStats} ${printConfiguration} } | sha256sum`;
 }
 
 /** Notes the files that the service has now as those that it runs with. */
@@ -137,22 +140,25 @@ export function noteStart(service: Service): Command {
 }
 
 /** Prints when the unit's process was started, by whomever, to the second and in UTC. */
-export function startedAtCommand(unit: string): Command {
-  return sh`TZ=UTC0 systemctl show ${unit} -p ExecMainStartTimestamp --value`;
+export function startOf(unit: string): Question {
+  const show = systemctl(sh`show ${unit} -p ExecMainStartTimestamp --value`);
+  return outputOf(`when ${unit} was started`, sh`export TZ=UTC0; ${show}`);
 }
 
 /** Succeeds if no file has been written since both the takeover and the service's start. */
 function hasReadItsFiles(service: Service): Command {
   const record = startRecord(service);
-  const started = sh`$(${startedAtCommand(service.unit)})`;
-  const newer = sh`find -L ${[...service.programs, ...service.configuration]} -newer ${INHERITED_MARK} -newermt "${started}"`;
-  return sh`{ [ -s ${record} ] || [ ! -e ${record} ]; } && [ -z "$(${newer})" ]`;
+  const started = sh`started=$(${checked(startOf(service.unit).command)})`;
+  const newer = sh`find -L ${[...service.programs, ...service.configuration]} -newer ${INHERITED_MARK} -newermt "\${started#n/a}"`;
+  return sh`{ [ -s ${record} ] || [ ! -e ${record} ]; } && ${started} && [ -z "$(${newer})" ]`;
 }
 
-export function serviceStateCommand(service: Service): Command {
+export function serviceStateOf(service: Service): Question {
   const isAsRecorded = sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ]`;
   const isCurrent = service.isShared ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
-  return script([unitStateCommand(service.unit), sh`${isCurrent} || echo Stale=yes`, unprovenCommand(service.unit)]);
+  const { subject, command } = unitStateOf(service.unit);
+  const unproven = sh`[ ! -e ${unprovenMark(service.unit)} ] || echo Unproven=yes`;
+  return searchFor(subject, script([checked(command), sh`${isCurrent} || echo Stale=yes`, unproven]));
 }
 
 export function parseServiceState(output: string): ServiceState {
@@ -161,7 +167,7 @@ export function parseServiceState(output: string): ServiceState {
 }
 
 export async function readServiceState(host: HostReader, service: Service): Promise<ServiceState> {
-  return parseServiceState((await readSections(host, { state: serviceStateCommand(service) })).state);
+  return parseServiceState(await readAnswer(host, serviceStateOf(service)));
 }
 
 /** The state once the forecast's files are written. A file that is merely put back as it was needs no restart. */
@@ -174,10 +180,12 @@ export async function foreseeServiceState(
   const upcoming = forecast?.among(name, [...service.programs, ...service.configuration]);
   if (!upcoming?.size) return state;
   const readers = service.configuration.map(
-    (path) => sh`${printUpcoming(upcoming, path)} | grep -Hv --label=${path} ${ignoredLines(service)};`,
+    (path) => sh`${printUpcoming(upcoming, path)} | grep -aHv --label=${path} ${ignoredLines(service)};`,
   );
   const isSame = sh`[ "$(${fingerprintCommand(service, sh`${readers}`)})" = "$(cat ${startRecord(service)})" ] && echo same`;
-  const stale = service.programs.some((path) => upcoming.has(path)) || (await readPrivately(remote, isSame)) === '';
+  const stale =
+    service.programs.some((path) => upcoming.has(path)) ||
+    (await readAnswer(remote, searchFor(`the files of ${service.unit}`, isSame), { isSecret: true })) === '';
   return { ...state, stale, upcoming: [...upcoming.keys()] };
 }
 
@@ -212,12 +220,12 @@ export async function describeDeadUnit(
   unit: string,
   state: UnitState,
 ): Promise<Finding> {
-  const { journal } = await readSections(remote, {
-    // With --since, -n alone would give the oldest lines.
-    journal: sh`journalctl --sync; since=$(cut -c1-17 ${startTimeFile(unit)})
-      journalctl -u ${unit} -b -o cat --reverse -n 400 \${since:+--since=@$since} | tac`,
-  });
-  const log = lastFailedRun(nonEmptyLines(journal));
+  // With --since, -n alone would give the oldest lines.
+  const command = sh`{ journalctl --sync; since=$(cut -c1-17 ${startTimeFile(unit)}); } 2>/dev/null
+    journalctl -u ${unit} -b -o cat --reverse -n 400 \${since:+--since=@$since}`;
+  const { journal } = await tryReading(remote, { journal: outputOf(`the log of ${unit}`, command) });
+  const log = journal instanceof Unread ? [] : lastFailedRun(nonEmptyLines(journal).reverse());
+  const lastLines = journal instanceof Unread ? [journal.sentence] : log.slice(state.phase === 'stopped' ? -1 : -5);
   const fatal = state.phase === 'stopped' ? undefined : firstFatalLine(log);
   const ending =
     state.phase === 'stopped' ? 'is stopped' : `died${state.exitStatus ? ` with status ${state.exitStatus}` : ''}`;
@@ -225,7 +233,7 @@ export async function describeDeadUnit(
     code: 'unit-failed',
     hosts: [name],
     message: `${unit} on ${name} ${ending}${fatal ? `: ${fatal}` : ''}`,
-    evidence: fatal ? [fatal] : log.slice(state.phase === 'stopped' ? -1 : -5),
+    evidence: fatal ? [fatal] : lastLines,
     fix: `Mend that cause and run apply again. The whole log: journalctl -u ${unit} on ${name}.`,
   });
 }
@@ -234,7 +242,7 @@ export async function describeDeadUnit(
 export function watchUnit(host: NamedHost<HostReader>, unit: string): () => Promise<UnitState> {
   let restartsAtFirst: number | undefined;
   return async () => {
-    const state = parseUnitState((await host.remote.read(unitStateCommand(unit))).stdout);
+    const state = await readUnit(host, unit);
     restartsAtFirst ??= state.restarts;
     if (!isAlive(state) || state.restarts > restartsAtFirst) {
       throw new FindingsError([await describeDeadUnit(host, unit, state)]);

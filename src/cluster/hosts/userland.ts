@@ -1,6 +1,7 @@
 // Whether a host is a Linux with the tools that tsprov looks at it with. This is read before anything relies on them.
 import { sh } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
+import { hintFrom } from '../../transport/question.js';
 
 /** By package. BusyBox and Toybox have programs of these names, without the options that tsprov uses. */
 export const TOOLS: Readonly<Record<string, readonly string[]>> = {
@@ -23,7 +24,10 @@ export interface Userland {
   readonly applets: Readonly<Record<'BusyBox' | 'Toybox', readonly string[]>>;
 }
 
-export const READ_USERLAND = sh`
+/** The tools that it finds missing are missing to it too. */
+export const READ_USERLAND = hintFrom(
+  'the tools',
+  sh`
 echo "kernel $(uname -s)"
 [ ! -d /run/systemd/system ] || echo 'init systemd'
 busybox=$(command -v busybox) toybox=$(command -v toybox)
@@ -34,7 +38,8 @@ for name in ${Object.values(TOOLS).flat()}; do
   elif [ "$path" -ef "$toybox" ]; then echo "toybox $name"
   fi
 done
-sed -n 's/^PRETTY_NAME=/distribution /p' /etc/os-release`;
+sed -n 's/^PRETTY_NAME=/distribution /p' /etc/os-release`,
+);
 
 export function parseUserland(output: string): Userland {
   const valuesOf = (key: string): string[] =>

@@ -2,6 +2,7 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
+import { checked, hintFrom, searchFor, textOf, type Question } from '../../transport/question.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { isHealthzOk } from '../hosts/http.js';
 import { pidsOf } from '../hosts/processes.js';
@@ -51,12 +52,13 @@ export function notingReplacedPods(rewrite: Command, rewritten: readonly (Compon
  * One line for each process of the program: its arguments and its digest. Of several, only those that listen count: a
  * kubelet that has just started runs the new pod beside the old one, which holds the port and answers the probes.
  */
-export function processesCommand(program: StaticPod): Command {
-  return sh`pids=$(${pidsOf(program)})
+export function commandLinesOf(program: StaticPod): Question {
+  const command = sh`pids=$(${pidsOf(program)})
     for pid in $pids; do
-      [ "$pid" = "$pids" ] || ss -Hltnp | grep -q "pid=$pid," || continue
+      [ "$pid" = "$pids" ] || ${checked(sh`ss -Hltnp`)} | grep -q "pid=$pid," || continue
       cat /proc/$pid/cmdline; grep -z ${`^${INPUTS_VARIABLE}=`} /proc/$pid/environ; echo
     done`;
+  return searchFor(`the processes of ${program}`, command);
 }
 
 export function runsAsWritten(manifest: string, processes: string): boolean {
@@ -75,8 +77,8 @@ export async function componentProblem(
   component: Component,
 ): Promise<string | undefined> {
   const { manifest, processes } = await readSections(host.remote, {
-    manifest: sh`cat ${manifestPath(component)}`,
-    processes: processesCommand(component),
+    manifest: textOf(manifestPath(component)),
+    processes: commandLinesOf(component),
   });
   if (!parseStaticPod(manifest)) return `${manifestPath(component)} is missing or damaged`;
   if (processes === '') return 'it is not running';
@@ -109,14 +111,20 @@ export async function componentFailure(
   component: StaticPod,
 ): Promise<Finding | undefined> {
   const output = await readSections(remote, {
-    pod: sh`if ${pidsOf(component)} >/dev/null; then echo running; else
+    pod: hintFrom(
+      `the log of ${component}`,
+      sh`if ${pidsOf(component)} >/dev/null; then echo running; else
         echo stopped
         newest=$(${logsOf(component)} | ${WITHOUT_REPLACED_PODS} | head -n 1)
         [ ! ${ATTEMPT_MARK} -nt "$newest" ] && tail -n 400 "$newest" | cut -d ' ' -f 4-
       fi`,
-    kubelet: sh`journalctl -u kubelet -b -o cat --reverse -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" | tac |
+    ),
+    kubelet: hintFrom(
+      "the kubelet's log",
+      sh`journalctl -u kubelet -b -o cat --reverse -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" | tac |
       grep -F 'Error syncing pod' | grep -F ${`kube-system/${component}`} | ${WITHOUT_REPLACED_PODS}`,
-    refusal: lastRefusalOf(component),
+    ),
+    refusal: hintFrom("the kubelet's log", lastRefusalOf(component)),
   });
   const code = downCodeOf(component);
   const [, reason, path] = /err="(.*)" path="(.*)"/.exec(output.refusal) ?? [];

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { FindingsError } from '../../core/errors.js';
 import { script, sh, type Command } from '../../transport/command.js';
-import { readSections } from '../../transport/probe.js';
+import { readAnswer, readSections } from '../../transport/probe.js';
+import { existing, linesMatching, searchFor, textOf, type Question } from '../../transport/question.js';
 import { fileDiff, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
-import { printUpcoming, readPrivately } from '../forecast.js';
+import { printUpcoming } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
 import { otherVolumePluginDir } from '../hosts/folders.js';
 import { reviveOutOfTurn } from '../hosts/service-roll.js';
@@ -151,15 +152,23 @@ function inputsDigest({ settings }: Cluster, host: ClusterHost, component: Compo
     .slice(0, 16);
 }
 
+function digestOf(component: Component, printFiles: Command): Question {
+  return searchFor(`the files of ${component}`, sh`{ ${printFiles}; } | sha256sum`);
+}
+
 async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostState> {
   const files = inputFiles(cluster, host);
   const [output, problems] = await Promise.all([
     readSections(host.remote, {
-      ...byComponent((component) => sh`cat ${files[component]} | sha256sum`),
-      signer: sh`ls ${signerFile(cluster)}`,
-      config: sh`cat ${KUBEADM_CONFIG_FILE}`,
-      image: sh`grep ' image: ' ${manifestPath('kube-apiserver')}`,
-      record: sh`[ -f ${MANIFEST_RECORD} ] && echo present && sha256sum -c ${MANIFEST_RECORD} && echo intact`,
+      ...byComponent((component) => digestOf(component, sh`cat ${files[component]}`)),
+      signer: existing([signerFile(cluster)]),
+      config: textOf(KUBEADM_CONFIG_FILE),
+      image: linesMatching(' image: ', manifestPath('kube-apiserver')),
+      // sha256sum complains of an edit as of a file that it cannot read. problemsOf reads those files too.
+      record: searchFor(
+        MANIFEST_RECORD,
+        sh`cat ${MANIFEST_RECORD} >/dev/null && echo present && sha256sum -c ${MANIFEST_RECORD} 2>/dev/null && echo intact`,
+      ),
     }),
     problemsOf(cluster, host),
   ]);
@@ -167,7 +176,7 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     const upcoming = cluster.forecast?.among(host.name, files[component]);
     if (!upcoming?.size) continue;
     const contents = script(files[component].map((path) => printUpcoming(upcoming, path)));
-    output[component] = await readPrivately(host.remote, sh`{ ${contents}; } | sha256sum`);
+    output[component] = await readAnswer(host.remote, digestOf(component, contents), { isSecret: true });
   }
   const inputs = byComponent((component) => inputsDigest(cluster, host, component, output[component]));
   const hasSigner = output.signer !== '' || cluster.forecast?.among(host.name, [signerFile(cluster)]).size;

@@ -1,15 +1,9 @@
-import { sh, type Command } from '../../transport/command.js';
-import { readSections } from '../../transport/probe.js';
+import { sh } from '../../transport/command.js';
+import { readAnswer, readSections } from '../../transport/probe.js';
+import { existing, outputOf, textOf, type Question } from '../../transport/question.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
-import { pidsOf } from '../hosts/processes.js';
-import {
-  startedAtCommand,
-  startTimeFile,
-  unprovenCommand,
-  unprovenMark,
-  watchUnit,
-  type ServiceState,
-} from '../hosts/units.js';
+import { processesOf } from '../hosts/processes.js';
+import { startOf, startTimeFile, unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
 import { mustRun } from '../hosts/write.js';
 import { KUBELET_UNIT, STATE_DIR } from '../layout.js';
 import { allFinished, Pending, waitFor } from '../wait.js';
@@ -22,6 +16,7 @@ export const BATCH_SHARE = 0.2;
 const LIMIT_SECONDS = 120;
 /** A kubelet renews its lease every ten seconds. */
 const LEASE_SECONDS = 15;
+const NOW = outputOf('the time', sh`date +%s.%N`);
 
 interface Pulse {
   readonly node: NodeObject | undefined;
@@ -46,9 +41,9 @@ function readPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse |
 
 /** Whether the host's kubelet has failed to reach the API ever since it started. */
 export async function isKubeletCutOff(cluster: Cluster, host: ClusterHost): Promise<boolean> {
-  const [pulse, { started }] = await Promise.all([
+  const [pulse, started] = await Promise.all([
     readPulse(cluster, host),
-    readSections(host.remote, { started: startedAtCommand(KUBELET_UNIT) }),
+    readAnswer(host.remote, startOf(KUBELET_UNIT)),
   ]);
   // A lease from the second of the start may be the old kubelet's.
   return !(Date.parse(pulse?.renewed ?? '') >= Date.parse(started.trim()) + 1000);
@@ -68,7 +63,7 @@ function renewsLease(cluster: Cluster, host: ClusterHost): Promise<boolean> {
   return waitFor<boolean>(cluster, LIMIT_SECONDS, async () => {
     const [pulse, { now, pids }] = await Promise.all([
       readPulse(cluster, host),
-      readSections(host.remote, { now: sh`date +%s`, pids: pidsOf('kubelet') }),
+      readSections(host.remote, { now: NOW, pids: processesOf('kubelet') }),
     ]);
     if (isLeaseFresh(pulse, now)) return true;
     if (pids === '' || Date.now() > deadline) return false;
@@ -88,14 +83,14 @@ export async function whileNodeStaysReady(
 ): Promise<void> {
   const before = host.survey.installed.kubelet ? await readPulse(cluster, host) : undefined;
   if (!before?.node) return restart();
-  const { marked, now } = await readSections(host.remote, { marked: unprovenCommand(unit), now: sh`date +%s` });
+  const { marked, now } = await readSections(host.remote, { marked: existing([unprovenMark(unit)]), now: NOW });
   const isGuarded =
     marked || (isReady(before.node) && (isLeaseFresh(before, now) || (await renewsLease(cluster, host))));
   if (!isGuarded) return restart();
   await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${unprovenMark(unit)}`);
   await restart();
   // The old kubelet may have renewed the lease once more before it ended.
-  await awaitReport(cluster, host, unit, sh`cat ${startTimeFile(unit)}`);
+  await awaitReport(cluster, host, unit, textOf(startTimeFile(unit)));
 }
 
 /** Before `next` is risked: a node that has had these files since an earlier run has to be Ready with them. */
@@ -112,14 +107,14 @@ export async function awaitUnprovenNodes(
   await allFinished(
     unproven.map(async ([name]) => {
       const host = hostNamed(cluster, name);
-      if ((await readPulse(cluster, host))?.node) await awaitReport(cluster, host, unit, sh`date +%s.%N`);
+      if ((await readPulse(cluster, host))?.node) await awaitReport(cluster, host, unit, NOW);
     }),
   );
 }
 
-/** Waits until the node is Ready, with a lease from after the time that `printTime` gives on the host. */
-async function awaitReport(cluster: Cluster, host: WritableHost, unit: string, printTime: Command): Promise<void> {
-  const since = Number((await host.remote.read(printTime)).stdout) * 1000;
+/** Waits until the node is Ready, with a lease from after the time that `time` gives on the host. */
+async function awaitReport(cluster: Cluster, host: WritableHost, unit: string, time: Question): Promise<void> {
+  const since = Number(await readAnswer(host.remote, time)) * 1000;
   const checkUnit = watchUnit(host, unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const { node, renewed } = (await readPulse(cluster, host)) ?? {};

@@ -1,5 +1,6 @@
 import { sh } from '../../transport/command.js';
-import { nonEmptyLines, readSections } from '../../transport/probe.js';
+import { nonEmptyLines, readAnswer, readSections } from '../../transport/probe.js';
+import { existing, fromFiles } from '../../transport/question.js';
 import { etcdClientUrl } from '../addresses/endpoints.js';
 import type { PlannedCluster, PlannedHost } from '../addresses/plan.js';
 import type { Cluster, ClusterHost, WritableCluster, WritableHost } from '../cluster.js';
@@ -84,8 +85,11 @@ async function haveInputsChanged(
   const { settings } = cluster;
   const files = componentOptions(settings, host, component).files.filter(({ path }) => !path.startsWith(PATCH_DIR));
   const found = await readSections(host.remote, {
-    newer: sh`find -L ${[...read, ...files.map(({ path }) => path)]} -newer ${INHERITED_MARK} -newer ${manifestPath(component)}`,
-    patches: sh`ls -v ${KUBESPRAYS_PATCH_DIR}/${component}[0-9]*`,
+    newer: fromFiles(
+      `the files of ${component}`,
+      sh`find -L ${[...read, ...files.map(({ path }) => path)]} -newer ${INHERITED_MARK} -newer ${manifestPath(component)}`,
+    ),
+    patches: fromFiles(KUBESPRAYS_PATCH_DIR, sh`ls -v ${KUBESPRAYS_PATCH_DIR}/${component}[0-9]*`),
   });
   const patchPaths = nonEmptyLines(found.patches);
   const installed = await readFiles(host.remote, [...patchPaths, ...files.map(({ path }) => path)]);
@@ -128,10 +132,10 @@ export async function copyMountedFiles(cluster: WritableCluster, host: WritableH
     return [...volumes.map(({ hostPath }) => hostPath), ...[...flags.values()].flat()];
   });
   const paths = named.filter((path) => path.startsWith(`${KUBE_DIR}/`) && path !== cluster.settings.kube_cert_dir);
-  const ofPeer = await readSections(peer.remote, { files: sh`find ${paths} -type f` });
-  const files = [...new Set(nonEmptyLines(ofPeer.files))];
-  const ofHost = await readSections(host.remote, { files: sh`ls -d ${files}` });
-  const lacking = files.filter((path) => !nonEmptyLines(ofHost.files).includes(path));
+  const ofPeer = await readAnswer(peer.remote, fromFiles(KUBE_DIR, sh`find ${paths} -type f`));
+  const files = [...new Set(nonEmptyLines(ofPeer))];
+  const ofHost = nonEmptyLines(await readAnswer(host.remote, existing(files, KUBE_DIR)));
+  const lacking = files.filter((path) => !ofHost.includes(path));
   const contents = await readFiles(peer.remote, lacking);
   await writeFiles(
     host,

@@ -1,6 +1,7 @@
-import { sh, type Command } from '../../transport/command.js';
+import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { readSections } from '../../transport/probe.js';
+import { hintFrom, namesIn, searchFor, textOf, type Question } from '../../transport/question.js';
 import { toDict } from '../../values/plain.js';
 import type { Cluster, ClusterHost, SurveyedHost } from '../cluster.js';
 import { podSettings } from '../etcd/pod-manifest.js';
@@ -22,25 +23,34 @@ export function wasBuiltByAnother(hosts: readonly Pick<SurveyedHost, 'survey'>[]
   return hosts.some(isForeign) && !installed.some(({ byTsprov, etcd, kubelet }) => byTsprov && (etcd || kubelet));
 }
 
-async function readBelongings(cluster: Cluster, { remote, settings }: ClusterHost): Promise<Belongings> {
-  const files = Object.entries(INHERITED_FILES).map(([name, path]) => [name, sh`cat ${path}`]);
+async function readBelongings(cluster: Cluster, { remote, settings, survey }: ClusterHost): Promise<Belongings> {
+  const files = Object.entries(INHERITED_FILES).map(([name, path]) => [name, textOf(path)]);
   const balancer = cluster.settings.loadbalancer_apiserver?.address;
   const certificates = cluster.settings.kube_cert_dir;
-  const { etcdPod, ...found } = await readSections(remote, {
-    etcdPod: sh`cat ${ETCD_MANIFEST}`,
-    ...(Object.fromEntries(files) as Record<keyof typeof INHERITED_FILES, Command>),
-    cniFiles: sh`ls /etc/cni/net.d`,
-    balancerNames: balancer ? sh`awk -v address=${balancer} '$1 == address && NF == 2' /etc/hosts` : sh`:`,
-    apiCertificate: sh`cat ${certificates}/apiserver.crt`,
-    encryption: sh`cat ${certificates}/secrets_encryption.yaml`,
-    versions: sh`cd ${settings.bin_dir} && for name in ${VERSIONED}; do
+  const { etcdPod, ...read } = await readSections(remote, {
+    etcdPod: textOf(ETCD_MANIFEST),
+    ...(Object.fromEntries(files) as Record<keyof typeof INHERITED_FILES, Question>),
+    cniFiles: namesIn('/etc/cni/net.d'),
+    apiCertificate: textOf(`${certificates}/apiserver.crt`),
+    encryption: textOf(`${certificates}/secrets_encryption.yaml`),
+    versions: hintFrom(
+      'the versions of the programs',
+      sh`cd ${settings.bin_dir} && for name in ${VERSIONED}; do
         case $name in kubeadm) set version ;; kubectl) set version --client ;; esac
         ./"$name" "$@" | grep -Eom1 '[0-9]+[.][0-9]+[.][0-9]+' | sed "s/^/$name=/; q"
       done`,
-    foreignPrograms: sh`for file in ${settings.bin_dir}/* ${CNI_BIN_DIR}/loopback; do
+    ),
+    foreignPrograms: searchFor(
+      settings.bin_dir,
+      sh`ls ${settings.bin_dir} >/dev/null; for file in ${settings.bin_dir}/* ${CNI_BIN_DIR}/loopback; do
         [ ! -f "$file" ] || [ -e "\${file%/*}/.\${file##*/}.tsprov" ] || echo "\${file##*/}"
       done`,
+    ),
   });
+  const balancerNames = survey.resources.system.hostsLines
+    .filter((line) => /^\s*(\S+)\s+\S+\s*$/.exec(line)?.[1] === (balancer ?? ''))
+    .join('\n');
+  const found = { ...read, balancerNames };
   return etcdPod ? { ...found, etcd: environmentFile(podSettings(etcdPod) ?? []) } : found;
 }
 

@@ -112,6 +112,7 @@ export function lazyHost(taskRun: TaskRun, delegate: string | undefined, signal:
     signal: either(options.signal),
   });
   return {
+    name: delegate ?? taskRun.host,
     get isController() {
       return settle().isController ?? false;
     },

@@ -29,6 +29,7 @@ function guarded(send: Send, subject: string): Send {
 /** A view of the host on which every command fails the task unless the host runs Linux. */
 export function linuxReader(host: HostReader, subject: string): HostReader {
   return {
+    name: host.name,
     get isController() {
       return host.isController ?? false;
     },

@@ -9,6 +9,7 @@ import {
 } from '../../cluster/layout.js';
 import { sh, type Command } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
+import { hintFrom } from '../../transport/question.js';
 
 const LOG_LINES = 500;
 const UNITS = ['etcd', 'containerd', 'kubelet'];
@@ -25,7 +26,7 @@ export async function collectHostFiles(
   const journals = UNITS.map(
     (unit) => [`${unit}.log`, sh`journalctl -u ${unit} -q -o short-iso --no-pager -n ${LOG_LINES}`] as const,
   );
-  return readSections(remote, {
+  const commands = {
     'system.txt': sh`date -u; uname -a; cat /etc/os-release /proc/loadavg /proc/swaps; head -n 3 /proc/meminfo; timeout 2 df -hlP`,
     'network.txt': sh`ip address; ip -4 route; ip -6 route; ss -ltnup; cat /etc/resolv.conf /etc/hosts`,
     'firewall.txt': sh`iptables-save; ip6tables-save; nft list ruleset`,
@@ -36,5 +37,10 @@ export async function collectHostFiles(
     'certificates.txt': sh`ls -lR ${ETCD_CERT_DIR} ${`${certificateDir}/`}`,
     'pods.log': withHeadings(sh`/var/log/pods/kube-system_kube-*/*/*.log /var/log/pods/kube-system_etcd-*/*/*.log`),
     ...Object.fromEntries(journals),
-  });
+  };
+  // What a program says of its failure stands in the place of its output.
+  const questions = Object.entries(commands).map(
+    ([name, command]) => [name, hintFrom(name, sh`exec 2>&1; ${command}`)] as const,
+  );
+  return readSections(remote, Object.fromEntries(questions));
 }

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { processesCommand, runsAsWritten } from '../../../src/cluster/kubernetes/components.js';
+import { commandLinesOf, runsAsWritten } from '../../../src/cluster/kubernetes/components.js';
 import { needProgram } from '../../support/programs.js';
 
 describe('whether a static pod runs as its manifest says', () => {
@@ -43,7 +43,7 @@ describe('whether a static pod runs as its manifest says', () => {
         children.push(child);
         await once(child.stdout, 'data');
       }
-      const found = execFileSync('sh', ['-c', processesCommand(program as 'etcd').text], { encoding: 'utf8' });
+      const found = execFileSync('sh', ['-c', commandLinesOf(program as 'etcd').command.text], { encoding: 'utf8' });
       assert.equal(runsAsWritten(manifest, found), expected);
     });
   }

@@ -10,7 +10,7 @@ import { V2_SWITCH } from '../../etcd/v2-flush.js';
 import { httpRequest } from '../../hosts/http.js';
 import { dialTls } from '../../hosts/tls.js';
 import { chosen, listNames, namesOf } from '../../spec/spec.js';
-import { sh } from '../../../transport/command.js';
+import { NOTHING } from '../../../transport/question.js';
 import type { LiveCheck } from '../live.js';
 
 const TIMEOUT_MS = 4000;
@@ -35,7 +35,7 @@ export const v2StoreCheck: LiveCheck = {
     );
     const upgraded = chosen(old).find(({ settings }) => !isOlder(settings.etcd_version, '3.6'));
     if (!upgraded) return [];
-    const members = await Promise.all(old.map((host) => runnerOf(host).read(host, sh`:`)));
+    const members = await Promise.all(old.map((host) => runnerOf(host).read(host, NOTHING)));
     const withV2 = old.filter((_, index) => members[index]!.installed?.has(V2_SWITCH));
     const held = namesOf(old.filter(({ isHeld }) => isHeld));
     if (withV2.length > 0 && held.length > 0) {

@@ -1,6 +1,7 @@
 import { finding } from '../../../core/findings.js';
 import { sh, type Command } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
+import { searchFor } from '../../../transport/question.js';
 import { kernelModules, modulePackages } from '../../hosts/needs.js';
 import { isForeign } from '../../hosts/survey.js';
 import { moduleFilePattern } from '../../hosts/system.js';
@@ -32,7 +33,7 @@ export const kernelModuleCheck = eachHost('kernel-modules', async (host, { clust
   if (unloaded.length === 0) return [];
   const obstacles = await readSections(
     host.remote,
-    Object.fromEntries(unloaded.map((name) => [name, obstacleCommand(name)])),
+    Object.fromEntries(unloaded.map((name) => [name, searchFor(`the kernel module ${name}`, obstacleCommand(name))])),
   );
   const missing = unloaded.filter((name) =>
     coming.includes(name) ? SWITCHED_OFF.test(obstacles[name]!) : obstacles[name],

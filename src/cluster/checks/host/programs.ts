@@ -1,6 +1,7 @@
 import { finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
+import { fromFiles } from '../../../transport/question.js';
 import { ELF_HEADER_BYTES, headerArchitecture } from '../../artifacts/elf.js';
 import { architectureOf } from '../../supplies.js';
 import { eachHost } from '../live.js';
@@ -14,7 +15,7 @@ export const installedProgramCheck = eachHost('installed-programs', async (host,
   const paths = names.map((name) => `${host.settings.bin_dir}/${name}`);
   const headers = await readSections(
     host.remote,
-    Object.fromEntries(paths.map((path) => [path, sh`od -An -v -tx1 -N ${ELF_HEADER_BYTES} ${path}`])),
+    Object.fromEntries(paths.map((path) => [path, fromFiles(path, sh`od -An -v -tx1 -N ${ELF_HEADER_BYTES} ${path}`)])),
   );
   return paths.flatMap((path) => {
     const builtFor = headerArchitecture(Buffer.from(headers[path]!.replace(/\s/g, ''), 'hex'));

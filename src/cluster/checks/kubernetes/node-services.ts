@@ -3,7 +3,8 @@ import type { Cluster, ClusterHost } from '../../cluster.js';
 import { isHealthzOk } from '../../hosts/http.js';
 import { KUBELET_HEALTH_PORT } from '../../kubernetes/kubelet-config.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../layout.js';
-import { readUnit, settledState, unitFailure } from '../dead-unit.js';
+import { readUnit } from '../../hosts/units.js';
+import { settledState, unitFailure } from '../dead-unit.js';
 import type { Installations } from '../installed.js';
 
 /** False on bare hosts, and on those that are meant to run etcd alone. */

@@ -3,6 +3,7 @@ import { sh, type Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
 import { nonEmptyLines, readSections } from '../../../transport/probe.js';
 import { COPY_FROM_SOCKET } from '../../../transport/shell/relay.js';
+import { hintFrom, outputOf } from '../../../transport/question.js';
 import { hostPort, type Endpoint } from '../../addresses/endpoints.js';
 import { plainAddress, PROBE_KEEPER_NAME } from '../../hosts/listeners.js';
 import { PAYLOAD_BYTES, SOCKET_OF, TOKEN } from '../../hosts/reach.js';
@@ -73,9 +74,8 @@ export async function startListeners(
   if (wanted.length === 0) return { started: [], stop: () => Promise.resolve(new Set()) };
   const list = wanted.flatMap((listener) => [listener.protocol, hostPort(listener), String(listener.tellsSource)]);
   const keeper = sh`setsid bash --norc -c ${KEEPER} ${PROBE_KEEPER_NAME} $$ ${RESPONDER} ${name} ${list}`;
-  const { output } = await readSections(remote, {
-    output: sh`echo "$(SYSTEMD_LOG_TARGET=console SYSTEMD_LOG_LEVEL=info ${keeper} </dev/null 2>/dev/null &)"`,
-  });
+  const start = sh`echo "$(SYSTEMD_LOG_TARGET=console SYSTEMD_LOG_LEVEL=info ${keeper} </dev/null 2>/dev/null &)"`;
+  const { output } = await readSections(remote, { output: outputOf('whether its test listeners started', start) });
   const [pid = '', ...descriptors] = nonEmptyLines(output);
   const started = wanted.filter((_, index) => /^\d+$/.test(descriptors[index] ?? ''));
   const collect = (listener: Listener, expected: readonly string[]): Command => {
@@ -88,7 +88,10 @@ export async function startListeners(
     async stop(expected) {
       const collectors = started.filter(({ protocol }) => protocol === 'udp').map((udp) => collect(udp, expected));
       const { received } = await readSections(remote, {
-        received: sh`grep -q ${PROBE_KEEPER_NAME} ${`/proc/${pid}/cmdline`} && { ${collectors} kill -TERM ${`-${pid}`}; echo alive; }`,
+        received: hintFrom(
+          'what its test listeners received',
+          sh`grep -q ${PROBE_KEEPER_NAME} ${`/proc/${pid}/cmdline`} && { ${collectors} kill -TERM ${`-${pid}`}; echo alive; }`,
+        ),
       });
       return received === '' && started.length > 0 ? undefined : new Set(nonEmptyLines(received));
     },
@@ -105,7 +108,7 @@ export interface Socket extends Endpoint {
 }
 
 /** The TCP ports that something listens on. */
-export const LISTENING_SOCKETS = sh`ss -Hltne`;
+export const LISTENING_SOCKETS = outputOf('the listening ports', sh`ss -Hltne`);
 
 export function parseListeningSockets(output: string): Socket[] {
   const rows = output.matchAll(/^\S+\s+\d+\s+\d+\s+(\S+):(\d+)\s.*\bino:(\d+)/gm);

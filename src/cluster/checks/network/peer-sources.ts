@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { finding, type Finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
+import { hintFrom, outputOf } from '../../../transport/question.js';
 import { etcdCertificateNames } from '../../addresses/endpoints.js';
 import { lookUp } from '../../addresses/lookup.js';
 import type { ClusterHost } from '../../cluster.js';
@@ -36,8 +37,11 @@ async function isAccepted({ from, to, source }: Sighting): Promise<boolean> {
 /** A running member tells no caller its address, but its log has those that it turns away. */
 async function refusedByRunningMember(to: ClusterHost, peers: readonly ClusterHost[]): Promise<Sighting[]> {
   const { connected, log } = await readSections(to.remote, {
-    connected: sh`ss -Htn state established ${`sport = :${ETCD_PEER_PORT}`}`,
-    log: sh`journalctl -u etcd -o cat --reverse -n 200 --since -10s | grep 'does not match any of DNSNames'`,
+    connected: outputOf("etcd's connections", sh`ss -Htn state established ${`sport = :${ETCD_PEER_PORT}`}`),
+    log: hintFrom(
+      "etcd's log",
+      sh`journalctl -u etcd -o cat --reverse -n 200 --since -10s | grep 'does not match any of DNSNames'`,
+    ),
   });
   const sources = new Set(Array.from(connected.matchAll(/(\S+):\d+\s*$/gm), ([, address]) => plainAddress(address!)));
   // etcd 3.4 and later quote the address and then the certificate's names, of which one is the member's.

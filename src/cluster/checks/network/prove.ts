@@ -1,5 +1,5 @@
 // Makes the planned connections between the real hosts, and records what became of each.
-import { readSections } from '../../../transport/probe.js';
+import { readAnswer } from '../../../transport/probe.js';
 import { isIP } from 'node:net';
 import { lookUp } from '../../addresses/lookup.js';
 import type { ClusterHost } from '../../cluster.js';
@@ -49,7 +49,7 @@ function isFor(connection: Connection, { address, port }: Socket | Listener): bo
 }
 
 async function readSockets({ remote }: ClusterHost): Promise<Socket[]> {
-  return parseListeningSockets((await readSections(remote, { sockets: LISTENING_SOCKETS })).sockets);
+  return parseListeningSockets(await readAnswer(remote, LISTENING_SOCKETS));
 }
 
 async function prepare(

@@ -1,11 +1,13 @@
 // A proxy that is meant for downloads must not get the cluster's own connections.
 import { finding, type Finding } from '../../../core/findings.js';
-import { sh, type Command } from '../../../transport/command.js';
+import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
+import { outputOf, searchFor, type Question } from '../../../transport/question.js';
 import { parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
 import { controlPlaneEndpoint, kubeletApiEndpoint, type Endpoint } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { proxyEnvironment } from '../../hosts/proxy.js';
+import { systemctl } from '../../hosts/systemd.js';
 import { ETCD_PEER_PORT } from '../../layout.js';
 import { listNames } from '../../spec/spec.js';
 import { eachHost } from '../live.js';
@@ -38,9 +40,10 @@ export function parseProxyVariables(text: string): Environment {
 }
 
 /** Works before the unit exists, which `systemctl show` does not. */
-function unitEnvironment(unit: string): Command {
-  return sh`set -- /etc/systemd/system/service.d/*.conf /etc/systemd/system/${unit}.service.d/*.conf
+function unitEnvironment(unit: string): Question {
+  const command = sh`set -- /etc/systemd/system/service.d/*.conf /etc/systemd/system/${unit}.service.d/*.conf
     grep -h '^Environment=' "$@"; cat /dev/null $(sed -n 's/^EnvironmentFile=-\\{0,1\\}//p' "$@")`;
+  return searchFor(`the drop-ins of ${unit}.service`, command);
 }
 
 interface Client {
@@ -56,10 +59,10 @@ interface Client {
 
 async function clientsOn(cluster: Cluster, host: ClusterHost, withKubernetes: boolean): Promise<Client[]> {
   const found = await readSections(host.remote, {
-    manager: sh`systemctl show-environment`,
+    manager: outputOf("systemd's environment", systemctl(sh`show-environment`)),
     etcd: unitEnvironment('etcd'),
     kubelet: unitEnvironment('kubelet'),
-    login: sh`cat /etc/environment; env | grep -i _proxy=`,
+    login: searchFor('the login environment', sh`cat /etc/environment; env | grep -ai _proxy=`),
   });
   const service = (unit: 'etcd' | 'kubelet', endpoints: readonly Endpoint[], own: Environment = {}): Client => {
     const sets = (text: string): boolean => /https_proxy/i.test(text);

@@ -1,11 +1,11 @@
 // The cluster's ranges and its pod network against the hosts' routing tables.
 import { finding, type Finding, type Severity } from '../../../core/findings.js';
-import { sh } from '../../../transport/command.js';
-import { nonEmptyLines, readSections } from '../../../transport/probe.js';
+import { nonEmptyLines, readAnswer } from '../../../transport/probe.js';
 import { IpNetwork, parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
 import { apiServiceAddress, serviceRanges } from '../../addresses/endpoints.js';
 import { parseRoute, routesTo } from '../../addresses/lookup.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
+import { routeTable } from '../../hosts/survey.js';
 import { listNames, namesOf } from '../../spec/spec.js';
 import type { LiveCheck } from '../live.js';
 import { clusterRanges, overlapFinding, type NamedRange } from '../ranges.js';
@@ -50,13 +50,11 @@ export function overlapsOn(
 export const rangeCheck: LiveCheck = {
   name: 'live-ranges',
   async run({ cluster }) {
-    const tables = await Promise.all(
-      cluster.nodes.map(({ remote }) => readSections(remote, { routes: sh`ip -4 route show; ip -6 route show` })),
-    );
+    const tables = await Promise.all(cluster.nodes.map(({ remote }) => readAnswer(remote, routeTable())));
     const nodeAddresses = new Set(cluster.nodes.flatMap(({ addresses }) => addresses.binds.map(({ value }) => value)));
     return clusterRanges(cluster).flatMap((entry) => {
       const found = cluster.hosts.flatMap((host) => {
-        const routes = host.isNode ? tables[cluster.nodes.indexOf(host)]!.routes : '';
+        const routes = host.isNode ? tables[cluster.nodes.indexOf(host)]! : '';
         return overlapsOn(host, routes, entry, nodeAddresses).map((overlap) => ({ ...overlap, host }));
       });
       return Array.from(groupBy(found, ({ severity }) => severity)).map(([severity, group]): Finding => {

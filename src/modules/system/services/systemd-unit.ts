@@ -93,7 +93,7 @@ async function reloadThenConverge(host: Host, args: SystemdArguments, context: M
     'daemon-reload': args.daemon_reload ? systemctl(args, 'daemon-reload') : undefined,
     'daemon-reexec': args.daemon_reexec ? systemctl(args, 'daemon-reexec') : undefined,
   };
-  const writing = { read: host.run.bind(host), dial: host.dial.bind(host) };
+  const writing = { name: host.name, read: host.run.bind(host), dial: host.dial.bind(host) };
   const answers = await probe(writing, { ...reloads, ...(name === undefined ? NO_UNIT : unitQuestions(args, name)) });
   for (const verb of ['daemon-reload', 'daemon-reexec'] as const) checked(answers[verb], `failure during ${verb}: `);
   if (name === undefined) return {};

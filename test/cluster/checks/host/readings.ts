@@ -54,6 +54,12 @@ export interface Situation extends Partial<Pick<LiveSubject, 'purpose' | 'withKu
   readonly settings?: Partial<ClusterSettings>;
 }
 
+/** Where a command holds several questions, the first gets the answer and the others an empty one. */
+function framed(answer: string, command: string): string {
+  const ends = Array.from(command.matchAll(/([\da-f-]{36})\$\?/g), ([, marker]) => `${marker}0\n`);
+  return answer + ends.join('');
+}
+
 /** node1, node2... as they would be surveyed. */
 export function surveyedCluster(readings: readonly Reading[], situation: Situation = {}) {
   const specs = readings.map(({ settings, roles }, index) => hostSpec(`node${index + 1}`, settings, roles));
@@ -73,7 +79,10 @@ export function surveyedCluster(readings: readonly Reading[], situation: Situati
         origins: {},
         ...survey,
       },
-      remote: { read: async () => ({ stdout: answer, stderr: '' }) },
+      remote: {
+        name: host.name,
+        read: async ({ text }) => ({ exitCode: 0, stdout: framed(answer, text), stderr: '' }),
+      },
     };
   });
   return withHosts(planned, hosts);

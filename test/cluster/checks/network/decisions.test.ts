@@ -157,10 +157,7 @@ describe('a connection to a real server that stalls', () => {
   ] as const)
     it(`is ${expected} after ${reports.join(' and ')}`, async () => {
       const left = [...reports];
-      const read = async ({ text }) => ({
-        stdout: `0 ${left.shift()}\n${/[\da-f-]{36}/.exec(text)![0]}0\n`,
-        stderr: '',
-      });
+      const read = async () => ({ exitCode: 0, stdout: `0 ${left.shift()}\n`, stderr: '' });
       const attempt = { protocol: 'tcp', port: 6443, dialled: '10.9.9.1', server: 'program' };
       const [found] = await dial({ remote: { read } } as never, [attempt as never]);
       assert.deepEqual([found!.outcome, left], [{ kind: expected }, []]);
