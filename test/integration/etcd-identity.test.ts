@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { assertHealthyEtcd, etcdctl, onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
+import { textOf } from '../support/faults.js';
 import { useLab } from '../support/lab.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 
@@ -110,6 +111,58 @@ describe('whose cluster the hosts are', function () {
     assert.deepEqual(await restore(), ['confirmation-required']);
     for (const from of ['node1', 'node3']) await route('del', 'node2', from);
     assert.deepEqual(await onEveryHost(lab(), STATE), before);
+  });
+
+  const others = ['node2', 'node3'];
+  const rejections: [string, string[], (node1: string) => string, string, RegExp][] = [
+    [
+      'its own rule',
+      ['node1'],
+      () => '-A OUTPUT -p tcp --dport 2379:2380 -j REJECT --reject-with tcp-reset',
+      'members-unreachable',
+      /it has the rule -A OUTPUT/,
+    ],
+    [
+      'their rule',
+      others,
+      (node1) => `-A INPUT -s ${node1} -p tcp --dport 2379:2380 -j REJECT`,
+      'members-unreachable',
+      /ICMP error/,
+    ],
+    [
+      'resets of every port',
+      others,
+      (node1) => `-A INPUT -s ${node1} -p tcp -j REJECT --reject-with tcp-reset`,
+      'members-unreachable',
+      /so is SSH/,
+    ],
+    [
+      'resets of the peer port',
+      others,
+      (node1) => `-A INPUT -s ${node1} -p tcp --dport 2380 -j REJECT --reject-with tcp-reset`,
+      'member-outside',
+      /client port/,
+    ],
+  ];
+  for (const [cause, hosts, rule, code, seen] of rejections)
+    it(`does not take members for stopped that refuse by ${cause}`, async () => {
+      operator().list({ etcd: [1] });
+      await lab().output('node1', 'systemctl stop etcd');
+      for (const host of hosts) await lab().output(host, `iptables ${rule(lab().host('node1').address)}`);
+      const outcome = await run('etcd', 'restore', file('b.db'), '--yes');
+      await onEveryHost(lab(), 'iptables -F');
+      await lab().output('node1', 'systemctl start etcd');
+      assert.deepEqual(blamed(outcome), [`${code} node2,node3`]);
+      assert.match(textOf(outcome, code), seen);
+    });
+
+  it('does not take members for stopped that reset both ports, but still call', async () => {
+    const rule = `-s ${lab().host('node1').address} -p tcp --dport 2379:2380 -j REJECT --reject-with tcp-reset`;
+    for (const host of others) await lab().output(host, `iptables -A INPUT ${rule}`);
+    const outcome = await run('etcd', 'restore', file('b.db'), '--yes');
+    await onEveryHost(lab(), 'iptables -F');
+    assert.deepEqual(blamed(outcome), ['member-outside node2,node3']);
+    assert.match(textOf(outcome, 'member-outside'), /connected to the member here/);
   });
 
   it('restores on one member once the others are stopped, as the advice says', async () => {

@@ -2,7 +2,13 @@ import assert from 'node:assert/strict';
 import { eventually, onEveryHost } from '../support/cluster.js';
 import { useLab } from '../support/lab.js';
 import { aliasOf, blamedForNetwork, dropOutside, filter, firstError } from '../support/network.js';
-import { forwardPublicAddresses, inventoryWith, mainDevice, WITH_ROUTER } from '../support/network.js';
+import {
+  forwardPublicAddresses,
+  inventoryWith,
+  mainDevice,
+  runPrintedCommands,
+  WITH_ROUTER,
+} from '../support/network.js';
 import { blamed, startTsprov, tsprovJson } from '../support/tsprov.js';
 
 describe('network faults before the first change', function () {
@@ -42,7 +48,58 @@ describe('network faults before the first change', function () {
     await dropOutside(lab(), 'node3', `ip saddr { ${at('node1')}, ${at('node2')} }`);
     const outcome = await apply();
     assert.deepEqual(blamed(outcome), ['etcd-client-port-blocked node3', 'peer-port-blocked node3']);
-    assert.match(firstError(outcome, 'peer-port-blocked').fix, /security group/);
+    const { fix, evidence } = firstError(outcome, 'peer-port-blocked');
+    assert.match(fix, /^The rules that could be followed let it pass.* security group/);
+    assert.ok(evidence.includes('node3 has the nftables table netdev cloud, whose rules tsprov does not follow'));
+  });
+
+  const staleRules: Record<string, (to: string) => string> = {
+    'nftables \\(table ip stale\\)': (to) =>
+      `nft 'table ip stale { chain ports { tcp dport 2380 counter dnat to ${to}; }
+        chain inward { type nat hook prerouting priority -100; fib daddr type local jump ports; }
+        chain own { type nat hook output priority -100; fib daddr type local jump ports; }; }'`,
+    iptables: (to) =>
+      `iptables -t nat -N CNI-DN-1; iptables -t nat -A CNI-DN-1 -p tcp --dport 2380 \
+        -m comment --comment 'pod "x" $(touch /var/lib/tsprov)' -j DNAT --to-destination ${to}
+      for hook in PREROUTING OUTPUT; do iptables -t nat -A $hook -m addrtype --dst-type LOCAL -j CNI-DN-1; done`,
+  };
+  for (const [place, install] of Object.entries(staleRules))
+    it(`names a stale DNAT rule of ${place.split(' ')[0]}, deletes none, and prints the command that does`, async () => {
+      const gone = `${aliasOf(lab().host('node4'))}:2380`;
+      await lab().output('node2', install(gone));
+      const outcome = await apply(inventoryWith(lab(), () => ({}), { tsprov_open_firewall: true }));
+      assert.deepEqual(blamed(outcome), ['peer-port-blocked node2']);
+      const { message, evidence } = firstError(outcome, 'peer-port-blocked');
+      assert.match(message, /^node1 and node3 cannot reach node2 .*; node2 cannot even reach itself: /);
+      assert.match(message, new RegExp(`a NAT rule of ${place} on node2 sends it to ${gone}$`));
+      assert.match(evidence.at(-1)!, new RegExp(`^node2: .*2380.*(dnat to|DNAT --to-destination) ${gone}$`));
+      await runPrintedCommands(lab(), outcome);
+      assert.deepEqual(blamedForNetwork(await doctor()), []);
+    });
+
+  it('names a rule that sends a member to another, and one that drops in the raw table', async () => {
+    await lab().output(
+      'node1',
+      `iptables -t nat -A OUTPUT -d ${at('node2')} -p tcp --dport 2380 -j DNAT --to ${at('node3')}`,
+    );
+    await lab().output('node3', 'iptables -t raw -A PREROUTING -p tcp --dport 2379 -j DROP');
+    const outcome = await apply();
+    assert.deepEqual(blamed(outcome), ['etcd-client-port-blocked node3', 'peer-port-blocked node1']);
+    await runPrintedCommands(lab(), outcome);
+    assert.deepEqual(blamedForNetwork(await doctor()), []);
+  });
+
+  it('says that it could not read the rules, and looks on a host that cannot reach itself', async () => {
+    await filter(lab(), 'node2', 'input', 'tcp dport 2380 drop');
+    const broken = String.raw`#!/bin/sh\necho "netlink: Error: cache initialization failed" >&2; exit 1\n`;
+    await lab().output('node2', `printf '${broken}' | install /dev/stdin /usr/local/sbin/nft`);
+    const outcome = await apply().finally(() => lab().output('node2', 'rm /usr/local/sbin/nft'));
+    const { message, evidence, fix } = firstError(outcome, 'peer-port-blocked');
+    assert.match(message, /node2 cannot even reach itself$/);
+    assert.ok(
+      evidence.includes('could not read the rules of nftables on node2: netlink: Error: cache initialization failed'),
+    );
+    assert.doesNotMatch(fix, /security group/);
   });
 
   it('finds an MTU black hole', async () => {

@@ -2,9 +2,9 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { addressIn, etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster } from '../cluster.js';
-import { dialFrom, isRefusal } from '../hosts/reach.js';
 import { ETCD_PEER_PORT } from '../layout.js';
 import { listNames, namesOf } from '../spec/spec.js';
+import { readLiveness, type Liveness } from './liveness.js';
 import { askMember } from './observe.js';
 
 /** A member as a list names it. etcd's settings do not have the IDs. */
@@ -46,21 +46,22 @@ export function isListed({ etcdHosts }: Cluster, { id, peerUrl }: Peer): boolean
 /** An error if some listen or may have a quorum out of reach, or else a warning. `harm` completes "this would ...". */
 export async function outsiderFindings(cluster: Cluster, peers: readonly Peer[], harm: string): Promise<Finding[]> {
   const outsiders = peers.filter((peer) => !isListed(cluster, peer));
-  const dials = outsiders.map(({ peerUrl }) => ({
-    kind: 'connect' as const,
+  if (outsiders.length === 0) return [];
+  const endpoints = outsiders.map(({ peerUrl }) => ({
     address: addressIn(peerUrl),
     port: Number(/:(\d+)(?:,|$)/.exec(peerUrl)?.[1] ?? ETCD_PEER_PORT),
   }));
-  const outcomes = await Promise.all(cluster.etcdHosts.map(({ remote }) => dialFrom(remote, dials)));
-  // One that no host could try may be alive.
-  const alive = outsiders.filter((_, index) => {
-    const tried = outcomes.flatMap((ofHost) => ofHost[index] ?? []);
-    return tried.length === 0 || tried.some(({ kind }) => kind === 'passed');
-  });
+  const liveness = await readLiveness(cluster.etcdHosts, endpoints);
+  const thatAre = (state: Liveness['state']): Peer[] =>
+    outsiders.filter((_, index) => liveness[index]!.state === state);
+  const [alive, unreached] = [thatAre('alive'), thatAre('unreached')];
   const about = (some: readonly Peer[]): Pick<Finding, 'code' | 'hosts' | 'evidence'> => ({
     code: 'member-outside',
     hosts: namesOf(some).filter(Boolean).sort(),
-    evidence: some.map(({ name, peerUrl }) => `${name || 'unstarted'} at ${peerUrl}`),
+    evidence: some.flatMap((peer) => {
+      const who = `${peer.name || 'unstarted'} at ${peer.peerUrl}`;
+      return liveness[outsiders.indexOf(peer)]!.evidence.map((seen) => `${who}, ${seen}`);
+    }),
   });
   const label = (some: readonly Peer[]): string => listNames(some.map(({ name, peerUrl }) => name || peerUrl).sort());
   if (alive.length > 0) {
@@ -68,13 +69,11 @@ export async function outsiderFindings(cluster: Cluster, peers: readonly Peer[],
     const fix = 'List every member in the etcd group. Or, on each that is to go for good: systemctl disable --now etcd';
     return [finding({ ...about(alive), message, fix })];
   }
-  if (outsiders.length === 0) return [];
-  // Only a refusal tells a stopped member from one behind a broken network. Half is a quorum if a peer is a learner.
-  const silent = outsiders.filter((_, index) => !outcomes.some((ofHost) => isRefusal(ofHost[index])));
-  if (silent.length * 2 >= peers.length) {
-    const message = `No host can reach ${label(silent)}, which the inventory does not list. If etcd still runs there, this would ${harm}`;
+  // Half is a quorum if a peer is a learner.
+  if (unreached.length * 2 >= peers.length) {
+    const message = `No host can reach ${label(unreached)}, which the inventory does not list. If etcd still runs there, this would ${harm}`;
     const fix = `Make sure that etcd is off there for good, then add: -e '{"tsprov_waive": ["members-unreachable"]}'`;
-    return [finding({ ...about(silent), code: 'members-unreachable', message, fix })];
+    return [finding({ ...about(unreached), code: 'members-unreachable', message, fix })];
   }
   const message = `etcd also counted ${label(outsiders)}, which the inventory does not list and no host can reach`;
   const fix = 'Keep etcd from starting there again.';

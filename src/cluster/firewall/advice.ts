@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/findings.js';
-import { mendFor, type Opening } from './mend.js';
+import { mendFor, toolOf, type Opening } from './mend.js';
 import type { Firewall } from './read.js';
 import type { Block } from './rules.js';
 
@@ -10,6 +10,25 @@ export interface FirewallFinding extends Finding {
 
 export function isFirewallFinding(found: Finding): found is FirewallFinding {
   return 'commands' in found;
+}
+
+/** Completes a finding with the rules that send its connections elsewhere. They are another's, so tsprov deletes none. */
+export function blameDiversions(found: Finding, blocks: readonly Block[]): Finding {
+  const host = found.hosts[0]!;
+  const distinct = (describe: (block: Block) => string): string[] => [...new Set(blocks.map(describe))];
+  const verb = blocks.some(({ certainty }) => certainty === 'certain') ? 'sends' : 'seems to send';
+  const targets = distinct(({ diversion }) => diversion!.target).join(' and ');
+  const place = ({ table }: Block): string => (table.tool === 'nft' ? `nftables (table ${table.name})` : toolOf(table));
+  return {
+    ...found,
+    message: `${found.message}: a NAT rule of ${distinct(place).join(' and ')} on ${host} ${verb} it to ${targets}`,
+    evidence: [...found.evidence, ...distinct(({ rule }) => `${host}: ${rule}`)],
+    fix: [
+      `If nothing needs the rule any more, run as root on ${host}:`,
+      ...distinct(({ table, deletion }) => `${toolOf(table)} ${deletion}`),
+      'Remove it also from whatever made it: saved rules, a published port of a container, or a hostPort or a Service.',
+    ].join('\n'),
+  };
 }
 
 export interface Obstacle {

@@ -2,7 +2,7 @@
 import { quote } from '../../transport/command.js';
 import type { IpVersion } from '../../values/ip.js';
 import type { Firewall } from './read.js';
-import type { Block, Direction, Protocol } from './rules.js';
+import type { Block, Direction, Protocol, Table } from './rules.js';
 
 /** Traffic to allow. For `forward`, all that comes from or goes to the peers. */
 export interface Opening {
@@ -88,9 +88,14 @@ function sidesOf<T>(direction: Direction, source: T, destination: T): T[] {
   return { input: [source], output: [destination], forward: [source, destination] }[direction];
 }
 
+/** The program that changes a table. */
+export function toolOf({ tool, families }: Table): string {
+  return families.includes(4) ? tool : tool.replace('ip', 'ip6');
+}
+
 function iptables({ savedIptables }: Firewall, { table, baseChain }: Block, opening: Opening): Mend {
   const { direction, family, peers, protocol, port } = opening;
-  const tool = family === 4 ? table.tool : table.tool.replace('ip', 'ip6');
+  const tool = toolOf(table) + (table.name === 'filter' ? ' -w' : ` -w -t ${table.name}`);
   const rules = sidesOf(direction, '-s', '-d').map((side) =>
     words(
       `-I ${baseChain}`,
@@ -102,10 +107,11 @@ function iptables({ savedIptables }: Firewall, { table, baseChain }: Block, open
   );
   const saved = savedIptables[family];
   // Saving the whole running table instead would also keep the rules of Kubernetes and of anything else.
-  const save = (rule: string): string => `sed -i ${quote(`/^\\*filter/,/^COMMIT/ s|^COMMIT|${rule}\\n&|`)} ${saved}`;
+  const save = (rule: string): string =>
+    `sed -i ${quote(`/^\\*${table.name}/,/^COMMIT/ s|^COMMIT|${rule}\\n&|`)} ${saved}`;
   return {
     firewall: saved ? `iptables (saved in ${saved})` : 'iptables',
-    commands: [...rules.map((rule) => `${tool} -w ${rule}`), ...(saved ? rules.map(save) : [])],
+    commands: [...rules.map((rule) => `${tool} ${rule}`), ...(saved ? rules.map(save) : [])],
     lasts: saved !== undefined,
   };
 }

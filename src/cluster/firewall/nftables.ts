@@ -1,20 +1,12 @@
 import type { IpVersion } from '../../values/ip.js';
 import { addressMatch, anyOf, deviceMatch, negated, portMatch, protocolMatch, sourcePortMatch } from './rules.js';
-import { stateMatch, UNKNOWN, type Action, type Chain, type Direction, type Match } from './rules.js';
-import type { Rule, Table } from './rules.js';
+import { HOOKS, IS_FOR_THIS_HOST, parseDiversion, stateMatch, TO_THIS_HOST, UNKNOWN } from './rules.js';
+import type { Action, Chain, Match, Rule, Table } from './rules.js';
 
 const FAMILIES = new Map<string, IpVersion[]>([
   ['ip', [4]],
   ['ip6', [6]],
   ['inet', [4, 6]],
-]);
-
-const HOOKS = new Map<string, Direction[]>([
-  ['prerouting', ['input', 'forward']],
-  ['input', ['input']],
-  ['forward', ['forward']],
-  ['output', ['output']],
-  ['postrouting', ['output', 'forward']],
 ]);
 
 const MATCHES = new Map<string, (value: string) => Match>([
@@ -32,6 +24,7 @@ const MATCHES = new Map<string, (value: string) => Match>([
   ['nfproto', (value) => (packet) => value === `ipv${packet.family}`],
   ['state', stateMatch],
   ['status', (value) => (value === 'dnat' ? () => false : UNKNOWN)],
+  ['daddr-type', (value) => (value === 'local' ? IS_FOR_THIS_HOST : UNKNOWN)],
   ['pkttype', (value) => () => value === 'host'],
 ]);
 
@@ -46,7 +39,7 @@ const CONDITION = /(?:\b(ip6?|tcp|udp|th|icmp|icmpv6|igmp|sctp|meta|ct) )?(\S+)(
 const WITHOUT_EFFECT =
   / comment ".*"$|\bcounter( packets \d+ bytes \d+)?|\blog( (prefix "[^"]*"|(level|flags|group) \S+))*/g;
 const SYN_FLAG = /tcp flags (syn( \/ \S+)?|& \(.*?\) == syn)(?= |$)/;
-const VERDICT = /(?:^| )(accept|drop|return|reject(?: with .*)?|queue(?: .*)?|(?:jump|goto) \S+)$/;
+const VERDICT = /(?:^| )(accept|drop|return|reject(?: with .*)?|(?:queue|dnat|redirect)(?: .*)?|(?:jump|goto) \S+)$/;
 
 const LARGEST_SET_TEXT = 4096;
 
@@ -56,7 +49,9 @@ export function parseNftables(output: string): Table[] {
     ([, family = '', name, body = '']): Table[] => {
       const families = FAMILIES.get(family);
       const found = withSetsWrittenOut(body).matchAll(/^\tchain (\S+) \{.*\n([^]*?)^\t\}/gm);
-      const chains = new Map(Array.from(found, ([, chain = '', lines = '']) => [chain, parseChain(chain, lines)]));
+      const chains = new Map(
+        Array.from(found, ([, chain = '', lines = '']) => [chain, parseChain(`${family} ${name}`, chain, lines)]),
+      );
       const isDormant = /^\tflags .*dormant/m.test(body);
       return families && !isDormant ? [{ tool: 'nft', name: `${family} ${name}`, families, chains }] : [];
     },
@@ -65,7 +60,7 @@ export function parseNftables(output: string): Table[] {
 
 /** Replaces the name of each set and map by its elements, unless rules fill it as packets come. */
 function withSetsWrittenOut(table: string): string {
-  const found = Array.from(table.matchAll(/^\t(?:set|map) (\S+) \{\n([^]*?)^\t\}/gm));
+  const found = Array.from(table.matchAll(/^\t(?:set|map) (\S+) \{.*\n([^]*?)^\t\}/gm));
   const sets = new Map(found.map(([, name, body = '']) => [name, /elements = (\{[^}]*\})/.exec(body)?.[1]]));
   return table.replace(/(?<!add |update )@([\w-]+)/g, (reference, name: string) => {
     const elements = sets.get(name);
@@ -75,12 +70,17 @@ function withSetsWrittenOut(table: string): string {
   });
 }
 
-function parseChain(name: string, body: string): Chain {
-  const rules = body.split('\n').flatMap((line) => parseRule(line.trim()));
-  const [, hook = '', policy] = /type filter hook (\w+) .*policy (\w+);/.exec(body) ?? [];
+function parseChain(table: string, name: string, body: string): Chain {
+  const rules = body.split('\n').flatMap((line) => {
+    const [, statement = '', handle] = /^(.*?)(?: # handle (\d+))?$/.exec(line.trim()) ?? [];
+    const deletion = handle && `delete rule ${table} ${name} handle ${handle}`;
+    return parseRule(statement).map((rule) => ({ ...rule, deletion }));
+  });
+  const [, type, hook = '', policy] = /type (filter|nat|route) hook (\w+) .*policy (\w+);/.exec(body) ?? [];
   const directions = HOOKS.get(hook);
   if (!directions) return { rules };
-  return { rules, base: { directions, accepts: policy === 'accept', text: `chain ${name} { policy ${policy}; }` } };
+  const text = `chain ${name} { policy ${policy}; }`;
+  return { rules, base: { directions, accepts: policy === 'accept', text, translates: type === 'nat' } };
 }
 
 function parseRule(line: string): Rule[] {
@@ -101,6 +101,10 @@ function parseRule(line: string): Rule[] {
 function actionOf(verdict: string): Action {
   const [word, chain = ''] = verdict.split(' ');
   if (word === 'jump' || word === 'goto') return { chain, returns: word === 'jump' };
+  if (word === 'dnat' || word === 'redirect') {
+    const to = / to (\S+)/.exec(verdict)?.[1];
+    return to ? parseDiversion(to) : TO_THIS_HOST;
+  }
   if (word === 'drop' || word === 'reject') return 'block';
   return word === 'return' ? 'return' : 'accept';
 }
@@ -113,6 +117,7 @@ function parseMatches(conditions: string): Match[] {
   const matches: Match[] = [];
   for (const [, header = '', field = '', not, value = ''] of conditions
     .replace(SYN_FLAG, 'meta l4proto tcp')
+    .replace('fib daddr type', 'meta daddr-type')
     .matchAll(CONDITION)) {
     const [present, matchOf] = [HEADERS.get(header), MATCHES.get(field)];
     if (present) matches.push(present);

@@ -19,19 +19,42 @@ export interface Packet {
 /** Undefined where the answer cannot be told: a rate limit, a named set, a match that tsprov does not know. */
 export type Match = (packet: Packet) => boolean | undefined;
 
-export type Action = 'accept' | 'block' | 'return' | { readonly chain: string; readonly returns: boolean };
+/** Where DNAT or a redirection sends a packet. What is left out stays as it was. */
+export interface Diversion {
+  /** As the rule writes it. */
+  readonly target: string;
+  readonly address?: string | undefined;
+  readonly port?: number | undefined;
+}
+
+export type Action = 'accept' | 'block' | 'return' | Diversion | { readonly chain: string; readonly returns: boolean };
 
 export interface Rule {
   readonly text: string;
   readonly matches: readonly Match[];
   readonly action: Action;
+  /** The words after the tool's name that delete it, if known. */
+  readonly deletion?: string | undefined;
 }
 
 export interface Chain {
   readonly rules: Rule[];
   /** Set for a chain that the kernel calls, with the line that declares it. */
-  base?: { readonly directions: readonly Direction[]; readonly accepts: boolean; readonly text: string };
+  base?: {
+    readonly directions: readonly Direction[];
+    readonly accepts: boolean;
+    readonly text: string;
+    readonly translates: boolean;
+  };
 }
+
+export const HOOKS: ReadonlyMap<string, readonly Direction[]> = new Map([
+  ['prerouting', ['input', 'forward']],
+  ['input', ['input']],
+  ['forward', ['forward']],
+  ['output', ['output']],
+  ['postrouting', ['output', 'forward']],
+]);
 
 export interface Table {
   readonly tool: 'iptables' | 'iptables-legacy' | 'nft';
@@ -45,6 +68,9 @@ export interface Block {
   readonly table: Table;
   readonly baseChain: string;
   readonly rule: string;
+  /** Set if the rule sends the packet elsewhere, and does not stop it. */
+  readonly diversion?: Diversion | undefined;
+  readonly deletion?: string | undefined;
   /** No rule matched, and the chain's policy drops. */
   readonly byPolicy: boolean;
   /** Some rules cannot be judged. `likely`: the packet is stopped unless one of those applies. `possible`: only if. */
@@ -57,15 +83,15 @@ export interface Block {
 interface Fates {
   accepted: boolean;
   returned: boolean;
-  blockedBy: string | undefined;
+  blockedBy: Rule | undefined;
 }
 
 interface Outcome extends Pick<Block, 'byPolicy' | 'trail'> {
   readonly mayPass: boolean;
-  readonly rule: string | undefined;
+  readonly rule: Omit<Rule, 'matches'> | undefined;
 }
 
-/** kube-proxy's chains decide only on services, and on packets that it has marked. */
+/** kube-proxy's filters decide only on services, and on packets that it has marked. */
 const IGNORED_CHAIN = /^KUBE-/;
 
 /**
@@ -74,29 +100,46 @@ const IGNORED_CHAIN = /^KUBE-/;
  */
 const POD_NETWORK_CHAIN = /^(cali-|(OLD_)?CILIUM_|FLANNEL-|CNI-(?!ADMIN$))/;
 
-/** Every base chain that stops the packet, or may. */
+/** Every base chain that stops or diverts the packet, or may. */
 export function findBlocks(tables: readonly Table[], packet: Packet): Block[] {
   return tables
     .filter(({ families }) => families.includes(packet.family))
     .flatMap((table) =>
       [...table.chains].flatMap(([baseChain, { base }]): Block | [] => {
         if (!base?.directions.includes(packet.direction)) return [];
+        // A connection is translated once, so one to the host itself only as it leaves.
+        if (base.translates && packet.inDevice === 'lo') return [];
         const follow = (triesUnknown: boolean): Outcome => {
           const visited = new Map<string, Fates>();
-          const { accepted, returned, blockedBy } = walk({ table, packet, triesUnknown, visited }, baseChain);
+          const { accepted, returned, blockedBy } = walk(
+            { table, packet, triesUnknown, visited, translates: base.translates },
+            baseChain,
+          );
           const byPolicy = returned && !base.accepts;
           const mayPass = accepted || (returned && base.accepts);
-          return { mayPass, byPolicy, rule: byPolicy ? base.text : blockedBy, trail: [...visited.keys()] };
+          return {
+            mayPass,
+            byPolicy,
+            rule: byPolicy ? { text: base.text, action: 'block' } : blockedBy,
+            trail: [...visited.keys()],
+          };
         };
         const [every, plain] = [follow(true), follow(false)];
         const certainty = !every.mayPass ? 'certain' : plain.mayPass ? 'possible' : 'likely';
         const { rule, byPolicy, trail } = plain.mayPass ? every : plain;
-        return rule ? { table, baseChain, rule, byPolicy, certainty, trail } : [];
+        if (!rule) return [];
+        const diverted = isDiversion(rule.action) && { diversion: rule.action, deletion: rule.deletion };
+        return { table, baseChain, rule: rule.text, byPolicy, certainty, trail, ...diverted };
       }),
     );
 }
 
+function isDiversion(action: Action): action is Diversion {
+  return typeof action === 'object' && 'target' in action;
+}
+
 interface Walk {
+  readonly translates: boolean;
   readonly table: Table;
   readonly packet: Packet;
   /** Follows both ways at a rule that cannot be judged, rather than passing it by. */
@@ -110,15 +153,16 @@ function walk(state: Walk, name: string): Fates {
   if (known) return known;
   const fates: Fates = { accepted: false, returned: false, blockedBy: undefined };
   visited.set(name, fates);
-  const rules = IGNORED_CHAIN.test(name) ? [] : (table.chains.get(name)?.rules ?? []);
-  for (const { matches, action, text } of rules) {
+  const rules = IGNORED_CHAIN.test(name) && !state.translates ? [] : (table.chains.get(name)?.rules ?? []);
+  for (const rule of rules) {
+    const { matches, action } = rule;
     if (action === 'block' && POD_NETWORK_CHAIN.test(name)) continue;
     const answers = matches.map((match) => match(packet));
     let goesOn = answers.includes(undefined);
     if (answers.includes(false) || (goesOn && !triesUnknown)) continue;
     if (action === 'accept') fates.accepted = true;
     else if (action === 'return') fates.returned = true;
-    else if (action === 'block') fates.blockedBy = text;
+    else if (action === 'block' || isDiversion(action)) fates.blockedBy = rule;
     else {
       const inner = walk(state, action.chain);
       fates.accepted ||= inner.accepted;
@@ -131,6 +175,19 @@ function walk(state: Walk, name: string): Fates {
   fates.returned = true;
   return fates;
 }
+
+/** Reads `10.0.0.1`, `10.0.0.1:80`, `[fd00::1]:80`, `fd00::1` or `:80`. Anything else is an address of no host. */
+export function parseDiversion(target: string): Diversion {
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d+)$/.exec(target) ?? [];
+  if (port === undefined) return { target, address: target.replace(/^\[(.*)\]$/, '$1') };
+  const address = bracketed ?? (plain || undefined);
+  return { target: address ? target : `port ${port}`, address, port: Number(port) };
+}
+
+/** For a redirection that keeps the port. */
+export const TO_THIS_HOST: Diversion = { target: 'the host itself' };
+
+export const IS_FOR_THIS_HOST: Match = ({ direction, outDevice }) => direction === 'input' || outDevice === 'lo';
 
 export const UNKNOWN: Match = () => undefined;
 

@@ -12,7 +12,7 @@ const COMMENTS = '-m comment --comment "cali:Zx1" -m comment --comment "Unknown 
 
 function iptables(chain: string, ...rules: string[]): Table {
   const lines = ['*filter', ':FORWARD ACCEPT [0:0]', `:${chain} - [0:0]`, `-A FORWARD -j ${chain}`, ...rules, 'COMMIT'];
-  return parseIptables(lines.join('\n'), 'iptables', 4)!;
+  return parseIptables(lines.join('\n'), 'iptables', 4)[0]!;
 }
 
 function nft(chains: Record<string, string[]>, name = 'ip filter'): Table {

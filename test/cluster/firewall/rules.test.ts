@@ -12,7 +12,7 @@ const PACKET: Packet = {
 function iptables(policy: string, ...rules: string[]): Table[] {
   const lines = rules.map((rule) => (rule.startsWith('-A') ? rule : `-A INPUT ${rule}`));
   const text = ['*filter', `:INPUT ${policy} [0:0]`, ':sub - [0:0]', ...lines, 'COMMIT'].join('\n');
-  return [parseIptables(text, 'iptables', 4)!];
+  return parseIptables(text, 'iptables', 4);
 }
 
 function nft(policy: string, ...rules: string[]): Table[] {

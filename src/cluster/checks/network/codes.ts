@@ -1,7 +1,7 @@
 import type { CodeTable } from '../code-table.js';
 
 const OPEN_IT =
-  'Run the commands that the finding prints, or set `tsprov_open_firewall: true`. If it names no firewall, open the port in the cloud.';
+  "Run the commands that the finding prints, or set `tsprov_open_firewall: true`. If it names no rule, it says what it could not see, such as a cloud's network.";
 
 export const networkCodes: CodeTable = {
   'access-ip-unreachable': {

@@ -31,7 +31,7 @@ export const connectionCheck: LiveCheck = {
     const mayListen = subject.purpose === 'preflight' || !(await otherRun(probed.hosts));
     const [made] = await Promise.all([
       prove(plannedConnections(probed, withKubernetes), mayListen, subject.onDialling),
-      ...nodes.map(firewallOf),
+      ...nodes.map((host) => firewallOf(host, 'filters')),
     ]);
     const needsOwnName = withKubernetes && cluster.etcdHosts.length === 1;
     const attempts = made.filter(
@@ -45,11 +45,11 @@ export const connectionCheck: LiveCheck = {
       const alike = attempts.filter((attempt) => attempt.service === service);
       return [...new Set(alike.flatMap(({ from, to }) => (direction === 'input' ? from : (to ?? []))))];
     };
-    const blocked = await describeFaults(faults, peersOf, firewallOf);
+    const blocked = describeFaults(faults, peersOf);
     const openingApi = blocked.filter(isFirewallFinding).filter(({ code }) => code === 'api-endpoint-unreachable');
     const forwarding = nodes.map(async (host) => {
       const opensApi = openingApi.some(({ hosts }) => hosts.includes(host.name));
-      return forwardingFindings(cluster, host, await firewallOf(host), opensApi);
+      return forwardingFindings(cluster, host, await firewallOf(host, 'filters'), opensApi);
     });
     return [
       ...nameFindings(attempts, [...badNames]),

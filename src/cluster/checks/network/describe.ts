@@ -2,14 +2,14 @@
 import { finding, type Finding } from '../../../core/findings.js';
 import { hostPort } from '../../addresses/endpoints.js';
 import type { ClusterHost } from '../../cluster.js';
-import { blameFirewall, type Obstacle } from '../../firewall/advice.js';
+import { blameDiversions, blameFirewall, type Obstacle } from '../../firewall/advice.js';
 import type { Block } from '../../firewall/rules.js';
 import { isRefusal } from '../../hosts/reach.js';
 import { listNames } from '../../spec/spec.js';
-import type { Fault } from './blame.js';
+import { isProbable, type Fault } from './blame.js';
 import { arrivalAddress, groupBy, type Service } from './connections.js';
 import { isIndirect, type Failure, type Manner } from './failures.js';
-import { openingFor, type Firewalls } from './packets.js';
+import { openingFor } from './packets.js';
 import type { Attempt } from './prove.js';
 
 const BLOCKED: Readonly<Record<Service, string>> = {
@@ -34,9 +34,18 @@ type PeersOf = (failure: Failure, direction: 'input' | 'output') => ClusterHost[
 
 const distinct = <T>(items: readonly T[]): T[] => [...new Set(items)];
 
-const isProbable = ({ certainty }: Block): boolean => certainty !== 'possible';
+function diversionsOf({ blocks }: Fault): Block[] {
+  return blocks.filter((block) => block.diversion && isProbable(block));
+}
 
-function codeOf({ failure, blocks, packet }: Fault): string {
+/** These packets never leave the host. */
+function isWithinHost(failure: Failure): boolean {
+  return failure.from === failure.to && !isIndirect(failure);
+}
+
+function codeOf(fault: Fault): string {
+  const { failure, blocks, packet } = fault;
+  if (diversionsOf(fault).length > 0) return BLOCKED[failure.service];
   if (failure.manner === 'stalled') return 'mtu-black-hole';
   if (blocks.length === 0 && isIndirect(failure) && packet.direction === 'input') return 'access-ip-unreachable';
   if (failure.manner === 'misled') return 'address-duplicate';
@@ -107,11 +116,14 @@ function fixWithoutFirewall(code: string, host: ClusterHost, faults: readonly Fa
   const others = faults.map(({ packet }) => (packet.direction === 'input' ? packet.source : packet.destination));
   const guessed = host.addresses.bind.origin === 'discovered' ? ` If ${bind} is on the wrong network, set ip.` : '';
   const doubts = distinct(faults.flatMap(({ blocks }) => blocks.map(({ rule }) => `"${rule}"`)));
-  const cause =
-    doubts.length > 0
-      ? `Unless the rule ${listNames(doubts)} on ${host.name} blocks it, a firewall outside does`
-      : 'No firewall on these hosts blocks it, so one outside does';
-  return `${cause}: allow ${ports} between ${bind} and ${listNames(distinct(others).sort())} in the cloud's security group or network rules.${guessed}`;
+  const unlessDoubted = doubts.length > 0 ? `, unless ${listNames(doubts)} on ${host.name} applies` : '';
+  const seen = faults.some(({ unseen }) => unseen.length > 0)
+    ? `The rules that could be followed let it pass${unlessDoubted}; look first at those that the evidence names.`
+    : `The rules of iptables and nftables at both ends let it pass${unlessDoubted}.`;
+  if (failures.some(isWithinHost)) {
+    return `${seen} What ${host.name} sends to itself never leaves it, so look there: at "ip rule", "ip route get ${bind}", tc and eBPF filters, and the server itself.`;
+  }
+  return `${seen} tsprov sees neither tc and eBPF filters nor the network between the hosts. If that has a security group or other rules, allow ${ports} between ${bind} and ${listNames(distinct(others).sort())} there.${guessed}`;
 }
 
 function obstaclesOf(faults: readonly Fault[], peersOf: PeersOf): Obstacle[] {
@@ -127,10 +139,10 @@ function obstaclesOf(faults: readonly Fault[], peersOf: PeersOf): Obstacle[] {
   });
 }
 
-export function describeFaults(faults: readonly Fault[], peersOf: PeersOf, firewallOf: Firewalls): Promise<Finding[]> {
-  const groups = groupBy(faults, (fault) => `${fault.host.name} ${codeOf(fault)}`);
-  const findings = Array.from(groups.values(), async (group) => {
-    const [code, { host, failure }] = [codeOf(group[0]!), group[0]!];
+export function describeFaults(faults: readonly Fault[], peersOf: PeersOf): Finding[] {
+  const groups = groupBy(faults, (fault) => `${fault.host.name} ${codeOf(fault)} ${diversionsOf(fault).length > 0}`);
+  return Array.from(groups.values(), (group) => {
+    const [code, { host, failure, firewall }] = [codeOf(group[0]!), group[0]!];
     const failures = distinct(group.map((fault) => fault.failure));
     const found = finding({
       code,
@@ -140,8 +152,13 @@ export function describeFaults(faults: readonly Fault[], peersOf: PeersOf, firew
       fix: fixWithoutFirewall(code, host, group),
       source: code === 'access-ip-unreachable' ? failure.address.source : host.source(),
     });
-    const obstacles = obstaclesOf(group, peersOf);
-    return obstacles.length > 0 ? blameFirewall(found, await firewallOf(host), obstacles) : found;
+    const diversions = group.flatMap(diversionsOf);
+    const obstacles = diversions.length > 0 ? [] : obstaclesOf(group, peersOf);
+    if (obstacles.length > 0) return blameFirewall(found, firewall, obstacles);
+    const isAlsoWithin = failures.some(isWithinHost) && failures.some(({ from }) => from !== host);
+    const message = found.message + (isAlsoWithin ? `; ${host.name} cannot even reach itself` : '');
+    if (diversions.length > 0) return blameDiversions({ ...found, message }, diversions);
+    const unseen = distinct(group.flatMap((fault) => fault.unseen)).slice(0, MOST_EVIDENCE);
+    return { ...found, message, evidence: [...found.evidence, ...unseen] };
   });
-  return Promise.all(findings);
 }

@@ -68,7 +68,7 @@ export function forwardingFindings(
       };
       // Every pod network appends rules of its own to FORWARD, which come before that chain's policy.
       return findBlocks(firewall.tables, packet)
-        .filter(({ certainty }) => certainty === 'certain')
+        .filter(({ certainty, diversion }) => certainty === 'certain' && !diversion)
         .filter(({ byPolicy, table }) => !(direction === 'forward' && byPolicy && table.tool === 'iptables'))
         .map((block) => ({ block, opening }));
     }),
@@ -79,6 +79,7 @@ export function forwardingFindings(
     return own.length > 0 ? [blameFirewall(found, firewall, own)] : [];
   };
   return [
+    ...firewall.unread.map((unread): Finding => ({ ...unread.toFinding(), severity: 'warning' })),
     ...report('forward', 'forwarding-blocked', `${host.name} would not forward the traffic of pods`),
     ...(opensApi ? [] : report('input', 'pod-network-blocked', `pods on ${host.name} could not reach its API server`)),
   ];

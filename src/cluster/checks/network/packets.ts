@@ -4,19 +4,20 @@ import { IpNetwork, parseIpAddress } from '../../../values/ip.js';
 import type { Route } from '../../addresses/lookup.js';
 import type { ClusterHost } from '../../cluster.js';
 import type { Opening } from '../../firewall/mend.js';
-import { readFirewall, type Firewall } from '../../firewall/read.js';
+import { readFirewall, type Firewall, type Scope } from '../../firewall/read.js';
 import type { Packet } from '../../firewall/rules.js';
 import { arrivalAddress } from './connections.js';
 import { isIndirect, type Failure } from './failures.js';
 
-export type Firewalls = (host: ClusterHost) => Promise<Firewall>;
+export type Firewalls = (host: ClusterHost, scope: Scope) => Promise<Firewall>;
 
 /** Reads each host's firewall once, and only if it is asked for. */
 export function firewallReader(): Firewalls {
-  const known = new Map<ClusterHost, Promise<Firewall>>();
-  return (host) => {
-    if (!known.has(host)) known.set(host, readFirewall(host.remote));
-    return known.get(host)!;
+  const known = new Map<string, Promise<Firewall>>();
+  return (host, scope) => {
+    const key = `${scope} ${host.name}`;
+    if (!known.has(key)) known.set(key, readFirewall(host.remote, scope));
+    return known.get(key)!;
   };
 }
 

@@ -2,15 +2,14 @@
 import { isIP } from 'node:net';
 import { finding, type Finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
-import { readSections } from '../../../transport/probe.js';
-import { hintFrom, outputOf } from '../../../transport/question.js';
+import { readAnswer } from '../../../transport/probe.js';
+import { hintFrom } from '../../../transport/question.js';
 import { etcdCertificateNames } from '../../addresses/endpoints.js';
 import { lookUp } from '../../addresses/lookup.js';
 import type { ClusterHost } from '../../cluster.js';
-import { ETCD_PEER_PORT } from '../../layout.js';
+import { readCallers } from '../../etcd/liveness.js';
 import { listNames } from '../../spec/spec.js';
 import { groupBy } from './connections.js';
-import { plainAddress } from '../../hosts/listeners.js';
 import { seenSource, type Attempt } from './prove.js';
 
 interface Sighting {
@@ -36,14 +35,8 @@ async function isAccepted({ from, to, source }: Sighting): Promise<boolean> {
 
 /** A running member tells no caller its address, but its log has those that it turns away. */
 async function refusedByRunningMember(to: ClusterHost, peers: readonly ClusterHost[]): Promise<Sighting[]> {
-  const { connected, log } = await readSections(to.remote, {
-    connected: outputOf("etcd's connections", sh`ss -Htn state established ${`sport = :${ETCD_PEER_PORT}`}`),
-    log: hintFrom(
-      "etcd's log",
-      sh`journalctl -u etcd -o cat --reverse -n 200 --since -10s | grep 'does not match any of DNSNames'`,
-    ),
-  });
-  const sources = new Set(Array.from(connected.matchAll(/(\S+):\d+\s*$/gm), ([, address]) => plainAddress(address!)));
+  const search = sh`journalctl -u etcd -o cat --reverse -n 200 --since -10s | grep 'does not match any of DNSNames'`;
+  const [sources, log] = await Promise.all([readCallers(to), readAnswer(to.remote, hintFrom("etcd's log", search))]);
   // etcd 3.4 and later quote the address and then the certificate's names, of which one is the member's.
   const refusals = Array.from(log.matchAll(/tls: \\?"([\da-f.:]+)\\?" does not match any of DNSNames \[(.*?)\]/g));
   return peers
