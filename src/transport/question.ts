@@ -91,4 +91,7 @@ export function linesMatching(pattern: string, path: string): Question {
   return searchFor(path, sh`grep -aE -e ${pattern} ${path}`);
 }
 
+/** In seconds, by the host's clock. */
+export const NOW = outputOf('the time', sh`date +%s.%N`);
+
 export const NOTHING = outputOf('nothing', sh`:`);

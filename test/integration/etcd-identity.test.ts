@@ -147,7 +147,8 @@ describe('whose cluster the hosts are', function () {
   for (const [cause, hosts, rule, code, seen] of rejections)
     it(`does not take members for stopped that refuse by ${cause}`, async () => {
       operator().list({ etcd: [1] });
-      await lab().output('node1', 'systemctl stop etcd');
+      // Nor do their calls get through.
+      await lab().output('node1', 'systemctl stop etcd; iptables -A INPUT ! -i lo -p tcp --dport 2380 -j DROP');
       for (const host of hosts) await lab().output(host, `iptables ${rule(lab().host('node1').address)}`);
       const outcome = await run('etcd', 'restore', file('b.db'), '--yes');
       await onEveryHost(lab(), 'iptables -F');
@@ -156,14 +157,17 @@ describe('whose cluster the hosts are', function () {
       assert.match(textOf(outcome, code), seen);
     });
 
-  it('does not take members for stopped that reset both ports, but still call', async () => {
-    const rule = `-s ${lab().host('node1').address} -p tcp --dport 2379:2380 -j REJECT --reject-with tcp-reset`;
-    for (const host of others) await lab().output(host, `iptables -A INPUT ${rule}`);
-    const outcome = await run('etcd', 'restore', file('b.db'), '--yes');
-    await onEveryHost(lab(), 'iptables -F');
-    assert.deepEqual(blamed(outcome), ['member-outside node2,node3']);
-    assert.match(textOf(outcome, 'member-outside'), /connected to the member here/);
-  });
+  for (const verb of ['start', 'stop'])
+    it(`does not take members for stopped that reset both ports but still call, after a ${verb} of its own`, async () => {
+      const rule = `-s ${lab().host('node1').address} -p tcp --dport 2379:2380 -j REJECT --reject-with tcp-reset`;
+      await lab().output('node1', `systemctl ${verb} etcd`);
+      for (const host of others) await lab().output(host, `iptables -A INPUT ${rule}`);
+      const outcome = await run('etcd', 'restore', file('b.db'), '--yes');
+      await onEveryHost(lab(), 'iptables -F');
+      await lab().output('node1', 'systemctl start etcd');
+      assert.deepEqual(blamed(outcome), ['member-outside node2,node3']);
+      assert.match(textOf(outcome, 'member-outside'), /calls the peer port here/);
+    });
 
   it('restores on one member once the others are stopped, as the advice says', async () => {
     for (const host of ['node2', 'node3']) await lab().output(host, 'systemctl disable --now etcd');

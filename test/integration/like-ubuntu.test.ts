@@ -12,6 +12,7 @@ import { becomeTests } from './like-ubuntu/become.js';
 import { homelessTests } from './like-ubuntu/homeless.js';
 import { recordedCaseTests } from './like-ubuntu/recorded.js';
 import { socketTests } from './like-ubuntu/sockets.js';
+import { questionTests } from '../transport/question-cases.js';
 import { uutilsTests } from './like-ubuntu/uutils.js';
 
 describe('a host like Ubuntu 26.04', () => {
@@ -46,6 +47,7 @@ describe('a host like Ubuntu 26.04', () => {
 
   describe('modules do what Ansible was recorded doing', () => recordedCaseTests(hostWith));
   describe('where uutils differ from GNU', () => uutilsTests(lab, hostWith));
+  describe('absent and unreadable files', () => questionTests(() => hostWith({ ansible_become: false })));
   describe('sockets', () => socketTests(lab, hostWith));
   describe('become', () => becomeTests(lab, hostWith));
   describe('a user who cannot write to their home', () => homelessTests(lab));

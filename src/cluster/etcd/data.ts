@@ -39,6 +39,16 @@ export async function readMemberData({ remote, settings }: SurveyedHost): Promis
   return parseMemberData(await readAnswer(remote, memberDataIn(settings.etcd_data_dir)));
 }
 
+/** The hosts with that text in their member's files, for when no member answers. A deleted key may linger there. */
+export async function whoseDataHolds(hosts: readonly SurveyedHost[], text: string): Promise<string[]> {
+  const found = await Promise.all(
+    hosts.map(({ remote, settings: { etcd_data_dir: dataDir } }) =>
+      readAnswer(remote, searchFor(`etcd's data in ${dataDir}`, sh`grep -RlF -e ${text} ${dataDir}/member`)),
+    ),
+  );
+  return hosts.filter((_, index) => found[index] !== '').map(({ name }) => name);
+}
+
 /**
  * Every segment of the write-ahead log opens with a checksum record and then a record of the member's and the
  * cluster's ID. Reading it identifies a member that is stopped, or that cannot answer for want of quorum.

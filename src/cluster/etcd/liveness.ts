@@ -2,9 +2,9 @@
 import { isIP } from 'node:net';
 import { sh } from '../../transport/command.js';
 import { readAnswer } from '../../transport/probe.js';
-import { outputOf } from '../../transport/question.js';
+import { hintFrom, outputOf } from '../../transport/question.js';
 import type { IpVersion } from '../../values/ip.js';
-import type { Endpoint } from '../addresses/endpoints.js';
+import { hostPort, type Endpoint } from '../addresses/endpoints.js';
 import type { ClusterHost } from '../cluster.js';
 import { readFirewall } from '../firewall/read.js';
 import { findBlocks } from '../firewall/rules.js';
@@ -13,6 +13,9 @@ import { dialFrom, isRefusal, type DialOutcome } from '../hosts/reach.js';
 import { refuseByReset } from '../hosts/resets.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT } from '../layout.js';
 
+/** A member dials a peer that is away ten times a second. */
+const LISTEN_SECONDS = 1;
+
 /** What one host has seen of one member. The last three are looked at only after a refusal. */
 export interface Signs {
   readonly host: string;
@@ -20,7 +23,7 @@ export interface Signs {
   readonly peer: DialOutcome | undefined;
   readonly client: DialOutcome | undefined;
   readonly ssh: DialOutcome | undefined;
-  /** It has a connection open to this host's member. */
+  /** It calls this host's peer port. */
   readonly isCalling?: boolean;
   readonly isReset?: boolean;
   /** A rule of this host that may have answered in its place, or why the rules are not known. */
@@ -39,10 +42,20 @@ export async function readCallers({ remote }: ClusterHost): Promise<Set<string>>
   return new Set(Array.from(sockets.matchAll(/(\S+):\d+\s*$/gm), ([, address]) => plainAddress(address!)));
 }
 
+/** Where the host's own member is down, a listener takes its place for a moment: its peers keep calling. */
+async function listenForCallers({ remote, addresses }: ClusterHost): Promise<string[]> {
+  const port = hostPort({ address: addresses.bind.value, port: ETCD_PEER_PORT });
+  const command = sh`SYSTEMD_LOG_TARGET=console SYSTEMD_LOG_LEVEL=info \
+    timeout ${LISTEN_SECONDS} systemd-socket-activate -a --inetd -l ${port} /bin/true 2>&1 </dev/null`;
+  const log = await readAnswer(remote, hintFrom("who calls etcd's peer port", command));
+  return Array.from(log.matchAll(/^Connection from (\S+):\d+ to /gm), ([, address]) => plainAddress(address!));
+}
+
 async function lookIntoRefusals(host: ClusterHost, refusing: readonly Endpoint[]): Promise<Partial<Signs>[]> {
   if (refusing.length === 0) return [];
-  const [callers, resets, { tables, unread }] = await Promise.all([
+  const [connected, callers, resets, { tables, unread }] = await Promise.all([
     readCallers(host),
+    listenForCallers(host),
     refuseByReset(host.remote, refusing),
     readFirewall(host.remote, 'all'),
   ]);
@@ -51,7 +64,7 @@ async function lookIntoRefusals(host: ClusterHost, refusing: readonly Endpoint[]
     const family = (isIP(destination) || isIP(source)) as IpVersion;
     const [block] = findBlocks(tables, { direction: 'output', protocol: 'tcp', family, source, destination, port });
     const ownRule = block ? `it has the rule ${block.rule}` : unread[0]?.sentence;
-    return { isCalling: callers.has(destination), isReset: resets[index]!, ownRule };
+    return { isCalling: connected.has(destination) || callers.includes(destination), isReset: resets[index]!, ownRule };
   });
 }
 
@@ -72,7 +85,7 @@ async function readSigns(host: ClusterHost, members: readonly Endpoint[]): Promi
 function judgeSigns({ peer, client, ssh, isCalling, isReset, ownRule }: Signs): [Liveness['state'], string] {
   if (peer?.kind === 'passed') return ['alive', 'its peer port takes connections'];
   if (client?.kind === 'passed') return ['alive', 'its client port takes connections'];
-  if (isCalling) return ['alive', 'it is connected to the member here'];
+  if (isCalling) return ['alive', 'it calls the peer port here'];
   if (!peer) return ['unreached', 'no connection could be tried'];
   if (!isRefusal(peer)) return ['unreached', peer.kind === 'failed' ? peer.error : 'no answer'];
   if (ownRule) return ['unreached', `refused, perhaps by this very host: ${ownRule}`];

@@ -39,7 +39,10 @@ const CONDITION = /(?:\b(ip6?|tcp|udp|th|icmp|icmpv6|igmp|sctp|meta|ct) )?(\S+)(
 const WITHOUT_EFFECT =
   / comment ".*"$|\bcounter( packets \d+ bytes \d+)?|\blog( (prefix "[^"]*"|(level|flags|group) \S+))*/g;
 const SYN_FLAG = /tcp flags (syn( \/ \S+)?|& \(.*?\) == syn)(?= |$)/;
-const VERDICT = /(?:^| )(accept|drop|return|reject(?: with .*)?|(?:queue|dnat|redirect)(?: .*)?|(?:jump|goto) \S+)$/;
+const VERDICT =
+  /(?:^| )(accept|drop|return|reject(?: with .*)?|(?:queue|(?<!status )dnat|redirect)(?: .*)?|(?:jump|goto) \S+)$/;
+
+const BY_MAP = parseDiversion('what its map says');
 
 const LARGEST_SET_TEXT = 4096;
 
@@ -92,9 +95,11 @@ function parseRule(line: string): Rule[] {
   const cases = entries ? itemsOf(entries).map((entry) => `${key} ${entry.replace(' : ', ' ')}`) : [bare];
   return cases.flatMap((statement) => {
     const verdict = VERDICT.exec(statement);
-    return verdict
-      ? { text, matches: parseMatches(statement.slice(0, verdict.index)), action: actionOf(verdict[1]!) }
-      : [];
+    if (!verdict) return [];
+    const matches = parseMatches(statement.slice(0, verdict.index));
+    // A translation by a map applies only to the map's keys.
+    if (verdict[1]!.includes(' map ')) return { text, matches: [...matches, UNKNOWN], action: BY_MAP };
+    return { text, matches, action: actionOf(verdict[1]!) };
   });
 }
 

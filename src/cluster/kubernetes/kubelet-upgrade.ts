@@ -1,4 +1,6 @@
 import { sh } from '../../transport/command.js';
+import { outputOf, searchFor } from '../../transport/question.js';
+import { readAnswer } from '../../transport/probe.js';
 import { NO_CHANGE, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../cluster.js';
 import { installPrograms } from '../hosts/install.js';
@@ -66,12 +68,15 @@ export async function inspectKubeletUpgrade(cluster: Cluster, supplies: Supplies
 }
 
 async function awaitNewKubelet(cluster: Cluster, host: ClusterHost): Promise<void> {
-  const { stdout } = await host.remote.read(sh`${host.settings.bin_dir}/kubelet --version`);
+  const version = await readAnswer(
+    host.remote,
+    outputOf("the kubelet's version", sh`${host.settings.bin_dir}/kubelet --version`),
+  );
   const checkUnits = watchNodeUnits();
   await waitFor(cluster, LIMIT_SECONDS, async () => {
     const problem = await withApi(
       cluster,
-      async (api) => (await nodeProblem(api, host, stdout.trim())) ?? (await staticPodProblem(cluster, api, host)),
+      async (api) => (await nodeProblem(api, host, version.trim())) ?? (await staticPodProblem(cluster, api, host)),
       () => 'no API server answers',
     ).catch((error: unknown) => {
       if (error instanceof ApiError) return error.reason;
@@ -118,9 +123,8 @@ export function replacementProblem(
 async function staticPodProblem(cluster: Cluster, api: KubeClient, host: ClusterHost): Promise<string | undefined> {
   if (!host.isControlPlane) return undefined;
   const kubeletPods = await api.list<PodObject>(`/api/v1/nodes/${host.nodeName}/proxy/pods`);
-  const { stdout: cgroups } = await host.remote.read(
-    sh`for pid in $(${pidsOf(...COMPONENTS, 'etcd')}); do cat /proc/$pid/cgroup; done`,
-  );
+  const command = sh`for pid in $(${pidsOf(...COMPONENTS, 'etcd')}); do cat /proc/$pid/cgroup; done`;
+  const cgroups = await readAnswer(host.remote, searchFor("the static pods' processes", command));
   const names = (host.kubeadmCertDir ? ['etcd', ...COMPONENTS] : COMPONENTS).map((name) => `${name}-${host.nodeName}`);
   const replacement = replacementProblem(names, kubeletPods, cgroups);
   if (replacement) return replacement;

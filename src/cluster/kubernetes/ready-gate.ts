@@ -1,6 +1,6 @@
 import { sh } from '../../transport/command.js';
 import { readAnswer, readSections } from '../../transport/probe.js';
-import { existing, outputOf, textOf, type Question } from '../../transport/question.js';
+import { existing, NOW, textOf, type Question } from '../../transport/question.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { processesOf } from '../hosts/processes.js';
 import { startOf, startTimeFile, unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
@@ -16,15 +16,14 @@ export const BATCH_SHARE = 0.2;
 const LIMIT_SECONDS = 120;
 /** A kubelet renews its lease every ten seconds. */
 const LEASE_SECONDS = 15;
-const NOW = outputOf('the time', sh`date +%s.%N`);
 
 interface Pulse {
   readonly node: NodeObject | undefined;
   readonly renewed: string | undefined;
 }
 
-/** Undefined while no API server answers. */
-function readPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse | undefined> {
+/** Undefined while no API server is ready. */
+function askPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse | ApiError | undefined> {
   const lease = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${nodeName}`;
   return withApi<Pulse | undefined>(
     cluster,
@@ -34,8 +33,17 @@ function readPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse |
     }),
     () => undefined,
   ).catch((error: unknown) => {
-    if (error instanceof ApiError) return undefined;
+    if (error instanceof ApiError) return error;
     throw error;
+  });
+}
+
+/** A request that a ready server has failed says nothing of the node, so it is made again. */
+function readPulse(cluster: Cluster, host: ClusterHost): Promise<Pulse | undefined> {
+  return waitFor<Pulse | undefined>(cluster, LIMIT_SECONDS, async () => {
+    const pulse = await askPulse(cluster, host);
+    if (!(pulse instanceof ApiError)) return pulse;
+    return new Pending(`the API server to say how ${host.name} is`, [], [pulse.message]);
   });
 }
 

@@ -6,6 +6,7 @@ import {
 } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { withEtcd } from '../etcd/client.js';
+import { whoseDataHolds } from '../etcd/data.js';
 import { KUBE_DIR, kubePairPaths, type PairPaths } from '../layout.js';
 import type { LeafProfile, Subject } from '../pki/certificates.js';
 import { pairStorage, type Leaf, type TrustDomain } from '../pki/credentials.js';
@@ -115,11 +116,12 @@ function kubeletLeaf(cluster: Cluster, host: ClusterHost): Leaf {
 export async function earlierInstallation(cluster: Cluster): Promise<string[]> {
   const installed = cluster.controlPlanes.filter(({ survey }) => survey.installed.apiServer);
   if (installed.length > 0) return namesOf(installed);
-  const members = cluster.etcdHosts.filter(({ survey }) => survey.installed.etcd);
+  const members = cluster.etcdHosts.filter(({ survey }) => survey.installed.etcd || survey.affiliation.member);
   const range = { key: Buffer.from('/registry/'), range_end: Buffer.from('/registry0'), count_only: true };
   const counts = members.map((host) => withEtcd(host, {}, (client) => client.kv.range(range)));
   const answer = await Promise.any(counts).catch(() => undefined);
-  return Number(answer?.count ?? 0) > 0 ? namesOf(members) : [];
+  if (!answer) return whoseDataHolds(members, '/registry/');
+  return Number(answer.count) > 0 ? namesOf(members) : [];
 }
 
 /** The controller manager signs with this one of the certificates in `ca.crt`. */

@@ -54,12 +54,12 @@ describe("a pod network's own chains", () => {
 });
 
 describe('a table that both iptables and nft list', () => {
-  const shown = [iptables('cali-FORWARD', '-A FORWARD -j DROP'), undefined];
+  const shown = [iptables('cali-FORWARD', '-A FORWARD -j DROP')];
   const later = { FORWARD: [hook('drop')], 'cali-FORWARD': [], 'cali-fw-cali123': ['drop'] };
-  const cases: [string, Table, (Table | undefined)[], string[]][] = [
+  const cases: [string, Table, Table[], string[]][] = [
     ['is left to iptables, though a pod started between the reads', nft(later), shown, []],
     ['keeps a hook that only nft shows', nft({ ...later, mine: [hook('drop')] }), shown, ['nft mine certain']],
-    ['is read from nft where iptables shows nothing', nft(later), [undefined, undefined], ['nft FORWARD certain']],
+    ['is read from nft where iptables shows nothing', nft(later), [], ['nft FORWARD certain']],
     ['is not mistaken for another table', nft(later, 'inet filter'), shown, ['nft FORWARD certain']],
   ];
   for (const [title, table, others, expected] of cases)

@@ -3,11 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '../../../src/cluster/cluster.js';
 import { whileEtcdServes } from '../../../src/cluster/kubernetes/etcd-access.js';
 import type { FindingsError } from '../../../src/core/errors.js';
+import { framed } from '../checks/host/readings.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 
 /** Its one host has no certificates, so etcd never serves it. */
 function clusterWithoutEtcd(): Cluster {
-  const remote = { read: () => Promise.resolve({ stdout: '', stderr: '' }) };
+  const remote = { name: 'n1', read: async ({ text }) => ({ exitCode: 0, stdout: framed('', text), stderr: '' }) };
   const host = { ...hostSpec('n1', { etcd_election_timeout: 10 }), remote };
   return { ...plannedCluster([host]), emit() {}, signal: new AbortController().signal } as unknown as Cluster;
 }

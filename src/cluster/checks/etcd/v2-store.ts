@@ -14,8 +14,9 @@ import { NOTHING } from '../../../transport/question.js';
 import type { LiveCheck } from '../live.js';
 
 const TIMEOUT_MS = 4000;
+const NOT_FOUND = 404;
 
-/** The topmost keys, or undefined if the member does not serve the v2 API. This read writes nothing into the log. */
+/** The topmost keys, none without the v2 API, or undefined if it will not say. This read writes nothing into the log. */
 async function v2Keys(host: ClusterHost): Promise<string[] | undefined> {
   const signal = timeoutSignal(TIMEOUT_MS);
   const credentials = await readCredentials(host, etcdCredentialFiles('admin', host));
@@ -23,7 +24,7 @@ async function v2Keys(host: ClusterHost): Promise<string[] | undefined> {
   const { status, body } = await httpRequest({ path: '/v2/keys', createConnection: () => stream, signal }).finally(() =>
     stream.destroy(),
   );
-  if (status !== 200) return undefined;
+  if (status !== 200) return status === NOT_FOUND ? [] : undefined;
   return (JSON.parse(body) as { node: { nodes?: { key: string }[] } }).node.nodes?.map(({ key }) => key) ?? [];
 }
 
@@ -44,7 +45,7 @@ export const v2StoreCheck: LiveCheck = {
     }
     // A member that is down is the other checks' to report.
     const answers = await Promise.all(withV2.map((host) => v2Keys(host).catch(() => undefined)));
-    const keys = answers.find((answer) => answer !== undefined) ?? [];
+    const keys = [...new Set(answers.flatMap((answer) => answer ?? []))];
     const refusal = finding({
       code: 'version-change-unsafe',
       hosts: namesOf(old),
@@ -53,6 +54,10 @@ export const v2StoreCheck: LiveCheck = {
       fix: 'Move them to the v3 API, delete them with ETCDCTL_API=2 etcdctl rm --recursive, and run the same command again.',
       source: upgraded.source('etcd_version'),
     });
-    return keys.length > 0 ? [refusal] : [];
+    if (withV2.length === 0 || answers.some(Boolean)) return keys.length > 0 ? [refusal] : [];
+    const message = 'no member of etcd says whether its v2 store has keys, with which 3.6 does not start';
+    return [
+      { ...refusal, message, fix: 'Run apply with the version that is installed until etcd serves, and then upgrade.' },
+    ];
   },
 };

@@ -1,6 +1,7 @@
 import { finding, type Finding } from '../../../core/findings.js';
-import { sh } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
+import { readAnswer } from '../../../transport/probe.js';
+import { NOW } from '../../../transport/question.js';
 import type { NamedHost } from '../../hosts/write.js';
 import { BACKDATE_MS } from '../../pki/certificates.js';
 import { listNames, namesOf } from '../../spec/spec.js';
@@ -23,7 +24,7 @@ const SET_THE_CLOCK = 'Set the clock and keep it set: timedatectl set-ntp true, 
 
 async function measure({ name, remote }: NamedHost<HostReader>, retries = 1): Promise<ClockOffset[]> {
   const asked = Date.now();
-  const { stdout } = await remote.read(sh`date +%s.%N`);
+  const stdout = await readAnswer(remote, NOW);
   const [time, answered] = [Number.parseFloat(stdout) * 1000, Date.now()];
   if (Number.isNaN(time)) return [];
   if (answered - asked > GOOD_ROUND_TRIP_MS && retries > 0) return measure({ name, remote }, retries - 1);

@@ -1,5 +1,6 @@
 import { finding } from '../../../core/findings.js';
 import { sh, type Command } from '../../../transport/command.js';
+import { nonEmptyLines, Unread } from '../../../transport/probe.js';
 import { eachHost } from '../live.js';
 
 /** What etcd's documentation asks of a synced write. */
@@ -27,8 +28,13 @@ export const diskSpeedCheck = eachHost('disk-speed', async (host, { cluster, pur
   const folder = host.survey.resources.folders.get(dataDir);
   const isDue = host.isEtcd && !cluster.forecast && (purpose === 'diagnosis' || !host.survey.installed.etcd);
   if (!isDue || !folder?.isWritable) return [];
-  const { stdout } = await host.remote.read(syncedWrites(folder.existing));
+  const { exitCode, stdout, stderr } = await host.remote.read(syncedWrites(folder.existing));
   const isCutShort = stdout.includes(TIMED_OUT);
+  if (exitCode !== 0 || (!isCutShort && /^exit [1-9]/m.test(stdout))) {
+    const [first = 'no message'] = nonEmptyLines(stderr + stdout);
+    const unread = new Unread(host.name, `the speed of a write in ${folder.existing}`, [first]);
+    return [{ ...unread.toFinding(), severity: 'warning' }];
+  }
   const milliseconds = (1000 * (isCutShort ? 1 : Number(/copied, ([\d.e-]+) s/.exec(stdout)?.[1] ?? 0))) / WRITES;
   if (milliseconds <= SLOWEST_MS) return [];
   const time = isCutShort ? `over ${Math.floor(milliseconds)}` : Math.ceil(milliseconds);

@@ -1,8 +1,8 @@
 import { finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
+import { outputOf } from '../../../transport/question.js';
+import { readAnswer } from '../../../transport/probe.js';
 import { eachHost } from '../live.js';
-
-const NOT_FOUND = 127;
 
 /** What a calendar event is depends on the host's systemd, so that is asked. */
 export const scheduleCheck = eachHost('schedules', async (host, { cluster, withKubernetes }) => {
@@ -13,8 +13,10 @@ export const scheduleCheck = eachHost('schedules', async (host, { cluster, withK
   };
   const checked = Object.entries(schedules).map(async ([variable, schedule]) => {
     if (!schedule) return [];
-    const { exitCode } = await host.remote.read(sh`systemd-analyze calendar -- ${schedule}`);
-    if (exitCode === 0 || exitCode === NOT_FOUND) return [];
+    // That it accepts another event shows that it is this one which it refuses.
+    const command = sh`! command -v systemd-analyze >/dev/null || systemd-analyze calendar -- ${schedule} >/dev/null 2>&1 ||
+      { systemd-analyze calendar daily >/dev/null && echo refused; }`;
+    if ((await readAnswer(host.remote, outputOf("systemd's verdict on a schedule", command))) === '') return [];
     return finding({
       code: 'variable-invalid',
       message: `${variable} is '${schedule}', which is no calendar event of systemd`,

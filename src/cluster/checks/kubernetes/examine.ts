@@ -59,9 +59,8 @@ async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly Host
       ...absent.filter(({ nodeName }) => nodes.has(nodeName)),
     ];
     const unlisted = unlistedNodes([...cluster.hosts, ...absent], nodes.keys());
-    // A pod's log comes from its kubelet, which may not answer.
     const [ofPods, ofDns] = await Promise.all([
-      podFindings(cluster, api, pods).catch(() => []),
+      podFindings(cluster, api, pods),
       dnsFindings(cluster, api, nodes, pods),
     ]);
     return { nodes, versions, findings: [...nodeFindings(cluster, expected, nodes), ...unlisted, ...ofPods, ...ofDns] };

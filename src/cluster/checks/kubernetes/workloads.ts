@@ -1,5 +1,6 @@
 // What the API says of the nodes and of the pods that they need, and whether cluster DNS answers.
-import { finding, type Finding } from '../../../core/findings.js';
+import { messageOf } from '../../../core/errors.js';
+import { finding, type Finding, type Severity } from '../../../core/findings.js';
 import type { Cluster } from '../../cluster.js';
 import type { KubeClient } from '../../kubernetes/client.js';
 import { dnsPods, probeDns } from '../../kubernetes/health.js';
@@ -43,10 +44,21 @@ export async function podFindings(cluster: Cluster, api: KubeClient, pods: reado
         containersOf(pod).find(({ state }) => reason.test(state.waiting?.reason ?? ''));
       if (hosts.length === 0) return [];
       const crashing = waitingFor(/CrashLoop/);
-      if (crashing) return (await crashError(api, pod, crashing, hosts)).findings;
+      // A pod's log comes from its kubelet, which may not answer.
+      const withoutCause =
+        (severity: Severity) =>
+        (error: unknown): Finding[] => {
+          const fix = `Read why with: kubectl -n ${pod.metadata.namespace} describe pod ${pod.metadata.name}`;
+          const evidence = [`its cause could not be read: ${messageOf(error)}`];
+          return [finding({ code: 'component-down', severity, hosts, message: describePod(pod), evidence, fix })];
+        };
+      if (crashing)
+        return crashError(api, pod, crashing, hosts).then(({ findings }) => findings, withoutCause('error'));
       if (waitingFor(/ContainerCreating/)) {
-        const { message } = failedSandboxes(await warningsOf(api, pod));
-        return message ? [sandboxFailure(pod, hosts, message)] : [];
+        return warningsOf(api, pod).then((warnings) => {
+          const { message } = failedSandboxes(warnings);
+          return message ? [sandboxFailure(pod, hosts, message)] : [];
+        }, withoutCause('warning'));
       }
       const fix = 'Give the nodes a route to the registry, name a mirror, or list the image in tsprov_image_archives.';
       return waitingFor(/Image/) ? [finding({ code: 'image-unavailable', hosts, message: describePod(pod), fix })] : [];

@@ -2,7 +2,8 @@ import type { X509Certificate } from 'node:crypto';
 import type { Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
 import { sh } from '../../../transport/command.js';
-import { nonEmptyLines } from '../../../transport/probe.js';
+import { nonEmptyLines, readAnswer } from '../../../transport/probe.js';
+import { fromFiles } from '../../../transport/question.js';
 import { localApiServer, type Endpoint } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { dialTls } from '../../hosts/tls.js';
@@ -88,5 +89,6 @@ async function missingFiles({ remote }: ClusterHost, installation: Installation 
   );
   if (named.length === 0) return [];
   const paths = [...new Set(named.map(([, path]) => path))];
-  return nonEmptyLines((await remote.read(sh`for path in ${paths}; do [ -s "$path" ] || echo "$path"; done`)).stdout);
+  const filled = await readAnswer(remote, fromFiles(paths.join(', '), sh`find -L ${paths} -maxdepth 0 -size +0c`));
+  return paths.filter((path) => !nonEmptyLines(filled).includes(path));
 }

@@ -9,7 +9,8 @@ import type { NodeObject } from '../objects.js';
  * route. Only a plan sees the stand-in for a range to come.
  */
 export async function inspectPodRoutes(cluster: Cluster): Promise<Change> {
-  const nodes = await withApi(cluster, listNodes, () => new Map<string, NodeObject>());
+  // A run that took no answer for no nodes would delete every route.
+  const nodes = await withApi(cluster, listNodes, cluster.forecast && (() => new Map<string, NodeObject>()));
   const hosts = new Map(cluster.nodes.map((host) => [host.nodeName, host]));
   const routes = [...new Set([...hosts.keys(), ...nodes.keys()])].sort().flatMap((name) => {
     const [host, node] = [hosts.get(name), nodes.get(name)];

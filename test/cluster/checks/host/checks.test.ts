@@ -154,6 +154,7 @@ table(diskSpeedCheck, [
   ['2 ms a write', copied('0.0612'), undefined],
   ['20 ms a write', copied('0.612'), 'warning disk-slow'],
   ['writes that do not end', { answer: 'exit 124\n' }, 'warning disk-slow'],
+  ['writes that fail', { answer: 'dd: error writing: Input/output error\nexit 1\n' }, 'warning read-failed'],
   ['a member that runs', { ...copied('0.9'), installed: INSTALLED }, undefined],
   ['the same for doctor', { ...copied('0.9'), installed: INSTALLED }, 'warning disk-slow', DOCTOR],
 ]);
