@@ -16,8 +16,10 @@ import { withApi } from './kubernetes/client.js';
 import { inspectControlPlane } from './kubernetes/control-plane.js';
 import { inspectEncryptionKey } from './kubernetes/encryption-key.js';
 import { whileEtcdServes } from './kubernetes/etcd-access.js';
+import { kubernetesFiles } from './kubernetes/guarded-files.js';
 import { awaitHealthyCluster, awaitServiceRouting } from './kubernetes/health.js';
 import { inspectKubeadmObjects } from './kubernetes/kubeadm-objects.js';
+import { inspectServingCertificates } from './kubernetes/kubelet-serving.js';
 import { inspectKubeletUpgrade } from './kubernetes/kubelet-upgrade.js';
 import { inspectCilium } from './kubernetes/network/cilium.js';
 import { corednsObjects } from './kubernetes/network/coredns.js';
@@ -28,6 +30,7 @@ import { inspectNodes } from './kubernetes/nodes.js';
 import { inspectServiceAccountKey } from './kubernetes/service-account-key.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
 import { inspectTrustDomain } from './pki/converge.js';
+import { domainFiles, inspectPermissions } from './pki/permissions.js';
 import { chosen, isInherited, usesDnsCache } from './spec/spec.js';
 import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supplies.js';
 import { INHERITED_PARTS, inspectInheritedFiles } from './takeover/files.js';
@@ -170,6 +173,17 @@ export function clusterModules(
         inspectEncryptionKey(cluster),
       ),
     ),
+    define(
+      'permissions',
+      "Keeps the modes and owners of one part's keys and certificates.",
+      { part: { type: 'str', required: true, choices: ['etcd', 'kubernetes'] } },
+      (cluster, { part }) =>
+        inspectPermissions(
+          part === 'etcd' ? domainFiles(etcdTrustDomain(cluster)) : kubernetesFiles(cluster),
+          cluster.forecast,
+        ),
+    ),
+    define('kubelet_certificates', "Renews the kubelets' serving certificates.", {}, inspectServingCertificates),
     define('control_plane', "Starts and rolls the control plane's static pods.", {}, inspectControlPlane),
     define('kubelet_upgrade', 'Drains the nodes in turn, and replaces their kubelets.', {}, (cluster) =>
       inspectKubeletUpgrade(cluster, supplies),

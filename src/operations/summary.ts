@@ -4,7 +4,7 @@ import { hostOfMember, strangersOf } from '../cluster/checks/etcd/membership.js'
 import type { EtcdReading, MemberReading } from '../cluster/checks/etcd/observe.js';
 import { quotaOf } from '../cluster/etcd/alarms.js';
 import type { Nodes } from '../cluster/checks/kubernetes/workloads.js';
-import type { DomainReading } from '../cluster/checks/pki/observe.js';
+import type { DomainReading, PkiReading } from '../cluster/checks/pki/observe.js';
 import { formatId } from '../cluster/etcd/data.js';
 import { identityOf, isHealthy, memberOf, type Member } from '../cluster/etcd/view.js';
 import { isAlive } from '../cluster/hosts/units.js';
@@ -40,7 +40,7 @@ export interface NodeStatus {
 export interface CertificateStatus {
   readonly host: string;
   readonly path: string;
-  /** The CA that it is, or that should have signed it. */
+  /** The CA that it is, or that should have signed it. `kubelet serving` stands for whatever signed those that kubelets serve with. */
   readonly authority: string;
   readonly isAuthority: boolean;
   readonly notAfter: string;
@@ -67,7 +67,7 @@ export function summarize(diagnosis: Diagnosis): ClusterSummary {
   return {
     members: examination ? membersOf(examination.etcd) : [],
     nodes: nodesOf(diagnosis, examination?.kubernetes.nodes),
-    certificates: examination?.pki.domains.flatMap(certificatesOf) ?? [],
+    certificates: examination ? certificatesOf(examination.pki) : [],
     versions: diagnosis.versions.map(({ variable, version }) => ({ variable, version })),
   };
 }
@@ -141,24 +141,37 @@ function nodesOf({ cluster, absent }: Diagnosis, nodes: Nodes | undefined): Node
   });
 }
 
-export function certificatesOf({ domain, holdings }: DomainReading): CertificateStatus[] {
+export function certificatesOf({ domains, kubelets }: PkiReading): CertificateStatus[] {
+  return [
+    ...domains.flatMap(ofDomain),
+    ...kubelets.map(({ host, path, certificate }) =>
+      statusOf(certificate, { host: host.name, path, authority: 'kubelet serving', isAuthority: false }),
+    ),
+  ];
+}
+
+function ofDomain({ domain, holdings }: DomainReading): CertificateStatus[] {
   return holdings.flatMap(({ host, files, leaves }) => {
-    const describe = (path: string, certificate: X509Certificate | undefined): CertificateStatus | [] =>
-      certificate
-        ? {
-            host: host.name,
-            path,
-            authority: domain.label,
-            isAuthority: path === domain.paths.certificate,
-            notAfter: new Date(certificate.validTo).toISOString(),
-            daysLeft: Math.floor(daysLeft(certificate)),
-            fingerprint: certificate.fingerprint256,
-          }
-        : [];
     const texts = [
       [domain.paths.certificate, files.get(domain.paths.certificate)] as const,
       ...leaves.map(({ storage }) => [storage.paths[0], storage.read(files).certificate] as const),
     ];
-    return texts.flatMap(([path, pem]) => describe(path, parseCertificates(pem)[0]));
+    return texts.flatMap(([path, pem]) => {
+      const [certificate] = parseCertificates(pem);
+      const place = { host: host.name, path, authority: domain.label, isAuthority: path === domain.paths.certificate };
+      return certificate ? statusOf(certificate, place) : [];
+    });
   });
+}
+
+function statusOf(
+  certificate: X509Certificate,
+  place: Pick<CertificateStatus, 'host' | 'path' | 'authority' | 'isAuthority'>,
+): CertificateStatus {
+  return {
+    ...place,
+    notAfter: new Date(certificate.validTo).toISOString(),
+    daysLeft: Math.floor(daysLeft(certificate)),
+    fingerprint: certificate.fingerprint256,
+  };
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { outagesDuring } from '../support/api-watch.js';
 import { kubectl, onEveryHost } from '../support/cluster.js';
-import { Operator } from '../support/day-two.js';
+import { Operator, warned } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
 import { buildWithAnotherTool, identityOf, kubectlOn } from '../support/takeover.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
@@ -58,6 +58,14 @@ describe("taking over a cluster in kubespray's layout", function () {
       'get deployment -n kube-system metrics-server -o jsonpath={..image}',
     );
     assert.equal(images, 'theirs');
+  });
+
+  it('reports only a drop-in that is newer than the takeover, and restarts nothing for either', async () => {
+    const folder = '/etc/systemd/system/kubelet.service.d';
+    await onEveryHost(lab(), `mkdir -p ${folder}; echo '[Service]' > ${folder}/a.conf`);
+    await lab().output('node1', `touch -d yesterday ${folder}/a.conf`);
+    const plan = await mustSucceed(operator.command('plan'));
+    assert.deepEqual([warned(plan, 'unit-drop-in'), stepsOf(plan)], [['node2'], []]);
   });
 
   it('edits what the inventory states, one node at a time, and keeps the rest', async () => {

@@ -8,3 +8,8 @@
 - name: Keep etcd's CA and certificates
   tsprov.cluster.etcd_pki:
   run_once: true
+
+- name: Keep etcd's keys private
+  tsprov.cluster.permissions:
+    part: etcd
+  run_once: true

@@ -27,4 +27,4 @@
     src: kubelet.service.j2
     dest: /etc/systemd/system/kubelet.service
     force: "{{ not tsprov.cluster.is_inherited }}"
-    mode: "0644"
+    mode: "0600"

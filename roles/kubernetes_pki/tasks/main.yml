@@ -21,3 +21,12 @@
 - name: Keep Kubernetes' CAs, certificates and kubeconfigs
   tsprov.cluster.kubernetes_pki:
   run_once: true
+
+- name: Renew the kubelets' serving certificates
+  tsprov.cluster.kubelet_certificates:
+  run_once: true
+
+- name: Keep Kubernetes' keys private
+  tsprov.cluster.permissions:
+    part: kubernetes
+  run_once: true

@@ -5,10 +5,11 @@ import { hostChecks } from './host/index.js';
 import type { LiveCheck, LiveSubject } from './live.js';
 import { connectionCheck } from './network/connection-check.js';
 import { networkChecks } from './network/index.js';
+import { permissionCheck } from './pki/permissions.js';
 import { slowLoginCheck } from './slow-login.js';
 
 /** What must hold on the hosts before the first write. */
-export const preflightChecks: readonly LiveCheck[] = [...hostChecks, ...networkChecks, slowLoginCheck];
+export const preflightChecks: readonly LiveCheck[] = [...hostChecks, ...networkChecks, slowLoginCheck, permissionCheck];
 
 /** A dropped packet is the longest wait, so the probes leave first and the other checks run meanwhile. */
 export function runProbesFirst(checks: readonly LiveCheck[], subject: LiveSubject): Promise<Finding[]> {

@@ -1,8 +1,10 @@
 // What a machine offers to the cluster, and what its services were told about it.
+import { posix } from 'node:path';
 import { sh } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
 import { enter, searchFor, textOf, type Question } from '../../transport/question.js';
-import { KUBE_DIR, KUBELET_ENV_FILE, STATE_DIR } from '../layout.js';
+import { parseBoolean } from '../../values/boolean.js';
+import { KUBE_DIR, KUBELET_ENV_FILE, kubePairPaths, STATE_DIR } from '../layout.js';
 import type { HostSettings } from '../spec/variables.js';
 import { KUBELET_DIR, parseFolders, readFoldersCommand, type Folder } from './folders.js';
 import { parseListeners, READ_LISTENERS, type Listener } from './listeners.js';
@@ -16,6 +18,15 @@ const SWAPOFF_LINK = 'kubelet.service.wants/tsprov-swapoff.service';
 const SWAP_OFF_MARK = `${STATE_DIR}/has/swap-off`;
 /** The names of services that turn swap on by themselves, such as zramswap and dphys-swapfile. */
 const SWAP_SERVICE = /^[^/]+\.wants\/(zramswap|(armbian-)?zram-config|dphys-swapfile|systemd-swap)\.service$/;
+
+/** Where a kubelet has the certificate that it serves with. */
+export interface ServingFiles {
+  /** `requested` is from the cluster, with `serverTLSBootstrap`; `supplied` is the user's. */
+  readonly origin: 'self-signed' | 'requested' | 'supplied';
+  readonly certificate: string;
+  /** Left out where it is the user's. */
+  readonly key?: string;
+}
 
 export interface Resources {
   /** Equal for two logins to one machine, and different for containers that share a kernel. */
@@ -35,6 +46,7 @@ export interface Resources {
     readonly nodeName: string | undefined;
     readonly acceptsSwap: boolean;
     readonly cgroupDriver: string | undefined;
+    readonly serving: ServingFiles;
   };
   /** That of containerd's file, where the kubelet uses containerd and the file settles it. */
   readonly runtimeCgroupDriver: string | undefined;
@@ -104,9 +116,21 @@ export function parseResources(output: Readonly<Record<ResourceSection, string>>
       nodeName: /--hostname-override=([\w.-]+)/.exec(kubelet)?.[1],
       acceptsSwap: /(?:--fail-swap-on=|^failSwapOn: *)(\w+)/m.exec(kubelet)?.[1]?.toLowerCase() === 'false',
       cgroupDriver: /(?:--cgroup-driver=|^cgroupDriver: *["']?)(\w+)/m.exec(kubelet)?.[1],
+      serving: servingFiles(kubelet),
     },
     runtimeCgroupDriver: kubelet.includes('containerd.sock') ? containerdDriver(output.runtime) : undefined,
   };
+}
+
+function servingFiles(kubelet: string): ServingFiles {
+  const supplied = /(?:--tls-cert-file[= ]|^tlsCertFile: *["']?)([^\s"']+)/m.exec(kubelet)?.[1];
+  if (supplied) return { origin: 'supplied', certificate: posix.resolve(KUBE_DIR, supplied) };
+  const folder = /--cert-dir[= ](\/[^\s"']+)/.exec(kubelet)?.[1] ?? `${KUBELET_DIR}/pki`;
+  const asks = /(?:--rotate-server-certificates=?|^serverTLSBootstrap: *)(\w*)/m.exec(kubelet)?.[1];
+  if (asks === undefined || !(parseBoolean(asks || 'true') ?? false))
+    return { origin: 'self-signed', ...kubePairPaths(folder, 'kubelet') };
+  const current = `${folder}/kubelet-server-current.pem`;
+  return { origin: 'requested', certificate: current, key: current };
 }
 
 function parseCgroups(output: string): Resources['cgroups'] {

@@ -17,6 +17,7 @@ import { API_PROXY_MANIFEST, ETCD_MANIFEST, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_F
 import type { HostSpec } from '../spec/spec.js';
 import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inherited.js';
 import { affiliationCommands, parseAffiliation, type Affiliation } from './affiliation.js';
+import { LIST_DROP_INS, parseDropIns, type DropIn } from './drop-ins.js';
 import { parseVersions, versionCommands, type InstalledVersions } from './installed-versions.js';
 import { parseAssignments } from './read.js';
 import { parseResources, resourceCommands, type Resources } from './resources.js';
@@ -55,6 +56,7 @@ export interface Survey extends InstalledVersions {
   readonly hasNetworkManager: boolean;
   /** Kernel modules that are loaded, or whose feature is there. */
   readonly kernelModules: ReadonlySet<string>;
+  readonly dropIns: readonly DropIn[];
   readonly resources: Resources;
   readonly affiliation: Affiliation;
   readonly installed: {
@@ -130,6 +132,7 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
       sh`ls /run/systemd/generator/swap.target.* /etc/systemd/system/swap.target.*`,
     ),
     modules: searchFor('the kernel modules', sh`ls /sys/module; grep -ow overlay /proc/filesystems`),
+    dropIns: LIST_DROP_INS,
     ...versionCommands(settings),
     apiServerImage: linesMatching(' image: ', marks.apiServer),
     ...resourceCommands(settings),
@@ -169,6 +172,7 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
       ...nonEmptyLines(output.modules),
       ...(paths.has(marks.bridgeFilter) ? ['br_netfilter'] : []),
     ]),
+    dropIns: parseDropIns(output.dropIns),
     resources,
     affiliation: parseAffiliation(output),
     installed: {

@@ -35,6 +35,8 @@ export interface UnitState {
 export interface ServiceState extends UnitState {
   /** Its files have changed since it was started. */
   readonly stale: boolean;
+  /** Its process is not the program on disk. It is then stale too. */
+  readonly replaced?: boolean;
   /** Its node was Ready before its last restart, and has not been seen so since. */
   readonly unproven?: boolean;
   /** In a plan: those of its files that will have been written by the time of its turn. */
@@ -153,17 +155,37 @@ function hasReadItsFiles(service: Service): Command {
   return sh`{ [ -s ${record} ] || [ ! -e ${record} ]; } && ${started} && [ -z "$(${newer})" ]`;
 }
 
+/**
+ * Prints a line if the unit's process was started as that program, which now has other content. Sizes and times can
+ * miss that: an archive or a package brings its own, and a program can be put back after another was started.
+ * In a container, even root may not see another user's program; that leaves the sizes and times.
+ */
+export function replacementOf(unit: string, program: string): Question {
+  const command = sh`process=/proc/$(${checked(systemctl(sh`show ${unit} -p MainPID --value`))})
+    if [ ! "$process/exe" -ef ${program} ] && [ "$(cat "$process/cmdline" | tr '\\0' '\\n' | head -n 1)" = ${program} ] &&
+      running=$(cksum 2>/dev/null < "$process/exe") && [ "$running" != "$(cat ${program} | cksum)" ]
+    then echo Replaced=yes; fi`;
+  return searchFor(`the program of ${unit}`, command);
+}
+
 export function serviceStateOf(service: Service): Question {
   const isAsRecorded = sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ]`;
   const isCurrent = service.isShared ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
   const { subject, command } = unitStateOf(service.unit);
   const unproven = sh`[ ! -e ${unprovenMark(service.unit)} ] || echo Unproven=yes`;
-  return searchFor(subject, script([checked(command), sh`${isCurrent} || echo Stale=yes`, unproven]));
+  const replaced = service.programs.map((program) => replacementOf(service.unit, program).command);
+  return searchFor(subject, script([checked(command), sh`${isCurrent} || echo Stale=yes`, ...replaced, unproven]));
 }
 
 export function parseServiceState(output: string): ServiceState {
   const properties = parseAssignments(output);
-  return { ...parseUnitState(output), stale: properties.has('Stale'), unproven: properties.has('Unproven') };
+  const replaced = properties.has('Replaced');
+  return {
+    ...parseUnitState(output),
+    stale: replaced || properties.has('Stale'),
+    replaced,
+    unproven: properties.has('Unproven'),
+  };
 }
 
 export async function readServiceState(host: HostReader, service: Service): Promise<ServiceState> {
@@ -184,14 +206,16 @@ export async function foreseeServiceState(
   );
   const isSame = sh`[ "$(${fingerprintCommand(service, sh`${readers}`)})" = "$(cat ${startRecord(service)})" ] && echo same`;
   const stale =
+    state.replaced === true ||
     service.programs.some((path) => upcoming.has(path)) ||
     (await readAnswer(remote, searchFor(`the files of ${service.unit}`, isSame), { isSecret: true })) === '';
   return { ...state, stale, upcoming: [...upcoming.keys()] };
 }
 
 /** Completes "restart it: ...". */
-export function whyStale({ upcoming }: ServiceState): string | undefined {
-  return upcoming && `${upcoming.join(', ')} will have changed`;
+export function whyStale({ upcoming, replaced }: ServiceState): string | undefined {
+  if (upcoming) return `${upcoming.join(', ')} will have changed`;
+  return replaced ? 'its program was replaced while it ran' : undefined;
 }
 
 /** Stops the service if it runs and asks systemd to start it, without waiting for it to be ready. */

@@ -100,8 +100,12 @@ function baseFlags(cluster: PlannedCluster, host: PlannedHost, name: Component):
   // Open watches would hold each restart up for half a minute.
   const quickStop = name === 'kube-apiserver' && { 'shutdown-watch-termination-grace-period': '2s' };
   if (host.inherited?.model[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
-  if (name === 'kube-controller-manager') return nodeMaskFlags(cluster);
-  return { ...(quickStop && cluster.families.includes(6) && { 'bind-address': '::' }), ...quickStop };
+  return {
+    ...(name === 'kube-controller-manager' && nodeMaskFlags(cluster)),
+    ...(quickStop && cluster.families.includes(6) && { 'bind-address': '::' }),
+    ...quickStop,
+    profiling: 'false',
+  };
 }
 
 export function etcdSection(cluster: PlannedCluster, host: PlannedHost): JsonObject {

@@ -1,3 +1,4 @@
+import { sh } from '../../transport/command.js';
 import { podResolvers } from '../addresses/endpoints.js';
 import type { PlannedCluster } from '../addresses/plan.js';
 import type { ClusterHost } from '../cluster.js';
@@ -5,6 +6,7 @@ import { RESOLVED_UPLINK_FILE } from '../hosts/survey.js';
 import type { Service } from '../hosts/units.js';
 import { environmentFile } from '../hosts/write.js';
 import { CRI_SOCKET, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, KUBELET_UNIT, MANIFEST_DIR } from '../layout.js';
+import { STATE_DIR } from '../layout.js';
 import type { JsonObject } from '../spec/kinds.js';
 import { isOlderThan, type ClusterSpec, type HostSpec } from '../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../versions/table.js';
@@ -14,9 +16,18 @@ import { featureGateFields, kubeletOptions } from './kubelet-options.js';
 export const KUBELET_HEALTH_PORT = 10248;
 const CONFIG_FILE = `${KUBE_DIR}/kubelet-config.yaml`;
 
+/** Is written anew with each renewal of the serving certificate. It starts with the sum of a self-signed one that is to go. */
+export const SERVING_RENEWAL_FILE = `${STATE_DIR}/kubelet-serving-renewal`;
+
+/** A kubelet that starts without the pair makes a new one. */
+const REMOVE_RETIRED_PAIR = sh`if sha256sum --check --status ${SERVING_RENEWAL_FILE} 2>/dev/null; then
+    read -r _ retired < ${SERVING_RENEWAL_FILE}; rm -f "$retired" "\${retired%.crt}.key"
+  fi`;
+
 export function kubeletService(cluster: ClusterSpec, { settings, inherited }: HostSpec): Service {
   return {
     unit: KUBELET_UNIT,
+    beforeStart: REMOVE_RETIRED_PAIR,
     isShared: Boolean(inherited),
     programs: [`${settings.bin_dir}/kubelet`],
     configuration: [
@@ -26,6 +37,7 @@ export function kubeletService(cluster: ClusterSpec, { settings, inherited }: Ho
       KUBELET_KUBECONFIG,
       KUBELET_FIRST_CLIENT_FILE,
       `${cluster.settings.kube_cert_dir}/ca.crt`,
+      SERVING_RENEWAL_FILE,
     ],
   };
 }
@@ -64,6 +76,7 @@ export function commonKubeletConfiguration(cluster: PlannedCluster): JsonObject 
     clusterDNS: podResolvers(cluster),
     clusterDomain: settings.dns_domain,
     containerRuntimeEndpoint: CRI_SOCKET,
+    ...(!settings.kube_profiling && { enableProfilingHandler: false }),
     featureGates: {},
     healthzBindAddress: '127.0.0.1',
     healthzPort: KUBELET_HEALTH_PORT,

@@ -13,16 +13,17 @@ import { earlierInstallation } from './trust.js';
 
 export const SUPPLIED_SERVICE_ACCOUNT_KEY = 'kubernetes/sa.key';
 
+export function serviceAccountKeyFile({ settings }: Cluster): string {
+  return `${settings.kube_cert_dir}/sa.key`;
+}
+
 function publicKeyOf(copy?: { key: string | undefined; publicKey?: string | undefined }): string | undefined {
   return copy?.publicKey ?? (copy?.key && createPublicKey(copy.key).export({ type: 'spki', format: 'pem' }).toString());
 }
 
 /** Every API server signs and checks pods' tokens with one key, so it is guarded like a CA. */
 export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change> {
-  const [keyPath, publicPath] = [
-    `${cluster.settings.kube_cert_dir}/sa.key`,
-    `${cluster.settings.kube_cert_dir}/sa.pub`,
-  ];
+  const [keyPath, publicPath] = [serviceAccountKeyFile(cluster), `${cluster.settings.kube_cert_dir}/sa.pub`];
   const copies = await Promise.all(
     cluster.controlPlanes.map(async ({ name, remote, isHeld }) => {
       const files = await readFiles(remote, [keyPath, publicPath]);

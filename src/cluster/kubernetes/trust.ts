@@ -96,15 +96,20 @@ function controlPlaneLeaves(cluster: Cluster, host: ClusterHost): Leaf[] {
   ];
 }
 
+export function kubeletProfile(cluster: Cluster, { nodeName }: ClusterHost): LeafProfile {
+  const subject = { commonName: `system:node:${nodeName}`, organization: 'system:nodes' };
+  // As the kubelet's own keys are, and a thousand of them cost no time.
+  return { ...clientProfile(cluster, subject), keyType: 'ecdsa' };
+}
+
 function kubeletLeaf(cluster: Cluster, host: ClusterHost): Leaf {
-  const user = `system:node:${host.nodeName}`;
+  const profile = kubeletProfile(cluster, host);
   return {
     host,
-    // As the kubelet's own keys are, and a thousand of them cost no time.
-    profile: { ...clientProfile(cluster, { commonName: user, organization: 'system:nodes' }), keyType: 'ecdsa' },
+    profile,
     storage: kubeletStorage({
       clusterName: cluster.settings.cluster_name,
-      user,
+      user: profile.commonName,
       server: kubeletApiEndpoint(cluster, host),
       accepts: acceptedServers(cluster, host),
     }),

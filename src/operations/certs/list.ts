@@ -16,7 +16,7 @@ export function listCertificates(options: RunOptions): Promise<CertificatesOutco
   return withRunningCluster(options, { certificates: [] as CertificateStatus[] }, async (open, details) => {
     const { cluster, absent, findings } = await survey(open);
     const pki = await observePki(cluster, await readInstallations(cluster));
-    details.certificates = pki.domains.flatMap(certificatesOf);
+    details.certificates = certificatesOf(pki);
     open.require([...findings, ...pkiFindings(pki, absent.length === 0)]);
   });
 }

@@ -5,6 +5,15 @@ export const hostCodes: CodeTable = {
     meaning: 'A warning: hosts have the same `/etc/machine-id`, usually because they were cloned from one disk.',
     fix: 'On all but one, remove the file, run `systemd-machine-id-setup` and reboot.',
   },
+  'unit-drop-in': {
+    meaning:
+      'A warning: etcd, containerd or the kubelet has a systemd drop-in that tsprov did not write. tsprov never changes it, and restarts nothing for it. Those for all services, and those that a host had when it was taken over, are not reported.',
+    fix: 'Remove it, run `systemctl daemon-reload` and restart the unit. To keep it without the warning, add this code to `tsprov_waive`.',
+  },
+  'program-replaced': {
+    meaning: 'A warning: the kubelet or containerd on disk is another program than the one that runs.',
+    fix: 'State the version that you want, and run `apply`.',
+  },
   'arch-mismatch': {
     meaning: 'A download, or a program on the host, is built for another processor.',
     fix: 'Put `{{ image_arch }}` in the download URL, so that each host gets its own build, and run `apply`.',

@@ -5,13 +5,14 @@ import { bundleCheck } from './bundle.js';
 import { cgroupControllerCheck, cgroupDriverCheck, cgroupVersionCheck } from './cgroups.js';
 import { clockCheck } from './clock.js';
 import { diskSpeedCheck } from './disk-speed.js';
+import { dropInCheck } from './drop-ins.js';
 import { folderCheck } from './folders.js';
 import { kernelModuleCheck } from './kernel-modules.js';
 import { nameCheck } from './names.js';
 import { ownershipCheck } from './ownership.js';
 import { packageCheck } from './packages.js';
 import { portCheck } from './ports.js';
-import { installedProgramCheck } from './programs.js';
+import { installedProgramCheck, replacedProgramCheck } from './programs.js';
 import { droppedRoleCheck } from './roles.js';
 import { scheduleCheck } from './schedules.js';
 import { sizeCheck } from './size.js';
@@ -24,4 +25,5 @@ export const hostChecks: readonly LiveCheck[] = [
   ...[systemCheck, ownershipCheck, droppedRoleCheck, nameCheck, bindAddressCheck, resolverCheck, portCheck],
   ...[sizeCheck, swapCheck, cgroupControllerCheck, cgroupDriverCheck, cgroupVersionCheck, kernelModuleCheck],
   ...[packageCheck, folderCheck, diskSpeedCheck, installedProgramCheck, artifactCheck, bundleCheck, scheduleCheck],
+  ...[dropInCheck, replacedProgramCheck],
 ];

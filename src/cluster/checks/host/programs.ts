@@ -3,6 +3,7 @@ import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { fromFiles } from '../../../transport/question.js';
 import { ELF_HEADER_BYTES, headerArchitecture } from '../../artifacts/elf.js';
+import { replacementOf } from '../../hosts/units.js';
 import { architectureOf } from '../../supplies.js';
 import { eachHost } from '../live.js';
 
@@ -25,6 +26,26 @@ export const installedProgramCheck = eachHost('installed-programs', async (host,
       hosts: [host.name],
       message: `${path} on ${host.name} is built for ${builtFor}, but the host is ${architecture}`,
       fix: `Run apply, which installs the ${architecture} build.`,
+    });
+  });
+});
+
+/** For a diagnosis: `apply` restarts such a service. etcd's own rules compare the versions of its members. */
+export const replacedProgramCheck = eachHost('replaced-programs', async (host, { purpose }) => {
+  if (purpose === 'preflight' || !host.survey.installed.kubelet) return [];
+  const pathOf = (name: string): string => `${host.settings.bin_dir}/${name}`;
+  const questions = ['containerd', 'kubelet'].map(
+    (name) => [name, replacementOf(`${name}.service`, pathOf(name))] as const,
+  );
+  const found = Object.entries(await readSections(host.remote, Object.fromEntries(questions)));
+  return found.flatMap(([name, output]) => {
+    if (output === '') return [];
+    return finding({
+      code: 'program-replaced',
+      severity: 'warning',
+      hosts: [host.name],
+      message: `${pathOf(name)} on ${host.name} is not the program that runs, and the next start of ${name}.service will run it`,
+      fix: 'State the version that you want, and run apply.',
     });
   });
 });

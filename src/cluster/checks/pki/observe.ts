@@ -7,6 +7,7 @@ import { fromFiles } from '../../../transport/question.js';
 import { localApiServer, type Endpoint } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { dialTls } from '../../hosts/tls.js';
+import { readServingCertificates, type ServingCertificate } from '../../kubernetes/kubelet-serving.js';
 import { ETCD_CLIENT_PORT } from '../../layout.js';
 import type { KeyPair } from '../../pki/certificates.js';
 import type { Leaf, TrustDomain } from '../../pki/credentials.js';
@@ -28,6 +29,9 @@ export interface DomainReading {
 
 export interface PkiReading {
   readonly domains: readonly DomainReading[];
+  readonly kubelets: readonly ServingCertificate[];
+  /** An API server checks the certificates that the kubelets serve with. */
+  readonly verifiesKubelets: boolean;
   /** By host: the certificates and keys that its services' settings name, but that are not there. */
   readonly missingFiles: ReadonlyMap<string, readonly string[]>;
 }
@@ -36,11 +40,15 @@ export async function observePki(cluster: Cluster, installations: Installations)
   const missing = cluster.hosts.map(
     async (host) => [host.name, await missingFiles(host, installations.get(host.name))] as const,
   );
-  const [domains, missingByHost] = await Promise.all([
+  const [domains, kubelets, missingByHost] = await Promise.all([
     Promise.all(domainsInUse(cluster, installations).map((domain) => observeDomain(cluster, domain))),
+    readServingCertificates(cluster.nodes),
     Promise.all(missing),
   ]);
-  return { domains, missingFiles: new Map(missingByHost) };
+  const verifiesKubelets = [...installations.values()].some(({ apiServer }) =>
+    apiServer?.has('kubelet-certificate-authority'),
+  );
+  return { domains, kubelets, verifiesKubelets, missingFiles: new Map(missingByHost) };
 }
 
 async function observeDomain(cluster: Cluster, domain: TrustDomain): Promise<DomainReading> {

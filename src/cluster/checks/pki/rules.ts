@@ -7,6 +7,7 @@ import { RENEW_BEFORE_DAYS, type LeafFlaw } from '../../pki/inspect.js';
 import { unfinishedRotation } from '../../pki/rotation.js';
 import { listNames } from '../../spec/spec.js';
 import { isForAdmins, isOptional } from './domains.js';
+import { servingFindings } from './kubelet-serving.js';
 import type { DomainReading, PkiReading } from './observe.js';
 
 /** One thing that is wrong with one certificate. */
@@ -28,7 +29,10 @@ const VERDICTS: Readonly<Record<Exclude<LeafFlaw['kind'], 'subject'>, { code: st
 };
 
 /** With `isComplete` false some hosts were not seen, and one of them may hold a CA that the others lack. */
-export function pkiFindings({ domains, missingFiles }: PkiReading, isComplete: boolean): Finding[] {
+export function pkiFindings(
+  { domains, kubelets, verifiesKubelets, missingFiles }: PkiReading,
+  isComplete: boolean,
+): Finding[] {
   const found = domains.flatMap((reading) => domainFindings(reading, isComplete));
   const unreported = Array.from(missingFiles, ([host, paths]) => {
     const isReported = found.some(
@@ -38,7 +42,7 @@ export function pkiFindings({ domains, missingFiles }: PkiReading, isComplete: b
     const message = `the services on ${host} are set to use ${listNames(paths)}, which cannot be found`;
     return [finding({ code: 'pki-files-missing', hosts: [host], message, fix: 'Put them back, or run apply.' })];
   });
-  return [...found, ...unreported.flat()];
+  return [...found, ...unreported.flat(), ...kubelets.flatMap((each) => servingFindings(each, verifiesKubelets))];
 }
 
 function domainFindings(reading: DomainReading, isComplete: boolean): Finding[] {

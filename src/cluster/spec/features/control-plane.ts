@@ -14,7 +14,10 @@ const everyPod = passedTo("The control plane's");
 const bindAddress = kind.oneOf('0.0.0.0', '::', '127.0.0.1');
 
 export const sharedFlags = {
-  kube_profiling: everyPod('profiling', kind.flag),
+  kube_profiling: {
+    ...everyPod('profiling', kind.flag),
+    meaning: 'Profiling of the control plane and the kubelets. Unset, it is off, or as it was before a takeover',
+  },
   tls_min_version: everyPod('tls-min-version', kind.oneOf('VersionTLS12', 'VersionTLS13')),
   tls_cipher_suites: everyPod('tls-cipher-suites', items(kind.word)),
 };

@@ -11,6 +11,7 @@ export const proxyFields = {
   kube_proxy_nodeport_addresses: proxy('nodePortAddresses', items(kind.text)),
   kube_proxy_metrics_bind_address: proxy('metricsBindAddress', kind.text),
   kube_proxy_healthz_bind_address: proxy('healthzBindAddress', kind.text),
+  kube_proxy_enable_profiling: proxy('enableProfiling', kind.flag),
   kube_proxy_masquerade_all: proxy('iptables.masqueradeAll', kind.flag),
   kube_proxy_scheduler: proxy('ipvs.scheduler', kind.word),
   kube_proxy_exclude_cidrs: proxy('ipvs.excludeCIDRs', items(kind.text)),

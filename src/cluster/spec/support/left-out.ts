@@ -163,7 +163,7 @@ export const LEFT_OUT: readonly Section[] = [
       cert_manager_affinity cert_manager_dns_config cert_manager_http_proxy cert_manager_https_proxy
       cert_manager_no_proxy cert_manager_trusted_internal_ca containerd_debug_address containerd_debug_format
       containerd_metrics_address containerd_metrics_grpc_histogram containerd_tracing_enabled
-      kube_proxy_client_accept_content_types kube_proxy_client_kubeconfig kube_proxy_enable_profiling
+      kube_proxy_client_accept_content_types kube_proxy_client_kubeconfig
       local_path_provisioner_debug local_path_provisioner_resources metrics_server_extra_affinity
     `),
     defaults: {

@@ -75,6 +75,7 @@ export function surveyedCluster(readings: readonly Reading[], situation: Situati
         installed,
         resources,
         affiliation: {},
+        dropIns: [],
         versions: {},
         origins: {},
         ...survey,

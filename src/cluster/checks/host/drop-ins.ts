@@ -1,0 +1,25 @@
+import { finding } from '../../../core/findings.js';
+import { ETCD_UNIT } from '../../layout.js';
+import { INHERITED_FILES } from '../../takeover/inherited.js';
+import { eachHost } from '../live.js';
+
+const CODE = 'unit-drop-in';
+
+export const dropInCheck = eachHost('drop-ins', (host, { cluster, withKubernetes }) => {
+  if (cluster.settings.tsprov_waive.includes(CODE)) return [];
+  const { name, inherited } = host;
+  return host.survey.dropIns.flatMap(({ unit, path, followsTakeover }) => {
+    const isRun = unit === ETCD_UNIT ? host.isEtcd && !host.kubeadmCertDir : host.isNode && withKubernetes;
+    // What a host had when it was adopted is part of the cluster, and tsprov edits the proxy's file itself.
+    const isInherited =
+      inherited && (path === INHERITED_FILES.containerdProxy || (inherited.isAdopted && !followsTakeover));
+    if (!isRun || isInherited) return [];
+    return finding({
+      code: CODE,
+      severity: 'warning',
+      hosts: [name],
+      message: `${unit} on ${name} has the drop-in ${path}, which tsprov did not write and which can override the inventory`,
+      fix: `Remove it, then run "systemctl daemon-reload" and restart ${unit} there. To keep it, add ${CODE} to tsprov_waive.`,
+    });
+  });
+});
