@@ -3,7 +3,7 @@ import { FindingsError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import { script, sh, type Command } from './command.js';
 import type { CommandOptions, HostReader } from './host.js';
-import { complaintsIn, type Question, type ToolOutput } from './question.js';
+import { complaintsIn, scriptOf, type Question, type ToolOutput } from './question.js';
 
 export type { ToolOutput };
 
@@ -86,7 +86,7 @@ export async function tryReading<Name extends string>(
   questions: Readonly<Record<Name, Question>>,
 ): Promise<Record<Name, string | Unread>> {
   const entries = Object.entries<Question>(questions);
-  const commands = Object.fromEntries(entries.map(([name, { command }]) => [name, command]));
+  const commands = Object.fromEntries(entries.map(([name, question]) => [name, scriptOf(question)]));
   const { answers, breakdown = '' } = await askHost(host, commands);
   const cutShort = ['the shell ended before the answer', ...nonEmptyLines(breakdown)].join(': ');
   const judged = entries.map(([name, question]) => {
@@ -121,7 +121,7 @@ export async function readSections<Name extends string>(
 
 /** Throws unless it is answered. With `isSecret`, the command travels on stdin, where no other user can see it. */
 export async function readAnswer(host: HostReader, question: Question, { isSecret = false } = {}): Promise<string> {
-  const command = script([TOOL_ENVIRONMENT, question.command]);
+  const command = script([TOOL_ENVIRONMENT, scriptOf(question)]);
   const output = await host.read(isSecret ? sh`sh -s` : command, {
     pending: () => question.subject,
     ...(isSecret && { stdin: command.text }),

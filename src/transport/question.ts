@@ -1,5 +1,5 @@
 // What is asked of a host, together with the outcomes that count as an answer. Any other is a failed read.
-import { sh, type Command } from './command.js';
+import { script, sh, type Command } from './command.js';
 
 export interface ToolOutput {
   readonly exitCode: number;
@@ -19,8 +19,10 @@ const ABSENCE = /: (No such file or directory|Not a directory|No such process)( 
 /** A reader that has seen enough, and the loader's remark on every program where /etc/ld.so.preload is stale. */
 const NOISE = /: Broken pipe( \(os error \d+\))?$|^ERROR: ld\.so: .*: ignored\.$|^\s*$/;
 const LOADER_FAILURE = /: error while loading shared libraries: /;
-/** Those above are the shell's, for a program that it could not run, or that a signal ended. */
-const HIGHEST_OWN_CODE = 2;
+/** Those above are the shell's, for a program that it could not run or that a signal ended. uutils counts its errors. */
+const HIGHEST_OWN_CODE = 125;
+/** uutils' cat takes an I/O error for the end of the file. The count is above the limit on a command's output. */
+const DEFINE_CAT = sh`cat() { head -q -c ${2 ** 30} "$@"; }`;
 
 function isAbsence(line: string): boolean {
   return ABSENCE.test(line) && !LOADER_FAILURE.test(line);
@@ -33,6 +35,11 @@ export function complaintsIn(stderr: string): string[] {
 
 function metOnlyAbsence({ exitCode, stderr }: ToolOutput): boolean {
   return exitCode <= HIGHEST_OWN_CODE && complaintsIn(stderr).length === 0 && stderr.split('\n').some(isAbsence);
+}
+
+/** As it is sent. */
+export function scriptOf({ command }: Question): Command {
+  return script([DEFINE_CAT, command]);
 }
 
 /** For a command whose exit code tells, so for no pipeline: only 0 is an answer. */

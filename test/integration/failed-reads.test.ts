@@ -33,9 +33,9 @@ describe('a read that fails', function () {
   }
 
   const cases: [string, string, string, RegExp][] = [
-    ["the CA's key", `${SSL}/ca-key.pem`, DAMAGED, /could not read \S+ca-key.pem on node2: cat: .*Input\/output error/],
-    ["a member's certificate", `${SSL}/member-node2.pem`, DAMAGED, /member-node2.pem: Input\/output error/],
-    ["etcd's settings", '/etc/etcd.env', DAMAGED, /etcd.env: Input\/output error/],
+    ["the CA's key", `${SSL}/ca-key.pem`, DAMAGED, /could not read \S+ca-key.pem on node2: .*Input\/output error/],
+    ["a member's certificate", `${SSL}/member-node2.pem`, DAMAGED, /member-node2.pem.*: Input\/output error/],
+    ["etcd's settings", '/etc/etcd.env', DAMAGED, /etcd.env.*: Input\/output error/],
     [
       "a member's logs",
       '/var/lib/etcd/member/wal',
@@ -46,7 +46,7 @@ describe('a read that fails', function () {
       "the record of etcd's start",
       '/var/lib/tsprov/started/etcd.service',
       DAMAGED,
-      /etcd.service: Input\/output error/,
+      /etcd.service.*: Input\/output error/,
     ],
     ['systemctl', '/usr/local/sbin/systemctl', '/bin/false', /could not read systemd's jobs on node2: exit code 1/],
     ['ip', '/usr/local/sbin/ip', '/bin/false', /could not read the addresses on node2/],

@@ -33,7 +33,7 @@ export function questionTests(host: () => HostReader): void {
     ],
     ['a file in a folder that cannot be searched', () => textOf(at('closed/file')), DENIED],
     ['an I/O error among absent files', () => textOf(at('none'), at('damaged'), at('other')), IO_ERROR],
-    ['a folder in the place of a file', () => textOf(at('fresh')), /Is a directory/],
+    ['a folder in the place of a file', () => textOf(at('fresh')), /Is a directory|Input\/output error/],
     ['a loop of links', () => existing([at('loop')]), /symbolic link/i],
     ['paths that do not exist', () => existing([at('none'), at('dangling')]), ''],
     ['a path that cannot be looked for', () => existing([at('none'), at('closed/file')]), DENIED],
@@ -73,7 +73,7 @@ export function questionTests(host: () => HostReader): void {
     assert.deepEqual(Object.fromEntries(files), { [at('file')]: 'a', [at('empty')]: '' });
     await assert.rejects(readFiles(host(), ['none', 'closed/file'].map(at)), ({ findings: [found, ...others] }) => {
       assert.deepEqual([found.code, found.hosts, others], ['read-failed', [host().name], []]);
-      assert.ok(found.message.startsWith(`could not read ${at('closed/file')} on ${host().name}: cat: `));
+      assert.ok(found.message.startsWith(`could not read ${at('closed/file')} on ${host().name}: `));
       return DENIED.test(found.message);
     });
   });

@@ -34,7 +34,7 @@ type Section = 'memberData' | 'restoring' | 'recordedMembers' | 'etcdCa' | 'kube
 const PEM = '-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----';
 
 function printFirst(paths: readonly string[]): Command {
-  return sh`for path in ${paths}; do ls -dL "$path" && exec cat "$path"; done`;
+  return sh`for path in ${paths}; do ls -dL "$path" && { cat "$path"; exit; }; done`;
 }
 
 export function affiliationCommands(host: HostSpec, certificateDir: string): Record<Section, Question> {
