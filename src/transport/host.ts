@@ -40,6 +40,8 @@ export interface HostReader {
   readonly isController?: boolean;
   /** The stages of its logins so far that took far longer than the others. */
   readonly slowStages?: readonly SlowStage[];
+  /** How often it has been logged in to. A stream from `dial` does not outlive its login. */
+  readonly logins?: number;
   /** For what is asked through `dial`, which shares the link with everything else. */
   readonly waits?: Waits;
   /** Runs a command that changes nothing on the host. */

@@ -27,6 +27,7 @@ interface Attempt {
 
 /** One account on one host. Logs in when first used, and again whenever the connection has gone. */
 export class Login {
+  attempts = 0;
   private attempt: Attempt | undefined;
   private readonly locks = new Map<string, RunLock>();
   private readonly kills = new Set<Promise<void>>();
@@ -129,6 +130,7 @@ export class Login {
     if (this.isClosed) return Promise.reject(new Error('the connection has been closed'));
     if (this.attempt?.pool?.connection.isClosed) void this.disconnect();
     if (this.attempt) return this.attempt.ready;
+    this.attempts += 1;
     const controller = new AbortController();
     const ready = this.connect(controller.signal).then(
       (connection) => (attempt.pool = new ShellPool(connection, this.waits)),

@@ -33,6 +33,10 @@ export class RemoteHost implements LockingHost {
     return this.login.waits.slowStages;
   }
 
+  get logins(): number {
+    return this.login.attempts;
+  }
+
   get waits(): Waits {
     return this.login.waits;
   }

@@ -11,6 +11,7 @@ import { localEtcd, type Endpoint } from '../addresses/endpoints.js';
 import type { ClusterHost } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { dialTls, type TlsCredentials } from '../hosts/tls.js';
+import { throughHost } from '../hosts/tunnel.js';
 import { etcdAuthorityPaths, etcdLeafPaths, type EtcdPlace } from '../layout.js';
 
 /** The paths of a client's CA, certificate and key on the host. */
@@ -32,6 +33,10 @@ export interface EtcdAccess {
   readonly callMs?: number;
   /** Ends a long call when the member no longer answers pings. Not for a stream, behind which those would queue. */
   readonly pings?: boolean;
+  /** For calls that are not to be repeated after a lost connection. */
+  readonly isOnce?: boolean;
+  /** Completes "etcd to ...". */
+  readonly what?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -52,15 +57,17 @@ type FaultPolicy = NonNullable<NonNullable<IOptions['faultHandling']>['global']>
 // etcd3's own policies repeat membership changes blindly, and its breaker hides the first error.
 const tryOnce = { execute: (call: () => unknown) => Promise.resolve().then(call) } as unknown as FaultPolicy;
 
+/** Runs `use` with an etcd3 client whose connection starts on the host. A FindingsError is no fault of the member. */
+export function withEtcd<T>(host: ClusterHost, access: EtcdAccess, use: (client: Etcd3) => Promise<T>): Promise<T> {
+  const noRepeat = access.isOnce && { afterCut: (error: unknown) => Promise.reject(error) };
+  return throughHost(host.remote, () => withClient(host, access, use), { ...noRepeat, signal: access.signal });
+}
+
 /**
- * Runs `use` with an etcd3 client whose connection starts on the host. TLS is done here, and etcd3 gets a private
- * unix socket: gRPC would hide why a handshake failed, and cannot verify an IP address through a tunnel.
+ * TLS is done here, and etcd3 gets a private unix socket: gRPC would hide why a handshake failed, and cannot verify
+ * an IP address through a tunnel.
  */
-export async function withEtcd<T>(
-  host: ClusterHost,
-  access: EtcdAccess,
-  use: (client: Etcd3) => Promise<T>,
-): Promise<T> {
+async function withClient<T>(host: ClusterHost, access: EtcdAccess, use: (client: Etcd3) => Promise<T>): Promise<T> {
   const { endpoint = localEtcd(host), timeoutMs = DEFAULT_TIMEOUT_MS, callMs = timeoutMs, signal } = access;
   const files = access.files ?? etcdCredentialFiles('admin', host);
   const [credentials, { Etcd3 }] = await Promise.all([readCredentials(host, files), import('etcd3')]);
@@ -92,7 +99,9 @@ export async function withEtcd<T>(
   try {
     signal?.throwIfAborted();
     await once(server.listen(path), 'listening');
-    return await traceRequest({ host: host.name, kind: 'call', what: 'etcd' }, () => use(client));
+    return await traceRequest({ host: host.name, kind: 'call', what: `etcd to ${access.what ?? 'answer'}` }, () =>
+      use(client),
+    );
   } catch (error) {
     signal?.throwIfAborted();
     if (error instanceof InputError || !(secured.destroyed || secured.readableEnded)) throw error;

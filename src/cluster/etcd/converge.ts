@@ -197,6 +197,6 @@ async function changeMembers(cluster: Cluster, view: EtcdView, step: MemberStep)
         return members.memberUpdate({ ID: step.memberId, peerURLs: [step.peerUrl] });
     }
   };
-  await withEtcd(hostNamed(cluster, view.hosts.find(isHealthy)!.host), {}, send);
+  await withEtcd(hostNamed(cluster, view.hosts.find(isHealthy)!.host), { isOnce: true }, send);
   publishWrite({ host: step.host, what: step.kind });
 }

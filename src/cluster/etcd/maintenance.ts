@@ -16,7 +16,7 @@ import { alarmsOf, hostView, isHealthy, isLeader, type EtcdView, type HostView, 
 
 const LIMIT_SECONDS = 60;
 /** Defragmenting rewrites a database of up to some GiB. */
-const SLOW_CALL = { timeoutMs: 15_000, callMs: 30 * 60_000 };
+const SLOW_CALL = { timeoutMs: 15_000, callMs: 30 * 60_000, isOnce: true };
 
 /** Spares the cluster an election. Should it fail, the election is all that it costs. */
 async function handOver(cluster: Cluster, leader: Member, successor: HostView): Promise<void> {
@@ -51,7 +51,9 @@ export async function removeMembers(
     const sentence = `remove the member ${member.name} (${formatId(member.id)}) from etcd`;
     if (step.isLeader) await handOver(cluster, member, through);
     try {
-      await withEtcd(hostNamed(cluster, through.host), {}, (client) => client.cluster.memberRemove({ ID: member.id }));
+      await withEtcd(hostNamed(cluster, through.host), { isOnce: true }, (client) =>
+        client.cluster.memberRemove({ ID: member.id }),
+      );
     } catch (error) {
       // etcd refuses a change until its members have been connected for a while.
       return new Pending(`this step: ${sentence}`, [], [messageOf(error)]);
@@ -117,7 +119,7 @@ export async function askEtcd<T>(
 ): Promise<T> {
   const host = hostNamed(cluster, hostName);
   try {
-    return await withEtcd(host, { ...SLOW_CALL, pings, signal: cluster.signal }, use);
+    return await withEtcd(host, { ...SLOW_CALL, pings, what, signal: cluster.signal }, use);
   } catch (error) {
     cluster.signal.throwIfAborted();
     if (error instanceof FindingsError || error instanceof InputError) throw error;

@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Etcd3 } from 'etcd3';
-import { messageOf } from '../../core/errors.js';
+import { FindingsError, messageOf } from '../../core/errors.js';
+import { waitedMs } from '../../core/wait-clock.js';
 import { readAnswer } from '../../transport/probe.js';
 import { etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import type { Hindrance, UnitState } from '../hosts/units.js';
+import { majorityOf } from '../majority.js';
 import { listNames } from '../spec/spec.js';
 import { isDenial, withEtcd, type EtcdAccess } from './client.js';
 import { changedSettings, etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
@@ -17,15 +20,42 @@ export interface Reply {
   readonly members?: Member[];
   readonly problem?: string;
   readonly isDenied?: boolean;
+  /** It is a voter and answers, but no leader serves it. */
+  readonly isLeaderless?: boolean;
 }
 
 export interface ObservedHost {
   readonly view: HostView;
   readonly members: Member[] | undefined;
+  readonly isLeaderless?: boolean | undefined;
 }
 
+const ELECTION_PAUSE_MS = 250;
+
 export async function observeEtcd(cluster: Cluster): Promise<EtcdView> {
-  return joinViews(cluster, await Promise.all(cluster.etcdHosts.map((host) => observeHost(host))));
+  return joinViews(cluster, await observeMembers(cluster, (host) => observeHost(host)));
+}
+
+/** When the leader fails, the others look as sick as it does until they have elected another. That is waited out. */
+export async function observeMembers<Observed extends ObservedHost>(
+  { etcdHosts, signal }: Cluster,
+  observe: (host: ClusterHost) => Promise<Observed>,
+): Promise<Observed[]> {
+  const look = (): Promise<Observed[]> => Promise.all(etcdHosts.map(observe));
+  const answering = (all: Observed[]): number => all.filter(({ view }) => view.answer).length;
+  const mayElect = (all: Observed[]): boolean =>
+    all.some(({ isLeaderless }) => isLeaderless) && answering(all) >= majorityOf(all.length);
+  let observed = await look();
+  if (!mayElect(observed)) return observed;
+  // A follower waits between one and two election timeouts for its leader.
+  const dueAt = waitedMs() + 2 * etcdHosts[0]!.settings.etcd_election_timeout;
+  // The leader may have failed just after it answered.
+  observed = await look();
+  while (mayElect(observed) && answering(observed) < observed.length && waitedMs() < dueAt) {
+    await sleep(ELECTION_PAUSE_MS, undefined, { signal });
+    observed = await look();
+  }
+  return observed;
 }
 
 export function joinViews(cluster: Cluster, observed: readonly ObservedHost[]): EtcdView {
@@ -67,7 +97,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
     answer: reply.answer,
     problem: reply.problem,
   };
-  return { view, members: reply.members };
+  return { view, members: reply.members, isLeaderless: reply.isLeaderless };
 }
 
 function whyNotToAsk({ phase }: UnitState, hindrance: Hindrance | undefined): string | undefined {
@@ -81,6 +111,7 @@ export async function askMember(host: ClusterHost, access: EtcdAccess = {}): Pro
   try {
     return await withEtcd(host, access, query);
   } catch (error) {
+    if (error instanceof FindingsError) throw error;
     return { problem: messageOf(error), isDenied: await isDenial(error) };
   }
 }
@@ -103,7 +134,7 @@ async function query(client: Etcd3): Promise<Reply> {
     answer.leaderId ? quorumReadProblem(client) : 'it knows of no leader',
     listMembers(client),
   ]);
-  if (problem) return { answer, members, problem };
+  if (problem) return { answer, members, problem, isLeaderless: true };
   // Only now is it sure to have applied every change of members.
   return { answer: { ...answer, hasQuorum: true }, members: await listMembers(client) };
 }

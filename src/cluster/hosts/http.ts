@@ -1,8 +1,8 @@
 import { request, type IncomingHttpHeaders, type IncomingMessage, type RequestOptions } from 'node:http';
-import type { Duplex } from 'node:stream';
 import { timeoutSignal } from '../../core/wait-clock.js';
 import type { HostReader } from '../../transport/host.js';
 import { dialTls } from './tls.js';
+import { ifServiceFails, throughHost } from './tunnel.js';
 
 export interface HttpResponse {
   readonly status: number;
@@ -29,23 +29,20 @@ export async function httpRequest(
 }
 
 /** Whether a program on the host's loopback answers `/healthz`. These ports have self-signed certificates or none. */
-export async function isHealthzOk(
+export function isHealthzOk(
   remote: HostReader,
   port: number,
   scheme: 'http' | 'https',
   accepted: readonly number[] = [200],
 ): Promise<boolean> {
-  const signal = timeoutSignal(HEALTH_TIMEOUT_MS);
   const address = '127.0.0.1';
-  let stream: Duplex | undefined;
-  try {
-    stream = await (scheme === 'http'
+  const ask = async (): Promise<boolean> => {
+    const signal = timeoutSignal(HEALTH_TIMEOUT_MS);
+    const stream = await (scheme === 'http'
       ? remote.dial(address, port, signal)
       : dialTls(remote, { address, port }, { rejectUnauthorized: false }, signal));
-    return accepted.includes((await httpRequest({ path: '/healthz', createConnection: () => stream, signal })).status);
-  } catch {
-    return false;
-  } finally {
-    stream?.destroy();
-  }
+    const asking = httpRequest({ path: '/healthz', createConnection: () => stream, signal });
+    return accepted.includes((await asking.finally(() => stream.destroy())).status);
+  };
+  return throughHost(remote, ask).catch(ifServiceFails(() => false));
 }

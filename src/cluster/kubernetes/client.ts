@@ -1,18 +1,21 @@
-import { Agent } from 'node:http';
+import { Agent, type RequestOptions } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError, messageOf } from '../../core/errors.js';
-import { finding } from '../../core/findings.js';
+import { finding, type Finding } from '../../core/findings.js';
 import { traceRequest } from '../../core/request-channel.js';
 import { publishWrite } from '../../core/write-channel.js';
 import { timeoutSignal, waitedMs } from '../../core/wait-clock.js';
-import { untilAborted } from '../../transport/abort.js';
+import { ignore, untilAborted } from '../../transport/abort.js';
+import { ConnectionLost } from '../../transport/errors.js';
+import type { HostReader } from '../../transport/host.js';
 import { Waits, type Wait } from '../../transport/waits.js';
 import { localApiServer, type Endpoint } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { httpRequest, type HttpResponse } from '../hosts/http.js';
 import { readFiles } from '../hosts/read.js';
 import { dialTls, type TlsCredentials } from '../hosts/tls.js';
+import { throughHost } from '../hosts/tunnel.js';
 import { KUBE_DIR } from '../layout.js';
 import { namesOf } from '../spec/spec.js';
 import { parseKubeconfig } from './kubeconfig.js';
@@ -81,7 +84,7 @@ export class KubeClient {
     readonly hostName: string,
     open: () => Promise<Duplex>,
     private readonly signal: AbortSignal,
-    private readonly waits: Waits,
+    private readonly remote: HostReader,
   ) {
     this.agent = new TunnelAgent(open);
   }
@@ -89,10 +92,28 @@ export class KubeClient {
   static on(cluster: Cluster, host: ClusterHost, endpoint: Endpoint = localApiServer(cluster)): KubeClient {
     const open = async (): Promise<Duplex> =>
       dialTls(host.remote, endpoint, await readAdminCredentials(host), timeoutSignal(HANDSHAKE_TIMEOUT_MS));
-    return new KubeClient(host.name, open, cluster.signal, host.remote.waits ?? new Waits(cluster.emit));
+    return new KubeClient(host.name, open, cluster.signal, host.remote);
   }
 
   async request(method: string, path: string, body?: object, type: string = 'application/json'): Promise<HttpResponse> {
+    const { hostName: host, signal } = this;
+    const what = `${method} ${path}`;
+    const options = { method, path, headers: { 'content-type': type, accept: 'application/json, */*' } };
+    const ask = (): Promise<HttpResponse> =>
+      traceRequest({ host, kind: 'call', what }, () => this.exchange(options, body && JSON.stringify(body)));
+    const isWrite = method !== 'GET' && !path.includes('dryRun=');
+    const afterCut = isWrite ? () => Promise.reject(new ConnectionLost([`during ${what}`]).on(host)) : ask;
+    try {
+      const response = await throughHost(this.remote, ask, { afterCut, signal });
+      if (isWrite) publishWrite({ host, what });
+      return response;
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error instanceof FindingsError ? error : new ApiError(host, what, messageOf(error), 0);
+    }
+  }
+
+  private exchange(options: RequestOptions, body: string | undefined): Promise<HttpResponse> {
     let movedAt = 0;
     const move = (): void => void (movedAt = waitedMs());
     const wait: Wait = {
@@ -102,23 +123,9 @@ export class KubeClient {
       movedAt: () => movedAt,
       overdue: (seconds) => new Error(`nothing came for ${seconds} s`),
     };
-    const headers = { 'content-type': type, accept: 'application/json, */*' };
-    try {
-      const response = await traceRequest({ host: this.hostName, kind: 'call', what: `${method} ${path}` }, () =>
-        this.waits.during(wait, this.signal, (signal) =>
-          untilAborted(
-            httpRequest({ agent: this.agent, method, path, headers, signal }, body && JSON.stringify(body), move),
-            signal,
-          ),
-        ),
-      );
-      if (method !== 'GET' && !path.includes('dryRun='))
-        publishWrite({ host: this.hostName, what: `${method} ${path}` });
-      return response;
-    } catch (error) {
-      this.signal.throwIfAborted();
-      throw new ApiError(this.hostName, `${method} ${path}`, messageOf(error), 0);
-    }
+    return (this.remote.waits ?? new Waits(ignore)).during(wait, this.signal, (signal) =>
+      untilAborted(httpRequest({ ...options, agent: this.agent, signal }, body, move), signal),
+    );
   }
 
   /** Asks again while the server is busy, or after a passing error where a repeat does no harm. */
@@ -198,16 +205,22 @@ export async function withApi<T>(
   otherwise?: () => T,
 ): Promise<T> {
   const evidence: string[] = [];
+  const unseen: Finding[] = [];
   for (const host of cluster.controlPlanes) {
     const api = KubeClient.on(cluster, host);
     try {
-      const problem = await api.notReadyBecause();
+      const problem = await api.notReadyBecause().catch((error: unknown) => {
+        if (cluster.signal.aborted || !(error instanceof FindingsError)) throw error;
+        unseen.push(...error.findings);
+        return error.message;
+      });
       if (problem === undefined) return await use(api);
       evidence.push(`${host.name}: ${problem}`);
     } finally {
       api.close();
     }
   }
+  if (unseen.length > 0) throw new FindingsError(unseen);
   if (otherwise) return otherwise();
   const hosts = namesOf(cluster.controlPlanes);
   const fix = 'Run apply again, which waits for the control plane and names the cause.';

@@ -1,7 +1,7 @@
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
-import { timeoutSignal } from '../../core/wait-clock.js';
 import { hostNamed, type Cluster } from '../cluster.js';
+import { canDial } from '../hosts/tunnel.js';
 import { KUBELET_PORT } from '../layout.js';
 import { listNames } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
@@ -120,10 +120,7 @@ export async function isNodeAlive(cluster: Cluster, api: KubeClient, nodeName: s
   if (!node || !isReady(node)) return false;
   if (!address || cluster.hosts.some((host) => host.nodeName === nodeName)) return true;
   const { remote } = hostNamed(cluster, api.hostName);
-  return remote.dial(address, KUBELET_PORT, timeoutSignal(DIAL_TIMEOUT_MS)).then(
-    (stream) => Boolean(stream.destroy()),
-    () => false,
-  );
+  return canDial(remote, address, KUBELET_PORT, DIAL_TIMEOUT_MS);
 }
 
 /**

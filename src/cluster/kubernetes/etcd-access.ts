@@ -6,6 +6,7 @@ import { hostPort, type Endpoint } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
 import { etcdCredentialFiles, withEtcd, type EtcdAccess } from '../etcd/client.js';
 import { quorumReadProblem } from '../etcd/observe.js';
+import { ifServiceFails } from '../hosts/tunnel.js';
 import { ETCD_CLIENT_PORT } from '../layout.js';
 import { courtesyMs } from '../wait.js';
 
@@ -19,7 +20,9 @@ export async function etcdAccessFailure(
   access: EtcdAccess,
 ): Promise<Finding | undefined> {
   const problems = await Promise.all(
-    endpoints.map((endpoint) => withEtcd(host, { ...access, endpoint }, quorumReadProblem).catch(messageOf)),
+    endpoints.map((endpoint) =>
+      withEtcd(host, { ...access, endpoint }, quorumReadProblem).catch(ifServiceFails(messageOf)),
+    ),
   );
   if (problems.includes(undefined)) return undefined;
   return finding({
@@ -40,8 +43,7 @@ export async function whileEtcdServes<C extends Cluster, T>(cluster: C, work: (c
   const [outage, done] = [new AbortController(), new AbortController()];
   awaitOutage(cluster, done.signal).then(
     (failure) => done.signal.aborted || outage.abort(new FindingsError([failure])),
-    // It only ever rejects because the work is over.
-    () => {},
+    (error: unknown) => done.signal.aborted || outage.abort(error),
   );
   try {
     return await work({ ...cluster, signal: AbortSignal.any([cluster.signal, outage.signal]) });

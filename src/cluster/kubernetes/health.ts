@@ -1,6 +1,6 @@
-import { timeoutSignal } from '../../core/wait-clock.js';
 import { apiServiceAddress, clusterDnsAddress } from '../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../cluster.js';
+import { canDial } from '../hosts/tunnel.js';
 import { isInherited, listNames, namesOf, usesDnsCache, usesKubeProxy } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
 import { withApi, type KubeClient } from './client.js';
@@ -52,10 +52,7 @@ export async function awaitServiceRouting(cluster: Cluster): Promise<void> {
 }
 
 function reachesApiService(cluster: Cluster, { remote }: ClusterHost): Promise<boolean> {
-  return remote.dial(apiServiceAddress(cluster), API_SERVICE_PORT, timeoutSignal(DIAL_TIMEOUT_MS)).then(
-    (stream) => Boolean(stream.destroy()),
-    () => false,
-  );
+  return canDial(remote, apiServiceAddress(cluster), API_SERVICE_PORT, DIAL_TIMEOUT_MS);
 }
 
 async function awaitsUsersNetwork(api: KubeClient): Promise<boolean> {

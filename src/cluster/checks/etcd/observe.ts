@@ -3,7 +3,7 @@ import { addressIn } from '../../addresses/endpoints.js';
 import { planAddresses } from '../../addresses/plan.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import type { EtcdAccess } from '../../etcd/client.js';
-import { joinViews, observeHost, type ObservedHost } from '../../etcd/observe.js';
+import { joinViews, observeHost, observeMembers, type ObservedHost } from '../../etcd/observe.js';
 import { isHealthy, type EtcdView, type HostView, type Member } from '../../etcd/view.js';
 import { componentFailure } from '../../kubernetes/components.js';
 import { ETCD_UNIT } from '../../layout.js';
@@ -48,9 +48,7 @@ export async function readEtcd(
   absent: readonly HostSpec[],
   installations: Installations,
 ): Promise<EtcdReading> {
-  const observed = await Promise.all(
-    cluster.etcdHosts.map((host) => readMember(host, installations.get(host.name)?.etcd)),
-  );
+  const observed = await observeMembers(cluster, (host) => readMember(host, installations.get(host.name)?.etcd));
   const view = joinViews(cluster, observed);
   return {
     ...view,
@@ -71,7 +69,7 @@ async function readMember(
   installed: InstalledEtcd | undefined,
 ): Promise<ObservedHost & { view: MemberReading }> {
   const isPod = host.kubeadmCertDir !== undefined;
-  const { view, members } = await (isPod ? observeHost(host, asPeer(installed)) : observeUnit(host, installed));
+  const { view, ...rest } = await (isPod ? observeHost(host, asPeer(installed)) : observeUnit(host, installed));
   const failure = isHealthy(view)
     ? undefined
     : isPod
@@ -80,7 +78,7 @@ async function readMember(
   const addresses = host.survey.addresses.map(({ address }) => address);
   const listening = installed?.settings.get('ETCD_LISTEN_PEER_URLS')?.split(',').map(addressIn) ?? [];
   return {
-    members,
+    ...rest,
     view: {
       ...view,
       installed,
@@ -98,11 +96,11 @@ async function readMember(
 }
 
 async function observeUnit(host: ClusterHost, installed: InstalledEtcd | undefined): Promise<ObservedHost> {
-  const { view, members } = await observeHost(host, asPeer(installed));
-  if (view.service.phase !== 'starting') return { view, members };
+  const { view, ...rest } = await observeHost(host, asPeer(installed));
+  if (view.service.phase !== 'starting') return { view, ...rest };
   return {
     view: { ...view, service: { ...view.service, ...(await settledState(host, ETCD_UNIT, view.service)) } },
-    members,
+    ...rest,
   };
 }
 

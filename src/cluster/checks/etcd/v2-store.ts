@@ -9,6 +9,7 @@ import { runnerOf } from '../../etcd/runners.js';
 import { V2_SWITCH } from '../../etcd/v2-flush.js';
 import { httpRequest } from '../../hosts/http.js';
 import { dialTls } from '../../hosts/tls.js';
+import { ifServiceFails, throughHost } from '../../hosts/tunnel.js';
 import { chosen, listNames, namesOf } from '../../spec/spec.js';
 import { NOTHING } from '../../../transport/question.js';
 import type { LiveCheck } from '../live.js';
@@ -44,7 +45,9 @@ export const v2StoreCheck: LiveCheck = {
       return [finding({ code: 'limit-too-narrow', hosts: held, message, fix: `Add ${listNames(held)} to --limit.` })];
     }
     // A member that is down is the other checks' to report.
-    const answers = await Promise.all(withV2.map((host) => v2Keys(host).catch(() => undefined)));
+    const answers = await Promise.all(
+      withV2.map((host) => throughHost(host.remote, () => v2Keys(host)).catch(ifServiceFails(() => undefined))),
+    );
     const keys = [...new Set(answers.flatMap((answer) => answer ?? []))];
     const refusal = finding({
       code: 'version-change-unsafe',

@@ -1,3 +1,4 @@
+import { FindingsError } from '../../../core/errors.js';
 import { finding, type Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
@@ -65,7 +66,7 @@ async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly Host
     ]);
     return { nodes, versions, findings: [...nodeFindings(cluster, expected, nodes), ...unlisted, ...ofPods, ...ofDns] };
   } catch (error) {
-    if (!deadline.aborted) return { nodes: undefined, findings: findingsOf(error) };
+    if (!deadline.aborted || error instanceof FindingsError) return { nodes: undefined, findings: findingsOf(error) };
     const message = `the API server on ${host.name} says that it is ready, but does not list the nodes in time`;
     const fix = `Look at the load of ${host.name} and of etcd.`;
     return { nodes: undefined, findings: [finding({ code: 'apiserver-down', hosts: [host.name], message, fix })] };

@@ -8,6 +8,7 @@ import { localApiServer, type Endpoint } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
 import { dialTls } from '../../hosts/tls.js';
 import { readServingCertificates, type ServingCertificate } from '../../kubernetes/kubelet-serving.js';
+import { ifServiceFails, throughHost } from '../../hosts/tunnel.js';
 import { ETCD_CLIENT_PORT } from '../../layout.js';
 import type { KeyPair } from '../../pki/certificates.js';
 import type { Leaf, TrustDomain } from '../../pki/credentials.js';
@@ -74,20 +75,19 @@ async function observeDomain(cluster: Cluster, domain: TrustDomain): Promise<Dom
 }
 
 /** Undefined if nothing answers, which other checks report. */
-async function servedCertificate(
+function servedCertificate(
   { remote }: ClusterHost,
   endpoint: Endpoint,
   { certificate, key }: Partial<KeyPair>,
 ): Promise<X509Certificate | undefined> {
-  try {
-    const options = { cert: certificate, key, rejectUnauthorized: false };
+  const options = { cert: certificate, key, rejectUnauthorized: false };
+  const ask = async (): Promise<X509Certificate | undefined> => {
     const socket = await dialTls(remote, endpoint, options, timeoutSignal(PROBE_TIMEOUT_MS));
     const served = socket.getPeerX509Certificate();
     socket.destroy();
     return served;
-  } catch {
-    return undefined;
-  }
+  };
+  return throughHost(remote, ask).catch(ifServiceFails(() => undefined));
 }
 
 async function missingFiles({ remote }: ClusterHost, installation: Installation | undefined): Promise<string[]> {

@@ -3,6 +3,7 @@ import { addAbortSignal } from 'node:stream';
 import { messageOf } from '../../../core/errors.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
 import type { HostReader } from '../../../transport/host.js';
+import { ifServiceFails, throughHost } from '../../hosts/tunnel.js';
 import { parseIpAddress, type IpAddress } from '../../../values/ip.js';
 
 const DNS_PORT = 53;
@@ -29,15 +30,16 @@ export function repliesWith(message: Buffer, address: IpAddress): boolean {
 }
 
 /** Asks `server` from the host, over TCP. Gives what went wrong, or undefined if `name` resolves to `expected`. */
-export async function dnsProblem(
+export function dnsProblem(
   remote: HostReader,
   server: string,
   name: string,
   expected: string,
 ): Promise<string | undefined> {
   const address = parseIpAddress(expected)!;
-  const signal = timeoutSignal(TIMEOUT_MS);
-  try {
+  let signal: AbortSignal;
+  const ask = async (): Promise<string | undefined> => {
+    signal = timeoutSignal(TIMEOUT_MS);
     const stream = addAbortSignal(signal, await remote.dial(server, DNS_PORT, signal));
     stream.write(dnsQuery(name, RECORD_TYPE[address.version]));
     let reply = Buffer.alloc(0);
@@ -45,8 +47,8 @@ export async function dnsProblem(
       reply = Buffer.concat([reply, chunk as Buffer]);
       if (reply.length >= 2 && reply.length >= 2 + reply.readUInt16BE(0)) break;
     }
+    if (reply.length === 0) throw new Error('the connection was closed without an answer');
     return repliesWith(reply.subarray(2), address) ? undefined : `${name} does not resolve to ${expected}`;
-  } catch (error) {
-    return signal.aborted ? 'no answer' : messageOf(error);
-  }
+  };
+  return throughHost(remote, ask).catch(ifServiceFails((error) => (signal.aborted ? 'no answer' : messageOf(error))));
 }
