@@ -75,5 +75,6 @@
   roles:
     - network
     - health
+    - encryption
     - role: add_ons
       when: tsprov.cluster.changes_objects

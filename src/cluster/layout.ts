@@ -21,6 +21,7 @@ export const ETCD_MANIFEST = `${MANIFEST_DIR}/etcd.yaml`;
 export const API_PROXY_MANIFEST = `${MANIFEST_DIR}/nginx-proxy.yml`;
 export const KUBEADM_CONFIG_FILE = `${KUBE_DIR}/kubeadm-config.yaml`;
 export const KUBELET_KUBECONFIG = `${KUBE_DIR}/kubelet.conf`;
+export const KUBELET_CONFIG_FILE = `${KUBE_DIR}/kubelet-config.yaml`;
 export const KUBELET_ENV_FILE = `${KUBE_DIR}/kubelet.env`;
 export const KUBELET_CLIENT_FILE = '/var/lib/kubelet/pki/kubelet-client-current.pem';
 export const KUBELET_PORT = 10250;

@@ -1,4 +1,5 @@
 // The tsprov.cluster.* modules, through which the bundled roles reach whatever spans hosts or needs a watchful wait.
+import { FindingsError } from '../core/errors.js';
 import type { Arguments, ArgumentSpecs } from '../engine/argument-spec.js';
 import { defineModule, type Module, type ModuleContext, type ModuleLoaders } from '../engine/module.js';
 import type { AddOnName } from './artifacts/releases.js';
@@ -14,7 +15,9 @@ import { ADD_ONS, inspectAddOn, inspectMetalLbPools } from './kubernetes/add-ons
 import { inspectObjects } from './kubernetes/apply-objects.js';
 import { withApi } from './kubernetes/client.js';
 import { inspectControlPlane } from './kubernetes/control-plane.js';
-import { inspectEncryptionKey } from './kubernetes/encryption-key.js';
+import { inspectEncryption } from './kubernetes/encryption/finish.js';
+import { inspectEncryptionKey } from './kubernetes/encryption/key.js';
+import { keepsKey } from './kubernetes/encryption/servers.js';
 import { whileEtcdServes } from './kubernetes/etcd-access.js';
 import { kubernetesFiles } from './kubernetes/guarded-files.js';
 import { awaitHealthyCluster, awaitServiceRouting } from './kubernetes/health.js';
@@ -23,8 +26,10 @@ import { inspectServingCertificates } from './kubernetes/kubelet-serving.js';
 import { inspectKubeletUpgrade } from './kubernetes/kubelet-upgrade.js';
 import { inspectCilium } from './kubernetes/network/cilium.js';
 import { corednsObjects } from './kubernetes/network/coredns.js';
+import { inspectUnwantedDnsCache, keepingCacheAlive, movedDnsCache } from './kubernetes/network/dns-cache-changes.js';
 import { nodeLocalDnsObjects } from './kubernetes/network/node-local-dns.js';
 import { podNetworkObjects } from './kubernetes/network/pod-network.js';
+import { inspectPodResolvers, leavingSilentCaches } from './kubernetes/network/pod-resolvers.js';
 import { inspectPodRoutes } from './kubernetes/network/pod-routes.js';
 import { inspectNodes } from './kubernetes/nodes.js';
 import { inspectServiceAccountKey } from './kubernetes/service-account-key.js';
@@ -53,6 +58,8 @@ const WAIT_ON_THE_API = new Set([
   'pod_network',
   'coredns',
   'health',
+  'pod_resolvers',
+  'encryption',
   'add_on',
   'metallb_pools',
 ]);
@@ -184,7 +191,18 @@ export function clusterModules(
         ),
     ),
     define('kubelet_certificates', "Renews the kubelets' serving certificates.", {}, inspectServingCertificates),
-    define('control_plane', "Starts and rolls the control plane's static pods.", {}, inspectControlPlane),
+    define('control_plane', "Starts and rolls the control plane's static pods.", {}, (cluster) =>
+      inspectControlPlane(cluster, (host) => keepsKey(cluster, host)),
+    ),
+    define(
+      'encryption',
+      'Has the API servers write with the key or give it up, and stores the objects anew.',
+      {},
+      (cluster) =>
+        cluster.settings.kube_encrypt_secret_data
+          ? throughApi('what etcd holds in clear text', inspectEncryption)(cluster)
+          : inspectEncryption(cluster),
+    ),
     define('kubelet_upgrade', 'Drains the nodes in turn, and replaces their kubelets.', {}, (cluster) =>
       inspectKubeletUpgrade(cluster, supplies),
     ),
@@ -225,9 +243,18 @@ export function clusterModules(
       ofWorkloads('CoreDNS', async (cluster) => {
         const cache = usesDnsCache(cluster.settings) ? nodeLocalDnsObjects(cluster) : [];
         const change = await inspectObjects(cluster, 'CoreDNS', [...corednsObjects(cluster), ...cache]);
-        return { ...change, apply: (target) => awaitServiceRouting(target).then(() => change.apply(target)) };
+        // Preflight could not ask if the API was down.
+        const refusals = change.steps.length > 0 ? await movedDnsCache(cluster) : [];
+        if (refusals.length > 0) throw new FindingsError(refusals);
+        return {
+          ...change,
+          apply: (target) =>
+            awaitServiceRouting(target).then(() => keepingCacheAlive(target, () => change.apply(target))),
+        };
       }),
     ),
+    define('pod_resolvers', 'Points the kubelets at the name server that now answers.', {}, inspectPodResolvers),
+    define('unwanted_dns_cache', 'Removes a DNS cache that is off, once no pod asks it.', {}, inspectUnwantedDnsCache),
     define(
       'add_on',
       "Applies an add-on's manifest.",
@@ -239,8 +266,9 @@ export function clusterModules(
       'health',
       'Waits until every node is Ready and reaches cluster DNS.',
       {},
-      async (cluster, _, { checkMode }) => {
-        if (!checkMode) await awaitHealthyCluster({ ...cluster, nodes: chosen(cluster.nodes) });
+      async (cluster, _, { checkMode, emit, signal }) => {
+        const check = (): Promise<void> => awaitHealthyCluster({ ...cluster, nodes: chosen(cluster.nodes) });
+        if (!checkMode) await leavingSilentCaches({ ...writable, emit, signal }, check);
         return NO_CHANGE;
       },
     ),

@@ -4,7 +4,7 @@ import type { SnapshotFile } from './etcd/snapshot-file.js';
 import { etcdTrustDomain } from './etcd/trust.js';
 import { readFiles } from './hosts/read.js';
 import { encryptionFile } from './kubernetes/component-options.js';
-import { SUPPLIED_ENCRYPTION_KEY } from './kubernetes/encryption-key.js';
+import { SUPPLIED_ENCRYPTION_KEY } from './kubernetes/encryption/key.js';
 import { SUPPLIED_SERVICE_ACCOUNT_KEY } from './kubernetes/service-account-key.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './kubernetes/trust.js';
 import { findAuthority, readHoldings } from './pki/holdings.js';

@@ -12,6 +12,7 @@ import { environmentFile } from './hosts/write.js';
 import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './kubernetes/kubelet-config.js';
 import { kubeVipPod } from './kubernetes/network/kube-vip.js';
 import { installedNetwork } from './kubernetes/network/pod-network.js';
+import { startingResolvers } from './kubernetes/network/pod-resolvers.js';
 import { yamlText } from './kubernetes/yaml.js';
 import { withPassedFields } from './spec/declare.js';
 import { containerdFields } from './spec/features/node.js';
@@ -43,6 +44,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     sysctls: sysctls(cluster),
     api_proxy: API_PROXIES[cluster.settings.loadbalancer_apiserver_type],
   });
+  const resolversOf = startingResolvers(cluster);
   return (host) => {
     const { survey } = host;
     const proxy = proxyEnvironment(cluster, host);
@@ -84,7 +86,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         snapshot_timer: survey.installed.snapshotTimer,
       },
       kubelet: host.isNode && {
-        configuration: yamlText(kubeletConfiguration(cluster, host)),
+        configuration: yamlText(kubeletConfiguration(cluster, host, resolversOf(host))),
         environment_file: kubeletEnvironmentFile(kubeletFlags(host)),
       },
     };

@@ -56,7 +56,12 @@ export function plannedCluster(
     addresses: planAddresses(host, families, (family) => (family === 4 ? `10.9.9.${index + 1}` : `fd09::${index + 1}`)),
   }));
   return withHosts(
-    { settings: { ...defaults.read(clusterVariables), ...settings }, families, source: () => null },
+    {
+      settings: { ...defaults.read(clusterVariables), ...settings },
+      families,
+      source: () => null,
+      isStated: (name) => name in settings,
+    },
     planned,
   );
 }

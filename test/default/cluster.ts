@@ -58,6 +58,14 @@ export class DefaultCluster {
     await this.kubectl('apply', '-f', file);
   }
 
+  /** The cache makes its own interface, except on a kernel without dummy devices: there it is given a bridge. */
+  async allowDnsCache(): Promise<void> {
+    await onEveryHost(
+      this.lab,
+      '{ ip link add probe type dummy && ip link delete probe; } || ip link show nodelocaldns || ip link add nodelocaldns type bridge',
+    );
+  }
+
   /** A web server on every node, behind the Service `web`. Each answers with its node's name. */
   async startWeb(): Promise<void> {
     const labels = { app: 'web' };

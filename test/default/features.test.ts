@@ -10,15 +10,9 @@ describe('kube-vip, the DNS cache and the add-ons, on Calico', function () {
   /** An address of the lab's own network that no host has. */
   const spare = (last: number) => cluster().lab.host('node1').address.replace(/\d+$/, String(last));
   const holdersOfAddress = () => onEveryHost(cluster().lab, `ip -o address | grep -c ' ${spare(200)}/' || true`);
-  /** The cache makes its own interface, except on a kernel without dummy devices: there it is given a bridge. */
-  const allowDnsCache = () =>
-    onEveryHost(
-      cluster().lab,
-      '{ ip link add probe type dummy && ip link delete probe; } || ip link show nodelocaldns || ip link add nodelocaldns type bridge',
-    );
 
   it('come up in one apply', async () => {
-    await allowDnsCache();
+    await cluster().allowDnsCache();
     await cluster().init(4, '--control-planes', '3');
     cluster().set('features', {
       ...{ kube_vip_enabled: true, kube_vip_controlplane_enabled: true, kube_vip_arp_enabled: true },
@@ -97,7 +91,7 @@ describe('kube-vip, the DNS cache and the add-ons, on Calico', function () {
       90,
     );
     await lab.start(holder);
-    await allowDnsCache();
+    await cluster().allowDnsCache();
     await cluster().assertPodsConnect(4);
     await cluster().assertSettled();
   });

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, request } from 'undici';
 import { ADD_ONS } from '../../src/cluster/kubernetes/add-ons/install.js';
 import { inspectObjects } from '../../src/cluster/kubernetes/apply-objects.js';
-import { inspectEncryptionKey } from '../../src/cluster/kubernetes/encryption-key.js';
+import { inspectEncryptionKey } from '../../src/cluster/kubernetes/encryption/key.js';
 import { corednsObjects } from '../../src/cluster/kubernetes/network/coredns.js';
 import { kubeVipPod } from '../../src/cluster/kubernetes/network/kube-vip.js';
 import { nodeLocalDnsObjects } from '../../src/cluster/kubernetes/network/node-local-dns.js';
@@ -127,8 +127,8 @@ for (const version of ['1.34.3', '1.30.3']) {
     it('keeps the key, and never makes another', async () => {
       const { cluster, root } = started;
       assert.deepEqual((await inspectEncryptionKey(cluster)).steps, []);
-      const off = { ...cluster, settings: { ...cluster.settings, kube_encrypt_secret_data: false } };
-      await assert.rejects(inspectEncryptionKey(off), /unreadable/);
+      const other = { ...cluster, settings: { ...cluster.settings, kube_encrypt_token: 'k'.repeat(32) } };
+      await assert.rejects(inspectEncryptionKey(other), /has another key/);
       const path = `${root}/etc/kubernetes/ssl/secrets_encryption.yaml`;
       const key = readFileSync(path, 'utf8');
       rmSync(path);

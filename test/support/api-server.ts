@@ -10,7 +10,7 @@ import type { WritableCluster } from '../../src/cluster/cluster.js';
 import { writeFiles } from '../../src/cluster/hosts/write.js';
 import { KubeClient } from '../../src/cluster/kubernetes/client.js';
 import { componentOptions } from '../../src/cluster/kubernetes/component-options.js';
-import { inspectEncryptionKey } from '../../src/cluster/kubernetes/encryption-key.js';
+import { inspectEncryptionKey } from '../../src/cluster/kubernetes/encryption/key.js';
 import {
   clusterConfiguration,
   COMPONENTS,
@@ -82,7 +82,7 @@ export async function startApiServer(version: string, variablesFor: (root: strin
     // Only published: kubeadm refuses a loopback address.
     addresses: planAddresses(spec.hosts[0]!, [4], () => '192.0.2.1'),
     remote: rootedHost(pool, root),
-    survey: { machine: 'x86_64', nameservers: [], installed: {} },
+    survey: { machine: 'x86_64', nameservers: [], addresses: [], installed: {} },
   };
   const progress = { emit: () => {}, signal: new AbortController().signal };
   const cluster = { ...withHosts(spec, [host]), ...progress } as unknown as WritableCluster;

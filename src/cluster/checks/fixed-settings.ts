@@ -8,6 +8,7 @@ import type { Cluster, ClusterHost } from '../cluster.js';
 import { withApi } from '../kubernetes/client.js';
 import { kubeletOptions } from '../kubernetes/kubelet-options.js';
 import { IPV6_BLOCK_SIZE } from '../kubernetes/network/calico.js';
+import { movedDnsCache } from '../kubernetes/network/dns-cache-changes.js';
 import { networkPluginsIn } from '../kubernetes/network/plugin-files.js';
 import type { Workload } from '../kubernetes/objects.js';
 import { yamlObject } from '../kubernetes/yaml.js';
@@ -160,6 +161,12 @@ export const fixedSettings: LiveCheck = {
     const hasRun = cluster.controlPlanes.some((host) => host.survey.installed.apiServer && isKnown(host));
     if (!hasRun || !withKubernetes) return [];
     const nodes = cluster.nodes.filter((host) => host.survey.installed.kubelet && isKnown(host));
-    return (await Promise.all([...nodes.map((host) => changedOnNode(cluster, host)), changedInCalico(cluster)])).flat();
+    return (
+      await Promise.all([
+        ...nodes.map((host) => changedOnNode(cluster, host)),
+        changedInCalico(cluster),
+        movedDnsCache(cluster),
+      ])
+    ).flat();
   },
 };

@@ -3,6 +3,7 @@ import type { Finding } from '../../core/findings.js';
 import { nextStep } from '../etcd/next.js';
 import { observeEtcd } from '../etcd/observe.js';
 import { etcdTrustDomain } from '../etcd/trust.js';
+import { inspectEncryptionKey } from '../kubernetes/encryption/key.js';
 import { inspectServiceAccountKey } from '../kubernetes/service-account-key.js';
 import { inspectTrustDomain } from '../pki/converge.js';
 import { chosen } from '../spec/spec.js';
@@ -23,7 +24,7 @@ export const authorityCheck: LiveCheck = {
     const domains = [etcdTrustDomain(cluster), ...(withKubernetes ? kubernetesDomains(cluster) : [])];
     const inspections = [
       ...domains.map((domain) => inspectTrustDomain(domain, cluster.renews)),
-      ...(withKubernetes ? [inspectServiceAccountKey(cluster)] : []),
+      ...(withKubernetes ? [inspectServiceAccountKey(cluster), inspectEncryptionKey(cluster)] : []),
     ];
     const refusals = await Promise.all(inspections.map((change) => change.then((): Finding[] => [], findingsOf)));
     // What no host has may be on one that is absent.

@@ -12,7 +12,8 @@ import {
   type Question,
 } from '../../transport/question.js';
 import { parseIpAddress, type IpVersion } from '../../values/ip.js';
-import { ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
+import { yamlObject } from '../kubernetes/yaml.js';
+import { ETCD_ENV_FILE, KUBELET_CONFIG_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
 import { API_PROXY_MANIFEST, ETCD_MANIFEST, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
 import type { HostSpec } from '../spec/spec.js';
 import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inherited.js';
@@ -49,6 +50,8 @@ export interface Survey extends InstalledVersions {
   readonly boundAddresses: readonly string[];
   readonly sshPort: number;
   readonly nameservers: readonly string[];
+  /** Those that its kubelet's configuration gives pods. */
+  readonly podResolvers: readonly string[] | undefined;
   /** systemd-resolved's list of the real resolvers exists. */
   readonly hasResolvedUplink: boolean;
   readonly hasActiveSwap: boolean;
@@ -73,6 +76,8 @@ export interface Survey extends InstalledVersions {
     readonly apiProxy: boolean;
     readonly memberName: string | undefined;
     readonly apiServerVersion: string | undefined;
+    /** The API server's EncryptionConfiguration. */
+    readonly encryptionFile: string | undefined;
     readonly snapshotTimer: boolean;
     readonly renewalTimer: boolean;
   };
@@ -135,6 +140,8 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
     dropIns: LIST_DROP_INS,
     ...versionCommands(settings),
     apiServerImage: linesMatching(' image: ', marks.apiServer),
+    encryptionFlag: linesMatching('^[^#]*--encryption-provider-config=', marks.apiServer),
+    kubeletConfig: textOf(KUBELET_CONFIG_FILE),
     ...resourceCommands(settings),
     ...affiliationCommands(host, certificateDir),
   });
@@ -164,6 +171,7 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
     boundAddresses: parseBoundAddresses(output.environment),
     sshPort: Number.parseInt(output.sshd) || 22,
     nameservers: Array.from(output.resolvers.matchAll(/^nameserver\s+(\S+)/gm), ([, address]) => address!),
+    podResolvers: yamlObject<{ clusterDNS: string[] }>(output.kubeletConfig).clusterDNS,
     hasResolvedUplink: paths.has(marks.uplink),
     hasActiveSwap: nonEmptyLines(output.swaps).length > 1,
     hasSwapUnits: output.swapUnits.includes('.swap') || resources.swapAtBoot.length > 0,
@@ -185,6 +193,7 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
       apiProxy: paths.has(marks.apiProxy) || paths.has(marks.haproxy),
       memberName: /--name=([\w.-]+)/.exec(output.etcdPod)?.[1] ?? parseAssignments(output.environment).get('ETCD_NAME'),
       apiServerVersion: /:v(\d+\.\d+\.\d+)/.exec(output.apiServerImage)?.[1],
+      encryptionFile: /-config=([^\s"']+)/.exec(output.encryptionFlag)?.[1],
       snapshotTimer: paths.has(marks.snapshotTimer),
       renewalTimer: paths.has(marks.renewalTimer),
     },

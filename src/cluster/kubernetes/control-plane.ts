@@ -61,11 +61,18 @@ interface HostState {
   readonly servesApi: boolean;
 }
 
-/** kubeadm writes the static pods on every control-plane host alike: none is the first, and none has to join. */
-export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
+/**
+ * kubeadm writes the static pods on every control-plane host alike: none is the first, and none has to join.
+ * `needsKey` names the API servers that get the encryption key although encryption is turned off.
+ */
+export async function inspectControlPlane(
+  cluster: Cluster,
+  needsKey: (host: ClusterHost) => boolean = () => false,
+): Promise<Change> {
+  const withKey = { ...cluster, settings: { ...cluster.settings, kube_encrypt_secret_data: true } };
   const [access, ...states] = await Promise.all([
     inspectKubeletAccess(cluster),
-    ...chosen(cluster.controlPlanes).map((host) => observeHost(cluster, host)),
+    ...chosen(cluster.controlPlanes).map((host) => observeHost(needsKey(host) ? withKey : cluster, host)),
   ]);
   const due = states.filter(({ isOutdated, problems }) => isOutdated || problems.length > 0);
   const changed = due.filter((state) => !state.isInherited && state.installedConfig !== state.wantedConfig);
@@ -95,6 +102,11 @@ export async function inspectControlPlane(cluster: Cluster): Promise<Change> {
   };
 }
 
+export function describeRestart(pod: Component, hostName: string, reason: string, hostCount: number): string {
+  const apiEffect = hostCount > 1 ? 'the other API servers keep serving' : 'the API is briefly unavailable';
+  return `restart ${pod} on ${hostName}: ${reason}; ${pod === 'kube-apiserver' ? apiEffect : 'pods keep running'}`;
+}
+
 function describe(state: HostState, hostCount: number): string[] {
   const { name, isNew, isOutdated, problems } = state;
   if (isNew) return [`start the control plane on ${name}`];
@@ -103,12 +115,7 @@ function describe(state: HostState, hostCount: number): string[] {
       ? [`restart kubelet.service on ${name}, to bring back the control plane (${problems.join('; ')})`]
       : [];
   if (!isOutdated) return revival;
-  const apiEffect = hostCount > 1 ? 'the other API servers keep serving' : 'the API is briefly unavailable';
-  const restarts = Array.from(
-    state.restarts,
-    ([pod, reason]) =>
-      `restart ${pod} on ${name}: ${reason}; ${pod === 'kube-apiserver' ? apiEffect : 'pods keep running'}`,
-  );
+  const restarts = Array.from(state.restarts, ([pod, reason]) => describeRestart(pod, name, reason, hostCount));
   return [`rewrite the control plane's manifests on ${name}`, ...restarts, ...revival];
 }
 
@@ -233,7 +240,8 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
   if (state.isOutdated)
     await writeFiles(host, [{ path: KUBEADM_CONFIG_FILE, content: state.wantedConfig, mode: '0640' }]);
   await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && : > ${ATTEMPT_MARK}`);
-  if (host.survey.installed.apiProxy) await stopApiProxy(cluster, host);
+  // The survey is older than an earlier roll of this run.
+  if (host.survey.installed.apiProxy && !state.servesApi) await stopApiProxy(cluster, host);
   if (state.isOutdated) await writeManifests(cluster, host, state);
   const kubelet = await readServiceState(host.remote, kubeletService(cluster, host));
   if (!needsRevival(kubelet, { hasAilingPods, isCutOff })) return awaitComponents(cluster, host);

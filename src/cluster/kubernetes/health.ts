@@ -6,6 +6,7 @@ import { Pending, waitFor } from '../wait.js';
 import { withApi, type KubeClient } from './client.js';
 import { DNS_LABELS, dnsReplicas } from './network/coredns.js';
 import { dnsProblem } from './network/dns-probe.js';
+import { CACHE_LABELS } from './network/node-local-dns.js';
 import { listNodes, watchNodeUnits } from './nodes.js';
 import { isReady, readyCondition, type PodObject } from './objects.js';
 import { waitForPods } from './pod-watch.js';
@@ -26,7 +27,12 @@ export async function awaitHealthyCluster(cluster: Cluster): Promise<void> {
     }
     await awaitReadiness(cluster, api);
     if (cluster.settings.dns_mode !== 'coredns') return;
-    await waitFor(cluster, DNS_LIMIT_SECONDS, async () => probeDns(cluster, dnsPods(await listSystemPods(api))));
+    await waitFor(cluster, DNS_LIMIT_SECONDS, async () => {
+      const pods = await listSystemPods(api);
+      // A run within --limit does not install the cache.
+      const hasCache = pods.some(isCachePod) || !cluster.controlPlanes.some(({ isHeld }) => isHeld);
+      return probeDns(cluster, dnsPods(pods), hasCache);
+    });
   });
 }
 
@@ -62,6 +68,10 @@ async function awaitsUsersNetwork(api: KubeClient): Promise<boolean> {
   );
 }
 
+function isCachePod(pod: PodObject): boolean {
+  return appOf(pod) === CACHE_LABELS['k8s-app'];
+}
+
 export function dnsPods(pods: readonly PodObject[]): PodObject[] {
   return pods.filter((pod) => appOf(pod) === DNS_LABELS['k8s-app'] && isReady(pod));
 }
@@ -71,7 +81,10 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
   const ours = new Set(cluster.nodes.map(({ nodeName }) => nodeName));
   await waitForPods(cluster, api, async (watch) => {
     const [nodes, allPods] = await Promise.all([listNodes(api), listSystemPods(api)]);
-    const pods = allPods.filter(({ spec }) => spec.nodeName === undefined || ours.has(spec.nodeName));
+    const pods = allPods
+      .filter(({ spec }) => spec.nodeName === undefined || ours.has(spec.nodeName))
+      // Turning off a cache that cannot start has to be a way out.
+      .filter((pod) => usesDnsCache(cluster.settings) || !isCachePod(pod));
     const unreadyPods = pods.filter((pod) => !isReady(pod));
     const unready = cluster.nodes.filter(({ nodeName }) => !isReady(nodes.get(nodeName) ?? { status: {} }));
     await watch.check(pods, { nodesAreReady: unready.length === 0 });
@@ -105,7 +118,11 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
   });
 }
 
-export async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Promise<Pending | undefined> {
+export async function probeDns(
+  cluster: Cluster,
+  pods: readonly PodObject[],
+  hasCache: boolean = true,
+): Promise<Pending | undefined> {
   const name = `kubernetes.default.svc.${cluster.settings.dns_domain}`;
   const servers = [
     ...pods.map(({ spec, status }) => ({
@@ -114,7 +131,7 @@ export async function probeDns(cluster: Cluster, pods: readonly PodObject[]): Pr
       node: spec.nodeName,
     })),
     { address: clusterDnsAddress(cluster), label: 'the DNS service', node: undefined },
-    ...(usesDnsCache(cluster.settings)
+    ...(hasCache && usesDnsCache(cluster.settings)
       ? [{ address: cluster.settings.nodelocaldns_ip, label: 'its DNS cache', node: undefined }]
       : []),
   ];

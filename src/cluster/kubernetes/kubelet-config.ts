@@ -5,8 +5,8 @@ import type { ClusterHost } from '../cluster.js';
 import { RESOLVED_UPLINK_FILE } from '../hosts/survey.js';
 import type { Service } from '../hosts/units.js';
 import { environmentFile } from '../hosts/write.js';
-import { CRI_SOCKET, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, KUBELET_UNIT, MANIFEST_DIR } from '../layout.js';
-import { STATE_DIR } from '../layout.js';
+import { CRI_SOCKET, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, KUBELET_UNIT, MANIFEST_DIR } from '../layout.js';
+import { KUBELET_CONFIG_FILE, STATE_DIR } from '../layout.js';
 import type { JsonObject } from '../spec/kinds.js';
 import { isOlderThan, type ClusterSpec, type HostSpec } from '../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../versions/table.js';
@@ -14,7 +14,6 @@ import { KUBELET_FIRST_CLIENT_FILE } from './kubeconfig.js';
 import { featureGateFields, kubeletOptions } from './kubelet-options.js';
 
 export const KUBELET_HEALTH_PORT = 10248;
-const CONFIG_FILE = `${KUBE_DIR}/kubelet-config.yaml`;
 
 /** Is written anew with each renewal of the serving certificate. It starts with the sum of a self-signed one that is to go. */
 export const SERVING_RENEWAL_FILE = `${STATE_DIR}/kubelet-serving-renewal`;
@@ -33,7 +32,7 @@ export function kubeletService(cluster: ClusterSpec, { settings, inherited }: Ho
     configuration: [
       '/etc/systemd/system/kubelet.service',
       KUBELET_ENV_FILE,
-      CONFIG_FILE,
+      KUBELET_CONFIG_FILE,
       KUBELET_KUBECONFIG,
       KUBELET_FIRST_CLIENT_FILE,
       `${cluster.settings.kube_cert_dir}/ca.crt`,
@@ -117,9 +116,14 @@ export function statedKubeletFields(cluster: ClusterSpec, host: HostSpec, runnin
   };
 }
 
-export function kubeletConfiguration(cluster: PlannedCluster, host: ClusterHost): JsonObject {
+export function kubeletConfiguration(
+  cluster: PlannedCluster,
+  host: ClusterHost,
+  resolvers: readonly string[] = podResolvers(cluster),
+): JsonObject {
   return {
     ...commonKubeletConfiguration(cluster),
+    clusterDNS: [...resolvers],
     failSwapOn: host.settings.kubelet_fail_swap_on,
     maxPods: host.settings.kubelet_max_pods,
     resolvConf: resolverFile(host),
@@ -130,7 +134,7 @@ export function kubeletConfiguration(cluster: PlannedCluster, host: ClusterHost)
 
 export function kubeletFlags(host: ClusterHost): string[] {
   return [
-    `--config=${CONFIG_FILE}`,
+    `--config=${KUBELET_CONFIG_FILE}`,
     `--kubeconfig=${KUBELET_KUBECONFIG}`,
     `--hostname-override=${host.nodeName}`,
     `--node-ip=${host.addresses.binds.map(({ value }) => value).join(',')}`,

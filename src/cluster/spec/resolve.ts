@@ -53,7 +53,8 @@ export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): 
     return { ...resolveHost(inventory, reader, roles, settings), defaults };
   });
   const families = familiesOf(settings, first);
-  const spec = withHosts({ settings, families, source: (variable) => first.source(variable) }, hosts);
+  const isStated = (variable: string): boolean => (first.attempt(variable) ?? '') !== '';
+  const spec = withHosts({ settings, families, source: (variable) => first.source(variable), isStated }, hosts);
   return { spec, findings: mergeRepeated(findings) };
 }
 

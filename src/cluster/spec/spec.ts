@@ -42,17 +42,20 @@ export interface ClusterSpec<H extends HostSpec = HostSpec> {
   readonly nodes: readonly H[];
   /** `file:line` of a cluster-wide variable that the inventory sets. */
   source(variable: string): string | null;
+  /** Whether the inventory or `-e` gives a cluster-wide variable a value. */
+  isStated(variable: string): boolean;
 }
 
 /** The same cluster with other descriptions of its hosts. */
 export function withHosts<H extends HostSpec>(
-  spec: Pick<ClusterSpec, 'settings' | 'families' | 'source'>,
+  spec: Pick<ClusterSpec, 'settings' | 'families' | 'source' | 'isStated'>,
   hosts: readonly H[],
 ): ClusterSpec<H> {
   return {
     settings: spec.settings,
     families: spec.families,
     source: (variable) => spec.source(variable),
+    isStated: (variable) => spec.isStated(variable),
     hosts,
     etcdHosts: hosts.filter(({ isEtcd }) => isEtcd),
     controlPlanes: hosts.filter(({ isControlPlane }) => isControlPlane),

@@ -1,3 +1,4 @@
+import { clusterDnsAddress } from '../addresses/endpoints.js';
 import type { PlannedCluster } from '../addresses/plan.js';
 import type { ClusterHost } from '../cluster.js';
 import { parseAssignments } from '../hosts/read.js';
@@ -12,7 +13,7 @@ import {
 import { withoutRemovedGateFields, withoutRemovedWords } from '../kubernetes/removals.js';
 import { yamlObject, yamlText } from '../kubernetes/yaml.js';
 import type { JsonObject } from '../spec/kinds.js';
-import { isOlderThan } from '../spec/spec.js';
+import { isOlderThan, usesDnsCache } from '../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../versions/table.js';
 import { INHERITED_FILES, type Inherited } from './inherited.js';
 import { meansTheSame } from './meaning.js';
@@ -43,11 +44,21 @@ function wantedWords(host: ClusterHost, { own, model, stated }: Inherited): stri
   return [...running.filter((word) => !isReplaced(word)), ...missing];
 }
 
+/** A worker that tsprov adds moves to kubespray's DNS cache once that answers there. The others' files stay as they are. */
+export function awaitsInheritedCache(
+  { settings }: PlannedCluster,
+  { inherited, isControlPlane }: ClusterHost,
+): boolean {
+  // A control-plane host's file stands for the whole cluster's settings.
+  return usesDnsCache(settings) && inherited?.isAdopted === false && !isControlPlane;
+}
+
 function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }: Inherited): JsonObject {
   if (!model.kubelet) return kubeletConfiguration(cluster, host);
   const running = yamlObject<JsonObject>(model.kubelet) as JsonObject;
   const shared = Object.entries(running).filter(([name]) => !OF_THE_HOST.test(name));
-  const base = own.kubelet ? running : { ...Object.fromEntries(shared), resolvConf: resolverFile(host) };
+  const resolver = awaitsInheritedCache(cluster, host) && { clusterDNS: [clusterDnsAddress(cluster)] };
+  const base = own.kubelet ? running : { ...Object.fromEntries(shared), resolvConf: resolverFile(host), ...resolver };
   // A host that has moved would keep listening on an address that it no longer has.
   const isMoved = !host.survey.addresses.some(({ address }) => address === running.address);
   const listensAnywhere = !own.kubelet || [undefined, '0.0.0.0', '::'].includes(running.address as string);

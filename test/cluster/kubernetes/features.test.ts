@@ -4,7 +4,6 @@ import { podNetworkPorts } from '../../../src/cluster/checks/network/connections
 import { etcdEnvironment } from '../../../src/cluster/etcd/configuration.js';
 import { ADD_ONS } from '../../../src/cluster/kubernetes/add-ons/install.js';
 import { metalLbResources } from '../../../src/cluster/kubernetes/add-ons/metallb.js';
-import { encryptionRefusal, newEncryptionConfiguration } from '../../../src/cluster/kubernetes/encryption-key.js';
 import { clusterConfiguration } from '../../../src/cluster/kubernetes/kubeadm-config.js';
 import { kubeletOptions } from '../../../src/cluster/kubernetes/kubelet-options.js';
 import { configureCalico } from '../../../src/cluster/kubernetes/network/calico.js';
@@ -16,44 +15,12 @@ import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
 import { programsOf } from '../../../src/cluster/supplies.js';
 import { addOnStandIns } from '../../support/add-on-manifests.js';
 import { standIns } from '../../support/network-manifests.js';
-import { hostSpec, plannedCluster, specFrom } from '../specs.js';
+import { plannedCluster, specFrom } from '../specs.js';
 
 async function clusterFrom(variables: object) {
   const { hosts, settings } = await specFrom(variables);
   return plannedCluster(hosts, settings);
 }
-
-describe('the encryption key', () => {
-  const [on, off] = [true, false].map((wanted) =>
-    plannedCluster([hostSpec('a')], { kube_encrypt_secret_data: wanted }),
-  );
-  const [key, other] = [newEncryptionConfiguration(on!.settings), newEncryptionConfiguration(on!.settings)];
-  const decrypting = yamlText({
-    resources: [{ resources: ['secrets'], providers: [{ identity: {} }, { aescbc: {} }] }],
-  });
-  const wider = plannedCluster([hostSpec('a')], { ...on!.settings, kube_encryption_resources: ['secrets', 'pods'] });
-  // The copies on a, b and c; whether the API servers use them; whether etcd holds ciphertext.
-  const cases = [
-    ['a new cluster', on, [undefined, undefined], false, false, undefined],
-    ['a new control-plane host', on, [key, undefined], true, true, undefined],
-    ['a copy with a comment', on, [key, `# mine\n${key}`], true, true, undefined],
-    ['a host with another key', on, [key, other, key], true, true, 'ca-mismatch b'],
-    ['a lost key', on, [undefined], true, false, 'pki-files-missing a'],
-    ['new hosts on the old etcd', on, [undefined], false, true, 'pki-files-missing a'],
-    ['other resources', wider, [key], true, true, 'setting-fixed'],
-    ['turning it off', off, [key], true, true, 'setting-fixed'],
-    ['turning it off before every object was written again', off, [decrypting], true, true, 'setting-fixed'],
-    ['turning it off after decrypting', off, [decrypting], true, false, undefined],
-    ['turning it off before it was used', off, [key], false, false, undefined],
-  ] as const;
-  for (const [name, cluster, texts, isUsed, hasCiphertext, expected] of cases) {
-    it(`gives ${expected ?? 'no refusal'} for ${name}`, () => {
-      const copies = texts.map((text, index) => ({ name: 'abc'[index]!, text, isUsed }));
-      const refusal = encryptionRefusal(cluster!, copies, hasCiphertext);
-      assert.equal(refusal && [refusal.code, ...refusal.hosts].join(' '), expected);
-    });
-  }
-});
 
 describe('variables of features', () => {
   const kubelets: [object, object][] = [

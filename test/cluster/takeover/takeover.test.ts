@@ -129,6 +129,15 @@ KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n--kubeconfig=/etc
     assert.deepEqual(written({ kube_reserved: true, kube_cpu_reserved: '1', eviction_hard: { a: '1' } }), []));
   it('keeps a repeated flag that is stated', () =>
     assert.match(written({ kubelet_custom_flags: ['--v=2', '--v=4'] }).join(), /--v=2 .*--v=4/));
+  it("points a new worker at the DNS service until kubespray's cache answers there", () => {
+    const [cluster, host, found] = inherited(files, { enable_nodelocaldns: true }, { isNew: true });
+    const resolverOf = (isControlPlane: boolean) => {
+      const added = { ...host, isControlPlane, inherited: { ...found, isAdopted: false } };
+      return /clusterDNS:\n- (.*)/.exec(inheritedKubeletFiles(cluster, added, added.inherited)[0]!.content)?.[1];
+    };
+    assert.equal(resolverOf(false), '10.233.0.3');
+    assert.notEqual(resolverOf(true), '10.233.0.3');
+  });
   it('hands a new host its settings, but not those of its own machine', () => {
     const text = written({}, { isNew: true }).join();
     assert.match(text, /podPidsLimit: -1[^]*--v=2/);

@@ -18,6 +18,11 @@ export const kubernetesCodes: CodeTable = {
     meaning: 'CoreDNS has no ready pod, or a node gets no answer from its pods or its service address.',
     fix: 'Mend the finding that caused it. Otherwise look at forwarding, the pod network and kube-proxy on the nodes named.',
   },
+  'encryption-unfinished': {
+    meaning:
+      'While encryption at rest was turned on or off, an API server lacked the key, or etcd kept an object in its old form.',
+    fix: 'Change or delete the objects that it lists, and run `apply`.',
+  },
   'component-down': {
     meaning:
       'The controller manager, the scheduler, a static etcd pod, or a pod of kube-proxy, DNS or the pod network keeps failing.',

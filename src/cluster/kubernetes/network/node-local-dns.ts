@@ -5,7 +5,7 @@ import type { KubeObject } from '../objects.js';
 import { externalZones, indented } from './corefile.js';
 
 const NAMED = { name: 'nodelocaldns', namespace: 'kube-system' };
-const LABELS = { 'k8s-app': 'node-local-dns' };
+export const CACHE_LABELS = { 'k8s-app': 'node-local-dns' };
 
 /** All else goes to CoreDNS, so that a pod gets the same answers with the cache as without. */
 function corefile(cluster: ClusterSpec): string {
@@ -57,8 +57,11 @@ export function nodeLocalDnsObjects(cluster: ClusterSpec): KubeObject[] {
     {
       apiVersion: 'apps/v1',
       kind: 'DaemonSet',
-      metadata: { ...NAMED, labels: LABELS },
-      spec: { selector: { matchLabels: LABELS }, template: { metadata: { labels: LABELS, annotations }, spec } },
+      metadata: { ...NAMED, labels: CACHE_LABELS },
+      spec: {
+        selector: { matchLabels: CACHE_LABELS },
+        template: { metadata: { labels: CACHE_LABELS, annotations }, spec },
+      },
     },
   ];
 }

@@ -96,11 +96,11 @@ const patches: typeof patchList = {
 export const controlPlaneVariables = {
   kube_api_anonymous_auth: setting(kind.flag, true, 'Answer requests that have no credentials'),
   kube_encrypt_secret_data: setting(kind.flag, false, 'Encrypt Secrets in etcd'),
-  kube_encryption_algorithm: setting(kind.oneOf('secretbox', 'aescbc', 'aesgcm'), 'secretbox', 'Cipher of a new key'),
+  kube_encryption_algorithm: setting(kind.oneOf('secretbox', 'aescbc', 'aesgcm'), 'secretbox', 'Cipher of the key'),
   kube_encryption_resources: setting(kind.listOf(kind.text), ['secrets'], 'What is encrypted'),
   kube_encrypt_token: optional(
     secret(kind.matching(/^[ -~]{32}$/, '32 ASCII characters')),
-    'The key, if the cluster has none yet; random when unset',
+    'The key; random when unset',
   ),
   kubernetes_audit: setting(kind.flag, false, 'Write an audit log'),
   audit_log_path: setting(
