@@ -28,8 +28,7 @@ export async function inspectObjects(
     (target: Cluster): Promise<void> =>
       withApi(target, async (api) => {
         await applyObjects(target, api, selected);
-        const discovery = new Discovery(api);
-        for (const object of leftovers) await api.delete((await discovery.pathOf(object))!);
+        await removeObjects(api, leftovers);
       });
   return withApi<Change>(
     cluster,
@@ -44,7 +43,7 @@ export async function inspectObjects(
           ...(differing.length === objects.length && changed.length === 0
             ? [`install ${what}`]
             : differing.map(({ object, before }) => `${before ? 'update' : 'create'} ${labelOf(object)}`)),
-          ...leftovers.map((object) => `remove ${labelOf(object)}`),
+          ...removalOf(leftovers).steps,
         ],
         diffs: changed
           .filter(({ object }) => object.kind !== 'Secret')
@@ -62,6 +61,18 @@ export async function inspectObjects(
     },
     () => ({ steps: [`install ${what}`], apply: apply(objects) }),
   );
+}
+
+export function removalOf(objects: readonly KubeObject[]): Change {
+  return {
+    steps: objects.map((object) => `remove ${labelOf(object)}`),
+    apply: (target) => withApi(target, (api) => removeObjects(api, objects)),
+  };
+}
+
+async function removeObjects(api: KubeClient, objects: readonly KubeObject[]): Promise<void> {
+  const discovery = new Discovery(api);
+  for (const object of objects) await api.delete((await discovery.pathOf(object))!);
 }
 
 async function applyObjects(progress: Progress, api: KubeClient, objects: readonly KubeObject[]): Promise<void> {

@@ -3,10 +3,12 @@ import type { KubeClient } from './client.js';
 import { Discovery, type Kind } from './discovery.js';
 import type { KubeObject } from './objects.js';
 
+type Kinds = Readonly<Record<'cluster' | 'namespaced', readonly Kind[]>>;
+
 const inVersion = (apiVersion: string, kinds: readonly string[]): Kind[] => kinds.map((kind) => ({ apiVersion, kind }));
 
 /** None that holds users' data or goes with it: no definition, namespace, Secret, StorageClass or custom object. */
-const KINDS = {
+const KINDS: Kinds = {
   cluster: [
     ...inVersion('admissionregistration.k8s.io/v1', ['ValidatingWebhookConfiguration', 'MutatingWebhookConfiguration']),
     ...inVersion('apiregistration.k8s.io/v1', ['APIService']),
@@ -29,16 +31,17 @@ export async function findLeftovers(
   api: KubeClient,
   wanted: readonly KubeObject[],
   names: RegExp,
+  kinds: Kinds = KINDS,
+  namespaces: readonly string[] = [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))],
 ): Promise<KubeObject[]> {
   const discovery = new Discovery(api);
-  const namespaces = [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
   const list = async (kind: Kind, namespace?: string): Promise<KubeObject[]> => {
     const path = await discovery.collectionOf(kind, namespace);
     return path ? (await api.list<KubeObject>(path)).map(({ metadata }) => ({ ...kind, metadata })) : [];
   };
   const lists = await Promise.all([
-    ...KINDS.cluster.map((kind) => list(kind)),
-    ...KINDS.namespaced.flatMap((kind) => namespaces.map((namespace) => list(kind, namespace))),
+    ...kinds.cluster.map((kind) => list(kind)),
+    ...kinds.namespaced.flatMap((kind) => namespaces.map((namespace) => list(kind, namespace))),
   ]);
   // A manifest may give a namespace to an object that can have none.
   const kept = new Set(wanted.flatMap((object) => [keyOf(object), `${object.kind} /${object.metadata.name}`]));

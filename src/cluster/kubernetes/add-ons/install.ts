@@ -16,6 +16,7 @@ import { yamlDocuments } from '../yaml.js';
 import { configureCertManager } from './cert-manager.js';
 import { configureLocalPath } from './local-path.js';
 import { configureMetalLb, METALLB_NAMESPACE, metalLbResources } from './metallb.js';
+import { inspectMetalLbLeftovers } from './metallb-leftovers.js';
 import { configureMetricsServer } from './metrics-server.js';
 
 export const ADD_ONS: Readonly<
@@ -97,8 +98,9 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
   const what = "MetalLB's pools";
   const inspect = (target: Cluster): Promise<Change> =>
     inspectObjects(target, what, metalLbResources(cluster.settings.metallb_config));
-  if (metalLbResources(cluster.settings.metallb_config).length === 0) return NO_CHANGE;
   if (await isLeftAlone(cluster, 'metallb')) return NO_CHANGE;
+  const removal = await inspectMetalLbLeftovers(cluster);
+  if (metalLbResources(cluster.settings.metallb_config).length === 0) return removal;
   const steps = await inspect(cluster).then(
     (change) => change.steps,
     (error: unknown) => {
@@ -106,8 +108,10 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
       throw error;
     },
   );
-  const apply = (target: WritableCluster): Promise<void> =>
-    withApi(target, (api) =>
+  const apply = async (target: WritableCluster): Promise<void> => {
+    // First, as the controller admits no pool that overlaps another.
+    await removal.apply(target);
+    await withApi(target, (api) =>
       waitForPods(target, api, async (watch) => {
         try {
           await (await inspect(target)).apply(target);
@@ -120,6 +124,7 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
         }
       }),
     );
+  };
   // No diffs: a peer has its password.
-  return { steps, apply };
+  return { steps: [...removal.steps, ...steps], apply };
 }

@@ -1,4 +1,5 @@
 import type { ClusterSettings } from '../../spec/variables.js';
+import type { Kind } from '../discovery.js';
 import { findObject, useRegistries } from '../network/manifest.js';
 import type { KubeObject, Workload } from '../objects.js';
 import { place } from './edit.js';
@@ -27,9 +28,15 @@ export function configureMetalLb(settings: ClusterSettings, objects: KubeObject[
   return objects.filter((object) => object !== speaker || settings.metallb_speaker_enabled !== false);
 }
 
+function kindOf(kind: string): Kind {
+  return { apiVersion: `metallb.io/${kind === 'BGPPeer' ? 'v1beta2' : 'v1beta1'}`, kind };
+}
+
+/** Those that `metallb_config` makes. One comes before those that it names. */
+export const METALLB_KINDS = ['L2Advertisement', 'BGPAdvertisement', 'BGPPeer', 'IPAddressPool'].map(kindOf);
+
 function resource(kind: string, name: string, spec: object): KubeObject {
-  const apiVersion = `metallb.io/${kind === 'BGPPeer' ? 'v1beta2' : 'v1beta1'}`;
-  return { apiVersion, kind, metadata: { name, namespace: METALLB_NAMESPACE }, spec };
+  return { ...kindOf(kind), metadata: { name, namespace: METALLB_NAMESPACE }, spec };
 }
 
 // RFC 1997 and RFC 3765.

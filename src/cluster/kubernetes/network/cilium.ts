@@ -15,9 +15,11 @@ import type { JsonObject } from '../../spec/kinds.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import type { SuppliedHost, Supplies } from '../../supplies.js';
 import { inspectObjects } from '../apply-objects.js';
+import { withApi } from '../client.js';
 import type { KubeObject } from '../objects.js';
 import { imagesOf, withBundledImages } from '../pod-images.js';
 import { yamlDocuments } from '../yaml.js';
+import { withInstalledCertificates } from './chart-certificates.js';
 import { useRegistries } from './manifest.js';
 
 export function chartValues(cluster: PlannedCluster): JsonObject {
@@ -45,7 +47,6 @@ export function chartValues(cluster: PlannedCluster): JsonObject {
     k8sServiceHost: api.address,
     k8sServicePort: api.port,
     operator: { replicas: Math.min(2, cluster.nodes.length) },
-    // With Hubble the chart makes new certificates each time it is rendered.
     hubble: { enabled: false },
   };
   const stated = toDict(withPassedFields(base, ciliumValues, settings));
@@ -88,5 +89,10 @@ export async function inspectCilium(cluster: Cluster, supplies: Supplies): Promi
   // Only now is it known whether cilium_extra_values brings in more images than preflight looked for.
   const lacking = (await supplies.bundle?.lackingImages(imagesOf(objects), cluster.nodes)) ?? [];
   if (lacking.length > 0) throw new FindingsError(lacking);
-  return inspectObjects(cluster, 'cilium', objects, /cilium|hubble/);
+  const lasting = await withApi(
+    cluster,
+    (api) => withInstalledCertificates(api, objects, () => ciliumObjects(cluster, chart)),
+    () => objects,
+  );
+  return inspectObjects(cluster, 'cilium', lasting, /cilium|hubble/);
 }
