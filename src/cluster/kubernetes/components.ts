@@ -119,6 +119,10 @@ export async function componentFailure(
         [ ! ${ATTEMPT_MARK} -nt "$newest" ] && tail -n 400 "$newest" | cut -d ' ' -f 4-
       fi`,
     ),
+    earlier: hintFrom(
+      `the log of ${component}`,
+      sh`tail -n 5 "$(${logsOf(component)} | ${WITHOUT_REPLACED_PODS} | sed -n 2p)"`,
+    ),
     kubelet: hintFrom(
       "the kubelet's log",
       sh`journalctl -u kubelet -b -o cat --reverse -n 300 --since "@$(stat -c %Y ${ATTEMPT_MARK} || echo 0)" | tac |
@@ -138,7 +142,12 @@ export async function componentFailure(
     });
   }
   const [state, ...log] = nonEmptyLines(output.pod);
-  const cause = failureCause({ isRunning: state === 'running', log, syncErrors: nonEmptyLines(output.kubelet) });
+  const cause = failureCause({
+    isRunning: state === 'running',
+    log,
+    earlierLog: nonEmptyLines(output.earlier),
+    syncErrors: nonEmptyLines(output.kubelet),
+  });
   if (cause === undefined) return undefined;
   return finding({
     code,

@@ -20,6 +20,8 @@ export interface PodSigns {
   readonly isRunning: boolean;
   /** The end of the dead container's log. */
   readonly log: readonly string[];
+  /** The end of the log of the start before the newest. */
+  readonly earlierLog: readonly string[];
   /** The kubelet's "Error syncing pod" lines, oldest first. */
   readonly syncErrors: readonly string[];
 }
@@ -29,17 +31,22 @@ function backOffSeconds(error: string): number {
   return Number(minutes) * 60 + Number(seconds);
 }
 
+/** Controllers exit on purpose when their API server restarts, and the kubelet starts them again. */
+function endsOverLease(log: readonly string[]): boolean {
+  return log.slice(-5).some((line) => /leaderelection|leader election/i.test(line));
+}
+
 /** The line that says why the pod has failed, or undefined while it may yet come up. */
-export function failureCause({ isRunning, log, syncErrors }: PodSigns): string | undefined {
-  // Controllers exit on purpose when their API server restarts, and the kubelet starts them again.
-  if (log.slice(-5).some((line) => /leaderelection|leader election/i.test(line))) return undefined;
+export function failureCause({ isRunning, log, earlierLog, syncErrors }: PodSigns): string | undefined {
+  if (endsOverLease(log)) return undefined;
   const fatal = firstFatalLine(log);
   if (fatal !== undefined && !MAY_PASS.some((pattern) => pattern.test(fatal))) return fatal;
   const errors = syncErrors.map((line) => /err="(.*?)" pod=/.exec(line)?.[1] ?? line);
   // One back-off is logged at every sync, so its length counts the crashes, and its lines do not.
   const failedStarts = errors.filter((error) => !CRASH_BACK_OFF.test(error));
   const tolerated = BACK_OFF_TOLERATED_SECONDS[isRunning || fatal !== undefined ? 'ifItMayPass' : 'usually'];
-  const isLooping =
-    failedStarts.length > FAILED_STARTS_TOLERATED || errors.some((error) => backOffSeconds(error) > tolerated);
+  // Each such exit lengthens the back-off too, so after several rolls that counts no crashes.
+  const keepsCrashing = !endsOverLease(earlierLog) && errors.some((error) => backOffSeconds(error) > tolerated);
+  const isLooping = failedStarts.length > FAILED_STARTS_TOLERATED || keepsCrashing;
   return isLooping ? (fatal ?? log.at(-1) ?? failedStarts.at(-1) ?? errors.at(-1)) : undefined;
 }

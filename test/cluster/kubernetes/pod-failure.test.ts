@@ -27,6 +27,8 @@ describe('whether a static pod has failed', () => {
     ['nothing logged yet', {}, undefined],
     ['a fatal line, at once', { log: [BAD_FLAG, 'Usage:'] }, BAD_FLAG],
     ['a lost lease', { log: [LEASE_LOST], syncErrors: backingOff('40s') }, undefined],
+    ['a start after several lost leases', { earlierLog: [LEASE_LOST], syncErrors: backingOff('1m20s') }, undefined],
+    ['a fatal line after a lost lease', { log: [BAD_FLAG], earlierLog: [LEASE_LOST] }, BAD_FLAG],
     ['an API server that restarts', { log: [API_AWAY] }, undefined],
     ['an API server that stays away', { log: [API_AWAY], syncErrors: backingOff('40s') }, API_AWAY],
     ['an API server that is not trusted', { log: [API_UNTRUSTED] }, API_UNTRUSTED],
@@ -43,7 +45,7 @@ describe('whether a static pod has failed', () => {
   ];
   for (const [name, signs, cause] of cases) {
     it(`${name}: ${cause ? 'failed' : 'not yet'}`, () => {
-      assert.equal(failureCause({ isRunning: false, log: [], syncErrors: [], ...signs }), cause);
+      assert.equal(failureCause({ isRunning: false, log: [], earlierLog: [], syncErrors: [], ...signs }), cause);
     });
   }
 });
