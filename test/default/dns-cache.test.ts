@@ -8,10 +8,8 @@ import { useDefaultCluster } from './cluster.js';
 const [CACHE, SERVICE] = ['169.254.25.10', '10.233.0.3'];
 const LOOK_UP = 'timeout 4 nslookup -type=a kubernetes.default.svc.cluster.local';
 
-describe('the DNS cache in a running cluster', function () {
-  this.timeout(900_000);
-  this.bail(true);
-  const cluster = useDefaultCluster({ nodes: 3 });
+function useDnsLab(nodes: number) {
+  const cluster = useDefaultCluster({ nodes });
   const turn = (on: boolean, more: object = {}) =>
     cluster().set('dns', { kube_network_plugin: 'bridge', enable_nodelocaldns: on, ...more });
   const errorsOf = async (...words: string[]) =>
@@ -41,6 +39,14 @@ describe('the DNS cache in a running cluster', function () {
     await Promise.all([keepAsking('node1'), keepAsking('node2'), work().finally(() => (state.isOver = true))]);
     return [...asked].sort();
   }
+
+  return { cluster, turn, errorsOf, resolverOf, newPodAsks, askedDuring };
+}
+
+describe('the DNS cache in a running cluster', function () {
+  this.timeout(900_000);
+  this.bail(true);
+  const { cluster, turn, errorsOf, resolverOf, newPodAsks, askedDuring } = useDnsLab(3);
 
   it('comes up with a new cluster, whose kubelets start once', async () => {
     await cluster().allowDnsCache();
@@ -100,6 +106,24 @@ describe('the DNS cache in a running cluster', function () {
     assert.equal(await newPodAsks('node3'), CACHE);
     await cluster().assertSettled();
   });
+});
+
+describe('a DNS cache that cannot start', function () {
+  this.timeout(900_000);
+  this.bail(true);
+  const { cluster, turn, errorsOf, newPodAsks } = useDnsLab(2);
+
+  it("fails a new cluster's run, and leaves its pods the DNS service", async () => {
+    await cluster().allowDnsCache();
+    await cluster().init(2, '--control-planes', '1');
+    turn(true, { nodelocaldns_image_repo: '127.0.0.1:1/absent' });
+    assert.ok((await errorsOf('apply')).some(({ code }) => code === 'image-unavailable'));
+    turn(true);
+    for (const resolvers of await onEveryHost(cluster().lab, 'grep -A1 clusterDNS /etc/kubernetes/kubelet-config.yaml'))
+      assert.ok(resolvers.endsWith(SERVICE), resolvers);
+    await cluster().run('apply');
+    assert.equal(await newPodAsks('node2'), CACHE);
+  });
 
   it('is put back when its successor cannot start', async () => {
     // A cache that ends takes its interface along.
@@ -117,7 +141,7 @@ describe('the DNS cache in a running cluster', function () {
       errors.map(({ code }) => code),
       ['image-unavailable'],
     );
-    for (const node of ['node1', 'node2', 'node3']) assert.equal(await newPodAsks(node), CACHE);
+    for (const node of ['node1', 'node2']) assert.equal(await newPodAsks(node), CACHE);
     await cluster().assertSettled();
   });
 });

@@ -30,7 +30,12 @@ interface Rollout {
   spec: { replicas?: number; paused?: boolean };
   status: Partial<
     Record<
-      'observedGeneration' | 'desiredNumberScheduled' | 'currentNumberScheduled' | 'replicas' | 'updatedReplicas',
+      | 'observedGeneration'
+      | 'desiredNumberScheduled'
+      | 'currentNumberScheduled'
+      | 'updatedNumberScheduled'
+      | 'replicas'
+      | 'updatedReplicas',
       number
     >
   >;
@@ -45,7 +50,9 @@ export function isRollingOut({ metadata, spec, status }: Rollout, pods: readonly
   const generation = metadata.annotations?.['deprecated.daemonset.template.generation'];
   const isOld = (pod: PodObject): boolean =>
     controllerOf(pod)?.name === metadata.name && pod.metadata.labels?.['pod-template-generation'] !== generation;
-  return currentNumberScheduled < desiredNumberScheduled || pods.some(isOld);
+  // When a change is undone, the pods that it never reached are current again, but keep their label.
+  const isUpdated = status.updatedNumberScheduled === desiredNumberScheduled;
+  return currentNumberScheduled < desiredNumberScheduled || (!isUpdated && pods.some(isOld));
 }
 
 /** The names of the system's workloads that have still to start or replace pods. */

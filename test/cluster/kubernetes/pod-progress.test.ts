@@ -66,6 +66,7 @@ describe('a rollout', () => {
   for (const [name, spec, status, revision, expected] of [
     ['a DaemonSet with its new pods', {}, daemons, '2', false],
     ['one with an old pod', {}, daemons, '1', true],
+    ['one whose change was undone', {}, { ...daemons, updatedNumberScheduled: 2 }, '1', false],
     ['one between two pods', {}, { ...daemons, currentNumberScheduled: 1 }, '2', true],
     ['one that its controller has not seen', {}, { ...daemons, observedGeneration: 1 }, '2', true],
     ['a Deployment with its new pod', { replicas: 1 }, replicas, '2', false],
