@@ -55,7 +55,7 @@ describe('encryption at rest in a running cluster', function () {
     turn(true);
     const planned = await plan();
     assert.deepEqual(restartsIn(stepsOf(planned).join('\n')), ['node1', 'node2', 'node1', 'node2']);
-    assert.ok(stepsOf(planned).includes('encrypt the secrets and configmaps that etcd holds in clear text'));
+    assert.ok(stepsOf(planned).includes('encrypt any secrets and configmaps that etcd holds in clear text'));
     await applyWatched();
     assert.deepEqual(await storedForms(), ['encrypted']);
     await operator().assertSettled();

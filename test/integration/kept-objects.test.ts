@@ -60,7 +60,12 @@ describe('objects that a real API server already has', function () {
     };
     try {
       for (const [key, apiVersion, kind, rest] of plain) {
-        const metadata = { name: 'old', uid: kind, generation: 1, ...(key.includes('default') && { namespace: 'default' }) };
+        const metadata = {
+          name: 'old',
+          uid: kind,
+          generation: 1,
+          ...(key.includes('default') && { namespace: 'default' }),
+        };
         await etcd.put(`/registry/${key}`).value(JSON.stringify({ apiVersion, kind, metadata, ...rest }));
       }
       const paths = await stale();
@@ -88,7 +93,8 @@ describe('objects that a real API server already has', function () {
       await change.apply(cluster);
       return change.steps;
     };
-    const removal = (name: string) => ['L2Advertisement', 'IPAddressPool'].map((kind) => `remove ${kind} metallb-system/${name}`);
+    const removal = (name: string) =>
+      ['L2Advertisement', 'IPAddressPool'].map((kind) => `remove ${kind} metallb-system/${name}`);
     await converged('a', 'b');
     const annotations = { 'metallb.io/ip-allocated-from-pool': 'a' };
     const service = { metadata: { name: 'shop', annotations }, spec: { ports: [{ port: 80 }] } };

@@ -40,6 +40,16 @@ async function staleObjects(cluster: Cluster, server: ObservedServer, use: KeyUs
   return collections.flatMap((collection, index) => keys[index]!.map((key) => objectPath(collection, key)));
 }
 
+async function mayHoldClearText(cluster: Cluster, writer: ObservedServer): Promise<boolean> {
+  try {
+    return (await staleObjects(cluster, writer, 'writes')).length > 0;
+  } catch (error) {
+    // In a plan, the certificate for asking etcd may be one that an earlier step would issue.
+    if (cluster.forecast && error instanceof FindingsError) return true;
+    throw error;
+  }
+}
+
 async function rewrite(cluster: Cluster, server: ObservedServer, use: KeyUse): Promise<void> {
   const paths = await staleObjects(cluster, server, use);
   cluster.emit({ type: 'waiting', pending: `the API server on ${server.name} to store ${paths.length} objects anew` });
@@ -75,7 +85,7 @@ async function inspectEncrypting(cluster: Cluster, servers: readonly ObservedSer
   const text = servers[0]!.text ?? newEncryptionConfiguration(cluster.settings);
   const writer = { ...servers[0]!, text: keyUseOf(text) === 'writes' ? text : withKeyUse(text, 'writes') };
   const readers = servers.filter((server) => !isWriter(server));
-  if (readers.length === 0 && (await staleObjects(cluster, writer, 'writes')).length === 0) return NO_CHANGE;
+  if (readers.length === 0 && !(await mayHoldClearText(cluster, writer))) return NO_CHANGE;
   const copies = changeOfCopies(cluster, servers, uses, text);
   return {
     steps: [
@@ -83,7 +93,7 @@ async function inspectEncrypting(cluster: Cluster, servers: readonly ObservedSer
       ...readers.map(({ name }) =>
         describeRestart('kube-apiserver', name, 'it is to write with the key', servers.length),
       ),
-      `encrypt the ${listNames(coveredResources(text))} that etcd holds in clear text`,
+      `encrypt any ${listNames(coveredResources(text))} that etcd holds in clear text`,
     ],
     async apply(target) {
       await copies.apply(target);
