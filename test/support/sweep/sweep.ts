@@ -99,7 +99,7 @@ async function strikeOnce(operator: Operator, scenario: Scenario, usual: JsonOut
 }
 
 const labelOf = ({ fault, step }: Strike) =>
-  `${fault} at ${step.id} ${JSON.stringify(step.what.replace(/^export PATH.*\n(\(exec .*\n)?/, '').slice(0, 70))}`;
+  `${fault} at ${step.id} ${JSON.stringify(step.what.replace(/^\(?(export PATH|cat\(\)).*\n/gm, '').slice(0, 70))}`;
 
 function report({ name }: Scenario, strike: Strike, run: WatchedRun, offence: string | undefined): void {
   const findings: Finding[] = run.stdout.startsWith('{') ? JSON.parse(run.stdout).findings : [];
