@@ -6,13 +6,8 @@ import { join } from 'node:path';
 import { connectEngine } from '../src/lab/engine.js';
 import { removeAbandonedLabs } from '../src/lab/containers/removal.js';
 import { interruptedExitCode, interruption, runAttached } from './child.js';
+import { TestRecord, type Counts } from './test-record.js';
 import { isMainJob, selections, selectTests, type Selection } from './test-selection.js';
-
-interface Counts {
-  readonly passes: number;
-  readonly failures: number;
-  readonly pending: number;
-}
 
 const signal = interruption();
 
@@ -61,11 +56,22 @@ function chooseSuites(selection: Selection): string[][] {
   return suites;
 }
 
+const selection = process.argv[2] as Selection;
+const suites = chooseSuites(selection);
+const resumes = selection !== 'default' && selection !== 'unit' && existsSync('.git');
+const record = resumes ? new TestRecord('.', 'node_modules/.cache/tsprov-passed') : undefined;
 const results: Counts[] = [];
-for (const files of chooseSuites(process.argv[2] as Selection)) {
+for (const files of suites) {
   if (signal.aborted) break;
-  results.push(await runMocha(files));
-  results.push(await sweepLabs());
+  const earlier = record?.passed(files);
+  if (earlier) {
+    console.log(`Passed earlier on this source: ${files.length > 1 ? 'the unit tests' : files[0]}`);
+    results.push(earlier);
+    continue;
+  }
+  const counts = await runMocha(files);
+  if (!signal.aborted) record?.note(files, counts);
+  results.push(counts, await sweepLabs());
 }
 
 const total = (name: keyof Counts): number => results.reduce((sum, counts) => sum + counts[name], 0);

@@ -14,7 +14,11 @@ async function actionlint(): Promise<string> {
 
 describe('the GitHub workflows', function () {
   this.timeout(600_000);
-  for (const file of ['.github/workflows/ci.yml', 'docs/examples/github-actions.yml']) {
+  for (const file of [
+    '.github/workflows/ci.yml',
+    '.github/workflows/nightly.yml',
+    'docs/examples/github-actions.yml',
+  ]) {
     it(`${file} passes actionlint`, async () => {
       const { status, stdout } = spawnSync(await actionlint(), ['-'], {
         input: readFileSync(packageFile(file)),
