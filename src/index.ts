@@ -5,7 +5,7 @@ export { defineModule } from './api/define-module.js';
 export { lab } from './api/lab.js';
 export { runPlaybook } from './api/playbook.js';
 
-export type { Finding } from './core/findings.js';
+export type { Finding } from './core/public-events.js';
 export type { FileDiff, TaskInfo, TsprovEvent } from './core/public-events.js';
 export type { Check, CheckedHost, CommandResult, Filter, Host, HostReader } from './api/extension-types.js';
 export type { Inspection, Json, Module, Problem } from './api/extension-types.js';

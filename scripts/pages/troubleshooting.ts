@@ -1,7 +1,7 @@
 import { format, resolveConfig } from 'prettier';
-import { CODES_BY_SUBJECT } from '../../src/cluster/checks/all-codes.js';
+import { CODES_BY_AREA } from '../../src/core/codes/index.js';
 import { NEVER_WAIVED } from '../../src/cluster/checks/check.js';
-import type { CodeTable } from '../../src/cluster/checks/code-table.js';
+import type { CodeTable } from '../../src/core/codes/table.js';
 import { packageFile } from '../../src/core/package-files.js';
 
 export const PAGE = packageFile('docs/troubleshooting.md');
@@ -34,6 +34,6 @@ function section([title, table]: [string, CodeTable]): string {
 }
 
 export async function troubleshootingPage(): Promise<string> {
-  const text = [INTRODUCTION, ...Object.entries(CODES_BY_SUBJECT).map(section), NEVER_REPORTED].join('\n');
+  const text = [INTRODUCTION, ...Object.entries(CODES_BY_AREA).map(section), NEVER_REPORTED].join('\n');
   return format(text, { ...(await resolveConfig(PAGE)), filepath: PAGE, proseWrap: 'always' });
 }

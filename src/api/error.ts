@@ -1,4 +1,4 @@
-import type { Finding } from '../core/findings.js';
+import type { Finding } from '../core/public-events.js';
 
 /** What `lab` and a lab's methods reject with. */
 export class TsprovError extends Error {

@@ -1,6 +1,6 @@
 // A program's own modules, filters and checks, in the form that the engine takes.
 import { FindingsError, messageOf } from '../core/errors.js';
-import { finding } from '../core/findings.js';
+import { finding, type PlainCode } from '../core/findings.js';
 import type { Cluster, ClusterHost } from '../cluster/cluster.js';
 import { variablesOfHost } from '../cluster/spec/defaults.js';
 import { ModuleFailure, type Module as EngineModule, type ModuleLoaders } from '../engine/module.js';
@@ -89,6 +89,8 @@ function checkedHost(host: ClusterHost, { signal }: Cluster, { variablesOf }: Op
 }
 
 export function engineCheck(check: Check): OwnCheck {
+  // A user's code is none of tsprov's, and no decision of tsprov's depends on it.
+  const code = check.code as PlainCode;
   return (open) => ({
     name: check.code,
     async run({ cluster }) {
@@ -98,11 +100,11 @@ export function engineCheck(check: Check): OwnCheck {
           hosts: cluster.hosts.map((host) => checkedHost(host, cluster, open)),
           signal,
         });
-        return problems.map((problem) => finding({ ...problem, code: check.code }));
+        return problems.map((problem) => finding({ ...problem, code }));
       } catch (error) {
         if (signal.aborted || error instanceof FindingsError) throw error;
         const message = `the check ${check.code} could not run: ${messageOf(error)}`;
-        return [finding({ code: check.code, message, fix: 'Mend the check.' })];
+        return [finding({ code, message, fix: 'Mend the check.' })];
       }
     },
   });

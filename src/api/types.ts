@@ -1,5 +1,5 @@
 // The public types. They stand on nothing internal, and may gain optional fields but never lose or rename one.
-import type { Finding } from '../core/findings.js';
+import type { Finding } from '../core/public-events.js';
 import type { FileDiff, TsprovEvent } from '../core/public-events.js';
 import type { Check, Filter, Json, Module } from './extension-types.js';
 

@@ -1,18 +1,18 @@
-import { finding, type Finding } from './findings.js';
+import { finding, type Finding, type PlainCode } from './findings.js';
 import { formatPosition, type SourcePosition } from './source.js';
 
 export interface InputErrorDetails {
   readonly position?: SourcePosition | undefined;
   readonly fix?: string | undefined;
   /** A finding code, such as `inventory-unparsable`. */
-  readonly code?: string | undefined;
+  readonly code?: PlainCode | undefined;
 }
 
 /** The user's files or flags are wrong. Shown with file, line and fix, never with a stack. */
 export class InputError extends Error {
   readonly position: SourcePosition | undefined;
   readonly fix: string | undefined;
-  readonly code: string;
+  readonly code: PlainCode;
 
   constructor(message: string, details: InputErrorDetails = {}) {
     super(message);

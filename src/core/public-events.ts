@@ -1,5 +1,8 @@
 // What `--events` prints and `onEvent` receives. Types and fields may be added, but never renamed or removed.
-import type { Finding } from './findings.js';
+import type { Finding as CodedFinding } from './findings.js';
+
+/** Its code may also be that of a check of your own. */
+export type Finding = CodedFinding<string>;
 
 export interface TaskInfo {
   /** The same on every host that runs this task. */

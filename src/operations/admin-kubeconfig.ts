@@ -30,7 +30,7 @@ export async function saveAdminKubeconfig(
 ): Promise<{ path: string; expires: Date }> {
   const { kubeconfig: text, expires, tunnelCommand } = await adminAccess(cluster);
   const path = output ?? join(inventory.directories[0] ?? process.cwd(), 'artifacts', 'admin.conf');
-  const options = { code: 'kubeconfig-unwritable' };
+  const options = { code: 'kubeconfig-unwritable' } as const;
   await savePrivately(path, text, options);
   // The folder lies beside the inventory, which is usually under version control.
   const ignoreFile = join(dirname(path), '.gitignore');

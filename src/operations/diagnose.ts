@@ -15,6 +15,7 @@ import { runningVersions, type VersionInUse } from '../cluster/versions/in-use.j
 import { suppliesFor, withCluster, type OpenCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
 import { survey } from './reach.js';
+import type { Code } from '../core/codes/index.js';
 
 const ANSIBLE_LOGIN_SECONDS = 10;
 /** With the probes that follow, a host that drops every packet costs less than ten seconds. */
@@ -23,7 +24,7 @@ const LOGIN_SECONDS = 4;
 /** Settings that tsprov could not build a cluster from. They do not keep it from looking at one. */
 export const UNBUILDABLE = ['variable-unsupported', 'variable-invalid'];
 /** A run that stops at one of these has met a symptom, whose cause may lie elsewhere. */
-const WORTH_A_DIAGNOSIS = new Set([
+const WORTH_A_DIAGNOSIS = new Set<Code>([
   'wait-timed-out',
   'command-failed',
   'unit-failed',

@@ -1,12 +1,10 @@
-import type { Finding } from '../core/findings.js';
-import type { TaskInfo, TsprovEvent, UntimedEvent } from '../core/public-events.js';
+import type { Finding, TaskInfo, TsprovEvent, UntimedEvent } from '../core/public-events.js';
 import { formatPosition } from '../core/source.js';
 import type { RunEvent, TaskLabel, TaskReport } from '../engine/events.js';
 import type { Diff } from '../engine/module.js';
 import { abridgedText } from '../values/abridge.js';
 import { pyStr } from '../values/text.js';
 import { isDict, type Dict } from '../values/value.js';
-import type { Outcome } from './open-cluster.js';
 import { plannedDiffs } from './plan/diffs.js';
 import { Secrets } from './secrets.js';
 
@@ -25,7 +23,7 @@ export class EventStream {
   };
 
   /** Sends the last event, and gives its findings. */
-  end(outcome: Outcome): Finding[] {
+  end<Found extends Finding>(outcome: { readonly ok: boolean; readonly findings: readonly Found[] }): Found[] {
     const findings = outcome.findings.map((found) => this.secrets.removeFromFinding(found));
     this.send({ type: 'end', ok: outcome.ok, findings });
     return findings;

@@ -1,10 +1,11 @@
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError } from '../core/errors.js';
+import type { PlainCode } from '../core/findings.js';
 
 export interface SaveOptions {
   /** The code of the finding if the file cannot be written. */
-  readonly code?: string;
+  readonly code?: PlainCode;
   /** Gets the path of the finished file before it takes its place, and may refuse it. */
   readonly verify?: (path: string) => Promise<unknown>;
   readonly signal?: AbortSignal;

@@ -1,6 +1,6 @@
 import { ETCD_UNIT, KUBELET_UNIT } from '../cluster/layout.js';
 import { FindingsError, InputError } from '../core/errors.js';
-import { finding, type Finding } from '../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../core/findings.js';
 import { nearestName } from '../core/nearest.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { etcdDataCheck } from '../cluster/checks/refusals.js';
@@ -163,7 +163,7 @@ function proveTheRest(open: ChangingCluster, { staying, withKubernetes }: Remova
 }
 
 function whatIsLeft({ departures, footprints }: Removal, othersAbsent: readonly string[]): Finding[] {
-  const warn = (code: string, hosts: readonly string[], message: string, fix: string): Finding[] =>
+  const warn = (code: PlainCode, hosts: readonly string[], message: string, fix: string): Finding[] =>
     hosts.length > 0 ? [finding({ code, severity: 'warning', hosts, message, fix })] : [];
   const uncleaned = namesOf(departures).filter((name) => !footprints.some(({ host }) => host.name === name));
   const listed = namesOf(departures.filter(({ host }) => host));

@@ -50,7 +50,7 @@ export class Secrets {
     return text && redact(text, this.known());
   }
 
-  removeFromFinding(found: Finding): Finding {
+  removeFromFinding<Found extends Finding<string>>(found: Found): Found {
     // As one text, since a private key spans lines.
     const evidence = found.evidence.length > 0 ? this.removeFrom(found.evidence.join('\n')).split('\n') : [];
     return { ...found, message: this.removeFrom(found.message), evidence, fix: this.removeFrom(found.fix) };

@@ -94,7 +94,7 @@ class ModuleSearch {
     const route = library.collections.route(collection, 'modules', name);
     if (route.removal !== undefined) {
       const fix = route.removal || 'Use another module.';
-      const details = { position: this.position, code: 'module-unknown', fix };
+      const details = { position: this.position, code: 'module-unknown', fix } as const;
       throw new InputError(`The module ${fullName} has been removed from its collection`, details);
     }
     if (route.redirect !== undefined) return this.byFullName(route.redirect);

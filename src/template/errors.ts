@@ -2,6 +2,7 @@ import { InputError, type InputErrorDetails } from '../core/errors.js';
 import type { SourcePosition } from '../core/source.js';
 import { PyError } from '../values/errors.js';
 import { Undefined, UndefinedError } from '../values/undefined.js';
+import type { PlainCode } from '../core/findings.js';
 
 /** A template could not be read or evaluated. */
 export class TemplateError extends InputError {
@@ -56,7 +57,7 @@ export function toTemplateError(error: unknown, fallback: SourcePosition | undef
 
 /** A filter, test or lookup that does not exist here. */
 export class MissingPluginError extends PyError {
-  readonly code: string;
+  readonly code: PlainCode;
 
   constructor(kind: string, name: string, suggestion: string | undefined) {
     const fix = `${suggestion ?? `Use one of the ${kind}s listed in docs/compatibility-reference.md.`} tsprov runs no ${kind} plugin that is written in Python.`;

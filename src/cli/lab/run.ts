@@ -9,6 +9,7 @@ import type { Given } from '../../api/call.js';
 import { TsprovError } from '../../api/error.js';
 import { progressView } from '../../report/cluster/progress.js';
 import { INTERRUPTED, patientInterruptSignal } from '../terminal/interrupt.js';
+import type { Finding } from '../../core/findings.js';
 
 export interface LabRunFlags extends Given<LabOptions> {
   readonly loadImage?: string[];
@@ -56,7 +57,7 @@ export async function runWithLab(
     return await runAttached(argv, lab, signal);
   } catch (error) {
     if (signal.aborted) return INTERRUPTED;
-    throw error instanceof TsprovError ? new FindingsError(error.findings) : error;
+    throw error instanceof TsprovError ? new FindingsError(error.findings as readonly Finding[]) : error;
   } finally {
     await lab?.down();
   }

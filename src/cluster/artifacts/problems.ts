@@ -1,5 +1,5 @@
 import { FindingsError } from '../../core/errors.js';
-import { finding } from '../../core/findings.js';
+import { finding, type PlainCode } from '../../core/findings.js';
 import type { Artifact } from './catalog.js';
 import { RELEASES } from './releases.js';
 
@@ -10,7 +10,7 @@ export function displayUrl(address: string): string {
   return url.href;
 }
 
-export function artifactProblem(code: string, artifact: Artifact, problem: string, fix: string): FindingsError {
+export function artifactProblem(code: PlainCode, artifact: Artifact, problem: string, fix: string): FindingsError {
   return new FindingsError([finding({ code, message: `${artifact.name} ${artifact.version}: ${problem}`, fix })]);
 }
 

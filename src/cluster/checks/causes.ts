@@ -1,9 +1,13 @@
 // Which finding can follow from which. No finding may lead back to itself.
 
-/** Some codes cover several services, which the message tells apart. */
+import type { Code } from '../../core/codes/index.js';
+import type { Subject } from '../../core/findings.js';
+
+type Subjects = readonly Subject[];
+
 export interface Pattern {
-  readonly codes: readonly string[];
-  readonly about?: RegExp;
+  readonly codes: readonly Code[];
+  readonly about?: Subjects;
 }
 
 export interface Cause extends Pattern {
@@ -16,18 +20,24 @@ export interface Link extends Pattern {
   readonly causes: readonly Cause[];
 }
 
-const here = (codes: readonly string[], about?: RegExp): Cause => ({ codes, hosts: 'same', ...(about && { about }) });
-const anywhere = (codes: readonly string[], about?: RegExp): Cause => ({ ...here(codes, about), hosts: 'any' });
+const here = (codes: readonly Code[], about?: Subjects): Cause => ({ codes, hosts: 'same', ...(about && { about }) });
+const anywhere = (codes: readonly Code[], about?: Subjects): Cause => ({ ...here(codes, about), hosts: 'any' });
 
-const HOST_DOWN = ['ssh-unreachable'];
-const UNUSABLE = ['ca-mismatch', 'pki-files-missing'];
-const CERTIFICATES = [...UNUSABLE, 'cert-expired', 'cert-san-missing'];
-const ADDRESS = ['ip-not-on-host', 'node-address-changed', 'stale-facts'];
-const RESOURCES = ['disk-full', 'filesystem-read-only', 'filesystem-noexec', 'memory-low', 'arch-mismatch'];
-const DATA = ['cluster-id-mismatch', 'etcd-data-damaged', 'etcd-data-missing', 'member-duplicated', 'member-removed'];
-const PATH = ['access-ip-unreachable', 'peer-name-unresolvable', 'mtu-black-hole', 'proxy-intercepts-cluster'];
-const PEER_PATH = ['peer-port-blocked', 'peer-source-rewritten', ...PATH];
-const POD_PATH = [
+const HOST_DOWN: Code[] = ['ssh-unreachable'];
+const UNUSABLE: Code[] = ['ca-mismatch', 'pki-files-missing'];
+const CERTIFICATES: Code[] = [...UNUSABLE, 'cert-expired', 'cert-san-missing'];
+const ADDRESS: Code[] = ['ip-not-on-host', 'node-address-changed', 'stale-facts'];
+const RESOURCES: Code[] = ['disk-full', 'filesystem-read-only', 'filesystem-noexec', 'memory-low', 'arch-mismatch'];
+const DATA: Code[] = [
+  'cluster-id-mismatch',
+  'etcd-data-damaged',
+  'etcd-data-missing',
+  'member-duplicated',
+  'member-removed',
+];
+const PATH: Code[] = ['access-ip-unreachable', 'peer-name-unresolvable', 'mtu-black-hole', 'proxy-intercepts-cluster'];
+const PEER_PATH: Code[] = ['peer-port-blocked', 'peer-source-rewritten', ...PATH];
+const POD_PATH: Code[] = [
   'forwarding-blocked',
   'nodes-not-on-one-link',
   'mtu-black-hole',
@@ -36,9 +46,11 @@ const POD_PATH = [
   'cidr-overlap',
 ];
 
-const OF_ETCD = /\betcd( CA|\.service| on| has)|\/etcd\/|\b23(79|80)\b/;
-const OF_KUBERNETES = /(Kubernetes|front-proxy) CA|\/kubernetes\/|service-account/;
-const OF_NODE_SERVICE = /^(kubelet|containerd)\.service/;
+const OF_ETCD: Subjects = ['etcd'];
+const OF_KUBERNETES: Subjects = ['kubernetes'];
+const OF_NODE_SERVICE: Subjects = ['kubelet', 'containerd'];
+const OF_POD_NETWORK: Subjects = ['kube-proxy', 'pod-network'];
+const OF_PODS: Subjects = ['kube-controller-manager', 'kube-scheduler', 'api-proxy', 'dns', 'other', ...OF_POD_NETWORK];
 
 const MEMBER_CANNOT_START = [
   here(UNUSABLE, OF_ETCD),
@@ -46,7 +58,7 @@ const MEMBER_CANNOT_START = [
   here(['port-in-use'], OF_ETCD),
 ];
 const MEMBER_IS_AWAY = [
-  here(['unit-failed', 'component-down'], /^etcd\b/),
+  here(['unit-failed', 'component-down'], OF_ETCD),
   here([...HOST_DOWN, 'clock-skew', 'member-frozen']),
   ...MEMBER_CANNOT_START,
   here(CERTIFICATES, OF_ETCD),
@@ -65,7 +77,7 @@ export const LINKS: readonly Link[] = [
   { codes: ['cert-expired'], causes: [here(['clock-skew'])] },
   { codes: ['command-failed'], causes: [here(RESOURCES)] },
   { codes: ['etcd-alarm'], causes: [here(['disk-full'])] },
-  { codes: ['unit-failed', 'component-down'], about: /^etcd\b/, causes: MEMBER_CANNOT_START },
+  { codes: ['unit-failed', 'component-down'], about: OF_ETCD, causes: MEMBER_CANNOT_START },
   { codes: ['member-unstarted', 'member-unhealthy'], causes: MEMBER_IS_AWAY },
   { codes: ['quorum-lost'], causes: [anywhere(['member-unstarted']), ...MEMBER_IS_AWAY, anywhere(['member-stale'])] },
   {
@@ -90,7 +102,7 @@ export const LINKS: readonly Link[] = [
         ...RESOURCES,
       ]),
       here([...UNUSABLE, 'cert-expired'], OF_KUBERNETES),
-      here(['port-in-use'], /\b102\d\d\b/),
+      here(['port-in-use'], ['kubelet']),
     ],
   },
   {
@@ -103,15 +115,15 @@ export const LINKS: readonly Link[] = [
     ],
   },
   { codes: ['api-endpoint-unreachable'], causes: [anywhere(['apiserver-down'])] },
-  { codes: ['component-down'], about: /^(?!etcd\b)/, causes: [here(['apiserver-down']), ...POD_CANNOT_START] },
+  { codes: ['component-down'], about: OF_PODS, causes: [here(['apiserver-down']), ...POD_CANNOT_START] },
   {
     codes: ['node-not-ready'],
     causes: [
       here(HOST_DOWN),
       ...POD_CANNOT_START,
-      here(['image-unavailable', 'component-down'], /^(kube-proxy|calico|kube-flannel)/),
+      here(['image-unavailable', 'component-down'], OF_POD_NETWORK),
       here(['duplicate-hostname', 'partial-bootstrap']),
-      anywhere(['partial-bootstrap'], /cluster DNS/),
+      anywhere(['partial-bootstrap'], ['dns']),
       anywhere(['api-endpoint-unreachable']),
     ],
   },

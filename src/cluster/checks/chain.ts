@@ -2,8 +2,8 @@ import type { Finding } from '../../core/findings.js';
 import { LINKS, type Cause, type Pattern } from './causes.js';
 import { withoutRepeats } from './check.js';
 
-function matches({ code, message }: Finding, { codes, about }: Pattern): boolean {
-  return codes.includes(code) && (about?.test(message) ?? true);
+function matches({ code, subject }: Finding, { codes, about }: Pattern): boolean {
+  return codes.includes(code) && (!about || about.some((each) => each === subject));
 }
 
 function sharesHost(left: Finding, right: Finding): boolean {

@@ -1,5 +1,6 @@
 import { FindingsError, InputError } from '../../core/errors.js';
 import type { Finding } from '../../core/findings.js';
+import type { Code } from '../../core/codes/index.js';
 
 /** A named question about the cluster. It changes nothing that lasts. */
 export interface Check<Subject> {
@@ -27,7 +28,7 @@ export async function runChecks<Subject>(checks: readonly Check<Subject>[], subj
 }
 
 /** Past one of these, tsprov would build from a default in the place of what the user wrote. */
-export const NEVER_WAIVED = ['variable-invalid', 'address-invalid', 'role-group-empty'];
+export const NEVER_WAIVED: readonly Code[] = ['variable-invalid', 'address-invalid', 'role-group-empty'];
 
 /** Turns the errors that the user has waived into warnings. */
 export function waive(findings: readonly Finding[], codes: readonly string[]): Finding[] {

@@ -1,5 +1,5 @@
 // What the inventory alone can show. `validate` runs these, and every other command before it logs in.
-import { finding, type Finding } from '../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import type { VariablesOf } from '../spec/defaults.js';
@@ -83,7 +83,7 @@ function duplicates(
   hosts: readonly HostSpec[],
   variable: string,
   valueOf: (host: HostSpec) => string | undefined,
-  code: string,
+  code: PlainCode,
 ): Finding[] {
   const sharing = new Map<string, HostSpec[]>();
   for (const host of hosts) {

@@ -1,5 +1,5 @@
 // What would stop an upgrade halfway, asked before it begins.
-import { finding, type Finding } from '../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import type { Cluster } from '../cluster.js';
 import { NOT_FOUND, unlessStatus, withApi } from '../kubernetes/client.js';
 import { hopelessBudgets } from '../kubernetes/drain.js';
@@ -18,7 +18,7 @@ import {
 import { CALICO_DROPS_ADMIN_POLICIES } from '../versions/table.js';
 import type { LiveCheck } from './live.js';
 
-function unsafe(problem: VersionProblem | undefined, variable: string, place: Partial<Finding>): Finding[] {
+function unsafe(problem: VersionProblem | undefined, variable: string, place: Partial<Finding<PlainCode>>): Finding[] {
   if (!problem) return [];
   const fix = `Set ${variable} to ${problem.instead}.`;
   return [finding({ code: 'version-change-unsafe', message: problem.message, fix, ...place })];

@@ -12,8 +12,8 @@ export const waiverSpelling: Check<{ readonly spec: ClusterSpec }> = {
   async run({ spec }) {
     const waivers = spec.settings.tsprov_waive;
     if (waivers.length === 0) return [];
-    const { CODES_BY_SUBJECT } = await import('./all-codes.js');
-    const known = [...Object.values(CODES_BY_SUBJECT).flatMap(Object.keys), ...VARIABLE_TABLE.keys()];
+    const { CODES_BY_AREA } = await import('../../core/codes/index.js');
+    const known = [...Object.values(CODES_BY_AREA).flatMap(Object.keys), ...VARIABLE_TABLE.keys()];
     return waivers.flatMap((waiver) => {
       const meant = known.includes(waiver) ? undefined : nearestName(waiver, known, MOST_EDITS);
       if (!meant) return [];

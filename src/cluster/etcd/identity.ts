@@ -78,6 +78,7 @@ function foreignAuthority(hosts: readonly AffiliatedHost[], kind: keyof typeof A
   if (minority.length === 0) return undefined;
   return finding({
     code: 'ca-mismatch',
+    subject: kind,
     hosts: namesOf(minority),
     message: `the ${AUTHORITY_LABELS[kind]} on ${listNames(namesOf(minority))} differs from that on the other hosts`,
     evidence: held.map(({ name, signer }) => `${name}: SHA-256 ${signer}`),

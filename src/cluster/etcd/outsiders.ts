@@ -1,5 +1,5 @@
 // Members of the hosts' etcd that the inventory does not list.
-import { finding, type Finding } from '../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import { addressIn, etcdPeerUrl } from '../addresses/endpoints.js';
 import type { Cluster } from '../cluster.js';
 import { ETCD_PEER_PORT } from '../layout.js';
@@ -55,7 +55,7 @@ export async function outsiderFindings(cluster: Cluster, peers: readonly Peer[],
   const thatAre = (state: Liveness['state']): Peer[] =>
     outsiders.filter((_, index) => liveness[index]!.state === state);
   const [alive, unreached] = [thatAre('alive'), thatAre('unreached')];
-  const about = (some: readonly Peer[]): Pick<Finding, 'code' | 'hosts' | 'evidence'> => ({
+  const about = (some: readonly Peer[]): Pick<Finding<PlainCode>, 'code' | 'hosts' | 'evidence'> => ({
     code: 'member-outside',
     hosts: namesOf(some).filter(Boolean).sort(),
     evidence: some.flatMap((peer) => {

@@ -6,8 +6,9 @@ import { Pending, waitFor } from '../wait.js';
 import { observeHost } from './observe.js';
 import { runnerOf } from './runners.js';
 import { isHealthy } from './view.js';
+import type { Code } from '../../core/codes/index.js';
 
-const DEATHS = ['unit-failed', 'component-down'];
+const DEATHS: readonly Code[] = ['unit-failed', 'component-down'];
 
 /** A member on new settings that has not served since. */
 export interface Trial {

@@ -1,4 +1,4 @@
-import { finding, type Finding } from '../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import { majorityOf } from '../majority.js';
 import { listNames } from '../spec/spec.js';
 import { isHealthy, votersOf, type EtcdView, type HostView, type Member } from './view.js';
@@ -52,6 +52,6 @@ export function nextRemoval({ hosts, members }: EtcdView, isLeaving: (member: Me
   return { kind: 'remove', member: first, through, isLeader: first.id === leaderId };
 }
 
-function refuse(fields: Pick<Finding, 'message' | 'fix'> & Partial<Finding>): RemovalStep {
+function refuse(fields: Pick<Finding, 'message' | 'fix'> & Partial<Finding<PlainCode>>): RemovalStep {
   return { kind: 'refuse', finding: finding({ code: 'unsafe-member-change', ...fields }) };
 }

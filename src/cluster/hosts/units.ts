@@ -11,6 +11,7 @@ import { firstFatalLine, lastFailedRun } from './logs.js';
 import { parseAssignments } from './read.js';
 import { systemctl } from './systemd.js';
 import { mustRun, type NamedHost } from './write.js';
+import { subjectNamed } from '../subjects.js';
 
 /** A systemd service with the files that it reads when it starts. */
 export interface Service {
@@ -255,6 +256,7 @@ export async function describeDeadUnit(
     state.phase === 'stopped' ? 'is stopped' : `died${state.exitStatus ? ` with status ${state.exitStatus}` : ''}`;
   return finding({
     code: 'unit-failed',
+    subject: subjectNamed(unit),
     hosts: [name],
     message: `${unit} on ${name} ${ending}${fatal ? `: ${fatal}` : ''}`,
     evidence: fatal ? [fatal] : lastLines,

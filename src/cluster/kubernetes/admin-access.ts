@@ -60,7 +60,13 @@ async function readAdminKubeconfig({
   }
   const message = `no control-plane host has ${path}`;
   throw new FindingsError([
-    finding({ code: 'pki-files-missing', hosts: namesOf(controlPlanes), message, fix: 'Run apply.' }),
+    finding({
+      code: 'pki-files-missing',
+      subject: 'kubernetes',
+      hosts: namesOf(controlPlanes),
+      message,
+      fix: 'Run apply.',
+    }),
   ]);
 }
 

@@ -1,5 +1,5 @@
 // The control plane's static pods as their host sees them: there may be no API server to ask.
-import { finding, type Finding } from '../../core/findings.js';
+import { finding, type Finding, type Subject } from '../../core/findings.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import { nonEmptyLines, readSections } from '../../transport/probe.js';
 import { checked, hintFrom, searchFor, textOf, type Question } from '../../transport/question.js';
@@ -13,6 +13,7 @@ import type { PodSpec } from './objects.js';
 import { failureCause } from './pod-failure.js';
 import { parseStaticPod } from './static-pod.js';
 import { yamlObject } from './yaml.js';
+import { subjectNamed } from '../subjects.js';
 
 /**
  * Written whenever the pods are given a reason to start: only what was logged since then counts. It lists the UIDs of
@@ -101,8 +102,12 @@ function lastRefusalOf(component: StaticPod): Command {
       grep -F 'Could not process manifest file' | grep -F ${`path="${stem}`} | grep 'ml"$' | tail -n 1`;
 }
 
-export function downCodeOf(component: StaticPod): 'apiserver-down' | 'component-down' {
-  return component === 'kube-apiserver' ? 'apiserver-down' : 'component-down';
+/** The code and the subject of a finding that it is down. */
+export function asDown(component: StaticPod): { code: 'apiserver-down' | 'component-down'; subject: Subject } {
+  return {
+    code: component === 'kube-apiserver' ? 'apiserver-down' : 'component-down',
+    subject: subjectNamed(component),
+  };
 }
 
 /** The reason why a component has died or cannot be started, once there is one. */
@@ -130,11 +135,10 @@ export async function componentFailure(
     ),
     refusal: hintFrom("the kubelet's log", lastRefusalOf(component)),
   });
-  const code = downCodeOf(component);
   const [, reason, path] = /err="(.*)" path="(.*)"/.exec(output.refusal) ?? [];
   if (reason !== undefined) {
     return finding({
-      code,
+      ...asDown(component),
       hosts: [name],
       message: `${component} on ${name} cannot be started: the kubelet refuses ${path}: ${reason}`,
       evidence: [reason],
@@ -150,7 +154,7 @@ export async function componentFailure(
   });
   if (cause === undefined) return undefined;
   return finding({
-    code,
+    ...asDown(component),
     hosts: [name],
     message: `${component} on ${name} ${log.length > 0 ? 'died' : 'cannot be started'}: ${cause}`,
     evidence: [cause],

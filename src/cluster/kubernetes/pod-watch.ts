@@ -6,7 +6,8 @@ import { waitFor, type Pending } from '../wait.js';
 import type { KubeClient } from './client.js';
 import { controllerOf, isReady, type PodObject } from './objects.js';
 import { PodProgress } from './pod-progress.js';
-import { containersOf, crashError, describePod } from './system-pods.js';
+import { containersOf, crashError, describePod, appOf } from './system-pods.js';
+import { subjectNamed } from '../subjects.js';
 
 const LIMIT_SECONDS = 300;
 const CRASHES_TOLERATED = 1;
@@ -144,6 +145,7 @@ class PodWatch {
     throw new FindingsError([
       finding({
         code: 'image-unavailable',
+        subject: subjectNamed(appOf(pod)),
         hosts: this.hostsOf(pod),
         message: message ? `${name} on ${pod.spec.nodeName}: ${message}` : describePod(pod),
         fix: 'Give the nodes a route to the registry, name a mirror, or list the image in tsprov_image_archives.',
@@ -157,7 +159,9 @@ class PodWatch {
     if (lease?.holderIdentity !== seen.refusedUnder?.holderIdentity) seen.refusedUnder = lease;
     if (!lease || !seen.refusedUnder || !hasHadItsChance(seen.refusedUnder, lease)) return;
     const fix = 'Leave one node without a NoSchedule taint from node_taints, uncordoned, and with room for the pod.';
-    throw new FindingsError([finding({ code: 'component-down', message: describePod(pod), fix })]);
+    throw new FindingsError([
+      finding({ code: 'component-down', subject: subjectNamed(appOf(pod)), message: describePod(pod), fix }),
+    ]);
   }
 }
 

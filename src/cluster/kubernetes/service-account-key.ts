@@ -35,7 +35,7 @@ export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change
   if (differing.length > 0) {
     const message = `the service-account key on ${listNames(differing)} differs from that on the other hosts`;
     const fix = `Move ${keyPath} and ${publicPath} aside on each host that has the wrong key.`;
-    throw new FindingsError([finding({ code: 'ca-mismatch', hosts: differing, message, fix })]);
+    throw new FindingsError([finding({ code: 'ca-mismatch', subject: 'kubernetes', hosts: differing, message, fix })]);
   }
   const supplied = suppliedFile(cluster.settings.tsprov_pki_dir, SUPPLIED_SERVICE_ACCOUNT_KEY);
   const known = holders[0] ?? (supplied === undefined ? undefined : { key: readKey(supplied) });
@@ -43,7 +43,9 @@ export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change
   if (dependants.length > 0) {
     const message = `no control-plane host has ${keyPath}, which signed the tokens of this cluster`;
     const fix = `Put ${keyPath} back, or set tsprov_pki_dir to an export.`;
-    throw new FindingsError([finding({ code: 'pki-files-missing', hosts: namesOf(copies), message, fix })]);
+    throw new FindingsError([
+      finding({ code: 'pki-files-missing', subject: 'kubernetes', hosts: namesOf(copies), message, fix }),
+    ]);
   }
   const lacking = copies.filter(({ key, publicKey, isHeld }) => !isHeld && (!key || !publicKey));
   return {

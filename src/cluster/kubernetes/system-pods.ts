@@ -4,6 +4,7 @@ import { nonEmptyLines } from '../../transport/probe.js';
 import { lastWords } from '../hosts/logs.js';
 import type { KubeClient } from './client.js';
 import { controllerOf, type ContainerStatus, type Metadata, type PodObject } from './objects.js';
+import { subjectNamed } from '../subjects.js';
 
 const SELECTORS = {
   'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node,calico-kube-controllers,cilium,node-local-dns)',
@@ -84,15 +85,17 @@ export function describePod(pod: PodObject): string {
 
 export async function crashError(
   api: KubeClient,
-  { metadata }: PodObject,
+  pod: PodObject,
   container: ContainerStatus,
   hosts: string[],
 ): Promise<FindingsError> {
+  const { metadata } = pod;
   const path = `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}/log?container=${container.name}&previous=true&tailLines=200`;
   const log = nonEmptyLines((await api.request('GET', path)).body);
   return new FindingsError([
     finding({
       code: 'component-down',
+      subject: subjectNamed(appOf(pod)),
       hosts,
       message: `${metadata.name} keeps crashing: ${lastWords(log) ?? 'it logs nothing'}`,
       evidence: log.slice(-5),

@@ -1,5 +1,5 @@
 import type { X509Certificate } from 'node:crypto';
-import { finding, type Finding } from '../../core/findings.js';
+import { finding, type Finding, type Subject } from '../../core/findings.js';
 import { splitByMajority } from '../majority.js';
 import { listNames } from '../spec/spec.js';
 import { daysLeft, keyMatches, parseCertificates } from './inspect.js';
@@ -26,6 +26,7 @@ export type AuthorityDecision =
 export interface AuthorityQuestion {
   /** Such as "etcd CA". */
   readonly label: string;
+  readonly subject: Subject;
   readonly path: string;
   readonly copies: readonly AuthorityCopy[];
   /** Hosts with data or programs that depend on this CA. */
@@ -36,7 +37,7 @@ export interface AuthorityQuestion {
 
 /** A CA is only ever created where nothing could have trusted another. */
 export function decideAuthority(question: AuthorityQuestion): AuthorityDecision {
-  const { label, path, copies, dependants, mayHaveExpired } = question;
+  const { label, subject, path, copies, dependants, mayHaveExpired } = question;
   const held = copies.flatMap((copy) => {
     const certificates = parseCertificates(copy.certificate);
     const fingerprint = certificates.map(({ fingerprint256 }) => fingerprint256).join(' + ');
@@ -49,6 +50,7 @@ export function decideAuthority(question: AuthorityQuestion): AuthorityDecision 
     if (hosts.length === 0) return { kind: 'create' };
     return refuse({
       code: 'pki-files-missing',
+      subject,
       hosts,
       message: `no host has a readable ${label} at ${path}, although ${listNames(hosts)} depended on one`,
       fix: `Put ${path} and its key back, or set tsprov_pki_dir to an export. A new CA is never made over an existing cluster.`,
@@ -59,6 +61,7 @@ export function decideAuthority(question: AuthorityQuestion): AuthorityDecision 
     const hosts = minority.map(({ host }) => host);
     return refuse({
       code: 'ca-mismatch',
+      subject,
       hosts,
       message: `the ${label} on ${listNames(hosts)} differs from that on the other hosts`,
       evidence: held.map(({ host, fingerprint }) => `${host}: SHA-256 ${fingerprint}`),
@@ -68,6 +71,7 @@ export function decideAuthority(question: AuthorityQuestion): AuthorityDecision 
   if (daysLeft(first.signer) <= 0 && !mayHaveExpired) {
     return refuse({
       code: 'cert-expired',
+      subject,
       hosts: held.map(({ host }) => host),
       message: `the ${label} expired on ${first.signer.validTo}`,
       fix: 'Run tsprov certs rotate-ca.',

@@ -14,6 +14,7 @@ import { parseCertificates } from './inspect.js';
 import { planLeaf, type LeafPlan } from './leaf-plan.js';
 import { rotationAmong, type Signer } from './rotation.js';
 import { readSupplied } from './supplied.js';
+import { subjectNamed } from '../subjects.js';
 
 /** The hosts' CA. The user's takes its place where they have none, and gives it a key that they have lost. */
 async function chooseAuthority(
@@ -29,6 +30,7 @@ async function chooseAuthority(
   throw new FindingsError([
     finding({
       code: 'ca-mismatch',
+      subject: subjectNamed(domain.name),
       message: `the ${domain.label} in tsprov_pki_dir is not the one that the cluster uses`,
       evidence: [
         `hosts: SHA-256 ${found.certificate.fingerprint256}`,
@@ -105,7 +107,7 @@ function differing({ files }: Holding, wanted: readonly HostFile[]): HostFile[] 
   return wanted.filter(({ path, content }) => files.get(path) !== content);
 }
 
-function requireNothingToSign({ label, paths, signers }: TrustDomain, plans: ReadonlyMap<Leaf, LeafPlan>): void {
+function requireNothingToSign({ name, label, paths, signers }: TrustDomain, plans: ReadonlyMap<Leaf, LeafPlan>): void {
   const evidence = [...plans].flatMap(([{ host, storage, supplied }, plan]) =>
     plan.kind === 'issue' ? `${storage.paths[0]} on ${host.name} (${supplied.certificate}): ${plan.reason}` : [],
   );
@@ -113,6 +115,7 @@ function requireNothingToSign({ label, paths, signers }: TrustDomain, plans: Rea
   throw new FindingsError([
     finding({
       code: 'pki-files-missing',
+      subject: subjectNamed(name),
       hosts: namesOf(signers),
       message: `certificates have to be issued, but no host has the key of the ${label}`,
       evidence,

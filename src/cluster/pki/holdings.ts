@@ -4,6 +4,7 @@ import { readFiles } from '../hosts/read.js';
 import { decideAuthority, type AuthorityCopy, type FoundAuthority } from './authority.js';
 import type { Leaf, TrustDomain } from './credentials.js';
 import { decideDuringRotation, rotationAmong, rotationFile } from './rotation.js';
+import { subjectNamed } from '../subjects.js';
 
 /** One host's share of a trust domain, as found. */
 export interface Holding {
@@ -42,7 +43,14 @@ export async function findAuthority(
   { mayHaveExpired = false } = {},
 ): Promise<FoundAuthority | undefined> {
   const copies = copiesOf(domain, holdings);
-  const question = { label: domain.label, path: domain.paths.certificate, copies, dependants: [], mayHaveExpired };
+  const question = {
+    label: domain.label,
+    subject: subjectNamed(domain.name),
+    path: domain.paths.certificate,
+    copies,
+    dependants: [],
+    mayHaveExpired,
+  };
   const rotation = rotationAmong(domain, holdings);
   let decision = rotation ? decideDuringRotation(rotation, question) : decideAuthority(question);
   if (decision.kind === 'create') decision = decideAuthority({ ...question, dependants: await domain.dependants() });

@@ -10,6 +10,7 @@ import type { TrustDomain } from './credentials.js';
 import { findAuthority, readHoldings } from './holdings.js';
 import { hasExpired, rotationAmong, rotationFile, rotationRecord, type Rotation } from './rotation.js';
 import { readSupplied } from './supplied.js';
+import { subjectNamed } from '../subjects.js';
 
 export async function rotationUnderWay(domain: TrustDomain): Promise<Rotation | undefined> {
   return rotationAmong(domain, await readHoldings(domain));
@@ -24,14 +25,24 @@ export async function planRotation(domain: TrustDomain): Promise<Rotation | unde
   if (begun) return begun;
   if (!previous) {
     const message = `the hosts have no ${domain.label} to rotate`;
-    throw new FindingsError([finding({ code: 'pki-files-missing', message, fix: 'Run apply.' })]);
+    throw new FindingsError([
+      finding({ code: 'pki-files-missing', subject: subjectNamed(domain.name), message, fix: 'Run apply.' }),
+    ]);
   }
   if (supplied?.authority.certificate.raw.equals(previous.certificate.raw)) return undefined;
   const lacking = supplied && !supplied.authority.key ? domain.leaves.filter((leaf) => !supplied.leaves.has(leaf)) : [];
   if (lacking.length > 0) {
     const message = `tsprov_pki_dir has neither the key of the new ${domain.label} nor all of its certificates`;
     const evidence = lacking.map((leaf) => leaf.supplied.certificate);
-    throw new FindingsError([finding({ code: 'pki-files-missing', message, evidence, fix: 'Add the key, or these.' })]);
+    throw new FindingsError([
+      finding({
+        code: 'pki-files-missing',
+        subject: subjectNamed(domain.name),
+        message,
+        evidence,
+        fix: 'Add the key, or these.',
+      }),
+    ]);
   }
   const made = supplied ? undefined : await createAuthority(domain.commonName, domain.days, domain.keyType);
   const next = supplied?.authority ?? { bundle: made!.certificate, key: made!.key };

@@ -61,7 +61,7 @@ export function signerAt({ stage, previous, next }: Rotation): Signer {
 /** Hosts may be one stage apart. One that does not trust the signer shows that the record is not this cluster's. */
 export function decideDuringRotation(
   rotation: Rotation,
-  { label, path, copies }: AuthorityQuestion,
+  { label, subject, path, copies }: AuthorityQuestion,
 ): AuthorityDecision {
   const signer = signerAt(rotation);
   const certificate = parseCertificates(signer.bundle)[0]!;
@@ -77,7 +77,7 @@ export function decideDuringRotation(
   if (hosts.length === 0) return { kind: 'use', authority: { ...signer, certificate } };
   const message = `the ${label} is being rotated, but ${listNames(hosts)} does not trust the one that signs at this stage`;
   const fix = `Move ${path} aside there. If no rotation is under way, remove its record from ${STATE_DIR}/rotation instead.`;
-  return { kind: 'refuse', finding: finding({ code: 'ca-mismatch', hosts, message, fix }) };
+  return { kind: 'refuse', finding: finding({ code: 'ca-mismatch', subject, hosts, message, fix }) };
 }
 
 export function unfinishedRotation(domain: TrustDomain, holdings: readonly Held[]): Finding[] {

@@ -44,7 +44,9 @@ export async function pullImage(
     }
   }
   const message = `cannot pull ${image.name} for ${architecture}`;
-  throw new FindingsError([finding({ code: 'image-unavailable', message, evidence, fix: fixFor(statuses) })]);
+  throw new FindingsError([
+    finding({ code: 'image-unavailable', subject: 'other', message, evidence, fix: fixFor(statuses) }),
+  ]);
 }
 
 function fixFor(statuses: ReadonlySet<number | undefined>): string {

@@ -3,12 +3,13 @@ import { parseIpAddress, parseIpNetwork, type IpVersion } from '../../values/ip.
 import { toJson, type Json } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Value } from '../../values/value.js';
+import type { PlainCode } from '../../core/findings.js';
 
 /** A type of setting: how to read it, and what to tell the user when a value is not one. */
 export interface Kind<T> {
   readonly expected: string;
   /** The finding's code for a wrong value; `variable-invalid` when left out. */
-  readonly code?: string;
+  readonly code?: PlainCode;
   /** JSON Schema that every valid value passes; any value passes when it is left out. */
   readonly schema?: JsonObject;
   /** A wrong value is not repeated in the finding. */

@@ -148,5 +148,5 @@ function mergeRepeated(findings: readonly Finding[]): Finding[] {
     if (!merged.has(key)) merged.set(key, { first: problem, hosts: new Set() });
     for (const host of problem.hosts) merged.get(key)!.hosts.add(host);
   }
-  return Array.from(merged.values(), ({ first, hosts }) => finding({ ...first, hosts: [...hosts] }));
+  return Array.from(merged.values(), ({ first, hosts }) => ({ ...first, hosts: [...hosts] }));
 }

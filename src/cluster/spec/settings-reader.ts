@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.js';
-import { finding, type Finding } from '../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import type { HostVariables } from '../../engine/run.js';
 import { pyRepr } from '../../values/text.js';
@@ -59,7 +59,7 @@ export class SettingsReader {
     return settings as Settings<Table>;
   }
 
-  problem(name: string, fields: Pick<Finding, 'message' | 'fix'> & Partial<Finding>): void {
+  problem(name: string, fields: Pick<Finding, 'message' | 'fix'> & Partial<Finding<PlainCode>>): void {
     this.report(finding({ code: 'variable-invalid', hosts: [this.hostName], source: this.source(name), ...fields }));
   }
 

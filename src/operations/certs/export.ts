@@ -35,7 +35,7 @@ export function exportPki(options: ExportOptions): Promise<ExportOutcome> {
     }));
     if (files.length === 0)
       throw new FindingsError([
-        finding({ code: 'pki-files-missing', message: 'the hosts have no CA', fix: 'Run apply.' }),
+        finding({ code: 'pki-files-missing', subject: 'other', message: 'the hosts have no CA', fix: 'Run apply.' }),
       ]);
     const replaced = await Promise.all(
       files.map(async ({ path, content }) =>

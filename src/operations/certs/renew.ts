@@ -12,7 +12,7 @@ export function renewCertificates(options: RunOptions): Promise<ChangingOutcome>
     const { cluster, absent } = reached;
     if (absent.length === 0 && !cluster.etcdHosts.some(({ survey }) => survey.installed.etcd)) {
       const message = 'the hosts have no cluster, and so no certificates to renew';
-      throw new FindingsError([finding({ code: 'pki-files-missing', message, fix: 'Run apply.' })]);
+      throw new FindingsError([finding({ code: 'pki-files-missing', subject: 'other', message, fix: 'Run apply.' })]);
     }
     await converge(open, await preflight(open, { ...reached, cluster: { ...cluster, renews: true } }));
   });

@@ -106,6 +106,7 @@ async function lackOfKeys(cluster: Cluster, snapshot: SnapshotFile): Promise<Fin
   const { kube_encrypt_secret_data: encrypts, kube_kubeadm_apiserver_extra_args: flags } = cluster.settings;
   const lacking = finding({
     code: 'pki-files-missing',
+    subject: 'kubernetes',
     hosts: namesOf(cluster.controlPlanes),
     message: `the snapshot's cluster needs ${listNames(missing)}, which no host has`,
     fix: 'Set tsprov_pki_dir to the folder that certs export wrote.',

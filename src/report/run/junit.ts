@@ -1,7 +1,7 @@
-import type { Finding } from '../../core/findings.js';
 import { formatFindings } from '../cluster/findings.js';
 import { markup, type Markup } from './markup.js';
 import { durationOf, hasFailed, type Span, type Timeline } from './timeline.js';
+import type { Finding } from '../../core/public-events.js';
 
 interface Case {
   readonly suite: string;

@@ -1,5 +1,4 @@
-import type { Finding } from '../../core/findings.js';
-import type { FileDiff } from '../../core/public-events.js';
+import type { FileDiff, Finding } from '../../core/public-events.js';
 import type { PlannedChange } from '../../operations/plan/change-log.js';
 import { count, seconds } from '../style.js';
 import { markup, type Markup } from './markup.js';

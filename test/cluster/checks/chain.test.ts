@@ -4,14 +4,15 @@ import { LINKS } from '../../../src/cluster/checks/causes.js';
 import { chain, explain } from '../../../src/cluster/checks/chain.js';
 import { finding, type Finding } from '../../../src/core/findings.js';
 
-/** `code hosts message`; a `?` before the code makes a warning. */
+/** `code hosts subject`; a `?` before the code makes a warning. */
 function found(text: string): Finding {
   const [code = '', hosts = '', ...words] = text.split(' ');
   return finding({
     code: code.replace('?', ''),
     severity: code.startsWith('?') ? 'warning' : 'error',
     hosts: hosts.split(',').filter((host) => host !== '-'),
-    message: words.join(' '),
+    subject: words[0] ?? null,
+    message: text,
     fix: '',
   });
 }
@@ -39,24 +40,28 @@ describe('the causal chain', () => {
       ['peer-port-blocked c', 'quorum-lost b,c <- peer-port-blocked', 'peer-port-blocked b'],
     ],
     "does not explain a dead etcd by the kubelet's certificate": [
-      ['unit-failed a etcd.service died', 'pki-files-missing a certificates of the Kubernetes CA'],
+      ['unit-failed a etcd', 'pki-files-missing a kubernetes'],
       ['unit-failed a', 'pki-files-missing a'],
     ],
     "does not explain a dead etcd by another host's certificate": [
-      ['unit-failed a etcd.service died', 'pki-files-missing b certificates of the etcd CA'],
+      ['unit-failed a etcd', 'pki-files-missing b etcd'],
       ['unit-failed a', 'pki-files-missing b'],
     ],
     'explains a node by an unfinished installation, not by the scheduler or a name in a certificate': [
       [
-        'component-down a kube-scheduler died',
-        'cert-san-missing a the Kubernetes CA',
+        'component-down a kube-scheduler',
+        'cert-san-missing a kubernetes',
         'node-not-ready a',
-        'partial-bootstrap - cluster DNS',
+        'partial-bootstrap - dns',
       ],
       ['component-down a', 'cert-san-missing a', 'partial-bootstrap -', 'node-not-ready a <- partial-bootstrap'],
     ],
+    'explains a node by its pod network, whichever that is': [
+      ['node-not-ready a', 'component-down a pod-network'],
+      ['component-down a', 'node-not-ready a <- component-down'],
+    ],
     'takes no warning for a cause, and puts it last': [
-      ['?swap-enabled a', 'unit-failed a kubelet.service died'],
+      ['?swap-enabled a', 'unit-failed a kubelet'],
       ['unit-failed a', 'swap-enabled a'],
     ],
   };
@@ -68,7 +73,7 @@ describe('the causal chain', () => {
     const text = fc.tuple(
       fc.constantFrom(...codes),
       fc.constantFrom('-', 'a', 'b', 'a,b'),
-      fc.constantFrom('etcd.service died', 'kubelet.service died', 'the etcd CA', 'the Kubernetes CA', 'port 2379'),
+      fc.constantFrom('etcd', 'kubelet', 'kubernetes', 'pod-network'),
     );
     const property = fc.property(
       fc.uniqueArray(

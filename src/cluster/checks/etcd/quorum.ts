@@ -33,6 +33,7 @@ function notSetUp({ host, isClaimed, installed }: MemberReading, { members }: Et
   const isNewcomer = !isClaimed && !installed && members !== undefined;
   return finding({
     code: 'partial-bootstrap',
+    subject: 'etcd',
     severity: isNewcomer ? 'warning' : 'error',
     hosts: [host],
     message: `etcd has not been ${installed ? 'started' : 'set up'} on ${host}`,
@@ -47,7 +48,7 @@ function ailing(host: MemberReading, reading: EtcdReading): Finding | undefined 
     const message = `the running etcd on ${host.host} refuses the certificate on its own disk, so it trusts another CA`;
     const fix =
       'Put back the CA and certificates that it was started with. If the new ones are meant, restart every member.';
-    return finding({ code: 'ca-mismatch', ...about, message, fix });
+    return finding({ code: 'ca-mismatch', subject: 'etcd', ...about, message, fix });
   }
   return finding({
     code: 'member-unhealthy',

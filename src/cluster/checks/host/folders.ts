@@ -1,4 +1,4 @@
-import { finding, type Finding } from '../../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
 import type { ClusterHost } from '../../cluster.js';
 import { KUBELET_DIR, type Folder } from '../../hosts/folders.js';
 import { CNI_BIN_DIR, STATE_DIR } from '../../layout.js';
@@ -53,7 +53,7 @@ function usesOf(cluster: ClusterSpec, host: ClusterHost, isNode: boolean): Use[]
 const inMebibytes = (bytes: number): string => `${Math.floor(bytes / MEBIBYTE)} MiB`;
 
 /** One finding for some folders of one file system. */
-function about(host: ClusterHost, uses: readonly Measured[], code: string, message: string, fix: string): Finding {
+function about(host: ClusterHost, uses: readonly Measured[], code: PlainCode, message: string, fix: string): Finding {
   const variables = uses.flatMap(({ variable }) => variable ?? []);
   return finding({
     code,
@@ -99,7 +99,7 @@ function spaceFinding(host: ClusterHost, all: readonly Measured[]): Finding | un
   if (uses.length === 0) return undefined;
   const { mountPoint, freeBytes, totalBytes, freeInodes } = uses[0]!.folder;
   const needed = uses.reduce((sum, { mebibytes }) => sum + mebibytes * MEBIBYTE, 0);
-  const report = (code: string, state: string): Finding =>
+  const report = (code: PlainCode, state: string): Finding =>
     about(host, uses, code, `${mountPoint} on ${host.name} has ${state}`, `Make room on ${mountPoint}`);
   const free = `${inMebibytes(freeBytes)} free`;
   if (freeBytes < needed)

@@ -6,6 +6,7 @@ import type { Listener } from '../../hosts/listeners.js';
 import { KUBELET_HEALTH_PORT } from '../../kubernetes/kubelet-config.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, ETCD_UNIT, KUBELET_PORT } from '../../layout.js';
 import { eachHost, type LiveSubject } from '../live.js';
+import { subjectNamed } from '../../subjects.js';
 
 const LOOPBACK = '127.0.0.1';
 const EVERYWHERE = '*';
@@ -95,6 +96,7 @@ function portInUse(hostName: string, { program, port }: Claim, { address, owner 
   const how = ownUnit ? `systemctl disable --now ${ownUnit}` : `ss -ltnp 'sport = :${port}' shows it`;
   return finding({
     code: 'port-in-use',
+    subject: subjectNamed(program),
     hosts: [hostName],
     message: `${holder} on ${hostName} listens on ${hostPort({ address, port })}, which ${program} needs`,
     fix: `Move that program to another port, or stop it for good: ${how}.`,

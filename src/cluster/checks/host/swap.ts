@@ -5,7 +5,7 @@ export const swapCheck = eachHost('swap', (host, { withKubernetes, purpose }) =>
   const { name, settings, survey } = host;
   const { swapAtBoot, kubelet } = survey.resources;
   if (!withKubernetes || !host.isNode || !(survey.hasActiveSwap || swapAtBoot.length > 0)) return [];
-  const about = { code: 'swap-enabled', hosts: [name], evidence: swapAtBoot };
+  const about = { code: 'swap-enabled' as const, hosts: [name], evidence: swapAtBoot };
   const state = survey.hasActiveSwap ? `swap is on at ${name}` : `swap comes on at the next boot of ${name}`;
   const message = `${state}, and the kubelet refuses to start with it`;
   const isTurnedOff = settings.kubelet_fail_swap_on;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { finding, type Finding } from '../../../core/findings.js';
 import { addressIn } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
-import { componentFailure, componentProblem, downCodeOf } from '../../kubernetes/components.js';
+import { componentFailure, componentProblem, asDown } from '../../kubernetes/components.js';
 import { etcdAccessFailure } from '../../kubernetes/etcd-access.js';
 import { COMPONENTS, type Component } from '../../kubernetes/kubeadm-config.js';
 import { ETCD_CLIENT_PORT } from '../../layout.js';
@@ -55,7 +55,7 @@ async function examineComponent(
   return (
     (await componentFailure(host, component)) ??
     finding({
-      code: downCodeOf(component),
+      ...asDown(component),
       hosts: [host.name],
       message: `${component} on ${host.name} is not ready: ${problem}`,
       fix: `Mend the cause and run apply. Its log is under /var/log/pods on ${host.name}.`,

@@ -25,6 +25,7 @@ export async function examineNode(host: ClusterHost, installations: Installation
   const isNewcomer = isUp && !installed.byTsprov && !installed.kubelet;
   const unfinished = finding({
     code: 'partial-bootstrap',
+    subject: lacking.includes('the kubelet') ? 'kubelet' : 'kube-apiserver',
     severity: isNewcomer ? 'warning' : 'error',
     hosts: [host.name],
     message: `${lacking.join(' and ')} on ${host.name} ${lacking.length > 1 ? 'have' : 'has'} not been set up`,

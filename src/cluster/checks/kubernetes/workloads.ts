@@ -7,8 +7,9 @@ import { dnsPods, probeDns } from '../../kubernetes/health.js';
 import { DNS_LABELS } from '../../kubernetes/network/coredns.js';
 import { isReady, readyCondition, type NodeObject, type PodObject } from '../../kubernetes/objects.js';
 import { failedSandboxes, sandboxFailure, warningsOf } from '../../kubernetes/pod-watch.js';
-import { containersOf, crashError, describePod } from '../../kubernetes/system-pods.js';
+import { containersOf, crashError, describePod, appOf } from '../../kubernetes/system-pods.js';
 import { listNames, withHosts, type HostSpec } from '../../spec/spec.js';
+import { subjectNamed } from '../../subjects.js';
 
 const COREDNS_PATH = '/apis/apps/v1/namespaces/kube-system/deployments/coredns';
 
@@ -61,7 +62,17 @@ export async function podFindings(cluster: Cluster, api: KubeClient, pods: reado
         }, withoutCause('warning'));
       }
       const fix = 'Give the nodes a route to the registry, name a mirror, or list the image in tsprov_image_archives.';
-      return waitingFor(/Image/) ? [finding({ code: 'image-unavailable', hosts, message: describePod(pod), fix })] : [];
+      return waitingFor(/Image/)
+        ? [
+            finding({
+              code: 'image-unavailable',
+              subject: subjectNamed(appOf(pod)),
+              hosts,
+              message: describePod(pod),
+              fix,
+            }),
+          ]
+        : [];
     });
   return (await Promise.all(failures)).flat();
 }
@@ -80,7 +91,9 @@ export async function dnsFindings(
     // Another installer's cluster may do without CoreDNS.
     if (!cluster.nodes.some(({ survey }) => survey.installed.byTsprov)) return [];
     const message = 'the installation stopped before it had set up cluster DNS';
-    return [finding({ code: 'partial-bootstrap', message, fix: 'Run apply, which goes on from here.' })];
+    return [
+      finding({ code: 'partial-bootstrap', subject: 'dns', message, fix: 'Run apply, which goes on from here.' }),
+    ];
   }
   if (ready.length === 0) {
     const evidence = pods.filter(isDns).map(describePod);

@@ -1,4 +1,4 @@
-import { finding, type Finding } from '../../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
 import { isBalancedByKubeVip } from '../../kubernetes/network/kube-vip.js';
 import { listNames } from '../../spec/spec.js';
 import type { LiveSubject } from '../live.js';
@@ -13,7 +13,7 @@ export function balancerFindings(attempts: readonly Attempt[], { cluster, absent
   const report = (
     failed: readonly Attempt[],
     problem: string,
-    fields: Pick<Finding, 'fix'> & Partial<Finding>,
+    fields: Pick<Finding, 'fix'> & Partial<Finding<PlainCode>>,
   ): Finding[] => {
     const names = failed.map(({ from }) => from.name);
     const isEveryone = failed.length === balanced.length;

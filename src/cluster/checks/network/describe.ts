@@ -1,5 +1,5 @@
 // Turns faults into findings: one for each host and cause.
-import { finding, type Finding } from '../../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
 import { hostPort } from '../../addresses/endpoints.js';
 import type { ClusterHost } from '../../cluster.js';
 import { blameDiversions, blameFirewall, type Obstacle } from '../../firewall/advice.js';
@@ -12,7 +12,7 @@ import { isIndirect, type Failure, type Manner } from './failures.js';
 import { openingFor } from './packets.js';
 import type { Attempt } from './prove.js';
 
-const BLOCKED: Readonly<Record<Service, string>> = {
+const BLOCKED: Readonly<Record<Service, PlainCode>> = {
   'etcd-peer': 'peer-port-blocked',
   'etcd-client': 'etcd-client-port-blocked',
   api: 'api-endpoint-unreachable',
@@ -43,7 +43,7 @@ function isWithinHost(failure: Failure): boolean {
   return failure.from === failure.to && !isIndirect(failure);
 }
 
-function codeOf(fault: Fault): string {
+function codeOf(fault: Fault): PlainCode {
   const { failure, blocks, packet } = fault;
   if (diversionsOf(fault).length > 0) return BLOCKED[failure.service];
   if (failure.manner === 'stalled') return 'mtu-black-hole';
@@ -96,7 +96,7 @@ function summary(host: ClusterHost, failures: readonly Failure[]): string {
   return `${sentences.join(', and ')} (${distinct(failures.map(mannerText)).join('; ')})`;
 }
 
-function fixWithoutFirewall(code: string, host: ClusterHost, faults: readonly Fault[]): string {
+function fixWithoutFirewall(code: PlainCode, host: ClusterHost, faults: readonly Fault[]): string {
   const failures = faults.map(({ failure }) => failure);
   const first = failures[0]!;
   const { origin, value } = first.address;

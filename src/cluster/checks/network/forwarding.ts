@@ -1,5 +1,5 @@
 // Pods do not exist yet, so what a node's firewall does to their packets is read from its rules.
-import { finding, type Finding } from '../../../core/findings.js';
+import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
 import type { IpNetwork } from '../../../values/ip.js';
 import { podRanges } from '../../addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../cluster.js';
@@ -73,7 +73,7 @@ export function forwardingFindings(
         .map((block) => ({ block, opening }));
     }),
   );
-  const report = (direction: Packet['direction'], code: string, message: string): Finding[] => {
+  const report = (direction: Packet['direction'], code: PlainCode, message: string): Finding[] => {
     const own = obstacles.filter(({ opening }) => opening.direction === direction);
     const found = finding({ code, hosts: [host.name], message, fix: '', source: host.source() });
     return own.length > 0 ? [blameFirewall(found, firewall, own)] : [];

@@ -3,7 +3,7 @@ import { connectionCheck } from './connection-check.js';
 import { proxyCheck } from './proxy.js';
 import { linkCheck, rangeCheck, serviceRouteCheck } from './routes.js';
 
-export { networkCodes } from './codes.js';
+export { networkCodes } from '../../../core/codes/network.js';
 
 export const networkChecks: readonly LiveCheck[] = [
   connectionCheck,

@@ -9,6 +9,8 @@ import { listNames } from '../../spec/spec.js';
 import { isForAdmins, isOptional } from './domains.js';
 import { servingFindings } from './kubelet-serving.js';
 import type { DomainReading, PkiReading } from './observe.js';
+import { subjectNamed } from '../../subjects.js';
+import type { Code } from '../../../core/codes/index.js';
 
 /** One thing that is wrong with one certificate. */
 interface Defect extends LeafFlaw {
@@ -20,7 +22,7 @@ interface Defect extends LeafFlaw {
 
 const REISSUE = 'Run apply, which issues new ones under the same CA and restarts what uses them.';
 
-const VERDICTS: Readonly<Record<Exclude<LeafFlaw['kind'], 'subject'>, { code: string; state: string }>> = {
+const VERDICTS: Readonly<Record<Exclude<LeafFlaw['kind'], 'subject'>, { code: Code; state: string }>> = {
   unusable: { code: 'pki-files-missing', state: 'are missing or damaged' },
   'other-authority': { code: 'ca-mismatch', state: 'were signed by another CA' },
   expired: { code: 'cert-expired', state: 'have expired' },
@@ -39,8 +41,11 @@ export function pkiFindings(
       ({ code, severity, hosts }) => code === 'pki-files-missing' && severity === 'error' && hosts.includes(host),
     );
     if (isReported || paths.length === 0) return [];
+    const subject = paths.some((path) => /\/(apiserver-)?etcd[/-]/.test(path)) ? 'etcd' : 'kubernetes';
     const message = `the services on ${host} are set to use ${listNames(paths)}, which cannot be found`;
-    return [finding({ code: 'pki-files-missing', hosts: [host], message, fix: 'Put them back, or run apply.' })];
+    return [
+      finding({ code: 'pki-files-missing', subject, hosts: [host], message, fix: 'Put them back, or run apply.' }),
+    ];
   });
   return [...found, ...unreported.flat(), ...kubelets.flatMap((each) => servingFindings(each, verifiesKubelets))];
 }
@@ -74,6 +79,7 @@ function holdingFindings(reading: DomainReading, holding: Holding): Finding[] {
     if (alike.length === 0) return [];
     return finding({
       code,
+      subject: subjectNamed(reading.domain.name),
       severity: alike.every(({ isMild }) => isMild) ? 'warning' : 'error',
       hosts: [name],
       message: `certificates of the ${reading.domain.label} on ${name} ${state}: ${evidence[0]}`,

@@ -1,10 +1,10 @@
 // The codes that no check of a live host emits: those of the user's files, of logging in, and of a run itself.
-import type { CodeTable } from './code-table.js';
+import type { CodeTable } from './table.js';
 
 const AT_THE_LINE = 'Change the line that the finding names.';
 const RUN_AGAIN = 'Mend the cause and run the same command again.';
 
-export const inputCodes: CodeTable = {
+export const inputCodes = {
   'address-duplicate': { meaning: 'Two hosts have the same address.', fix: 'Give each its own.' },
   'address-invalid': {
     meaning: 'An address variable is blank, of the wrong family, or a name where an IP address is needed.',
@@ -125,9 +125,9 @@ export const inputCodes: CodeTable = {
     meaning: 'A warning: an entry of `tsprov_waive` is nearly a code or a variable, and waives nothing.',
     fix: 'Correct the name.',
   },
-};
+} satisfies CodeTable;
 
-export const loginCodes: CodeTable = {
+export const loginCodes = {
   'become-failed': {
     meaning: 'The login worked, but sudo or su did not make it root.',
     fix: 'Install sudo and let the user run it, or log in as root.',
@@ -180,9 +180,9 @@ export const loginCodes: CodeTable = {
     meaning: 'sudo wants a password, and none or a wrong one was given.',
     fix: 'Pass `-K`, set `ansible_become_password`, or allow `NOPASSWD`.',
   },
-};
+} satisfies CodeTable;
 
-export const runCodes: CodeTable = {
+export const runCodes = {
   'command-failed': { meaning: 'A command failed on a host. The evidence is the end of its output.', fix: RUN_AGAIN },
   'confirmation-required': {
     meaning: 'The command would destroy something, which the evidence lists, and nobody has agreed to that.',
@@ -255,4 +255,4 @@ export const runCodes: CodeTable = {
     meaning: 'A condition did not come true in time. If the checks find why, this stands under that cause.',
     fix: RUN_AGAIN,
   },
-};
+} satisfies CodeTable;

@@ -1,8 +1,8 @@
-import type { CodeTable } from '../code-table.js';
+import type { CodeTable } from './table.js';
 
 const MOVE_ASIDE = 'stop etcd there, move `member` in its data folder aside, and run `apply`';
 
-export const etcdCodes: CodeTable = {
+export const etcdCodes = {
   'advertise-url-mismatch': {
     meaning:
       "A member's advertised peer URL is not the one that its initial cluster lists, so etcd refuses its first start. On a member that serves, it is a warning.",
@@ -95,4 +95,4 @@ export const etcdCodes: CodeTable = {
       'Adding, removing, restarting or defragmenting a member could cost the quorum, because others are down or are not in the inventory. Or the last member or control-plane host would go.',
     fix: 'Bring the others back, or take them out first with `remove-node`.',
   },
-};
+} satisfies CodeTable;

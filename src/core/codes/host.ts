@@ -1,6 +1,6 @@
-import type { CodeTable } from '../code-table.js';
+import type { CodeTable } from './table.js';
 
-export const hostCodes: CodeTable = {
+export const hostCodes = {
   'duplicate-machine-id': {
     meaning: 'A warning: hosts have the same `/etc/machine-id`, usually because they were cloned from one disk.',
     fix: 'On all but one, remove the file, run `systemd-machine-id-setup` and reboot.',
@@ -133,4 +133,4 @@ export const hostCodes: CodeTable = {
       "The change of version breaks its publisher's rules: it skips a minor release, goes back one, or leaves a kubelet ahead of an API server or too far behind. Or the new Calico would ignore policies that the cluster has.",
     fix: 'Do what the finding says.',
   },
-};
+} satisfies CodeTable;

@@ -1,9 +1,9 @@
-import type { CodeTable } from '../code-table.js';
+import type { CodeTable } from './table.js';
 
 const OPEN_IT =
   "Run the commands that the finding prints, or set `tsprov_open_firewall: true`. If it names no rule, it says what it could not see, such as a cloud's network.";
 
-export const networkCodes: CodeTable = {
+export const networkCodes = {
   'access-ip-unreachable': {
     meaning:
       'An address that others dial, such as `access_ip`, does not lead to the address that the host listens on, from its peers or from the host itself.',
@@ -64,4 +64,4 @@ export const networkCodes: CodeTable = {
       'etcd or the kubelet would send its connections to an HTTPS proxy. A proxy that only a login or downloads use is a warning.',
     fix: "Add the cluster's addresses to `no_proxy` where the finding says.",
   },
-};
+} satisfies CodeTable;

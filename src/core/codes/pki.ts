@@ -1,6 +1,6 @@
-import type { CodeTable } from '../code-table.js';
+import type { CodeTable } from './table.js';
 
-export const pkiCodes: CodeTable = {
+export const pkiCodes = {
   'ca-mismatch': {
     meaning:
       'Hosts hold different CAs or service-account keys, a certificate was signed by another CA, or a running etcd trusts another CA than the one on disk. The logs say "bad certificate". The evidence has each host\'s fingerprint.',
@@ -37,4 +37,4 @@ export const pkiCodes: CodeTable = {
     meaning: 'A warning: `certs rotate-ca` was stopped or paused. The cluster works, and trusts both CAs.',
     fix: 'Run it again.',
   },
-};
+} satisfies CodeTable;

@@ -1,6 +1,6 @@
-import type { CodeTable } from '../code-table.js';
+import type { CodeTable } from './table.js';
 
-export const kubernetesCodes: CodeTable = {
+export const kubernetesCodes = {
   'api-request-refused': {
     meaning: 'The API server turned a request down. The finding gives its reason.',
     fix: 'Mend that reason, such as a webhook or a policy, and run the command again.',
@@ -60,4 +60,4 @@ export const kubernetesCodes: CodeTable = {
     meaning: 'etcd, containerd or the kubelet is stopped or has died. The finding gives its first fatal log line.',
     fix: 'Mend that cause and run `apply`.',
   },
-};
+} satisfies CodeTable;
