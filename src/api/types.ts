@@ -94,6 +94,11 @@ export interface Change {
   readonly host: string | null;
   /** One sentence each. */
   readonly steps: readonly string[];
+  /** Those of the steps that stop or replace something that serves. */
+  readonly interruptions: readonly {
+    readonly sentence: string;
+    readonly interrupts: 'etcd' | 'control-plane' | 'node' | 'pods';
+  }[];
   readonly diffs: readonly FileDiff[];
 }
 

@@ -3,10 +3,26 @@ import type { PlainRecord } from '../values/plain.js';
 import type { WritableCluster } from './cluster.js';
 import type { UpcomingFile } from './forecast.js';
 
+/** A step that stops or replaces something that serves. A takeover asks before it takes one. */
+export interface Interruption {
+  readonly sentence: string;
+  readonly interrupts: 'etcd' | 'control-plane' | 'node' | 'pods';
+}
+
+/** Its sentence has the reason, and never a secret. One that is only a sentence interrupts nothing. */
+export type Step = string | Interruption;
+
+export function interrupting(interrupts: Interruption['interrupts'], sentence: string): Interruption {
+  return { sentence, interrupts };
+}
+
+export function sentenceOf(step: Step): string {
+  return typeof step === 'string' ? step : step.sentence;
+}
+
 /** What looking at one part of the cluster found. With no steps, that part is as wanted. */
 export interface Change {
-  /** One sentence each, with its reason. They never hold a secret. One that interrupts something matches INTERRUPTION. */
-  readonly steps: readonly string[];
+  readonly steps: readonly Step[];
   readonly diffs?: readonly Diff[];
   /** What it would write that a service reads when it starts. */
   readonly files?: readonly UpcomingFile[];
@@ -14,8 +30,6 @@ export interface Change {
   /** Acts through the cluster that it is given: the signal of the one that was inspected may have ended. */
   apply(cluster: WritableCluster): Promise<PlainRecord | void>;
 }
-
-export const INTERRUPTION = /^(restart|drain) /;
 
 export const NO_CHANGE: Change = { steps: [], apply: () => Promise.resolve() };
 

@@ -3,7 +3,7 @@ import { FindingsError } from '../core/errors.js';
 import type { Arguments, ArgumentSpecs } from '../engine/argument-spec.js';
 import { defineModule, type Module, type ModuleContext, type ModuleLoaders } from '../engine/module.js';
 import type { AddOnName } from './artifacts/releases.js';
-import { NO_CHANGE, type Change } from './change.js';
+import { NO_CHANGE, type Change, interrupting, sentenceOf } from './change.js';
 import { hostNamed, type Cluster, type WritableCluster } from './cluster.js';
 import { inspectEtcd } from './etcd/converge.js';
 import { etcdTrustDomain } from './etcd/trust.js';
@@ -49,20 +49,14 @@ type Inspect<Specs extends ArgumentSpecs> = (
   context: ModuleContext,
 ) => Promise<Change>;
 
-/** Their waits can no longer come true once etcd has stopped serving. */
-const WAIT_ON_THE_API = new Set([
-  'control_plane',
-  'kubelet_upgrade',
-  'kubeadm_objects',
-  'nodes',
-  'pod_network',
-  'coredns',
-  'health',
-  'pod_resolvers',
-  'encryption',
-  'add_on',
-  'metallb_pools',
-]);
+interface Traits {
+  /** It is about the host that runs it, and not about the whole cluster. */
+  readonly isPerHost?: true;
+  /** Its waits can no longer come true once etcd has stopped serving. */
+  readonly needsApi?: true;
+}
+
+const [PER_HOST, NEEDS_API]: readonly [Traits, Traits] = [{ isPerHost: true }, { needsApi: true }];
 
 /** Independent changes as one. */
 async function together(...inspections: Promise<Change>[]): Promise<Change> {
@@ -92,7 +86,10 @@ function throughApi(
       ))
     )
       return inspect(cluster);
-    return { ...NO_CHANGE, steps: [`compare ${what} once an API server answers, and mend what differs`] };
+    return {
+      ...NO_CHANGE,
+      steps: [interrupting('pods', `compare ${what} once an API server answers, and mend what differs`)],
+    };
   };
 }
 
@@ -107,6 +104,7 @@ export function clusterModules(
     summary: string,
     specs: Specs,
     inspect: Inspect<Specs>,
+    { isPerHost, needsApi }: Traits = {},
   ): Module =>
     defineModule({
       name: `tsprov.cluster.${name}`,
@@ -115,10 +113,15 @@ export function clusterModules(
       async inspect(args, context) {
         const cluster = { ...writable, emit: context.emit, signal: context.signal };
         const guarded = <T>(work: (target: WritableCluster) => Promise<T>): Promise<T> =>
-          WAIT_ON_THE_API.has(name) && !context.checkMode ? whileEtcdServes(cluster, work) : work(cluster);
+          needsApi && !context.checkMode ? whileEtcdServes(cluster, work) : work(cluster);
         const change = await guarded((target) => inspect(target, args, context));
         for (const file of change.files ?? []) cluster.forecast?.note(file);
-        const found = { result: { ...change.result, steps: change.steps }, diffs: change.diffs };
+        const steps = change.steps.map(sentenceOf);
+        const interruptions = change.steps.flatMap((step) => (typeof step === 'string' ? [] : { ...step }));
+        const found = {
+          result: { ...change.result, steps, interruptions, is_cluster_wide: !isPerHost },
+          diffs: change.diffs,
+        };
         const apply = async (): ReturnType<Change['apply']> => {
           underWay.add(change);
           const result = await guarded((target) => change.apply(target));
@@ -144,21 +147,28 @@ export function clusterModules(
       { artifacts: { type: 'str[]', required: true, choices: PROGRAM_ARTIFACTS } },
       (cluster, { artifacts }, { hostName }) =>
         inspectPrograms(supplies, hostNamed(cluster, hostName), artifacts as ProgramArtifact[]),
+      PER_HOST,
     ),
-    define('images', 'Imports the image archives that the host lacks.', {}, (cluster, _, { hostName }) =>
-      inspectImages(supplies, hostNamed(cluster, hostName)),
+    define(
+      'images',
+      'Imports the image archives that the host lacks.',
+      {},
+      (cluster, _, { hostName }) => inspectImages(supplies, hostNamed(cluster, hostName)),
+      PER_HOST,
     ),
     define(
       'inherited_files',
       "Edits the inventory's settings into the files that kubespray wrote.",
       { part: { type: 'str', required: true, choices: INHERITED_PARTS } },
       (cluster, { part }, { hostName }) => inspectInheritedFiles(cluster, hostNamed(cluster, hostName), part),
+      PER_HOST,
     ),
     define(
       'service',
       'Keeps a service running with the files that it has now.',
       { name: { type: 'str', required: true, choices: SERVICE_NAMES } },
       (cluster, { name }, { hostName }) => inspectService(cluster, hostNamed(cluster, hostName), name, canaries),
+      PER_HOST,
     ),
     define('etcd_pki', "Keeps etcd's CA and certificates.", {}, (cluster) =>
       inspectTrustDomain(etcdTrustDomain(cluster), cluster.renews),
@@ -191,8 +201,12 @@ export function clusterModules(
         ),
     ),
     define('kubelet_certificates', "Renews the kubelets' serving certificates.", {}, inspectServingCertificates),
-    define('control_plane', "Starts and rolls the control plane's static pods.", {}, (cluster) =>
-      inspectControlPlane(cluster, (host) => keepsKey(cluster, host)),
+    define(
+      'control_plane',
+      "Starts and rolls the control plane's static pods.",
+      {},
+      (cluster) => inspectControlPlane(cluster, (host) => keepsKey(cluster, host)),
+      NEEDS_API,
     ),
     define(
       'encryption',
@@ -202,9 +216,14 @@ export function clusterModules(
         cluster.settings.kube_encrypt_secret_data
           ? throughApi('what etcd holds in clear text', inspectEncryption)(cluster)
           : inspectEncryption(cluster),
+      NEEDS_API,
     ),
-    define('kubelet_upgrade', 'Drains the nodes in turn, and replaces their kubelets.', {}, (cluster) =>
-      inspectKubeletUpgrade(cluster, supplies),
+    define(
+      'kubelet_upgrade',
+      'Drains the nodes in turn, and replaces their kubelets.',
+      {},
+      (cluster) => inspectKubeletUpgrade(cluster, supplies),
+      NEEDS_API,
     ),
     define(
       'kubeadm_objects',
@@ -213,12 +232,14 @@ export function clusterModules(
       throughApi("kube-proxy and kubeadm's objects", (cluster) =>
         (isInherited(cluster) ? inspectInheritedObjects : inspectKubeadmObjects)(cluster),
       ),
+      NEEDS_API,
     ),
     define(
       'nodes',
       'Waits for the Nodes, and sets their labels and taints.',
       {},
       throughApi('the nodes', inspectNodes),
+      NEEDS_API,
     ),
     define('pod_routes', "Reads each node's pod range.", {}, throughApi("the nodes' pod ranges", inspectPodRoutes)),
     define(
@@ -235,6 +256,7 @@ export function clusterModules(
               new RegExp(cluster.settings.kube_network_plugin),
             ),
       ),
+      NEEDS_API,
     ),
     define(
       'coredns',
@@ -252,16 +274,30 @@ export function clusterModules(
             awaitServiceRouting(target).then(() => keepingCacheAlive(target, () => change.apply(target))),
         };
       }),
+      NEEDS_API,
     ),
-    define('pod_resolvers', 'Points the kubelets at the name server that now answers.', {}, inspectPodResolvers),
+    define(
+      'pod_resolvers',
+      'Points the kubelets at the name server that now answers.',
+      {},
+      inspectPodResolvers,
+      NEEDS_API,
+    ),
     define('unwanted_dns_cache', 'Removes a DNS cache that is off, once no pod asks it.', {}, inspectUnwantedDnsCache),
     define(
       'add_on',
       "Applies an add-on's manifest.",
       { name: { type: 'str', required: true, choices: Object.keys(ADD_ONS) } },
       (cluster, { name }) => ofWorkloads(name, (target) => inspectAddOn(target, supplies, name as AddOnName))(cluster),
+      NEEDS_API,
     ),
-    define('metallb_pools', "Applies MetalLB's pools.", {}, throughApi("MetalLB's pools", inspectMetalLbPools)),
+    define(
+      'metallb_pools',
+      "Applies MetalLB's pools.",
+      {},
+      throughApi("MetalLB's pools", inspectMetalLbPools),
+      NEEDS_API,
+    ),
     define(
       'health',
       'Waits until every node is Ready and reaches cluster DNS.',
@@ -271,6 +307,7 @@ export function clusterModules(
         if (!checkMode) await leavingSilentCaches({ ...writable, emit, signal }, check);
         return NO_CHANGE;
       },
+      NEEDS_API,
     ),
   ];
   return Object.fromEntries(modules.map((module) => [module.name, () => Promise.resolve(module)]));

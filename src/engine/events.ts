@@ -14,6 +14,7 @@ export interface TaskLabel {
   readonly role: string | undefined;
   /** The module's full name. */
   readonly action: string;
+  readonly tags: readonly string[];
   readonly isHandler: boolean;
   readonly position: SourcePosition | undefined;
 }

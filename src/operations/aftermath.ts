@@ -9,6 +9,7 @@ import { CONTAINERD_UNIT, KUBELET_UNIT } from '../cluster/layout.js';
 import { chosen } from '../cluster/spec/spec.js';
 import type { TaskLog } from './cluster-playbook.js';
 import type { Secrets } from './secrets.js';
+import { sentenceOf } from '../cluster/change.js';
 
 /** This is also its JSON form. Each entry is a sentence. */
 export interface Aftermath {
@@ -78,7 +79,7 @@ export async function aftermathOf(
 ): Promise<Aftermath | null> {
   if (done.length === 0 && underWay.size === 0) return null;
   const down = await Promise.all(cluster ? servicesOf(cluster).map(describeIfDown) : []);
-  const unfinished = [...underWay].flatMap(({ steps }) => steps).filter((step) => !done.includes(step));
+  const unfinished = [...underWay].flatMap(({ steps }) => steps.map(sentenceOf)).filter((step) => !done.includes(step));
   const shown = (sentences: readonly string[]): string[] => sentences.map((text) => secrets?.removeFrom(text) ?? text);
   return { done: shown(done), unfinished: shown(unfinished), down: shown(down.flat()) };
 }

@@ -1,5 +1,5 @@
 import { FindingsError } from '../core/errors.js';
-import { INTERRUPTION } from '../cluster/change.js';
+import { sentenceOf } from '../cluster/change.js';
 import { isForeign } from '../cluster/hosts/survey.js';
 import { chosen, isInherited } from '../cluster/spec/spec.js';
 import { converge, withChanges, type ChangingOutcome } from './changing.js';
@@ -28,11 +28,8 @@ async function attempt(options: ApplyOptions, planned?: PlanOutcome): Promise<Ap
   return withChanges(options, start, async (open, details) => {
     const withKubernetes = !stopsAtEtcd(options.tags);
     if (planned?.ok === false) throw new FindingsError(planned.findings);
-    const steps = planned?.changes.flatMap((change) => change.steps) ?? [];
-    await requireConsent(
-      options,
-      steps.filter((step) => INTERRUPTION.test(step)),
-    );
+    const interruptions = planned?.changes.flatMap((change) => change.interruptions) ?? [];
+    await requireConsent(options, interruptions.map(sentenceOf));
     const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, 'apply', intent));
     details.needsPlan = !planned && isInherited(reached.cluster) && chosen(reached.cluster.hosts).some(isForeign);
     if (details.needsPlan) return;

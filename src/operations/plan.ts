@@ -8,6 +8,7 @@ import { proxyCredentials } from './plan/diffs.js';
 import { preflight } from './preflight.js';
 import { reachHosts } from './reach.js';
 import { stopsAtEtcd, type ApplyOptions } from './scope.js';
+import { namesOf } from '../cluster/spec/spec.js';
 
 export type PlanOptions = ApplyOptions;
 
@@ -28,10 +29,12 @@ export async function plan(options: PlanOptions): Promise<PlanOutcome> {
     options.emit?.(asProgress(event));
   };
   let secrets: string[] = [];
+  let nodes: string[] = [];
   const outcome = await withCluster({ ...options, emit }, {}, async (open) => {
     secrets = proxyCredentials(open.spec);
     const withKubernetes = !stopsAtEtcd(options.tags);
     const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, undefined, intent));
+    nodes = namesOf(reached.cluster.nodes.filter(({ survey }) => survey.installed.kubelet));
     const proven = await preflight(
       open,
       { ...reached, cluster: { ...reached.cluster, forecast } },
@@ -40,7 +43,7 @@ export async function plan(options: PlanOptions): Promise<PlanOutcome> {
     const tags = withKubernetes ? undefined : ['etcd'];
     await runClusterPlaybook(open, proven, tasks, { tags, checkMode: true, diffMode: true });
   });
-  const changes = changeLog.changes([...secrets, ...(options.secrets?.known() ?? [])]);
+  const changes = changeLog.changes([...secrets, ...(options.secrets?.known() ?? [])], nodes);
   return { ...outcome, changed: changes.length, changes };
 }
 

@@ -59,6 +59,22 @@ describe('the client of a real API server', function () {
     assert.deepEqual((await inspect(...kept, ...data, settings('barn'))).steps, []);
   });
 
+  it('says that a change interrupts pods only if their template changes', async () => {
+    const labels = { app: 'net' };
+    const workload = (image: string, minReadySeconds: number) =>
+      object('apps/v1', 'DaemonSet', 'net', 'kube-system', {
+        spec: {
+          minReadySeconds,
+          selector: { matchLabels: labels },
+          template: { metadata: { labels }, spec: { containers: [{ name: 'net', image }] } },
+        },
+      });
+    const sentence = 'update DaemonSet kube-system/net';
+    await converge(workload('net:1', 1));
+    assert.deepEqual((await inspect(workload('net:1', 2))).steps, [sentence]);
+    assert.deepEqual((await inspect(workload('net:2', 1))).steps, [{ sentence, interrupts: 'pods' }]);
+  });
+
   it('makes and changes an object together with its namespace and definition, in any order', async () => {
     const zoo = object('v1', 'Namespace', 'zoo');
     await converge(object('zoo.example/v1', 'Mouse', 'm', 'zoo'), definition('Mouse', 'mice', {}), zoo);

@@ -37,6 +37,12 @@ describe("taking over a cluster in kubespray's layout", function () {
     assert.deepEqual(await onEveryHost(lab(), 'ls -d /var/lib/tsprov; true'), ['', '']);
   });
 
+  it('needs it too for a static pod that a role replaces', async () => {
+    const outcome = await tsprovJson(operator.apply('-e', 'nginx_image_tag=other'));
+    assert.deepEqual([blamed(outcome), outcome.changed], [['confirmation-required'], 0]);
+    assert.match(outcome.findings.at(-1)!.evidence.join(), /API proxy.* on node2/);
+  });
+
   it('refuses a setting that would cut the pods off', async () => {
     for (const setting of ['enable_nodelocaldns=true', 'kube_encrypt_secret_data=false', 'dns_domain=other.test'])
       assert.deepEqual(blamed(await tsprovJson(operator.command('plan', '-e', setting))), ['setting-fixed'], setting);

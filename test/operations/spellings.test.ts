@@ -99,8 +99,8 @@ describe('a known secret', () => {
     );
     const log = new ChangeLog(new Forecast());
     log.record(changed);
-    assert.deepEqual(log.changes(secrets.known()), [
-      { task: 'Set [removed]', host: null, steps: ['set "[removed]"'], diffs: [] },
+    assert.deepEqual(log.changes(secrets.known(), []), [
+      { task: 'Set [removed]', host: changed.host, steps: ['set "[removed]"'], interruptions: [], diffs: [] },
     ]);
   });
 });

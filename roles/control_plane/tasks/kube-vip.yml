@@ -13,6 +13,7 @@
     mode: "0600"
   # It may hold the passwords of BGP peers.
   diff: false
+  tags: restarts_pods
 
 - name: Restart kubespray's kube-vip if the admin's certificate is new
   ansible.builtin.shell: |

@@ -15,6 +15,7 @@
 - name: Restart the API proxy with the new servers
   ansible.builtin.command: rm -f /etc/kubernetes/manifests/haproxy.yml /etc/kubernetes/manifests/nginx-proxy.yml
   when: tsprov.host.inherited_api_proxy == 'replaced'
+  tags: restarts_pods
 
 - name: Write the proxy's configuration
   ansible.builtin.template:
@@ -28,3 +29,4 @@
     src: "{{ tsprov.cluster.api_proxy.pod }}.yml.j2"
     dest: /etc/kubernetes/manifests/nginx-proxy.yml
     mode: "0640"
+  tags: restarts_pods

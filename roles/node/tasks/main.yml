@@ -20,6 +20,7 @@
     path: /etc/kubernetes/manifests/nginx-proxy.yml
     state: absent
   when: not tsprov.host.uses_local_proxy and tsprov.host.inherited_api_proxy == 'none'
+  tags: restarts_pods
 
 - name: Register the nodes, with their labels and taints
   tsprov.cluster.nodes:

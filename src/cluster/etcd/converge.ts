@@ -1,7 +1,7 @@
 import type { Etcd3 } from 'etcd3';
 import { FindingsError, messageOf } from '../../core/errors.js';
 import { publishWrite } from '../../core/write-channel.js';
-import { fileDiff, type Change } from '../change.js';
+import { fileDiff, type Change, interrupting } from '../change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
 import { installPrograms } from '../hosts/install.js';
 import { readFiles } from '../hosts/read.js';
@@ -32,8 +32,11 @@ export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise
   const [first] = foreseen;
   if (first?.kind === 'refuse') throw new FindingsError([first.finding]);
   if (first?.kind === 'done') throwIfAlarmed(view);
-  const steps =
-    first?.kind === 'wait' ? [`wait for ${first.condition}`] : foreseen.flatMap((step) => describeStep(step) ?? []);
+  const described = foreseen.flatMap((step) => {
+    const sentence = describeStep(step);
+    return sentence && step.kind === 'restart' ? interrupting('etcd', sentence) : (sentence ?? []);
+  });
+  const steps = first?.kind === 'wait' ? [`wait for ${first.condition}`] : described;
   const last = foreseen.at(-1);
   if (cluster.forecast && last?.kind === 'refuse') steps.push(`then stop: ${last.finding.message}`);
   const launches = foreseen.flatMap((step) => ('launches' in step ? step.launches : []));

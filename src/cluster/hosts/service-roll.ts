@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { sh } from '../../transport/command.js';
-import type { Change } from '../change.js';
+import { interrupting, type Change } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { awaitUnprovenNodes, BATCH_SHARE, whileNodeStaysReady } from '../kubernetes/ready-gate.js';
 import { chosen } from '../spec/spec.js';
@@ -100,7 +100,12 @@ export async function inspectService(
     };
   if (stale) {
     return {
-      steps: [`restart ${service.unit} on ${host.name}: ${whyStale(state) ?? 'its files changed'}; pods keep running`],
+      steps: [
+        interrupting(
+          'node',
+          `restart ${service.unit} on ${host.name}: ${whyStale(state) ?? 'its files changed'}; pods keep running`,
+        ),
+      ],
       apply: (writable) => canaries.restart(writable, host.name, name),
     };
   }

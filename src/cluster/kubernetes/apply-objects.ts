@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Change } from '../change.js';
+import { interrupting, type Change, type Step } from '../change.js';
 import type { Cluster } from '../cluster.js';
 import { Pending, waitFor, type Progress } from '../wait.js';
 import { ApiError, NOT_FOUND, withApi, type KubeClient } from './client.js';
 import { defines, Discovery, isDefinition, versionPath, type Definition } from './discovery.js';
 import { FIELD_MANAGER, findLeftovers } from './leftovers.js';
-import type { KubeObject } from './objects.js';
+import type { KubeObject, Workload } from './objects.js';
 import { yamlText } from './yaml.js';
 
 const APPLY_TYPE = 'application/apply-patch+yaml';
 const APPLY_QUERY = `?fieldManager=${FIELD_MANAGER}&force=true`;
 const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+const WORKLOADS = ['DaemonSet', 'Deployment', 'StatefulSet'];
 const DEFINITION_LIMIT_SECONDS = 60;
 
 /**
@@ -42,7 +43,7 @@ export async function inspectObjects(
         steps: [
           ...(differing.length === objects.length && changed.length === 0
             ? [`install ${what}`]
-            : differing.map(({ object, before }) => `${before ? 'update' : 'create'} ${labelOf(object)}`)),
+            : differing.map(describe)),
           ...removalOf(leftovers).steps,
         ],
         diffs: changed
@@ -65,7 +66,7 @@ export async function inspectObjects(
 
 export function removalOf(objects: readonly KubeObject[]): Change {
   return {
-    steps: objects.map((object) => `remove ${labelOf(object)}`),
+    steps: objects.map((object) => stepOn('remove', object, WORKLOADS.includes(object.kind))),
     apply: (target) => withApi(target, (api) => removeObjects(api, objects)),
   };
 }
@@ -73,6 +74,20 @@ export function removalOf(objects: readonly KubeObject[]): Change {
 async function removeObjects(api: KubeClient, objects: readonly KubeObject[]): Promise<void> {
   const discovery = new Discovery(api);
   for (const object of objects) await api.delete((await discovery.pathOf(object))!);
+}
+
+function podTemplateOf(object: object): unknown {
+  return (object as Partial<Workload>).spec?.template;
+}
+
+function stepOn(verb: string, object: KubeObject, endsPods: boolean): Step {
+  const sentence = `${verb} ${labelOf(object)}`;
+  return endsPods ? interrupting('pods', sentence) : sentence;
+}
+
+function describe({ object, before, after }: Difference): Step {
+  if (!before) return stepOn('create', object, false);
+  return stepOn('update', object, !isDeepStrictEqual(podTemplateOf(before), podTemplateOf(after)));
 }
 
 async function applyObjects(progress: Progress, api: KubeClient, objects: readonly KubeObject[]): Promise<void> {

@@ -3,7 +3,7 @@ import { FindingsError } from '../../core/errors.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import { readAnswer, readSections } from '../../transport/probe.js';
 import { existing, linesMatching, searchFor, textOf, type Question } from '../../transport/question.js';
-import { fileDiff, type Change } from '../change.js';
+import { fileDiff, type Change, interrupting, type Step } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster, type WritableHost } from '../cluster.js';
 import { printUpcoming } from '../forecast.js';
 import { apiProxyAnswers } from '../hosts/api-proxy.js';
@@ -102,17 +102,23 @@ export async function inspectControlPlane(
   };
 }
 
-export function describeRestart(pod: Component, hostName: string, reason: string, hostCount: number): string {
+export function describeRestart(pod: Component, hostName: string, reason: string, hostCount: number): Step {
   const apiEffect = hostCount > 1 ? 'the other API servers keep serving' : 'the API is briefly unavailable';
-  return `restart ${pod} on ${hostName}: ${reason}; ${pod === 'kube-apiserver' ? apiEffect : 'pods keep running'}`;
+  const effect = pod === 'kube-apiserver' ? apiEffect : 'pods keep running';
+  return interrupting('control-plane', `restart ${pod} on ${hostName}: ${reason}; ${effect}`);
 }
 
-function describe(state: HostState, hostCount: number): string[] {
+function describe(state: HostState, hostCount: number): Step[] {
   const { name, isNew, isOutdated, problems } = state;
   if (isNew) return [`start the control plane on ${name}`];
   const revival =
     problems.length > 0
-      ? [`restart kubelet.service on ${name}, to bring back the control plane (${problems.join('; ')})`]
+      ? [
+          interrupting(
+            'node',
+            `restart kubelet.service on ${name}, to bring back the control plane (${problems.join('; ')})`,
+          ),
+        ]
       : [];
   if (!isOutdated) return revival;
   const restarts = Array.from(state.restarts, ([pod, reason]) => describeRestart(pod, name, reason, hostCount));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { EXIT_ON_SIGNALS, script, sh } from '../../transport/command.js';
 import { controlPlaneEndpoint } from '../addresses/endpoints.js';
-import type { Change } from '../change.js';
+import { interrupting, type Change, type Step } from '../change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../cluster.js';
 import { mustRun } from '../hosts/write.js';
 import { usesKubeProxy } from '../spec/spec.js';
@@ -26,7 +26,7 @@ interface Part {
 }
 
 export async function inspectKubeadmObjects(cluster: Cluster): Promise<Change> {
-  const steps = await withApi(
+  const steps = await withApi<Step[]>(
     cluster,
     async (api) => {
       const [outdated, info] = await Promise.all([outdatedParts(cluster, api), mendedClusterInfo(cluster, api)]);
@@ -46,11 +46,11 @@ export async function inspectKubeadmObjects(cluster: Cluster): Promise<Change> {
   };
 }
 
-async function describe(api: KubeClient, { what, daemonSet }: Part): Promise<string[]> {
+async function describe(api: KubeClient, { what, daemonSet }: Part): Promise<Step[]> {
   const hasPods = daemonSet !== undefined && (await api.get(daemonSet)) !== undefined;
   return [
     `set up ${what}`,
-    ...(hasPods ? ["restart kube-proxy's pods, one node at a time: its settings changed"] : []),
+    ...(hasPods ? [interrupting('pods', "restart kube-proxy's pods, one node at a time: its settings changed")] : []),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { sh } from '../../transport/command.js';
 import { outputOf, searchFor } from '../../transport/question.js';
 import { readAnswer } from '../../transport/probe.js';
-import { NO_CHANGE, type Change } from '../change.js';
+import { NO_CHANGE, type Change, interrupting } from '../change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../cluster.js';
 import { installPrograms } from '../hosts/install.js';
 import { pidsOf } from '../hosts/processes.js';
@@ -49,7 +49,10 @@ export async function inspectKubeletUpgrade(cluster: Cluster, supplies: Supplies
       .flat()
       .map(({ name }) =>
         upgrades.has(name)
-          ? `${drains ? `drain ${name}, and restart kubelet.service there` : `restart kubelet.service on ${name}`} as ${upgrades.get(name)}`
+          ? interrupting(
+              'node',
+              `${drains ? `drain ${name}, and restart kubelet.service there` : `restart kubelet.service on ${name}`} as ${upgrades.get(name)}`,
+            )
           : `uncordon ${name}`,
       ),
     async apply(writable) {

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { controlPlaneEndpoint, etcdClientUrl, hostPort, httpsUrl, isUsableApiUrl } from '../addresses/endpoints.js';
 import { apiServerAccess } from '../addresses/endpoints.js';
-import type { Change } from '../change.js';
+import { interrupting, type Change, type Step } from '../change.js';
 import type { Cluster } from '../cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { ADMINS_BINDING, ADMINS_GROUP, bind, isBound } from '../kubernetes/bindings.js';
@@ -21,7 +21,7 @@ import { differingNames, haveSameItems } from './meaning.js';
 const EDIT_ANNOTATION = 'tsprov/edit';
 
 interface Edit {
-  readonly step: string;
+  readonly step: Step;
   send(api: KubeClient): Promise<unknown>;
 }
 
@@ -52,7 +52,7 @@ async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
     if (fields.length > 0) await target.patch(path, { metadata: annotated, data });
     await target.patch(PROXY_DAEMON_SET, { spec: { template } });
   }
-  return [{ step: `restart kube-proxy's pods, one node at a time: ${reason}`, send }];
+  return [{ step: interrupting('pods', `restart kube-proxy's pods, one node at a time: ${reason}`), send }];
 }
 
 /** kubeadm reads this when kubespray has it join or upgrade a node. */

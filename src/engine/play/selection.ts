@@ -33,6 +33,7 @@ export function labelOf(batch: Batch, task: Task, host: string): TaskLabel {
     role: isRoleInclude ? undefined : task.context.role?.fullName,
     action: task.action.name ?? pyStr(task.action.written),
     isHandler: task.context.isHandler,
+    tags: task.context.tags.map(pyStr),
     position: task.position,
   };
 }

@@ -6,6 +6,7 @@ import { pyStr } from '../../values/text.js';
 import { isDict, type Dict } from '../../values/value.js';
 import { redact } from '../redact.js';
 import { plannedDiffs } from './diffs.js';
+import { interrupting, type Interruption } from '../../cluster/change.js';
 
 /** What one task would change. This is also its JSON form. */
 export interface PlannedChange {
@@ -14,11 +15,14 @@ export interface PlannedChange {
   readonly host: string | null;
   /** One sentence each. */
   readonly steps: readonly string[];
+  /** Those of the steps that stop or replace something that serves. */
+  readonly interruptions: readonly Interruption[];
   readonly diffs: readonly FileDiff[];
 }
 
 const FILE_WRITERS = ['ansible.builtin.copy', 'ansible.builtin.template'];
-const CLUSTER_WIDE = /^tsprov\.cluster\.(?!programs$|images$|service$|inherited_files$)/;
+/** Marks a task of a role that replaces or removes a static pod. */
+const RESTARTS_PODS = 'restarts_pods';
 
 /** Collects what the tasks of a run in check mode would change, and tells the forecast of their files. */
 export class ChangeLog {
@@ -38,8 +42,8 @@ export class ChangeLog {
     }
   }
 
-  /** Play by play, although plays overlap as they run. */
-  changes(secrets: readonly string[]): PlannedChange[] {
+  /** Play by play, although plays overlap as they run. `nodes` are the hosts that have a kubelet already. */
+  changes(secrets: readonly string[], nodes: readonly string[]): PlannedChange[] {
     const playOf = ({ task }: TaskReport): number => this.plays.indexOf(task.play);
     const diffsOf = ({ task, host, diffs }: TaskReport): Diff[] => [
       ...diffs,
@@ -54,8 +58,12 @@ export class ChangeLog {
       )
       .map((report) => ({
         task: redact(report.task.name, secrets),
-        host: CLUSTER_WIDE.test(report.task.action) ? null : report.host,
+        host: report.result.get('is_cluster_wide') ? null : report.host,
         steps: stepsOf(report).map((step) => redact(step, secrets)),
+        interruptions: interruptionsOf(report, nodes).map((step) => ({
+          ...step,
+          sentence: redact(step.sentence, secrets),
+        })),
         diffs: plannedDiffs(diffsOf(report), secrets),
       }));
   }
@@ -79,6 +87,16 @@ function stepsOf({ task, host, result }: TaskReport): string[] {
   const subjects = changed.flatMap((each) => subjectOf(each, task.action) ?? []);
   const sentence = task.name.charAt(0).toLowerCase() + task.name.slice(1);
   return [`${sentence}${subjects.length > 0 ? ` (${subjects.join(', ')})` : ''} on ${host}`];
+}
+
+function interruptionsOf(report: TaskReport, nodes: readonly string[]): Interruption[] {
+  const declared = report.result.get('interruptions');
+  if (Array.isArray(declared))
+    return declared
+      .filter(isDict)
+      .map((step) => interrupting(step.get('interrupts') as Interruption['interrupts'], pyStr(step.get('sentence')!)));
+  const restarts = report.task.tags.includes(RESTARTS_PODS) && nodes.includes(report.host);
+  return restarts ? stepsOf(report).map((sentence) => interrupting('pods', sentence)) : [];
 }
 
 function subjectOf(result: Dict, action: string): string | undefined {

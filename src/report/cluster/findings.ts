@@ -1,4 +1,4 @@
-import type { Finding } from '../../core/findings.js';
+import type { Finding } from '../../core/public-events.js';
 import { oneLine, type Paint } from '../style.js';
 
 function findingLines(found: Finding, paint: Paint): string[] {

@@ -14,29 +14,30 @@ function diffLines({ name, patch }: FileDiff, paint: Paint): string[] {
 }
 
 /** Hosts on which a task would do the very same are shown once. */
-function merged(changes: readonly PlannedChange[]): Pick<PlannedChange, 'steps' | 'diffs'>[] {
+function grouped(changes: readonly PlannedChange[]): PlannedChange[][] {
   const groups = new Map<string, PlannedChange[]>();
   for (const change of changes) {
     const key = JSON.stringify([change.task, stepsOn(change, ''), change.diffs]);
     groups.set(key, [...(groups.get(key) ?? []), change]);
   }
-  return Array.from(groups.values(), (group) => ({
-    steps: stepsOn(group[0]!, listNames(group.map(({ host }) => host ?? ''))),
-    diffs: group[0]!.diffs,
+  return [...groups.values()];
+}
+
+function stepsOn(
+  { host, steps, interruptions }: PlannedChange,
+  hosts: string,
+): { text: string; interrupts: boolean }[] {
+  return steps.map((step) => ({
+    text: host !== null && step.endsWith(` on ${host}`) ? step.slice(0, -host.length) + hosts : step,
+    interrupts: interruptions.some(({ sentence }) => sentence === step),
   }));
 }
 
-function stepsOn({ host, steps }: PlannedChange, hosts: string): readonly string[] {
-  // A restart keeps a line of its own for each host.
-  const isShared = (step: string): boolean => host !== null && step.endsWith(` on ${host}`);
-  return steps.map((step) => (isShared(step) ? step.slice(0, -host!.length) + hosts : step));
-}
-
 export function formatPlan(changes: readonly PlannedChange[], paint: Paint): string[] {
-  const stepLine = (step: string): string =>
-    `${paint(step.startsWith('restart') ? 'yellow' : 'green', '*')} ${oneLine(step)}`;
-  return merged(changes).flatMap(({ steps, diffs }) => [
-    ...steps.map(stepLine),
-    ...diffs.flatMap((diff) => diffLines(diff, paint)),
+  return grouped(changes).flatMap((group) => [
+    ...stepsOn(group[0]!, listNames(group.map(({ host }) => host ?? ''))).map(
+      ({ text, interrupts }) => `${paint(interrupts ? 'yellow' : 'green', '*')} ${oneLine(text)}`,
+    ),
+    ...group[0]!.diffs.flatMap((diff) => diffLines(diff, paint)),
   ]);
 }

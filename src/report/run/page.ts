@@ -7,6 +7,8 @@ import { timelineSection } from './page-timeline.js';
 import { profileOf, stepName, type ProfileSection } from './profile.js';
 import { hasFailed, type Span, type Timeline } from './timeline.js';
 
+type ShownChange = Omit<PlannedChange, 'interruptions'>;
+
 const LINE_CLASSES: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed', '@': 'quiet' };
 
 function section(title: string, items: readonly Markup[]): Markup | string {
@@ -39,8 +41,8 @@ function diffBlock({ name, patch }: FileDiff): Markup {
 }
 
 /** Hosts on which a task did the very same are shown once. */
-function changeBlocks(changes: readonly PlannedChange[]): Markup[] {
-  const groups = new Map<string, { change: PlannedChange; hosts: string[] }>();
+function changeBlocks(changes: readonly ShownChange[]): Markup[] {
+  const groups = new Map<string, { change: ShownChange; hosts: string[] }>();
   for (const change of changes) {
     const key = JSON.stringify([change.task, change.steps, change.diffs]);
     if (!groups.has(key)) groups.set(key, { change, hosts: [] });
@@ -54,7 +56,7 @@ function changeBlocks(changes: readonly PlannedChange[]): Markup[] {
   });
 }
 
-function changesMade({ spans, changesOutsideTasks }: Timeline): PlannedChange[] {
+function changesMade({ spans, changesOutsideTasks }: Timeline): ShownChange[] {
   const ofTasks = spans
     .filter(({ status }) => status === 'changed')
     .map(({ name, host, message, diffs }) => ({ task: name, host, steps: message ? message.split('\n') : [], diffs }));
@@ -65,7 +67,7 @@ function changesMade({ spans, changesOutsideTasks }: Timeline): PlannedChange[] 
 }
 
 /** One page that loads nothing and runs no script. `planned` stands in for the changes of a run that makes none. */
-export function reportPage(command: string, timeline: Timeline, planned?: readonly PlannedChange[]): string {
+export function reportPage(command: string, timeline: Timeline, planned?: readonly ShownChange[]): string {
   const { ok, findings, elapsedMs } = timeline.ending;
   const changes = planned ?? changesMade(timeline);
   const verdict = ok ? 'succeeded' : 'failed';

@@ -4,7 +4,7 @@ import { FindingsError } from '../../../core/errors.js';
 import { readAnswer } from '../../../transport/probe.js';
 import { textOf } from '../../../transport/question.js';
 import { apiServiceAddress, clusterDnsAddress, podResolvers } from '../../addresses/endpoints.js';
-import { NO_CHANGE, type Change } from '../../change.js';
+import { NO_CHANGE, type Change, interrupting } from '../../change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../../cluster.js';
 import { Canaries } from '../../hosts/service-roll.js';
 import { writeFiles } from '../../hosts/write.js';
@@ -88,9 +88,11 @@ export async function inspectPodResolvers(cluster: Cluster): Promise<Change> {
     cluster.emit({ type: 'notice', message });
   }
   return {
-    steps: ready.map(
-      (name) =>
+    steps: ready.map((name) =>
+      interrupting(
+        'node',
         `restart kubelet.service on ${name}: new pods are to ask ${resolver}, once it answers; pods keep running`,
+      ),
     ),
     apply: (target) => pointKubelets(target, ready, resolver),
   };
