@@ -89,7 +89,7 @@ describe('a known secret', () => {
   it("is in no line of the progress, and in none of a plan's steps", () => {
     const secrets = new Secrets();
     secrets.noteDecrypted(Buffer.from('hun$ter'));
-    const task = { id: 1, name: 'Set hun$ter', play: 'p', action: 'tsprov.cluster.etcd' };
+    const task = { id: 1, name: 'Set hun$ter', play: 'p', action: 'tsprov.cluster.etcd', tags: [] };
     const result = new Map([['steps', ['set "hun\\$ter"']]]);
     const changed = { type: 'task-result', task, host: 'a', status: 'changed', result, diffs: [] };
     const events = [changed, { ...changed, status: 'failed' }, { type: 'warning', message: 'saw hun$ter' }];
