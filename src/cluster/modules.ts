@@ -2,7 +2,6 @@
 import { FindingsError } from '../core/errors.js';
 import type { Arguments, ArgumentSpecs } from '../engine/argument-spec.js';
 import { defineModule, type Module, type ModuleContext, type ModuleLoaders } from '../engine/module.js';
-import type { AddOnName } from './artifacts/releases.js';
 import { NO_CHANGE, type Change, interrupting, sentenceOf } from './change.js';
 import { hostNamed, type Cluster, type WritableCluster } from './cluster.js';
 import { inspectEtcd } from './etcd/converge.js';
@@ -11,7 +10,7 @@ import { inspectUpgradeSnapshot, UPGRADED_PARTS } from './etcd/upgrade-snapshot.
 import { inspectImages, inspectPrograms } from './hosts/install.js';
 import { Canaries, inspectService } from './hosts/service-roll.js';
 import { SERVICE_NAMES } from './hosts/services.js';
-import { ADD_ONS, inspectAddOn, inspectMetalLbPools } from './kubernetes/add-ons/install.js';
+import { inspectAddOn, inspectAddOnResources } from './kubernetes/add-ons/install.js';
 import { inspectObjects } from './kubernetes/apply-objects.js';
 import { withApi } from './kubernetes/client.js';
 import { inspectControlPlane } from './kubernetes/control-plane.js';
@@ -42,6 +41,7 @@ import { INHERITED_PARTS, inspectInheritedFiles } from './takeover/files.js';
 import { inspectInheritedObjects } from './takeover/objects.js';
 import { withAllVersions } from './versions/choose.js';
 import { allFinished } from './wait.js';
+import { enabledAddOns } from './spec/add-ons/index.js';
 
 type Inspect<Specs extends ArgumentSpecs> = (
   cluster: Cluster,
@@ -63,6 +63,7 @@ async function together(...inspections: Promise<Change>[]): Promise<Change> {
   const changes = (await allFinished(inspections)).filter(({ steps }) => steps.length > 0);
   return {
     steps: changes.flatMap(({ steps }) => steps),
+    diffs: changes.flatMap(({ diffs }) => diffs ?? []),
     files: changes.flatMap(({ files }) => files ?? []),
     async apply(cluster) {
       await allFinished(changes.map((change) => change.apply(cluster)));
@@ -285,17 +286,21 @@ export function clusterModules(
     ),
     define('unwanted_dns_cache', 'Removes a DNS cache that is off, once no pod asks it.', {}, inspectUnwantedDnsCache),
     define(
-      'add_on',
-      "Applies an add-on's manifest.",
-      { name: { type: 'str', required: true, choices: Object.keys(ADD_ONS) } },
-      (cluster, { name }) => ofWorkloads(name, (target) => inspectAddOn(target, supplies, name as AddOnName))(cluster),
+      'add_ons',
+      "Applies the add-ons' manifests.",
+      {},
+      ofWorkloads('the add-ons', (cluster) =>
+        together(...enabledAddOns(cluster.settings).map((name) => inspectAddOn(cluster, supplies, name))),
+      ),
       NEEDS_API,
     ),
     define(
-      'metallb_pools',
-      "Applies MetalLB's pools.",
+      'add_on_resources',
+      "Applies the objects that the add-ons' controllers admit.",
       {},
-      throughApi("MetalLB's pools", inspectMetalLbPools),
+      throughApi("the add-ons' resources", (cluster) =>
+        together(...enabledAddOns(cluster.settings).map((name) => inspectAddOnResources(cluster, name))),
+      ),
       NEEDS_API,
     ),
     define(

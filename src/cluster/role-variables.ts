@@ -18,6 +18,7 @@ import { withPassedFields } from './spec/declare.js';
 import { containerdFields } from './spec/features/node.js';
 import { isInherited, namesOf, runsEtcdInPods } from './spec/spec.js';
 import { fateOfApiProxy } from './takeover/api-proxy.js';
+import { enabledAddOns } from './spec/add-ons/index.js';
 
 /** A host that was only an etcd member when it was adopted gets tsprov's containerd. */
 function hasInheritedRuntime({ inherited }: ClusterHost): boolean {
@@ -37,6 +38,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     keeps_renewal_timer: cluster.controlPlanes[0]?.inherited?.stated.has('auto_renew_certificates') === false,
     is_inherited: isInherited(cluster),
     installs_network: installedNetwork(cluster) !== undefined,
+    has_add_ons: enabledAddOns(cluster.settings).length > 0,
     changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
     api_servers: cluster.controlPlanes.map((host) => hostPort(apiServerAccess(cluster, host))),
     pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),

@@ -7,7 +7,6 @@ import { createServer, type Server } from 'node:https';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, request } from 'undici';
-import { ADD_ONS } from '../../src/cluster/kubernetes/add-ons/install.js';
 import { inspectObjects } from '../../src/cluster/kubernetes/apply-objects.js';
 import { inspectEncryptionKey } from '../../src/cluster/kubernetes/encryption/key.js';
 import { corednsObjects } from '../../src/cluster/kubernetes/network/coredns.js';
@@ -17,6 +16,7 @@ import { addOnStandIns } from '../support/add-on-manifests.js';
 import { freePort, startApiServer } from '../support/api-server.js';
 import { needProgram } from '../support/programs.js';
 import { scratchFiles } from '../support/scratch-files.js';
+import { ADD_ONS } from '../../src/cluster/spec/add-ons/index.js';
 
 const base64url = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
 

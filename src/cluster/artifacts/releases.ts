@@ -1,4 +1,5 @@
 import type { VersionVariable } from '../versions/table.js';
+import { byAddOn, type AddOnName } from '../spec/add-ons/index.js';
 
 export type ArtifactName =
   | 'kubeadm'
@@ -14,8 +15,6 @@ export type ArtifactName =
   | 'crictl'
   | 'helm'
   | AddOnName;
-
-export type AddOnName = 'metrics_server' | 'metallb' | 'cert_manager' | 'local_path_provisioner';
 
 export type Architecture = 'amd64' | 'arm64';
 
@@ -154,11 +153,9 @@ export const RELEASES: Readonly<Record<ArtifactName, Publication>> = {
     variables: { ...downloadVariables('helm', 'helm_archive_checksum'), site: 'get_helm_url' },
     checksumPath: (path) => `${path}.sha256sum`,
   },
-  metrics_server: releasedManifest('metrics_server', 'kubernetes-sigs/metrics-server', 'components.yaml'),
-  cert_manager: releasedManifest('cert_manager', 'cert-manager/cert-manager', 'cert-manager.yaml'),
-  metallb: manifest('metallb', ({ version }) => `metallb/metallb/v${version}/config/manifests/metallb-native.yaml`),
-  local_path_provisioner: manifest(
-    'local_path_provisioner',
-    ({ version }) => `rancher/local-path-provisioner/v${version}/deploy/local-path-storage.yaml`,
+  ...byAddOn('', ({ manifest: file }, name) =>
+    'asset' in file
+      ? releasedManifest(name, file.repository, file.asset)
+      : manifest(name, ({ version }) => `${file.repository}/v${version}/${file.path}`),
   ),
 };

@@ -5,13 +5,13 @@ import { hasErrors, type Finding } from '../../core/findings.js';
 import type { Architecture, Artifact, ArtifactName } from '../artifacts/catalog.js';
 import type { StoreOptions } from '../artifacts/store.js';
 import { findingsOf } from '../checks/check.js';
-import { enabledAddOns } from '../kubernetes/add-ons/install.js';
 import { pullImage } from '../registry/pull.js';
 import { parseImages } from '../registry/reference.js';
 import { withHosts, type ClusterSpec } from '../spec/spec.js';
 import { MACHINES, programsOf, type SuppliedHost, type Supplies } from '../supplies.js';
 import { neededImages } from './needed-images.js';
 import { Packer } from './packer.js';
+import { enabledAddOns } from '../spec/add-ons/index.js';
 
 export interface BundleRequest {
   readonly spec: ClusterSpec;

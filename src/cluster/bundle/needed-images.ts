@@ -1,6 +1,6 @@
 import { usesLocalProxy } from '../addresses/endpoints.js';
 import { etcdImage } from '../etcd/configuration.js';
-import { addOnObjects, enabledAddOns } from '../kubernetes/add-ons/install.js';
+import { addOnObjects } from '../kubernetes/add-ons/install.js';
 import { COMPONENTS } from '../kubernetes/kubeadm-config.js';
 import { ciliumImages } from '../kubernetes/network/cilium-images.js';
 import { ciliumChart } from '../kubernetes/network/cilium.js';
@@ -11,6 +11,7 @@ import { podNetworkObjects } from '../kubernetes/network/pod-network.js';
 import { imagesOf } from '../kubernetes/pod-images.js';
 import { usesDnsCache, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { SuppliedHost, Supplies } from '../supplies.js';
+import { enabledAddOns } from '../spec/add-ons/index.js';
 
 /** Every image of the pods that `apply` starts. `bundle` gathers these, and preflight looks for the same. */
 export async function neededImages(cluster: ClusterSpec<SuppliedHost>, supplies: Supplies): Promise<string[]> {

@@ -4,7 +4,6 @@ import type { Cluster } from '../cluster.js';
 import { parseCertificates } from '../pki/inspect.js';
 import { listNames } from '../spec/spec.js';
 import { Pending, waitFor } from '../wait.js';
-import { ADD_ONS, enabledAddOns } from './add-ons/install.js';
 import { withApi, type KubeClient } from './client.js';
 import { publishClusterInfo } from './cluster-info.js';
 import { isNodeAlive } from './drain.js';
@@ -13,6 +12,7 @@ import { listNodes } from './nodes.js';
 import { controllerOf, isReady, podPath, type ConfigMap, type Metadata, type PodObject } from './objects.js';
 import { waitForPods } from './pod-watch.js';
 import { appOf, describePod, listSystemPods, SYSTEM_NAMESPACES } from './system-pods.js';
+import { ADD_ONS, enabledAddOns } from '../spec/add-ons/index.js';
 
 const LIMIT_SECONDS = 300;
 const TRUST_ANNOTATION = 'tsprov/trust';

@@ -1,7 +1,5 @@
 import type { Json } from '../../values/plain.js';
-import { defaultVersion } from '../versions/lookup.js';
-import type { VersionVariable } from '../versions/table.js';
-import { version, word, type JsonObject, type Kind } from './kinds.js';
+import type { JsonObject, Kind } from './kinds.js';
 
 /** One inventory variable that tsprov honours. Names and defaults are kubespray's unless they start with `tsprov_`. */
 export interface Variable<T = unknown> {
@@ -11,17 +9,23 @@ export interface Variable<T = unknown> {
   readonly meaning: string;
 }
 
+export type Defaulted<T> = Variable<T> & { default: T };
+
+/** The values of a table's variables. */
+export type Settings<Table> = {
+  readonly [Name in keyof Table]: Table[Name] extends Variable<infer T>
+    ? Table[Name] extends { default: unknown }
+      ? T
+      : T | undefined
+    : never;
+};
+
 export function optional<T>(kind: Kind<T>, meaning: string): Variable<T> {
   return { kind, meaning };
 }
 
-export function setting<T>(kind: Kind<T>, fallback: NoInfer<T>, meaning: string): Variable<T> & { default: T } {
+export function setting<T>(kind: Kind<T>, fallback: NoInfer<T>, meaning: string): Defaulted<T> {
   return { kind, default: fallback, meaning };
-}
-
-/** A variable that chooses a release. Its default is that of a new cluster with the default Kubernetes. */
-export function release(name: VersionVariable, meaning: string): Variable<string> & { default: string } {
-  return setting(name.endsWith('_tag') ? word : version, defaultVersion(name), meaning);
 }
 
 /** A variable that is one setting of a program. Unset, it leaves the program's own default. */

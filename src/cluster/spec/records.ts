@@ -1,6 +1,6 @@
 // Kinds that are put together from others.
 import { isDict, type Value } from '../../values/value.js';
-import { listOf, matching, type Kind } from './kinds.js';
+import { listOf, matching, type Kind, mapping } from './kinds.js';
 
 export const duration = matching(/^(0|(\d+(\.\d+)?(ms|s|m|h))+)$/, 'a duration such as 30s or 1h30m');
 export const quantity = matching(/^\d+(\.\d+)?(m|[kMGT]|[KMGT]i)?$/, 'a quantity such as 200m or 512Mi');
@@ -55,3 +55,5 @@ export function named<T>(item: Kind<T>): Kind<Readonly<Record<string, T>>> {
 }
 
 export const calendarEvent = matching(/^[\w *:,./~-]+$/, 'a systemd calendar event, such as daily');
+
+export const tolerations = items(mapping);

@@ -1,4 +1,4 @@
-import { optional, release, setting, type Variable } from './declare.js';
+import { optional, setting, type Variable, type Settings } from './declare.js';
 import { addOnVariables } from './features/add-ons.js';
 import { ciliumVariables } from './features/cilium.js';
 import { controlPlaneVariables } from './features/control-plane.js';
@@ -6,8 +6,10 @@ import { networkVariables } from './features/network.js';
 import { etcdSettings, nodeVariables } from './features/node.js';
 import * as kind from './kinds.js';
 import { calendarEvent, featureGates } from './records.js';
+import { ADD_ON_NAMES } from './add-ons/index.js';
+import { release } from './release-variable.js';
 
-export type { Variable };
+export type { Settings, Variable };
 
 const flags = kind.textMapping(/^[a-z][a-z0-9-]*$/, kind.text, 'a mapping of flag names, without dashes, to values');
 const labels = kind.textMapping(
@@ -111,9 +113,7 @@ export const clusterVariables = {
   tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
   tsprov_open_firewall: setting(kind.flag, false, "Let `apply` add the rules that the hosts' firewalls lack"),
   tsprov_manage: setting(
-    kind.listOf(
-      kind.oneOf('calico', 'cilium', 'metrics_server', 'local_path_provisioner', 'cert_manager', 'metallb', 'kube_vip'),
-    ),
+    kind.listOf(kind.oneOf('calico', 'cilium', ...ADD_ON_NAMES, 'kube_vip')),
     [],
     "In a cluster that kubespray built: the pod network and add-ons to replace with tsprov's",
   ),
@@ -183,14 +183,6 @@ export const hostVariables = {
 export function wantsEtcdInPods(settings: ClusterSettings): boolean {
   return settings.etcd_deployment_type === 'kubeadm' || settings.etcd_kubeadm_enabled;
 }
-
-export type Settings<Table> = {
-  readonly [Name in keyof Table]: Table[Name] extends Variable<infer T>
-    ? Table[Name] extends { default: unknown }
-      ? T
-      : T | undefined
-    : never;
-};
 
 export type ClusterSettings = Settings<typeof clusterVariables>;
 export type HostSettings = Settings<typeof hostVariables>;

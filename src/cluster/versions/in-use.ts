@@ -3,6 +3,7 @@ import type { SurveyedHost } from '../cluster.js';
 import { manages, usesDnsCache, type ClusterSpec, type HostSpec } from '../spec/spec.js';
 import { VERSION_VARIABLES } from './lookup.js';
 import type { Versions, VersionVariable } from './table.js';
+import { ADD_ON_NAMES } from '../spec/add-ons/index.js';
 
 export interface VersionInUse {
   readonly variable: VersionVariable;
@@ -34,9 +35,7 @@ export function wantedVersions(spec: ClusterSpec, withKubernetes: boolean): Vers
   if (!withKubernetes) return etcd;
   const ours = [
     ...(['calico', 'flannel', 'cilium'] as const).filter((name) => settings.kube_network_plugin === name),
-    ...(['metrics_server', 'metallb', 'cert_manager', 'local_path_provisioner', 'kube_vip'] as const).filter(
-      (name) => settings[`${name}_enabled`],
-    ),
+    ...([...ADD_ON_NAMES, 'kube_vip'] as const).filter((name) => settings[`${name}_enabled`]),
     ...(settings.dns_mode === 'coredns' ? (['coredns'] as const) : []),
     ...(usesDnsCache(settings) ? (['nodelocaldns'] as const) : []),
   ].filter((name) => manages(spec, name));

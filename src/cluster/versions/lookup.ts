@@ -1,5 +1,6 @@
 import { isOlder, minorRelease } from './compare.js';
-import { COMPONENTS, type Release, type VersionVariable } from './table.js';
+import { COMPONENTS, type VersionVariable } from './table.js';
+import type { Release } from './component.js';
 
 export const VERSION_VARIABLES = Object.keys(COMPONENTS) as VersionVariable[];
 

@@ -1,25 +1,7 @@
-// All that changes with a publisher's release. A new one is a new entry at the head of its list.
-
-export interface Release {
-  readonly version: string;
-  /** SHA-256 of its files, by the end of their path on the publisher's site. */
-  readonly sums?: Readonly<Record<string, string>>;
-  /** The oldest Kubernetes whose clusters get it by default, where that is not `needs`. */
-  readonly defaultFrom?: string;
-  // The rest holds for the whole minor release, and stands on its first entry. Kubernetes is named by its minor.
-  /** The last day of its publisher's support. A minor release without an entry ended no later than the next newer. */
-  readonly ends?: string;
-  /** The oldest Kubernetes that it works with. */
-  readonly needs?: string;
-  /** The newest Kubernetes that its publisher tests it with. */
-  readonly testedUpTo?: string;
-}
-
-export interface Component {
-  readonly label: string;
-  /** Newest first. An earlier default stays, so that the clusters that run it can still be given hosts. */
-  readonly releases: readonly [Release, ...Release[]];
-}
+// All that changes with a publisher's release. A new one is a new entry at the head of its list. An add-on
+// has its list in its own file.
+import { byAddOn } from '../spec/add-ons/index.js';
+import type { Component } from './component.js';
 
 /** By the variable that chooses the release. */
 export const COMPONENTS = {
@@ -284,51 +266,7 @@ export const COMPONENTS = {
   coredns_version: { label: 'CoreDNS', releases: [{ version: '1.14.2' }, { version: '1.12.1' }] },
   nodelocaldns_version: { label: 'the DNS cache', releases: [{ version: '1.26.7' }, { version: '1.25.0' }] },
   kube_vip_version: { label: 'kube-vip', releases: [{ version: '1.2.3' }, { version: '1.0.3' }] },
-  metrics_server_version: {
-    label: 'metrics-server',
-    releases: [
-      { version: '0.9.0', needs: '1.34' },
-      { version: '0.8.1', needs: '1.31' },
-      { version: '0.8.0' },
-      { version: '0.7.2' },
-    ],
-  },
-  metallb_version: {
-    label: 'MetalLB',
-    releases: [
-      {
-        version: '0.16.1',
-        sums: { 'metallb-native.yaml': 'bf25feebb7582ca7df845efd52ffbc2960d6cbf4cfc972f47fded9f788b67f0b' },
-      },
-      {
-        version: '0.13.9',
-        sums: { 'metallb-native.yaml': 'acf9490589d58d94df025228b58e4bf22190a3d8e50c53736a30b814302a9f77' },
-      },
-    ],
-  },
-  cert_manager_version: {
-    label: 'cert-manager',
-    releases: [
-      { version: '1.21.1', defaultFrom: '1.33' },
-      { version: '1.20.3', defaultFrom: '1.32' },
-      { version: '1.19.6', defaultFrom: '1.31', ends: '2026-07-08' },
-      { version: '1.15.3', ends: '2025-02-03' },
-      { version: '1.12.17', ends: '2025-05-19' },
-    ],
-  },
-  local_path_provisioner_version: {
-    label: 'the local-path provisioner',
-    releases: [
-      {
-        version: '0.0.37',
-        sums: { 'local-path-storage.yaml': '9781b39c24f3f651bd6d6e41b561e04e4904bbdb6d4f8c7a6009df3a702dcd65' },
-      },
-      {
-        version: '0.0.32',
-        sums: { 'local-path-storage.yaml': '1389a68e17a3035b7be0fdada9a9ecc7063cc2e5fee88fcbf9bfd87c0e30a38c' },
-      },
-    ],
-  },
+  ...byAddOn('_version', ({ label, releases }): Component => ({ label, releases })),
   pod_infra_image_tag: {
     label: 'pause',
     releases: [{ version: '3.10.2', defaultFrom: '1.36' }, { version: '3.10.1' }],

@@ -3,6 +3,7 @@ import type { KubeClient } from '../kubernetes/client.js';
 import type { Workload } from '../kubernetes/objects.js';
 import type { Versions, VersionVariable } from './table.js';
 import { known, tagOf, versionOfTag } from './tags.js';
+import { ADD_ON_NAMES, ADD_ONS } from '../spec/add-ons/index.js';
 
 type Place = readonly [kind: 'daemonsets' | 'deployments', namespace: string, name: string];
 
@@ -13,10 +14,10 @@ export const WORKLOADS: ReadonlyMap<VersionVariable, Place> = new Map<VersionVar
   ['cilium_version', ['daemonsets', 'kube-system', 'cilium']],
   ['coredns_version', ['deployments', 'kube-system', 'coredns']],
   ['nodelocaldns_version', ['daemonsets', 'kube-system', 'nodelocaldns']],
-  ['metrics_server_version', ['deployments', 'kube-system', 'metrics-server']],
-  ['metallb_version', ['deployments', 'metallb-system', 'controller']],
-  ['cert_manager_version', ['deployments', 'cert-manager', 'cert-manager']],
-  ['local_path_provisioner_version', ['deployments', 'local-path-storage', 'local-path-provisioner']],
+  ...ADD_ON_NAMES.map((name): [VersionVariable, Place] => [
+    `${name}_version`,
+    ['deployments', ADD_ONS[name].namespace, ADD_ONS[name].deployment],
+  ]),
 ]);
 
 export async function readWorkloadVersions(api: KubeClient): Promise<Versions> {

@@ -2,8 +2,6 @@ import assert from 'node:assert/strict';
 import { apiServerCertificateNames, podResolvers } from '../../../src/cluster/addresses/endpoints.js';
 import { podNetworkPorts } from '../../../src/cluster/checks/network/connections.js';
 import { etcdEnvironment } from '../../../src/cluster/etcd/configuration.js';
-import { ADD_ONS } from '../../../src/cluster/kubernetes/add-ons/install.js';
-import { metalLbResources } from '../../../src/cluster/kubernetes/add-ons/metallb.js';
 import { clusterConfiguration } from '../../../src/cluster/kubernetes/kubeadm-config.js';
 import { kubeletOptions } from '../../../src/cluster/kubernetes/kubelet-options.js';
 import { configureCalico } from '../../../src/cluster/kubernetes/network/calico.js';
@@ -16,6 +14,7 @@ import { programsOf } from '../../../src/cluster/supplies.js';
 import { addOnStandIns } from '../../support/add-on-manifests.js';
 import { standIns } from '../../support/network-manifests.js';
 import { plannedCluster, specFrom } from '../specs.js';
+import { ADD_ONS } from '../../../src/cluster/spec/add-ons/index.js';
 
 async function clusterFrom(variables: object) {
   const { hosts, settings } = await specFrom(variables);
@@ -153,7 +152,7 @@ describe('variables of features', () => {
     const config = { address_pools: { p: { ip_range: ['192.0.2.16/28'] } }, layer2: ['p'], layer3 };
     const { settings } = await specFrom({ metallb_enabled: true, metallb_config: config });
     assert.deepEqual(
-      metalLbResources(settings.metallb_config).map(({ kind, spec }) => `${kind} ${JSON.stringify(spec)}`),
+      ADD_ONS.metallb.resources!.objects(settings).map(({ kind, spec }) => `${kind} ${JSON.stringify(spec)}`),
       [
         'IPAddressPool {"addresses":["192.0.2.16/28"]}',
         'L2Advertisement {"ipAddressPools":["p"]}',

@@ -4,13 +4,14 @@ import { artifactFor, type Artifact, type ArtifactName } from '../../artifacts/c
 import { RELEASES } from '../../artifacts/releases.js';
 import { ArtifactStore } from '../../artifacts/store.js';
 import type { ClusterHost } from '../../cluster.js';
-import { addOnObjects, enabledAddOns, isLeftAlone } from '../../kubernetes/add-ons/install.js';
+import { addOnObjects, isLeftAlone } from '../../kubernetes/add-ons/install.js';
 import { ciliumChart } from '../../kubernetes/network/cilium.js';
 import { installedNetwork, podNetworkObjects } from '../../kubernetes/network/pod-network.js';
 import { isStated } from '../../spec/defaults.js';
 import { architectureOf, programsOf, type ProgramArtifact } from '../../supplies.js';
 import { findingsOf } from '../check.js';
 import type { LiveCheck, LiveSubject } from '../live.js';
+import { enabledAddOns } from '../../spec/add-ons/index.js';
 
 const DIAGNOSIS_LIMIT_MS = 2500;
 

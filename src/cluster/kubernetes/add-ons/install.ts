@@ -1,59 +1,19 @@
 import { readFile } from 'node:fs/promises';
-import type { AddOnName } from '../../artifacts/releases.js';
 import { NO_CHANGE, type Change } from '../../change.js';
 import type { Cluster, WritableCluster } from '../../cluster.js';
 import { manages, type ClusterSpec } from '../../spec/spec.js';
-import type { ClusterSettings } from '../../spec/variables.js';
 import type { SuppliedHost, Supplies } from '../../supplies.js';
 import { Pending } from '../../wait.js';
-import { inspectObjects } from '../apply-objects.js';
-import { ApiError, withApi } from '../client.js';
+import { inspectObjects, removalOf } from '../apply-objects.js';
+import { ApiError, withApi, type KubeClient } from '../client.js';
 import type { KubeObject, PodObject } from '../objects.js';
 import { withBundledImages } from '../pod-images.js';
 import { waitForPods } from '../pod-watch.js';
 import { describePod } from '../system-pods.js';
 import { yamlDocuments } from '../yaml.js';
-import { configureCertManager } from './cert-manager.js';
-import { configureLocalPath } from './local-path.js';
-import { configureMetalLb, METALLB_NAMESPACE, metalLbResources } from './metallb.js';
-import { inspectMetalLbLeftovers } from './metallb-leftovers.js';
-import { configureMetricsServer } from './metrics-server.js';
-
-export const ADD_ONS: Readonly<
-  Record<
-    AddOnName,
-    {
-      label: string;
-      namespace: string;
-      names: RegExp;
-      configure(settings: ClusterSettings, objects: KubeObject[]): KubeObject[];
-    }
-  >
-> = {
-  metrics_server: {
-    label: 'metrics-server',
-    namespace: 'kube-system',
-    names: /metrics-(server|reader)|metrics\.k8s\.io/,
-    configure: configureMetricsServer,
-  },
-  local_path_provisioner: {
-    label: 'the local-path provisioner',
-    namespace: 'local-path-storage',
-    names: /local-path/,
-    configure: configureLocalPath,
-  },
-  cert_manager: {
-    label: 'cert-manager',
-    namespace: 'cert-manager',
-    names: /cert-manager/,
-    configure: configureCertManager,
-  },
-  metallb: { label: 'MetalLB', namespace: METALLB_NAMESPACE, names: /metallb/, configure: configureMetalLb },
-};
-
-export function enabledAddOns(settings: ClusterSettings): AddOnName[] {
-  return (Object.keys(ADD_ONS) as AddOnName[]).filter((name) => settings[`${name}_enabled`]);
-}
+import { ADD_ONS, addOnNamed, type AddOnName } from '../../spec/add-ons/index.js';
+import type { Resources } from '../../spec/add-ons/add-on.js';
+import { findLeftovers } from '../leftovers.js';
 
 /** The publisher's manifest, with the inventory's settings. */
 export async function addOnObjects(
@@ -63,14 +23,15 @@ export async function addOnObjects(
 ): Promise<KubeObject[]> {
   const path = await supplies.store.fetch(supplies.artifact(name, cluster.controlPlanes[0]!));
   const objects = yamlDocuments(await readFile(path, 'utf8'), path) as unknown as KubeObject[];
-  return withBundledImages(cluster.settings, ADD_ONS[name].configure(cluster.settings, objects));
+  return withBundledImages(cluster.settings, addOnNamed(name).configure(cluster.settings, objects));
 }
 
 /** Whether another tool has installed it. */
 export async function isLeftAlone(cluster: Cluster, name: AddOnName): Promise<boolean> {
   if (manages(cluster, name)) return false;
-  const deployment = name === 'metallb' ? 'controller' : name.replaceAll('_', '-');
-  const scope = name === 'metallb' ? `/namespaces/${METALLB_NAMESPACE}` : '';
+  const { deployment, namespace, names } = ADD_ONS[name];
+  // The other tool may have chosen another namespace, where only a telling name can be recognised.
+  const scope = names.test(deployment) ? '' : `/namespaces/${namespace}`;
   const path = `/apis/apps/v1${scope}/deployments?fieldSelector=metadata.name%3D${deployment}`;
   const isOurs = ({ metadata }: KubeObject): boolean =>
     metadata.managedFields?.some(({ manager }) => manager === 'tsprov') ?? false;
@@ -94,13 +55,25 @@ function isNotReadyYet(error: unknown): error is ApiError {
   );
 }
 
-export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
-  const what = "MetalLB's pools";
-  const inspect = (target: Cluster): Promise<Change> =>
-    inspectObjects(target, what, metalLbResources(cluster.settings.metallb_config));
-  if (await isLeftAlone(cluster, 'metallb')) return NO_CHANGE;
-  const removal = await inspectMetalLbLeftovers(cluster);
-  if (metalLbResources(cluster.settings.metallb_config).length === 0) return removal;
+/** Removes the resources that have left the inventory, unless one is still in use. */
+function inspectLeftovers(cluster: Cluster, namespace: string, resources: Resources): Promise<Change> {
+  const find = async (api: KubeClient): Promise<Change> => {
+    const kinds = { cluster: [], namespaced: resources.kinds };
+    const leftovers = await findLeftovers(api, resources.objects(cluster.settings), /./, kinds, [namespace]);
+    const reasons = await resources.whyKept(leftovers, (path) => api.list<KubeObject>(path));
+    for (const message of reasons) cluster.emit({ type: 'notice', message });
+    return reasons.length > 0 ? NO_CHANGE : removalOf(leftovers);
+  };
+  return withApi(cluster, find, () => NO_CHANGE);
+}
+
+export async function inspectAddOnResources(cluster: Cluster, name: AddOnName): Promise<Change> {
+  const { label, namespace, resources } = addOnNamed(name);
+  if (!resources || (await isLeftAlone(cluster, name))) return NO_CHANGE;
+  const [what, objects] = [resources.label, resources.objects(cluster.settings)];
+  const inspect = (target: Cluster): Promise<Change> => inspectObjects(target, what, objects);
+  const removal = await inspectLeftovers(cluster, namespace, resources);
+  if (objects.length === 0) return removal;
   const steps = await inspect(cluster).then(
     (change) => change.steps,
     (error: unknown) => {
@@ -109,7 +82,7 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
     },
   );
   const apply = async (target: WritableCluster): Promise<void> => {
-    // First, as the controller admits no pool that overlaps another.
+    // First, as a controller may admit none that overlaps an old one.
     await removal.apply(target);
     await withApi(target, (api) =>
       waitForPods(target, api, async (watch) => {
@@ -118,13 +91,17 @@ export async function inspectMetalLbPools(cluster: Cluster): Promise<Change> {
           return undefined;
         } catch (error) {
           if (!isNotReadyYet(error)) throw error;
-          const pods = await api.list<PodObject>(`/api/v1/namespaces/${METALLB_NAMESPACE}/pods`);
+          const pods = await api.list<PodObject>(`/api/v1/namespaces/${namespace}/pods`);
           await watch.check(pods);
-          return new Pending(`MetalLB's controller to admit its pools`, [], [error.reason, ...pods.map(describePod)]);
+          return new Pending(
+            `the controller of ${label} to admit ${what}`,
+            [],
+            [error.reason, ...pods.map(describePod)],
+          );
         }
       }),
     );
   };
-  // No diffs: a peer has its password.
+  // No diffs: one may hold a password.
   return { steps: [...removal.steps, ...steps], apply };
 }

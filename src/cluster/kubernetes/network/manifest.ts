@@ -1,7 +1,9 @@
-// Edits to a publisher's manifest. Each fails if the manifest lacks what it should change.
+// Edits to a publisher's manifest. A lookup fails if the manifest lacks what should be changed.
 import { InputError } from '../../../core/errors.js';
-import type { ClusterSettings } from '../../spec/variables.js';
+import type { JsonObject } from '../../spec/kinds.js';
 import type { Container, KubeObject, Workload } from '../objects.js';
+
+export type Registries = Readonly<Record<`${'kube' | 'quay' | 'github' | 'docker'}_image_repo`, string>>;
 
 export function findObject<T extends KubeObject>(objects: readonly KubeObject[], kind: string, name: string): T {
   const found = objects.find((object) => object.kind === kind && object.metadata.name === name);
@@ -22,7 +24,7 @@ export function setEnvironment(container: Container, values: Readonly<Record<str
 }
 
 /** The image in the registry that the inventory has for its public one. Any other registry is the user's choice. */
-export function inRegistry(image: string, settings: ClusterSettings): string {
+export function inRegistry(image: string, settings: Registries): string {
   const registries = new Map([
     ['registry.k8s.io', settings.kube_image_repo],
     ['quay.io', settings.quay_image_repo],
@@ -32,9 +34,25 @@ export function inRegistry(image: string, settings: ClusterSettings): string {
   return image.replace(/^[^/]+/, (registry) => registries.get(registry) ?? registry);
 }
 
-export function useRegistries(objects: readonly KubeObject[], settings: ClusterSettings): void {
+export function useRegistries(objects: readonly KubeObject[], settings: Registries): void {
   for (const object of objects.filter(({ kind }) => kind === 'DaemonSet' || kind === 'Deployment')) {
     const { containers, initContainers = [] } = (object as Workload).spec.template.spec;
     for (const container of [...initContainers, ...containers]) container.image = inRegistry(container.image, settings);
   }
+}
+
+export function setFlags(container: Container, flags: Readonly<Record<string, string | boolean>>): void {
+  const others = (container.args ?? []).filter((word) => !(word.replace(/^--|=.*/g, '') in flags));
+  container.args = [...others, ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
+}
+
+/** Adds to what the publisher has set. */
+export function place(
+  workload: Workload,
+  nodeSelector: JsonObject = {},
+  tolerations: readonly JsonObject[] = [],
+): void {
+  const pod = workload.spec.template.spec;
+  if (Object.keys(nodeSelector).length > 0) pod.nodeSelector = { ...pod.nodeSelector, ...nodeSelector };
+  if (tolerations.length > 0) pod.tolerations = [...(pod.tolerations ?? []), ...tolerations];
 }

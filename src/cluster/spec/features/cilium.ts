@@ -1,5 +1,6 @@
-import { optional, passedTo, release, setting } from '../declare.js';
+import { optional, passedTo, setting } from '../declare.js';
 import * as kind from '../kinds.js';
+import { release } from '../release-variable.js';
 
 const chart = passedTo("The Cilium chart's");
 

@@ -1,6 +1,7 @@
-import { optional, passedTo, release, setting } from '../declare.js';
+import { optional, passedTo, setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { block, duration, featureGates, items, quantity, record, secret } from '../records.js';
+import { release } from '../release-variable.js';
 
 const proxy = passedTo("kube-proxy's");
 const calico = passedTo("calico-node's");

@@ -1,5 +1,6 @@
 // Which variables count only while a feature is on.
 import type { ClusterSettings } from '../variables.js';
+import { ADD_ON_NAMES } from '../add-ons/index.js';
 
 type Switch = readonly [variables: RegExp, name: keyof ClusterSettings, on: string | true];
 
@@ -13,10 +14,7 @@ const SWITCHES: readonly Switch[] = [
   [/^kube_oidc_/, 'kube_oidc_auth', true],
   [/^audit_(log|policy)_/, 'kubernetes_audit', true],
   [/^kube_encrypt/, 'kube_encrypt_secret_data', true],
-  [/^metallb_/, 'metallb_enabled', true],
-  [/^metrics_server_/, 'metrics_server_enabled', true],
-  [/^cert_manager_/, 'cert_manager_enabled', true],
-  [/^local_path_provisioner_/, 'local_path_provisioner_enabled', true],
+  ...ADD_ON_NAMES.map((name): Switch => [new RegExp(`^${name}_`), `${name}_enabled`, true]),
 ];
 
 // Asked for each variable of each host.

@@ -1,0 +1,35 @@
+import type { Registries } from '../../kubernetes/network/manifest.js';
+import type { KubeObject } from '../../kubernetes/objects.js';
+import type { Component } from '../../versions/component.js';
+import type { Settings, Variable } from '../declare.js';
+
+type Variables = Readonly<Record<string, Variable>>;
+
+/** Objects of an add-on's own kinds, which its controller has to admit. */
+export interface Resources<Own extends Variables = Variables> {
+  readonly label: string;
+  /** In the order in which they are removed. */
+  readonly kinds: readonly Pick<KubeObject, 'apiVersion' | 'kind'>[];
+  objects(settings: Settings<Own>): KubeObject[];
+  /** Why those that have left the inventory have to stay for now, if they do. */
+  whyKept(leftovers: readonly KubeObject[], list: (path: string) => Promise<KubeObject[]>): Promise<string[]>;
+}
+
+/** All that is particular to one add-on. Its key in `ADD_ONS` gives it the variables `KEY_enabled` and `KEY_version`. */
+export interface AddOn<Own extends Variables = Variables> extends Component {
+  /** On GitHub: a file among the sources of a tag, or one that is built for its release. */
+  readonly manifest: { readonly repository: string } & ({ readonly path: string } | { readonly asset: string });
+  readonly namespace: string;
+  /** Its image tells the version that runs. */
+  readonly deployment: string;
+  /** Matches the `NAMESPACE/NAME` of all objects that any release has. */
+  readonly names: RegExp;
+  readonly variables: Own;
+  /** Edits the publisher's objects. */
+  configure(settings: Settings<Own> & Registries, objects: KubeObject[]): KubeObject[];
+  readonly resources?: Resources<Own>;
+}
+
+export function defineAddOn<Own extends Variables>(addOn: AddOn<Own>): AddOn<Own> {
+  return addOn;
+}

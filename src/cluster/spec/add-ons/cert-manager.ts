@@ -1,0 +1,37 @@
+import { findObject, place, useRegistries } from '../../kubernetes/network/manifest.js';
+import type { Workload } from '../../kubernetes/objects.js';
+import { setting } from '../declare.js';
+import * as kind from '../kinds.js';
+import { items, tolerations } from '../records.js';
+import { defineAddOn } from './add-on.js';
+
+export const certManager = defineAddOn({
+  label: 'cert-manager',
+  releases: [
+    { version: '1.21.1', defaultFrom: '1.33' },
+    { version: '1.20.3', defaultFrom: '1.32' },
+    { version: '1.19.6', defaultFrom: '1.31', ends: '2026-07-08' },
+    { version: '1.15.3', ends: '2025-02-03' },
+    { version: '1.12.17', ends: '2025-05-19' },
+  ],
+  manifest: { repository: 'cert-manager/cert-manager', asset: 'cert-manager.yaml' },
+  namespace: 'cert-manager',
+  deployment: 'cert-manager',
+  names: /cert-manager/,
+  variables: {
+    cert_manager_controller_extra_args: setting(items(kind.text), [], 'More flags for its controller'),
+    cert_manager_nodeselector: setting(kind.mapping, {}, 'Labels of its nodes'),
+    cert_manager_tolerations: setting(tolerations, [], 'Taints that it tolerates'),
+  },
+  configure(settings, objects) {
+    const controller = findObject<Workload>(objects, 'Deployment', 'cert-manager').spec.template.spec.containers[0]!;
+    // The image of the pods that answer ACME challenges is named in a flag.
+    const mirrored = (word: string): string =>
+      word.replace(/(?<=^--acme-http01-solver-image=)[^/]+/, () => settings.quay_image_repo);
+    controller.args = [...(controller.args ?? []).map(mirrored), ...settings.cert_manager_controller_extra_args];
+    for (const deployment of objects.filter((object) => object.kind === 'Deployment'))
+      place(deployment as Workload, settings.cert_manager_nodeselector, settings.cert_manager_tolerations);
+    useRegistries(objects, settings);
+    return objects;
+  },
+});
