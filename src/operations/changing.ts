@@ -18,8 +18,12 @@ export interface ChangingOutcome extends Outcome {
   readonly aftermath: Aftermath | null;
 }
 
+type EventFilter = (event: RunEvent) => RunEvent;
+
 export interface ChangingCluster extends OpenCluster {
   readonly log: TaskLog;
+  /** Until `work` ends, the log and the user get what `filter` makes of each event. */
+  filteringEvents(filter: EventFilter, work: () => Promise<void>): Promise<void>;
 }
 
 /** Like `withCluster`, and counts the changes. */
@@ -30,7 +34,13 @@ export async function withChanges<Details extends object>(
   deferredCodes?: readonly string[],
 ): Promise<ChangingOutcome & Details> {
   const log = new TaskLog();
-  const emit = (event: RunEvent): void => {
+  let filter: EventFilter | undefined;
+  const filteringEvents: ChangingCluster['filteringEvents'] = (given, filtered) => {
+    filter = given;
+    return filtered().finally(() => (filter = undefined));
+  };
+  const emit = (original: RunEvent): void => {
+    const event = filter?.(original) ?? original;
     log.record(event);
     options.emit?.(event);
   };
@@ -38,7 +48,7 @@ export async function withChanges<Details extends object>(
   const watched = async (open: OpenCluster): Promise<void> => {
     let proven: Cluster | undefined;
     try {
-      await work({ ...open, log, onProven: (cluster) => (proven = cluster) }, details);
+      await work({ ...open, log, filteringEvents, onProven: (cluster) => (proven = cluster) }, details);
     } catch (error) {
       aftermath = await aftermathOf(log, proven, options.secrets);
       throw error;

@@ -31,13 +31,15 @@ export interface PreflightScope {
   /** Checks of what the command is there to mend. */
   readonly without?: readonly LiveCheck[];
   readonly takesOver?: boolean;
+  /** For a plan: the lease on the hosts is this run's own. */
+  readonly holdsLease?: boolean;
 }
 
 /** Proves the plan, and throws before anything has been changed. A cluster with a forecast is for `plan`. */
 export async function preflight(
   open: OpenCluster,
   { cluster: surveyed, absent, findings }: SurveyedCluster<Host>,
-  { withKubernetes = hasKubernetes(surveyed), without = [], takesOver }: PreflightScope = {},
+  { withKubernetes = hasKubernetes(surveyed), without = [], takesOver, holdsLease }: PreflightScope = {},
 ): Promise<ProvenCluster> {
   if (!withKubernetes && runsEtcdInPods(surveyed)) {
     const fix = 'Run apply without --tags etcd, or set etcd_deployment_type: host.';
@@ -47,7 +49,7 @@ export async function preflight(
   const cluster = await withAllVersions(surveyed, supplies);
   const { forecast, settings } = cluster;
   const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, takesOver, purpose: 'preflight' };
-  const rival = forecast && (await otherRun(cluster.hosts));
+  const rival = forecast && !holdsLease && (await otherRun(cluster.hosts));
   if (rival) open.require([rival]);
   const skipped = [...without, ...(rival ? networkChecks : [])];
   const checks = [...preflightChecks, ...refusalChecks].filter((check) => !skipped.includes(check));

@@ -1,0 +1,45 @@
+import type { SurveyedCluster } from '../../cluster/connect.js';
+import { Forecast } from '../../cluster/forecast.js';
+import { namesOf } from '../../cluster/spec/spec.js';
+import type { RunEvent } from '../../engine/events.js';
+import type { Host } from '../../transport/host.js';
+import { runClusterPlaybook, TaskLog } from '../cluster-playbook.js';
+import type { OpenCluster } from '../open-cluster.js';
+import { preflight, type PreflightScope } from '../preflight.js';
+import type { Secrets } from '../secrets.js';
+import { ChangeLog, type PlannedChange } from './change-log.js';
+import { proxyCredentials } from './diffs.js';
+
+/** Runs preflight and the playbook without their writes. The run's events have to pass through `record` meanwhile. */
+export class Planner {
+  private readonly forecast = new Forecast();
+  private readonly tasks = new TaskLog();
+  private readonly changeLog = new ChangeLog(this.forecast);
+  private credentials: readonly string[] = [];
+  private nodes: readonly string[] = [];
+
+  /** Gives the event as progress: nothing is changed, and its diffs still hold secrets. */
+  readonly record = (event: RunEvent): RunEvent => {
+    this.tasks.record(event);
+    this.changeLog.record(event);
+    if (event.type !== 'task-result' && event.type !== 'item-result') return event;
+    return { ...event, status: event.status === 'changed' ? 'ok' : event.status, diffs: [] };
+  };
+
+  async run(open: OpenCluster, reached: SurveyedCluster<Host>, scope: PreflightScope): Promise<void> {
+    this.credentials = proxyCredentials(open.spec);
+    this.nodes = namesOf(reached.cluster.nodes.filter(({ survey }) => survey.installed.kubelet));
+    const proven = await preflight(
+      open,
+      { ...reached, cluster: { ...reached.cluster, forecast: this.forecast } },
+      scope,
+    );
+    const tags = proven.withKubernetes ? undefined : ['etcd'];
+    await runClusterPlaybook(open, proven, this.tasks, { tags, checkMode: true, diffMode: true });
+  }
+
+  /** After an error, those before it. */
+  changes(secrets: Secrets | undefined): PlannedChange[] {
+    return this.changeLog.changes([...this.credentials, ...(secrets?.known() ?? [])], this.nodes);
+  }
+}
