@@ -51,7 +51,10 @@ export async function podFindings(cluster: Cluster, api: KubeClient, pods: reado
         (error: unknown): Finding[] => {
           const fix = `Read why with: kubectl -n ${pod.metadata.namespace} describe pod ${pod.metadata.name}`;
           const evidence = [`its cause could not be read: ${messageOf(error)}`];
-          return [finding({ code: 'component-down', severity, hosts, message: describePod(pod), evidence, fix })];
+          const subject = subjectNamed(appOf(pod));
+          return [
+            finding({ code: 'component-down', subject, severity, hosts, message: describePod(pod), evidence, fix }),
+          ];
         };
       if (crashing)
         return crashError(api, pod, crashing, hosts).then(({ findings }) => findings, withoutCause('error'));

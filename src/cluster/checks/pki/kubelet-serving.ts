@@ -19,6 +19,7 @@ export function servingFindings(
   return [
     finding({
       code: hasExpired ? 'cert-expired' : 'cert-expiring',
+      subject: 'kubelet',
       // A kubelet stops serving with one that it has asked for.
       severity: hasExpired && (isVerified || origin === 'requested') ? 'error' : 'warning',
       hosts: [host.name],
