@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Etcd3 } from 'etcd3';
-import { inspectMetalLbPools } from '../../src/cluster/kubernetes/add-ons/install.js';
-import { METALLB_KINDS } from '../../src/cluster/kubernetes/add-ons/metallb.js';
+import { inspectAddOnResources } from '../../src/cluster/kubernetes/add-ons/install.js';
+import { ADD_ONS } from '../../src/cluster/spec/add-ons/index.js';
 import { inspectObjects } from '../../src/cluster/kubernetes/apply-objects.js';
 import { encryptionFile } from '../../src/cluster/kubernetes/component-options.js';
 import {
@@ -21,7 +21,7 @@ describe('objects that a real API server already has', function () {
   let started: Awaited<ReturnType<typeof startApiServer>>;
   const converge = async (...objects: object[]) =>
     (await inspectObjects(started.cluster, 'all', objects as never)).apply(started.cluster);
-  const definitions = METALLB_KINDS.map(({ apiVersion, kind }) => {
+  const definitions = ADD_ONS.metallb.resources!.kinds.map(({ apiVersion, kind }) => {
     const [plural, name] = [`${kind.toLowerCase()}s`, apiVersion.split('/')[1]];
     const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
     return {
@@ -38,7 +38,10 @@ describe('objects that a real API server already has', function () {
     const variables = { kube_encrypt_secret_data: true, kube_encryption_resources: ['*.*'] };
     started = await startApiServer('1.34.3', () => variables);
     const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'metallb-system' } };
-    const own = METALLB_KINDS.map((kind) => ({ ...kind, metadata: { name: 'own', namespace: 'metallb-system' } }));
+    const own = ADD_ONS.metallb.resources!.kinds.map((kind) => ({
+      ...kind,
+      metadata: { name: 'own', namespace: 'metallb-system' },
+    }));
     // These have no field, and so no manager: they stand for a user's.
     await converge(namespace, ...definitions, ...own);
   });
@@ -89,7 +92,7 @@ describe('objects that a real API server already has', function () {
       const addressPools = Object.fromEntries(pools.map((name) => [name, { ip_range: ['192.0.2.0/30'] }]));
       const settings = { ...started.cluster.settings, metallb_config: { address_pools: addressPools, layer2: pools } };
       const cluster = { ...started.cluster, settings } as typeof started.cluster;
-      const change = await inspectMetalLbPools(cluster);
+      const change = await inspectAddOnResources(cluster, 'metallb');
       await change.apply(cluster);
       return change.steps;
     };

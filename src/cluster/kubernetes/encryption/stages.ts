@@ -110,6 +110,7 @@ export function encryptionRefusal(
     if (!etcdHoldsCiphertext && !isUsed) return undefined;
     return finding({
       code: 'pki-files-missing',
+      subject: 'kubernetes',
       hosts: namesOf(servers),
       message: `no control-plane host has ${path}, whose key encrypts the Secrets of this cluster`,
       fix: `Put ${path} back, or set tsprov_pki_dir to an export.`,
@@ -119,7 +120,7 @@ export function encryptionRefusal(
   if (differing.length > 0) {
     const message = `the encryption key on ${listNames(differing)} differs from that on the other hosts`;
     const fix = `Give every control-plane host the same ${path}, with each key that has ever been used.`;
-    return finding({ code: 'ca-mismatch', hosts: differing, message, fix });
+    return finding({ code: 'ca-mismatch', subject: 'kubernetes', hosts: differing, message, fix });
   }
   if (isWanted) return refusalToReplace(spec, text, isUsed);
   // A server whose copy is lost runs with what the others have.
