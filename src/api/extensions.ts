@@ -1,7 +1,7 @@
 // A program's own modules, filters and checks, in the form that the engine takes.
 import { FindingsError, messageOf } from '../core/errors.js';
 import { finding, type PlainCode } from '../core/findings.js';
-import type { Cluster, ClusterHost } from '../cluster/cluster.js';
+import type { Cluster, ClusterHost } from '../cluster/hosts/cluster.js';
 import { variablesOfHost } from '../cluster/spec/defaults.js';
 import { ModuleFailure, type Module as EngineModule, type ModuleLoaders } from '../engine/module.js';
 import type { OpenCluster, OwnCheck } from '../operations/open-cluster.js';

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander';
-import type { Architecture } from '../cluster/artifacts/catalog.js';
-import { labelOf } from '../cluster/bundle/format.js';
-import { MACHINES } from '../cluster/supplies.js';
+import type { Architecture } from '../cluster/spec/versions/catalog.js';
+import { labelOf } from '../cluster/supply/bundle/format.js';
+import { MACHINES } from '../cluster/supply/supplies.js';
 import { makeBundle, type BundleOutcome } from '../operations/bundle.js';
 import { runClusterCommand } from './common/cluster-command.js';
 import { collect, commaList } from './flags/values.js';

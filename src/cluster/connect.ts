@@ -1,27 +1,16 @@
-import { FindingsError } from '../core/errors.js';
+import { FindingsError, findingsOf } from '../core/errors.js';
 import { hasErrors, type Finding } from '../core/findings.js';
 import type { HostReader } from '../transport/host.js';
 import { readAnswer, ReadError } from '../transport/probe.js';
-import { countHolders, discoverAddress, withPeerSources } from './addresses/discover.js';
-import { BIND_VARIABLE, planAddresses } from './addresses/plan.js';
-import { findingsOf, waive } from './checks/check.js';
+import { countHolders, discoverAddress, withPeerSources } from './hosts/addresses/discover.js';
+import { BIND_VARIABLE, planAddresses } from './spec/addresses/plan.js';
+import { waive } from './checks/check.js';
 import { sameMachineFindings } from './checks/host/names.js';
-import { userlandFindings } from './checks/host/system.js';
-import type { Cluster, ClusterHost, SurveyedHost } from './cluster.js';
+import type { ClusterHost, SurveyedHost, Absences, SurveyedCluster } from './hosts/cluster.js';
 import { surveyHost, type Survey } from './hosts/survey.js';
-import { parseUserland, READ_USERLAND } from './hosts/userland.js';
+import { parseUserland, READ_USERLAND, userlandFindings } from './hosts/userland.js';
 import { withHosts, type ClusterSpec, type HostSpec } from './spec/spec.js';
-import type { Progress } from './wait.js';
-
-/** The hosts that a step failed on, and why. */
-export interface Absences {
-  readonly absent: readonly HostSpec[];
-  readonly findings: readonly Finding[];
-}
-
-export interface SurveyedCluster<Remote extends HostReader = HostReader> extends Absences {
-  readonly cluster: Cluster<Remote>;
-}
+import type { Progress } from './hosts/wait.js';
 
 export interface Sighting<Remote extends HostReader = HostReader> extends SurveyedCluster<Remote> {
   /** Those of the absent hosts that were looked at, but have no address plan. */

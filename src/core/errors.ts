@@ -37,3 +37,10 @@ export class FindingsError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The findings that an error stands for. An error that is a defect of tsprov is thrown on. */
+export function findingsOf(error: unknown): readonly Finding[] {
+  if (error instanceof FindingsError) return error.findings;
+  if (error instanceof InputError) return [error.toFinding()];
+  throw error;
+}

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { defaultCacheDir } from '../cluster/artifacts/cache-dir.js';
-import { withLock } from '../cluster/artifacts/lock.js';
+import { defaultCacheDir } from '../cluster/supply/artifacts/cache-dir.js';
+import { withLock } from '../cluster/supply/artifacts/lock.js';
 import type { LabContext } from './options.js';
 
 export function labCacheDir(): string {

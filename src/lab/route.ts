@@ -1,5 +1,5 @@
 import { InputError } from '../core/errors.js';
-import { httpGet } from '../cluster/artifacts/http.js';
+import { httpGet } from '../cluster/supply/artifacts/http.js';
 import type { LabContext } from './options.js';
 
 /** Where images and programs come from: their publishers, or Debian's and conda-forge's packages. */

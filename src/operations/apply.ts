@@ -1,4 +1,4 @@
-import { sentenceOf } from '../cluster/change.js';
+import { sentenceOf } from '../cluster/hosts/change.js';
 import { isForeign } from '../cluster/hosts/survey.js';
 import { chosen, isInherited } from '../cluster/spec/spec.js';
 import { converge, withChanges, type ChangingOutcome } from './changing.js';

@@ -4,7 +4,7 @@ import type { Finding } from '../core/findings.js';
 import { notTakenOver } from '../cluster/checks/host/ownership.js';
 import { parseAssignments } from '../cluster/hosts/read.js';
 import { isForeign, type Ownership } from '../cluster/hosts/survey.js';
-import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/layout.js';
+import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/spec/layout.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import type { HostReader } from '../transport/host.js';
 import { nonEmptyLines, readSections } from '../transport/probe.js';

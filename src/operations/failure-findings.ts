@@ -1,6 +1,5 @@
-import { FindingsError, InputError, messageOf } from '../core/errors.js';
+import { FindingsError, InputError, messageOf, findingsOf } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
-import { findingsOf } from '../cluster/checks/check.js';
 
 /** Why a run ended early. Even a defect of tsprov ends in an outcome, so that `--json` always prints its object. */
 export function failureFindings(error: unknown, signal?: AbortSignal): readonly Finding[] {

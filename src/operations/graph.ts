@@ -1,7 +1,7 @@
 import { packageFile } from '../core/package-files.js';
-import type { WritableCluster } from '../cluster/cluster.js';
+import type { WritableCluster } from '../cluster/hosts/cluster.js';
 import { clusterModules } from '../cluster/modules.js';
-import type { Supplies } from '../cluster/supplies.js';
+import type { Supplies } from '../cluster/supply/supplies.js';
 import type { Play } from '../playbook/tree.js';
 import { pyStr } from '../values/text.js';
 import { openRun, type RunOptions } from './open-run.js';

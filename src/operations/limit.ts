@@ -1,7 +1,6 @@
 import { FindingsError, InputError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
-import type { WritableHost } from '../cluster/cluster.js';
-import type { SurveyedCluster } from '../cluster/connect.js';
+import type { WritableHost, SurveyedCluster } from '../cluster/hosts/cluster.js';
 import { namesOf, withHosts, type HostSpec } from '../cluster/spec/spec.js';
 import type { Host } from '../transport/host.js';
 import type { OpenCluster } from './open-cluster.js';

@@ -1,5 +1,5 @@
 import { finding, hasErrors, type Finding } from '../core/findings.js';
-import { findingsOf, runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
+import { runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
 import { inventoryChecks } from '../cluster/checks/inventory.js';
 import { plannedVersions } from '../cluster/checks/versions.js';
 import { GROUP, groupSource } from '../cluster/spec/groups.js';
@@ -15,6 +15,7 @@ import type { Lookup, TemplatePlugins } from '../template/plugins.js';
 import { pyStr } from '../values/text.js';
 import type { Outcome } from './open-cluster.js';
 import { openRun, type OpenRun, type RunOptions } from './open-run.js';
+import { findingsOf } from '../core/errors.js';
 
 export interface MigrateOutcome extends Outcome {
   /** One for each place where a variable is set. */

@@ -1,7 +1,7 @@
 import { hasErrors, type Finding } from '../core/findings.js';
-import type { WritableCluster } from '../cluster/cluster.js';
-import { isFirewallFinding, type FirewallFinding } from '../cluster/firewall/advice.js';
-import { openFirewalls } from '../cluster/firewall/open.js';
+import type { WritableCluster } from '../cluster/hosts/cluster.js';
+import { isFirewallFinding, type FirewallFinding } from '../cluster/hosts/firewall/advice.js';
+import { openFirewalls } from '../cluster/hosts/firewall/open.js';
 
 function isMendable(found: Finding): found is FirewallFinding {
   return found.severity === 'error' && isFirewallFinding(found);

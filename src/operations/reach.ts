@@ -1,19 +1,18 @@
 import { FindingsError } from '../core/errors.js';
 import { hasErrors } from '../core/findings.js';
 import { waive } from '../cluster/checks/check.js';
-import { userlandFindings } from '../cluster/checks/host/system.js';
-import type { Cluster } from '../cluster/cluster.js';
-import { onEachHost, surveyCluster, type Absences, type Sighting, type SurveyedCluster } from '../cluster/connect.js';
-import { copiedData, membersAmong, strangeHosts, twinsAmong } from '../cluster/etcd/identity.js';
-import { observeEtcd } from '../cluster/etcd/observe.js';
+import type { Cluster, Absences, SurveyedCluster } from '../cluster/hosts/cluster.js';
+import { onEachHost, surveyCluster, type Sighting } from '../cluster/connect.js';
+import { copiedData, membersAmong, strangeHosts, twinsAmong } from '../cluster/components/etcd/identity.js';
+import { observeEtcd } from '../cluster/components/etcd/observe.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
-import { parseUserland, READ_USERLAND } from '../cluster/hosts/userland.js';
+import { parseUserland, READ_USERLAND, userlandFindings } from '../cluster/hosts/userland.js';
 import { AS_ROOT, PRINT_USER, requireRoot } from '../cluster/hosts/root.js';
-import { takeLease } from '../cluster/lease.js';
+import { takeLease } from '../cluster/hosts/lease.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
 import { withInheritance } from '../cluster/takeover/read.js';
-import { withHostVersions } from '../cluster/versions/choose.js';
-import { allFinished } from '../cluster/wait.js';
+import { withHostVersions } from '../cluster/components/versions/choose.js';
+import { allFinished } from '../cluster/hosts/wait.js';
 import type { Host, LockingHost } from '../transport/host.js';
 import { suppliesFor, type OpenCluster } from './open-cluster.js';
 

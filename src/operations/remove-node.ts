@@ -1,21 +1,27 @@
-import { ETCD_UNIT, KUBELET_UNIT } from '../cluster/layout.js';
+import { ETCD_UNIT, KUBELET_UNIT } from '../cluster/spec/layout.js';
 import { FindingsError, InputError } from '../core/errors.js';
 import { finding, type Finding, type PlainCode } from '../core/findings.js';
 import { nearestName } from '../core/nearest.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { etcdDataCheck } from '../cluster/checks/refusals.js';
 import { unlistedNodesCheck } from '../cluster/checks/unlisted.js';
-import type { Cluster, WritableCluster } from '../cluster/cluster.js';
-import { departureOf, isMemberOf, noteRemovedNames, readRemovedNames, type Departure } from '../cluster/departure.js';
-import { removeMembers } from '../cluster/etcd/maintenance.js';
-import { askMember, observeEtcd } from '../cluster/etcd/observe.js';
-import { nextRemoval } from '../cluster/etcd/removal.js';
-import type { EtcdView, Member } from '../cluster/etcd/view.js';
+import type { Cluster, WritableCluster } from '../cluster/hosts/cluster.js';
+import {
+  departureOf,
+  isMemberOf,
+  noteRemovedNames,
+  readRemovedNames,
+  type Departure,
+} from '../cluster/components/etcd/departure.js';
+import { removeMembers } from '../cluster/components/etcd/maintenance.js';
+import { askMember, observeEtcd } from '../cluster/components/etcd/observe.js';
+import { nextRemoval } from '../cluster/components/etcd/removal.js';
+import type { EtcdView, Member } from '../cluster/components/etcd/view.js';
 import { mustRun } from '../cluster/hosts/write.js';
-import { withApi } from '../cluster/kubernetes/client.js';
-import { deleteNode, drain, isMovable, labelOf, podsOn } from '../cluster/kubernetes/drain.js';
-import { listNodes } from '../cluster/kubernetes/nodes.js';
-import { controllerOf } from '../cluster/kubernetes/objects.js';
+import { withApi } from '../cluster/kube-api/client.js';
+import { deleteNode, drain, isMovable, labelOf, podsOn } from '../cluster/kube-api/drain.js';
+import { listNodes } from '../cluster/components/kubelet/nodes.js';
+import { controllerOf } from '../cluster/spec/objects/types.js';
 import { listNames, namesOf, withHosts, type HostSpec } from '../cluster/spec/spec.js';
 import { sh } from '../transport/command.js';
 import { converge, convergeWithout, versionChanges, withChanges } from './changing.js';

@@ -2,17 +2,18 @@
 import type { X509Certificate } from 'node:crypto';
 import { hostOfMember, strangersOf } from '../cluster/checks/etcd/membership.js';
 import type { EtcdReading, MemberReading } from '../cluster/checks/etcd/observe.js';
-import { quotaOf } from '../cluster/etcd/alarms.js';
+import { quotaOf } from '../cluster/components/etcd/alarms.js';
 import type { Nodes } from '../cluster/checks/kubernetes/workloads.js';
 import type { DomainReading, PkiReading } from '../cluster/checks/pki/observe.js';
-import { formatId } from '../cluster/etcd/data.js';
-import { identityOf, isHealthy, memberOf, type Member } from '../cluster/etcd/view.js';
+import { formatId } from '../cluster/hosts/member-data.js';
+import { identityOf, isHealthy, memberOf, type Member } from '../cluster/components/etcd/view.js';
 import { isAlive } from '../cluster/hosts/units.js';
-import { isReady } from '../cluster/kubernetes/objects.js';
-import { daysLeft, parseCertificates } from '../cluster/pki/inspect.js';
+import { isReady } from '../cluster/spec/objects/types.js';
+import { daysLeft } from '../cluster/pki/inspect.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import type { Diagnosis } from './diagnose.js';
 import { rolesOf, type Role } from './validate.js';
+import { parseCertificates } from '../core/pem.js';
 
 export interface MemberStatus {
   /** Null for a member that is no host of the inventory. */

@@ -1,4 +1,4 @@
-import { planAddresses, type HostAddresses } from '../cluster/addresses/plan.js';
+import { planAddresses, type HostAddresses } from '../cluster/spec/addresses/plan.js';
 import { plannedVersions } from '../cluster/checks/versions.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import { withCluster, type Outcome } from './open-cluster.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { planAddresses, type PlannedCluster } from '../../src/cluster/addresses/plan.js';
+import { planAddresses, type PlannedCluster } from '../../src/cluster/spec/addresses/plan.js';
 import { SettingsReader } from '../../src/cluster/spec/settings-reader.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../../src/cluster/spec/spec.js';
 import {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { subjectNamed } from '../../src/cluster/subjects.js';
+import { subjectNamed } from '../../src/cluster/spec/subjects.js';
 
 describe('the subject of a name', () => {
   for (const [name, subject] of [

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { courtesyMs } from '../../src/cluster/wait.js';
+import { courtesyMs } from '../../src/cluster/hosts/wait.js';
 
 describe('how long a host is left alone between probes', () => {
   const rows: [string, number[], number][] = [

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { defaultVersion } from '../../src/cluster/versions/lookup.js';
+import { defaultVersion } from '../../src/cluster/spec/versions/lookup.js';
 import { assertHealthyEtcd, eventually } from '../support/cluster.js';
 import { defaultVersions, useDefaultCluster } from './cluster.js';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { DEFAULT_KUBERNETES, defaultVersion } from '../../src/cluster/versions/lookup.js';
+import { DEFAULT_KUBERNETES, defaultVersion } from '../../src/cluster/spec/versions/lookup.js';
 import { testImage, type Lab } from '../../src/lab/index.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useLab, type TestLabOptions } from '../support/lab.js';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { defaultVersion } from '../../src/cluster/versions/lookup.js';
+import { defaultVersion } from '../../src/cluster/spec/versions/lookup.js';
 import { useDefaultCluster } from './cluster.js';
 
 describe('Flannel with dual stack', function () {

@@ -4,10 +4,10 @@ import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
-import { imageArchives } from '../../src/cluster/artifacts/images.js';
-import { memberContent, tarMembers } from '../../src/cluster/bundle/tar-format.js';
-import { compareVersions, minorRelease } from '../../src/cluster/versions/compare.js';
-import { releasesOf } from '../../src/cluster/versions/lookup.js';
+import { imageArchives } from '../../src/cluster/supply/artifacts/images.js';
+import { memberContent, tarMembers } from '../../src/cluster/supply/bundle/tar-format.js';
+import { compareVersions, minorRelease } from '../../src/cluster/spec/versions/compare.js';
+import { releasesOf } from '../../src/cluster/spec/versions/lookup.js';
 import { chooseRoute } from '../../src/lab/route.js';
 import { serve } from '../support/registry.js';
 

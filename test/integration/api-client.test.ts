@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { inspectObjects } from '../../src/cluster/kubernetes/apply-objects.js';
-import { drain, hopelessBudgets } from '../../src/cluster/kubernetes/drain.js';
+import { inspectObjects } from '../../src/cluster/kube-api/apply-objects.js';
+import { drain, hopelessBudgets } from '../../src/cluster/kube-api/drain.js';
 import { startApiServer } from '../support/api-server.js';
 
 describe('the client of a real API server', function () {

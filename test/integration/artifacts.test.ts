@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { artifactFor } from '../../src/cluster/artifacts/catalog.js';
-import { imageArchives, importImages, missingImages } from '../../src/cluster/artifacts/images.js';
-import { missingPrograms, pushFile } from '../../src/cluster/artifacts/push.js';
-import { ArtifactStore } from '../../src/cluster/artifacts/store.js';
+import { artifactFor } from '../../src/cluster/spec/versions/catalog.js';
+import { imageArchives, importImages, missingImages } from '../../src/cluster/supply/artifacts/images.js';
+import { missingPrograms, pushFile } from '../../src/cluster/supply/artifacts/push.js';
+import { ArtifactStore } from '../../src/cluster/supply/artifacts/store.js';
 import { connectEngine, engineTraits } from '../../src/lab/engine.js';
 import { testImage } from '../../src/lab/index.js';
 import { ConnectionPool } from '../../src/transport/pool.js';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { observeEtcd } from '../../src/cluster/etcd/observe.js';
-import { refusal } from '../../src/cluster/etcd/refusals.js';
+import { observeEtcd } from '../../src/cluster/components/etcd/observe.js';
+import { refusal } from '../../src/cluster/components/etcd/refusals.js';
 import { withCluster } from '../../src/operations/open-cluster.js';
 import { survey } from '../../src/operations/reach.js';
 import { assertHealthyEtcd, etcdctl, eventually, onEveryHost } from '../support/cluster.js';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { minorRelease } from '../../src/cluster/versions/compare.js';
-import { savedVersions } from '../../src/cluster/versions/saved.js';
+import { minorRelease } from '../../src/cluster/spec/versions/compare.js';
+import { savedVersions } from '../../src/cluster/components/versions/saved.js';
 import { etcdctl, eventually, onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';

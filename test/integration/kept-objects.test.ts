@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Etcd3 } from 'etcd3';
-import { inspectAddOnResources } from '../../src/cluster/kubernetes/add-ons/install.js';
+import { inspectAddOnResources } from '../../src/cluster/components/add-ons/install.js';
 import { ADD_ONS } from '../../src/cluster/spec/add-ons/index.js';
-import { inspectObjects } from '../../src/cluster/kubernetes/apply-objects.js';
-import { encryptionFile } from '../../src/cluster/kubernetes/component-options.js';
+import { inspectObjects } from '../../src/cluster/kube-api/apply-objects.js';
+import { encryptionFile } from '../../src/cluster/components/control-plane/options.js';
 import {
   collectionsOf,
   objectPath,
   rewriteObjects,
   staleKeys,
-} from '../../src/cluster/kubernetes/encryption/stored-objects.js';
-import { withInstalledCertificates } from '../../src/cluster/kubernetes/network/chart-certificates.js';
+} from '../../src/cluster/components/control-plane/encryption/stored-objects.js';
+import { withInstalledCertificates } from '../../src/cluster/components/network/chart-certificates.js';
 import { startApiServer } from '../support/api-server.js';
 import { certify, etcdFiles } from '../support/openssl.js';
 import { scratchFiles } from '../support/scratch-files.js';

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createAuthority } from '../../src/cluster/pki/certificates.js';
-import { kubeconfigText } from '../../src/cluster/kubernetes/kubeconfig.js';
+import { kubeconfigText } from '../../src/cluster/kube-api/kubeconfig.js';
 import { encryptVault } from '../../src/values/vault-secrets.js';
 import { useLab } from '../support/lab.js';
 import { scratchFiles } from '../support/scratch-files.js';

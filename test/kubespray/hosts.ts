@@ -1,10 +1,10 @@
 // The hosts that kubespray's playbooks run on.
-import { COMPONENTS } from '../../src/cluster/kubernetes/kubeadm-config.js';
 import { connectEngine, engineTraits } from '../../src/lab/engine.js';
 import type { LabGroups } from '../../src/lab/options.js';
 import type { LabHosts } from '../support/lab-hosts.js';
 import { temporaryLab } from '../support/lab.js';
 import { startGuestPair } from '../vm/guest-pair.js';
+import { COMPONENTS } from '../../src/cluster/components/kubelet/static-pod.js';
 
 export const PACKAGES = ['rsync', 'socat', 'openssl', 'iputils-ping', 'e2fsprogs', 'unzip'];
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { environmentFile } from '../../src/cluster/hosts/write.js';
-import { Forecast } from '../../src/cluster/forecast.js';
+import { Forecast } from '../../src/cluster/hosts/forecast.js';
 import { ChangeLog } from '../../src/operations/plan/change-log.js';
 import { plannedDiffs } from '../../src/operations/plan/diffs.js';
 import { redact } from '../../src/operations/redact.js';

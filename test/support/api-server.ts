@@ -5,21 +5,20 @@ import { mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { planAddresses } from '../../src/cluster/addresses/plan.js';
-import type { WritableCluster } from '../../src/cluster/cluster.js';
+import { planAddresses } from '../../src/cluster/spec/addresses/plan.js';
+import type { WritableCluster } from '../../src/cluster/hosts/cluster.js';
 import { writeFiles } from '../../src/cluster/hosts/write.js';
-import { KubeClient } from '../../src/cluster/kubernetes/client.js';
-import { componentOptions } from '../../src/cluster/kubernetes/component-options.js';
-import { inspectEncryptionKey } from '../../src/cluster/kubernetes/encryption/key.js';
+import { KubeClient } from '../../src/cluster/kube-api/client.js';
+import { componentOptions } from '../../src/cluster/components/control-plane/options.js';
+import { inspectEncryptionKey } from '../../src/cluster/components/control-plane/encryption/key.js';
 import {
   clusterConfiguration,
-  COMPONENTS,
   initConfiguration,
   kubeProxyConfiguration,
-} from '../../src/cluster/kubernetes/kubeadm-config.js';
-import { kubeletConfiguration } from '../../src/cluster/kubernetes/kubelet-config.js';
-import { yamlObject, yamlText } from '../../src/cluster/kubernetes/yaml.js';
-import { KUBE_DIR, KUBEADM_CONFIG_FILE } from '../../src/cluster/layout.js';
+} from '../../src/cluster/components/control-plane/kubeadm-config.js';
+import { kubeletConfiguration } from '../../src/cluster/components/kubelet/config.js';
+import { yamlObject, yamlText } from '../../src/cluster/spec/objects/yaml.js';
+import { KUBE_DIR, KUBEADM_CONFIG_FILE } from '../../src/cluster/spec/layout.js';
 import { withHosts } from '../../src/cluster/spec/spec.js';
 import { unpackConda } from '../../src/lab/artifacts/sources.js';
 import { buildOnce } from '../../src/lab/cache.js';
@@ -30,6 +29,7 @@ import { connectionSettings } from '../../src/transport/settings.js';
 import { specFrom } from '../cluster/specs.js';
 import { cleanUpOnSignal, printActivity } from './lab-process.js';
 import { scratchFiles } from './scratch-files.js';
+import { COMPONENTS } from '../../src/cluster/components/kubelet/static-pod.js';
 
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');

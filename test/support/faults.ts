@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { KUBELET_CLIENT_FILE } from '../../src/cluster/layout.js';
+import { KUBELET_CLIENT_FILE } from '../../src/cluster/spec/layout.js';
 import { issueLeaf } from '../../src/cluster/pki/certificates.js';
 import type { Finding } from '../../src/core/findings.js';
 import type { Lab } from '../../src/lab/index.js';

@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { artifactFor } from '../../src/cluster/artifacts/catalog.js';
-import { imageArchives } from '../../src/cluster/artifacts/images.js';
-import { RELEASES } from '../../src/cluster/artifacts/releases.js';
-import { fileSha256 } from '../../src/cluster/artifacts/sums.js';
-import { parseImage } from '../../src/cluster/registry/reference.js';
+import { artifactFor } from '../../src/cluster/spec/versions/catalog.js';
+import { imageArchives } from '../../src/cluster/supply/artifacts/images.js';
+import { RELEASES } from '../../src/cluster/spec/versions/releases.js';
+import { fileSha256 } from '../../src/cluster/supply/artifacts/sums.js';
+import { parseImage } from '../../src/cluster/supply/registry/reference.js';
 import { LOGIN, MEDIA_TYPES, pushBlob, pushManifest, serve, startRegistry } from './registry.js';
 import { scratchFiles } from './scratch-files.js';
 

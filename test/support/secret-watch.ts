@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Agent, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseKubeconfig } from '../../src/cluster/kubernetes/kubeconfig.js';
+import { parseKubeconfig } from '../../src/cluster/kube-api/kubeconfig.js';
 import type { Lab } from '../../src/lab/index.js';
 
 const SECRETS = '/api/v1/namespaces/default/secrets';

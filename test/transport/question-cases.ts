@@ -1,6 +1,6 @@
 // What real tools say of absent and of unreadable files. The host's user must not be root, who may search any folder.
 import assert from 'node:assert/strict';
-import { memberDataIn } from '../../src/cluster/etcd/data.js';
+import { memberDataIn } from '../../src/cluster/hosts/member-data.js';
 import { readFiles } from '../../src/cluster/hosts/read.js';
 import { sh } from '../../src/transport/command.js';
 import type { HostReader } from '../../src/transport/host.js';

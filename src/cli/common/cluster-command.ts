@@ -1,5 +1,4 @@
 import { Command, CommanderError } from 'commander';
-import { findingsOf } from '../../cluster/checks/check.js';
 import type { Outcome } from '../../operations/open-cluster.js';
 import type { RunOptions } from '../../operations/open-run.js';
 import type { PlannedChange } from '../../operations/plan/change-log.js';
@@ -14,6 +13,7 @@ import { confirmAtTerminal } from '../terminal/confirm.js';
 import { INTERRUPTED, interruptSignal } from '../terminal/interrupt.js';
 import { examples } from './new-command.js';
 import { addOutputOptions, RunOutputs, STDOUT, type OutputFlags } from './run-outputs.js';
+import { findingsOf } from '../../core/errors.js';
 
 export const EXIT = { ok: 0, findings: 1, usage: BAD_USAGE, interrupted: INTERRUPTED } as const;
 

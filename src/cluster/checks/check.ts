@@ -1,4 +1,4 @@
-import { FindingsError, InputError } from '../../core/errors.js';
+import { findingsOf } from '../../core/errors.js';
 import type { Finding } from '../../core/findings.js';
 import type { Code } from '../../core/codes/index.js';
 
@@ -6,13 +6,6 @@ import type { Code } from '../../core/codes/index.js';
 export interface Check<Subject> {
   readonly name: string;
   run(subject: Subject): readonly Finding[] | Promise<readonly Finding[]>;
-}
-
-/** The findings that an error stands for. An error that is a defect of tsprov is thrown on. */
-export function findingsOf(error: unknown): readonly Finding[] {
-  if (error instanceof FindingsError) return error.findings;
-  if (error instanceof InputError) return [error.toFinding()];
-  throw error;
 }
 
 export function withoutRepeats(findings: readonly Finding[]): Finding[] {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Finding } from '../../core/findings.js';
-import type { ClusterHost } from '../cluster.js';
+import type { ClusterHost } from '../hosts/cluster.js';
 import { describeDeadUnit, isAlive, readUnit, type UnitState } from '../hosts/units.js';
 
 /** A service that cannot start is alive for less than this after each restart. */

@@ -1,7 +1,7 @@
 // Variables of one feature that contradict each other, or lack a partner.
 import { InputError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
-import { auditRules } from '../kubernetes/component-options.js';
+import { auditRules } from '../components/control-plane/options.js';
 import { isOlderThan, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { ClusterSettings } from '../spec/variables.js';
 import type { Check } from './check.js';

@@ -4,8 +4,8 @@ import { nearestName } from '../../core/nearest.js';
 import type { Json } from '../../values/plain.js';
 import { isOlderThan, type ClusterSpec } from '../spec/spec.js';
 import { words } from '../spec/support/section.js';
-import { isOlder, minorRelease } from '../versions/compare.js';
-import { DEFAULT_KUBERNETES } from '../versions/lookup.js';
+import { isOlder, minorRelease } from '../spec/versions/compare.js';
+import { DEFAULT_KUBERNETES } from '../spec/versions/lookup.js';
 import { withoutRepeats } from './check.js';
 
 /** KubeletConfiguration v1beta1, by the release that added each field. One without listed parts may hold anything. */

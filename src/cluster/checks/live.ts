@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/findings.js';
-import type { Cluster, ClusterHost } from '../cluster.js';
+import type { Cluster, ClusterHost } from '../hosts/cluster.js';
 import type { HostSpec } from '../spec/spec.js';
-import type { Supplies } from '../supplies.js';
+import type { Supplies } from '../supply/supplies.js';
 import type { Check } from './check.js';
 
 export interface LiveSubject {

@@ -1,6 +1,6 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { addressBits, parseIpAddress, parseIpNetwork, type IpNetwork } from '../../values/ip.js';
-import { podRanges, serviceRanges } from '../addresses/endpoints.js';
+import { podRanges, serviceRanges } from '../spec/addresses/endpoints.js';
 import { variablesOfHost, type VariablesOf } from '../spec/defaults.js';
 import { SettingsReader } from '../spec/settings-reader.js';
 import { listNames, namesOf, type ClusterSpec } from '../spec/spec.js';

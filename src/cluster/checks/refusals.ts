@@ -1,14 +1,13 @@
 // What `apply` would refuse halfway, asked before its first write. What it would mend is not reported.
 import type { Finding } from '../../core/findings.js';
-import { nextStep } from '../etcd/next.js';
-import { observeEtcd } from '../etcd/observe.js';
-import { etcdTrustDomain } from '../etcd/trust.js';
-import { inspectEncryptionKey } from '../kubernetes/encryption/key.js';
-import { inspectServiceAccountKey } from '../kubernetes/service-account-key.js';
+import { nextStep } from '../components/etcd/next.js';
+import { observeEtcd } from '../components/etcd/observe.js';
+import { etcdTrustDomain } from '../components/etcd/trust.js';
+import { inspectEncryptionKey } from '../components/control-plane/encryption/key.js';
+import { inspectServiceAccountKey } from '../components/control-plane/service-account-key.js';
 import { inspectTrustDomain } from '../pki/converge.js';
 import { chosen } from '../spec/spec.js';
-import { inheritedCheck } from '../takeover/checks.js';
-import { findingsOf } from './check.js';
+import { inheritedCheck } from './takeover.js';
 import { dataRefusals } from './etcd/storage.js';
 import { v2StoreCheck } from './etcd/v2-store.js';
 import { etcdKindCheck, fixedSettings } from './fixed-settings.js';
@@ -17,6 +16,7 @@ import { kubernetesDomains } from './pki/domains.js';
 import { unlistedMembers, unlistedNodesCheck } from './unlisted.js';
 import { drainCheck, snapshotVersionCheck, versionCheck } from './upgrade.js';
 import { supportCheck } from './versions.js';
+import { findingsOf } from '../../core/errors.js';
 
 export const authorityCheck: LiveCheck = {
   name: 'authorities',

@@ -1,6 +1,6 @@
 // Flags and feature gates of the inventory at which the wanted Kubernetes would exit.
 import { finding, type Finding } from '../../core/findings.js';
-import { removedIn } from '../kubernetes/removals.js';
+import { removedIn } from '../components/kubelet/removed-gates.js';
 import type { JsonObject } from '../spec/kinds.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
 

@@ -2,10 +2,10 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { isStated } from '../spec/defaults.js';
 import { isOlderThan, manages, runsEtcdInPods, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
-import { isOlder, minorRelease } from '../versions/compare.js';
-import { runningVersions, wantedVersions, type VersionInUse } from '../versions/in-use.js';
-import { defaultVersion, endOfLife, headOf, releasesOf } from '../versions/lookup.js';
-import { COMPONENTS, ETCD_FOR_KUBEADM, KUBERNETES_CHANGES, type VersionVariable } from '../versions/table.js';
+import { isOlder, minorRelease } from '../spec/versions/compare.js';
+import { runningVersions, wantedVersions, type VersionInUse } from '../components/versions/in-use.js';
+import { defaultVersion, endOfLife, headOf, releasesOf } from '../spec/versions/lookup.js';
+import { COMPONENTS, ETCD_FOR_KUBEADM, KUBERNETES_CHANGES, type VersionVariable } from '../spec/versions/table.js';
 import type { Check } from './check.js';
 import { kubeadmIgnores } from './host/kubeadm-waivers.js';
 import type { InventorySubject } from './inventory.js';

@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { sh } from '../../transport/command.js';
 import type { Question } from '../../transport/question.js';
-import { CONTAINERD_UNIT, ETCD_UNIT, KUBELET_UNIT } from '../layout.js';
-import { INHERITED_MARK } from '../takeover/inherited.js';
+import { CONTAINERD_UNIT, ETCD_UNIT, KUBELET_UNIT } from '../spec/layout.js';
+import { INHERITED_MARK } from '../spec/adoption.js';
 import { parseStat, statusOf } from './stat.js';
 
 /** In systemd's order: a file hides those of its name in the later folders. */

@@ -1,6 +1,6 @@
 import { sh, type Command } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
-import { CNI_BIN_DIR, STATE_DIR } from '../layout.js';
+import { CNI_BIN_DIR, STATE_DIR } from '../spec/layout.js';
 import type { HostSettings } from '../spec/variables.js';
 
 export const KUBELET_DIR = '/var/lib/kubelet';

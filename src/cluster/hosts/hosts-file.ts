@@ -1,6 +1,6 @@
 // The lines that a node needs in /etc/hosts, now and after cloud-init has written that file anew.
 import { nonEmptyLines } from '../../transport/probe.js';
-import type { ClusterHost } from '../cluster.js';
+import type { ClusterHost } from './cluster.js';
 
 export type HostsLine = { readonly path: string; readonly line: string };
 

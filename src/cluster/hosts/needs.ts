@@ -1,5 +1,5 @@
 // What a node's system must offer to the cluster that the spec describes.
-import type { SurveyedHost } from '../cluster.js';
+import type { SurveyedHost } from './cluster.js';
 import { usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import { BASE_MODULES, IPVS_MODULES, type Kernel } from './system.js';
 

@@ -3,7 +3,7 @@ import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { readAnswer } from '../../transport/probe.js';
 import { outputOf } from '../../transport/question.js';
-import type { Endpoint } from '../addresses/endpoints.js';
+import type { Endpoint } from '../spec/addresses/endpoints.js';
 
 export interface Dial extends Endpoint {
   /** `connect` sends nothing, `tcp` sends the payload and waits for an answer, and `udp` sends `word`. */

@@ -3,7 +3,7 @@ import { script, sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { nonEmptyLines, readAnswer } from '../../transport/probe.js';
 import { searchFor } from '../../transport/question.js';
-import type { Endpoint } from '../addresses/endpoints.js';
+import type { Endpoint } from '../spec/addresses/endpoints.js';
 
 /** The kernel counts the errors of all connections together, so another's may spoil a try. */
 const TRIES = [1, 2, 3];

@@ -4,7 +4,7 @@ import { sh } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
 import { enter, searchFor, textOf, type Question } from '../../transport/question.js';
 import { parseBoolean } from '../../values/boolean.js';
-import { KUBE_DIR, KUBELET_ENV_FILE, kubePairPaths, STATE_DIR } from '../layout.js';
+import { KUBE_DIR, KUBELET_ENV_FILE, kubePairPaths, STATE_DIR } from '../spec/layout.js';
 import type { HostSettings } from '../spec/variables.js';
 import { KUBELET_DIR, parseFolders, readFoldersCommand, type Folder } from './folders.js';
 import { parseListeners, READ_LISTENERS, type Listener } from './listeners.js';

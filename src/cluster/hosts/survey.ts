@@ -12,11 +12,23 @@ import {
   type Question,
 } from '../../transport/question.js';
 import { parseIpAddress, type IpVersion } from '../../values/ip.js';
-import { yamlObject } from '../kubernetes/yaml.js';
-import { ETCD_ENV_FILE, KUBELET_CONFIG_FILE, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from '../layout.js';
-import { API_PROXY_MANIFEST, ETCD_MANIFEST, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE, STATE_DIR } from '../layout.js';
+import { yamlObject } from '../spec/objects/yaml.js';
+import {
+  ETCD_ENV_FILE,
+  KUBELET_CONFIG_FILE,
+  KUBELET_ENV_FILE,
+  KUBELET_KUBECONFIG,
+  MANIFEST_DIR,
+} from '../spec/layout.js';
+import {
+  API_PROXY_MANIFEST,
+  ETCD_MANIFEST,
+  RENEWAL_TIMER_FILE,
+  SNAPSHOT_TIMER_FILE,
+  STATE_DIR,
+} from '../spec/layout.js';
 import type { HostSpec } from '../spec/spec.js';
-import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../takeover/inherited.js';
+import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../spec/adoption.js';
 import { affiliationCommands, parseAffiliation, type Affiliation } from './affiliation.js';
 import { LIST_DROP_INS, parseDropIns, type DropIn } from './drop-ins.js';
 import { parseVersions, versionCommands, type InstalledVersions } from './installed-versions.js';

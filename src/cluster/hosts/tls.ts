@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, type ConnectionOptions, type TLSSocket } from 'node:tls';
 import type { HostReader } from '../../transport/host.js';
-import type { Endpoint } from '../addresses/endpoints.js';
+import type { Endpoint } from '../spec/addresses/endpoints.js';
 
 export interface TlsCredentials {
   readonly ca: string;

@@ -1,8 +1,9 @@
 import type { X509Certificate } from 'node:crypto';
 import { finding, type Finding, type Subject } from '../../core/findings.js';
-import { splitByMajority } from '../majority.js';
+import { splitByMajority } from '../spec/majority.js';
 import { listNames } from '../spec/spec.js';
-import { daysLeft, keyMatches, parseCertificates } from './inspect.js';
+import { daysLeft, keyMatches } from './inspect.js';
+import { parseCertificates } from '../../core/pem.js';
 
 /** What one host holds of a CA. */
 export interface AuthorityCopy {

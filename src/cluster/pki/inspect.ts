@@ -1,21 +1,10 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { DAY_MS, type KeyPair, type LeafProfile } from './certificates.js';
+import { parseCertificates } from '../../core/pem.js';
 
 /** `apply` reissues a leaf that has fewer days left than this, or than a third of a shorter life. */
 export const RENEW_BEFORE_DAYS = 30;
-
-/** Every readable certificate in a PEM file. */
-export function parseCertificates(pem: string | undefined): X509Certificate[] {
-  const blocks = pem?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
-  return blocks.flatMap((block) => {
-    try {
-      return [new X509Certificate(block)];
-    } catch {
-      return [];
-    }
-  });
-}
 
 export function keyMatches(certificate: X509Certificate, key: string | undefined): boolean {
   try {

@@ -1,7 +1,8 @@
 import type { X509Certificate } from 'node:crypto';
 import type { KeyPair, LeafProfile } from './certificates.js';
 import { leastDemands, type Leaf } from './credentials.js';
-import { leafFlaw, organizationOf, parseCertificates } from './inspect.js';
+import { leafFlaw, organizationOf } from './inspect.js';
+import { parseCertificates } from '../../core/pem.js';
 
 export type LeafPlan =
   | { readonly kind: 'keep' | 'install'; readonly pair: KeyPair }

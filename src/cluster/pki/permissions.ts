@@ -1,14 +1,14 @@
 // Who may read the keys, and write the certificates. Mending that changes no content, and so restarts nothing.
 import { script, sh } from '../../transport/command.js';
 import { readAnswer } from '../../transport/probe.js';
-import type { Change } from '../change.js';
-import { hostNamed, type ClusterHost } from '../cluster.js';
-import type { Forecast } from '../forecast.js';
+import type { Change } from '../hosts/change.js';
+import { hostNamed, type ClusterHost } from '../hosts/cluster.js';
+import type { Forecast } from '../hosts/forecast.js';
 import { parseStat, statusOf, type FileStatus } from '../hosts/stat.js';
 import { mustRun, type HostFile } from '../hosts/write.js';
-import { allFinished } from '../wait.js';
+import { allFinished } from '../hosts/wait.js';
 import { pairFiles, type TrustDomain } from './credentials.js';
-import { rotationFile } from './rotation.js';
+import { rotationFile } from '../spec/layout.js';
 
 /** A file with the mode that tsprov writes it with. It need not exist. */
 export interface GuardedFile {

@@ -2,11 +2,12 @@
 import { InputError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import type { HostFile } from '../hosts/write.js';
-import { STATE_DIR } from '../layout.js';
+import { STATE_DIR, rotationFile } from '../spec/layout.js';
 import { listNames } from '../spec/spec.js';
 import type { AuthorityDecision, AuthorityQuestion } from './authority.js';
 import type { TrustDomain } from './credentials.js';
-import { daysLeft, parseCertificates } from './inspect.js';
+import { daysLeft } from './inspect.js';
+import { parseCertificates } from '../../core/pem.js';
 
 /** Trust both and sign with the old; trust both and sign with the new; trust only the new. */
 export const STAGES = ['trust', 'switch', 'drop'] as const;
@@ -27,10 +28,6 @@ export interface Rotation {
 type Held = { readonly files: ReadonlyMap<string, string> };
 
 const FORMAT = 1;
-
-export function rotationFile({ name }: Pick<TrustDomain, 'name'>): string {
-  return `${STATE_DIR}/rotation/${name}.json`;
-}
 
 export function rotationRecord(domain: TrustDomain, { stage, previous, next }: Rotation): HostFile {
   const [before, after] = [previous, next].map(({ bundle, key }) => ({ bundle, key }));

@@ -1,5 +1,5 @@
-import { defaultVersion } from '../versions/lookup.js';
-import type { VersionVariable } from '../versions/table.js';
+import { defaultVersion } from './versions/lookup.js';
+import type { VersionVariable } from './versions/table.js';
 import { setting, type Defaulted } from './declare.js';
 import { version, word } from './kinds.js';
 

@@ -1,8 +1,8 @@
 import type { IpVersion } from '../../values/ip.js';
 import type { Dict } from '../../values/value.js';
-import type { EtcdPlace } from '../layout.js';
-import type { Inherited } from '../takeover/inherited.js';
-import { isOlder } from '../versions/compare.js';
+import type { EtcdPlace } from './layout.js';
+import type { Inherited } from './adoption.js';
+import { isOlder } from './versions/compare.js';
 import type { ClusterSettings, HostSettings } from './variables.js';
 
 export type Tool = 'crictl' | 'helm';

@@ -1,10 +1,10 @@
-import { fileDiff, type Change } from '../change.js';
-import { hostNamed, type Cluster, type ClusterHost } from '../cluster.js';
+import { fileDiff, type Change } from '../hosts/change.js';
+import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { writeFiles, type HostFile } from '../hosts/write.js';
-import { hasMirrorFiles, inheritedContainerdFiles, inheritedMirrorFile } from './containerd.js';
-import { INHERITED_FILES, type Inherited } from './inherited.js';
-import { inheritedKubeletFiles } from './kubelet.js';
+import { hasMirrorFiles, inheritedContainerdFiles, inheritedMirrorFile } from '../components/runtime/adopted.js';
+import { INHERITED_FILES, type Inherited } from '../spec/adoption.js';
+import { inheritedKubeletFiles } from '../components/kubelet/adopted.js';
 
 export const INHERITED_PARTS = ['containerd', 'kubelet'] as const;
 

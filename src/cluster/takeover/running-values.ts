@@ -3,12 +3,12 @@ import { posix } from 'node:path';
 import { parseIpAddress, parseIpNetwork } from '../../values/ip.js';
 import type { Plain } from '../../values/plain.js';
 import { parseAssignments } from '../hosts/read.js';
-import { networkPluginsIn } from '../kubernetes/network/plugin-files.js';
-import { parseStaticPod } from '../kubernetes/static-pod.js';
-import { yamlObject } from '../kubernetes/yaml.js';
-import { containerdValues } from './containerd.js';
-import type { Belongings } from './inherited.js';
-import { kubeletWords } from './kubelet.js';
+import { networkPluginsIn } from '../components/network/plugin-files.js';
+import { parseStaticPod } from '../components/kubelet/static-pod.js';
+import { yamlObject } from '../spec/objects/yaml.js';
+import { containerdValues } from '../components/runtime/adopted.js';
+import type { Belongings } from '../spec/adoption.js';
+import { kubeletWords } from '../components/kubelet/adopted.js';
 
 type Values = Record<string, Plain | undefined>;
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { chmod, copyFile, mkdir, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Architecture } from '../../cluster/artifacts/catalog.js';
-import { fileSha256 } from '../../cluster/artifacts/sums.js';
+import type { Architecture } from '../../cluster/spec/versions/catalog.js';
+import { fileSha256 } from '../../cluster/supply/artifacts/sums.js';
 import { withScratchDir } from '../cache.js';
 import type { LabContext } from '../options.js';
 import { runProgram } from '../programs.js';

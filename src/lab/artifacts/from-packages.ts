@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { link, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Architecture } from '../../cluster/artifacts/catalog.js';
+import type { Architecture } from '../../cluster/spec/versions/catalog.js';
 import { buildOnce, withScratchDir } from '../cache.js';
 import type { LabContext } from '../options.js';
 import { runProgram } from '../programs.js';

@@ -1,9 +1,9 @@
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { artifactFor } from '../../cluster/artifacts/catalog.js';
-import { ArtifactStore } from '../../cluster/artifacts/store.js';
-import { DEFAULT_KUBERNETES, defaultVersion } from '../../cluster/versions/lookup.js';
+import { artifactFor } from '../../cluster/spec/versions/catalog.js';
+import { ArtifactStore } from '../../cluster/supply/artifacts/store.js';
+import { DEFAULT_KUBERNETES, defaultVersion } from '../../cluster/spec/versions/lookup.js';
 import { buildOnce } from '../cache.js';
 import { awaitProgress, connectEngine } from '../engine.js';
 import type { LabContext } from '../options.js';

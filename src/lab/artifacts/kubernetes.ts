@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { releasesOf } from '../../cluster/versions/lookup.js';
+import { releasesOf } from '../../cluster/spec/versions/lookup.js';
 import { runProgram } from '../programs.js';
 import { placeProgram, writeImageArchive, type ImageRecipe } from './archives.js';
 import { publish, type Assembly } from './publish.js';

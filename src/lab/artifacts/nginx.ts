@@ -1,6 +1,6 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { defaultVersion, releasesOf } from '../../cluster/versions/lookup.js';
+import { defaultVersion, releasesOf } from '../../cluster/spec/versions/lookup.js';
 import { writeImageArchive } from './archives.js';
 import { fillBusybox } from './kubernetes.js';
 import type { Assembly } from './publish.js';

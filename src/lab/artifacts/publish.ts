@@ -1,9 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { artifactFor, type Architecture, type ArtifactName } from '../../cluster/artifacts/catalog.js';
-import { RELEASES } from '../../cluster/artifacts/releases.js';
-import { fileSha256 } from '../../cluster/artifacts/sums.js';
+import { artifactFor, type Architecture, type ArtifactName } from '../../cluster/spec/versions/catalog.js';
+import { RELEASES } from '../../cluster/spec/versions/releases.js';
+import { fileSha256 } from '../../cluster/supply/artifacts/sums.js';
 import type { LabContext } from '../options.js';
 
 /** A folder that is being filled: `files/` in the publishers' layout, and `images/`. */

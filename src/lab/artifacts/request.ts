@@ -1,4 +1,4 @@
-import type { Architecture } from '../../cluster/artifacts/catalog.js';
+import type { Architecture } from '../../cluster/spec/versions/catalog.js';
 import type { LabShape } from '../options.js';
 
 export interface ArtifactRequest extends Pick<LabShape, 'kubeVersion' | 'etcdVersion'> {

@@ -1,6 +1,6 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Architecture } from '../../cluster/artifacts/catalog.js';
+import type { Architecture } from '../../cluster/spec/versions/catalog.js';
 import { buildOnce, withScratchDir } from '../cache.js';
 import { LabError } from '../errors.js';
 import { debianSource, requireDebianTools, type DebianSuite } from '../image/debian.js';

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { isProcessAlive } from '../../cluster/artifacts/lock.js';
+import { isProcessAlive } from '../../cluster/supply/artifacts/lock.js';
 import { tolerate, type Engine } from '../engine.js';
 import { endContainer } from './ending.js';
 

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Etcd3 } from 'etcd3';
 import { InputError } from '../../core/errors.js';
-import { etcdCredentialFiles } from '../../cluster/etcd/client.js';
+import { etcdCredentialFiles } from '../../cluster/components/etcd/client.js';
 import { sh } from '../../transport/command.js';
 import type { Lab } from '../lab.js';
 

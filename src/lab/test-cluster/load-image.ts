@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../core/errors.js';
-import { imageArchives, importImages } from '../../cluster/artifacts/images.js';
+import { imageArchives, importImages } from '../../cluster/supply/artifacts/images.js';
 import { hostVariables } from '../../cluster/spec/variables.js';
-import { allFinished } from '../../cluster/wait.js';
+import { allFinished } from '../../cluster/hosts/wait.js';
 import { openRun } from '../../operations/open-run.js';
 import type { Lab } from '../lab.js';
 

@@ -1,5 +1,5 @@
 import { FindingsError } from '../../core/errors.js';
-import { defragmentMembers } from '../../cluster/etcd/maintenance.js';
+import { defragmentMembers } from '../../cluster/components/etcd/maintenance.js';
 import { withHosts } from '../../cluster/spec/spec.js';
 import { withChanges, type ChangingOutcome } from '../changing.js';
 import { UNBUILDABLE } from '../diagnose.js';

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '../../core/errors.js';
-import { createArchive } from '../../cluster/artifacts/tar.js';
+import { createArchive } from '../../cluster/supply/artifacts/tar.js';
 import { onEachHost } from '../../cluster/connect.js';
 import type { Value } from '../../values/value.js';
 import type { Diagnosis } from '../diagnose.js';

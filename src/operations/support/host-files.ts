@@ -1,4 +1,4 @@
-import type { ClusterHost } from '../../cluster/cluster.js';
+import type { ClusterHost } from '../../cluster/hosts/cluster.js';
 import {
   ETCD_CERT_DIR,
   ETCD_ENV_FILE,
@@ -6,7 +6,7 @@ import {
   KUBEADM_CONFIG_FILE,
   KUBELET_ENV_FILE,
   MANIFEST_DIR,
-} from '../../cluster/layout.js';
+} from '../../cluster/spec/layout.js';
 import { sh, type Command } from '../../transport/command.js';
 import { readSections } from '../../transport/probe.js';
 import { hintFrom } from '../../transport/question.js';

@@ -1,4 +1,4 @@
-import type { Address } from '../../cluster/addresses/plan.js';
+import type { Address } from '../../cluster/spec/addresses/plan.js';
 import type { HostPlan } from '../../operations/validate.js';
 import { oneLine, table, type Paint } from '../style.js';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import * as endpoints from '../../../src/cluster/addresses/endpoints.js';
-import { etcdEnvironment } from '../../../src/cluster/etcd/configuration.js';
-import { nextStep } from '../../../src/cluster/etcd/next.js';
-import { clusterConfiguration } from '../../../src/cluster/kubernetes/kubeadm-config.js';
+import * as endpoints from '../../../src/cluster/spec/addresses/endpoints.js';
+import { etcdEnvironment } from '../../../src/cluster/components/etcd/configuration.js';
+import { nextStep } from '../../../src/cluster/components/etcd/next.js';
+import { clusterConfiguration } from '../../../src/cluster/components/control-plane/kubeadm-config.js';
 import { bare, view } from '../etcd/views.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 

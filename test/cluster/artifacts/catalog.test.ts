@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import type { ArtifactName } from '../../../src/cluster/artifacts/catalog.js';
-import { RELEASES } from '../../../src/cluster/artifacts/releases.js';
+import type { ArtifactName } from '../../../src/cluster/spec/versions/catalog.js';
+import { RELEASES } from '../../../src/cluster/spec/versions/releases.js';
 import { inputError } from '../../support/scratch-files.js';
 import { artifactWith } from './publisher.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { imageArchives, isControlPlaneArchive, lackingArchives } from '../../../src/cluster/artifacts/images.js';
+import { imageArchives, isControlPlaneArchive, lackingArchives } from '../../../src/cluster/supply/artifacts/images.js';
 import { inputError, scratchFiles } from '../../support/scratch-files.js';
 import { sha256, tarball } from './publisher.js';
 

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withLock } from '../../../src/cluster/artifacts/lock.js';
+import { withLock } from '../../../src/cluster/supply/artifacts/lock.js';
 import { scratchFiles } from '../../support/scratch-files.js';
 
 describe('the cache lock', () => {

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { artifactFor, type ArtifactName, type Platform } from '../../../src/cluster/artifacts/catalog.js';
+import { artifactFor, type ArtifactName, type Platform } from '../../../src/cluster/spec/versions/catalog.js';
 import { toValue, type PlainRecord } from '../../../src/values/plain.js';
 import { scratchFiles } from '../../support/scratch-files.js';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ArtifactStore } from '../../../src/cluster/artifacts/store.js';
+import { ArtifactStore } from '../../../src/cluster/supply/artifacts/store.js';
 import { FindingsError } from '../../../src/core/errors.js';
 import type { ActivityEvent } from '../../../src/core/events.js';
 import { scratchFiles } from '../../support/scratch-files.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { sumInChecksumFile } from '../../../src/cluster/artifacts/sums.js';
+import { sumInChecksumFile } from '../../../src/cluster/supply/artifacts/sums.js';
 import { sha256 } from './publisher.js';
 
 describe('checksum files', () => {

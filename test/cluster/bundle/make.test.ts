@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { RELEASES } from '../../../src/cluster/artifacts/releases.js';
+import { RELEASES } from '../../../src/cluster/spec/versions/releases.js';
 import { runChecks } from '../../../src/cluster/checks/check.js';
 import { artifactCheck } from '../../../src/cluster/checks/host/artifacts.js';
 import { bundleCheck } from '../../../src/cluster/checks/host/bundle.js';
-import { podNetworkObjects } from '../../../src/cluster/kubernetes/network/pod-network.js';
-import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
+import { podNetworkObjects } from '../../../src/cluster/components/network/pod-network.js';
+import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
 import { withHosts } from '../../../src/cluster/spec/spec.js';
 import { suppliesFor, withCluster } from '../../../src/operations/open-cluster.js';
 import { withBundle } from '../../../src/operations/with-bundle.js';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { neededImages } from '../../../src/cluster/bundle/needed-images.js';
-import { initConfiguration } from '../../../src/cluster/kubernetes/kubeadm-config.js';
-import { imagesOf, withBundledImages } from '../../../src/cluster/kubernetes/pod-images.js';
-import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
+import { neededImages } from '../../../src/cluster/components/images.js';
+import { initConfiguration } from '../../../src/cluster/components/control-plane/kubeadm-config.js';
+import { imagesOf, withBundledImages } from '../../../src/cluster/kube-api/pod-images.js';
+import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
 import { addOnStandIns } from '../../support/add-on-manifests.js';
 import { standIns } from '../../support/network-manifests.js';
 import { scratchFiles } from '../../support/scratch-files.js';

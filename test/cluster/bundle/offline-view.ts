@@ -1,8 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import { execFileSync } from 'node:child_process';
-import { progressStream } from '../../../src/cluster/artifacts/push.js';
-import { ArtifactStore } from '../../../src/cluster/artifacts/store.js';
-import { Bundle } from '../../../src/cluster/bundle/bundle.js';
+import { progressStream } from '../../../src/cluster/supply/artifacts/push.js';
+import { ArtifactStore } from '../../../src/cluster/supply/artifacts/store.js';
+import { Bundle } from '../../../src/cluster/supply/bundle/bundle.js';
 import { scratchFiles } from '../../support/scratch-files.js';
 
 export const storeOf = (file: string) => new ArtifactStore({ cacheDir: scratchFiles({}), source: new Bundle(file) });

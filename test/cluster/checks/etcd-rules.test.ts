@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import type { EtcdReading, MemberReading } from '../../../src/cluster/checks/etcd/observe.js';
 import { etcdFindings } from '../../../src/cluster/checks/etcd/rules.js';
 import { installedEtcd } from '../../../src/cluster/checks/installed.js';
-import type { HostView, Member } from '../../../src/cluster/etcd/view.js';
+import type { HostView, Member } from '../../../src/cluster/components/etcd/view.js';
 import { finding } from '../../../src/core/findings.js';
 import { bare, healthy, member, peerUrl, starting, stopped } from '../etcd/views.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { strangeHosts } from '../../../src/cluster/etcd/identity.js';
+import { strangeHosts } from '../../../src/cluster/components/etcd/identity.js';
 
 interface Holding {
   cluster?: string;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { livenessOf, type Signs } from '../../../src/cluster/etcd/liveness.js';
+import { livenessOf, type Signs } from '../../../src/cluster/components/etcd/liveness.js';
 
 const [OPEN, SILENT] = [{ kind: 'passed' }, { kind: 'dropped' }] as const;
 const REFUSED = { kind: 'failed', error: 'Connection refused' } as const;

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import type { InitialCluster } from '../../../src/cluster/etcd/configuration.js';
-import { nextStep, type Step } from '../../../src/cluster/etcd/next.js';
-import { nextRemoval } from '../../../src/cluster/etcd/removal.js';
-import type { EtcdView, Member } from '../../../src/cluster/etcd/view.js';
+import type { InitialCluster } from '../../../src/cluster/components/etcd/configuration.js';
+import { nextStep, type Step } from '../../../src/cluster/components/etcd/next.js';
+import { nextRemoval } from '../../../src/cluster/components/etcd/removal.js';
+import type { EtcdView, Member } from '../../../src/cluster/components/etcd/view.js';
 import { bare, healthy, peerUrl } from './views.js';
 
 interface Machine {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { nextStep, type Step } from '../../../src/cluster/etcd/next.js';
-import { foreseeSteps } from '../../../src/cluster/etcd/simulate.js';
-import type { EtcdView } from '../../../src/cluster/etcd/view.js';
+import { nextStep, type Step } from '../../../src/cluster/components/etcd/next.js';
+import { foreseeSteps } from '../../../src/cluster/components/etcd/simulate.js';
+import type { EtcdView } from '../../../src/cluster/components/etcd/view.js';
 import { bare, healthy, member, peerUrl, roster, starting, stopped, view } from './views.js';
 
 function summary(step: Step): string {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { foreseeSteps } from '../../../src/cluster/etcd/simulate.js';
-import { settingsForRelease } from '../../../src/cluster/etcd/release-settings.js';
-import { flushingFirst, withoutFlush } from '../../../src/cluster/etcd/v2-flush.js';
-import type { HostView } from '../../../src/cluster/etcd/view.js';
+import { foreseeSteps } from '../../../src/cluster/components/etcd/simulate.js';
+import { settingsForRelease } from '../../../src/cluster/components/etcd/release-settings.js';
+import { flushingFirst, withoutFlush } from '../../../src/cluster/components/etcd/v2-flush.js';
+import type { HostView } from '../../../src/cluster/components/etcd/view.js';
 import { healthy, view } from './views.js';
 
 /** From `NAME=value NAME=value`, without the prefix ETCD_. */

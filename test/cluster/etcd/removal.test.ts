@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { nextRemoval } from '../../../src/cluster/etcd/removal.js';
-import type { EtcdView } from '../../../src/cluster/etcd/view.js';
+import { nextRemoval } from '../../../src/cluster/components/etcd/removal.js';
+import type { EtcdView } from '../../../src/cluster/components/etcd/view.js';
 import { healthy, member, stopped, view } from './views.js';
 
 function summary(found: EtcdView, leaving: number[]): string {

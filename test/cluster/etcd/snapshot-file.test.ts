@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { verifySnapshot } from '../../../src/cluster/etcd/snapshot-file.js';
+import { verifySnapshot } from '../../../src/cluster/components/etcd/snapshot-file.js';
 
 const sha256 = (bytes: Buffer) => createHash('sha256').update(bytes).digest();
 

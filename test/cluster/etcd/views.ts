@@ -1,4 +1,4 @@
-import type { EtcdView, HostView, Member } from '../../../src/cluster/etcd/view.js';
+import type { EtcdView, HostView, Member } from '../../../src/cluster/components/etcd/view.js';
 
 export const peerUrl = (n: number) => `https://10.0.0.${n}:2380`;
 export const roster = (...numbers: number[]) => numbers.map((n) => `n${n}=${peerUrl(n)}`).join(',');

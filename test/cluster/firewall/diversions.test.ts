@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { explainingBlocks } from '../../../src/cluster/checks/network/blame.js';
-import { parseIptables } from '../../../src/cluster/firewall/iptables.js';
-import { parseNftables } from '../../../src/cluster/firewall/nftables.js';
-import { findBlocks, type Packet, type Table } from '../../../src/cluster/firewall/rules.js';
+import { parseIptables } from '../../../src/cluster/hosts/firewall/iptables.js';
+import { parseNftables } from '../../../src/cluster/hosts/firewall/nftables.js';
+import { findBlocks, type Packet, type Table } from '../../../src/cluster/hosts/firewall/rules.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 
 const [from, to] = plannedCluster([hostSpec('a'), hostSpec('b', { ip: '10.0.0.2' })]).hosts;

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { parseIptables } from '../../../src/cluster/firewall/iptables.js';
-import { parseNftables } from '../../../src/cluster/firewall/nftables.js';
-import { withoutShownHooks } from '../../../src/cluster/firewall/read.js';
-import { findBlocks, type Packet, type Table } from '../../../src/cluster/firewall/rules.js';
+import { parseIptables } from '../../../src/cluster/hosts/firewall/iptables.js';
+import { parseNftables } from '../../../src/cluster/hosts/firewall/nftables.js';
+import { withoutShownHooks } from '../../../src/cluster/hosts/firewall/read.js';
+import { findBlocks, type Packet, type Table } from '../../../src/cluster/hosts/firewall/rules.js';
 
 const PACKET: Packet = {
   ...{ direction: 'forward', family: 4, protocol: 'tcp', port: 53, inDevice: 'cali0', outDevice: 'eth0' },

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { parseIptables } from '../../../src/cluster/firewall/iptables.js';
-import { mendFor, type Opening } from '../../../src/cluster/firewall/mend.js';
-import { parseNftables } from '../../../src/cluster/firewall/nftables.js';
-import { findBlocks, type Packet, type Table } from '../../../src/cluster/firewall/rules.js';
+import { parseIptables } from '../../../src/cluster/hosts/firewall/iptables.js';
+import { mendFor, type Opening } from '../../../src/cluster/hosts/firewall/mend.js';
+import { parseNftables } from '../../../src/cluster/hosts/firewall/nftables.js';
+import { findBlocks, type Packet, type Table } from '../../../src/cluster/hosts/firewall/rules.js';
 
 const PACKET: Packet = {
   ...{ direction: 'input', family: 4, protocol: 'tcp', port: 2380, inDevice: 'eth0' },

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { parseWalHead } from '../../../src/cluster/etcd/data.js';
+import { parseWalHead } from '../../../src/cluster/hosts/member-data.js';
 import { firstFatalLine } from '../../../src/cluster/hosts/logs.js';
 import { parseAssignments } from '../../../src/cluster/hosts/read.js';
 import { parseAddresses } from '../../../src/cluster/hosts/survey.js';

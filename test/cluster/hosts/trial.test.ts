@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { needsRevival, planTrial, type Symptoms } from '../../../src/cluster/hosts/trial.js';
+import { needsRevival, planTrial, type Symptoms } from '../../../src/cluster/rollout/trial.js';
 import type { ServiceState } from '../../../src/cluster/hosts/units.js';
 
 const DUE: ServiceState = { phase: 'running', enabled: true, restarts: 0, exitStatus: 0, stale: true };

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { commandLinesOf, runsAsWritten } from '../../../src/cluster/kubernetes/components.js';
+import { commandLinesOf, runsAsWritten } from '../../../src/cluster/components/kubelet/static-pod-state.js';
 import { needProgram } from '../../support/programs.js';
 
 describe('whether a static pod runs as its manifest says', () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { resolverFile } from '../../../src/cluster/kubernetes/kubelet-config.js';
-import { configureCalico } from '../../../src/cluster/kubernetes/network/calico.js';
-import { configureFlannel } from '../../../src/cluster/kubernetes/network/flannel.js';
-import { metadataPatch } from '../../../src/cluster/kubernetes/node-metadata.js';
+import { resolverFile } from '../../../src/cluster/components/kubelet/config.js';
+import { configureCalico } from '../../../src/cluster/components/network/calico.js';
+import { configureFlannel } from '../../../src/cluster/components/network/flannel.js';
+import { metadataPatch } from '../../../src/cluster/components/kubelet/node-metadata.js';
 import { standIns } from '../../support/network-manifests.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 

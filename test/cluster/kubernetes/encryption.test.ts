@@ -4,11 +4,15 @@ import {
   keyUseOf,
   newEncryptionConfiguration,
   withKeyUse,
-} from '../../../src/cluster/kubernetes/encryption/configuration.js';
-import { changeOfCopies } from '../../../src/cluster/kubernetes/encryption/key.js';
-import { encryptionRefusal, safeKeyUses, type Server } from '../../../src/cluster/kubernetes/encryption/stages.js';
-import { keyFolders, objectPath } from '../../../src/cluster/kubernetes/encryption/stored-objects.js';
-import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
+} from '../../../src/cluster/components/control-plane/encryption/configuration.js';
+import { changeOfCopies } from '../../../src/cluster/components/control-plane/encryption/key.js';
+import {
+  encryptionRefusal,
+  safeKeyUses,
+  type Server,
+} from '../../../src/cluster/components/control-plane/encryption/stages.js';
+import { keyFolders, objectPath } from '../../../src/cluster/components/control-plane/encryption/stored-objects.js';
+import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 
 const clusterWith = (settings: object) => plannedCluster([hostSpec('a')], settings);

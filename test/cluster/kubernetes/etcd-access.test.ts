@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cluster } from '../../../src/cluster/cluster.js';
-import { whileEtcdServes } from '../../../src/cluster/kubernetes/etcd-access.js';
+import type { Cluster } from '../../../src/cluster/hosts/cluster.js';
+import { whileEtcdServes } from '../../../src/cluster/components/control-plane/etcd-access.js';
 import type { FindingsError } from '../../../src/core/errors.js';
 import { framed } from '../checks/host/readings.js';
 import { hostSpec, plannedCluster } from '../specs.js';

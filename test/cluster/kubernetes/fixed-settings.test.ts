@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { changedFixedSettings } from '../../../src/cluster/checks/fixed-settings.js';
-import { clusterConfiguration, initConfiguration } from '../../../src/cluster/kubernetes/kubeadm-config.js';
-import { commonKubeletConfiguration } from '../../../src/cluster/kubernetes/kubelet-config.js';
-import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
+import {
+  clusterConfiguration,
+  initConfiguration,
+} from '../../../src/cluster/components/control-plane/kubeadm-config.js';
+import { commonKubeletConfiguration } from '../../../src/cluster/components/kubelet/config.js';
+import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 
 describe('settings that a running cluster is built on', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { X509Certificate } from 'node:crypto';
 import { servingFindings } from '../../../src/cluster/checks/pki/kubelet-serving.js';
-import { endingOf, planServing } from '../../../src/cluster/kubernetes/kubelet-serving.js';
+import { endingOf, planServing } from '../../../src/cluster/components/control-plane/kubelet-serving.js';
 import { createAuthority, DAY_MS, issueLeaf } from '../../../src/cluster/pki/certificates.js';
 import { surveyedCluster } from '../checks/host/readings.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { replacementProblem, upgradeBatches } from '../../../src/cluster/kubernetes/kubelet-upgrade.js';
+import { replacementProblem, upgradeBatches } from '../../../src/cluster/rollout/kubelet-upgrade.js';
 
 describe('the order of an upgrade', () => {
   it('takes control-plane hosts and one worker alone, and then a fifth of the nodes at a time', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { failureCause, type PodSigns } from '../../../src/cluster/kubernetes/pod-failure.js';
+import { failureCause, type PodSigns } from '../../../src/cluster/components/kubelet/pod-failure.js';
 
 const failedStart = (reason: string, text: string) =>
   String.raw`failed to \"StartContainer\" for \"kube-scheduler\" with ${reason}: \"${text}\"`;

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
-import { dnsFix } from '../../../src/cluster/kubernetes/health.js';
-import { PodProgress } from '../../../src/cluster/kubernetes/pod-progress.js';
-import { hasHadItsChance } from '../../../src/cluster/kubernetes/pod-watch.js';
-import { isRollingOut } from '../../../src/cluster/kubernetes/system-pods.js';
-import { Pending, waitFor } from '../../../src/cluster/wait.js';
+import { dnsFix } from '../../../src/cluster/components/dns/health.js';
+import { PodProgress } from '../../../src/cluster/kube-api/pod-progress.js';
+import { hasHadItsChance } from '../../../src/cluster/kube-api/pod-watch.js';
+import { isRollingOut } from '../../../src/cluster/kube-api/system-pods.js';
+import { Pending, waitFor } from '../../../src/cluster/hosts/wait.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 
 const pod = (name: string, nodeName: string, status: object, revision = '1') => ({

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { startingResolvers } from '../../../src/cluster/kubernetes/network/pod-resolvers.js';
+import { startingResolvers } from '../../../src/cluster/rollout/pod-resolvers.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 
 const [CACHE, SERVICE, OWN] = ['169.254.25.10', '10.233.0.3', '192.0.2.53'];

@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
-import { clusterConfiguration, initConfiguration } from '../../../src/cluster/kubernetes/kubeadm-config.js';
-import { restartedComponents } from '../../../src/cluster/kubernetes/pod-restarts.js';
-import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
+import {
+  clusterConfiguration,
+  initConfiguration,
+} from '../../../src/cluster/components/control-plane/kubeadm-config.js';
+import { restartedComponents } from '../../../src/cluster/components/control-plane/pod-restarts.js';
+import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
 import type { ClusterSettings } from '../../../src/cluster/spec/variables.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { removedSettings } from '../../../src/cluster/checks/removals.js';
-import { statedProxyFields } from '../../../src/cluster/kubernetes/kubeadm-config.js';
-import { yamlText } from '../../../src/cluster/kubernetes/yaml.js';
-import { INHERITED_FILES } from '../../../src/cluster/takeover/inherited.js';
-import { inheritedKubeletFiles } from '../../../src/cluster/takeover/kubelet.js';
-import { keptFlags } from '../../../src/cluster/takeover/pods.js';
+import { statedProxyFields } from '../../../src/cluster/components/control-plane/kubeadm-config.js';
+import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
+import { INHERITED_FILES } from '../../../src/cluster/spec/adoption.js';
+import { inheritedKubeletFiles } from '../../../src/cluster/components/kubelet/adopted.js';
+import { keptFlags } from '../../../src/cluster/components/control-plane/adopted-pods.js';
 import { hostSpec, plannedCluster, specFrom } from '../specs.js';
 
 const PAUSE = '--pod-infra-container-image';

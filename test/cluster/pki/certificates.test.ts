@@ -10,7 +10,8 @@ import {
   type KeyPair,
   type LeafProfile,
 } from '../../../src/cluster/pki/certificates.js';
-import { leafFlaw, parseCertificates } from '../../../src/cluster/pki/inspect.js';
+import { leafFlaw } from '../../../src/cluster/pki/inspect.js';
+import { parseCertificates } from '../../../src/core/pem.js';
 
 const profile: LeafProfile = {
   commonName: 'etcd-member-my_höst',

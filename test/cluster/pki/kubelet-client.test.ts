@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { planAddresses } from '../../../src/cluster/addresses/plan.js';
-import type { Cluster } from '../../../src/cluster/cluster.js';
-import { kubernetesTrustDomain } from '../../../src/cluster/kubernetes/trust.js';
+import { planAddresses } from '../../../src/cluster/spec/addresses/plan.js';
+import type { Cluster } from '../../../src/cluster/hosts/cluster.js';
+import { kubernetesTrustDomain } from '../../../src/cluster/components/control-plane/trust.js';
 import { createAuthority, issueLeaf } from '../../../src/cluster/pki/certificates.js';
-import { parseCertificates } from '../../../src/cluster/pki/inspect.js';
 import { planLeaf } from '../../../src/cluster/pki/leaf-plan.js';
 import { withHosts } from '../../../src/cluster/spec/spec.js';
 import { specFrom } from '../specs.js';
+import { parseCertificates } from '../../../src/core/pem.js';
 
 const ADMINS = 'kubeadm:cluster-admins';
 const TIMER = { auto_renew_certificates: true };

@@ -3,8 +3,8 @@ import { appendFileSync, copyFileSync, mkdtempSync, readFileSync, rmSync, writeF
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { $ } from 'zx/core';
-import type { Cluster } from '../../../src/cluster/cluster.js';
-import { etcdTrustDomain } from '../../../src/cluster/etcd/trust.js';
+import type { Cluster } from '../../../src/cluster/hosts/cluster.js';
+import { etcdTrustDomain } from '../../../src/cluster/components/etcd/trust.js';
 import { createAuthority } from '../../../src/cluster/pki/certificates.js';
 import { readSupplied } from '../../../src/cluster/pki/supplied.js';
 import { AS_AUTHORITY, certify, etcdFiles, type Files } from '../../support/openssl.js';

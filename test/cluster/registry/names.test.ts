@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { endpointsOf } from '../../../src/cluster/registry/endpoints.js';
-import { parseImage } from '../../../src/cluster/registry/reference.js';
+import { endpointsOf } from '../../../src/cluster/supply/registry/endpoints.js';
+import { parseImage } from '../../../src/cluster/supply/registry/reference.js';
 import { InputError } from '../../../src/core/errors.js';
 import { specFrom } from '../specs.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { stringify } from 'yaml';
-import { manifestEdits } from '../../../src/cluster/takeover/manifest-edits.js';
+import { manifestEdits } from '../../../src/cluster/components/control-plane/manifest-edits.js';
 
 const sidecar = { name: 'kms', image: 'kms:1', volumeMounts: [{ name: 'socket', mountPath: '/s' }] };
 const manifest = stringify({

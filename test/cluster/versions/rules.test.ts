@@ -5,7 +5,7 @@ import {
   etcdVersionProblem,
   kubernetesVersionProblem,
   type KubernetesVersions,
-} from '../../../src/cluster/versions/rules.js';
+} from '../../../src/cluster/spec/versions/rules.js';
 
 describe("etcd's version rules", () => {
   const cases: [running: string[], wanted: string, instead: string | undefined][] = [

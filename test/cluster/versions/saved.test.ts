@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { savedVersions } from '../../../src/cluster/versions/saved.js';
+import { savedVersions } from '../../../src/cluster/components/versions/saved.js';
 import { InputError } from '../../../src/core/errors.js';
 import { scratchFiles } from '../../support/scratch-files.js';
 

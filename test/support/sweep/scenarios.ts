@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { verifySnapshot } from '../../../src/cluster/etcd/snapshot-file.js';
+import { verifySnapshot } from '../../../src/cluster/components/etcd/snapshot-file.js';
 import { assertHealthyEtcd, etcdctl, eventually, kubectl, onEveryHost } from '../cluster.js';
 import type { Operator } from '../day-two.js';
 import { mustSucceed, type JsonOutcome } from '../tsprov.js';

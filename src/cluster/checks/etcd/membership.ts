@@ -1,8 +1,8 @@
 // etcd's member list against the inventory.
 import { finding, type Finding } from '../../../core/findings.js';
-import { addressIn } from '../../addresses/endpoints.js';
-import { formatId } from '../../etcd/data.js';
-import { identityOf, memberOf, type Member } from '../../etcd/view.js';
+import { addressIn } from '../../spec/addresses/endpoints.js';
+import { formatId } from '../../hosts/member-data.js';
+import { identityOf, memberOf, type Member } from '../../components/etcd/view.js';
 import { isAlive } from '../../hosts/units.js';
 import type { EtcdReading } from './observe.js';
 

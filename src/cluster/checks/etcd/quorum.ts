@@ -1,9 +1,9 @@
 // Whether etcd serves, and which members are missing from it.
 import { finding, type Finding } from '../../../core/findings.js';
-import { withRebuildAdvice } from '../../etcd/refusals.js';
-import { alarmsOf, identityOf, isHealthy, memberOf } from '../../etcd/view.js';
+import { withRebuildAdvice } from '../../components/etcd/refusals.js';
+import { alarmsOf, identityOf, isHealthy, memberOf } from '../../components/etcd/view.js';
 import { isAlive } from '../../hosts/units.js';
-import { majorityOf } from '../../majority.js';
+import { majorityOf } from '../../spec/majority.js';
 import { listNames } from '../../spec/spec.js';
 import { describeMember, hostOfMember } from './membership.js';
 import type { EtcdReading, MemberReading } from './observe.js';

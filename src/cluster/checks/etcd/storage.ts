@@ -1,7 +1,7 @@
 import { finding, type Finding } from '../../../core/findings.js';
-import { alarmFindings, describeSize, MAKE_ROOM, quotaOf } from '../../etcd/alarms.js';
-import { refusal } from '../../etcd/refusals.js';
-import { alarmsOf, type EtcdView } from '../../etcd/view.js';
+import { alarmFindings, describeSize, MAKE_ROOM, quotaOf } from '../../components/etcd/alarms.js';
+import { refusal } from '../../components/etcd/refusals.js';
+import { alarmsOf, type EtcdView } from '../../components/etcd/view.js';
 import { listNames } from '../../spec/spec.js';
 import type { EtcdReading } from './observe.js';
 

@@ -1,12 +1,12 @@
 // What would make etcd 3.6 panic, and no flush of the v2 API's requests can mend.
 import { finding, type Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
-import { localEtcd } from '../../addresses/endpoints.js';
-import type { ClusterHost } from '../../cluster.js';
-import { etcdCredentialFiles, readCredentials } from '../../etcd/client.js';
-import { isOlder } from '../../versions/compare.js';
-import { runnerOf } from '../../etcd/runners.js';
-import { V2_SWITCH } from '../../etcd/v2-flush.js';
+import { localEtcd } from '../../spec/addresses/endpoints.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
+import { etcdCredentialFiles, readCredentials } from '../../components/etcd/client.js';
+import { isOlder } from '../../spec/versions/compare.js';
+import { runnerOf } from '../../components/etcd/runners.js';
+import { V2_SWITCH } from '../../components/etcd/v2-flush.js';
 import { httpRequest } from '../../hosts/http.js';
 import { dialTls } from '../../hosts/tls.js';
 import { ifServiceFails, throughHost } from '../../hosts/tunnel.js';

@@ -1,5 +1,5 @@
 import { finding } from '../../../core/findings.js';
-import { isLoopback, resolverFile } from '../../kubernetes/kubelet-config.js';
+import { isLoopback, resolverFile } from '../../components/kubelet/config.js';
 import { eachHost } from '../live.js';
 import { isForeign } from '../../hosts/survey.js';
 

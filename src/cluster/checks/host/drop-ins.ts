@@ -1,6 +1,6 @@
 import { finding } from '../../../core/findings.js';
-import { ETCD_UNIT } from '../../layout.js';
-import { INHERITED_FILES } from '../../takeover/inherited.js';
+import { ETCD_UNIT } from '../../spec/layout.js';
+import { INHERITED_FILES } from '../../spec/adoption.js';
 import { eachHost } from '../live.js';
 
 const CODE = 'unit-drop-in';

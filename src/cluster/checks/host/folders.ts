@@ -1,7 +1,7 @@
 import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
-import type { ClusterHost } from '../../cluster.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
 import { KUBELET_DIR, type Folder } from '../../hosts/folders.js';
-import { CNI_BIN_DIR, STATE_DIR } from '../../layout.js';
+import { CNI_BIN_DIR, STATE_DIR } from '../../spec/layout.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import { eachHost } from '../live.js';
 

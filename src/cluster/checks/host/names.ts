@@ -1,5 +1,5 @@
 import { finding, type Finding } from '../../../core/findings.js';
-import type { SurveyedHost } from '../../cluster.js';
+import type { SurveyedHost } from '../../hosts/cluster.js';
 import { listNames, namesOf } from '../../spec/spec.js';
 import type { LiveCheck } from '../live.js';
 

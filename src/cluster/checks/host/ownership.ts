@@ -1,7 +1,7 @@
 // A diagnosis changes nothing, and so has no objection to another tool's hosts.
 import { finding, type Finding } from '../../../core/findings.js';
 import { isForeign } from '../../hosts/survey.js';
-import { strangeLayout } from '../../takeover/checks.js';
+import { strangeLayout } from '../takeover.js';
 import { eachHost } from '../live.js';
 
 export function notTakenOver(name: string): Finding {

@@ -1,34 +1,7 @@
-import { finding, type Finding } from '../../../core/findings.js';
 import { isForeign } from '../../hosts/survey.js';
-import { TOOLS, type Userland } from '../../hosts/userland.js';
-import type { HostSpec } from '../../spec/spec.js';
-import { architectureOf } from '../../supplies.js';
+import { unsupported, NO_SYSTEMD, userlandFindings } from '../../hosts/userland.js';
+import { architectureOf } from '../../supply/supplies.js';
 import { eachHost } from '../live.js';
-
-function unsupported(host: HostSpec, message: string, fix: string): Finding {
-  return finding({ code: 'host-unsupported', hosts: [host.name], message, fix, source: host.source() });
-}
-
-const NO_SYSTEMD = 'was not booted with systemd';
-
-/** A host that cannot even be locked and surveyed. What a survey made of it would name false causes. */
-export function userlandFindings(host: HostSpec, userland: Userland): Finding[] {
-  const { kernel, distribution, hasSystemd, missing, applets } = userland;
-  if (kernel !== undefined && kernel !== 'Linux')
-    return [unsupported(host, `${host.name} runs ${kernel}, not Linux`, 'Use a Linux host.')];
-  const unfit = [...missing, ...Object.values(applets).flat()];
-  if (unfit.length === 0) return [];
-  const faults = [
-    ...(missing.length > 0 ? [`lacks ${missing.join(', ')}`] : []),
-    ...Object.entries(applets).flatMap(([box, names]) =>
-      names.length > 0 ? `has only ${box}'s ${names.join(', ')}` : [],
-    ),
-    ...(hasSystemd ? [] : [NO_SYSTEMD]),
-  ];
-  const packages = Object.keys(TOOLS).filter((name) => TOOLS[name]!.some((tool) => unfit.includes(tool)));
-  const fix = hasSystemd ? `Install ${packages.join(', ')}.` : `Use a host with systemd, ${packages.join(', ')}.`;
-  return [unsupported(host, `${host.name}${distribution ? ` (${distribution})` : ''} ${faults.join('; it ')}`, fix)];
-}
 
 export const systemCheck = eachHost('system', (host, { purpose }) => {
   const { hasSystemd, machine, resources } = host.survey;

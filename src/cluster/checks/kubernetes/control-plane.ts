@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { finding, type Finding } from '../../../core/findings.js';
-import { addressIn } from '../../addresses/endpoints.js';
-import type { Cluster, ClusterHost } from '../../cluster.js';
-import { componentFailure, componentProblem, asDown } from '../../kubernetes/components.js';
-import { etcdAccessFailure } from '../../kubernetes/etcd-access.js';
-import { COMPONENTS, type Component } from '../../kubernetes/kubeadm-config.js';
-import { ETCD_CLIENT_PORT } from '../../layout.js';
+import { addressIn } from '../../spec/addresses/endpoints.js';
+import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { componentFailure, componentProblem, asDown } from '../../components/kubelet/static-pod-state.js';
+import { etcdAccessFailure } from '../../components/control-plane/etcd-access.js';
+import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
 import { PROBE_TIMEOUT_MS } from '../installed.js';
+import { COMPONENTS, type Component } from '../../components/kubelet/static-pod.js';
 
 export interface ControlPlaneReading {
   readonly host: ClusterHost;

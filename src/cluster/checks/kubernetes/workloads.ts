@@ -1,15 +1,15 @@
 // What the API says of the nodes and of the pods that they need, and whether cluster DNS answers.
 import { messageOf } from '../../../core/errors.js';
 import { finding, type Finding, type Severity } from '../../../core/findings.js';
-import type { Cluster } from '../../cluster.js';
-import type { KubeClient } from '../../kubernetes/client.js';
-import { dnsPods, probeDns } from '../../kubernetes/health.js';
-import { DNS_LABELS } from '../../kubernetes/network/coredns.js';
-import { isReady, readyCondition, type NodeObject, type PodObject } from '../../kubernetes/objects.js';
-import { failedSandboxes, sandboxFailure, warningsOf } from '../../kubernetes/pod-watch.js';
-import { containersOf, crashError, describePod, appOf } from '../../kubernetes/system-pods.js';
+import type { Cluster } from '../../hosts/cluster.js';
+import type { KubeClient } from '../../kube-api/client.js';
+import { dnsPods, probeDns } from '../../components/dns/health.js';
+import { DNS_LABELS } from '../../components/dns/coredns.js';
+import { isReady, readyCondition, type NodeObject, type PodObject } from '../../spec/objects/types.js';
+import { failedSandboxes, sandboxFailure, warningsOf } from '../../kube-api/pod-watch.js';
+import { containersOf, crashError, describePod, appOf } from '../../kube-api/system-pods.js';
 import { listNames, withHosts, type HostSpec } from '../../spec/spec.js';
-import { subjectNamed } from '../../subjects.js';
+import { subjectNamed } from '../../spec/subjects.js';
 
 const COREDNS_PATH = '/apis/apps/v1/namespaces/kube-system/deployments/coredns';
 

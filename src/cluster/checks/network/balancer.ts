@@ -1,5 +1,5 @@
 import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
-import { isBalancedByKubeVip } from '../../kubernetes/network/kube-vip.js';
+import { isBalancedByKubeVip } from '../../components/control-plane/kube-vip.js';
 import { listNames } from '../../spec/spec.js';
 import type { LiveSubject } from '../live.js';
 import { endpointText, evidenceOf } from './describe.js';

@@ -1,8 +1,8 @@
 // Finds the host at fault for each failed connection, and the firewall rule if there is one.
-import { routesTo } from '../../addresses/lookup.js';
-import type { ClusterHost } from '../../cluster.js';
-import type { Firewall } from '../../firewall/read.js';
-import { findBlocks, type Block, type Packet } from '../../firewall/rules.js';
+import { routesTo } from '../../hosts/addresses/lookup.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
+import type { Firewall } from '../../hosts/firewall/read.js';
+import { findBlocks, type Block, type Packet } from '../../hosts/firewall/rules.js';
 import { arrivalAddress, groupBy } from './connections.js';
 import { failuresOf, isIndirect, sourceIsAtFault, type Failure } from './failures.js';
 import { packetsOf, type Firewalls } from './packets.js';

@@ -1,6 +1,6 @@
-import type { ClusterHost } from '../../cluster.js';
-import { isFirewallFinding } from '../../firewall/advice.js';
-import { otherRun } from '../../lease.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
+import { isFirewallFinding } from '../../hosts/firewall/advice.js';
+import { otherRun } from '../../hosts/lease.js';
 import { withHosts } from '../../spec/spec.js';
 import type { LiveCheck } from '../live.js';
 import { balancerFindings } from './balancer.js';

@@ -1,6 +1,6 @@
 // Which attempts failed, in what way, and which end is at fault where no firewall rule says so.
 import { isIP } from 'node:net';
-import type { ClusterHost } from '../../cluster.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
 import { isRefusal } from '../../hosts/reach.js';
 import { groupBy } from './connections.js';
 import type { Attempt } from './prove.js';

@@ -1,11 +1,11 @@
 // A connection as a firewall sees it, and the opening that it needs.
 import { isIP } from 'node:net';
 import { IpNetwork, parseIpAddress } from '../../../values/ip.js';
-import type { Route } from '../../addresses/lookup.js';
-import type { ClusterHost } from '../../cluster.js';
-import type { Opening } from '../../firewall/mend.js';
-import { readFirewall, type Firewall, type Scope } from '../../firewall/read.js';
-import type { Packet } from '../../firewall/rules.js';
+import type { Route } from '../../hosts/addresses/lookup.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
+import type { Opening } from '../../hosts/firewall/mend.js';
+import { readFirewall, type Firewall, type Scope } from '../../hosts/firewall/read.js';
+import type { Packet } from '../../hosts/firewall/rules.js';
 import { arrivalAddress } from './connections.js';
 import { isIndirect, type Failure } from './failures.js';
 

@@ -4,11 +4,11 @@ import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { outputOf, searchFor, type Question } from '../../../transport/question.js';
 import { parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
-import { controlPlaneEndpoint, kubeletApiEndpoint, type Endpoint } from '../../addresses/endpoints.js';
-import type { Cluster, ClusterHost } from '../../cluster.js';
-import { proxyEnvironment } from '../../hosts/proxy.js';
+import { controlPlaneEndpoint, kubeletApiEndpoint, type Endpoint } from '../../spec/addresses/endpoints.js';
+import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { proxyEnvironment } from '../../components/runtime/http-proxy.js';
 import { systemctl } from '../../hosts/systemd.js';
-import { ETCD_PEER_PORT } from '../../layout.js';
+import { ETCD_PEER_PORT } from '../../spec/layout.js';
 import { listNames } from '../../spec/spec.js';
 import { eachHost } from '../live.js';
 

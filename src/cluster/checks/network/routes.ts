@@ -2,9 +2,9 @@
 import { finding, type Finding, type Severity } from '../../../core/findings.js';
 import { nonEmptyLines, readAnswer } from '../../../transport/probe.js';
 import { IpNetwork, parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
-import { apiServiceAddress, serviceRanges } from '../../addresses/endpoints.js';
-import { parseRoute, routesTo } from '../../addresses/lookup.js';
-import type { Cluster, ClusterHost } from '../../cluster.js';
+import { apiServiceAddress, serviceRanges } from '../../spec/addresses/endpoints.js';
+import { parseRoute, routesTo } from '../../hosts/addresses/lookup.js';
+import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { routeTable } from '../../hosts/survey.js';
 import { listNames, namesOf } from '../../spec/spec.js';
 import type { LiveCheck } from '../live.js';

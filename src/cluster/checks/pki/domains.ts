@@ -1,7 +1,7 @@
-import type { Cluster } from '../../cluster.js';
-import { etcdTrustDomain } from '../../etcd/trust.js';
-import { frontProxyTrustDomain, kubernetesTrustDomain } from '../../kubernetes/trust.js';
-import { etcdLeafPaths, KUBE_DIR, KUBELET_CLIENT_FILE } from '../../layout.js';
+import type { Cluster } from '../../hosts/cluster.js';
+import { etcdTrustDomain } from '../../components/etcd/trust.js';
+import { frontProxyTrustDomain, kubernetesTrustDomain } from '../../components/control-plane/trust.js';
+import { etcdLeafPaths, KUBE_DIR, KUBELET_CLIENT_FILE } from '../../spec/layout.js';
 import type { Leaf, TrustDomain } from '../../pki/credentials.js';
 import type { Installations } from '../installed.js';
 

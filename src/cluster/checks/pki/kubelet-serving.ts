@@ -1,5 +1,5 @@
 import { finding, type Finding } from '../../../core/findings.js';
-import { endingOf, type ServingCertificate } from '../../kubernetes/kubelet-serving.js';
+import { endingOf, type ServingCertificate } from '../../components/control-plane/kubelet-serving.js';
 import { daysLeft } from '../../pki/inspect.js';
 
 const FIXES: Readonly<Record<ServingCertificate['origin'], string>> = {

@@ -1,6 +1,6 @@
-import type { Registries } from '../../kubernetes/network/manifest.js';
-import type { KubeObject } from '../../kubernetes/objects.js';
-import type { Component } from '../../versions/component.js';
+import type { Registries } from '../objects/edit.js';
+import type { KubeObject } from '../objects/types.js';
+import type { Component } from '../versions/component.js';
 import type { Settings, Variable } from '../declare.js';
 
 type Variables = Readonly<Record<string, Variable>>;

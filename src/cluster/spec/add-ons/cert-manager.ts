@@ -1,5 +1,5 @@
-import { findObject, place, useRegistries } from '../../kubernetes/network/manifest.js';
-import type { Workload } from '../../kubernetes/objects.js';
+import { findObject, place, useRegistries } from '../objects/edit.js';
+import type { Workload } from '../objects/types.js';
 import { setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { items, tolerations } from '../records.js';

@@ -1,5 +1,5 @@
-import { findObject } from '../../kubernetes/network/manifest.js';
-import type { ConfigMap, Workload } from '../../kubernetes/objects.js';
+import { findObject } from '../objects/edit.js';
+import type { ConfigMap, Workload } from '../objects/types.js';
 import { setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { defineAddOn } from './add-on.js';

@@ -1,5 +1,5 @@
-import { findObject, place, useRegistries } from '../../kubernetes/network/manifest.js';
-import type { KubeObject, Workload } from '../../kubernetes/objects.js';
+import { findObject, place, useRegistries } from '../objects/edit.js';
+import type { KubeObject, Workload } from '../objects/types.js';
 import { optional, setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { duration, named, record, secret, tolerations } from '../records.js';

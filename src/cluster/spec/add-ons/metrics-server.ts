@@ -1,5 +1,5 @@
-import { findObject, place, setFlags, useRegistries } from '../../kubernetes/network/manifest.js';
-import type { Workload } from '../../kubernetes/objects.js';
+import { findObject, place, setFlags, useRegistries } from '../objects/edit.js';
+import type { Workload } from '../objects/types.js';
 import { optional, setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { duration, quantity, tolerations } from '../records.js';

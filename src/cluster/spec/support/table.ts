@@ -5,7 +5,7 @@ import { isTruthy } from '../../../values/compare.js';
 import { toJson, type Json } from '../../../values/plain.js';
 import { pyStr } from '../../../values/text.js';
 import type { Value } from '../../../values/value.js';
-import { ARTIFACT_VARIABLES } from '../../artifacts/catalog.js';
+import { ARTIFACT_VARIABLES } from '../versions/catalog.js';
 import { clusterVariables, hostVariables } from '../variables.js';
 import { LEFT_OUT } from './left-out.js';
 import { NO_EFFECT } from './no-effect.js';

@@ -1,0 +1,70 @@
+// The control plane's pods in an inherited cluster: the flags and volumes that run, with what the inventory states.
+import { posix } from 'node:path';
+import type { PlannedHost } from '../../spec/addresses/plan.js';
+import { withoutRemovedGates } from '../kubelet/removed-gates.js';
+import { parseStaticPod, type StaticPod, type Volume } from '../kubelet/static-pod.js';
+import type { ClusterSettings } from '../../spec/variables.js';
+
+type Component = 'kube-apiserver' | 'kube-controller-manager' | 'kube-scheduler';
+
+export type Flags = Readonly<Record<string, string | readonly string[] | undefined>>;
+
+/** kubeadm makes these from the address plan and the certificates' places. */
+const DERIVED_FLAG = /^(advertise-address|etcd-(servers|cafile|certfile|keyfile)|cluster-signing-cert-file|vmodule)$/;
+const KUBEADMS_VOLUME =
+  /^(ca-certs|k8s-certs|kubeconfig|flexvolume-dir|etcd-certs-\d+|etc-pki.*|(etc|usr-share|usr-local-share)-ca-certificates)$/;
+/** Turning one of these off takes its flags away. */
+const SWITCHES = {
+  kubernetes_audit: /^audit-(log|policy)-/,
+  kube_oidc_auth: /^oidc-/,
+} as const;
+
+export function modelPod({ inherited }: PlannedHost, component: Component): StaticPod | undefined {
+  return parseStaticPod(inherited?.model[component] ?? '');
+}
+
+/** The running flags that the inventory has no quarrel with. */
+export function keptFlags(settings: ClusterSettings, host: PlannedHost, component: Component): Flags {
+  const switches = Object.keys(SWITCHES) as (keyof typeof SWITCHES)[];
+  const off = switches.filter((name) => host.inherited?.stated.has(name) && !settings[name]);
+  // A key elsewhere, such as one of a KMS, is not the inventory's to take away.
+  const key = modelPod(host, component)?.flags.get('encryption-provider-config')?.[0];
+  const dropsKey = key === `${settings.kube_cert_dir}/secrets_encryption.yaml` && !settings.kube_encrypt_secret_data;
+  const dropped = [
+    DERIVED_FLAG,
+    ...off.map((name) => SWITCHES[name]),
+    ...(dropsKey ? [/^encryption-provider-config$/] : []),
+  ];
+  const kept = [...(modelPod(host, component)?.flags ?? [])].filter(
+    ([name]) => !dropped.some((each) => each.test(name)),
+  );
+  const flags: Flags = Object.fromEntries(kept.map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
+  const isAnonymityAllowed = 'anonymous-auth' in flags && settings.kube_api_anonymous_auth;
+  const peer = modelPod(host, 'kube-apiserver')?.flags.get('advertise-address')?.[0];
+  const gates = flags['feature-gates'];
+  return {
+    ...flags,
+    ...(typeof gates === 'string' && { 'feature-gates': withoutRemovedGates(settings, gates) }),
+    ...(isAnonymityAllowed && { 'anonymous-auth': 'true' }),
+    ...(peer !== undefined && flags['bind-address'] === peer && { 'bind-address': host.addresses.bind.value }),
+  };
+}
+
+export function covers(running: Volume, wanted: Volume): boolean {
+  const below = posix.relative(running.mountPath, wanted.mountPath);
+  const isWithin = !below.startsWith('..') && posix.join(running.hostPath, below) === posix.normalize(wanted.hostPath);
+  return isWithin && (wanted.readOnly || !running.readOnly);
+}
+
+/** The running volumes that kubeadm does not add by itself, and those of `wanted` that they do not cover. */
+export function withKeptVolumes(host: PlannedHost, component: Component, wanted: readonly Volume[]): Volume[] {
+  const running = modelPod(host, component)?.volumes ?? [];
+  const added = wanted.filter((volume) => !running.some((each) => covers(each, volume)));
+  const isReplaced = ({ name, mountPath }: Volume): boolean =>
+    added.some((volume) => volume.name === name || volume.mountPath === mountPath);
+  return [...running.filter((volume) => !KUBEADMS_VOLUME.test(volume.name) && !isReplaced(volume)), ...added];
+}
+
+export function isDerivedFlag(name: string): boolean {
+  return DERIVED_FLAG.test(name);
+}

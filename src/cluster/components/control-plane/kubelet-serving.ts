@@ -1,0 +1,113 @@
+// The certificate that a kubelet serves with. It belongs to no trust domain: the kubelet makes it, or asks for it.
+import type { X509Certificate } from 'node:crypto';
+import { posix } from 'node:path';
+import { sh } from '../../../transport/command.js';
+import { readSections } from '../../../transport/probe.js';
+import { fromFiles } from '../../../transport/question.js';
+import type { Change } from '../../hosts/change.js';
+import { hostNamed, type Cluster, type ClusterHost } from '../../hosts/cluster.js';
+import type { ServingFiles } from '../../hosts/resources.js';
+import { writeFiles, type HostFile } from '../../hosts/write.js';
+import { DAY_MS, issueLeaf } from '../../pki/certificates.js';
+import { findAuthority, readHoldings } from '../../pki/holdings.js';
+import { daysLeft, isSignedBy, RENEW_BEFORE_DAYS, subjectNames } from '../../pki/inspect.js';
+import type { Signer } from '../../pki/rotation.js';
+import { chosen } from '../../spec/spec.js';
+import { allFinished } from '../../hosts/wait.js';
+import { SERVING_RENEWAL_FILE } from '../kubelet/config.js';
+import { kubeletProfile, kubernetesTrustDomain } from './trust.js';
+import { parseCertificates } from '../../../core/pem.js';
+
+export interface ServingCertificate {
+  readonly host: ClusterHost;
+  readonly path: string;
+  readonly origin: ServingFiles['origin'];
+  readonly certificate: X509Certificate;
+  /** The file's line for `sha256sum -c`. */
+  readonly sum: string;
+}
+
+/** How the kubelet names the CA that it makes up for its one certificate. */
+const MADE_UP_ISSUER = /^CN=.*-ca@\d+$/;
+
+/** Those of the nodes' kubelets that have one. */
+export async function readServingCertificates(nodes: readonly ClusterHost[]): Promise<ServingCertificate[]> {
+  const read = async (host: ClusterHost): Promise<ServingCertificate[]> => {
+    const { certificate: path, origin } = host.survey.resources.kubelet.serving;
+    const { pem, sum } = await readSections(host.remote, {
+      // The key may be in the same file, and stays on its host.
+      pem: fromFiles(path, sh`sed -n '/BEGIN CERTIFICATE/,/END CERTIFICATE/p' ${path}`),
+      sum: fromFiles(path, sh`sha256sum ${path}`),
+    });
+    const [certificate] = parseCertificates(pem);
+    if (!certificate) return [];
+    const isPlanted = origin === 'self-signed' && !MADE_UP_ISSUER.test(certificate.issuer);
+    return [{ host, path, origin: isPlanted ? 'supplied' : origin, certificate, sum }];
+  };
+  return (await Promise.all(nodes.filter(({ survey }) => survey.installed.kubelet).map(read))).flat();
+}
+
+/** A kubelet that asks for its certificates has done so before the last tenth of their life. */
+export function endingOf(certificate: X509Certificate, now: number = Date.now()): string | undefined {
+  const left = daysLeft(certificate, now);
+  const life = (Date.parse(certificate.validTo) - Date.parse(certificate.validFrom)) / DAY_MS;
+  if (left >= Math.min(RENEW_BEFORE_DAYS, life / 10)) return undefined;
+  return `it ${left > 0 ? 'expires' : 'expired'} on ${certificate.validTo}`;
+}
+
+export type ServingPlan = { readonly kind: 'keep' } | { readonly kind: 'renew' | 'cannot'; readonly reason: string };
+
+export function planServing(
+  { host, origin, certificate }: Omit<ServingCertificate, 'path' | 'sum'>,
+  renews: boolean,
+  authority: Signer | undefined,
+): ServingPlan {
+  const signerIndex = parseCertificates(authority?.bundle).findIndex((each) => isSignedBy(certificate, each));
+  // Kubespray never renews it, so most of its clusters have one that has ended, and a takeover restarts nothing.
+  const ending = host.inherited ? undefined : endingOf(certificate);
+  const reason = renews ? 'it is renewed' : signerIndex > 0 ? 'its CA is being replaced' : ending;
+  if (reason === undefined) return { kind: 'keep' };
+  if (origin === 'self-signed') return { kind: 'renew', reason };
+  if (origin === 'supplied') return { kind: 'cannot', reason: 'it is your own' };
+  // Its names are signed again, so they must be ones that the CA has granted to this very node.
+  const isGranted = signerIndex >= 0 && certificate.subject.split('\n').includes(`CN=system:node:${host.nodeName}`);
+  if (!isGranted) return { kind: 'cannot', reason: 'the Kubernetes CA did not sign it for this node' };
+  return authority?.key ? { kind: 'renew', reason } : { kind: 'cannot', reason: "no host has the CA's key" };
+}
+
+/** A new request would leave the kubelet without a certificate until somebody approves it, so tsprov signs instead. */
+async function renewalFiles(cluster: Cluster, found: ServingCertificate, authority?: Signer): Promise<HostFile[]> {
+  const { host, path, origin, certificate, sum } = found;
+  const note = { path: SERVING_RENEWAL_FILE, content: `# ${new Date().toISOString()}\n`, mode: '0600' };
+  if (origin === 'self-signed') return [{ ...note, content: sum + note.content }];
+  const pair = await issueLeaf(
+    { ...kubeletProfile(cluster, host), usage: 'server', names: subjectNames(certificate) },
+    { certificate: authority!.bundle, key: authority!.key! },
+  );
+  const own = posix.join(posix.dirname(path), 'kubelet-server-tsprov.pem');
+  return [note, { path: own, link: path, content: pair.certificate + pair.key, mode: '0600' }];
+}
+
+/** Prepares the renewals. Each takes effect when its kubelet's turn to restart comes, in this run or the next. */
+export async function inspectServingCertificates(cluster: Cluster): Promise<Change> {
+  const all = await readServingCertificates(chosen(cluster.nodes));
+  const domain = all.some(({ origin }) => origin === 'requested') ? kubernetesTrustDomain(cluster) : undefined;
+  const authority = domain && (await findAuthority(domain, await readHoldings(domain)));
+  const due = all.flatMap((found) => {
+    const plan = planServing(found, cluster.renews ?? false, authority);
+    if (plan.kind === 'cannot')
+      cluster.emit({ type: 'notice', message: `${found.path} on ${found.host.name} is not renewed: ${plan.reason}.` });
+    return plan.kind === 'renew' ? { ...found, reason: plan.reason } : [];
+  });
+  return {
+    steps: due.map(({ host, path, reason }) => `renew ${path} on ${host.name}: ${reason}`),
+    files: due.map(({ host }) => ({ host: host.name, path: SERVING_RENEWAL_FILE })),
+    async apply(writable) {
+      await allFinished(
+        due.map(async (found) =>
+          writeFiles(hostNamed(writable, found.host.name), await renewalFiles(cluster, found, authority)),
+        ),
+      );
+    },
+  };
+}

@@ -1,0 +1,146 @@
+// What the inventory adds to the control plane's pods: flags, volumes, and the files that those name.
+import { posix } from 'node:path';
+import type { PlannedHost } from '../../spec/addresses/plan.js';
+import type { HostFile } from '../../hosts/write.js';
+import { KUBE_DIR } from '../../spec/layout.js';
+import { passedText } from '../../spec/declare.js';
+import {
+  apiServerFlags,
+  controllerFlags,
+  oidcFlags,
+  schedulerFlags,
+  sharedFlags,
+} from '../../spec/features/control-plane.js';
+import type { ClusterSettings } from '../../spec/variables.js';
+import { modelPod } from './adopted-pods.js';
+import type { Volume, Component } from '../kubelet/static-pod.js';
+import { yamlDocuments, yamlText } from '../../spec/objects/yaml.js';
+
+/** tsprov's own, so that it can be emptied of patches that the inventory no longer has. */
+export const PATCH_DIR = `${KUBE_DIR}/tsprov-patches`;
+
+export interface ComponentOptions {
+  readonly flags: Readonly<Record<string, string | undefined>>;
+  readonly volumes: readonly Volume[];
+  readonly files: readonly HostFile[];
+}
+
+/** Who did what, without the bodies, which may hold secrets, and without the health checks and leases. */
+const DEFAULT_AUDIT_RULES = [
+  { level: 'None', nonResourceURLs: ['/healthz*', '/livez*', '/readyz*', '/version'] },
+  { level: 'None', verbs: ['get', 'update'], resources: [{ group: 'coordination.k8s.io', resources: ['leases'] }] },
+  { level: 'Metadata', omitStages: ['RequestReceived'] },
+];
+
+export function encryptionFile(settings: ClusterSettings): string {
+  return `${settings.kube_cert_dir}/secrets_encryption.yaml`;
+}
+
+export function auditRules({ audit_policy_custom_rules: text }: ClusterSettings): unknown {
+  return text === undefined ? DEFAULT_AUDIT_RULES : yamlDocuments(text, 'audit_policy_custom_rules')[0];
+}
+
+function audit(settings: ClusterSettings, host: PlannedHost): Partial<ComponentOptions> {
+  const { audit_policy_file: path, audit_log_path: log, audit_log_hostpath: hostPath } = settings;
+  const policy = { apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: auditRules(settings) };
+  const runningPolicy = modelPod(host, 'kube-apiserver')?.flags.get('audit-policy-file')?.[0];
+  const keepsPolicy = runningPolicy === path && settings.audit_policy_custom_rules === undefined;
+  return {
+    flags: {
+      'audit-policy-file': path,
+      'audit-log-path': log,
+      'audit-log-maxage': String(settings.audit_log_maxage),
+      'audit-log-maxbackup': String(settings.audit_log_maxbackups),
+      'audit-log-maxsize': String(settings.audit_log_maxsize),
+    },
+    volumes: [
+      { name: 'audit-policy', hostPath: path, mountPath: path, readOnly: true, pathType: 'File' },
+      ...(log === '-'
+        ? []
+        : [
+            {
+              name: 'audit-logs',
+              hostPath,
+              mountPath: posix.dirname(log),
+              readOnly: false,
+              pathType: 'DirectoryOrCreate',
+            },
+          ]),
+    ],
+    files: keepsPolicy ? [] : [{ path, content: yamlText(policy), mode: '0640' }],
+  };
+}
+
+function oidc(settings: ClusterSettings): Partial<ComponentOptions> {
+  const flags = passedText(oidcFlags, settings);
+  if (settings.kube_oidc_ca_cert === undefined) return { flags };
+  const path = settings.kube_oidc_ca_file ?? `${settings.kube_cert_dir}/oidc-ca.pem`;
+  const content = Buffer.from(settings.kube_oidc_ca_cert, 'base64').toString();
+  return { flags: { ...flags, 'oidc-ca-file': path }, files: [{ path, content, mode: '0644' }] };
+}
+
+function patchFile(component: Component, order: number, type: string, patch: object): HostFile {
+  const path = `${PATCH_DIR}/${component}${String(order).padStart(4, '0')}+${type}.json`;
+  return { path, content: `${JSON.stringify(patch, null, 2)}\n`, mode: '0600' };
+}
+
+/** The kubelet's HTTP probes have no credentials, so it would take each refusal for a dead server and kill it. */
+function withoutAnonymous(settings: ClusterSettings, host: PlannedHost): Partial<ComponentOptions> {
+  const probe = {
+    httpGet: null,
+    tcpSocket: { host: host.addresses.apiServer.value, port: settings.kube_apiserver_port },
+  };
+  const container = { name: 'kube-apiserver', livenessProbe: probe, readinessProbe: probe, startupProbe: probe };
+  return {
+    flags: { 'anonymous-auth': 'false' },
+    files: [patchFile('kube-apiserver', 0, 'strategic', { spec: { containers: [container] } })],
+  };
+}
+
+function apiServerFeatures(settings: ClusterSettings, host: PlannedHost): Partial<ComponentOptions>[] {
+  return [
+    settings.kube_encrypt_secret_data && { flags: { 'encryption-provider-config': encryptionFile(settings) } },
+    settings.kubernetes_audit && audit(settings, host),
+    settings.kube_oidc_auth && oidc(settings),
+    !settings.kube_api_anonymous_auth && withoutAnonymous(settings, host),
+  ].filter((feature) => feature !== false);
+}
+
+export function componentOptions(settings: ClusterSettings, host: PlannedHost, component: Component): ComponentOptions {
+  const [flags, gates, volumes] = (
+    {
+      'kube-apiserver': [
+        passedText(apiServerFlags, settings),
+        settings.kube_apiserver_feature_gates,
+        settings.apiserver_extra_volumes,
+      ],
+      'kube-controller-manager': [
+        passedText(controllerFlags, settings),
+        settings.kube_controller_feature_gates,
+        settings.controller_manager_extra_volumes,
+      ],
+      'kube-scheduler': [
+        passedText(schedulerFlags, settings),
+        settings.kube_scheduler_feature_gates,
+        settings.scheduler_extra_volumes,
+      ],
+    } as const
+  )[component];
+  const stated: ComponentOptions = {
+    flags: {
+      ...passedText(sharedFlags, settings),
+      ...flags,
+      ...(gates.length > 0 && { 'feature-gates': gates.join(',') }),
+    },
+    volumes: volumes.map(({ writable, readOnly, ...paths }) => ({ ...paths, readOnly: readOnly ?? !writable })),
+    files: settings.kubeadm_patches
+      .filter(({ target }) => target === component)
+      .map(({ type = 'strategic', patch }, index) => patchFile(component, index + 1, type, patch as object)),
+  };
+  const parts = [...(component === 'kube-apiserver' ? apiServerFeatures(settings, host) : []), stated];
+  return {
+    flags: Object.fromEntries(parts.flatMap((part) => Object.entries(part.flags ?? {}))),
+    volumes: parts.flatMap((part) => part.volumes ?? []),
+    files: parts.flatMap((part) => part.files ?? []),
+  };
+}

@@ -1,0 +1,88 @@
+import { clusterDnsAddress } from '../../spec/addresses/endpoints.js';
+import type { PlannedCluster } from '../../spec/addresses/plan.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
+import { parseAssignments } from '../../hosts/read.js';
+import type { HostFile } from '../../hosts/write.js';
+import {
+  kubeletEnvironmentFile,
+  kubeletFlags,
+  kubeletConfiguration,
+  resolverFile,
+  statedKubeletFields,
+} from './config.js';
+import { withoutRemovedGateFields, withoutRemovedWords } from './removed-gates.js';
+import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
+import type { JsonObject } from '../../spec/kinds.js';
+import { isOlderThan, usesDnsCache } from '../../spec/spec.js';
+import { KUBERNETES_CHANGES } from '../../spec/versions/table.js';
+import { INHERITED_FILES, type Inherited } from '../../spec/adoption.js';
+import { meansTheSame } from '../../spec/meaning.js';
+
+/** These name the host, or count on units and kernel parameters that only the other tool sets up. */
+const OF_THE_HOST = /^(address|providerID|resolvConf|protectKernelDefaults|enforceNodeAllocatable|\w+Cgroups?)$/;
+const FLAG_OF_THE_HOST = /^--(provider-id|node-labels|register-with-taints|\w+-cgroups|bootstrap-kubeconfig)=/;
+
+/** The kubelet's arguments, which kubespray spreads over several variables and lines. */
+export function kubeletWords(environmentFile: string): string[] {
+  const values = [...parseAssignments(environmentFile.replaceAll('\\\n', ''))].filter(([name]) =>
+    name.startsWith('KUBE'),
+  );
+  return values.flatMap(([, value]) =>
+    Array.from(value.matchAll(/"((?:[^"\\]|\\.)*)"|\S+/g), ([word, quoted]) => quoted?.replace(/\\(.)/g, '$1') ?? word),
+  );
+}
+
+function wantedWords(host: ClusterHost, { own, model, stated }: Inherited): string[] {
+  const running = kubeletWords(model.kubeletFlags).filter((word) => own.kubeletFlags || !FLAG_OF_THE_HOST.test(word));
+  // An older kubespray names no IPv6 address unless the inventory does.
+  const hasAddress = !stated.has('ip6') && running.includes(`--node-ip=${host.addresses.bind.value}`);
+  const asked = kubeletFlags(host).filter((flag) => !hasAddress || !flag.startsWith('--node-ip='));
+  const missing = asked.filter((flag) => !` ${running.join(' ')} `.includes(` ${flag} `));
+  const nameOf = (word: string): string => word.split('=')[0]!;
+  const isReplaced = (word: string): boolean =>
+    !asked.includes(word) && missing.some((flag) => nameOf(flag) === nameOf(word));
+  return [...running.filter((word) => !isReplaced(word)), ...missing];
+}
+
+/** A worker that tsprov adds moves to kubespray's DNS cache once that answers there. The others' files stay as they are. */
+export function awaitsInheritedCache(
+  { settings }: PlannedCluster,
+  { inherited, isControlPlane }: ClusterHost,
+): boolean {
+  // A control-plane host's file stands for the whole cluster's settings.
+  return usesDnsCache(settings) && inherited?.isAdopted === false && !isControlPlane;
+}
+
+function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }: Inherited): JsonObject {
+  if (!model.kubelet) return kubeletConfiguration(cluster, host);
+  const running = yamlObject<JsonObject>(model.kubelet) as JsonObject;
+  const shared = Object.entries(running).filter(([name]) => !OF_THE_HOST.test(name));
+  const resolver = awaitsInheritedCache(cluster, host) && { clusterDNS: [clusterDnsAddress(cluster)] };
+  const base = own.kubelet ? running : { ...Object.fromEntries(shared), resolvConf: resolverFile(host), ...resolver };
+  // A host that has moved would keep listening on an address that it no longer has.
+  const isMoved = !host.survey.addresses.some(({ address }) => address === running.address);
+  const listensAnywhere = !own.kubelet || [undefined, '0.0.0.0', '::'].includes(running.address as string);
+  return {
+    ...base,
+    ...(isMoved && !listensAnywhere && { address: host.addresses.bind.value }),
+    ...statedKubeletFields(cluster, host, running),
+  };
+}
+
+/** Those of the kubelet's files that have to change. */
+export function inheritedKubeletFiles(cluster: PlannedCluster, host: ClusterHost, inherited: Inherited): HostFile[] {
+  const { own } = inherited;
+  const fields = withoutRemovedGateFields(cluster.settings, wantedFields(cluster, host, inherited));
+  const words = withoutRemovedWords(cluster.settings, wantedWords(host, inherited));
+  // What the inventory leaves unset may be missing from the file, where it means the kubelet's own default.
+  const failCgroupV1 = !isOlderThan(cluster.settings, KUBERNETES_CHANGES.refusesCgroupV1);
+  const running = { failSwapOn: true, maxPods: 110, failCgroupV1, ...yamlObject<JsonObject>(own.kubelet) };
+  const keepsFields = own.kubelet !== '' && meansTheSame(running, { ...running, ...fields });
+  const keepsWords = own.kubeletFlags !== '' && meansTheSame(kubeletWords(own.kubeletFlags), words);
+  const path = /^PATH=.*$/m.exec(own.kubeletFlags)?.[0];
+  const flags = kubeletEnvironmentFile(words) + (path ? `${path}\n` : '');
+  return [
+    ...(keepsFields ? [] : [{ path: INHERITED_FILES.kubelet, content: yamlText(fields), mode: '0600' }]),
+    ...(keepsWords ? [] : [{ path: INHERITED_FILES.kubeletFlags, content: flags, mode: '0600' }]),
+  ];
+}

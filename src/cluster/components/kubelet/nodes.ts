@@ -1,0 +1,110 @@
+import { sh } from '../../../transport/command.js';
+import { nonEmptyLines } from '../../../transport/probe.js';
+import type { Change } from '../../hosts/change.js';
+import type { Cluster, ClusterHost, WritableHost } from '../../hosts/cluster.js';
+import { restartService, watchUnit } from '../../hosts/units.js';
+import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
+import { chosen, isInherited, listNames, namesOf } from '../../spec/spec.js';
+import { allFinished, Pending, waitFor } from '../../hosts/wait.js';
+import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
+import { deletePodsOn } from '../../kube-api/drain.js';
+import { kubeletService } from './config.js';
+import { metadataPatch } from './node-metadata.js';
+import type { NodeObject } from '../../spec/objects/types.js';
+
+const LIMIT_SECONDS = 120;
+const HOSTS_WATCHED = 10;
+const CONFLICT = 409;
+
+export async function listNodes(api: KubeClient): Promise<Map<string, NodeObject>> {
+  return new Map((await api.list<NodeObject>('/api/v1/nodes')).map((node) => [node.metadata.name, node]));
+}
+
+/** For waits on nodes: throws once a kubelet or containerd of the given hosts has died. */
+export function watchNodeUnits(): (hosts: readonly ClusterHost[]) => Promise<void> {
+  const watches = new Map<ClusterHost, (() => Promise<unknown>)[]>();
+  return async (hosts) => {
+    await allFinished(
+      hosts.slice(0, HOSTS_WATCHED).map(async (host) => {
+        if (!watches.has(host)) watches.set(host, [watchUnit(host, CONTAINERD_UNIT), watchUnit(host, KUBELET_UNIT)]);
+        for (const check of watches.get(host)!) await check();
+      }),
+    );
+  };
+}
+
+/** With Calico, kubespray has the controller manager give out none. */
+function lacksPodRange(cluster: Cluster, node: NodeObject): boolean {
+  return !node.spec.podCIDRs && !isInherited(cluster);
+}
+
+/** Waits for every Node to exist with its pod range, and gives it its labels and taints. */
+export async function inspectNodes(cluster: Cluster): Promise<Change> {
+  const nodes = await withApi(cluster, listNodes, () => new Map<string, NodeObject>());
+  const steps = chosen(cluster.nodes).flatMap((host) => {
+    const node = nodes.get(host.nodeName);
+    if (!node || lacksPodRange(cluster, node)) return [`register ${host.nodeName} as a node`];
+    return metadataPatch(host, node) ? [`set the labels and taints of ${host.nodeName}`] : [];
+  });
+  return {
+    steps,
+    apply: (target) =>
+      withApi(target, async (api) => {
+        const known = await listNodes(api);
+        const forgotten = chosen(target.nodes).filter(
+          ({ nodeName, survey }) => survey.installed.kubelet && !known.has(nodeName),
+        );
+        await allFinished(forgotten.map((host) => registerAgain(target, api, host)));
+        await convergeNodes({ ...target, nodes: chosen(target.nodes) }, api);
+      }),
+  };
+}
+
+/**
+ * A kubelet registers once, so one whose Node has been deleted has to start again. Its pods go first: they have
+ * addresses from a range that the node no longer has.
+ */
+async function registerAgain(cluster: Cluster, api: KubeClient, host: WritableHost): Promise<void> {
+  await deletePodsOn(api, host.nodeName);
+  await restartService(host, kubeletService(cluster, host));
+}
+
+async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {
+  const checkUnits = watchNodeUnits();
+  return waitFor(cluster, LIMIT_SECONDS, async () => {
+    const nodes = await listNodes(api);
+    const patched = await Promise.all(cluster.nodes.map((host) => patchNode(api, host, nodes.get(host.nodeName))));
+    const absent = cluster.nodes.filter(({ nodeName }) => !nodes.has(nodeName));
+    if (absent.length > 0) {
+      await checkUnits(absent);
+      return new Pending(
+        `${listNames(namesOf(absent))} to register`,
+        namesOf(absent),
+        await lastKubeletError(absent[0]!),
+      );
+    }
+    const rangeless = namesOf(cluster.nodes.filter(({ nodeName }) => lacksPodRange(cluster, nodes.get(nodeName)!)));
+    if (rangeless.length > 0)
+      return new Pending(`the controller manager to give ${listNames(rangeless)} a pod range`, rangeless);
+    return patched.every(Boolean) ? undefined : new Pending('labels and taints to be set');
+  });
+}
+
+/** False if the Node changed meanwhile, and has to be read again. */
+async function patchNode(api: KubeClient, host: ClusterHost, node: NodeObject | undefined): Promise<boolean> {
+  const patch = node && metadataPatch(host, node);
+  try {
+    if (patch) await api.patch(`/api/v1/nodes/${host.nodeName}`, patch);
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === CONFLICT) return false;
+    throw error;
+  }
+}
+
+async function lastKubeletError({ name, remote }: ClusterHost): Promise<string[]> {
+  const { stdout } = await remote.read(
+    sh`journalctl -u kubelet -b -o cat -n 200 | grep 'Unable to register node' | tail -n 1`,
+  );
+  return nonEmptyLines(stdout).map((line) => `${name}: ${line}`);
+}

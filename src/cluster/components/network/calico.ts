@@ -1,0 +1,72 @@
+import { podRanges } from '../../spec/addresses/endpoints.js';
+import { passedText } from '../../spec/declare.js';
+import { calicoEnvironment } from '../../spec/features/network.js';
+import type { ClusterSpec } from '../../spec/spec.js';
+import type { ConfigMap, KubeObject, Workload } from '../../spec/objects/types.js';
+import { daemonContainer, findObject, setEnvironment, useRegistries } from '../../spec/objects/edit.js';
+
+export const IPV6_BLOCK_SIZE = 122;
+
+/** Without an IPv4 pool, calico-node of most releases would make this one with no encapsulation. */
+function ipv6Pool(cluster: ClusterSpec): KubeObject {
+  const { settings } = cluster;
+  return {
+    apiVersion: 'crd.projectcalico.org/v1',
+    kind: 'IPPool',
+    metadata: { name: 'default-ipv6-ippool' },
+    spec: {
+      cidr: podRanges(cluster)[0]!.toString(),
+      blockSize: settings.calico_pool_blocksize_ipv6 ?? IPV6_BLOCK_SIZE,
+      vxlanMode: settings.calico_vxlan_mode,
+      // Felix passes over a pool without this, and then restarts for ever.
+      ipipMode: 'Never',
+      natOutgoing: settings.nat_outgoing_ipv6 ?? true,
+      nodeSelector: 'all()',
+    },
+  };
+}
+
+/** Sets the pod ranges, the node address and the encapsulation in Calico's own manifest. */
+export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): void {
+  const { settings, families } = cluster;
+  const [ipv4, ipv6] = [4, 6].map((family) => podRanges(cluster).find(({ version }) => version === family));
+  // The kubelet's --node-ip, which is the plan's bind address. Calico's default is the first interface that it finds.
+  const nodeAddress = 'kubernetes-internal-ip';
+  setEnvironment(daemonContainer(objects, 'calico-node'), {
+    IP: ipv4 ? 'autodetect' : 'none',
+    ...(ipv4 && {
+      IP_AUTODETECTION_METHOD: nodeAddress,
+      CALICO_IPV4POOL_CIDR: ipv4.toString(),
+      CALICO_IPV4POOL_VXLAN: settings.calico_vxlan_mode,
+      CALICO_IPV4POOL_IPIP: settings.calico_ipip_mode,
+    }),
+    ...(ipv6 && {
+      IP6: 'autodetect',
+      IP6_AUTODETECTION_METHOD: nodeAddress,
+      FELIX_IPV6SUPPORT: 'true',
+      CALICO_IPV6POOL_CIDR: ipv6.toString(),
+      CALICO_IPV6POOL_VXLAN: settings.calico_vxlan_mode,
+      CALICO_IPV6POOL_NAT_OUTGOING: 'true',
+    }),
+    ...(!ipv4 && { CALICO_IPV4POOL_CIDR: 'none', CALICO_ROUTER_ID: 'hash' }),
+    FELIX_USAGEREPORTINGENABLED: String(settings.calico_usage_reporting),
+    ...passedText(calicoEnvironment, settings),
+    ...settings.calico_node_extra_envs,
+  });
+  if (!ipv4) objects.splice(objects.indexOf(findObject(objects, 'DaemonSet', 'calico-node')), 0, ipv6Pool(cluster));
+  const mtu = settings.calico_veth_mtu ?? settings.calico_mtu;
+  if (mtu !== undefined) findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!.veth_mtu = String(mtu);
+  if (ipv6) {
+    // The CNI configuration is a template and not JSON yet, so it is edited as text.
+    const data = findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!;
+    const assign = `"type": "calico-ipam", "assign_ipv4": "${families.includes(4)}", "assign_ipv6": "true"`;
+    data.cni_network_config = data.cni_network_config!.replace('"type": "calico-ipam"', assign);
+  }
+  // Calico's installer would overwrite the standard plugins with its own builds, and each apply put ours back.
+  const { initContainers = [] } = findObject<Workload>(objects, 'DaemonSet', 'calico-node').spec.template.spec;
+  for (const installer of initContainers.filter(({ name }) => name === 'install-cni')) {
+    setEnvironment(installer, { SKIP_CNI_BINARIES: 'bandwidth,host-local,loopback,portmap,tuning' });
+  }
+  // Calico publishes on both, and kubespray's users mirror quay.io.
+  useRegistries(objects, { ...settings, docker_image_repo: settings.quay_image_repo });
+}

@@ -1,0 +1,164 @@
+import { parse, stringify } from 'smol-toml';
+import { FindingsError } from '../../../core/errors.js';
+import { finding } from '../../../core/findings.js';
+import type { Json } from '../../../values/plain.js';
+import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
+import { proxyEnvironment } from './http-proxy.js';
+import type { HostFile } from '../../hosts/write.js';
+import { yamlObject } from '../../spec/objects/yaml.js';
+import { withField, withPassedFields } from '../../spec/declare.js';
+import { containerdFields } from '../../spec/features/node.js';
+import type { JsonObject, RegistryMirrors } from '../../spec/kinds.js';
+import { INHERITED_FILES, type Inherited } from '../../spec/adoption.js';
+import { meansTheSame } from '../../spec/meaning.js';
+
+type Field = readonly [path: readonly string[], value: Json];
+
+/** Where each format of config.toml keeps a setting. */
+function places({ version }: JsonObject): Record<'runtime' | 'images' | 'sandbox', string[]> {
+  const cri = ['plugins', 'io.containerd.grpc.v1.cri'];
+  if (Number(version) < 3) return { runtime: cri, images: cri, sandbox: [...cri, 'sandbox_image'] };
+  const images = ['plugins', 'io.containerd.cri.v1.images'];
+  const runtime = ['plugins', 'io.containerd.cri.v1.runtime'];
+  return { runtime, images, sandbox: [...images, 'pinned_images', 'sandbox'] };
+}
+
+function parseToml(text: string): JsonObject | undefined {
+  try {
+    // Through JSON, as the parser's tables have no prototype.
+    return JSON.parse(JSON.stringify(parse(text))) as JsonObject;
+  } catch {
+    return undefined;
+  }
+}
+
+function fieldAt(fields: Json | undefined, path: readonly string[]): Json | undefined {
+  return path.reduce((within, name) => (within as JsonObject | undefined)?.[name], fields);
+}
+
+/** Otherwise the mirrors are in config.toml itself, as an older kubespray has them. */
+function readsMirrorFolder(running: JsonObject): boolean {
+  return (
+    Number(running.version) >= 3 || Boolean(fieldAt(running, [...places(running).images, 'registry', 'config_path']))
+  );
+}
+
+export function hasMirrorFiles({ own }: Inherited): boolean {
+  return readsMirrorFolder(parseToml(own.containerd) ?? {});
+}
+
+export function containerdValues(configuration: string): Record<string, string | undefined> {
+  const fields = parseToml(configuration) ?? {};
+  const sandbox = fieldAt(fields, places(fields).sandbox) as string | undefined;
+  const [, repository, tag] = /^(.+):([^/]+)$/.exec(sandbox ?? '') ?? [];
+  return {
+    containerd_storage_dir: fields.root as string | undefined,
+    pod_infra_image_repo: repository,
+    pod_infra_image_tag: tag,
+  };
+}
+
+function statedFields(
+  cluster: PlannedCluster,
+  { settings }: PlannedHost,
+  { stated }: Inherited,
+  running: JsonObject,
+): Field[] {
+  const { runtime, images, sandbox } = places(running);
+  const { pod_infra_image_repo: repository, pod_infra_image_tag: tag } = cluster.settings;
+  const ifStated = (variables: readonly string[], ...field: Field): Field[] =>
+    variables.some((name) => stated.has(name)) ? [field] : [];
+  const restrictsScores = settings.containerd_restrict_oom_score_adj;
+  return [
+    ...ifStated(['pod_infra_image_repo', 'pod_infra_image_tag'], sandbox, `${repository}:${tag}`),
+    ...ifStated(['containerd_restrict_oom_score_adj'], [...runtime, 'restrict_oom_score_adj'], restrictsScores),
+    ...Object.entries(withPassedFields({}, containerdFields, settings)).map(([name, value]): Field => [
+      [...(name.startsWith('image_') ? images : runtime), name],
+      value,
+    ]),
+    ...(readsMirrorFolder(running) ? [] : settings.containerd_registries_mirrors).map(({ prefix, mirrors }): Field => [
+      [...images, 'registry', 'mirrors', prefix, 'endpoint'],
+      mirrors.map(({ host }) => host),
+    ]),
+    ...settings.containerd_registry_auth.map(({ registry, ...login }): Field => [
+      [...images, 'registry', 'configs', registry, 'auth'],
+      login as JsonObject,
+    ]),
+  ];
+}
+
+function configuration(cluster: PlannedCluster, host: PlannedHost, inherited: Inherited): string | undefined {
+  const running = parseToml(inherited.own.containerd);
+  if (!running) {
+    const message = `${INHERITED_FILES.containerd} on ${host.name} is not valid TOML`;
+    const fix = 'Mend it: containerd would not start with it either.';
+    throw new FindingsError([finding({ code: 'cluster-not-ours', hosts: [host.name], message, fix })]);
+  }
+  const differing = statedFields(cluster, host, inherited, running).filter(
+    // A switch that is missing is off.
+    ([path, value]) => !meansTheSame(fieldAt(running, path) ?? (value === false ? false : undefined), value),
+  );
+  if (differing.length === 0) return undefined;
+  return `${stringify(differing.reduce((fields, [path, value]) => withField(fields, path, value), running))}\n`;
+}
+
+function unit({ settings }: PlannedHost, { own, stated }: Inherited): string | undefined {
+  if (!stated.has('containerd_limit_open_file_num')) return undefined;
+  const line = `LimitNOFILE=${settings.containerd_limit_open_file_num}`;
+  if (own.containerdUnit === '' || own.containerdUnit.split('\n').includes(line)) return undefined;
+  return own.containerdUnit.replace(/^LimitNOFILE=.*\n?/gm, '').replace(/^\[Service\]$/m, `$&\n${line}`);
+}
+
+function containerSpec({ settings }: PlannedHost, { own }: Inherited): string | undefined {
+  const limit = settings.containerd_base_runtime_spec_rlimit_nofile;
+  const running = yamlObject<JsonObject>(own.containerSpec) as JsonObject;
+  if (limit === undefined || !running.process) return undefined;
+  const wanted = withField(running, ['process', 'rlimits'], [{ type: 'RLIMIT_NOFILE', hard: limit, soft: limit }]);
+  return meansTheSame(running, wanted) ? undefined : `${JSON.stringify(wanted, null, 2)}\n`;
+}
+
+function proxy(cluster: PlannedCluster, host: PlannedHost, { own, stated }: Inherited): string | undefined {
+  const wanted = Object.entries(proxyEnvironment(cluster, host)).filter(([name]) => name === name.toUpperCase());
+  // Each tool computes its own list of exceptions.
+  const compared = wanted.filter(([name]) => name !== 'NO_PROXY' || stated.has('no_proxy'));
+  const word = ([name, value]: [string, string]): string => JSON.stringify(`${name}=${value.replaceAll('%', '%%')}`);
+  const isThere = (entry: [string, string]): boolean =>
+    [word(entry), `"${entry.join('=')}"`].some((text) => own.containerdProxy.includes(text));
+  const additions =
+    wanted.length > 0 && !stated.has('no_proxy') ? (host.settings.additional_no_proxy?.split(',') ?? []) : [];
+  return compared.every(isThere) && additions.every((name) => own.containerdProxy.includes(name.trim()))
+    ? undefined
+    : `[Service]\nEnvironment=${wanted.map(word).join(' ')}\n`;
+}
+
+/** Those of the other tool's files that have to change. */
+export function inheritedContainerdFiles(cluster: PlannedCluster, host: PlannedHost, inherited: Inherited): HostFile[] {
+  const files = [
+    { path: INHERITED_FILES.containerd, content: configuration(cluster, host, inherited), mode: '0640' },
+    { path: INHERITED_FILES.containerdUnit, content: unit(host, inherited), mode: '0644' },
+    { path: INHERITED_FILES.containerSpec, content: containerSpec(host, inherited), mode: '0644' },
+    { path: INHERITED_FILES.containerdProxy, content: proxy(cluster, host, inherited), mode: '0600' },
+  ];
+  return files.flatMap(({ content, ...file }) => (content === undefined ? [] : { ...file, content }));
+}
+
+/** A registry's hosts.toml, if the one that is there means something else. */
+export function inheritedMirrorFile({ server, mirrors }: RegistryMirrors, installed: string = ''): string | undefined {
+  const running = parseToml(installed) ?? {};
+  const hosts = mirrors.map(({ host, capabilities, skipVerify, more, header }): [string, JsonObject] => [
+    host,
+    { capabilities: [...capabilities], skip_verify: skipVerify, ...more, header },
+  ]);
+  // A single value may stand for a list of one.
+  const plainly = (value: Json): Json => {
+    if (Array.isArray(value)) return value.length === 1 ? plainly(value[0]!) : value.map(plainly);
+    if (typeof value !== 'object' || value === null) return value;
+    const set = Object.entries(value).filter(([, field]) => field !== false);
+    return Object.fromEntries(set.map(([name, field]) => [name, plainly(field)]));
+  };
+  const wanted = { server: server ?? running.server ?? null, host: Object.fromEntries(hosts) };
+  const hasOrder = meansTheSame(Object.keys(running.host ?? {}), Object.keys(wanted.host));
+  return installed !== '' && hasOrder && meansTheSame(plainly(running), plainly(wanted))
+    ? undefined
+    : `${stringify(wanted)}\n`;
+}
