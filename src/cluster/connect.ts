@@ -12,7 +12,7 @@ import { parseUserland, READ_USERLAND, userlandFindings } from './hosts/userland
 import { withHosts, type ClusterSpec, type HostSpec } from './spec/spec.js';
 import type { Progress } from './hosts/wait.js';
 
-export interface Sighting<Remote extends HostReader = HostReader> extends SurveyedCluster<Remote> {
+export interface SurveyOutcome<Remote extends HostReader = HostReader> extends SurveyedCluster<Remote> {
   /** Those of the absent hosts that were looked at, but have no address plan. */
   readonly unplanned: readonly SurveyedHost[];
 }
@@ -54,7 +54,7 @@ export async function surveyCluster<Remote extends HostReader>(
   spec: ClusterSpec,
   remoteOf: (hostName: string) => Remote,
   progress: Progress,
-): Promise<Sighting<Remote>> {
+): Promise<SurveyOutcome<Remote>> {
   const surveyed = await onEachHost(spec.hosts, async (host): Promise<SurveyedHost<Remote>> => {
     const remote = remoteOf(host.name);
     return { ...host, remote, survey: await surveyOrExplain(remote, host, spec) };
@@ -65,9 +65,9 @@ export async function surveyCluster<Remote extends HostReader>(
     hasPods ? { ...host, kubeadmCertDir: spec.settings.kube_cert_dir } : host,
   );
   const [reached, holders] = [withHosts(spec, present), countHolders(present)];
-  const twins = sameMachineFindings(present);
+  const duplicates = sameMachineFindings(present);
   const planned = await onEachHost(present, async (host) => {
-    const ofHost = twins.filter(({ hosts }) => hosts.includes(host.name));
+    const ofHost = duplicates.filter(({ hosts }) => hosts.includes(host.name));
     if (ofHost.length > 0) throw new FindingsError(ofHost);
     return planHost(reached, host, holders);
   });

@@ -35,10 +35,10 @@ import { inspectServiceAccountKey } from './components/control-plane/service-acc
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './components/control-plane/trust.js';
 import { inspectTrustDomain } from './pki/converge.js';
 import { domainFiles, inspectPermissions } from './pki/permissions.js';
-import { chosen, isInherited, usesDnsCache } from './spec/spec.js';
+import { chosen, isAdopted, usesDnsCache } from './spec/spec.js';
 import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supply/supplies.js';
-import { INHERITED_PARTS, inspectInheritedFiles } from './takeover/files.js';
-import { inspectInheritedObjects } from './components/control-plane/adopted-objects.js';
+import { ADOPTED_PARTS, inspectAdoptedFiles } from './takeover/files.js';
+import { inspectAdoptedObjects } from './components/control-plane/adopted-objects.js';
 import { withAllVersions } from './components/versions/choose.js';
 import { allFinished } from './hosts/wait.js';
 import { enabledAddOns } from './spec/add-ons/index.js';
@@ -158,10 +158,10 @@ export function clusterModules(
       PER_HOST,
     ),
     define(
-      'inherited_files',
+      'adopted_files',
       "Edits the inventory's settings into the files that kubespray wrote.",
-      { part: { type: 'str', required: true, choices: INHERITED_PARTS } },
-      (cluster, { part }, { hostName }) => inspectInheritedFiles(cluster, hostNamed(cluster, hostName), part),
+      { part: { type: 'str', required: true, choices: ADOPTED_PARTS } },
+      (cluster, { part }, { hostName }) => inspectAdoptedFiles(cluster, hostNamed(cluster, hostName), part),
       PER_HOST,
     ),
     define(
@@ -231,7 +231,7 @@ export function clusterModules(
       "Sets up kube-proxy and kubeadm's objects.",
       {},
       throughApi("kube-proxy and kubeadm's objects", (cluster) =>
-        (isInherited(cluster) ? inspectInheritedObjects : inspectKubeadmObjects)(cluster),
+        (isAdopted(cluster) ? inspectAdoptedObjects : inspectKubeadmObjects)(cluster),
       ),
       NEEDS_API,
     ),

@@ -16,16 +16,16 @@ import { startingResolvers } from './rollout/pod-resolvers.js';
 import { yamlText } from './spec/objects/yaml.js';
 import { withPassedFields } from './spec/declare.js';
 import { containerdFields } from './spec/features/node.js';
-import { isInherited, namesOf, runsEtcdInPods } from './spec/spec.js';
+import { isAdopted, namesOf, runsEtcdInPods } from './spec/spec.js';
 import { fateOfApiProxy } from './components/api-proxy/adopted.js';
 import { enabledAddOns } from './spec/add-ons/index.js';
 
 /** A host that was only an etcd member when it was adopted gets tsprov's containerd. */
-function hasInheritedRuntime({ inherited }: ClusterHost): boolean {
+function hasAdoptedRuntime({ adoption }: ClusterHost): boolean {
   return (
-    Boolean(inherited?.own.containerd) &&
-    inherited!.isAdopted &&
-    !inherited!.own.containerdUnit.includes('containerd.env')
+    Boolean(adoption?.own.containerd) &&
+    adoption!.isOriginal &&
+    !adoption!.own.containerdUnit.includes('containerd.env')
   );
 }
 
@@ -35,8 +35,8 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     ...(cluster.settings as unknown as Record<string, Plain>),
     control_planes: namesOf(cluster.controlPlanes),
     etcd_in_pods: runsEtcdInPods(cluster),
-    keeps_renewal_timer: cluster.controlPlanes[0]?.inherited?.stated.has('auto_renew_certificates') === false,
-    is_inherited: isInherited(cluster),
+    keeps_renewal_timer: cluster.controlPlanes[0]?.adoption?.stated.has('auto_renew_certificates') === false,
+    is_adopted: isAdopted(cluster),
     installs_network: installedNetwork(cluster) !== undefined,
     has_add_ons: enabledAddOns(cluster.settings).length > 0,
     changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
@@ -62,9 +62,9 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         uses_local_proxy: usesLocalProxy(cluster) && !host.isControlPlane,
         tools: host.tools ?? [],
         etcdctl: { ...etcdCredentialFiles('admin', host), loopback: localEtcd(host).address },
-        is_adopted: host.inherited?.isAdopted ?? false,
-        has_inherited_runtime: hasInheritedRuntime(host),
-        inherited_api_proxy: fateOfApiProxy(cluster, host),
+        is_original: host.adoption?.isOriginal ?? false,
+        has_adopted_runtime: hasAdoptedRuntime(host),
+        adopted_api_proxy: fateOfApiProxy(cluster, host),
         containerd_fields: withPassedFields({}, containerdFields, host.settings),
         kube_vip_pod: cluster.settings.kube_vip_enabled && host.isControlPlane && yamlText(kubeVipPod(cluster, host)),
         proxy_environment: proxy,
@@ -73,7 +73,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
       found: {
         hostname: survey.hostname,
         kubelet: survey.installed.kubelet,
-        is_marked_inherited: survey.installed.inherited,
+        is_marked_adopted: survey.installed.isAdopted,
         package_manager: survey.packageManager ?? null,
         missing_packages: missingPackages(cluster, host),
         missing_hosts_lines: missingHostsLines(host),

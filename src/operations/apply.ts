@@ -1,6 +1,6 @@
 import { sentenceOf } from '../cluster/hosts/change.js';
-import { isForeign } from '../cluster/hosts/survey.js';
-import { chosen, isInherited } from '../cluster/spec/spec.js';
+import { awaitsAdoption } from '../cluster/hosts/survey.js';
+import { chosen, isAdopted } from '../cluster/spec/spec.js';
 import { converge, withChanges, type ChangingOutcome } from './changing.js';
 import { requireConsent } from './consent.js';
 import { withinLimit } from './limit.js';
@@ -19,7 +19,7 @@ export function apply(options: ApplyOptions): Promise<ApplyOutcome> {
   return withChanges(options, { kubeconfig: null as string | null }, async (open, details) => {
     const scope = { withKubernetes: !stopsAtEtcd(options.tags), takesOver: true };
     const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, 'apply', intent));
-    if (isInherited(reached.cluster) && chosen(reached.cluster.hosts).some(isForeign)) {
+    if (isAdopted(reached.cluster) && chosen(reached.cluster.hosts).some(awaitsAdoption)) {
       const planner = new Planner();
       await open.filteringEvents(planner.record, () => planner.run(open, reached, { ...scope, holdsLease: true }));
       const interruptions = planner.changes(options.secrets).flatMap((change) => change.interruptions);

@@ -3,7 +3,7 @@ import { DEFINE_PIDS_OF } from '../cluster/hosts/processes.js';
 import type { Finding } from '../core/findings.js';
 import { notTakenOver } from '../cluster/checks/host/ownership.js';
 import { parseAssignments } from '../cluster/hosts/read.js';
-import { isForeign, type Ownership } from '../cluster/hosts/survey.js';
+import { awaitsAdoption, type Ownership } from '../cluster/hosts/survey.js';
 import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/spec/layout.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import type { HostReader } from '../transport/host.js';
@@ -38,7 +38,7 @@ export async function readFootprint(host: HostSpec & { readonly remote: HostRead
 }
 
 export function foreignHosts(footprints: readonly Footprint[]): Finding[] {
-  return footprints.filter((survey) => isForeign({ survey })).map(({ host }) => notTakenOver(host.name));
+  return footprints.filter((survey) => awaitsAdoption({ survey })).map(({ host }) => notTakenOver(host.name));
 }
 
 /** Each completes "this will ...". */

@@ -6,7 +6,7 @@ import { explain } from '../cluster/checks/chain.js';
 import { runChecks } from '../cluster/checks/check.js';
 import { examineCluster, type Examination } from '../cluster/checks/examine.js';
 import type { LiveCheck } from '../cluster/checks/live.js';
-import { isForeign } from '../cluster/hosts/survey.js';
+import { awaitsAdoption } from '../cluster/hosts/survey.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
 import { endedFindings } from '../cluster/checks/versions.js';
@@ -80,7 +80,9 @@ export async function diagnose(open: OpenCluster, checks: readonly LiveCheck[], 
 
 /** A setting that tsprov does not know is no fault of a cluster that another tool built. */
 function ofInventory({ deferred }: OpenCluster, { cluster }: SurveyedCluster): Finding[] {
-  return cluster.hosts.some(isForeign) ? deferred.map((found) => ({ ...found, severity: 'warning' })) : [...deferred];
+  return cluster.hosts.some(awaitsAdoption)
+    ? deferred.map((found) => ({ ...found, severity: 'warning' }))
+    : [...deferred];
 }
 
 /** Runs a step of `apply`. If it stops at a symptom, the error holds the whole chain from the root cause. */

@@ -2,15 +2,20 @@ import { FindingsError } from '../core/errors.js';
 import { hasErrors } from '../core/findings.js';
 import { waive } from '../cluster/checks/check.js';
 import type { Cluster, Absences, SurveyedCluster } from '../cluster/hosts/cluster.js';
-import { onEachHost, surveyCluster, type Sighting } from '../cluster/connect.js';
-import { copiedData, membersAmong, strangeHosts, twinsAmong } from '../cluster/components/etcd/identity.js';
+import { onEachHost, surveyCluster, type SurveyOutcome } from '../cluster/connect.js';
+import {
+  copiedData,
+  membersAmong,
+  hostsOfOtherClusters,
+  duplicatesAmong,
+} from '../cluster/components/etcd/identity.js';
 import { observeEtcd } from '../cluster/components/etcd/observe.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
 import { parseUserland, READ_USERLAND, userlandFindings } from '../cluster/hosts/userland.js';
 import { AS_ROOT, PRINT_USER, requireRoot } from '../cluster/hosts/root.js';
 import { takeLease } from '../cluster/hosts/lease.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
-import { withInheritance } from '../cluster/takeover/read.js';
+import { withAdoption } from '../cluster/takeover/read.js';
 import { withHostVersions } from '../cluster/components/versions/choose.js';
 import { allFinished } from '../cluster/hosts/wait.js';
 import type { Host, LockingHost } from '../transport/host.js';
@@ -52,9 +57,9 @@ async function requireRootForTasks({ run }: OpenCluster, hostName: string): Prom
 }
 
 /** A look that proves nothing, for commands that only report. */
-export async function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<Sighting<Host>> {
+export async function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<SurveyOutcome<Host>> {
   const surveyed = await surveyCluster(spec, (name) => open.run.hostAsRoot(name), open);
-  const cluster = await withInheritance(surveyed.cluster, open.variablesOf);
+  const cluster = await withAdoption(surveyed.cluster, open.variablesOf);
   return { ...surveyed, cluster: await withHostVersions(cluster, suppliesFor(open)) };
 }
 
@@ -68,16 +73,16 @@ export interface Intent {
 /** Throws unless the hosts are of one cluster. Every command that saves or changes anything passes through here. */
 export async function proveIdentity(
   open: OpenCluster,
-  { cluster, unplanned }: Pick<Sighting, 'cluster' | 'unplanned'>,
+  { cluster, unplanned }: Pick<SurveyOutcome, 'cluster' | 'unplanned'>,
   { data = 'change', exempt }: Intent = {},
 ): Promise<void> {
   const exempted = new Set(await exempt?.(cluster));
   const hosts = [...cluster.hosts, ...unplanned]
     .filter(({ name }) => !exempted.has(name))
     .map(({ name, isEtcd, survey: { affiliation } }) => ({ name, isEtcd, affiliation }));
-  const strange = strangeHosts(hosts, data === 'discard');
-  if (strange) open.require([strange]);
-  if (data !== 'change' || twinsAmong(membersAmong(hosts)).length === 0) return;
+  const unexpected = hostsOfOtherClusters(hosts, data === 'discard');
+  if (unexpected) open.require([unexpected]);
+  if (data !== 'change' || duplicatesAmong(membersAmong(hosts)).length === 0) return;
   const copied = copiedData(await observeEtcd(cluster));
   if (copied) open.require([copied]);
 }

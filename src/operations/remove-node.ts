@@ -163,7 +163,7 @@ async function leaveEtcd(removal: Removal): Promise<void> {
 }
 
 function proveTheRest(open: ChangingCluster, { staying, withKubernetes }: Removal): Promise<ProvenCluster> {
-  // Until they have gone, those that leave would count as strangers.
+  // Until they have gone, those that leave would count as unlisted.
   const without = [etcdDataCheck, unlistedNodesCheck];
   return preflight(open, { cluster: staying, absent: [], findings: [] }, { withKubernetes, without });
 }

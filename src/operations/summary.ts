@@ -1,6 +1,6 @@
 // The cluster on one screen. These types are also the JSON of `status`, so fields are never renamed.
 import type { X509Certificate } from 'node:crypto';
-import { hostOfMember, strangersOf } from '../cluster/checks/etcd/membership.js';
+import { hostOfMember, unlistedMembers } from '../cluster/checks/etcd/membership.js';
 import type { EtcdReading, MemberReading } from '../cluster/checks/etcd/observe.js';
 import { quotaOf } from '../cluster/components/etcd/alarms.js';
 import type { Nodes } from '../cluster/checks/kubernetes/workloads.js';
@@ -98,7 +98,12 @@ function membersOf(reading: EtcdReading): MemberStatus[] {
   ];
   return [
     ...hosts.sort((left, right) => (left.host! < right.host! ? -1 : 1)),
-    ...strangersOf(reading).map((member) => ({ host: null, name: member.name, ...UNKNOWN_MEMBER, ...listed(member) })),
+    ...unlistedMembers(reading).map((member) => ({
+      host: null,
+      name: member.name,
+      ...UNKNOWN_MEMBER,
+      ...listed(member),
+    })),
   ];
 }
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { courtesyMs } from '../../src/cluster/hosts/wait.js';
+import { backOffMs } from '../../src/cluster/hosts/wait.js';
 
 describe('how long a host is left alone between probes', () => {
   const rows: [string, number[], number][] = [
@@ -10,5 +10,5 @@ describe('how long a host is left alone between probes', () => {
     ['when it barely answers', [60_000, 60_000, 60_000], 20_000],
     ['once it has recovered', [2000, 3000, 50], 50],
   ];
-  for (const [when, probesMs, expected] of rows) it(when, () => assert.equal(courtesyMs(probesMs), expected));
+  for (const [when, probesMs, expected] of rows) it(when, () => assert.equal(backOffMs(probesMs), expected));
 });

@@ -154,12 +154,12 @@ describe('the client of a real API server', function () {
   });
 
   it('goes on with a drain after a server error', async () => {
-    const pod = await nodeWithPod('shaky');
+    const pod = await nodeWithPod('unstable');
     const answers = [{ status: 500, headers: {}, body: '' }];
     await drain(
       started.cluster,
       intercepted((method) => method === 'POST' && answers.pop()),
-      'shaky',
+      'unstable',
     );
     assert.deepEqual([answers, await started.api.get(pod)], [[], undefined]);
   });

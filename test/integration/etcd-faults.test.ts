@@ -24,7 +24,7 @@ describe('commands, on faults of etcd', function () {
     await assertHealthyEtcd(lab(), 3);
   });
 
-  it('put back a member whose new settings are still unproven at Ctrl-C', async () => {
+  it('put back a member whose new settings are still unverified at Ctrl-C', async () => {
     const before = await onEveryHost(lab(), 'cat /etc/etcd.env');
     const deaf = { etcd_extra_vars: { ETCD_LISTEN_CLIENT_URLS: 'https://127.0.0.1:2399' } };
     const run = startTsprov(applyEtcd(lab(), '-e', JSON.stringify(deaf)));

@@ -19,11 +19,11 @@ export class PlainUser {
     this.npmSettings ??= ['registry', 'nodedir']
       .map((name) => [`npm_config_${name}`, setting(name)])
       .filter(([, value]) => value !== 'undefined');
-    const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|XDG_|TSPROV_|SSH_)/i.test(name));
+    const adoption = Object.entries(process.env).filter(([name]) => !/^(npm_|XDG_|TSPROV_|SSH_)/i.test(name));
     // npm would stumble over a folder that this user may not read.
     const system = [dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin'];
     const env = {
-      ...Object.fromEntries([...inherited, ...this.npmSettings]),
+      ...Object.fromEntries([...adoption, ...this.npmSettings]),
       HOME: this.home,
       PATH: [join(this.home, 'global/bin'), ...system].join(delimiter),
       npm_config_prefix: join(this.home, 'global'),

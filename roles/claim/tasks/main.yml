@@ -5,8 +5,8 @@
     argv: "{{ ['mkdir', '-p', '-m', '755'] + ['/var/lib/tsprov/has/'] | product(marks) | map('join') | list }}"
   vars:
     # What kubespray put on a node is the cluster's, and so is not set aside.
-    marks: "{{ ['inherited'] + ['adopted'] * tsprov.host.is_adopted + ['node'] * tsprov.found.kubelet }}"
-  when: tsprov.cluster.is_inherited and not tsprov.found.is_marked_inherited
+    marks: "{{ ['inherited'] + ['adopted'] * tsprov.host.is_original + ['node'] * tsprov.found.kubelet }}"
+  when: tsprov.cluster.is_adopted and not tsprov.found.is_marked_adopted
   tags: always
 
 - name: Mark the host as set up by tsprov
@@ -22,7 +22,7 @@
     cmd: claim-node.sh {{ tsprov.host.containerd_storage_dir | quote }}
     creates: /var/lib/tsprov/has/node
   when:
-    - tsprov.host.is_node and not (tsprov.host.is_adopted and tsprov.found.kubelet)
+    - tsprov.host.is_node and not (tsprov.host.is_original and tsprov.found.kubelet)
     # The keys of etcd's pods go below /etc/kubernetes.
     - tsprov.cluster.etcd_in_pods or 'etcd' not in ansible_run_tags
   tags: [kubernetes, etcd]

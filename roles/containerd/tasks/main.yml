@@ -4,12 +4,12 @@
 
 - name: Configure containerd
   ansible.builtin.import_tasks: configure.yml
-  when: not tsprov.host.has_inherited_runtime
+  when: not tsprov.host.has_adopted_runtime
 
-- name: Edit containerd's inherited files
-  tsprov.cluster.inherited_files:
+- name: Edit containerd's adopted files
+  tsprov.cluster.adopted_files:
     part: containerd
-  when: tsprov.host.has_inherited_runtime
+  when: tsprov.host.has_adopted_runtime
 
 - name: Run containerd
   tsprov.cluster.service:

@@ -9,7 +9,7 @@
     # It reads its kubeconfig only when it starts.
     content: "{{ tsprov.host.kube_vip_pod | replace('SUM_OF_KUBECONFIG', 'sha256-' ~ tsprov_vip_kubeconfig.stat.checksum | default('')) }}"
     dest: /etc/kubernetes/manifests/kube-vip.yml
-    force: "{{ not tsprov.host.is_adopted or 'kube_vip' in tsprov.cluster.tsprov_manage }}"
+    force: "{{ not tsprov.host.is_original or 'kube_vip' in tsprov.cluster.tsprov_manage }}"
     mode: "0600"
   # It may hold the passwords of BGP peers.
   diff: false
@@ -25,4 +25,4 @@
   register: tsprov_vip_restart
   changed_when: tsprov_vip_restart.stdout != ''
   throttle: 1
-  when: tsprov.host.is_adopted and 'kube_vip' not in tsprov.cluster.tsprov_manage and not ansible_check_mode
+  when: tsprov.host.is_original and 'kube_vip' not in tsprov.cluster.tsprov_manage and not ansible_check_mode

@@ -47,4 +47,4 @@
 
 - name: Turn kubespray's copy of the admin's kubeconfig into that link
   ansible.builtin.shell: "! cmp -s /etc/kubernetes/admin.conf /root/.kube/config || { cd -P /root/.kube && ln -sf /etc/kubernetes/admin.conf config; }"
-  when: tsprov.host.is_adopted and not tsprov.found.is_marked_inherited
+  when: tsprov.host.is_original and not tsprov.found.is_marked_adopted

@@ -6,7 +6,7 @@
         src: "{{ item.0 | basename }}.j2"
         dest: "{{ item.0 }}"
         mode: "{{ item.1 }}"
-        force: "{{ not tsprov.host.is_adopted }}"
+        force: "{{ not tsprov.host.is_original }}"
       loop:
         - ["{{ tsprov.host.bin_dir }}/k8s-certs-renew.sh", "0755"]
         - [/etc/systemd/system/k8s-certs-renew.service, "0644"]

@@ -15,7 +15,7 @@
       ansible.builtin.template:
         src: etcd.service.j2
         dest: /etc/systemd/system/etcd.service
-        force: "{{ not tsprov.cluster.is_inherited }}"
+        force: "{{ not tsprov.cluster.is_adopted }}"
         mode: "0644"
       when: not tsprov.cluster.etcd_in_pods
 
@@ -23,7 +23,7 @@
       ansible.builtin.template:
         src: etcdctl.sh.j2
         dest: "{{ tsprov.host.bin_dir }}/etcdctl.sh"
-        force: "{{ not tsprov.cluster.is_inherited }}"
+        force: "{{ not tsprov.cluster.is_adopted }}"
         mode: "0755"
 
     - name: Save snapshots on a schedule

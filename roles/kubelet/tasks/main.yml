@@ -3,7 +3,7 @@
     artifacts: "{{ ['kubelet', 'cni'] + (['kubeadm', 'kubectl'] if tsprov.host.is_control_plane else []) + tsprov.host.tools }}"
 
 - name: Configure the kubelet
-  when: not tsprov.cluster.is_inherited
+  when: not tsprov.cluster.is_adopted
   block:
     - name: Write the kubelet's configuration
       ansible.builtin.copy:
@@ -17,14 +17,14 @@
         dest: /etc/kubernetes/kubelet.env
         mode: "0600"
 
-- name: Edit the kubelet's inherited files
-  tsprov.cluster.inherited_files:
+- name: Edit the kubelet's adopted files
+  tsprov.cluster.adopted_files:
     part: kubelet
-  when: tsprov.cluster.is_inherited
+  when: tsprov.cluster.is_adopted
 
 - name: Write the kubelet's unit
   ansible.builtin.template:
     src: kubelet.service.j2
     dest: /etc/systemd/system/kubelet.service
-    force: "{{ not tsprov.cluster.is_inherited }}"
+    force: "{{ not tsprov.cluster.is_adopted }}"
     mode: "0600"

@@ -6,4 +6,4 @@
 - name: Install CoreDNS
   tsprov.cluster.coredns:
   run_once: true
-  when: tsprov.cluster.changes_objects and tsprov.cluster.dns_mode == 'coredns' and not tsprov.cluster.is_inherited
+  when: tsprov.cluster.changes_objects and tsprov.cluster.dns_mode == 'coredns' and not tsprov.cluster.is_adopted

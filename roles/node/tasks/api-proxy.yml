@@ -10,11 +10,11 @@
     mkdir -p /var/lib/tsprov/original/etc/nginx && cp -av /etc/nginx/nginx.conf /var/lib/tsprov/original/etc/nginx
   register: tsprov_set_aside
   changed_when: tsprov_set_aside.stdout != ''
-  when: tsprov.cluster.loadbalancer_apiserver_type == 'nginx' and tsprov.host.inherited_api_proxy == 'none' and not ansible_check_mode
+  when: tsprov.cluster.loadbalancer_apiserver_type == 'nginx' and tsprov.host.adopted_api_proxy == 'none' and not ansible_check_mode
 
 - name: Restart the API proxy with the new servers
   ansible.builtin.command: rm -f /etc/kubernetes/manifests/haproxy.yml /etc/kubernetes/manifests/nginx-proxy.yml
-  when: tsprov.host.inherited_api_proxy == 'replaced'
+  when: tsprov.host.adopted_api_proxy == 'replaced'
   tags: restarts_pods
 
 - name: Write the proxy's configuration

@@ -1,6 +1,6 @@
 - name: Run a proxy to the API servers on each worker
   ansible.builtin.import_tasks: api-proxy.yml
-  when: tsprov.host.uses_local_proxy and tsprov.host.inherited_api_proxy != 'kept'
+  when: tsprov.host.uses_local_proxy and tsprov.host.adopted_api_proxy != 'kept'
 
 - name: Upgrade the kubelets
   tsprov.cluster.kubelet_upgrade:
@@ -19,7 +19,7 @@
   ansible.builtin.file:
     path: /etc/kubernetes/manifests/nginx-proxy.yml
     state: absent
-  when: not tsprov.host.uses_local_proxy and tsprov.host.inherited_api_proxy == 'none'
+  when: not tsprov.host.uses_local_proxy and tsprov.host.adopted_api_proxy == 'none'
   tags: restarts_pods
 
 - name: Register the nodes, with their labels and taints

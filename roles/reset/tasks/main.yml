@@ -25,7 +25,7 @@
   ansible.builtin.script: remove-programs.sh {{ tsprov.host.bin_dir | quote }} /opt/cni/bin
 
 - name: Delete what kubespray installed
-  ansible.builtin.script: remove-inherited.sh {{ tsprov.host.bin_dir | quote }} {{ tsprov.has | join(' ') | quote }}
+  ansible.builtin.script: remove-kubespray.sh {{ tsprov.host.bin_dir | quote }} {{ tsprov.has | join(' ') | quote }}
   when: "'adopted' in tsprov.has"
 
 # Last, because a host without it counts as clean, or as another tool's.

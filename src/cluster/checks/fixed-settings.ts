@@ -157,7 +157,7 @@ export const etcdKindCheck: LiveCheck = { name: 'etcd-kind', run: ({ cluster }) 
 export const fixedSettings: LiveCheck = {
   name: 'fixed-settings',
   async run({ cluster, withKubernetes }) {
-    const isKnown = ({ survey, inherited }: ClusterHost): boolean => survey.installed.byTsprov || Boolean(inherited);
+    const isKnown = ({ survey, adoption }: ClusterHost): boolean => survey.installed.byTsprov || Boolean(adoption);
     const hasRun = cluster.controlPlanes.some((host) => host.survey.installed.apiServer && isKnown(host));
     if (!hasRun || !withKubernetes) return [];
     const nodes = cluster.nodes.filter((host) => host.survey.installed.kubelet && isKnown(host));

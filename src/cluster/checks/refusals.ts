@@ -7,7 +7,7 @@ import { inspectEncryptionKey } from '../components/control-plane/encryption/key
 import { inspectServiceAccountKey } from '../components/control-plane/service-account-key.js';
 import { inspectTrustDomain } from '../pki/converge.js';
 import { chosen } from '../spec/spec.js';
-import { inheritedCheck } from './takeover.js';
+import { adoptedCheck } from './takeover.js';
 import { dataRefusals } from './etcd/storage.js';
 import { v2StoreCheck } from './etcd/v2-store.js';
 import { etcdKindCheck, fixedSettings } from './fixed-settings.js';
@@ -48,7 +48,7 @@ export const refusalChecks: readonly LiveCheck[] = [
   etcdDataCheck,
   etcdKindCheck,
   fixedSettings,
-  inheritedCheck,
+  adoptedCheck,
   versionCheck,
   v2StoreCheck,
   snapshotVersionCheck,

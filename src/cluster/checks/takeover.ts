@@ -5,29 +5,29 @@ import type { Cluster, ClusterHost } from '../hosts/cluster.js';
 import { parseAssignments } from '../hosts/read.js';
 import { yamlObject } from '../spec/objects/yaml.js';
 import { etcdAuthorityPaths } from '../spec/layout.js';
-import { isInherited } from '../spec/spec.js';
-import { INHERITED_FILES } from '../spec/adoption.js';
+import { isAdopted } from '../spec/spec.js';
+import { KUBESPRAY_FILES } from '../spec/adoption.js';
 
 /** What shows that the tool which set a host up was not kubespray, or ran what tsprov does not. */
-export function strangeLayout({
-  inherited,
+export function unsupportedLayout({
+  adoption,
   kubeadmCertDir,
   survey: { installed, versions },
 }: ClusterHost): string | undefined {
-  if (!inherited) return 'tsprov built the other hosts';
-  const { own } = inherited;
+  if (!adoption) return 'tsprov built the other hosts';
+  const { own } = adoption;
   const authority = etcdAuthorityPaths({ kubeadmCertDir }).certificate;
   if (installed.etcd && parseAssignments(own.etcd).get('ETCD_TRUSTED_CA_FILE') !== authority)
     return `its etcd does not trust ${authority}`;
   if (installed.etcd && !versions.etcd_version) return 'its etcd runs in a container';
   if (!installed.kubelet) return undefined;
   const lacking = (['kubeletFlags', 'kubelet', 'containerd'] as const).find((name) => own[name] === '');
-  return lacking && `it has no ${INHERITED_FILES[lacking]}`;
+  return lacking && `it has no ${KUBESPRAY_FILES[lacking]}`;
 }
 
 /** The other tool's DNS stays, so the kubelets must go on pointing at it. */
 function movedResolver(cluster: Cluster): Finding[] {
-  const { own, stated } = cluster.controlPlanes[0]!.inherited!;
+  const { own, stated } = cluster.controlPlanes[0]!.adoption!;
   const variable = ['enable_nodelocaldns', 'nodelocaldns_ip', 'manual_dns_server'].find((name) => stated.has(name));
   const [running, wanted] = [
     yamlObject<{ clusterDNS: string[] }>(own.kubelet).clusterDNS?.[0],
@@ -45,10 +45,10 @@ function movedResolver(cluster: Cluster): Finding[] {
   ];
 }
 
-export const inheritedCheck: LiveCheck = {
-  name: 'inherited',
+export const adoptedCheck: LiveCheck = {
+  name: 'takeover',
   run({ cluster, withKubernetes }) {
-    if (!withKubernetes || !isInherited(cluster) || cluster.controlPlanes.length === 0) return [];
+    if (!withKubernetes || !isAdopted(cluster) || cluster.controlPlanes.length === 0) return [];
     return movedResolver(cluster);
   },
 };

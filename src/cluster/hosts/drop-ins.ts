@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { sh } from '../../transport/command.js';
 import type { Question } from '../../transport/question.js';
 import { CONTAINERD_UNIT, ETCD_UNIT, KUBELET_UNIT } from '../spec/layout.js';
-import { INHERITED_MARK } from '../spec/adoption.js';
+import { ADOPTED_MARK } from '../spec/adoption.js';
 import { parseStat, statusOf } from './stat.js';
 
 /** In systemd's order: a file hides those of its name in the later folders. */
@@ -21,7 +21,7 @@ export interface DropIn {
 
 export const LIST_DROP_INS: Question = statusOf(
   "the units' drop-ins",
-  sh`${INHERITED_MARK} ${[ETCD_UNIT, CONTAINERD_UNIT, KUBELET_UNIT].flatMap((unit) =>
+  sh`${ADOPTED_MARK} ${[ETCD_UNIT, CONTAINERD_UNIT, KUBELET_UNIT].flatMap((unit) =>
     UNIT_FOLDERS.map((folder) => sh`${`${folder}/${unit}.d`}/*.conf`),
   )}`,
 );
@@ -29,12 +29,12 @@ export const LIST_DROP_INS: Question = statusOf(
 /** Those that have an effect. An empty one, or a link to /dev/null, only hides others. */
 export function parseDropIns(output: string): DropIn[] {
   const files = parseStat(output);
-  const takeover = files.find(({ path }) => path === INHERITED_MARK);
+  const takeover = files.find(({ path }) => path === ADOPTED_MARK);
   const seen = new Set<string>();
   return files.flatMap(({ path, size, modifiedSeconds }) => {
     const unit = posix.basename(posix.dirname(path), '.d');
     const name = `${unit}/${posix.basename(path)}`;
-    if (path === INHERITED_MARK || seen.has(name)) return [];
+    if (path === ADOPTED_MARK || seen.has(name)) return [];
     seen.add(name);
     return size > 0 ? { unit, path, followsTakeover: modifiedSeconds > (takeover?.modifiedSeconds ?? Infinity) } : [];
   });

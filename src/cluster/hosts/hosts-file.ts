@@ -16,8 +16,8 @@ function ownLine({ settings, survey, addresses, nodeName }: ClusterHost): string
 }
 
 /** kube-proxy dials the name that an older kubespray gave the API's balancer. */
-function balancerLines({ inherited }: ClusterHost): string[] {
-  return inherited?.own.balancerNames ? [] : nonEmptyLines(inherited?.model.balancerNames ?? '');
+function balancerLines({ adoption }: ClusterHost): string[] {
+  return adoption?.own.balancerNames ? [] : nonEmptyLines(adoption?.model.balancerNames ?? '');
 }
 
 /** The template comes first: once /etc/hosts names the balancer, no later run would look for that line. */

@@ -28,7 +28,7 @@ import {
   STATE_DIR,
 } from '../spec/layout.js';
 import type { HostSpec } from '../spec/spec.js';
-import { ADOPTED_MARK, INHERITED_FILES, INHERITED_MARK } from '../spec/adoption.js';
+import { ORIGINAL_MARK, KUBESPRAY_FILES, ADOPTED_MARK } from '../spec/adoption.js';
 import { affiliationCommands, parseAffiliation, type Affiliation } from './affiliation.js';
 import { LIST_DROP_INS, parseDropIns, type DropIn } from './drop-ins.js';
 import { parseVersions, versionCommands, type InstalledVersions } from './installed-versions.js';
@@ -78,9 +78,9 @@ export interface Survey extends InstalledVersions {
     /** tsprov has written to this host before. */
     readonly byTsprov: boolean;
     /** It belongs to a cluster that tsprov has taken over. */
-    readonly inherited: boolean;
+    readonly isAdopted: boolean;
     /** The other tool had set it up by then. */
-    readonly adopted: boolean;
+    readonly isOriginal: boolean;
     readonly etcd: boolean;
     readonly etcdPod: boolean;
     readonly kubelet: boolean;
@@ -98,7 +98,11 @@ export interface Survey extends InstalledVersions {
 export type Ownership = Pick<Survey['installed'], 'byTsprov' | 'etcd' | 'kubelet'>;
 
 /** Another tool has set up etcd or a kubelet here, and tsprov has not taken that over. */
-export function isForeign({ survey: { installed } }: { readonly survey: { readonly installed: Ownership } }): boolean {
+export function awaitsAdoption({
+  survey: { installed },
+}: {
+  readonly survey: { readonly installed: Ownership };
+}): boolean {
   return !installed.byTsprov && (installed.etcd || installed.kubelet);
 }
 
@@ -115,10 +119,10 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
     networkManager: '/etc/NetworkManager/NetworkManager.conf',
     bridgeFilter: '/proc/sys/net/bridge',
     tsprov: STATE_DIR,
-    inherited: INHERITED_MARK,
-    adopted: ADOPTED_MARK,
+    isAdopted: ADOPTED_MARK,
+    isOriginal: ORIGINAL_MARK,
     etcdPod: ETCD_MANIFEST,
-    haproxy: INHERITED_FILES.haproxyPod,
+    haproxy: KUBESPRAY_FILES.haproxyPod,
     snapshotTimer: SNAPSHOT_TIMER_FILE,
     renewalTimer: RENEWAL_TIMER_FILE,
     apiProxy: API_PROXY_MANIFEST,
@@ -197,8 +201,8 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
     affiliation: parseAffiliation(output),
     installed: {
       byTsprov: paths.has(marks.tsprov),
-      inherited: paths.has(marks.inherited),
-      adopted: paths.has(marks.adopted),
+      isAdopted: paths.has(marks.isAdopted),
+      isOriginal: paths.has(marks.isOriginal),
       ...isSetUp,
       etcdPod: paths.has(marks.etcdPod),
       apiServer: paths.has(marks.apiServer),

@@ -6,7 +6,7 @@ import { nonEmptyLines, readAnswer, tryReading, Unread } from '../../transport/p
 import { checked, hintFrom, outputOf, searchFor, type Question } from '../../transport/question.js';
 import { printUpcoming, type Forecast } from './forecast.js';
 import { STATE_DIR } from '../spec/layout.js';
-import { INHERITED_MARK } from '../spec/adoption.js';
+import { ADOPTED_MARK } from '../spec/adoption.js';
 import { firstFatalLine, lastFailedRun } from './logs.js';
 import { parseAssignments } from './read.js';
 import { systemctl } from './systemd.js';
@@ -22,7 +22,7 @@ export interface Service {
   readonly firstStartOnly?: string;
   readonly beforeStart?: Command;
   /** Another tool starts it too, and leaves no record. The files' times then tell whether it has read them. */
-  readonly isShared?: boolean | undefined;
+  readonly isAdopted?: boolean | undefined;
 }
 
 export interface UnitState {
@@ -39,7 +39,7 @@ export interface ServiceState extends UnitState {
   /** Its process is not the program on disk. It is then stale too. */
   readonly replaced?: boolean;
   /** Its node was Ready before its last restart, and has not been seen so since. */
-  readonly unproven?: boolean;
+  readonly unverified?: boolean;
   /** In a plan: those of its files that will have been written by the time of its turn. */
   readonly upcoming?: readonly string[];
 }
@@ -115,7 +115,7 @@ export function startTimeFile(unit: string): string {
   return `${startRecord({ unit })}.time`;
 }
 
-export function unprovenMark(unit: string): string {
+export function unverifiedMark(unit: string): string {
   return `${STATE_DIR}/unproven-${unit}`;
 }
 
@@ -152,7 +152,7 @@ export function startOf(unit: string): Question {
 function hasReadItsFiles(service: Service): Command {
   const record = startRecord(service);
   const started = sh`started=$(${checked(startOf(service.unit).command)})`;
-  const newer = sh`find -L ${[...service.programs, ...service.configuration]} -newer ${INHERITED_MARK} -newermt "\${started#n/a}"`;
+  const newer = sh`find -L ${[...service.programs, ...service.configuration]} -newer ${ADOPTED_MARK} -newermt "\${started#n/a}"`;
   return sh`{ [ -s ${record} ] || [ ! -e ${record} ]; } && ${started} && [ -z "$(${newer})" ]`;
 }
 
@@ -171,11 +171,11 @@ export function replacementOf(unit: string, program: string): Question {
 
 export function serviceStateOf(service: Service): Question {
   const isAsRecorded = sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ]`;
-  const isCurrent = service.isShared ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
+  const isCurrent = service.isAdopted ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
   const { subject, command } = unitStateOf(service.unit);
-  const unproven = sh`[ ! -e ${unprovenMark(service.unit)} ] || echo Unproven=yes`;
+  const unverified = sh`[ ! -e ${unverifiedMark(service.unit)} ] || echo Unverified=yes`;
   const replaced = service.programs.map((program) => replacementOf(service.unit, program).command);
-  return searchFor(subject, script([checked(command), sh`${isCurrent} || echo Stale=yes`, ...replaced, unproven]));
+  return searchFor(subject, script([checked(command), sh`${isCurrent} || echo Stale=yes`, ...replaced, unverified]));
 }
 
 export function parseServiceState(output: string): ServiceState {
@@ -185,7 +185,7 @@ export function parseServiceState(output: string): ServiceState {
     ...parseUnitState(output),
     stale: replaced || properties.has('Stale'),
     replaced,
-    unproven: properties.has('Unproven'),
+    unverified: properties.has('Unverified'),
   };
 }
 

@@ -25,15 +25,15 @@ const FIRST_PAUSE_MS = 40;
 const LONGEST_PAUSE_MS = 1000;
 const QUICK_PROBE_MS = 500;
 const SLOW_PROBES = 3;
-const LONGEST_COURTESY_MS = 20_000;
+const LONGEST_BACK_OFF_MS = 20_000;
 
 /**
  * A host that is always slow to answer is busy with what we wait for: this is how long to leave it alone. One slow
  * probe shows nothing, as a server that is starting holds its first callers.
  */
-export function courtesyMs(probesMs: readonly number[]): number {
+export function backOffMs(probesMs: readonly number[]): number {
   const probeMs = probesMs.length < SLOW_PROBES ? 0 : Math.min(...probesMs.slice(-SLOW_PROBES));
-  return Math.min(LONGEST_COURTESY_MS, probeMs + 4 * Math.max(0, probeMs - QUICK_PROBE_MS));
+  return Math.min(LONGEST_BACK_OFF_MS, probeMs + 4 * Math.max(0, probeMs - QUICK_PROBE_MS));
 }
 
 /**
@@ -62,7 +62,7 @@ export async function waitFor<T>(
     if (!seen.has(state)) deadline = waitedMs() + limitSeconds * 1000;
     seen.add(state);
     probesMs.push(Date.now() - asked);
-    const courtesy = condition === shown ? courtesyMs(probesMs) : 0;
+    const backOff = condition === shown ? backOffMs(probesMs) : 0;
     if (condition !== shown) emit({ type: 'waiting', pending: condition });
     shown = condition;
     if (waitedMs() > deadline) {
@@ -70,7 +70,7 @@ export async function waitFor<T>(
       throw new FindingsError([finding({ code: 'wait-timed-out', hosts, message, evidence, fix })]);
     }
     const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS + (Date.now() - began) / 25);
-    await sleep(Math.max(pause, courtesy), undefined, { signal });
+    await sleep(Math.max(pause, backOff), undefined, { signal });
   }
 }
 

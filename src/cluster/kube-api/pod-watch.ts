@@ -73,7 +73,7 @@ export function hasHadItsChance(first: Lease['spec'], now: Lease['spec']): boole
   return first.holderIdentity === now.holderIdentity && ledMs >= UNSCHEDULABLE_PATIENCE_MS;
 }
 
-interface Sighting {
+interface SurveyOutcome {
   readonly restarts: Map<string, number>;
   eventsReadAt: number;
   failedPulls?: number;
@@ -84,7 +84,7 @@ interface Sighting {
 
 class PodWatch {
   readonly progress: PodProgress;
-  private readonly sightings = new Map<string, Sighting>();
+  private readonly surveys = new Map<string, SurveyOutcome>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -98,8 +98,8 @@ class PodWatch {
     await this.progress.note(pods);
     for (const pod of pods.filter((candidate) => !isReady(candidate)).slice(0, PODS_ASKED_ABOUT)) {
       const { name } = pod.metadata;
-      const seen = this.sightings.get(name) ?? { restarts: new Map<string, number>(), eventsReadAt: Date.now() };
-      this.sightings.set(name, seen);
+      const seen = this.surveys.get(name) ?? { restarts: new Map<string, number>(), eventsReadAt: Date.now() };
+      this.surveys.set(name, seen);
       await this.checkCrashes(pod, seen);
       if (pod.spec.nodeName === undefined) {
         if (nodesAreReady) await this.checkScheduling(pod, seen);
@@ -118,7 +118,7 @@ class PodWatch {
     return this.cluster.nodes.filter(({ nodeName }) => nodeName === spec.nodeName).map(({ name }) => name);
   }
 
-  private async checkCrashes(pod: PodObject, { restarts }: Sighting): Promise<void> {
+  private async checkCrashes(pod: PodObject, { restarts }: SurveyOutcome): Promise<void> {
     for (const container of containersOf(pod)) {
       const { name, restartCount } = container;
       if (!restarts.has(name)) restarts.set(name, restartCount);
@@ -127,14 +127,14 @@ class PodWatch {
     }
   }
 
-  private checkSandbox(pod: PodObject, seen: Sighting, { count, message }: Failures): void {
+  private checkSandbox(pod: PodObject, seen: SurveyOutcome, { count, message }: Failures): void {
     const first = (seen.failedSandboxes ??= { count, at: Date.now() });
     const isSilenced = count >= EVENTS_BEFORE_SILENCE && Date.now() - first.at > SILENT_PATIENCE_MS;
     if (isSilenced || count - first.count > SANDBOX_FAILURES_TOLERATED)
       throw new FindingsError([sandboxFailure(pod, this.hostsOf(pod), message!)]);
   }
 
-  private checkImages(pod: PodObject, seen: Sighting, { count, message }: Failures): void {
+  private checkImages(pod: PodObject, seen: SurveyOutcome, { count, message }: Failures): void {
     const { name } = pod.metadata;
     // Failures from before this wait may have been mended since.
     seen.failedPulls ??= count;
@@ -153,7 +153,7 @@ class PodWatch {
     ]);
   }
 
-  private async checkScheduling(pod: PodObject, seen: Sighting): Promise<void> {
+  private async checkScheduling(pod: PodObject, seen: SurveyOutcome): Promise<void> {
     const isRefused = pod.status.conditions?.some(({ type, status }) => type === 'PodScheduled' && status === 'False');
     const lease = isRefused ? (await this.api.get<Lease>(SCHEDULER_LEASE))?.spec : undefined;
     if (lease?.holderIdentity !== seen.refusedUnder?.holderIdentity) seen.refusedUnder = lease;

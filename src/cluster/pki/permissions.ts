@@ -49,16 +49,16 @@ export function domainFiles(domain: TrustDomain): GuardedFile[] {
 const octal = (mode: number): string => mode.toString(8).padStart(4, '0');
 
 /** A stricter mode is fine. Kubespray gives its files to accounts of its own, which keep them. */
-export function exposureOf(found: FileStatus, wantedMode: string, isInherited: boolean): Exposure | undefined {
+export function exposureOf(found: FileStatus, wantedMode: string, isAdopted: boolean): Exposure | undefined {
   const wanted = Number.parseInt(wantedMode, 8);
-  const allowed = isInherited ? wanted | OF_OWNER_AND_GROUP : wanted;
+  const allowed = isAdopted ? wanted | OF_OWNER_AND_GROUP : wanted;
   const isOpen = (found.mode & 0o777 & ~allowed) !== 0;
-  const isStrangers = !isInherited && !found.isRoots;
+  const isStrangers = !isAdopted && !found.isRoots;
   if (!isOpen && !isStrangers) return undefined;
   const reasons = [isOpen && `has mode ${octal(found.mode)}`, isStrangers && `belongs to ${found.owner}`];
   return {
     reason: reasons.filter(Boolean).join(' and '),
-    mode: isOpen ? octal(isInherited ? found.mode & allowed : wanted) : undefined,
+    mode: isOpen ? octal(isAdopted ? found.mode & allowed : wanted) : undefined,
     owner: isStrangers ? 'root:root' : undefined,
   };
 }
@@ -71,7 +71,7 @@ export async function findExposed(files: readonly GuardedFile[]): Promise<Map<Cl
   const found = Array.from(byHost, async ([host, modes]) => {
     const output = await readAnswer(host.remote, statusOf('the modes of the keys', sh`${[...modes.keys()]}`));
     const exposed = parseStat(output).flatMap((status) => {
-      const exposure = exposureOf(status, modes.get(status.path)!, Boolean(host.inherited));
+      const exposure = exposureOf(status, modes.get(status.path)!, Boolean(host.adoption));
       return exposure ? { path: status.path, ...exposure } : [];
     });
     return [host, exposed] as const;

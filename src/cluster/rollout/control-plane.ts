@@ -14,9 +14,9 @@ import {
 import { printUpcoming } from '../hosts/forecast.js';
 import { apiProxyAnswers } from '../components/api-proxy/proxies.js';
 import { otherVolumePluginDir } from '../hosts/folders.js';
-import { reviveOutOfTurn } from './service-roll.js';
+import { restartOutOfTurn } from './service-roll.js';
 import { restartAndWait } from './services.js';
-import { needsRevival } from './trial.js';
+import { needsKubeletRestart } from './trial.js';
 import { readServiceState, watchUnit } from '../hosts/units.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
 import {
@@ -33,7 +33,7 @@ import {
 import { chosen, isOlderThan, listNames } from '../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../spec/versions/table.js';
 import { copyMountedFiles, keptEdits, whyRewritten } from '../components/control-plane/adopted.js';
-import { INHERITED_FILES } from '../spec/adoption.js';
+import { KUBESPRAY_FILES } from '../spec/adoption.js';
 import { allFinished, Pending, waitFor } from '../hosts/wait.js';
 import { grantKubeletAccess, inspectKubeletAccess } from '../components/control-plane/bindings.js';
 import { componentOptions, encryptionFile, PATCH_DIR } from '../components/control-plane/options.js';
@@ -69,7 +69,7 @@ interface HostState {
   /** The pods whose manifests will change, each with the reason. */
   readonly restarts: ReadonlyMap<Component, string>;
   /** The installed configuration is another tool's, and holds its keys. */
-  readonly isInherited: boolean;
+  readonly isAdopted: boolean;
   readonly problems: readonly string[];
   readonly servesApi: boolean;
 }
@@ -88,7 +88,7 @@ export async function inspectControlPlane(
     ...chosen(cluster.controlPlanes).map((host) => observeHost(needsKey(host) ? withKey : cluster, host)),
   ]);
   const due = states.filter(({ isOutdated, problems }) => isOutdated || problems.length > 0);
-  const changed = due.filter((state) => !state.isInherited && state.installedConfig !== state.wantedConfig);
+  const changed = due.filter((state) => !state.isAdopted && state.installedConfig !== state.wantedConfig);
   // In a plan, the step that issues this certificate has listed the binding already.
   const certificate = `${cluster.settings.kube_cert_dir}/apiserver-kubelet-client.crt`;
   const isListed = states.some(({ name }) => cluster.forecast?.among(name, [certificate]).size);
@@ -124,7 +124,7 @@ export function describeRestart(pod: Component, hostName: string, reason: string
 function describe(state: HostState, hostCount: number): Step[] {
   const { name, isNew, isOutdated, problems } = state;
   if (isNew) return [`start the control plane on ${name}`];
-  const revival =
+  const kubeletRestart =
     problems.length > 0
       ? [
           interrupting(
@@ -133,9 +133,9 @@ function describe(state: HostState, hostCount: number): Step[] {
           ),
         ]
       : [];
-  if (!isOutdated) return revival;
+  if (!isOutdated) return kubeletRestart;
   const restarts = Array.from(state.restarts, ([pod, reason]) => describeRestart(pod, name, reason, hostCount));
-  return [`rewrite the control plane's manifests on ${name}`, ...restarts, ...revival];
+  return [`rewrite the control plane's manifests on ${name}`, ...restarts, ...kubeletRestart];
 }
 
 function inputFiles({ settings }: Cluster, host: ClusterHost): Record<Component, string[]> {
@@ -148,7 +148,7 @@ function inputFiles({ settings }: Cluster, host: ClusterHost): Record<Component,
       ...inCertDir('apiserver-kubelet-client.crt', 'front-proxy-client.crt'),
       etcdAuthorityPaths(host).certificate,
       // Kubespray replaces it in every run with no restart: it is read at each handshake.
-      ...(host.inherited ? [] : [etcdLeafPaths('node', host).certificate]),
+      ...(host.adoption ? [] : [etcdLeafPaths('node', host).certificate]),
       ...(settings.kube_encrypt_secret_data ? [encryptionFile(settings)] : []),
     ],
     'kube-controller-manager': [...shared, `${KUBE_DIR}/controller-manager.conf`],
@@ -164,8 +164,8 @@ function byComponent<T>(make: (component: Component) => T): Record<Component, T>
 function inputsDigest({ settings }: Cluster, host: ClusterHost, component: Component, certificateSum: string): string {
   const { files, volumes } = componentOptions(settings, host, component);
   const defaultPolicy = settings.audit_policy_custom_rules === undefined && settings.audit_policy_file;
-  // An inherited host gets the default policy once, and then keeps whatever is there.
-  const written = files.filter(({ path }) => !host.inherited || path !== defaultPolicy);
+  // An adopted host gets the default policy once, and then keeps whatever is there.
+  const written = files.filter(({ path }) => !host.adoption || path !== defaultPolicy);
   return createHash('sha256')
     .update(`${settings.kube_image_repo} ${settings.kube_version} ${certificateSum}`)
     .update(written.map(({ path, content }) => path + content).join())
@@ -212,7 +212,7 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
   const reconfigured = restartedComponents(output.config, wantedConfig);
   const reasons = await Promise.all(
     COMPONENTS.map(async (pod) => {
-      if (host.inherited)
+      if (host.adoption)
         return whyRewritten(cluster, host, pod, {
           files: files[pod],
           digest: inputs[pod],
@@ -227,11 +227,9 @@ async function observeHost(cluster: Cluster, host: ClusterHost): Promise<HostSta
     name: host.name,
     installedConfig: output.config,
     wantedConfig,
-    isInherited: Boolean(host.inherited),
-    isNew: host.inherited ? output.image === '' : !output.record.includes('present'),
-    isOutdated: host.inherited
-      ? restarts.size > 0
-      : output.config !== wantedConfig || !output.record.includes('intact'),
+    isAdopted: Boolean(host.adoption),
+    isNew: host.adoption ? output.image === '' : !output.record.includes('present'),
+    isOutdated: host.adoption ? restarts.size > 0 : output.config !== wantedConfig || !output.record.includes('intact'),
     needsImages: !output.image.includes(
       ` ${cluster.settings.kube_image_repo}/kube-apiserver:v${cluster.settings.kube_version}\n`,
     ),
@@ -247,9 +245,9 @@ async function problemsOf(cluster: Cluster, host: ClusterHost): Promise<Map<Comp
 }
 
 async function convergeHost(cluster: WritableCluster, host: WritableHost, state: HostState): Promise<void> {
-  const hasAilingPods = state.problems.length > 0;
+  const hasUnhealthyPods = state.problems.length > 0;
   // Asked first, as the new manifests may take the API away.
-  const isCutOff = !hasAilingPods && (await isKubeletCutOff(cluster, host));
+  const isCutOff = !hasUnhealthyPods && (await isKubeletCutOff(cluster, host));
   if (state.isOutdated)
     await writeFiles(host, [{ path: KUBEADM_CONFIG_FILE, content: state.wantedConfig, mode: '0640' }]);
   await mustRun(host, 'note the attempt', sh`mkdir -p ${STATE_DIR} && : > ${ATTEMPT_MARK}`);
@@ -257,13 +255,13 @@ async function convergeHost(cluster: WritableCluster, host: WritableHost, state:
   if (host.survey.installed.apiProxy && !state.servesApi) await stopApiProxy(cluster, host);
   if (state.isOutdated) await writeManifests(cluster, host, state);
   const kubelet = await readServiceState(host.remote, kubeletService(cluster, host));
-  if (!needsRevival(kubelet, { hasAilingPods, isCutOff })) return awaitComponents(cluster, host);
-  const revive = async (): Promise<void> => {
+  if (!needsKubeletRestart(kubelet, { hasUnhealthyPods, isCutOff })) return awaitComponents(cluster, host);
+  const restartKubelet = async (): Promise<void> => {
     await restartAndWait(cluster, host.name, 'kubelet');
     // Before the Ready gate: an API server that fails explains why its node does not report.
     await awaitComponents(cluster, host);
   };
-  await (kubelet.stale ? reviveOutOfTurn(cluster, host, revive) : revive());
+  await (kubelet.stale ? restartOutOfTurn(cluster, host, restartKubelet) : restartKubelet());
 }
 
 async function awaitComponents(cluster: Cluster, host: ClusterHost): Promise<void> {
@@ -282,7 +280,7 @@ async function awaitComponents(cluster: Cluster, host: ClusterHost): Promise<voi
 
 /** A worker that joins the control plane has the proxy on the API server's port. */
 async function stopApiProxy(cluster: WritableCluster, host: WritableHost): Promise<void> {
-  await mustRun(host, 'remove the API proxy', sh`rm -f ${API_PROXY_MANIFEST} ${INHERITED_FILES.haproxyPod}`);
+  await mustRun(host, 'remove the API proxy', sh`rm -f ${API_PROXY_MANIFEST} ${KUBESPRAY_FILES.haproxyPod}`);
   await waitFor(cluster, LIMIT_SECONDS, async () =>
     (await apiProxyAnswers(cluster, host.remote))
       ? new Pending(`the API proxy on ${host.name} to end`, [host.name])
@@ -300,13 +298,13 @@ async function writeManifests(cluster: WritableCluster, host: WritableHost, stat
   ];
   if (files.length > 0) await mustRun(host, 'remove the earlier patches', sh`rm -rf ${PATCH_DIR}`);
   await writeFiles(host, files);
-  if (state.isInherited && state.isNew) await copyMountedFiles(cluster, host);
+  if (state.isAdopted && state.isNew) await copyMountedFiles(cluster, host);
   // The other tool's manifests differ from ours in form, so writing one that is right would restart its pod.
-  const pods = state.isInherited ? Array.from(state.restarts.keys(), (pod) => pod.replace('kube-', '')) : ['all'];
+  const pods = state.isAdopted ? Array.from(state.restarts.keys(), (pod) => pod.replace('kube-', '')) : ['all'];
   // This pulls the images too, so a running pod is never stopped for one that cannot start.
   if (state.isNew || state.needsImages) {
     const waived = cluster.settings.kubeadm_ignore_preflight_errors;
-    // Preflight has looked at these, and knows our own services from strangers.
+    // Preflight has looked at these, and knows our own services from others.
     const ports = [cluster.settings.kube_apiserver_port, 10250, 10257, 10259, ETCD_CLIENT_PORT, ETCD_PEER_PORT];
     const dataCheck = `DirAvailable-${host.settings.etcd_data_dir.replaceAll('/', '-')}`;
     // From 1.35 on, kubeadm refuses cgroup v1 even where the kubelet is told to accept it.

@@ -9,12 +9,12 @@ import {
   type WritableHost,
 } from '../hosts/cluster.js';
 import { processesOf } from '../hosts/processes.js';
-import { startTimeFile, unprovenMark, watchUnit, type ServiceState } from '../hosts/units.js';
+import { startTimeFile, unverifiedMark, watchUnit, type ServiceState } from '../hosts/units.js';
 import { mustRun } from '../hosts/write.js';
 import { STATE_DIR } from '../spec/layout.js';
 import { allFinished, Pending, waitFor } from '../hosts/wait.js';
 import { isReady, readyCondition } from '../spec/objects/types.js';
-import { readPulse, type Pulse } from '../components/kubelet/node-report.js';
+import { readNodeReport, type NodeReport } from '../components/kubelet/node-report.js';
 
 /** How many of the nodes are changed at once, as in kubespray. */
 export const BATCH_SHARE = 0.2;
@@ -24,8 +24,8 @@ const LIMIT_SECONDS = 120;
 const LEASE_SECONDS = 15;
 
 /** `now` is in seconds on the node's clock, which the lease is written by. */
-function isLeaseFresh(pulse: Pulse | undefined, now: string): boolean {
-  return Number(now) * 1000 - Date.parse(pulse?.renewed ?? '') < LEASE_SECONDS * 1000;
+function isLeaseFresh(report: NodeReport | undefined, now: string): boolean {
+  return Number(now) * 1000 - Date.parse(report?.renewed ?? '') < LEASE_SECONDS * 1000;
 }
 
 /**
@@ -35,11 +35,11 @@ function isLeaseFresh(pulse: Pulse | undefined, now: string): boolean {
 function renewsLease(cluster: Cluster, host: ClusterHost): Promise<boolean> {
   const deadline = Date.now() + LEASE_SECONDS * 1000;
   return waitFor<boolean>(cluster, LIMIT_SECONDS, async () => {
-    const [pulse, { now, pids }] = await Promise.all([
-      readPulse(cluster, host),
+    const [report, { now, pids }] = await Promise.all([
+      readNodeReport(cluster, host),
       readSections(host.remote, { now: NOW, pids: processesOf('kubelet') }),
     ]);
-    if (isLeaseFresh(pulse, now)) return true;
+    if (isLeaseFresh(report, now)) return true;
     if (pids === '' || Date.now() > deadline) return false;
     return new Pending(`the kubelet on ${host.name} to renew its lease`, [host.name]);
   });
@@ -55,33 +55,33 @@ export async function whileNodeStaysReady(
   unit: string,
   restart: () => Promise<void>,
 ): Promise<void> {
-  const before = host.survey.installed.kubelet ? await readPulse(cluster, host) : undefined;
+  const before = host.survey.installed.kubelet ? await readNodeReport(cluster, host) : undefined;
   if (!before?.node) return restart();
-  const { marked, now } = await readSections(host.remote, { marked: existing([unprovenMark(unit)]), now: NOW });
+  const { marked, now } = await readSections(host.remote, { marked: existing([unverifiedMark(unit)]), now: NOW });
   const isGuarded =
     marked || (isReady(before.node) && (isLeaseFresh(before, now) || (await renewsLease(cluster, host))));
   if (!isGuarded) return restart();
-  await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${unprovenMark(unit)}`);
+  await mustRun(host, `note the restart of ${unit}`, sh`mkdir -p ${STATE_DIR} && : > ${unverifiedMark(unit)}`);
   await restart();
   // The old kubelet may have renewed the lease once more before it ended.
   await awaitReport(cluster, host, unit, textOf(startTimeFile(unit)));
 }
 
 /** Before `next` is risked: a node that has had these files since an earlier run has to be Ready with them. */
-export async function awaitUnprovenNodes(
+export async function awaitUnverifiedNodes(
   cluster: WritableCluster,
   unit: string,
   states: ReadonlyMap<string, ServiceState>,
   next: string,
 ): Promise<void> {
   // One that was left stopped has not tried them.
-  const unproven = [...states].filter(
-    ([name, { unproven, stale, phase }]) => name !== next && unproven && !stale && phase !== 'stopped',
+  const unverified = [...states].filter(
+    ([name, { unverified, stale, phase }]) => name !== next && unverified && !stale && phase !== 'stopped',
   );
   await allFinished(
-    unproven.map(async ([name]) => {
+    unverified.map(async ([name]) => {
       const host = hostNamed(cluster, name);
-      if ((await readPulse(cluster, host))?.node) await awaitReport(cluster, host, unit, NOW);
+      if ((await readNodeReport(cluster, host))?.node) await awaitReport(cluster, host, unit, NOW);
     }),
   );
 }
@@ -91,12 +91,12 @@ async function awaitReport(cluster: Cluster, host: WritableHost, unit: string, t
   const since = Number(await readAnswer(host.remote, time)) * 1000;
   const checkUnit = watchUnit(host, unit);
   await waitFor(cluster, LIMIT_SECONDS, async () => {
-    const { node, renewed } = (await readPulse(cluster, host)) ?? {};
+    const { node, renewed } = (await readNodeReport(cluster, host)) ?? {};
     // The Ready condition outlives a dead kubelet by most of a minute.
     if (node && isReady(node) && Date.parse(renewed ?? '') > since) return undefined;
     await checkUnit();
     const why = node && (isReady(node) ? 'its kubelet has not reported since' : readyCondition(node)?.message);
     return new Pending(`${host.name} to be Ready again`, [host.name], [why ?? 'no API server answers']);
   });
-  await mustRun(host, `note that ${unit} works`, sh`rm -f ${unprovenMark(unit)}`);
+  await mustRun(host, `note that ${unit} works`, sh`rm -f ${unverifiedMark(unit)}`);
 }

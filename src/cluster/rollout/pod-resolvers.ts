@@ -9,8 +9,8 @@ import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from 
 import { Canaries } from './service-roll.js';
 import { writeFiles } from '../hosts/write.js';
 import { KUBELET_CONFIG_FILE } from '../spec/layout.js';
-import { chosen, isInherited, listNames, namesOf, usesDnsCache } from '../spec/spec.js';
-import { awaitsInheritedCache } from '../components/kubelet/adopted.js';
+import { chosen, isAdopted, listNames, namesOf, usesDnsCache } from '../spec/spec.js';
+import { awaitsAdoptedCache } from '../components/kubelet/adopted.js';
 import { allFinished } from '../hosts/wait.js';
 import { kubeletConfiguration } from '../components/kubelet/config.js';
 import { yamlObject, yamlText } from '../spec/objects/yaml.js';
@@ -27,7 +27,7 @@ export function startingResolvers(cluster: Cluster): (host: ClusterHost) => read
   const wanted = podResolvers(cluster);
   if (settings.dns_mode !== 'coredns' || isNewCluster(cluster)) return () => wanted;
   return (host) => {
-    if (host.inherited && !awaitsInheritedCache(cluster, host)) return wanted;
+    if (host.adoption && !awaitsAdoptedCache(cluster, host)) return wanted;
     const present = host.survey.podResolvers;
     // The cache forwards to the service, so that answers wherever the cache does.
     const leavesCache = !usesDnsCache(settings) && present?.includes(settings.nodelocaldns_ip);
@@ -61,7 +61,7 @@ async function pointKubelets(cluster: WritableCluster, names: readonly string[],
   await allFinished(
     names.map(async (name) => {
       const host = hostNamed(cluster, name);
-      const fields = host.inherited
+      const fields = host.adoption
         ? yamlObject<object>(await readAnswer(host.remote, textOf(KUBELET_CONFIG_FILE)))
         : kubeletConfiguration(cluster, host);
       const content = yamlText({ ...fields, clusterDNS: [resolver] });
@@ -103,7 +103,7 @@ export async function leavingSilentCaches(cluster: WritableCluster, check: () =>
   try {
     await check();
   } catch (error) {
-    if (!(error instanceof FindingsError) || !usesDnsCache(cluster.settings) || isInherited(cluster)) throw error;
+    if (!(error instanceof FindingsError) || !usesDnsCache(cluster.settings) || isAdopted(cluster)) throw error;
     const [service, isNew] = [clusterDnsAddress(cluster), isNewCluster(cluster)];
     // Where the service is silent too, the cache is not at fault. A new cluster's may just not have started.
     const isAtFault = async (host: ClusterHost): Promise<boolean> =>

@@ -8,7 +8,7 @@ import {
   type WritableCluster,
   type WritableHost,
 } from '../hosts/cluster.js';
-import { awaitUnprovenNodes, BATCH_SHARE, whileNodeStaysReady } from './health-gate.js';
+import { awaitUnverifiedNodes, BATCH_SHARE, whileNodeStaysReady } from './health-gate.js';
 import { chosen } from '../spec/spec.js';
 import { allFinished } from '../hosts/wait.js';
 import { awaitServing, nodeService, restartAndWait, UNITS, type ServiceName } from './services.js';
@@ -29,16 +29,16 @@ async function readStates(cluster: Cluster, name: ServiceName): Promise<Map<stri
 }
 
 /**
- * `revive` gives an ailing control-plane host's kubelet its new files. It does not wait for a canary, which may be down
+ * `restartKubelet` gives an unhealthy control-plane host's kubelet its new files. It does not wait for a canary, which may be down
  * for want of this host, and is held back only by a node that fails with these very files.
  */
-export async function reviveOutOfTurn(
+export async function restartOutOfTurn(
   cluster: WritableCluster,
   host: WritableHost,
-  revive: () => Promise<void>,
+  restartKubelet: () => Promise<void>,
 ): Promise<void> {
-  await awaitUnprovenNodes(cluster, UNITS.kubelet, await readStates(cluster, 'kubelet'), host.name);
-  await whileNodeStaysReady(cluster, host, UNITS.kubelet, revive);
+  await awaitUnverifiedNodes(cluster, UNITS.kubelet, await readStates(cluster, 'kubelet'), host.name);
+  await whileNodeStaysReady(cluster, host, UNITS.kubelet, restartKubelet);
 }
 
 /**
@@ -73,13 +73,13 @@ export class Canaries {
     });
   }
 
-  private async trial(cluster: WritableCluster, volunteer: string, name: ServiceName): Promise<void> {
+  private async trial(cluster: WritableCluster, firstToAsk: string, name: ServiceName): Promise<void> {
     const states = await readStates(cluster, name);
-    const { watched, canary } = planTrial(states, volunteer);
+    const { watched, canary } = planTrial(states, firstToAsk);
     // A dead service that this run is starting already did not look dead.
     await allFinished([...states.keys()].flatMap((host) => this.starts.get(startKey(name, host)) ?? []));
     await allFinished(watched.map((host) => awaitServing(cluster, hostNamed(cluster, host), name)));
-    await awaitUnprovenNodes(cluster, UNITS[name], states, canary);
+    await awaitUnverifiedNodes(cluster, UNITS[name], states, canary);
     await this.start(cluster, canary, name);
   }
 }

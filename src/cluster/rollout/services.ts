@@ -5,7 +5,7 @@ import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from 
 import { componentFailure } from '../components/kubelet/static-pod-state.js';
 import { KUBELET_HEALTH_PORT, kubeletService } from '../components/kubelet/config.js';
 import { CONTAINERD_UNIT, KUBE_DIR, KUBELET_UNIT, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../spec/layout.js';
-import { INHERITED_FILES } from '../spec/adoption.js';
+import { KUBESPRAY_FILES } from '../spec/adoption.js';
 import { Pending, waitFor } from '../hosts/wait.js';
 import { API_PROXIES, apiProxyAnswers } from '../components/api-proxy/proxies.js';
 import { isHealthzOk } from '../hosts/http.js';
@@ -44,12 +44,12 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
       return {
         unit: UNITS.containerd,
         beforeStart: REGROUP_SANDBOXES,
-        isShared: Boolean(host.inherited),
+        isAdopted: Boolean(host.adoption),
         programs: [`${host.settings.bin_dir}/containerd`],
         configuration: [
           `${UNIT_DIR}/containerd.service`,
           ...['config.toml', 'containerd.env', 'cri-base.json'].map((file) => `/etc/containerd/${file}`),
-          ...(host.inherited ? [INHERITED_FILES.containerdProxy] : []),
+          ...(host.adoption ? [KUBESPRAY_FILES.containerdProxy] : []),
         ],
       };
     case 'bridge':
@@ -63,7 +63,7 @@ export function nodeService(name: ServiceName, cluster: Cluster, host: ClusterHo
         unit: UNITS.renewal,
         programs: [],
         configuration: [RENEWAL_TIMER_FILE],
-        isShared: Boolean(host.inherited),
+        isAdopted: Boolean(host.adoption),
       };
     case 'snapshots':
       return {

@@ -2,7 +2,7 @@
 import type { Dict } from '../../values/value.js';
 import { ETCD_ENV_FILE, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from './layout.js';
 
-export const INHERITED_FILES = {
+export const KUBESPRAY_FILES = {
   etcd: ETCD_ENV_FILE,
   kubeletFlags: KUBELET_ENV_FILE,
   kubelet: `${KUBE_DIR}/kubelet-config.yaml`,
@@ -22,28 +22,29 @@ export const INHERITED_FILES = {
   selinux: '/etc/selinux/config',
 } as const;
 
-export type InheritedFile = keyof typeof INHERITED_FILES;
+export type KubesprayFile = keyof typeof KUBESPRAY_FILES;
 
 /** One host's files, and what some commands print there. What it lacks is empty. */
-export type Belongings = Readonly<
+export type AdoptedFiles = Readonly<
   Record<
-    InheritedFile | 'cniFiles' | 'balancerNames' | 'apiCertificate' | 'encryption' | 'versions' | 'foreignPrograms',
+    KubesprayFile | 'cniFiles' | 'balancerNames' | 'apiCertificate' | 'encryption' | 'versions' | 'foreignPrograms',
     string
   >
 >;
 
-export interface Inherited {
+export interface Adoption {
   /** The other tool set up this very host. Otherwise it has joined since, or is about to. */
-  readonly isAdopted: boolean;
-  readonly own: Belongings;
+  readonly isOriginal: boolean;
+  readonly own: AdoptedFiles;
   /** Its own, and for what it lacks, that of a host in the same role. */
-  readonly model: Belongings;
+  readonly model: AdoptedFiles;
   /** The values that run, for the variables that the inventory leaves unset. */
   readonly running: Dict;
   /** The variables that the inventory sets. */
   readonly stated: ReadonlySet<string>;
 }
 
+// The marks' names are stored on the hosts.
 /** Once tsprov has taken a host over, what changes there after this mark's time is not yet in use. */
-export const INHERITED_MARK = '/var/lib/tsprov/has/inherited';
-export const ADOPTED_MARK = '/var/lib/tsprov/has/adopted';
+export const ADOPTED_MARK = '/var/lib/tsprov/has/inherited';
+export const ORIGINAL_MARK = '/var/lib/tsprov/has/adopted';

@@ -1,7 +1,7 @@
 import type { IpVersion } from '../../values/ip.js';
 import type { Dict } from '../../values/value.js';
 import type { EtcdPlace } from './layout.js';
-import type { Inherited } from './adoption.js';
+import type { Adoption } from './adoption.js';
 import { isOlder } from './versions/compare.js';
 import type { ClusterSettings, HostSettings } from './variables.js';
 
@@ -21,12 +21,12 @@ export interface HostSpec extends EtcdPlace {
   /** What the controller logs in to, and the variable that says so. */
   readonly ssh: { readonly address: string; readonly variable: string | undefined };
   readonly settings: HostSettings;
-  /** What stands for a variable that the inventory leaves unset: the versions, and an inherited cluster's values. */
+  /** What stands for a variable that the inventory leaves unset: the versions, and an adopted cluster's values. */
   readonly defaults?: Dict;
   /** Programs that only some clusters need. */
   readonly tools?: readonly Tool[];
   /** Set on every host of a cluster that kubespray built, once the hosts have been looked at. */
-  readonly inherited?: Inherited | undefined;
+  readonly adoption?: Adoption | undefined;
   /** `file:line` of a variable of this host; without a name, or if it is unset, that of the host. */
   source(variable?: string): string | null;
 }
@@ -72,13 +72,13 @@ export function runsEtcdInPods({ hosts }: ClusterSpec): boolean {
   return hosts[0]?.kubeadmCertDir !== undefined;
 }
 
-export function isInherited({ hosts }: ClusterSpec): boolean {
-  return hosts[0]?.inherited !== undefined;
+export function isAdopted({ hosts }: ClusterSpec): boolean {
+  return hosts[0]?.adoption !== undefined;
 }
 
 /** Whether tsprov may write over a pod network or an add-on that is there. */
 export function manages(spec: ClusterSpec, name: string): boolean {
-  return !isInherited(spec) || (spec.settings.tsprov_manage as readonly string[]).includes(name);
+  return !isAdopted(spec) || (spec.settings.tsprov_manage as readonly string[]).includes(name);
 }
 
 /** `release` is such as `1.31`. */

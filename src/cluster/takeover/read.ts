@@ -5,31 +5,31 @@ import { hintFrom, namesIn, searchFor, textOf, type Question } from '../../trans
 import { toDict } from '../../values/plain.js';
 import type { Cluster, ClusterHost, SurveyedHost } from '../hosts/cluster.js';
 import { podSettings } from '../components/etcd/pod-manifest.js';
-import { isForeign } from '../hosts/survey.js';
+import { awaitsAdoption } from '../hosts/survey.js';
 import { environmentFile } from '../hosts/write.js';
 import { CNI_BIN_DIR, ETCD_MANIFEST } from '../spec/layout.js';
 import { variablesOfHost, type VariablesOf } from '../spec/defaults.js';
 import { SettingsReader } from '../spec/settings-reader.js';
 import { withHosts } from '../spec/spec.js';
-import { INHERITED_FILES, type Belongings, type Inherited } from '../spec/adoption.js';
+import { KUBESPRAY_FILES, type AdoptedFiles, type Adoption } from '../spec/adoption.js';
 import { runningValues } from './running-values.js';
 
 const VERSIONED = ['kubeadm', 'kubectl'];
 
-/** One stranger among tsprov's own hosts does not make the cluster another tool's. */
+/** One host of another tool among tsprov's own hosts does not make the cluster another tool's. */
 export function wasBuiltByAnother(hosts: readonly Pick<SurveyedHost, 'survey'>[]): boolean {
   const installed = hosts.map(({ survey }) => survey.installed);
-  if (installed.some(({ inherited }) => inherited)) return true;
-  return hosts.some(isForeign) && !installed.some(({ byTsprov, etcd, kubelet }) => byTsprov && (etcd || kubelet));
+  if (installed.some(({ isAdopted }) => isAdopted)) return true;
+  return hosts.some(awaitsAdoption) && !installed.some(({ byTsprov, etcd, kubelet }) => byTsprov && (etcd || kubelet));
 }
 
-async function readBelongings(cluster: Cluster, { remote, settings, survey }: ClusterHost): Promise<Belongings> {
-  const files = Object.entries(INHERITED_FILES).map(([name, path]) => [name, textOf(path)]);
+async function readAdoptedFiles(cluster: Cluster, { remote, settings, survey }: ClusterHost): Promise<AdoptedFiles> {
+  const files = Object.entries(KUBESPRAY_FILES).map(([name, path]) => [name, textOf(path)]);
   const balancer = cluster.settings.loadbalancer_apiserver?.address;
   const certificates = cluster.settings.kube_cert_dir;
   const { etcdPod, ...read } = await readSections(remote, {
     etcdPod: textOf(ETCD_MANIFEST),
-    ...(Object.fromEntries(files) as Record<keyof typeof INHERITED_FILES, Question>),
+    ...(Object.fromEntries(files) as Record<keyof typeof KUBESPRAY_FILES, Question>),
     cniFiles: namesIn('/etc/cni/net.d'),
     apiCertificate: textOf(`${certificates}/apiserver.crt`),
     encryption: textOf(`${certificates}/secrets_encryption.yaml`),
@@ -54,24 +54,24 @@ async function readBelongings(cluster: Cluster, { remote, settings, survey }: Cl
   return etcdPod ? { ...found, etcd: environmentFile(podSettings(etcdPod) ?? []) } : found;
 }
 
-function modelOf(candidates: readonly Belongings[]): Belongings {
-  const names = Object.keys(candidates[0]!) as (keyof Belongings)[];
+function modelOf(candidates: readonly AdoptedFiles[]): AdoptedFiles {
+  const names = Object.keys(candidates[0]!) as (keyof AdoptedFiles)[];
   return Object.fromEntries(
     names.map((name) => [name, candidates.find((each) => each[name])?.[name] ?? '']),
-  ) as Belongings;
+  ) as AdoptedFiles;
 }
 
 /** Gives each host of another tool's cluster its files, and their values for where the inventory has none. */
-export async function withInheritance<Remote extends HostReader>(
+export async function withAdoption<Remote extends HostReader>(
   cluster: Cluster<Remote>,
   variablesOf: VariablesOf,
 ): Promise<Cluster<Remote>> {
   if (!wasBuiltByAnother(cluster.hosts)) return cluster;
   const found = await Promise.all(
-    cluster.hosts.map(async (host) => ({ host, own: await readBelongings(cluster, host) })),
+    cluster.hosts.map(async (host) => ({ host, own: await readAdoptedFiles(cluster, host) })),
   );
   const setUp = found.filter(({ host: { survey } }) => survey.installed.etcd || survey.installed.kubelet);
-  const sharedBy = (isControlPlane: boolean): Belongings[] => {
+  const sharedBy = (isControlPlane: boolean): AdoptedFiles[] => {
     const alike = setUp.filter(({ host }) => host.survey.installed.kubelet && host.isControlPlane === isControlPlane);
     return setUp.length > 0 ? [modelOf([...alike, ...setUp].map(({ own }) => own))] : [];
   };
@@ -80,14 +80,14 @@ export async function withInheritance<Remote extends HostReader>(
     const model = modelOf([own, ...shared[host.isControlPlane ? 'controlPlane' : 'worker']]);
     const reader = new SettingsReader(host.name, variablesOfHost(variablesOf, host), () => {});
     const written = [...variablesOf(host.name, new Map()).names()];
-    const inherited: Inherited = {
-      isAdopted: host.survey.installed.adopted || isForeign(host),
+    const adoption: Adoption = {
+      isOriginal: host.survey.installed.isOriginal || awaitsAdoption(host),
       own,
       model,
       running: toDict(runningValues(own, model)),
       stated: new Set(written.filter((name) => (reader.attempt(name) ?? '') !== '')),
     };
-    return { ...host, inherited };
+    return { ...host, adoption };
   });
   return { ...cluster, ...withHosts(cluster, hosts) };
 }

@@ -7,12 +7,12 @@ import { networkPluginsIn } from '../components/network/plugin-files.js';
 import { parseStaticPod } from '../components/kubelet/static-pod.js';
 import { yamlObject } from '../spec/objects/yaml.js';
 import { containerdValues } from '../components/runtime/adopted.js';
-import type { Belongings } from '../spec/adoption.js';
+import type { AdoptedFiles } from '../spec/adoption.js';
 import { kubeletWords } from '../components/kubelet/adopted.js';
 
 type Values = Record<string, Plain | undefined>;
 
-export function runningValues(own: Belongings, model: Belongings): Values {
+export function runningValues(own: AdoptedFiles, model: AdoptedFiles): Values {
   const values: Values = {
     preinstall_selinux_state: parseAssignments(own.selinux || model.selinux).get('SELINUX'),
     kube_network_plugin: model.kubelet && (networkPluginsIn(model.cniFiles)[0] ?? 'cni'),
@@ -25,7 +25,7 @@ export function runningValues(own: Belongings, model: Belongings): Values {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined && value !== ''));
 }
 
-function etcdValues({ etcd }: Belongings): Values {
+function etcdValues({ etcd }: AdoptedFiles): Values {
   const settings = parseAssignments(etcd);
   return {
     etcd_image_repo: settings.get('image')?.replace(/:[^/]+$/, ''),
@@ -41,7 +41,7 @@ function byFamily(variable: string, ranges: string | undefined): Values {
   return Object.fromEntries(named ?? []) as Values;
 }
 
-function controlPlaneValues(model: Belongings): Values {
+function controlPlaneValues(model: AdoptedFiles): Values {
   const api = parseStaticPod(model['kube-apiserver']);
   if (!api) return {};
   const flag = (name: string): string | undefined => api.flags.get(name)?.at(-1);
@@ -78,7 +78,7 @@ interface KubeletFile {
   cpuManagerPolicy: string;
 }
 
-function kubeletValues(own: Belongings, model: Belongings): Values {
+function kubeletValues(own: AdoptedFiles, model: AdoptedFiles): Values {
   const { clusterDomain, clusterDNS, failSwapOn, failCgroupV1, maxPods, cpuManagerPolicy } = yamlObject<KubeletFile>(
     model.kubelet,
   );
@@ -99,7 +99,7 @@ function kubeletValues(own: Belongings, model: Belongings): Values {
   };
 }
 
-function apiProxyValues({ nginxPod, haproxyPod }: Belongings): Values {
+function apiProxyValues({ nginxPod, haproxyPod }: AdoptedFiles): Values {
   const [, repository, tag] = /^(.+):([^/]+)$/.exec(parseStaticPod(haproxyPod || nginxPod)?.image ?? '') ?? [];
   if (!repository) return {};
   const program = haproxyPod || nginxPod.includes('name: haproxy') ? 'haproxy' : 'nginx';

@@ -57,7 +57,7 @@ export function restoreEtcd(options: RestoreOptions): Promise<ChangingOutcome> {
       await runClusterPlaybook(open, proven, open.log, { tags: ['etcd'], skipTags: ['etcd_health'] });
       await replaceData(proven.cluster, snapshot);
     }
-    if (snapshot.holdsKubernetes) await reviveKubernetes(open, await afresh(open, proven));
+    if (snapshot.holdsKubernetes) await startKubernetes(open, await afresh(open, proven));
     await converge(open, await afresh(open, proven));
   });
 }
@@ -94,7 +94,7 @@ function lossesOf({ cluster, withKubernetes }: ProvenCluster, { name, holdsKuber
   ];
 }
 
-async function reviveKubernetes(open: ChangingCluster, proven: ProvenCluster): Promise<void> {
+async function startKubernetes(open: ChangingCluster, proven: ProvenCluster): Promise<void> {
   await convergeWithout('network', open, proven);
   const domain = kubernetesTrustDomain(proven.cluster);
   await replaceSystemPods(proven.cluster, (await findAuthority(domain, await readHoldings(domain)))!.bundle);

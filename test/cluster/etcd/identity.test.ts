@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { strangeHosts } from '../../../src/cluster/components/etcd/identity.js';
+import { hostsOfOtherClusters } from '../../../src/cluster/components/etcd/identity.js';
 
 interface Holding {
   cluster?: string;
@@ -52,7 +52,7 @@ describe('whose cluster the hosts are', () => {
   ];
   for (const [name, holdings, expected, ifDiscarding = expected] of cases)
     it(`${name}: ${expected || 'one cluster'}`, () => {
-      const found = [false, true].map((discardsData) => strangeHosts(hostsWith(holdings), discardsData));
+      const found = [false, true].map((discardsData) => hostsOfOtherClusters(hostsWith(holdings), discardsData));
       assert.deepEqual(
         found.map((each) => (each ? `${each.code} ${each.hosts.join()}` : '')),
         [expected, ifDiscarding],

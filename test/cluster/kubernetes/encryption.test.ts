@@ -36,7 +36,7 @@ const COPIES = {
 const serversOf = (text: string): Server[] =>
   text.split(' ').map((word, index) => {
     const [state, copy = '', mark] = word.split(':');
-    const marks = { isHeld: mark === 'held', isForeign: mark === 'foreign' };
+    const marks = { isHeld: mark === 'held', awaitsAdoption: mark === 'foreign' };
     return { name: 'abc'[index]!, state: state as Server['state'], text: COPIES[copy], ...marks };
   });
 

@@ -46,8 +46,8 @@ describe("a kubelet's serving certificate", () => {
     ['sound', 'self-signed', {}, 'keep'],
     ['sound, in a renewal', 'self-signed', { renews: true }, 'renew'],
     ['expired', 'self-signed', { days: EXPIRED }, 'renew'],
-    ['expired, in an inherited cluster', 'self-signed', { days: EXPIRED, inherited: {} }, 'keep'],
-    ['in a renewal of an inherited cluster', 'self-signed', { renews: true, inherited: {} }, 'renew'],
+    ['expired, in an adopted cluster', 'self-signed', { days: EXPIRED, adoption: {} }, 'keep'],
+    ['in a renewal of an adopted cluster', 'self-signed', { renews: true, adoption: {} }, 'renew'],
     ['in a renewal', 'supplied', { renews: true }, 'cannot'],
     ['sound', 'requested', {}, 'keep'],
     ['expired', 'requested', { days: EXPIRED }, 'renew'],
@@ -68,7 +68,7 @@ describe("a kubelet's serving certificate", () => {
     ],
   ] as const)
     it(`${origin}, ${title}: ${expected}`, async () => {
-      const found = { host: { ...host, inherited: given.inherited }, origin, certificate: await leaf(given) };
+      const found = { host: { ...host, adoption: given.adoption }, origin, certificate: await leaf(given) };
       assert.equal(planServing(found, given.renews ?? false, given.authority ?? signer).kind, expected);
     });
 

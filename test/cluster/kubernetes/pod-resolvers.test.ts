@@ -14,8 +14,8 @@ describe('the name server that a kubelet starts a run with', () => {
     ['new nodes on an old etcd', ON, { etcd: true }, undefined, SERVICE],
     ['a new node', ON, { kubelet: true }, undefined, SERVICE],
     ['turning the cache on', ON, { kubelet: true }, SERVICE, SERVICE],
-    ["a node of kubespray's", ON, { kubelet: true, inherited: { isAdopted: true } }, CACHE, CACHE],
-    ["a worker added to kubespray's", ON, { kubelet: true, inherited: { isAdopted: false } }, undefined, SERVICE],
+    ["a node of kubespray's", ON, { kubelet: true, adoption: { isOriginal: true } }, CACHE, CACHE],
+    ["a worker added to kubespray's", ON, { kubelet: true, adoption: { isOriginal: false } }, undefined, SERVICE],
     ['a cache that is in use', ON, { kubelet: true }, CACHE, CACHE],
     ['turning the cache off', {}, { kubelet: true }, CACHE, SERVICE],
     ['turning CoreDNS on', {}, { kubelet: true }, OWN, OWN],
@@ -23,9 +23,9 @@ describe('the name server that a kubelet starts a run with', () => {
   ] as const;
   for (const [name, settings, found, present, expected] of cases) {
     it(`is ${expected} for ${name}`, () => {
-      const { savedVersions, inherited, ...installed } = found as { savedVersions?: object; inherited?: never };
+      const { savedVersions, adoption, ...installed } = found as { savedVersions?: object; adoption?: never };
       const host = {
-        ...hostSpec('a', {}, { inherited, isControlPlane: false }),
+        ...hostSpec('a', {}, { adoption, isControlPlane: false }),
         survey: { installed, podResolvers: present && [present] },
       };
       const cluster = { ...plannedCluster([host], settings), savedVersions };

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { removedSettings } from '../../../src/cluster/checks/removals.js';
 import { statedProxyFields } from '../../../src/cluster/components/control-plane/kubeadm-config.js';
 import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
-import { INHERITED_FILES } from '../../../src/cluster/spec/adoption.js';
-import { inheritedKubeletFiles } from '../../../src/cluster/components/kubelet/adopted.js';
+import { KUBESPRAY_FILES } from '../../../src/cluster/spec/adoption.js';
+import { adoptedKubeletFiles } from '../../../src/cluster/components/kubelet/adopted.js';
 import { keptFlags } from '../../../src/cluster/components/control-plane/adopted-pods.js';
 import { hostSpec, plannedCluster, specFrom } from '../specs.js';
 
@@ -14,7 +14,7 @@ describe('what a release of Kubernetes has removed', () => {
   const flag = '--feature-gates=SizeMemoryBackedVolumes=true,HonorPVReclaimPolicy=true,NodeSwap=true';
   const own = '--config=/etc/kubernetes/kubelet-config.yaml --kubeconfig=/etc/kubernetes/kubelet.conf';
   const model = {
-    ...Object.fromEntries(Object.keys(INHERITED_FILES).map((name) => [name, ''])),
+    ...Object.fromEntries(Object.keys(KUBESPRAY_FILES).map((name) => [name, ''])),
     kubelet: yamlText({ featureGates: gates }),
     kubeletFlags: `KUBELET_ARGS="${PAUSE}=p:1 ${PAUSE} p:2 ${own} ${flag} --hostname-override=a --node-ip=10.9.9.1"\n`,
     'kube-scheduler': yamlText({ spec: { containers: [{ image: 'i', command: ['kube-scheduler', flag] }] } }),
@@ -26,10 +26,10 @@ describe('what a release of Kubernetes has removed', () => {
   ];
   for (const [version, keepsPause, kept] of cases)
     it(`is left out of what ${version} inherits`, () => {
-      const inherited = { isAdopted: true, own: model, model, running: new Map(), stated: new Set() };
-      const cluster = plannedCluster([hostSpec('a', {}, { inherited })], { kube_version: version });
+      const adoption = { isOriginal: true, own: model, model, running: new Map(), stated: new Set() };
+      const cluster = plannedCluster([hostSpec('a', {}, { adoption })], { kube_version: version });
       const host = { ...cluster.hosts[0], survey: { addresses: [], nameservers: [] } };
-      const written = inheritedKubeletFiles(cluster, host, inherited).map(({ content }) => content);
+      const written = adoptedKubeletFiles(cluster, host, adoption).map(({ content }) => content);
       assert.equal(written.length, keepsPause ? 0 : 2);
       const [fields = model.kubelet, words = model.kubeletFlags] = written;
       assert.equal(/pod-infra|p:\d/.test(words), keepsPause);

@@ -14,17 +14,17 @@ const TIMER = { auto_renew_certificates: true };
 interface Situation {
   group?: string;
   variables?: object;
-  isInherited?: boolean;
+  isAdopted?: boolean;
   isSupplied?: boolean;
   renews?: boolean;
   canSign?: boolean;
   keepsGroup?: boolean;
 }
 
-async function decide({ group, variables = {}, isInherited, isSupplied, ...question }: Situation): Promise<string> {
+async function decide({ group, variables = {}, isAdopted, isSupplied, ...question }: Situation): Promise<string> {
   const spec = await specFrom(variables);
-  const inherited = isInherited ? { model: {} } : undefined;
-  const host = { ...spec.hosts[0]!, addresses: planAddresses(spec.hosts[0]!, [4], () => '192.0.2.1'), inherited };
+  const adoption = isAdopted ? { model: {} } : undefined;
+  const host = { ...spec.hosts[0]!, addresses: planAddresses(spec.hosts[0]!, [4], () => '192.0.2.1'), adoption };
   const { leaves } = kubernetesTrustDomain(withHosts(spec, [host]) as unknown as Cluster);
   const leaf = leaves.find(({ storage }) => storage.paths[0].endsWith('/apiserver-kubelet-client.crt'))!;
   const ca = await createAuthority('ca', 3650, 'ecdsa');
@@ -50,9 +50,9 @@ describe("the API server's certificate for the kubelets", () => {
     [{ group: ADMINS, canSign: false }, 'keep'],
     [{ group: ADMINS, isSupplied: true }, 'keep'],
     [{ isSupplied: true, canSign: false }, 'keep'],
-    [{ isInherited: true }, 'keep'],
-    [{ isInherited: true, group: ADMINS }, 'keep'],
-    [{ isInherited: true, group: ADMINS, renews: true }, 'issue in no group'],
+    [{ isAdopted: true }, 'keep'],
+    [{ isAdopted: true, group: ADMINS }, 'keep'],
+    [{ isAdopted: true, group: ADMINS, renews: true }, 'issue in no group'],
     [{ group: ADMINS, variables: { kube_version: '1.29.4', ...TIMER } }, 'keep'],
     [{ group: ADMINS, variables: { kube_version: '1.29.4' } }, 'issue in no group'],
     [{ group: ADMINS, variables: { kube_version: '1.30.3', ...TIMER } }, 'issue in no group'],

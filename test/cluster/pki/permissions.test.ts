@@ -9,7 +9,7 @@ import { sh } from '../../../src/transport/command.js';
 import { scratchFiles } from '../../support/scratch-files.js';
 
 describe("a key's or certificate's mode and owner", () => {
-  for (const [found, wanted, isInherited, expected] of [
+  for (const [found, wanted, isAdopted, expected] of [
     ['600 0:0', '0600', false, undefined],
     ['400 0:0', '0600', false, undefined],
     ['600 0:0', '0644', false, undefined],
@@ -23,8 +23,8 @@ describe("a key's or certificate's mode and owner", () => {
     ['644 7:7', '0600', true, ['0640', undefined]],
     ['666 7:7', '0644', true, ['0664', undefined]],
   ] as const)
-    it(`${found} for ${wanted}${isInherited ? ', inherited' : ''}: ${expected?.filter(Boolean).join(' ') ?? 'stays'}`, () => {
-      const exposure = exposureOf(parseStat(`${found} 1 1 a:b /key\n`)[0]!, wanted, isInherited);
+    it(`${found} for ${wanted}${isAdopted ? ', adopted' : ''}: ${expected?.filter(Boolean).join(' ') ?? 'stays'}`, () => {
+      const exposure = exposureOf(parseStat(`${found} 1 1 a:b /key\n`)[0]!, wanted, isAdopted);
       assert.deepEqual(exposure && [exposure.mode, exposure.owner], expected);
     });
 

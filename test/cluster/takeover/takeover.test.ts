@@ -8,29 +8,29 @@ import { clusterConfiguration } from '../../../src/cluster/components/control-pl
 import { kubeletEnvironmentFile } from '../../../src/cluster/components/kubelet/config.js';
 import { parseStaticPod } from '../../../src/cluster/components/kubelet/static-pod.js';
 import { fateOfApiProxy } from '../../../src/cluster/components/api-proxy/adopted.js';
-import { inheritedContainerdFiles, inheritedMirrorFile } from '../../../src/cluster/components/runtime/adopted.js';
+import { adoptedContainerdFiles, adoptedMirrorFile } from '../../../src/cluster/components/runtime/adopted.js';
 import { manifestDifference } from '../../../src/cluster/components/control-plane/adopted.js';
 import { withAssignments } from '../../../src/cluster/components/etcd/adopted.js';
-import { INHERITED_FILES } from '../../../src/cluster/spec/adoption.js';
-import { inheritedKubeletFiles, kubeletWords } from '../../../src/cluster/components/kubelet/adopted.js';
+import { KUBESPRAY_FILES } from '../../../src/cluster/spec/adoption.js';
+import { adoptedKubeletFiles, kubeletWords } from '../../../src/cluster/components/kubelet/adopted.js';
 import { meansTheSame } from '../../../src/cluster/spec/meaning.js';
 import { wasBuiltByAnother } from '../../../src/cluster/takeover/read.js';
 import { hostSpec, plannedCluster } from '../specs.js';
 
 const SEEDED = { seed: 1, numRuns: 200 };
-const NOTHING = Object.fromEntries(Object.keys(INHERITED_FILES).map((name) => [name, '']));
+const NOTHING = Object.fromEntries(Object.keys(KUBESPRAY_FILES).map((name) => [name, '']));
 
 /** One host at 10.9.9.1 with these files, whose inventory states these settings. */
-function inherited(files: object, stated: object = {}, { isNew = false } = {}) {
+function adoption(files: object, stated: object = {}, { isNew = false } = {}) {
   const model = { ...NOTHING, ...files };
   const state = {
-    isAdopted: !isNew,
+    isOriginal: !isNew,
     own: isNew ? NOTHING : model,
     model,
     running: new Map(),
     stated: new Set(Object.keys(stated)),
   };
-  const cluster = plannedCluster([hostSpec('node1', stated, { inherited: state })], stated);
+  const cluster = plannedCluster([hostSpec('node1', stated, { adoption: state })], stated);
   const survey = { addresses: [{ address: '10.9.9.1' }], nameservers: [] };
   return [cluster, { ...cluster.hosts[0], survey }, state] as const;
 }
@@ -40,7 +40,7 @@ describe("another tool's cluster", () => {
     {},
     { kubelet: true },
     { kubelet: true, byTsprov: true },
-    { inherited: true, byTsprov: true },
+    { adoption: true, byTsprov: true },
   ];
   for (const [name, hosts, expected] of [
     ['bare hosts', [bare, bare], false],
@@ -66,7 +66,7 @@ describe('the meaning of a setting', () => {
       assert.equal(meansTheSame(left, right), expected));
 });
 
-describe('an inherited etcd', () => {
+describe('an adopted etcd', () => {
   const initial = { members: '', state: 'new' } as const;
   const ours = etcdEnvironment(plannedCluster([hostSpec('node1')]).hosts[0], 'etcd1', initial);
   const theirs = new Map([
@@ -78,7 +78,7 @@ describe('an inherited etcd', () => {
   theirs.delete('ETCD_LOGGER');
   const etcd = Array.from(theirs, (entry) => `${entry.join('=')}\n`).join('');
   const changes = (stated: object) =>
-    changedSettings(theirs, etcdEnvironment(inherited({ etcd }, stated)[1], 'etcd1', initial));
+    changedSettings(theirs, etcdEnvironment(adoption({ etcd }, stated)[1], 'etcd1', initial));
 
   it('keeps what is not stated', () => assert.deepEqual(changes({}), []));
   it('takes what is', () =>
@@ -99,7 +99,7 @@ describe('an inherited etcd', () => {
   });
 });
 
-describe('an inherited kubelet', () => {
+describe('an adopted kubelet', () => {
   const files = {
     kubelet:
       'address: 10.9.9.1\nprotectKernelDefaults: true\nkubeReserved: {cpu: 200m, memory: 512Mi}\npodPidsLimit: -1\n',
@@ -107,7 +107,7 @@ describe('an inherited kubelet', () => {
 KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n--kubeconfig=/etc/kubernetes/kubelet.conf \\\n--runtime-cgroups=/a "\n`,
   };
   const written = (stated: object, options?: object) =>
-    inheritedKubeletFiles(...inherited(files, stated, options)).map(({ content }) => content);
+    adoptedKubeletFiles(...adoption(files, stated, options)).map(({ content }) => content);
 
   it('keeps its files if they mean the same', () =>
     assert.deepEqual(
@@ -130,10 +130,10 @@ KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n--kubeconfig=/etc
   it('keeps a repeated flag that is stated', () =>
     assert.match(written({ kubelet_custom_flags: ['--v=2', '--v=4'] }).join(), /--v=2 .*--v=4/));
   it("points a new worker at the DNS service until kubespray's cache answers there", () => {
-    const [cluster, host, found] = inherited(files, { enable_nodelocaldns: true }, { isNew: true });
+    const [cluster, host, found] = adoption(files, { enable_nodelocaldns: true }, { isNew: true });
     const resolverOf = (isControlPlane: boolean) => {
-      const added = { ...host, isControlPlane, inherited: { ...found, isAdopted: false } };
-      return /clusterDNS:\n- (.*)/.exec(inheritedKubeletFiles(cluster, added, added.inherited)[0]!.content)?.[1];
+      const added = { ...host, isControlPlane, adoption: { ...found, isOriginal: false } };
+      return /clusterDNS:\n- (.*)/.exec(adoptedKubeletFiles(cluster, added, added.adoption)[0]!.content)?.[1];
     };
     assert.equal(resolverOf(false), '10.233.0.3');
     assert.notEqual(resolverOf(true), '10.233.0.3');
@@ -152,14 +152,14 @@ KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n--kubeconfig=/etc
   });
 });
 
-describe('an inherited containerd', () => {
+describe('an adopted containerd', () => {
   const containerd = `version = 3\n[plugins."io.containerd.cri.v1.runtime"]\nenable_selinux = false\nother = 1\n`;
   const files = {
     containerd,
     containerdUnit: '[Service]\nLimitNOFILE=9\n',
     containerdProxy: 'Environment="HTTP_PROXY=http://p" "NO_PROXY=a"',
   };
-  const written = (stated: object) => inheritedContainerdFiles(...inherited(files, stated));
+  const written = (stated: object) => adoptedContainerdFiles(...adoption(files, stated));
 
   it('keeps its files if they mean the same', () => {
     const stated = {
@@ -180,7 +180,7 @@ describe('an inherited containerd', () => {
   it('gets a new proxy and limit', () =>
     assert.deepEqual(
       written({ http_proxy: 'http://q', containerd_limit_open_file_num: '8' }).map(({ path }) => path),
-      [INHERITED_FILES.containerdUnit, INHERITED_FILES.containerdProxy],
+      [KUBESPRAY_FILES.containerdUnit, KUBESPRAY_FILES.containerdProxy],
     ));
   it('keeps a mirror that is written another way', () => {
     const registry = {
@@ -189,12 +189,12 @@ describe('an inherited containerd', () => {
     };
     const text =
       'server = "https://a"\n[host."https://m"]\ncapabilities = ["pull"]\noverride_path = false\nca = ["/c"]\n';
-    assert.equal(inheritedMirrorFile(registry, text), undefined);
-    assert.match(inheritedMirrorFile(registry, text.replace('/c', '/d'))!, /ca = "\/c"/);
+    assert.equal(adoptedMirrorFile(registry, text), undefined);
+    assert.match(adoptedMirrorFile(registry, text.replace('/c', '/d'))!, /ca = "\/c"/);
   });
 });
 
-describe('an inherited API server', () => {
+describe('an adopted API server', () => {
   const flags = [
     'advertise-address=10.9.9.1',
     'etcd-servers=https://10.9.9.1:2379',
@@ -232,12 +232,12 @@ describe('an inherited API server', () => {
     [{ apiserver_extra_volumes: [{ name: 'x', hostPath: '/x', mountPath: '/x' }] }, 'it lacks the volume x'],
   ] as const)
     it(`with ${JSON.stringify(stated)}: ${expected ?? 'stays'}`, () => {
-      const [cluster, host] = inherited({ 'kube-apiserver': manifest }, stated);
+      const [cluster, host] = adoption({ 'kube-apiserver': manifest }, stated);
       assert.equal(manifestDifference(cluster, host, 'kube-apiserver', parseStaticPod(manifest)!), expected);
     });
 
   it('is written anew with its flags, a repeated one too, and its volumes', () => {
-    const [cluster, host] = inherited({ 'kube-apiserver': manifest });
+    const [cluster, host] = adoption({ 'kube-apiserver': manifest });
     const { extraArgs, extraVolumes } = clusterConfiguration(cluster, host).apiServer;
     const given = extraArgs.map(({ name, value }) => `${name}=${value}`);
     assert.deepEqual(given.slice(1), [...flags.slice(2), ...more.slice(0, -1), 'anonymous-auth=true']);
@@ -248,7 +248,7 @@ describe('an inherited API server', () => {
   });
 });
 
-describe('an inherited way to the API', () => {
+describe('an adopted way to the API', () => {
   const pod = (image: string) => JSON.stringify({ spec: { containers: [{ image }] } });
   const nginxPod = pod('docker.io/library/nginx:1.30.1-alpine');
   const haproxy = {
@@ -267,7 +267,7 @@ describe('an inherited way to the API', () => {
     ['haproxy where nginx is stated', haproxy, {}, 'replaced'],
     ['no proxy', {}, {}, 'none'],
   ] as const)
-    it(`${name}: ${expected}`, () => assert.equal(fateOfApiProxy(...inherited(files, stated)), expected));
+    it(`${name}: ${expected}`, () => assert.equal(fateOfApiProxy(...adopted(files, stated)), expected));
 
   for (const [address, expected] of [
     ['localhost', true],
@@ -276,10 +276,10 @@ describe('an inherited way to the API', () => {
     ['10.9.9.2', false],
   ] as const)
     it(`${address} is ${expected ? '' : 'not '}usable`, () =>
-      assert.equal(isUsableApiUrl(inherited({})[0], `https://${address}:6443`), expected));
+      assert.equal(isUsableApiUrl(adoption({})[0], `https://${address}:6443`), expected));
 });
 
-describe("an inherited balancer's URL", () => {
+describe("an adopted balancer's URL", () => {
   const balancer = { loadbalancer_apiserver: { address: '10.9.9.9', port: 8443 } };
   for (const [url, stated, expected] of [
     ['lb-apiserver.kubernetes.local:8443', balancer, true],
@@ -287,5 +287,5 @@ describe("an inherited balancer's URL", () => {
     ['old.test:8443', { ...balancer, apiserver_loadbalancer_domain_name: 'new.test' }, false],
   ] as const)
     it(`${url} is ${expected ? '' : 'not '}usable`, () =>
-      assert.equal(isUsableApiUrl(inherited({}, stated)[0], `https://${url}`), expected));
+      assert.equal(isUsableApiUrl(adoption({}, stated)[0], `https://${url}`), expected));
 });

@@ -70,12 +70,14 @@ function staleAddress(host: MemberReading, { hosts, absent, roster }: EtcdReadin
     ...(roster ?? []).map(({ peerUrl }) => addressIn(peerUrl)),
   ]);
   const listed = absent.length > 0 ? [] : initialEntries(host).map(([, url]) => addressIn(url ?? ''));
-  const strange = [...new Set([...host.lostAddresses, ...listed.filter((address) => address && !known.has(address))])];
-  if (strange.length === 0) return undefined;
+  const unexpected = [
+    ...new Set([...host.lostAddresses, ...listed.filter((address) => address && !known.has(address))]),
+  ];
+  if (unexpected.length === 0) return undefined;
   return finding({
     code: 'stale-facts',
     hosts: [host.host],
-    message: `${host.installed!.file} on ${host.host} sets etcd up with ${strange.join(', ')}, where it will find no such host`,
+    message: `${host.installed!.file} on ${host.host} sets etcd up with ${unexpected.join(', ')}, where it will find no such host`,
     evidence: [`interfaces: ${host.addresses.join(', ')}`, `ETCD_INITIAL_CLUSTER=${host.initial?.members ?? ''}`],
     fix: 'Run apply, which reads the addresses afresh. If Ansible wrote the file, delete its fact cache too.',
     source: host.source,

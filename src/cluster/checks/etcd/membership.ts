@@ -17,7 +17,7 @@ export function hostOfMember({ hosts, absent, roster = [] }: EtcdReading, member
 }
 
 /** Members that belong to no host. While an absent host may be one of them, none is called so. */
-export function strangersOf(reading: EtcdReading): Member[] {
+export function unlistedMembers(reading: EtcdReading): Member[] {
   const { roster = [], absent } = reading;
   const placed = new Set(roster.map((member) => hostOfMember(reading, member)));
   const couldBeAbsent = absent.some(({ host }) => !placed.has(host));
@@ -32,7 +32,7 @@ export function membershipFindings(reading: EtcdReading): Finding[] {
   const unstarted = reading.roster?.filter(({ hasStarted }) => !hasStarted) ?? [];
   return [
     ...unstarted.map((member) => unstartedFinding(reading, member)),
-    ...strangersOf(reading)
+    ...unlistedMembers(reading)
       .filter(({ hasStarted }) => hasStarted)
       .map(staleFinding),
     ...lostData(reading),

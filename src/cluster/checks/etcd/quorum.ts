@@ -18,7 +18,7 @@ export function servingFindings(reading: EtcdReading): Finding[] {
     if (!hasBeenLaunched(host, reading)) return begun ? notSetUp(host, reading) : [];
     // Without a quorum, a member that is merely stopped or waiting has nothing to add to that finding.
     if (lost && host.service.phase !== 'dead') return [];
-    return host.failure ? withRebuildAdvice(host.failure, host, reading) : (ailing(host, reading) ?? []);
+    return host.failure ? withRebuildAdvice(host.failure, host, reading) : (unhealthy(host, reading) ?? []);
   });
   return lost ? [...ofHosts, lost] : ofHosts;
 }
@@ -41,7 +41,7 @@ function notSetUp({ host, isClaimed, installed }: MemberReading, { members }: Et
   });
 }
 
-function ailing(host: MemberReading, reading: EtcdReading): Finding | undefined {
+function unhealthy(host: MemberReading, reading: EtcdReading): Finding | undefined {
   if (isHealthy(host) || host.isDenied || (host.answer && alarmsOf(reading).has('CORRUPT'))) return undefined;
   const about = { hosts: [host.host], evidence: [host.problem ?? ''] };
   if (REFUSED_CERTIFICATE.test(host.problem ?? '')) {

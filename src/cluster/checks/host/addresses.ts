@@ -1,7 +1,7 @@
 import { finding } from '../../../core/findings.js';
 import { isLoopback, resolverFile } from '../../components/kubelet/config.js';
 import { eachHost } from '../live.js';
-import { isForeign } from '../../hosts/survey.js';
+import { awaitsAdoption } from '../../hosts/survey.js';
 
 export const bindAddressCheck = eachHost('bind-addresses', ({ name, addresses, survey }) =>
   addresses.binds
@@ -21,7 +21,8 @@ export const bindAddressCheck = eachHost('bind-addresses', ({ name, addresses, s
 
 export const resolverCheck = eachHost('resolvers', (host, { cluster, withKubernetes }) => {
   const { name, survey } = host;
-  const usesHostFile = withKubernetes && host.isNode && !isForeign(host) && resolverFile(host) === '/etc/resolv.conf';
+  const usesHostFile =
+    withKubernetes && host.isNode && !awaitsAdoption(host) && resolverFile(host) === '/etc/resolv.conf';
   const isUsable = survey.nameservers.length > 0 && !survey.nameservers.some(isLoopback);
   if (!usesHostFile || isUsable || cluster.settings.upstream_dns_servers.length > 0) return [];
   return [

@@ -1,19 +1,19 @@
 import { finding } from '../../../core/findings.js';
 import { ETCD_UNIT } from '../../spec/layout.js';
-import { INHERITED_FILES } from '../../spec/adoption.js';
+import { KUBESPRAY_FILES } from '../../spec/adoption.js';
 import { eachHost } from '../live.js';
 
 const CODE = 'unit-drop-in';
 
 export const dropInCheck = eachHost('drop-ins', (host, { cluster, withKubernetes }) => {
   if (cluster.settings.tsprov_waive.includes(CODE)) return [];
-  const { name, inherited } = host;
+  const { name, adoption } = host;
   return host.survey.dropIns.flatMap(({ unit, path, followsTakeover }) => {
     const isRun = unit === ETCD_UNIT ? host.isEtcd && !host.kubeadmCertDir : host.isNode && withKubernetes;
     // What a host had when it was adopted is part of the cluster, and tsprov edits the proxy's file itself.
-    const isInherited =
-      inherited && (path === INHERITED_FILES.containerdProxy || (inherited.isAdopted && !followsTakeover));
-    if (!isRun || isInherited) return [];
+    const isAdopted =
+      adoption && (path === KUBESPRAY_FILES.containerdProxy || (adoption.isOriginal && !followsTakeover));
+    if (!isRun || isAdopted) return [];
     return finding({
       code: CODE,
       severity: 'warning',

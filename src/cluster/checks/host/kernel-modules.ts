@@ -3,7 +3,7 @@ import { sh, type Command } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { searchFor } from '../../../transport/question.js';
 import { kernelModules, modulePackages } from '../../hosts/needs.js';
-import { isForeign } from '../../hosts/survey.js';
+import { awaitsAdoption } from '../../hosts/survey.js';
 import { moduleFilePattern } from '../../hosts/system.js';
 import { eachHost } from '../live.js';
 
@@ -22,7 +22,7 @@ fi`;
 }
 
 export const kernelModuleCheck = eachHost('kernel-modules', async (host, { cluster, withKubernetes, purpose }) => {
-  if (!withKubernetes || !host.isNode || isForeign(host)) return [];
+  if (!withKubernetes || !host.isNode || awaitsAdoption(host)) return [];
   const { kernelModules: loaded, resources } = host.survey;
   const extra = modulePackages(cluster, host).find(
     ({ release }) => release === resources.system.runningKernel?.release,

@@ -28,14 +28,14 @@ function duplicate({ hosts }: Sharing, predicate: string, fix: string, variable?
 
 /** Inventory names that lead to one machine. No address plan can be made for them, so this is asked before it. */
 export function sameMachineFindings(hosts: readonly SurveyedHost[]): Finding[] {
-  return shared(hosts, ({ survey }) => survey.resources.identity).map((twins) => ({
+  return shared(hosts, ({ survey }) => survey.resources.identity).map((duplicates) => ({
     ...duplicate(
-      twins,
-      `are one machine, which calls itself ${twins.hosts[0]!.survey.hostname}`,
+      duplicates,
+      `are one machine, which calls itself ${duplicates.hosts[0]!.survey.hostname}`,
       'Correct ansible_host, or list the machine once and put that name in each of its groups.',
-      twins.hosts.at(-1)!.ssh.variable,
+      duplicates.hosts.at(-1)!.ssh.variable,
     ),
-    evidence: twins.hosts.map(({ name, ssh }) => `${name} is reached at ${ssh.address}`),
+    evidence: duplicates.hosts.map(({ name, ssh }) => `${name} is reached at ${ssh.address}`),
   }));
 }
 

@@ -1,7 +1,7 @@
 // A diagnosis changes nothing, and so has no objection to another tool's hosts.
 import { finding, type Finding } from '../../../core/findings.js';
-import { isForeign } from '../../hosts/survey.js';
-import { strangeLayout } from '../takeover.js';
+import { awaitsAdoption } from '../../hosts/survey.js';
+import { unsupportedLayout } from '../takeover.js';
 import { eachHost } from '../live.js';
 
 export function notTakenOver(name: string): Finding {
@@ -14,15 +14,15 @@ export function notTakenOver(name: string): Finding {
 }
 
 export const ownershipCheck = eachHost('ownership', (host, { purpose, takesOver, withKubernetes }) => {
-  if (purpose === 'diagnosis' || !isForeign(host)) return [];
-  const strangeness = strangeLayout(host);
-  if (strangeness === undefined)
+  if (purpose === 'diagnosis' || !awaitsAdoption(host)) return [];
+  const unsupported = unsupportedLayout(host);
+  if (unsupported === undefined)
     return takesOver && (withKubernetes || !host.survey.installed.kubelet) ? [] : [notTakenOver(host.name)];
   return [
     finding({
       code: 'cluster-not-ours',
       hosts: [host.name],
-      message: `another tool set up ${host.name}, and tsprov cannot take it over: ${strangeness}`,
+      message: `another tool set up ${host.name}, and tsprov cannot take it over: ${unsupported}`,
       fix: 'Use fresh hosts, or reset these with the tool that built them.',
     }),
   ];

@@ -67,7 +67,7 @@ function nodeClaims(host: ClusterHost, { cluster }: LiveSubject): Claim[] {
     EVERYWHERE,
   );
   // A worker that joins the control plane gives up its proxy.
-  const isPromoted = isInstalled && (byTsprov || host.inherited) && host.survey.installed.apiProxy;
+  const isPromoted = isInstalled && (byTsprov || host.adoption) && host.survey.installed.apiProxy;
   return [
     ...kubelet,
     ...(isPromoted ? [] : [claim('kube-apiserver', settings.kube_apiserver_port, apiAddress ?? EVERYWHERE)]),

@@ -18,7 +18,7 @@ export const droppedRoleCheck = eachHost('roles', ({ name, survey: { installed }
     },
   ] as const;
   return roles
-    .filter(({ isDropped }) => isDropped && (installed.byTsprov || host.inherited))
+    .filter(({ isDropped }) => isDropped && (installed.byTsprov || host.adoption))
     .map(({ group, severity }) =>
       finding({
         code: 'role-dropped',

@@ -1,11 +1,11 @@
-import { isForeign } from '../../hosts/survey.js';
+import { awaitsAdoption } from '../../hosts/survey.js';
 import { unsupported, NO_SYSTEMD, userlandFindings } from '../../hosts/userland.js';
 import { architectureOf } from '../../supply/supplies.js';
 import { eachHost } from '../live.js';
 
 export const systemCheck = eachHost('system', (host, { purpose }) => {
   const { hasSystemd, machine, resources } = host.survey;
-  if (purpose === 'diagnosis' && isForeign(host)) return [];
+  if (purpose === 'diagnosis' && awaitsAdoption(host)) return [];
   // A run that changes hosts has asked this when it logged in.
   const unfit = purpose === 'diagnosis' ? userlandFindings(host, resources.system.userland) : [];
   if (unfit.length > 0) return unfit;

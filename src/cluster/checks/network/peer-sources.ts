@@ -12,13 +12,13 @@ import { listNames } from '../../spec/spec.js';
 import { groupBy } from './connections.js';
 import { seenSource, type Attempt } from './prove.js';
 
-interface Sighting {
+interface SurveyOutcome {
   readonly from: ClusterHost;
   readonly to: ClusterHost;
   readonly source: string;
 }
 
-async function isAccepted({ from, to, source }: Sighting): Promise<boolean> {
+async function isAccepted({ from, to, source }: SurveyOutcome): Promise<boolean> {
   const subjects = etcdCertificateNames(from);
   const skips = Object.entries(to.settings.etcd_extra_vars).some(
     ([name, value]) => name.endsWith('_SAN_VERIFICATION') && /^(true|1)$/i.test(value),
@@ -34,7 +34,7 @@ async function isAccepted({ from, to, source }: Sighting): Promise<boolean> {
 }
 
 /** A running member tells no caller its address, but its log has those that it turns away. */
-async function refusedByRunningMember(to: ClusterHost, peers: readonly ClusterHost[]): Promise<Sighting[]> {
+async function refusedByRunningMember(to: ClusterHost, peers: readonly ClusterHost[]): Promise<SurveyOutcome[]> {
   const search = sh`journalctl -u etcd -o cat --reverse -n 200 --since -10s | grep 'does not match any of DNSNames'`;
   const [sources, log] = await Promise.all([readCallers(to), readAnswer(to.remote, hintFrom("etcd's log", search))]);
   // etcd 3.4 and later quote the address and then the certificate's names, of which one is the member's.
@@ -60,13 +60,13 @@ export async function peerSourceFindings(attempts: readonly Attempt[]): Promise<
       group.map(({ from }) => from),
     ),
   );
-  const told = pairs.flatMap((attempt): Sighting[] => {
+  const told = pairs.flatMap((attempt): SurveyOutcome[] => {
     const source = seenSource(attempt);
     return source && isIP(source) ? [{ from: attempt.from, to: attempt.to!, source }] : [];
   });
-  const sightings = [...told, ...(await Promise.all(logged)).flat()];
-  const accepted = await Promise.all(sightings.map(isAccepted));
-  const refused = sightings.filter((_, index) => !accepted[index]);
+  const surveys = [...told, ...(await Promise.all(logged)).flat()];
+  const accepted = await Promise.all(surveys.map(isAccepted));
+  const refused = surveys.filter((_, index) => !accepted[index]);
   return Array.from(
     groupBy(refused, ({ from }) => from),
     ([host, group]) => {

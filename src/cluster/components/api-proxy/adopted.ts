@@ -4,8 +4,8 @@ import { parseStaticPod } from '../kubelet/static-pod.js';
 import { haveSameItems } from '../../spec/meaning.js';
 
 /** What becomes of the other tool's API proxy on a worker. It stays while it has the right servers and image. */
-export function fateOfApiProxy(cluster: PlannedCluster, { inherited }: PlannedHost): 'kept' | 'replaced' | 'none' {
-  const { nginxPod = '', haproxyPod = '', nginx = '', haproxy = '' } = inherited?.own ?? {};
+export function fateOfApiProxy(cluster: PlannedCluster, { adoption }: PlannedHost): 'kept' | 'replaced' | 'none' {
+  const { nginxPod = '', haproxyPod = '', nginx = '', haproxy = '' } = adoption?.own ?? {};
   const pod = parseStaticPod(haproxyPod || nginxPod);
   if (!pod || nginxPod.includes('tsprov/api-servers')) return 'none';
   const { settings } = cluster;

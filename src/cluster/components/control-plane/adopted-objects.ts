@@ -1,4 +1,4 @@
-// kube-proxy and kubeadm's objects in an inherited cluster. They are edited, never made anew.
+// kube-proxy and kubeadm's objects in an adopted cluster. They are edited, never made anew.
 import { randomUUID } from 'node:crypto';
 import {
   controlPlaneEndpoint,
@@ -97,7 +97,7 @@ async function bindingEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> 
   return [{ step: `give the group ${ADMINS_GROUP} its role`, send: (target) => bind(target, ADMINS_BINDING) }];
 }
 
-export async function inspectInheritedObjects(cluster: Cluster): Promise<Change> {
+export async function inspectAdoptedObjects(cluster: Cluster): Promise<Change> {
   const finders = [bindingEdits, configurationEdits, discoveryEdits, proxyEdits];
   const edits = await withApi(cluster, async (api) =>
     (await Promise.all(finders.map((find) => find(cluster, api)))).flat(),

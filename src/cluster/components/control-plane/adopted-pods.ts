@@ -1,4 +1,4 @@
-// The control plane's pods in an inherited cluster: the flags and volumes that run, with what the inventory states.
+// The control plane's pods in an adopted cluster: the flags and volumes that run, with what the inventory states.
 import { posix } from 'node:path';
 import type { PlannedHost } from '../../spec/addresses/plan.js';
 import { withoutRemovedGates } from '../kubelet/removed-gates.js';
@@ -19,14 +19,14 @@ const SWITCHES = {
   kube_oidc_auth: /^oidc-/,
 } as const;
 
-export function modelPod({ inherited }: PlannedHost, component: Component): StaticPod | undefined {
-  return parseStaticPod(inherited?.model[component] ?? '');
+export function modelPod({ adoption }: PlannedHost, component: Component): StaticPod | undefined {
+  return parseStaticPod(adoption?.model[component] ?? '');
 }
 
 /** The running flags that the inventory has no quarrel with. */
 export function keptFlags(settings: ClusterSettings, host: PlannedHost, component: Component): Flags {
   const switches = Object.keys(SWITCHES) as (keyof typeof SWITCHES)[];
-  const off = switches.filter((name) => host.inherited?.stated.has(name) && !settings[name]);
+  const off = switches.filter((name) => host.adoption?.stated.has(name) && !settings[name]);
   // A key elsewhere, such as one of a KMS, is not the inventory's to take away.
   const key = modelPod(host, component)?.flags.get('encryption-provider-config')?.[0];
   const dropsKey = key === `${settings.kube_cert_dir}/secrets_encryption.yaml` && !settings.kube_encrypt_secret_data;

@@ -13,7 +13,7 @@ import { parseStaticPod, type StaticPod, COMPONENTS, INPUTS_VARIABLE, type Compo
 import { yamlObject } from '../../spec/objects/yaml.js';
 import { KUBE_DIR } from '../../spec/layout.js';
 import { listNames } from '../../spec/spec.js';
-import { INHERITED_MARK } from '../../spec/adoption.js';
+import { ADOPTED_MARK } from '../../spec/adoption.js';
 import { manifestEdits } from './manifest-edits.js';
 import { differingNames, haveSameItems, meansTheSame } from '../../spec/meaning.js';
 import { covers, isDerivedFlag, keptFlags, modelPod } from './adopted-pods.js';
@@ -28,8 +28,8 @@ export interface PodInputs {
 }
 
 /** The last of a repeated flag counts. Kubespray puts the scheduler's election into its configuration. */
-function valueInForce({ inherited }: PlannedHost, pod: StaticPod, component: Component, flag: string): unknown {
-  const { leaderElection } = yamlObject<{ leaderElection: Record<string, string> }>(inherited?.own.scheduler);
+function valueInForce({ adoption }: PlannedHost, pod: StaticPod, component: Component, flag: string): unknown {
+  const { leaderElection } = yamlObject<{ leaderElection: Record<string, string> }>(adoption?.own.scheduler);
   const field = { 'leader-elect-lease-duration': 'leaseDuration', 'leader-elect-renew-deadline': 'renewDeadline' }[
     flag
   ];
@@ -87,7 +87,7 @@ async function haveInputsChanged(
   const found = await readSections(host.remote, {
     newer: fromFiles(
       `the files of ${component}`,
-      sh`find -L ${[...read, ...files.map(({ path }) => path)]} -newer ${INHERITED_MARK} -newer ${manifestPath(component)}`,
+      sh`find -L ${[...read, ...files.map(({ path }) => path)]} -newer ${ADOPTED_MARK} -newer ${manifestPath(component)}`,
     ),
     patches: fromFiles(KUBESPRAYS_PATCH_DIR, sh`ls -v ${KUBESPRAYS_PATCH_DIR}/${component}[0-9]*`),
   });
@@ -114,7 +114,7 @@ export async function whyRewritten(
   component: Component,
   { files, digest, signerFile }: PodInputs,
 ): Promise<string | undefined> {
-  const pod = parseStaticPod(host.inherited!.own[component]);
+  const pod = parseStaticPod(host.adoption!.own[component]);
   if (!pod) return 'its manifest is missing or damaged';
   const difference = manifestDifference(cluster, host, component, pod, signerFile);
   if (difference) return difference;
@@ -123,9 +123,9 @@ export async function whyRewritten(
   return isStale ? 'its certificates or files changed' : undefined;
 }
 
-/** Gives a new control-plane host the files that the inherited flags name, such as the scheduler's configuration. */
+/** Gives a new control-plane host the files that the adopted flags name, such as the scheduler's configuration. */
 export async function copyMountedFiles(cluster: WritableCluster, host: WritableHost): Promise<void> {
-  const peer = cluster.controlPlanes.find(({ inherited }) => inherited?.own['kube-apiserver']);
+  const peer = cluster.controlPlanes.find(({ adoption }) => adoption?.own['kube-apiserver']);
   if (!peer || peer === host) return;
   const named = COMPONENTS.flatMap((component) => {
     const { volumes = [], flags = new Map<string, string[]>() } = modelPod(host, component) ?? {};
@@ -145,10 +145,10 @@ export async function copyMountedFiles(cluster: WritableCluster, host: WritableH
 
 /** Keeps what was added to the manifests by hand or by another tool. By its name, this patch comes before the others. */
 export function keptEdits({ settings }: Cluster, host: ClusterHost): HostFile[] {
-  if (!host.inherited) return [];
+  if (!host.adoption) return [];
   return COMPONENTS.map((component) => {
     const appends = settings.kubeadm_patches.some(({ target, type }) => target === component && type === 'json');
-    const patch = manifestEdits(host.inherited!.model[component], !appends);
+    const patch = manifestEdits(host.adoption!.model[component], !appends);
     return { path: `${PATCH_DIR}/${component}+strategic.json`, content: JSON.stringify(patch), mode: '0600' };
   });
 }

@@ -1,7 +1,7 @@
 // What `kubeadm join` is told of the cluster. kubeadm copies it from admin.conf, whose address is the host's loopback.
 import { httpsUrl, isUsableJoinUrl, joinEndpoint } from '../../spec/addresses/endpoints.js';
 import type { Cluster } from '../../hosts/cluster.js';
-import { isInherited } from '../../spec/spec.js';
+import { isAdopted } from '../../spec/spec.js';
 import type { KubeClient } from '../../kube-api/client.js';
 import type { ConfigMap } from '../../spec/objects/types.js';
 import { CLUSTER_INFO } from '../../kube-api/paths.js';
@@ -21,7 +21,7 @@ export async function mendedClusterInfo(
   const published = (await api.get<ConfigMap>(CLUSTER_INFO))?.data?.kubeconfig;
   if (!published) return undefined;
   const wanted = withServer(published, (url) =>
-    isInherited(cluster) && isUsableJoinUrl(cluster, url) ? url : httpsUrl(joinEndpoint(cluster)),
+    isAdopted(cluster) && isUsableJoinUrl(cluster, url) ? url : httpsUrl(joinEndpoint(cluster)),
   ).replace(/(?<=certificate-authority-data: )\S+/, (data) => (bundle ? Buffer.from(bundle).toString('base64') : data));
   return wanted === published ? undefined : wanted;
 }

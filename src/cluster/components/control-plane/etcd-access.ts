@@ -8,7 +8,7 @@ import { etcdCredentialFiles, withEtcd, type EtcdAccess } from '../etcd/client.j
 import { quorumReadProblem } from '../etcd/observe.js';
 import { ifServiceFails } from '../../hosts/tunnel.js';
 import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
-import { courtesyMs } from '../../hosts/wait.js';
+import { backOffMs } from '../../hosts/wait.js';
 
 const WATCH_PAUSE_MS = 2000;
 const LEAST_TIMEOUT_MS = 4000;
@@ -63,7 +63,7 @@ async function awaitOutage({ controlPlanes, etcdHosts }: Cluster, signal: AbortS
   let failingSince: number | undefined;
   const answersMs: number[] = [];
   for (;;) {
-    await sleep(WATCH_PAUSE_MS + courtesyMs(answersMs), undefined, { signal });
+    await sleep(WATCH_PAUSE_MS + backOffMs(answersMs), undefined, { signal });
     const asked = Date.now();
     const failure = await etcdAccessFailure(host, endpoints, {
       files: etcdCredentialFiles('node', host),

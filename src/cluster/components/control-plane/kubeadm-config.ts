@@ -61,7 +61,7 @@ export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): o
     },
     nodeRegistration: { name: host.nodeName, criSocket: CRI_SOCKET, ...pulling },
     patches:
-      host.inherited || files.some(({ path }) => path.startsWith(PATCH_DIR)) ? { directory: PATCH_DIR } : undefined,
+      host.adoption || files.some(({ path }) => path.startsWith(PATCH_DIR)) ? { directory: PATCH_DIR } : undefined,
   };
 }
 
@@ -76,7 +76,7 @@ function nodeMaskFlags({ settings, families }: PlannedCluster): Record<string, s
 /** What the inventory, or a rotation, asks of a component. */
 export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Component, signerFile?: string): Flags {
   const { settings } = cluster;
-  const isDefaultRange = host.inherited?.stated.has('kube_apiserver_node_port_range') === false;
+  const isDefaultRange = host.adoption?.stated.has('kube_apiserver_node_port_range') === false;
   const [own, extra] = (
     {
       'kube-apiserver': [
@@ -103,7 +103,7 @@ export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Com
 function baseFlags(cluster: PlannedCluster, host: PlannedHost, name: Component): Flags {
   // Open watches would hold each restart up for half a minute.
   const quickStop = name === 'kube-apiserver' && { 'shutdown-watch-termination-grace-period': '2s' };
-  if (host.inherited?.model[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
+  if (host.adoption?.model[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
   return {
     ...(name === 'kube-controller-manager' && nodeMaskFlags(cluster)),
     ...(quickStop && cluster.families.includes(6) && { 'bind-address': '::' }),
@@ -183,7 +183,7 @@ export function statedProxyFields({ settings, controlPlanes }: PlannedCluster, r
     kube_proxy_conntrack_max_per_core: 'conntrack.maxPerCore',
     kube_proxy_strict_arp: 'ipvs.strictARP',
   } as const;
-  const stated = controlPlanes[0]?.inherited?.stated;
+  const stated = controlPlanes[0]?.adoption?.stated;
   const base = Object.entries(table).reduce(
     (fields, [variable, target]) => {
       const value = settings[variable as keyof typeof table];

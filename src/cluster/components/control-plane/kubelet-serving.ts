@@ -64,7 +64,7 @@ export function planServing(
 ): ServingPlan {
   const signerIndex = parseCertificates(authority?.bundle).findIndex((each) => isSignedBy(certificate, each));
   // Kubespray never renews it, so most of its clusters have one that has ended, and a takeover restarts nothing.
-  const ending = host.inherited ? undefined : endingOf(certificate);
+  const ending = host.adoption ? undefined : endingOf(certificate);
   const reason = renews ? 'it is renewed' : signerIndex > 0 ? 'its CA is being replaced' : ending;
   if (reason === undefined) return { kind: 'keep' };
   if (origin === 'self-signed') return { kind: 'renew', reason };

@@ -56,14 +56,14 @@ function fileLeaf({ settings }: Cluster, host: ClusterHost, name: string, profil
 }
 
 /** Somebody may dial any name that the other tool's certificate had. */
-function servingNames(cluster: Cluster, { inherited }: ClusterHost): string[] {
-  const [earlier] = parseCertificates(inherited?.model.apiCertificate);
+function servingNames(cluster: Cluster, { adoption }: ClusterHost): string[] {
+  const [earlier] = parseCertificates(adoption?.model.apiCertificate);
   const planned = apiServerCertificateNames(cluster);
   return earlier ? [...subjectNames(earlier), ...missingNames(earlier, planned)] : planned;
 }
 
 function acceptedServers(cluster: Cluster, host: ClusterHost): KubeconfigTarget['accepts'] {
-  return host.inherited && ((server) => isUsableApiUrl(cluster, server, host));
+  return host.adoption && ((server) => isUsableApiUrl(cluster, server, host));
 }
 
 function kubeletClientLeaf(cluster: Cluster, host: ClusterHost): Leaf {
@@ -74,7 +74,7 @@ function kubeletClientLeaf(cluster: Cluster, host: ClusterHost): Leaf {
   // A takeover restarts nothing, so there the group goes when the certificate is next issued.
   return {
     ...fileLeaf(cluster, host, 'apiserver-kubelet-client', profile),
-    groupGoes: host.inherited || regainsGroup ? 'at-renewal' : 'now',
+    groupGoes: host.adoption || regainsGroup ? 'at-renewal' : 'now',
   };
 }
 

@@ -9,7 +9,7 @@ import { NO_CHANGE, type Change } from '../../hosts/change.js';
 import type { Cluster, ClusterHost, WritableCluster } from '../../hosts/cluster.js';
 import { KUBELET_CONFIG_FILE } from '../../spec/layout.js';
 import type { JsonObject } from '../../spec/kinds.js';
-import { chosen, isInherited, listNames, usesDnsCache } from '../../spec/spec.js';
+import { chosen, isAdopted, listNames, usesDnsCache } from '../../spec/spec.js';
 import { inspectObjects } from '../../kube-api/apply-objects.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
 import { awaitHealthyCluster } from './health.js';
@@ -32,7 +32,7 @@ interface CacheDaemonSet extends Workload {
 /** Saves asking the API where preflight has seen no cache, or no cluster. */
 function mayHaveOwnCache(cluster: Cluster): boolean {
   const { controlPlanes, workloadVersions } = cluster;
-  if (isInherited(cluster) || !controlPlanes.some(({ survey }) => survey.installed.apiServer)) return false;
+  if (isAdopted(cluster) || !controlPlanes.some(({ survey }) => survey.installed.apiServer)) return false;
   return !workloadVersions || workloadVersions.nodelocaldns_version !== undefined;
 }
 

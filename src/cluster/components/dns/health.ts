@@ -1,7 +1,7 @@
 import { apiServiceAddress, clusterDnsAddress } from '../../spec/addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { canDial } from '../../hosts/tunnel.js';
-import { isInherited, listNames, namesOf, usesDnsCache, usesKubeProxy } from '../../spec/spec.js';
+import { isAdopted, listNames, namesOf, usesDnsCache, usesKubeProxy } from '../../spec/spec.js';
 import { Pending, waitFor } from '../../hosts/wait.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
 import { DNS_LABELS, dnsReplicas } from './coredns.js';
@@ -101,7 +101,7 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
     }
     // A replica on a node that is not ours may be down.
     const replicas = allPods.filter((pod) => appOf(pod) === DNS_LABELS['k8s-app']);
-    const wanted = isInherited(cluster) ? 1 : dnsReplicas(cluster);
+    const wanted = isAdopted(cluster) ? 1 : dnsReplicas(cluster);
     const hasDns = cluster.settings.dns_mode !== 'coredns' || (replicas.length >= wanted && replicas.some(isReady));
     if (unreadyPods.length === 0 && hasDns) {
       // Past a node that is down, Kubernetes may take a rollout no further.

@@ -5,7 +5,7 @@ import { environmentFile } from '../../hosts/write.js';
 import { passedText } from '../../spec/declare.js';
 import { etcdEnvironmentVariables } from '../../spec/features/node.js';
 import type { HostSpec } from '../../spec/spec.js';
-import type { Inherited } from '../../spec/adoption.js';
+import type { Adoption } from '../../spec/adoption.js';
 import { haveSameItems, meansTheSame } from '../../spec/meaning.js';
 
 /** What tells one member from another. */
@@ -17,9 +17,9 @@ const VARIABLES: Readonly<Record<string, string>> = {
 };
 
 /** The running settings, with those of `ours` that the address plan or the inventory decides. */
-export function inheritedEtcdEnvironment(
+export function adoptedEtcdEnvironment(
   { settings }: HostSpec,
-  { own, model, stated }: Inherited,
+  { own, model, stated }: Adoption,
   ours: Environment,
 ): Environment {
   const wanted = withoutFlush(parseAssignments(model.etcd));

@@ -4,7 +4,7 @@ import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths } f
 import { passedText } from '../../spec/declare.js';
 import { etcdEnvironmentVariables } from '../../spec/features/node.js';
 import type { HostSpec } from '../../spec/spec.js';
-import { inheritedEtcdEnvironment } from './adopted.js';
+import { adoptedEtcdEnvironment } from './adopted.js';
 import { settingsForRelease } from './release-settings.js';
 
 /** What etcd is told of its cluster at its first start. Once it has data, it ignores this. */
@@ -41,7 +41,7 @@ export function initialClusterOf(installed: Environment | undefined): InitialClu
 /** The settings of `/etc/etcd.env`, or a pod's flags and image. */
 export function etcdEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
   const ours = ownEnvironment(host, name, initial);
-  const wanted = host.inherited ? inheritedEtcdEnvironment(host, host.inherited, ours) : ours;
+  const wanted = host.adoption ? adoptedEtcdEnvironment(host, host.adoption, ours) : ours;
   return settingsForRelease(wanted, host.settings.etcd_version);
 }
 
@@ -57,7 +57,7 @@ function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster
   const { repository, tag } = etcdImage(host);
   const localUrl = httpsUrl(localEtcd(host));
   // Kubespray does not pass it to a pod.
-  const metricsPort = host.kubeadmCertDir && host.inherited ? undefined : settings.etcd_metrics_port;
+  const metricsPort = host.kubeadmCertDir && host.adoption ? undefined : settings.etcd_metrics_port;
   const metricsUrls = (port: number): string =>
     [bind, '127.0.0.1'].map((address) => `http://${hostPort({ address, port })}`).join(',');
   return new Map(

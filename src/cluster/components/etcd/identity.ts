@@ -36,26 +36,26 @@ export function foreignData(holders: readonly DataHolder[]): Finding | undefined
 }
 
 /** The hosts of the first member whose data is on more than one. */
-export function twinsAmong(holders: readonly DataHolder[]): DataHolder[] {
+export function duplicatesAmong(holders: readonly DataHolder[]): DataHolder[] {
   const groups = holders.map(({ memberId }) => holders.filter((other) => other.memberId === memberId));
   return groups.find((group) => group.length > 1) ?? [];
 }
 
 /** The original is on the host at the member's address. Without a quorum, nothing vouches for that address. */
 export function copiedData(view: EtcdView): Finding | undefined {
-  const twins = twinsAmong(dataHolders(view));
-  if (twins.length === 0) return undefined;
-  const { memberId } = twins[0]!;
+  const duplicates = duplicatesAmong(dataHolders(view));
+  if (duplicates.length === 0) return undefined;
+  const { memberId } = duplicates[0]!;
   const address = view.members?.find(({ id }) => id === memberId)?.peerUrl;
-  const owner = view.hosts.find(({ host, peerUrl }) => peerUrl === address && namesOf(twins).includes(host))?.host;
-  const hosts = namesOf(twins).filter((name) => name !== owner);
+  const owner = view.hosts.find(({ host, peerUrl }) => peerUrl === address && namesOf(duplicates).includes(host))?.host;
+  const hosts = namesOf(duplicates).filter((name) => name !== owner);
   return finding({
     code: 'member-duplicated',
     hosts,
     message: owner
       ? `the etcd data on ${listNames(hosts)} is a copy of ${owner}'s`
       : `${listNames(hosts)} hold the data of one and the same member of etcd`,
-    evidence: twins.map(({ name }) => `${name}: member ${formatId(memberId)}`),
+    evidence: duplicates.map(({ name }) => `${name}: member ${formatId(memberId)}`),
     fix: `For ${owner ? listNames(hosts) : 'each host that has the copy'}, ${MOVE_ASIDE}; apply then adds the host again.`,
   });
 }
@@ -87,7 +87,7 @@ function foreignAuthority(hosts: readonly AffiliatedHost[], kind: keyof typeof A
 }
 
 /** A restore that was cut short leaves two cluster IDs. Only a command that `discardsData` can go on from there. */
-export function strangeHosts(hosts: readonly AffiliatedHost[], discardsData: boolean): Finding | undefined {
+export function hostsOfOtherClusters(hosts: readonly AffiliatedHost[], discardsData: boolean): Finding | undefined {
   const behind = hosts.filter(({ affiliation }) => affiliation.isRestoring);
   const ofOthers =
     foreignData(membersAmong(hosts.filter((host) => !behind.includes(host)))) ??

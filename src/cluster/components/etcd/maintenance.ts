@@ -65,10 +65,10 @@ export async function removeMembers(
 }
 
 /** Those whose silence makes it unsafe for another member to pause. */
-function ailing({ hosts, members = [] }: EtcdView): string[] {
-  const strangers = members.filter(({ id }) => !hosts.some(({ answer }) => answer?.memberId === id));
+function unhealthy({ hosts, members = [] }: EtcdView): string[] {
+  const unlisted = members.filter(({ id }) => !hosts.some(({ answer }) => answer?.memberId === id));
   const unhealthy = hosts.filter((host) => !isHealthy(host)).map(({ host }) => host);
-  return unhealthy.length > 0 ? unhealthy : strangers.map(({ name, peerUrl }) => name || peerUrl);
+  return unhealthy.length > 0 ? unhealthy : unlisted.map(({ name, peerUrl }) => name || peerUrl);
 }
 
 /** A member serves nothing while it is defragmented, so each waits until all the others are healthy. */
@@ -76,10 +76,10 @@ export async function defragmentMembers(cluster: Cluster): Promise<void> {
   let view = await observeEtcd(cluster);
   const denied = deniedAccess(view);
   if (denied) throw new FindingsError([denied]);
-  if (ailing(view).length > 0) {
-    const message = `it is not safe to pause a member of etcd while ${listNames(ailing(view))} may be down`;
+  if (unhealthy(view).length > 0) {
+    const message = `it is not safe to pause a member of etcd while ${listNames(unhealthy(view))} may be down`;
     const fix = 'Run doctor, and mend that first.';
-    throw new FindingsError([finding({ code: 'unsafe-member-change', hosts: ailing(view), message, fix })]);
+    throw new FindingsError([finding({ code: 'unsafe-member-change', hosts: unhealthy(view), message, fix })]);
   }
   const isFull = alarmsOf(view).has('NOSPACE');
   if (isFull) await compactHistory(cluster);
@@ -103,7 +103,9 @@ export async function defragmentMembers(cluster: Cluster): Promise<void> {
     });
     view = await waitFor(cluster, LIMIT_SECONDS, async () => {
       const next = await observeEtcd(cluster);
-      return ailing(next).length > 0 ? new Pending(`etcd on ${listNames(ailing(next))} to serve`, ailing(next)) : next;
+      return unhealthy(next).length > 0
+        ? new Pending(`etcd on ${listNames(unhealthy(next))} to serve`, unhealthy(next))
+        : next;
     });
   }
   if (isFull) await disarm(cluster, alarmsOf(view).get('NOSPACE') ?? []);

@@ -165,16 +165,16 @@ function repairStep(seats: Seats, initial: InitialCluster): Step | undefined {
 
 /** Waits for every member to serve, and finishes a join. */
 function settleStep(seats: Seats, members: readonly Member[], initial: InitialCluster): Step | undefined {
-  const ailing = [...seats.keys()].filter((host) => !isHealthy(host));
-  const healthyVoters = seats.size - ailing.length;
-  for (const host of ailing) {
+  const unhealthy = [...seats.keys()].filter((host) => !isHealthy(host));
+  const healthyVoters = seats.size - unhealthy.length;
+  for (const host of unhealthy) {
     const member = seats.get(host)!;
     if (member.isLearner && host.answer && !isOutdated(host))
       return { kind: 'promote', host: host.host, memberId: member.id };
     const othersSuffice = healthyVoters >= majorityOf(votersOf(members).length);
     if (isOutdated(host) && othersSuffice) return restart(host, initial, false);
   }
-  if (ailing.length > 0) return waitForHosts(ailing, 'to serve a quorum read');
+  if (unhealthy.length > 0) return waitForHosts(unhealthy, 'to serve a quorum read');
   const leaders = new Set([...seats.keys()].map(({ answer }) => answer?.leaderId));
   return leaders.size > 1 ? waitForHosts([...seats.keys()], 'to agree on one leader') : undefined;
 }
@@ -183,12 +183,12 @@ function growStep(hosts: readonly HostView[], seats: Seats, members: readonly Me
   const newcomer = hosts.find((host) => !seats.has(host));
   if (!newcomer) return undefined;
   if (isHealthy(newcomer)) return waitForHosts([newcomer], 'to appear in the member list');
-  const strangers = members.filter((member) => ![...seats.values()].includes(member));
+  const unlisted = members.filter((member) => ![...seats.values()].includes(member));
   // A host that was rebuilt at a new address has only its name left. The others are all healthy, so they suffice.
-  const formerSelf = strangers.find(({ name }) => name === newcomer.memberName);
+  const formerSelf = unlisted.find(({ name }) => name === newcomer.memberName);
   if (formerSelf && seats.size >= majorityOf(votersOf(members).length))
     return { kind: 'remove-lost', host: newcomer.host, memberId: formerSelf.id };
-  if (strangers.length > 0) return refuseWithStrangers(`add ${newcomer.host} to etcd`, strangers);
+  if (unlisted.length > 0) return refuseWithUnlisted(`add ${newcomer.host} to etcd`, unlisted);
   return { kind: 'add-learner', host: newcomer.host, peerUrl: newcomer.peerUrl };
 }
 
@@ -200,8 +200,8 @@ function rollStep(hosts: readonly HostView[], members: readonly Member[], initia
   const voters = votersOf(members);
   const isOutage = hosts.length - 1 < majorityOf(voters.length);
   if (isOutage && voters.length > hosts.length) {
-    const strangers = voters.filter((member) => !hosts.some(({ answer }) => answer?.memberId === member.id));
-    return refuseWithStrangers(`restart etcd on ${host.host}`, strangers);
+    const unlisted = voters.filter((member) => !hosts.some(({ answer }) => answer?.memberId === member.id));
+    return refuseWithUnlisted(`restart etcd on ${host.host}`, unlisted);
   }
   const member = memberOf(host, members)!;
   if (member.peerUrl !== host.peerUrl)
@@ -220,13 +220,13 @@ function recordStep(hosts: readonly HostView[], initial: InitialCluster): Step |
   return behind.length > 0 ? { kind: 'record', launches: behind.map(({ host }) => ({ host, initial })) } : undefined;
 }
 
-function refuseWithStrangers(what: string, strangers: readonly Member[]): Step {
+function refuseWithUnlisted(what: string, unlisted: readonly Member[]): Step {
   return {
     kind: 'refuse',
     finding: finding({
       code: 'unsafe-member-change',
       message: `it is not safe to ${what} while etcd has members that the inventory does not list`,
-      evidence: strangers.map(({ id, name, peerUrl }) => `${name || 'unstarted'} (${formatId(id)}) at ${peerUrl}`),
+      evidence: unlisted.map(({ id, name, peerUrl }) => `${name || 'unstarted'} (${formatId(id)}) at ${peerUrl}`),
       fix: 'List their hosts in the etcd group again, or take them out with tsprov remove-node.',
     }),
   };

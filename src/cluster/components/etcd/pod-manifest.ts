@@ -49,7 +49,7 @@ function newPod(host: PlannedHost): { metadata: Metadata; spec: PodSpec } {
 
 /** `installed` is kept as the basis if it is another tool's, with its probes and resources. */
 export function podManifest(host: PlannedHost, settings: Environment, digest: string, installed: string): string {
-  const found = host.inherited && parseStaticPod(installed) ? yamlObject<ReturnType<typeof newPod>>(installed) : {};
+  const found = host.adoption && parseStaticPod(installed) ? yamlObject<ReturnType<typeof newPod>>(installed) : {};
   const { metadata, spec } = { ...newPod(host), ...found };
   const flags = [...settings]
     .filter(([name]) => name.startsWith('ETCD_'))

@@ -10,7 +10,7 @@ import { componentFailure, notingReplacedPods, commandLinesOf, runsAsWritten } f
 import { kubeletService } from '../kubelet/config.js';
 import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 import { ETCD_MANIFEST, etcdAuthorityPaths, KUBELET_UNIT, STATE_DIR } from '../../spec/layout.js';
-import { INHERITED_MARK } from '../../spec/adoption.js';
+import { ADOPTED_MARK } from '../../spec/adoption.js';
 import { podManifest, podSettings } from './pod-manifest.js';
 import type { Runner } from './runner.js';
 import { isKubeletCutOff } from '../kubelet/node-report.js';
@@ -81,7 +81,7 @@ export const podRunner: Runner = {
       digest: digestOf(host),
       newer: fromFiles(
         "the age of etcd's CA",
-        sh`find ${etcdAuthorityPaths(host).certificate} -newer ${INHERITED_MARK} -newer ${ETCD_MANIFEST}`,
+        sh`find ${etcdAuthorityPaths(host).certificate} -newer ${ADOPTED_MARK} -newer ${ETCD_MANIFEST}`,
       ),
       extra,
     });

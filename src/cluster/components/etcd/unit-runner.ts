@@ -13,12 +13,12 @@ import type { Runner } from './runner.js';
 
 function etcdService(host: HostSpec): Service {
   // Kubespray replaces it in every run with no restart: etcd reads it at each handshake.
-  const certificate = host.inherited ? [] : [etcdLeafPaths('member', host).certificate];
+  const certificate = host.adoption ? [] : [etcdLeafPaths('member', host).certificate];
   return {
     unit: ETCD_UNIT,
     programs: [`${host.settings.bin_dir}/etcd`],
     configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, etcdAuthorityPaths().certificate, ...certificate],
-    isShared: Boolean(host.inherited),
+    isAdopted: Boolean(host.adoption),
     firstStartOnly: `^${FIRST_START_PREFIX}`,
   };
 }
@@ -46,11 +46,11 @@ export const unitRunner: Runner = {
     };
   },
   foresee: (host, state, forecast) => foreseeServiceState(host, etcdService(host), state, forecast),
-  text: ({ inherited }, settings) =>
-    Promise.resolve(inherited?.own.etcd ? withAssignments(inherited.own.etcd, settings) : environmentFile(settings)),
+  text: ({ adoption }, settings) =>
+    Promise.resolve(adoption?.own.etcd ? withAssignments(adoption.own.etcd, settings) : environmentFile(settings)),
   async write(host, content, restart) {
     // With no record, the file's new time would pass for new settings.
-    if (host.inherited && !restart) await mustRun(host, "note etcd's files", noteStart(etcdService(host)));
+    if (host.adoption && !restart) await mustRun(host, "note etcd's files", noteStart(etcdService(host)));
     await writeFiles(host, [{ path: ETCD_ENV_FILE, content, mode: '0640' }]);
     if (!restart)
       await mustRun(host, 'enable etcd', sh`systemctl is-enabled --quiet etcd || systemctl enable --quiet etcd`);

@@ -15,7 +15,7 @@ import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
 import type { JsonObject } from '../../spec/kinds.js';
 import { isOlderThan, usesDnsCache } from '../../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../../spec/versions/table.js';
-import { INHERITED_FILES, type Inherited } from '../../spec/adoption.js';
+import { KUBESPRAY_FILES, type Adoption } from '../../spec/adoption.js';
 import { meansTheSame } from '../../spec/meaning.js';
 
 /** These name the host, or count on units and kernel parameters that only the other tool sets up. */
@@ -32,7 +32,7 @@ export function kubeletWords(environmentFile: string): string[] {
   );
 }
 
-function wantedWords(host: ClusterHost, { own, model, stated }: Inherited): string[] {
+function wantedWords(host: ClusterHost, { own, model, stated }: Adoption): string[] {
   const running = kubeletWords(model.kubeletFlags).filter((word) => own.kubeletFlags || !FLAG_OF_THE_HOST.test(word));
   // An older kubespray names no IPv6 address unless the inventory does.
   const hasAddress = !stated.has('ip6') && running.includes(`--node-ip=${host.addresses.bind.value}`);
@@ -45,19 +45,16 @@ function wantedWords(host: ClusterHost, { own, model, stated }: Inherited): stri
 }
 
 /** A worker that tsprov adds moves to kubespray's DNS cache once that answers there. The others' files stay as they are. */
-export function awaitsInheritedCache(
-  { settings }: PlannedCluster,
-  { inherited, isControlPlane }: ClusterHost,
-): boolean {
+export function awaitsAdoptedCache({ settings }: PlannedCluster, { adoption, isControlPlane }: ClusterHost): boolean {
   // A control-plane host's file stands for the whole cluster's settings.
-  return usesDnsCache(settings) && inherited?.isAdopted === false && !isControlPlane;
+  return usesDnsCache(settings) && adoption?.isOriginal === false && !isControlPlane;
 }
 
-function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }: Inherited): JsonObject {
+function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }: Adoption): JsonObject {
   if (!model.kubelet) return kubeletConfiguration(cluster, host);
   const running = yamlObject<JsonObject>(model.kubelet) as JsonObject;
   const shared = Object.entries(running).filter(([name]) => !OF_THE_HOST.test(name));
-  const resolver = awaitsInheritedCache(cluster, host) && { clusterDNS: [clusterDnsAddress(cluster)] };
+  const resolver = awaitsAdoptedCache(cluster, host) && { clusterDNS: [clusterDnsAddress(cluster)] };
   const base = own.kubelet ? running : { ...Object.fromEntries(shared), resolvConf: resolverFile(host), ...resolver };
   // A host that has moved would keep listening on an address that it no longer has.
   const isMoved = !host.survey.addresses.some(({ address }) => address === running.address);
@@ -70,10 +67,10 @@ function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }
 }
 
 /** Those of the kubelet's files that have to change. */
-export function inheritedKubeletFiles(cluster: PlannedCluster, host: ClusterHost, inherited: Inherited): HostFile[] {
-  const { own } = inherited;
-  const fields = withoutRemovedGateFields(cluster.settings, wantedFields(cluster, host, inherited));
-  const words = withoutRemovedWords(cluster.settings, wantedWords(host, inherited));
+export function adoptedKubeletFiles(cluster: PlannedCluster, host: ClusterHost, adoption: Adoption): HostFile[] {
+  const { own } = adoption;
+  const fields = withoutRemovedGateFields(cluster.settings, wantedFields(cluster, host, adoption));
+  const words = withoutRemovedWords(cluster.settings, wantedWords(host, adoption));
   // What the inventory leaves unset may be missing from the file, where it means the kubelet's own default.
   const failCgroupV1 = !isOlderThan(cluster.settings, KUBERNETES_CHANGES.refusesCgroupV1);
   const running = { failSwapOn: true, maxPods: 110, failCgroupV1, ...yamlObject<JsonObject>(own.kubelet) };
@@ -82,7 +79,7 @@ export function inheritedKubeletFiles(cluster: PlannedCluster, host: ClusterHost
   const path = /^PATH=.*$/m.exec(own.kubeletFlags)?.[0];
   const flags = kubeletEnvironmentFile(words) + (path ? `${path}\n` : '');
   return [
-    ...(keepsFields ? [] : [{ path: INHERITED_FILES.kubelet, content: yamlText(fields), mode: '0600' }]),
-    ...(keepsWords ? [] : [{ path: INHERITED_FILES.kubeletFlags, content: flags, mode: '0600' }]),
+    ...(keepsFields ? [] : [{ path: KUBESPRAY_FILES.kubelet, content: yamlText(fields), mode: '0600' }]),
+    ...(keepsWords ? [] : [{ path: KUBESPRAY_FILES.kubeletFlags, content: flags, mode: '0600' }]),
   ];
 }

@@ -23,11 +23,11 @@ const REMOVE_RETIRED_PAIR = sh`if sha256sum --check --status ${SERVING_RENEWAL_F
     read -r _ retired < ${SERVING_RENEWAL_FILE}; rm -f "$retired" "\${retired%.crt}.key"
   fi`;
 
-export function kubeletService(cluster: ClusterSpec, { settings, inherited }: HostSpec): Service {
+export function kubeletService(cluster: ClusterSpec, { settings, adoption }: HostSpec): Service {
   return {
     unit: KUBELET_UNIT,
     beforeStart: REMOVE_RETIRED_PAIR,
-    isShared: Boolean(inherited),
+    isAdopted: Boolean(adoption),
     programs: [`${settings.bin_dir}/kubelet`],
     configuration: [
       '/etc/systemd/system/kubelet.service',

@@ -9,15 +9,15 @@ import type { NodeObject } from '../../spec/objects/types.js';
 
 const LIMIT_SECONDS = 120;
 
-export interface Pulse {
+export interface NodeReport {
   readonly node: NodeObject | undefined;
   readonly renewed: string | undefined;
 }
 
 /** Undefined while no API server is ready. */
-function askPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse | ApiError | undefined> {
+function askNodeReport(cluster: Cluster, { nodeName }: ClusterHost): Promise<NodeReport | ApiError | undefined> {
   const lease = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${nodeName}`;
-  return withApi<Pulse | undefined>(
+  return withApi<NodeReport | undefined>(
     cluster,
     async (api) => ({
       node: await api.get<NodeObject>(`/api/v1/nodes/${nodeName}`),
@@ -31,20 +31,20 @@ function askPulse(cluster: Cluster, { nodeName }: ClusterHost): Promise<Pulse | 
 }
 
 /** A request that a ready server has failed says nothing of the node, so it is made again. */
-export function readPulse(cluster: Cluster, host: ClusterHost): Promise<Pulse | undefined> {
-  return waitFor<Pulse | undefined>(cluster, LIMIT_SECONDS, async () => {
-    const pulse = await askPulse(cluster, host);
-    if (!(pulse instanceof ApiError)) return pulse;
-    return new Pending(`the API server to say how ${host.name} is`, [], [pulse.message]);
+export function readNodeReport(cluster: Cluster, host: ClusterHost): Promise<NodeReport | undefined> {
+  return waitFor<NodeReport | undefined>(cluster, LIMIT_SECONDS, async () => {
+    const report = await askNodeReport(cluster, host);
+    if (!(report instanceof ApiError)) return report;
+    return new Pending(`the API server to say how ${host.name} is`, [], [report.message]);
   });
 }
 
 /** Whether the host's kubelet has failed to reach the API ever since it started. */
 export async function isKubeletCutOff(cluster: Cluster, host: ClusterHost): Promise<boolean> {
-  const [pulse, started] = await Promise.all([
-    readPulse(cluster, host),
+  const [report, started] = await Promise.all([
+    readNodeReport(cluster, host),
     readAnswer(host.remote, startOf(KUBELET_UNIT)),
   ]);
   // A lease from the second of the start may be the old kubelet's.
-  return !(Date.parse(pulse?.renewed ?? '') >= Date.parse(started.trim()) + 1000);
+  return !(Date.parse(report?.renewed ?? '') >= Date.parse(started.trim()) + 1000);
 }

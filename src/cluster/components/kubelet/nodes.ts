@@ -4,7 +4,7 @@ import type { Change } from '../../hosts/change.js';
 import type { Cluster, ClusterHost, WritableHost } from '../../hosts/cluster.js';
 import { restartService, watchUnit } from '../../hosts/units.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
-import { chosen, isInherited, listNames, namesOf } from '../../spec/spec.js';
+import { chosen, isAdopted, listNames, namesOf } from '../../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../../hosts/wait.js';
 import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
 import { deletePodsOn } from '../../kube-api/drain.js';
@@ -35,7 +35,7 @@ export function watchNodeUnits(): (hosts: readonly ClusterHost[]) => Promise<voi
 
 /** With Calico, kubespray has the controller manager give out none. */
 function lacksPodRange(cluster: Cluster, node: NodeObject): boolean {
-  return !node.spec.podCIDRs && !isInherited(cluster);
+  return !node.spec.podCIDRs && !isAdopted(cluster);
 }
 
 /** Waits for every Node to exist with its pod range, and gives it its labels and taints. */

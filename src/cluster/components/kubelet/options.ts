@@ -15,8 +15,8 @@ export function featureGateFields(gates: readonly string[]): JsonObject {
 }
 
 /** An older kubespray reserves no process IDs, and gives a control-plane host only the values that are meant for one. */
-function takesWorkersValues({ inherited, isControlPlane }: HostSpec, running: JsonObject): boolean {
-  return !inherited || !isControlPlane || (running.kubeReserved as JsonObject | undefined)?.pid !== undefined;
+function takesWorkersValues({ adoption, isControlPlane }: HostSpec, running: JsonObject): boolean {
+  return !adoption || !isControlPlane || (running.kubeReserved as JsonObject | undefined)?.pid !== undefined;
 }
 
 function reservation(host: HostSpec, scope: 'kube' | 'system', running: JsonObject): JsonObject {

@@ -9,7 +9,7 @@ import { yamlObject } from '../../spec/objects/yaml.js';
 import { withField, withPassedFields } from '../../spec/declare.js';
 import { containerdFields } from '../../spec/features/node.js';
 import type { JsonObject, RegistryMirrors } from '../../spec/kinds.js';
-import { INHERITED_FILES, type Inherited } from '../../spec/adoption.js';
+import { KUBESPRAY_FILES, type Adoption } from '../../spec/adoption.js';
 import { meansTheSame } from '../../spec/meaning.js';
 
 type Field = readonly [path: readonly string[], value: Json];
@@ -43,7 +43,7 @@ function readsMirrorFolder(running: JsonObject): boolean {
   );
 }
 
-export function hasMirrorFiles({ own }: Inherited): boolean {
+export function hasMirrorFiles({ own }: Adoption): boolean {
   return readsMirrorFolder(parseToml(own.containerd) ?? {});
 }
 
@@ -61,7 +61,7 @@ export function containerdValues(configuration: string): Record<string, string |
 function statedFields(
   cluster: PlannedCluster,
   { settings }: PlannedHost,
-  { stated }: Inherited,
+  { stated }: Adoption,
   running: JsonObject,
 ): Field[] {
   const { runtime, images, sandbox } = places(running);
@@ -87,14 +87,14 @@ function statedFields(
   ];
 }
 
-function configuration(cluster: PlannedCluster, host: PlannedHost, inherited: Inherited): string | undefined {
-  const running = parseToml(inherited.own.containerd);
+function configuration(cluster: PlannedCluster, host: PlannedHost, adoption: Adoption): string | undefined {
+  const running = parseToml(adoption.own.containerd);
   if (!running) {
-    const message = `${INHERITED_FILES.containerd} on ${host.name} is not valid TOML`;
+    const message = `${KUBESPRAY_FILES.containerd} on ${host.name} is not valid TOML`;
     const fix = 'Mend it: containerd would not start with it either.';
     throw new FindingsError([finding({ code: 'cluster-not-ours', hosts: [host.name], message, fix })]);
   }
-  const differing = statedFields(cluster, host, inherited, running).filter(
+  const differing = statedFields(cluster, host, adoption, running).filter(
     // A switch that is missing is off.
     ([path, value]) => !meansTheSame(fieldAt(running, path) ?? (value === false ? false : undefined), value),
   );
@@ -102,14 +102,14 @@ function configuration(cluster: PlannedCluster, host: PlannedHost, inherited: In
   return `${stringify(differing.reduce((fields, [path, value]) => withField(fields, path, value), running))}\n`;
 }
 
-function unit({ settings }: PlannedHost, { own, stated }: Inherited): string | undefined {
+function unit({ settings }: PlannedHost, { own, stated }: Adoption): string | undefined {
   if (!stated.has('containerd_limit_open_file_num')) return undefined;
   const line = `LimitNOFILE=${settings.containerd_limit_open_file_num}`;
   if (own.containerdUnit === '' || own.containerdUnit.split('\n').includes(line)) return undefined;
   return own.containerdUnit.replace(/^LimitNOFILE=.*\n?/gm, '').replace(/^\[Service\]$/m, `$&\n${line}`);
 }
 
-function containerSpec({ settings }: PlannedHost, { own }: Inherited): string | undefined {
+function containerSpec({ settings }: PlannedHost, { own }: Adoption): string | undefined {
   const limit = settings.containerd_base_runtime_spec_rlimit_nofile;
   const running = yamlObject<JsonObject>(own.containerSpec) as JsonObject;
   if (limit === undefined || !running.process) return undefined;
@@ -117,7 +117,7 @@ function containerSpec({ settings }: PlannedHost, { own }: Inherited): string | 
   return meansTheSame(running, wanted) ? undefined : `${JSON.stringify(wanted, null, 2)}\n`;
 }
 
-function proxy(cluster: PlannedCluster, host: PlannedHost, { own, stated }: Inherited): string | undefined {
+function proxy(cluster: PlannedCluster, host: PlannedHost, { own, stated }: Adoption): string | undefined {
   const wanted = Object.entries(proxyEnvironment(cluster, host)).filter(([name]) => name === name.toUpperCase());
   // Each tool computes its own list of exceptions.
   const compared = wanted.filter(([name]) => name !== 'NO_PROXY' || stated.has('no_proxy'));
@@ -132,18 +132,18 @@ function proxy(cluster: PlannedCluster, host: PlannedHost, { own, stated }: Inhe
 }
 
 /** Those of the other tool's files that have to change. */
-export function inheritedContainerdFiles(cluster: PlannedCluster, host: PlannedHost, inherited: Inherited): HostFile[] {
+export function adoptedContainerdFiles(cluster: PlannedCluster, host: PlannedHost, adoption: Adoption): HostFile[] {
   const files = [
-    { path: INHERITED_FILES.containerd, content: configuration(cluster, host, inherited), mode: '0640' },
-    { path: INHERITED_FILES.containerdUnit, content: unit(host, inherited), mode: '0644' },
-    { path: INHERITED_FILES.containerSpec, content: containerSpec(host, inherited), mode: '0644' },
-    { path: INHERITED_FILES.containerdProxy, content: proxy(cluster, host, inherited), mode: '0600' },
+    { path: KUBESPRAY_FILES.containerd, content: configuration(cluster, host, adoption), mode: '0640' },
+    { path: KUBESPRAY_FILES.containerdUnit, content: unit(host, adoption), mode: '0644' },
+    { path: KUBESPRAY_FILES.containerSpec, content: containerSpec(host, adoption), mode: '0644' },
+    { path: KUBESPRAY_FILES.containerdProxy, content: proxy(cluster, host, adoption), mode: '0600' },
   ];
   return files.flatMap(({ content, ...file }) => (content === undefined ? [] : { ...file, content }));
 }
 
 /** A registry's hosts.toml, if the one that is there means something else. */
-export function inheritedMirrorFile({ server, mirrors }: RegistryMirrors, installed: string = ''): string | undefined {
+export function adoptedMirrorFile({ server, mirrors }: RegistryMirrors, installed: string = ''): string | undefined {
   const running = parseToml(installed) ?? {};
   const hosts = mirrors.map(({ host, capabilities, skipVerify, more, header }): [string, JsonObject] => [
     host,

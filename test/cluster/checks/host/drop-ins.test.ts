@@ -10,7 +10,7 @@ const PROXY = '/etc/systemd/system/containerd.service.d/http-proxy.conf';
 
 const line = (path: string, time = 100, size = 9) => `644 0:0 ${size} ${time} root:root ${path}\n`;
 const takeoverAt = (time: number) => line('/var/lib/tsprov/has/inherited', time);
-const inherited = (isAdopted: boolean) => ({ inherited: { isAdopted, stated: new Set(), own: {}, model: {} } });
+const adoption = (isOriginal: boolean) => ({ adoption: { isOriginal, stated: new Set(), own: {}, model: {} } });
 
 describe('the drop-ins check', () => {
   for (const [title, listing, expected, roles = {}, situation = {}] of [
@@ -21,10 +21,10 @@ describe('the drop-ins check', () => {
     ['in a run that stops at etcd', line(OF_ETCD) + line(OWN), [OF_ETCD], {}, { withKubernetes: false }],
     ['when waived', line(OWN), [], {}, { settings: { tsprov_waive: ['unit-drop-in'] } }],
     ["a proxy's file in tsprov's own cluster", line(PROXY), [PROXY]],
-    ['before a takeover', line(OWN), [], inherited(true)],
-    ['older than the takeover', takeoverAt(200) + line(OWN), [], inherited(true)],
-    ['newer than the takeover', takeoverAt(50) + line(PROXY) + line(OWN), [OWN], inherited(true)],
-    ['on a host that joins an inherited cluster', line(PROXY) + line(OWN), [OWN], inherited(false)],
+    ['before a takeover', line(OWN), [], adoption(true)],
+    ['older than the takeover', takeoverAt(200) + line(OWN), [], adoption(true)],
+    ['newer than the takeover', takeoverAt(50) + line(PROXY) + line(OWN), [OWN], adoption(true)],
+    ['on a host that joins an adopted cluster', line(PROXY) + line(OWN), [OWN], adoption(false)],
   ] as const)
     it(`${title}: ${expected.length} reported`, async () => {
       const found = await findingsOf(dropInCheck, [{ roles, survey: { dropIns: parseDropIns(listing) } }], situation);

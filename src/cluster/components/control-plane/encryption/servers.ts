@@ -2,7 +2,7 @@
 import { nonEmptyLines, readSections } from '../../../../transport/probe.js';
 import { textOf } from '../../../../transport/question.js';
 import type { Cluster, ClusterHost } from '../../../hosts/cluster.js';
-import { isForeign } from '../../../hosts/survey.js';
+import { awaitsAdoption } from '../../../hosts/survey.js';
 import { withApi } from '../../../kube-api/client.js';
 import { encryptionFile } from '../options.js';
 import { commandLinesOf, manifestPath } from '../../kubelet/static-pod-state.js';
@@ -55,7 +55,7 @@ async function observeServer(cluster: Cluster, host: ClusterHost): Promise<Obser
     text: key || undefined,
     state: flags?.get(FLAG)?.at(-1) !== path ? withoutKey : isLoaded ? 'loaded' : 'loading',
     isHeld: host.isHeld,
-    isForeign: isForeign(host),
+    awaitsAdoption: awaitsAdoption(host),
     etcdPrefix: flags?.get('etcd-prefix')?.at(-1),
   };
 }

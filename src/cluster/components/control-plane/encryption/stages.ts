@@ -15,7 +15,7 @@ export interface Server {
   readonly state: 'absent' | 'plain' | 'loading' | 'loaded';
   readonly isHeld?: boolean | undefined;
   /** Kubespray set it up, and this run would take it over. */
-  readonly isForeign?: boolean;
+  readonly awaitsAdoption?: boolean;
 }
 
 export function namesKey({ state }: Server): boolean {
@@ -52,7 +52,7 @@ function refusalToDecrypt(spec: ClusterSpec, servers: readonly Server[]): Findin
       'Set it to true to keep them encrypted, or to false to decrypt them.',
     );
   }
-  if (writers.some(({ isForeign }) => isForeign)) {
+  if (writers.some(({ awaitsAdoption }) => awaitsAdoption)) {
     return refuse(
       'kube_encrypt_secret_data is false, but the cluster that kubespray built encrypts its Secrets',
       'Set it to true for the takeover. After that, false decrypts them.',

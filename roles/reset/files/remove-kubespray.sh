@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: remove-inherited.sh BIN_DIR PARTS. Kubespray's users, packages, kernel settings and etcd backups stay.
+# Usage: remove-kubespray.sh BIN_DIR PARTS. Kubespray's users, packages, kernel settings and etcd backups stay.
 set -e
 cd "$1"
 rm -rf etcd etcdctl etcdutl etcd-scripts /etc/ssl/etcd/openssl.conf
