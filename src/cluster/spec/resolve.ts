@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { FindingsError } from '../../core/errors.js';
-import { finding, type Finding } from '../../core/findings.js';
+import type { Finding } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import type { Run } from '../../engine/run.js';
 import type { Inventory } from '../../inventory/inventory.js';

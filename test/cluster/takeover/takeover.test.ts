@@ -267,7 +267,7 @@ describe('an adopted way to the API', () => {
     ['haproxy where nginx is stated', haproxy, {}, 'replaced'],
     ['no proxy', {}, {}, 'none'],
   ] as const)
-    it(`${name}: ${expected}`, () => assert.equal(fateOfApiProxy(...adopted(files, stated)), expected));
+    it(`${name}: ${expected}`, () => assert.equal(fateOfApiProxy(...adoption(files, stated)), expected));
 
   for (const [address, expected] of [
     ['localhost', true],

@@ -19,7 +19,6 @@ import { featureGateFields } from '../kubelet/options.js';
 import { withoutRemovedGateFields } from '../kubelet/removed-gates.js';
 import { sh, type Command } from '../../../transport/command.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
-import { signerFile } from './trust.js';
 import { COMPONENTS, type Component, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 
 function readsOnlyV1beta3({ settings }: PlannedCluster): boolean {
