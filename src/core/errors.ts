@@ -1,18 +1,19 @@
-import { finding, type Finding, type PlainCode } from './findings.js';
+import { finding, type Finding } from './findings.js';
 import { formatPosition, type SourcePosition } from './source.js';
+import type { Code } from './codes/index.js';
 
 export interface InputErrorDetails {
   readonly position?: SourcePosition | undefined;
   readonly fix?: string | undefined;
   /** A finding code, such as `inventory-unparsable`. */
-  readonly code?: PlainCode | undefined;
+  readonly code?: Code | undefined;
 }
 
 /** The user's files or flags are wrong. Shown with file, line and fix, never with a stack. */
 export class InputError extends Error {
   readonly position: SourcePosition | undefined;
   readonly fix: string | undefined;
-  readonly code: PlainCode;
+  readonly code: Code;
 
   constructor(message: string, details: InputErrorDetails = {}) {
     super(message);
@@ -23,7 +24,10 @@ export class InputError extends Error {
 
   toFinding(): Finding {
     const source = this.position ? formatPosition(this.position) : null;
-    return finding({ code: this.code, message: this.message, fix: this.fix ?? '', source });
+    return {
+      ...finding({ code: 'input-invalid', message: this.message, fix: this.fix ?? '', source }),
+      code: this.code,
+    };
   }
 }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { endpointsOf } from '../../../src/cluster/supply/registry/endpoints.js';
 import { parseImage } from '../../../src/cluster/supply/registry/reference.js';
-import { FindingsError } from '../../../src/core/errors.js';
+import { InputError } from '../../../src/core/errors.js';
 import { specFrom } from '../specs.js';
 
 const digest = `sha256:${'a'.repeat(64)}`;
@@ -26,7 +26,7 @@ describe('image names', () => {
       try {
         image = parseImage(pieces.join(''));
       } catch (error) {
-        return assert.ok(error instanceof FindingsError);
+        return assert.ok(error instanceof InputError);
       }
       assert.deepEqual(parseImage(image.name), image);
       const path = `/v2/${image.repository}/manifests/${image.version}`;

@@ -1,6 +1,5 @@
-import { FindingsError } from '../../../core/errors.js';
+import { InputError } from '../../../core/errors.js';
 import { fullImageName } from '../artifacts/image-archives.js';
-import { finding } from '../../../core/findings.js';
 
 export interface ImageReference {
   readonly registry: string;
@@ -23,14 +22,10 @@ export function parseImages(images: readonly string[]): ImageReference[] {
 export function parseImage(image: string): ImageReference {
   const [, registry, path, tag = 'latest', digest] = REFERENCE.exec(fullImageName(image)) ?? [];
   if (!registry || !path)
-    throw new FindingsError([
-      finding({
-        code: 'image-unavailable',
-        subject: 'other',
-        message: `${image} is not the name of an image`,
-        fix: 'Write it as REGISTRY/NAME:TAG or REGISTRY/NAME@sha256:DIGEST.',
-      }),
-    ]);
+    throw new InputError(`${image} is not the name of an image`, {
+      code: 'image-unavailable',
+      fix: 'Write it as REGISTRY/NAME:TAG or REGISTRY/NAME@sha256:DIGEST.',
+    });
   const repository = registry === 'docker.io' && !path.includes('/') ? `library/${path}` : path;
   const name = `${registry}/${repository}${digest ? `@${digest}` : `:${tag}`}`;
   return { registry, repository, version: digest ?? tag, isDigest: digest !== undefined, name };
