@@ -42,6 +42,9 @@ import { inspectAdoptedObjects } from './components/control-plane/adopted-object
 import { withAllVersions } from './components/versions/choose.js';
 import { allFinished } from './hosts/wait.js';
 import { enabledAddOns } from './spec/add-ons/index.js';
+import { hasErrors, type Finding } from '../core/findings.js';
+import { waive } from './checks/check.js';
+import { changedInCalico } from './checks/fixed-settings.js';
 
 type Inspect<Specs extends ArgumentSpecs> = (
   cluster: Cluster,
@@ -69,6 +72,17 @@ async function together(...inspections: Promise<Change>[]): Promise<Change> {
       await allFinished(changes.map((change) => change.apply(cluster)));
     },
   };
+}
+
+/** Repeats a check of preflight's, which could not ask if the API was down then. */
+async function unlessRefused(
+  cluster: Cluster,
+  change: Change,
+  check: (cluster: Cluster) => Promise<Finding[]>,
+): Promise<Change> {
+  const refusals = change.steps.length > 0 ? waive(await check(cluster), cluster.settings.tsprov_waive) : [];
+  if (hasErrors(refusals)) throw new FindingsError(refusals);
+  return change;
 }
 
 /** While no API server of an installed cluster answers, a plan cannot tell what is in it. */
@@ -247,16 +261,16 @@ export function clusterModules(
       'pod_network',
       "Applies the pod network's manifest.",
       {},
-      ofWorkloads('the pod network', async (cluster) =>
-        cluster.settings.kube_network_plugin === 'cilium'
-          ? inspectCilium(cluster, supplies)
-          : inspectObjects(
-              cluster,
-              cluster.settings.kube_network_plugin,
-              await podNetworkObjects(cluster, supplies),
-              new RegExp(cluster.settings.kube_network_plugin),
-            ),
-      ),
+      ofWorkloads('the pod network', async (cluster) => {
+        const plugin = cluster.settings.kube_network_plugin;
+        if (plugin === 'cilium') return inspectCilium(cluster, supplies);
+        const objects = await podNetworkObjects(cluster, supplies);
+        return unlessRefused(
+          cluster,
+          await inspectObjects(cluster, plugin, objects, new RegExp(plugin)),
+          changedInCalico,
+        );
+      }),
       NEEDS_API,
     ),
     define(
@@ -266,9 +280,7 @@ export function clusterModules(
       ofWorkloads('CoreDNS', async (cluster) => {
         const cache = usesDnsCache(cluster.settings) ? nodeLocalDnsObjects(cluster) : [];
         const change = await inspectObjects(cluster, 'CoreDNS', [...corednsObjects(cluster), ...cache]);
-        // Preflight could not ask if the API was down.
-        const refusals = change.steps.length > 0 ? await movedDnsCache(cluster) : [];
-        if (refusals.length > 0) throw new FindingsError(refusals);
+        await unlessRefused(cluster, change, movedDnsCache);
         return {
           ...change,
           apply: (target) =>

@@ -91,6 +91,14 @@ describe('a read that fails', function () {
     assert.equal(await refusesNewKeys(), true);
   });
 
+  it('of an etcd that is down does not pass for one without encrypted Secrets', async () => {
+    await etcdctl(lab(), 'node1', 'put /registry/secrets/default/a k8s:enc:secretbox:v1:key1:x');
+    await onEveryHost(lab(), 'systemctl stop etcd');
+    const { findings } = await run('plan', '-e', 'kube_encrypt_secret_data=true');
+    await onEveryHost(lab(), 'systemctl start --no-block etcd');
+    assert.match(findings.map(({ message }) => message).join('\n'), /no control-plane host has \S+secrets_encryption/);
+  });
+
   describe("with BusyBox's shell and tools", () => {
     const pool = new ConnectionPool();
     before(() => lab().output('node3', 'mkdir /srv/box; /bin/busybox --install -s /srv/box'));

@@ -107,7 +107,7 @@ async function changedOnNode(cluster: Cluster, host: ClusterHost): Promise<Findi
 }
 
 /** Calico reads these only when it creates its pool. */
-async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
+export async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
   const { settings } = cluster;
   if (settings.kube_network_plugin !== 'calico' || !manages(cluster, 'calico')) return [];
   const path = '/apis/apps/v1/namespaces/kube-system/daemonsets/calico-node';

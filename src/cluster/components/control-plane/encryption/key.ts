@@ -18,7 +18,7 @@ async function existingKey(cluster: Cluster, servers: readonly Server[]): Promis
   const held = servers.find(({ text }) => text)?.text;
   const file = held ? undefined : suppliedFile(cluster.settings.tsprov_pki_dir, SUPPLIED_ENCRYPTION_KEY);
   const supplied = file ? readTextFile(file) : undefined;
-  const etcdHoldsCiphertext = !held && !supplied && (await holdsCiphertext(cluster)) === true;
+  const etcdHoldsCiphertext = !held && !supplied && (await holdsCiphertext(cluster));
   const refusal = encryptionRefusal(cluster, servers, { supplied, etcdHoldsCiphertext });
   if (refusal) throw new FindingsError([refusal]);
   return held ?? supplied;

@@ -10,6 +10,7 @@ import { allFinished } from '../../../hosts/wait.js';
 import { NOT_FOUND, unlessStatus, type KubeClient } from '../../../kube-api/client.js';
 import { versionPath } from '../../../kube-api/discovery.js';
 import { coveredResources, keyUseFor, type KeyUse } from './configuration.js';
+import { whoseDataHolds } from '../../../hosts/member-data.js';
 
 export const DEFAULT_ETCD_PREFIX = '/registry';
 
@@ -130,14 +131,14 @@ export async function findStaleKeys(cluster: Cluster, prefixes: readonly string[
   throw new FindingsError([finding({ code: 'command-failed', hosts: namesOf(etcdHosts), message, evidence, fix })]);
 }
 
-/** Undefined if no member answers. It reads all of etcd, so it is asked only when a key is to be made. */
-export async function holdsCiphertext(cluster: Cluster): Promise<boolean | undefined> {
+/** If no member answers, their files tell. It reads all of etcd, so it is asked only when a key is to be made. */
+export async function holdsCiphertext(cluster: Cluster): Promise<boolean> {
   const etcdHosts = cluster.etcdHosts.filter(({ survey }) => survey.installed.etcd);
   try {
     return (await findStaleKeys({ ...cluster, etcdHosts }, [`${DEFAULT_ETCD_PREFIX}/`], 'reads')).flat().length > 0;
   } catch (error) {
-    if (error instanceof FindingsError) return undefined;
-    throw error;
+    if (!(error instanceof FindingsError)) throw error;
+    return (await whoseDataHolds(etcdHosts, 'k8s:enc:')).length > 0;
   }
 }
 
