@@ -2,15 +2,15 @@ import { FindingsError, findingsOf } from '../core/errors.js';
 import { hasErrors, type Finding } from '../core/findings.js';
 import type { HostReader } from '../transport/host.js';
 import { readAnswer, ReadError } from '../transport/probe.js';
-import { countHolders, discoverAddress, withPeerSources } from './hosts/addresses/discover.js';
-import { BIND_VARIABLE, planAddresses } from './spec/addresses/plan.js';
 import { waive } from './checks/check.js';
 import { sameMachineFindings } from './checks/host/names.js';
+import { countHolders, discoverAddress, withPeerSources } from './hosts/addresses/discover.js';
 import type { ClusterHost, SurveyedHost, Absences, SurveyedCluster } from './hosts/cluster.js';
 import { surveyHost, type Survey } from './hosts/survey.js';
 import { parseUserland, READ_USERLAND, userlandFindings } from './hosts/userland.js';
-import { withHosts, type ClusterSpec, type HostSpec } from './spec/spec.js';
 import type { Progress } from './hosts/wait.js';
+import { BIND_VARIABLE, planAddresses } from './spec/addresses/plan.js';
+import { withHosts, type ClusterSpec, type HostSpec } from './spec/spec.js';
 
 export interface SurveyOutcome<Remote extends HostReader = HostReader> extends SurveyedCluster<Remote> {
   /** Those of the absent hosts that were looked at, but have no address plan. */

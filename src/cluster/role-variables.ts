@@ -1,24 +1,24 @@
 import { toDict, toValue, type Plain } from '../values/plain.js';
 import type { Dict } from '../values/value.js';
-import { apiServerAccess, hostPort, localEtcd, podRanges, usesLocalProxy } from './spec/addresses/endpoints.js';
-import type { Cluster, ClusterHost } from './hosts/cluster.js';
-import { etcdCredentialFiles } from './components/etcd/client.js';
+import { fateOfApiProxy } from './components/api-proxy/adopted.js';
 import { API_PROXIES } from './components/api-proxy/proxies.js';
+import { kubeVipPod } from './components/control-plane/kube-vip.js';
+import { etcdCredentialFiles } from './components/etcd/client.js';
+import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './components/kubelet/config.js';
+import { installedNetwork } from './components/network/pod-network.js';
+import { proxyEnvironment } from './components/runtime/http-proxy.js';
+import type { Cluster, ClusterHost } from './hosts/cluster.js';
 import { missingHostsLines } from './hosts/hosts-file.js';
 import { kernelModules, missingPackages, sysctls } from './hosts/needs.js';
 import { DEFINE_PIDS_OF } from './hosts/processes.js';
-import { proxyEnvironment } from './components/runtime/http-proxy.js';
 import { environmentFile } from './hosts/write.js';
-import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './components/kubelet/config.js';
-import { kubeVipPod } from './components/control-plane/kube-vip.js';
-import { installedNetwork } from './components/network/pod-network.js';
 import { startingResolvers } from './rollout/pod-resolvers.js';
-import { yamlText } from './spec/objects/yaml.js';
+import { enabledAddOns } from './spec/add-ons/index.js';
+import { apiServerAccess, hostPort, localEtcd, podRanges, usesLocalProxy } from './spec/addresses/endpoints.js';
 import { withPassedFields } from './spec/declare.js';
 import { containerdFields } from './spec/features/node.js';
+import { yamlText } from './spec/objects/yaml.js';
 import { isAdopted, namesOf, runsEtcdInPods } from './spec/spec.js';
-import { fateOfApiProxy } from './components/api-proxy/adopted.js';
-import { enabledAddOns } from './spec/add-ons/index.js';
 
 /** A host that was only an etcd member when it was adopted gets tsprov's containerd. */
 function hasAdoptedRuntime({ adoption }: ClusterHost): boolean {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Cluster } from '../cluster/hosts/cluster.js';
-import { keepers } from '../cluster/components/etcd/departure.js';
 import { adminAccess } from '../cluster/components/control-plane/admin-access.js';
+import { keepers } from '../cluster/components/etcd/departure.js';
+import type { Cluster } from '../cluster/hosts/cluster.js';
 import { requireConsent } from './consent.js';
 import { withRunningCluster } from './diagnose.js';
 import { savePrivately } from './local-file.js';

@@ -1,15 +1,15 @@
 // What a run that has stopped halfway leaves behind.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cluster, ClusterHost } from '../cluster/hosts/cluster.js';
 import { observeHost } from '../cluster/components/etcd/observe.js';
 import { isHealthy } from '../cluster/components/etcd/view.js';
+import { sentenceOf } from '../cluster/hosts/change.js';
+import type { Cluster, ClusterHost } from '../cluster/hosts/cluster.js';
 import { readUnit } from '../cluster/hosts/units.js';
 import { KubeClient } from '../cluster/kube-api/client.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../cluster/spec/layout.js';
 import { chosen } from '../cluster/spec/spec.js';
 import type { TaskLog } from './cluster-playbook.js';
 import type { Secrets } from './secrets.js';
-import { sentenceOf } from '../cluster/hosts/change.js';
 
 /** This is also its JSON form. Each entry is a sentence. */
 export interface Aftermath {

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
+import { withVersions } from '../cluster/components/versions/choose.js';
 import type { Architecture } from '../cluster/spec/versions/catalog.js';
 import { withProgress } from '../cluster/supply/artifacts/progress.js';
 import { ArtifactStore } from '../cluster/supply/artifacts/store.js';
 import { fileSha256 } from '../cluster/supply/artifacts/sums.js';
 import type { BundleIndex } from '../cluster/supply/bundle/format.js';
-import { gather } from './bundle/gather.js';
-import { Supplies } from '../cluster/supply/supplies.js';
-import { withVersions } from '../cluster/components/versions/choose.js';
 import { offlineStock } from '../cluster/supply/offline-versions.js';
+import { Supplies } from '../cluster/supply/supplies.js';
+import { gather } from './bundle/gather.js';
 import { savePrivately } from './local-file.js';
 import { withCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';

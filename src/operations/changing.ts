@@ -1,6 +1,6 @@
 // What the commands that change hosts share.
-import type { Cluster } from '../cluster/hosts/cluster.js';
 import { clearRestoreMarks } from '../cluster/components/etcd/restore-mark.js';
+import type { Cluster } from '../cluster/hosts/cluster.js';
 import type { RunEvent } from '../engine/events.js';
 import { saveAdminKubeconfig } from './admin-kubeconfig.js';
 import { aftermathOf, type Aftermath } from './aftermath.js';

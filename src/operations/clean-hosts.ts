@@ -1,7 +1,7 @@
 // What `reset` and `remove-node` share.
-import { DEFINE_PIDS_OF } from '../cluster/hosts/processes.js';
 import type { Finding } from '../core/findings.js';
 import { notTakenOver } from '../cluster/checks/host/ownership.js';
+import { DEFINE_PIDS_OF } from '../cluster/hosts/processes.js';
 import { parseAssignments } from '../cluster/hosts/read.js';
 import { awaitsAdoption, type Ownership } from '../cluster/hosts/survey.js';
 import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/spec/layout.js';

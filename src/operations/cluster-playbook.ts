@@ -1,8 +1,8 @@
 import { FindingsError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
 import { packageFile } from '../core/package-files.js';
-import { AS_ROOT } from '../cluster/hosts/root.js';
 import type { Change } from '../cluster/hosts/change.js';
+import { AS_ROOT } from '../cluster/hosts/root.js';
 import { clusterModules } from '../cluster/modules.js';
 import { roleVariables } from '../cluster/role-variables.js';
 import { chosen, namesOf } from '../cluster/spec/spec.js';

@@ -1,21 +1,21 @@
 // What `doctor`, `status` and a failed `apply` share: a look at the hosts that takes no lease and changes nothing.
 import { loadAnsibleConfig } from '../core/ansible-config.js';
+import type { Code } from '../core/codes/index.js';
 import { FindingsError } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
 import { explain } from '../cluster/checks/chain.js';
 import { runChecks } from '../cluster/checks/check.js';
 import { examineCluster, type Examination } from '../cluster/checks/examine.js';
-import type { LiveCheck } from '../cluster/checks/live.js';
-import { awaitsAdoption } from '../cluster/hosts/survey.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
+import type { LiveCheck } from '../cluster/checks/live.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
 import { endedFindings } from '../cluster/checks/versions.js';
 import { runningVersions, type VersionInUse } from '../cluster/components/versions/in-use.js';
+import type { SurveyedCluster } from '../cluster/hosts/cluster.js';
+import { awaitsAdoption } from '../cluster/hosts/survey.js';
 import { suppliesFor, withCluster, type OpenCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
 import { survey } from './reach.js';
-import type { Code } from '../core/codes/index.js';
-import type { SurveyedCluster } from '../cluster/hosts/cluster.js';
 
 const ANSIBLE_LOGIN_SECONDS = 10;
 /** With the probes that follow, a host that drops every packet costs less than ten seconds. */

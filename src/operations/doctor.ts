@@ -1,11 +1,11 @@
+import { findingsOf } from '../core/errors.js';
 import { chain } from '../cluster/checks/chain.js';
 import { waive } from '../cluster/checks/check.js';
 import { preflightChecks } from '../cluster/checks/preflight.js';
-import { stopsAtEtcd } from './scope.js';
 import { diagnose, withRunningCluster } from './diagnose.js';
 import type { ClusterOptions, Outcome } from './open-cluster.js';
+import { stopsAtEtcd } from './scope.js';
 import { writeSupportArchive } from './support/archive.js';
-import { findingsOf } from '../core/errors.js';
 
 export interface DoctorOptions extends ClusterOptions {
   /** `['etcd']` leaves out what only Kubernetes needs of the hosts. */

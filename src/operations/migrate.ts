@@ -1,10 +1,11 @@
+import { findingsOf } from '../core/errors.js';
 import { finding, hasErrors, type Finding } from '../core/findings.js';
 import { runChecks, waive, withoutRepeats } from '../cluster/checks/check.js';
 import { inventoryChecks } from '../cluster/checks/inventory.js';
 import { plannedVersions } from '../cluster/checks/versions.js';
+import { defaultVersions, variablesOfHost } from '../cluster/spec/defaults.js';
 import { GROUP, groupSource } from '../cluster/spec/groups.js';
 import { resolveSpec } from '../cluster/spec/resolve.js';
-import { defaultVersions, variablesOfHost } from '../cluster/spec/defaults.js';
 import { SettingsReader } from '../cluster/spec/settings-reader.js';
 import { namesOf } from '../cluster/spec/spec.js';
 import { listDefinitions } from '../cluster/spec/support/definitions.js';
@@ -15,7 +16,6 @@ import type { Lookup, TemplatePlugins } from '../template/plugins.js';
 import { pyStr } from '../values/text.js';
 import type { Outcome } from './open-cluster.js';
 import { openRun, type OpenRun, type RunOptions } from './open-run.js';
-import { findingsOf } from '../core/errors.js';
 
 export interface MigrateOutcome extends Outcome {
   /** One for each place where a variable is set. */

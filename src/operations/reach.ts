@@ -1,8 +1,6 @@
 import { FindingsError } from '../core/errors.js';
 import { hasErrors } from '../core/findings.js';
 import { waive } from '../cluster/checks/check.js';
-import type { Cluster, Absences, SurveyedCluster } from '../cluster/hosts/cluster.js';
-import { onEachHost, surveyCluster, type SurveyOutcome } from '../cluster/connect.js';
 import {
   copiedData,
   membersAmong,
@@ -10,14 +8,16 @@ import {
   duplicatesAmong,
 } from '../cluster/components/etcd/identity.js';
 import { observeEtcd } from '../cluster/components/etcd/observe.js';
+import { withHostVersions } from '../cluster/components/versions/choose.js';
+import { onEachHost, surveyCluster, type SurveyOutcome } from '../cluster/connect.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
-import { parseUserland, READ_USERLAND, userlandFindings } from '../cluster/hosts/userland.js';
-import { AS_ROOT, PRINT_USER, requireRoot } from '../cluster/hosts/root.js';
+import type { Cluster, Absences, SurveyedCluster } from '../cluster/hosts/cluster.js';
 import { takeLease } from '../cluster/hosts/lease.js';
+import { AS_ROOT, PRINT_USER, requireRoot } from '../cluster/hosts/root.js';
+import { parseUserland, READ_USERLAND, userlandFindings } from '../cluster/hosts/userland.js';
+import { allFinished } from '../cluster/hosts/wait.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../cluster/spec/spec.js';
 import { withAdoption } from '../cluster/takeover/read.js';
-import { withHostVersions } from '../cluster/components/versions/choose.js';
-import { allFinished } from '../cluster/hosts/wait.js';
 import type { Host, LockingHost } from '../transport/host.js';
 import { suppliesFor, type OpenCluster } from './open-cluster.js';
 

@@ -1,11 +1,9 @@
-import { ETCD_UNIT, KUBELET_UNIT } from '../cluster/spec/layout.js';
 import { FindingsError, InputError } from '../core/errors.js';
 import { finding, type Finding, type PlainCode } from '../core/findings.js';
 import { nearestName } from '../core/nearest.js';
 import { hasKubernetes } from '../cluster/checks/kubernetes/node-services.js';
 import { etcdDataCheck } from '../cluster/checks/refusals.js';
 import { unlistedNodesCheck } from '../cluster/checks/unlisted.js';
-import type { Cluster, WritableCluster } from '../cluster/hosts/cluster.js';
 import {
   departureOf,
   isMemberOf,
@@ -17,10 +15,12 @@ import { removeMembers } from '../cluster/components/etcd/maintenance.js';
 import { askMember, observeEtcd } from '../cluster/components/etcd/observe.js';
 import { nextRemoval } from '../cluster/components/etcd/removal.js';
 import type { EtcdView, Member } from '../cluster/components/etcd/view.js';
+import { listNodes } from '../cluster/components/kubelet/nodes.js';
+import type { Cluster, WritableCluster } from '../cluster/hosts/cluster.js';
 import { mustRun } from '../cluster/hosts/write.js';
 import { withApi } from '../cluster/kube-api/client.js';
 import { deleteNode, drain, isMovable, labelOf, podsOn } from '../cluster/kube-api/drain.js';
-import { listNodes } from '../cluster/components/kubelet/nodes.js';
+import { ETCD_UNIT, KUBELET_UNIT } from '../cluster/spec/layout.js';
 import { controllerOf } from '../cluster/spec/objects/types.js';
 import { listNames, namesOf, withHosts, type HostSpec } from '../cluster/spec/spec.js';
 import { sh } from '../transport/command.js';

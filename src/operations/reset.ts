@@ -1,6 +1,6 @@
 import { FindingsError } from '../core/errors.js';
-import { surveyCluster } from '../cluster/connect.js';
 import { outsiderFindings, readRoster } from '../cluster/components/etcd/outsiders.js';
+import { surveyCluster } from '../cluster/connect.js';
 import { withChanges, type ChangingCluster, type ChangingOutcome } from './changing.js';
 import { cleanHosts, foreignHosts, lossesOf, readFootprint } from './clean-hosts.js';
 import { requireConsent } from './consent.js';

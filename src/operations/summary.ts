@@ -1,19 +1,19 @@
 // The cluster on one screen. These types are also the JSON of `status`, so fields are never renamed.
 import type { X509Certificate } from 'node:crypto';
+import { parseCertificates } from '../core/pem.js';
 import { hostOfMember, unlistedMembers } from '../cluster/checks/etcd/membership.js';
 import type { EtcdReading, MemberReading } from '../cluster/checks/etcd/observe.js';
-import { quotaOf } from '../cluster/components/etcd/alarms.js';
 import type { Nodes } from '../cluster/checks/kubernetes/workloads.js';
 import type { DomainReading, PkiReading } from '../cluster/checks/pki/observe.js';
-import { formatId } from '../cluster/hosts/member-data.js';
+import { quotaOf } from '../cluster/components/etcd/alarms.js';
 import { identityOf, isHealthy, memberOf, type Member } from '../cluster/components/etcd/view.js';
+import { formatId } from '../cluster/hosts/member-data.js';
 import { isAlive } from '../cluster/hosts/units.js';
-import { isReady } from '../cluster/spec/objects/types.js';
 import { daysLeft } from '../cluster/pki/inspect.js';
+import { isReady } from '../cluster/spec/objects/types.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import type { Diagnosis } from './diagnose.js';
 import { rolesOf, type Role } from './validate.js';
-import { parseCertificates } from '../core/pem.js';
 
 export interface MemberStatus {
   /** Null for a member that is no host of the inventory. */

@@ -1,5 +1,5 @@
-import { planAddresses, type HostAddresses } from '../cluster/spec/addresses/plan.js';
 import { plannedVersions } from '../cluster/checks/versions.js';
+import { planAddresses, type HostAddresses } from '../cluster/spec/addresses/plan.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import { withCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';

@@ -1,6 +1,6 @@
+import type { Code } from '../../core/codes/index.js';
 import { findingsOf } from '../../core/errors.js';
 import type { Finding } from '../../core/findings.js';
-import type { Code } from '../../core/codes/index.js';
 
 /** A named question about the cluster. It changes nothing that lasts. */
 export interface Check<Subject> {

@@ -1,11 +1,11 @@
 import type { Finding } from '../../core/findings.js';
+import type { SurveyedCluster } from '../hosts/cluster.js';
 import { readEtcd, type EtcdReading } from './etcd/observe.js';
 import { etcdFindings } from './etcd/rules.js';
 import { readInstallations } from './installed.js';
 import { examineKubernetes, type KubernetesReading } from './kubernetes/examine.js';
 import { observePki, type PkiReading } from './pki/observe.js';
 import { pkiFindings } from './pki/rules.js';
-import type { SurveyedCluster } from '../hosts/cluster.js';
 
 export interface Examination {
   readonly pki: PkiReading;

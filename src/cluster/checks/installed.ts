@@ -1,12 +1,12 @@
 // What a host's services were told, whoever wrote it. A diagnosis goes by this, and not by what tsprov would write.
 import { readSections } from '../../transport/probe.js';
 import { textOf } from '../../transport/question.js';
-import type { Cluster, ClusterHost } from '../hosts/cluster.js';
 import type { Environment } from '../components/etcd/configuration.js';
 import { podSettings } from '../components/etcd/pod-manifest.js';
-import { parseAssignments } from '../hosts/read.js';
 import { manifestPath } from '../components/kubelet/static-pod-state.js';
 import { parseStaticPod } from '../components/kubelet/static-pod.js';
+import type { Cluster, ClusterHost } from '../hosts/cluster.js';
+import { parseAssignments } from '../hosts/read.js';
 import { ETCD_ENV_FILE, ETCD_MANIFEST } from '../spec/layout.js';
 
 /** Of each question to a service. They are asked side by side, so a diagnosis takes little longer than one. */

@@ -1,22 +1,22 @@
 // What `apply` would refuse halfway, asked before its first write. What it would mend is not reported.
+import { findingsOf } from '../../core/errors.js';
 import type { Finding } from '../../core/findings.js';
+import { inspectEncryptionKey } from '../components/control-plane/encryption/key.js';
+import { inspectServiceAccountKey } from '../components/control-plane/service-account-key.js';
 import { nextStep } from '../components/etcd/next.js';
 import { observeEtcd } from '../components/etcd/observe.js';
 import { etcdTrustDomain } from '../components/etcd/trust.js';
-import { inspectEncryptionKey } from '../components/control-plane/encryption/key.js';
-import { inspectServiceAccountKey } from '../components/control-plane/service-account-key.js';
 import { inspectTrustDomain } from '../pki/converge.js';
 import { chosen } from '../spec/spec.js';
-import { adoptedCheck } from './takeover.js';
 import { dataRefusals } from './etcd/storage.js';
 import { v2StoreCheck } from './etcd/v2-store.js';
 import { etcdKindCheck, fixedSettings } from './fixed-settings.js';
 import type { LiveCheck } from './live.js';
 import { kubernetesDomains } from './pki/domains.js';
+import { adoptedCheck } from './takeover.js';
 import { unlistedMembers, unlistedNodesCheck } from './unlisted.js';
 import { drainCheck, snapshotVersionCheck, versionCheck } from './upgrade.js';
 import { supportCheck } from './versions.js';
-import { findingsOf } from '../../core/errors.js';
 
 export const authorityCheck: LiveCheck = {
   name: 'authorities',

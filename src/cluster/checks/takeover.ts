@@ -1,12 +1,12 @@
 import { finding, type Finding } from '../../core/findings.js';
-import { podResolvers } from '../spec/addresses/endpoints.js';
-import type { LiveCheck } from './live.js';
 import type { Cluster, ClusterHost } from '../hosts/cluster.js';
 import { parseAssignments } from '../hosts/read.js';
-import { yamlObject } from '../spec/objects/yaml.js';
-import { etcdAuthorityPaths } from '../spec/layout.js';
-import { isAdopted } from '../spec/spec.js';
+import { podResolvers } from '../spec/addresses/endpoints.js';
 import { KUBESPRAY_FILES } from '../spec/adoption.js';
+import { etcdAuthorityPaths } from '../spec/layout.js';
+import { yamlObject } from '../spec/objects/yaml.js';
+import { isAdopted } from '../spec/spec.js';
+import type { LiveCheck } from './live.js';
 
 /** What shows that the tool which set a host up was not kubespray, or ran what tsprov does not. */
 export function unsupportedLayout({

@@ -1,9 +1,9 @@
 // What the cluster has and the inventory does not. It is reported, and never removed unasked.
 import { finding, type Finding } from '../../core/findings.js';
-import type { Cluster } from '../hosts/cluster.js';
 import { memberOf, type EtcdView } from '../components/etcd/view.js';
-import { withApi } from '../kube-api/client.js';
 import { listNodes } from '../components/kubelet/nodes.js';
+import type { Cluster } from '../hosts/cluster.js';
+import { withApi } from '../kube-api/client.js';
 import type { HostSpec } from '../spec/spec.js';
 import { staleFinding } from './etcd/membership.js';
 import type { LiveCheck } from './live.js';

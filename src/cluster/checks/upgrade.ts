@@ -1,12 +1,11 @@
 // What would stop an upgrade halfway, asked before it begins.
 import { finding, type Finding, type PlainCode } from '../../core/findings.js';
+import { installedNetwork } from '../components/network/pod-network.js';
 import type { Cluster } from '../hosts/cluster.js';
 import { NOT_FOUND, unlessStatus, withApi } from '../kube-api/client.js';
 import { hopelessBudgets } from '../kube-api/drain.js';
-import { installedNetwork } from '../components/network/pod-network.js';
 import type { KubeObject } from '../spec/objects/types.js';
 import { chosen, listNames, namesOf } from '../spec/spec.js';
-import { architectureOf, type Supplies } from '../supply/supplies.js';
 import { isOlder } from '../spec/versions/compare.js';
 import {
   ciliumVersionProblem,
@@ -16,6 +15,7 @@ import {
   type VersionProblem,
 } from '../spec/versions/rules.js';
 import { CALICO_DROPS_ADMIN_POLICIES } from '../spec/versions/table.js';
+import { architectureOf, type Supplies } from '../supply/supplies.js';
 import type { LiveCheck } from './live.js';
 
 function unsafe(problem: VersionProblem | undefined, variable: string, place: Partial<Finding<PlainCode>>): Finding[] {

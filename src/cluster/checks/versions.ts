@@ -1,16 +1,16 @@
 // Versions that have ended, and versions that do not go together.
 import { finding, type Finding } from '../../core/findings.js';
+import { runningVersions, wantedVersions, type VersionInUse } from '../components/versions/in-use.js';
 import { isStated } from '../spec/defaults.js';
 import { isOlderThan, manages, runsEtcdInPods, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import { isOlder, minorRelease } from '../spec/versions/compare.js';
-import { runningVersions, wantedVersions, type VersionInUse } from '../components/versions/in-use.js';
 import { defaultVersion, endOfLife, headOf, releasesOf } from '../spec/versions/lookup.js';
 import { COMPONENTS, ETCD_FOR_KUBEADM, KUBERNETES_CHANGES, type VersionVariable } from '../spec/versions/table.js';
 import type { Check } from './check.js';
 import { kubeadmIgnores } from './host/kubeadm-waivers.js';
 import type { InventorySubject } from './inventory.js';
-import type { LiveCheck, LiveSubject } from './live.js';
 import { unknownKubeletFields } from './kubelet-fields.js';
+import type { LiveCheck, LiveSubject } from './live.js';
 import { removedSettings } from './removals.js';
 
 /** A running cluster gets these one minor release at a time. */

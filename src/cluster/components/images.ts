@@ -1,17 +1,17 @@
-import { usesLocalProxy } from '../spec/addresses/endpoints.js';
-import { etcdImage } from './etcd/configuration.js';
-import { addOnObjects } from './add-ons/install.js';
-import { ciliumImages } from './network/cilium-images.js';
-import { ciliumChart } from './network/cilium.js';
-import { corednsObjects, dnsReplicas } from './dns/coredns.js';
-import { kubeVipImage } from './control-plane/kube-vip.js';
-import { nodeLocalDnsObjects } from './dns/node-local-dns.js';
-import { podNetworkObjects } from './network/pod-network.js';
 import { imagesOf } from '../kube-api/pod-images.js';
+import { enabledAddOns } from '../spec/add-ons/index.js';
+import { usesLocalProxy } from '../spec/addresses/endpoints.js';
 import { usesDnsCache, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { SuppliedHost, Supplies } from '../supply/supplies.js';
-import { enabledAddOns } from '../spec/add-ons/index.js';
+import { addOnObjects } from './add-ons/install.js';
+import { kubeVipImage } from './control-plane/kube-vip.js';
+import { corednsObjects, dnsReplicas } from './dns/coredns.js';
+import { nodeLocalDnsObjects } from './dns/node-local-dns.js';
+import { etcdImage } from './etcd/configuration.js';
 import { COMPONENTS } from './kubelet/static-pod.js';
+import { ciliumImages } from './network/cilium-images.js';
+import { ciliumChart } from './network/cilium.js';
+import { podNetworkObjects } from './network/pod-network.js';
 
 /** Every image of the pods that `apply` starts. `bundle` gathers these, and preflight looks for the same. */
 export async function neededImages(cluster: ClusterSpec<SuppliedHost>, supplies: Supplies): Promise<string[]> {

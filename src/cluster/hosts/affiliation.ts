@@ -1,12 +1,12 @@
 // What on a host tells whose cluster it belongs to.
+import { parseCertificates } from '../../core/pem.js';
 import { sh, type Command } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
 import { existing, linesMatching, searchFor, textOf, type Question } from '../../transport/question.js';
-import { memberDataIn, parseMemberData, restoreStagingDir, type Identity } from './member-data.js';
 import { ETCD_ENV_FILE, etcdAuthorityPaths, KUBELET_KUBECONFIG, kubePairPaths, rotationFile } from '../spec/layout.js';
 import type { HostSpec } from '../spec/spec.js';
+import { memberDataIn, parseMemberData, restoreStagingDir, type Identity } from './member-data.js';
 import { parseAssignments } from './read.js';
-import { parseCertificates } from '../../core/pem.js';
 
 export interface HeldAuthority {
   readonly path: string;

@@ -1,8 +1,8 @@
 import type { HostReader } from '../../transport/host.js';
 import { nonEmptyLines, requireAnswers, tryReading, Unread } from '../../transport/probe.js';
 import type { Question } from '../../transport/question.js';
-import { Pending, waitFor, type Progress } from './wait.js';
 import { LIST_JOBS, requireSystemdAnswer } from './systemd.js';
+import { Pending, waitFor, type Progress } from './wait.js';
 import type { NamedHost } from './write.js';
 
 const LIMIT_SECONDS = 1200;

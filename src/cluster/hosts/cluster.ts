@@ -1,11 +1,11 @@
+import type { Finding } from '../../core/findings.js';
 import type { Host, HostReader } from '../../transport/host.js';
 import type { PlannedHost } from '../spec/addresses/plan.js';
-import type { Forecast } from './forecast.js';
-import type { Survey } from './survey.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
 import type { Versions } from '../spec/versions/table.js';
+import type { Forecast } from './forecast.js';
+import type { Survey } from './survey.js';
 import type { Progress } from './wait.js';
-import type { Finding } from '../../core/findings.js';
 
 export interface SurveyedHost<Remote extends HostReader = HostReader> extends HostSpec {
   /** The host as root. */

@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { sh } from '../../transport/command.js';
 import type { Question } from '../../transport/question.js';
-import { CONTAINERD_UNIT, ETCD_UNIT, KUBELET_UNIT } from '../spec/layout.js';
 import { ADOPTED_MARK } from '../spec/adoption.js';
+import { CONTAINERD_UNIT, ETCD_UNIT, KUBELET_UNIT } from '../spec/layout.js';
 import { parseStat, statusOf } from './stat.js';
 
 /** In systemd's order: a file hides those of its name in the later folders. */

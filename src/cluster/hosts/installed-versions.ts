@@ -1,12 +1,12 @@
 // The versions of the programs and static pods on one host.
 import { sh } from '../../transport/command.js';
 import { hintFrom, linesMatching, searchFor, textOf, type Question } from '../../transport/question.js';
-import { RELEASES, type ArtifactName } from '../spec/versions/releases.js';
 import { API_PROXY_MANIFEST, CNI_BIN_DIR, ETCD_MANIFEST, MANIFEST_DIR } from '../spec/layout.js';
 import type { HostSettings } from '../spec/variables.js';
 import { versionWithSum } from '../spec/versions/lookup.js';
-import { known, tagOf, versionOfTag } from '../spec/versions/tags.js';
+import { RELEASES, type ArtifactName } from '../spec/versions/releases.js';
 import type { Versions, VersionVariable } from '../spec/versions/table.js';
+import { known, tagOf, versionOfTag } from '../spec/versions/tags.js';
 import { CONTAINERD_CONFIG_FILE } from './resources.js';
 
 /** Each artifact's program, and how to ask it. Calico brings some of the CNI plugins too, but not `bridge`. */

@@ -4,9 +4,9 @@ import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { sh } from '../../transport/command.js';
 import type { HostReader, LockingHost } from '../../transport/host.js';
-import type { NamedHost } from './write.js';
 import { LEASE_FILE } from '../spec/layout.js';
 import { allFinished, Pending, waitFor, type Progress } from './wait.js';
+import type { NamedHost } from './write.js';
 
 /** A dead run's last command may be a package installation or a pull of images. */
 const LIMIT_SECONDS = 900;

@@ -1,6 +1,6 @@
 import { sh } from '../../transport/command.js';
-import { searchFor, type Question } from '../../transport/question.js';
 import { readAnswer } from '../../transport/probe.js';
+import { searchFor, type Question } from '../../transport/question.js';
 import type { SurveyedHost } from './cluster.js';
 
 /** Whose data a folder holds. etcd's IDs are 64 bits wide, so they stay decimal strings. */

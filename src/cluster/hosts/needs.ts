@@ -1,6 +1,6 @@
 // What a node's system must offer to the cluster that the spec describes.
-import type { SurveyedHost } from './cluster.js';
 import { usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
+import type { SurveyedHost } from './cluster.js';
 import { BASE_MODULES, IPVS_MODULES, type Kernel } from './system.js';
 
 type Subject = Pick<SurveyedHost, 'survey'>;

@@ -12,7 +12,7 @@ import {
   type Question,
 } from '../../transport/question.js';
 import { parseIpAddress, type IpVersion } from '../../values/ip.js';
-import { yamlObject } from '../spec/objects/yaml.js';
+import { ORIGINAL_MARK, KUBESPRAY_FILES, ADOPTED_MARK } from '../spec/adoption.js';
 import {
   ETCD_ENV_FILE,
   KUBELET_CONFIG_FILE,
@@ -27,8 +27,8 @@ import {
   SNAPSHOT_TIMER_FILE,
   STATE_DIR,
 } from '../spec/layout.js';
+import { yamlObject } from '../spec/objects/yaml.js';
 import type { HostSpec } from '../spec/spec.js';
-import { ORIGINAL_MARK, KUBESPRAY_FILES, ADOPTED_MARK } from '../spec/adoption.js';
 import { affiliationCommands, parseAffiliation, type Affiliation } from './affiliation.js';
 import { LIST_DROP_INS, parseDropIns, type DropIn } from './drop-ins.js';
 import { parseVersions, versionCommands, type InstalledVersions } from './installed-versions.js';

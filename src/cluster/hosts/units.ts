@@ -4,14 +4,14 @@ import { script, sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { nonEmptyLines, readAnswer, tryReading, Unread } from '../../transport/probe.js';
 import { checked, hintFrom, outputOf, searchFor, type Question } from '../../transport/question.js';
-import { printUpcoming, type Forecast } from './forecast.js';
-import { STATE_DIR } from '../spec/layout.js';
 import { ADOPTED_MARK } from '../spec/adoption.js';
+import { STATE_DIR } from '../spec/layout.js';
+import { subjectNamed } from '../spec/subjects.js';
+import { printUpcoming, type Forecast } from './forecast.js';
 import { firstFatalLine, lastFailedRun } from './logs.js';
 import { parseAssignments } from './read.js';
 import { systemctl } from './systemd.js';
 import { mustRun, type NamedHost } from './write.js';
-import { subjectNamed } from '../spec/subjects.js';
 
 /** A systemd service with the files that it reads when it starts. */
 export interface Service {

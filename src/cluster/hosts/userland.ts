@@ -1,8 +1,8 @@
 // Whether a host is a Linux with the tools that tsprov looks at it with. This is read before anything relies on them.
+import { finding, type Finding } from '../../core/findings.js';
 import { sh } from '../../transport/command.js';
 import { nonEmptyLines } from '../../transport/probe.js';
 import { hintFrom } from '../../transport/question.js';
-import { finding, type Finding } from '../../core/findings.js';
 import type { HostSpec } from '../spec/spec.js';
 
 /** By package. BusyBox and Toybox have programs of these names, without the options that tsprov uses. */

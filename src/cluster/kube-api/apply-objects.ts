@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { interrupting, type Change, type Step } from '../hosts/change.js';
 import type { Cluster } from '../hosts/cluster.js';
 import { Pending, waitFor, type Progress } from '../hosts/wait.js';
+import type { KubeObject, Workload } from '../spec/objects/types.js';
+import { yamlText } from '../spec/objects/yaml.js';
 import { ApiError, NOT_FOUND, withApi, type KubeClient } from './client.js';
 import { defines, Discovery, isDefinition, versionPath, type Definition } from './discovery.js';
 import { FIELD_MANAGER, findLeftovers } from './leftovers.js';
-import type { KubeObject, Workload } from '../spec/objects/types.js';
-import { yamlText } from '../spec/objects/yaml.js';
 
 const APPLY_TYPE = 'application/apply-patch+yaml';
 const APPLY_QUERY = `?fieldManager=${FIELD_MANAGER}&force=true`;

@@ -1,5 +1,5 @@
-import type { KubeClient } from './client.js';
 import type { KubeObject } from '../spec/objects/types.js';
+import type { KubeClient } from './client.js';
 
 export type Kind = Pick<KubeObject, 'apiVersion' | 'kind'>;
 

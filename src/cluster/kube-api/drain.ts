@@ -2,10 +2,8 @@ import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import { hostNamed, type Cluster } from '../hosts/cluster.js';
 import { canDial } from '../hosts/tunnel.js';
-import { KUBELET_PORT } from '../spec/layout.js';
-import { listNames } from '../spec/spec.js';
 import { Pending, waitFor } from '../hosts/wait.js';
-import { ApiError, NOT_FOUND, type KubeClient } from './client.js';
+import { KUBELET_PORT } from '../spec/layout.js';
 import {
   controllerOf,
   isReady,
@@ -14,6 +12,8 @@ import {
   type NodeObject,
   type PodObject,
 } from '../spec/objects/types.js';
+import { listNames } from '../spec/spec.js';
+import { ApiError, NOT_FOUND, type KubeClient } from './client.js';
 import { SERVER_ERROR, TOO_MANY_REQUESTS } from './refusal.js';
 
 /** Tells our cordon from the user's, which stays. */

@@ -1,9 +1,9 @@
-import { httpsUrl, type Endpoint } from '../spec/addresses/endpoints.js';
-import { KUBELET_CLIENT_FILE, KUBELET_KUBECONFIG } from '../spec/layout.js';
+import { parseCertificates } from '../../core/pem.js';
 import type { KeyPair } from '../pki/certificates.js';
 import type { LeafStorage } from '../pki/credentials.js';
+import { httpsUrl, type Endpoint } from '../spec/addresses/endpoints.js';
+import { KUBELET_CLIENT_FILE, KUBELET_KUBECONFIG } from '../spec/layout.js';
 import { yamlObject, yamlText } from '../spec/objects/yaml.js';
-import { parseCertificates } from '../../core/pem.js';
 
 export interface KubeconfigTarget {
   readonly clusterName: string;

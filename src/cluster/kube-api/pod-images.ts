@@ -1,7 +1,7 @@
 // The images that Kubernetes objects run, and when a node would pull them.
-import type { ClusterSettings } from '../spec/variables.js';
 import type { ConfigMap, Container, KubeObject, PodSpec } from '../spec/objects/types.js';
 import { yamlObject, yamlText } from '../spec/objects/yaml.js';
+import type { ClusterSettings } from '../spec/variables.js';
 
 /** A pod, a workload, a CronJob, or a template in one of these. */
 interface PodOwner {

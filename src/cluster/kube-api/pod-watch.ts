@@ -3,11 +3,11 @@ import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import type { Cluster } from '../hosts/cluster.js';
 import { waitFor, type Pending } from '../hosts/wait.js';
-import type { KubeClient } from './client.js';
 import { controllerOf, isReady, type PodObject } from '../spec/objects/types.js';
+import { subjectNamed } from '../spec/subjects.js';
+import type { KubeClient } from './client.js';
 import { PodProgress } from './pod-progress.js';
 import { containersOf, crashError, describePod, appOf } from './system-pods.js';
-import { subjectNamed } from '../spec/subjects.js';
 
 const LIMIT_SECONDS = 300;
 const CRASHES_TOLERATED = 1;

@@ -2,9 +2,9 @@ import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import { nonEmptyLines } from '../../transport/probe.js';
 import { lastWords } from '../hosts/logs.js';
-import type { KubeClient } from './client.js';
 import { controllerOf, type ContainerStatus, type Metadata, type PodObject } from '../spec/objects/types.js';
 import { subjectNamed } from '../spec/subjects.js';
+import type { KubeClient } from './client.js';
 
 const SELECTORS = {
   'kube-system': 'k8s-app in (kube-dns,kube-proxy,calico-node,calico-kube-controllers,cilium,node-local-dns)',

@@ -1,9 +1,9 @@
 import type { X509Certificate } from 'node:crypto';
 import { finding, type Finding, type Subject } from '../../core/findings.js';
+import { parseCertificates } from '../../core/pem.js';
 import { splitByMajority } from '../spec/majority.js';
 import { listNames } from '../spec/spec.js';
 import { daysLeft, keyMatches } from './inspect.js';
-import { parseCertificates } from '../../core/pem.js';
 
 /** What one host holds of a CA. */
 export interface AuthorityCopy {

@@ -1,11 +1,13 @@
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { parseCertificates } from '../../core/pem.js';
 import type { Change } from '../hosts/change.js';
 import { hostNamed, type WritableCluster } from '../hosts/cluster.js';
 import type { UpcomingFile } from '../hosts/forecast.js';
+import { allFinished } from '../hosts/wait.js';
 import { writeFiles, type HostFile } from '../hosts/write.js';
 import { chosen, namesOf } from '../spec/spec.js';
-import { allFinished } from '../hosts/wait.js';
+import { subjectNamed } from '../spec/subjects.js';
 import type { FoundAuthority } from './authority.js';
 import { createAuthority, issueLeaf } from './certificates.js';
 import { pairFiles, type Leaf, type TrustDomain } from './credentials.js';
@@ -13,8 +15,6 @@ import { copiesOf, findAuthority, readHoldings, type Holding } from './holdings.
 import { planLeaf, type LeafPlan } from './leaf-plan.js';
 import { rotationAmong, type Signer } from './rotation.js';
 import { readSupplied } from './supplied.js';
-import { subjectNamed } from '../spec/subjects.js';
-import { parseCertificates } from '../../core/pem.js';
 
 /** The hosts' CA. The user's takes its place where they have none, and gives it a key that they have lost. */
 async function chooseAuthority(

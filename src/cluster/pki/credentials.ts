@@ -1,7 +1,7 @@
 import type { Change } from '../hosts/change.js';
+import type { ClusterHost } from '../hosts/cluster.js';
 import type { HostFile } from '../hosts/write.js';
 import type { PairPaths } from '../spec/layout.js';
-import type { ClusterHost } from '../hosts/cluster.js';
 import type { KeyPair, KeyType, LeafProfile } from './certificates.js';
 import type { LeafDemands } from './inspect.js';
 

@@ -1,11 +1,11 @@
 import { FindingsError } from '../../core/errors.js';
 import type { ClusterHost } from '../hosts/cluster.js';
 import { readFiles } from '../hosts/read.js';
+import { rotationFile } from '../spec/layout.js';
+import { subjectNamed } from '../spec/subjects.js';
 import { decideAuthority, type AuthorityCopy, type FoundAuthority } from './authority.js';
 import type { Leaf, TrustDomain } from './credentials.js';
 import { decideDuringRotation, rotationAmong } from './rotation.js';
-import { subjectNamed } from '../spec/subjects.js';
-import { rotationFile } from '../spec/layout.js';
 
 /** One host's share of a trust domain, as found. */
 export interface Holding {

@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
-import { DAY_MS, type KeyPair, type LeafProfile } from './certificates.js';
 import { parseCertificates } from '../../core/pem.js';
+import { DAY_MS, type KeyPair, type LeafProfile } from './certificates.js';
 
 /** `apply` reissues a leaf that has fewer days left than this, or than a third of a shorter life. */
 export const RENEW_BEFORE_DAYS = 30;

@@ -1,8 +1,8 @@
 import type { X509Certificate } from 'node:crypto';
+import { parseCertificates } from '../../core/pem.js';
 import type { KeyPair, LeafProfile } from './certificates.js';
 import { leastDemands, type Leaf } from './credentials.js';
 import { leafFlaw, organizationOf } from './inspect.js';
-import { parseCertificates } from '../../core/pem.js';
 
 export type LeafPlan =
   | { readonly kind: 'keep' | 'install'; readonly pair: KeyPair }

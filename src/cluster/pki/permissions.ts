@@ -5,10 +5,10 @@ import type { Change } from '../hosts/change.js';
 import { hostNamed, type ClusterHost } from '../hosts/cluster.js';
 import type { Forecast } from '../hosts/forecast.js';
 import { parseStat, statusOf, type FileStatus } from '../hosts/stat.js';
-import { mustRun, type HostFile } from '../hosts/write.js';
 import { allFinished } from '../hosts/wait.js';
-import { pairFiles, type TrustDomain } from './credentials.js';
+import { mustRun, type HostFile } from '../hosts/write.js';
 import { rotationFile } from '../spec/layout.js';
+import { pairFiles, type TrustDomain } from './credentials.js';
 
 /** A file with the mode that tsprov writes it with. It need not exist. */
 export interface GuardedFile {

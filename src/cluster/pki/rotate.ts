@@ -3,15 +3,15 @@ import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import { sh } from '../../transport/command.js';
 import { hostNamed, type WritableCluster } from '../hosts/cluster.js';
-import { mustRun, writeFiles } from '../hosts/write.js';
 import { allFinished } from '../hosts/wait.js';
+import { mustRun, writeFiles } from '../hosts/write.js';
+import { rotationFile } from '../spec/layout.js';
+import { subjectNamed } from '../spec/subjects.js';
 import { createAuthority } from './certificates.js';
 import type { TrustDomain } from './credentials.js';
 import { findAuthority, readHoldings } from './holdings.js';
 import { hasExpired, rotationAmong, rotationRecord, type Rotation } from './rotation.js';
 import { readSupplied } from './supplied.js';
-import { subjectNamed } from '../spec/subjects.js';
-import { rotationFile } from '../spec/layout.js';
 
 export async function rotationUnderWay(domain: TrustDomain): Promise<Rotation | undefined> {
   return rotationAmong(domain, await readHoldings(domain));

@@ -1,13 +1,13 @@
 // A CA is replaced in stages. A record on each signer says which, so that any run converges on the same files.
 import { InputError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
+import { parseCertificates } from '../../core/pem.js';
 import type { HostFile } from '../hosts/write.js';
 import { STATE_DIR, rotationFile } from '../spec/layout.js';
 import { listNames } from '../spec/spec.js';
 import type { AuthorityDecision, AuthorityQuestion } from './authority.js';
 import type { TrustDomain } from './credentials.js';
 import { daysLeft } from './inspect.js';
-import { parseCertificates } from '../../core/pem.js';
 
 /** Trust both and sign with the old; trust both and sign with the new; trust only the new. */
 export const STAGES = ['trust', 'switch', 'drop'] as const;

@@ -3,13 +3,13 @@ import { createPrivateKey, type X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../core/errors.js';
+import { parseCertificates } from '../../core/pem.js';
 import { readTextFile } from '../../core/text-file.js';
 import type { PairPaths } from '../spec/layout.js';
 import type { FoundAuthority } from './authority.js';
 import { keyPem, type KeyPair } from './certificates.js';
 import { leastDemands, type Leaf, type TrustDomain } from './credentials.js';
 import { daysLeft, isSignedBy, keyMatches, leafFlaw } from './inspect.js';
-import { parseCertificates } from '../../core/pem.js';
 
 export interface Supplied {
   readonly authority: FoundAuthority;

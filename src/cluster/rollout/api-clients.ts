@@ -1,13 +1,16 @@
 // A pod reads the cluster's CA once, when it starts.
 import { createHash } from 'node:crypto';
-import type { Cluster } from '../hosts/cluster.js';
-import { listNames } from '../spec/spec.js';
-import { Pending, waitFor } from '../hosts/wait.js';
-import { withApi, type KubeClient } from '../kube-api/client.js';
+import { parseCertificates } from '../../core/pem.js';
 import { publishClusterInfo } from '../components/control-plane/cluster-info.js';
-import { isNodeAlive } from '../kube-api/drain.js';
 import { awaitHealthyCluster } from '../components/dns/health.js';
 import { listNodes } from '../components/kubelet/nodes.js';
+import type { Cluster } from '../hosts/cluster.js';
+import { Pending, waitFor } from '../hosts/wait.js';
+import { withApi, type KubeClient } from '../kube-api/client.js';
+import { isNodeAlive } from '../kube-api/drain.js';
+import { waitForPods } from '../kube-api/pod-watch.js';
+import { appOf, describePod, listSystemPods, SYSTEM_NAMESPACES } from '../kube-api/system-pods.js';
+import { ADD_ONS, enabledAddOns } from '../spec/add-ons/index.js';
 import {
   controllerOf,
   isReady,
@@ -16,10 +19,7 @@ import {
   type Metadata,
   type PodObject,
 } from '../spec/objects/types.js';
-import { waitForPods } from '../kube-api/pod-watch.js';
-import { appOf, describePod, listSystemPods, SYSTEM_NAMESPACES } from '../kube-api/system-pods.js';
-import { ADD_ONS, enabledAddOns } from '../spec/add-ons/index.js';
-import { parseCertificates } from '../../core/pem.js';
+import { listNames } from '../spec/spec.js';
 
 const LIMIT_SECONDS = 300;
 const TRUST_ANNOTATION = 'tsprov/trust';

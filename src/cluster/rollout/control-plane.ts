@@ -3,6 +3,23 @@ import { FindingsError } from '../../core/errors.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import { readAnswer, readSections } from '../../transport/probe.js';
 import { existing, linesMatching, searchFor, textOf, type Question } from '../../transport/question.js';
+import { apiProxyAnswers } from '../components/api-proxy/proxies.js';
+import { copyMountedFiles, keptEdits, whyRewritten } from '../components/control-plane/adopted.js';
+import { grantKubeletAccess, inspectKubeletAccess } from '../components/control-plane/bindings.js';
+import { clusterConfiguration, initConfiguration, kubeadm } from '../components/control-plane/kubeadm-config.js';
+import { componentOptions, encryptionFile, PATCH_DIR } from '../components/control-plane/options.js';
+import { restartedComponents } from '../components/control-plane/pod-restarts.js';
+import { signerFile } from '../components/control-plane/trust.js';
+import { kubeletService } from '../components/kubelet/config.js';
+import { isKubeletCutOff } from '../components/kubelet/node-report.js';
+import {
+  ATTEMPT_MARK,
+  componentFailure,
+  componentProblem,
+  manifestPath,
+  notingReplacedPods,
+} from '../components/kubelet/static-pod-state.js';
+import { COMPONENTS, type Component } from '../components/kubelet/static-pod.js';
 import { fileDiff, type Change, interrupting, type Step } from '../hosts/change.js';
 import {
   hostNamed,
@@ -11,14 +28,12 @@ import {
   type WritableCluster,
   type WritableHost,
 } from '../hosts/cluster.js';
-import { printUpcoming } from '../hosts/forecast.js';
-import { apiProxyAnswers } from '../components/api-proxy/proxies.js';
 import { otherVolumePluginDir } from '../hosts/folders.js';
-import { restartOutOfTurn } from './service-roll.js';
-import { restartAndWait } from './services.js';
-import { needsKubeletRestart } from './trial.js';
+import { printUpcoming } from '../hosts/forecast.js';
 import { readServiceState, watchUnit } from '../hosts/units.js';
+import { allFinished, Pending, waitFor } from '../hosts/wait.js';
 import { mustRun, writeFiles } from '../hosts/write.js';
+import { KUBESPRAY_FILES } from '../spec/adoption.js';
 import {
   API_PROXY_MANIFEST,
   ETCD_CLIENT_PORT,
@@ -30,27 +45,12 @@ import {
   KUBELET_UNIT,
   STATE_DIR,
 } from '../spec/layout.js';
+import { yamlText } from '../spec/objects/yaml.js';
 import { chosen, isOlderThan, listNames } from '../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../spec/versions/table.js';
-import { copyMountedFiles, keptEdits, whyRewritten } from '../components/control-plane/adopted.js';
-import { KUBESPRAY_FILES } from '../spec/adoption.js';
-import { allFinished, Pending, waitFor } from '../hosts/wait.js';
-import { grantKubeletAccess, inspectKubeletAccess } from '../components/control-plane/bindings.js';
-import { componentOptions, encryptionFile, PATCH_DIR } from '../components/control-plane/options.js';
-import {
-  ATTEMPT_MARK,
-  componentFailure,
-  componentProblem,
-  manifestPath,
-  notingReplacedPods,
-} from '../components/kubelet/static-pod-state.js';
-import { clusterConfiguration, initConfiguration, kubeadm } from '../components/control-plane/kubeadm-config.js';
-import { kubeletService } from '../components/kubelet/config.js';
-import { restartedComponents } from '../components/control-plane/pod-restarts.js';
-import { signerFile } from '../components/control-plane/trust.js';
-import { yamlText } from '../spec/objects/yaml.js';
-import { COMPONENTS, type Component } from '../components/kubelet/static-pod.js';
-import { isKubeletCutOff } from '../components/kubelet/node-report.js';
+import { restartOutOfTurn } from './service-roll.js';
+import { restartAndWait } from './services.js';
+import { needsKubeletRestart } from './trial.js';
 
 const LIMIT_SECONDS = 600;
 /** The sums of the manifests and of the configuration that they were made from: an edit by hand shows against it. */

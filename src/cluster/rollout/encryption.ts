@@ -1,12 +1,6 @@
 // The stages that follow the control plane's own step, after which every API server can read the key.
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
-import { NO_CHANGE, type Change } from '../hosts/change.js';
-import { hostNamed, type Cluster, type WritableCluster } from '../hosts/cluster.js';
-import { listNames, namesOf } from '../spec/spec.js';
-import { KubeClient, withApi } from '../kube-api/client.js';
-import { encryptionFile } from '../components/control-plane/options.js';
-import { describeRestart, inspectControlPlane } from './control-plane.js';
 import {
   coveredResources,
   keyUseOf,
@@ -31,6 +25,12 @@ import {
   objectPath,
   rewriteObjects,
 } from '../components/control-plane/encryption/stored-objects.js';
+import { encryptionFile } from '../components/control-plane/options.js';
+import { NO_CHANGE, type Change } from '../hosts/change.js';
+import { hostNamed, type Cluster, type WritableCluster } from '../hosts/cluster.js';
+import { KubeClient, withApi } from '../kube-api/client.js';
+import { listNames, namesOf } from '../spec/spec.js';
+import { describeRestart, inspectControlPlane } from './control-plane.js';
 
 const KEYS_SHOWN = 12;
 

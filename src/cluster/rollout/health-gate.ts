@@ -1,6 +1,7 @@
 import { sh } from '../../transport/command.js';
 import { readAnswer, readSections } from '../../transport/probe.js';
 import { existing, NOW, textOf, type Question } from '../../transport/question.js';
+import { readNodeReport, type NodeReport } from '../components/kubelet/node-report.js';
 import {
   hostNamed,
   type Cluster,
@@ -10,11 +11,10 @@ import {
 } from '../hosts/cluster.js';
 import { processesOf } from '../hosts/processes.js';
 import { startTimeFile, unverifiedMark, watchUnit, type ServiceState } from '../hosts/units.js';
+import { allFinished, Pending, waitFor } from '../hosts/wait.js';
 import { mustRun } from '../hosts/write.js';
 import { STATE_DIR } from '../spec/layout.js';
-import { allFinished, Pending, waitFor } from '../hosts/wait.js';
 import { isReady, readyCondition } from '../spec/objects/types.js';
-import { readNodeReport, type NodeReport } from '../components/kubelet/node-report.js';
 
 /** How many of the nodes are changed at once, as in kubespray. */
 export const BATCH_SHARE = 0.2;

@@ -1,21 +1,21 @@
 import { sh } from '../../transport/command.js';
-import { outputOf, searchFor } from '../../transport/question.js';
 import { readAnswer } from '../../transport/probe.js';
+import { outputOf, searchFor } from '../../transport/question.js';
+import { listNodes, watchNodeUnits } from '../components/kubelet/nodes.js';
+import { componentProblem } from '../components/kubelet/static-pod-state.js';
+import { COMPONENTS } from '../components/kubelet/static-pod.js';
 import { NO_CHANGE, type Change, interrupting } from '../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
-import { installPrograms } from '../supply/install.js';
 import { pidsOf } from '../hosts/processes.js';
-import { restartAndWait } from './services.js';
-import { chosen } from '../spec/spec.js';
-import type { Supplies } from '../supply/supplies.js';
 import { allFinished, Pending, waitFor } from '../hosts/wait.js';
 import { ApiError, withApi, type KubeClient } from '../kube-api/client.js';
-import { componentProblem } from '../components/kubelet/static-pod-state.js';
 import { drain, isCordonedByUs, uncordon } from '../kube-api/drain.js';
-import { listNodes, watchNodeUnits } from '../components/kubelet/nodes.js';
 import { isReady, readyCondition, type NodeObject, type PodObject } from '../spec/objects/types.js';
+import { chosen } from '../spec/spec.js';
+import { installPrograms } from '../supply/install.js';
+import type { Supplies } from '../supply/supplies.js';
 import { BATCH_SHARE } from './health-gate.js';
-import { COMPONENTS } from '../components/kubelet/static-pod.js';
+import { restartAndWait } from './services.js';
 
 const LIMIT_SECONDS = 180;
 

@@ -3,18 +3,18 @@ import { isDeepStrictEqual } from 'node:util';
 import { FindingsError } from '../../core/errors.js';
 import { readAnswer } from '../../transport/probe.js';
 import { textOf } from '../../transport/question.js';
-import { apiServiceAddress, clusterDnsAddress, podResolvers } from '../spec/addresses/endpoints.js';
+import { dnsProblem } from '../components/dns/probe.js';
+import { awaitsAdoptedCache } from '../components/kubelet/adopted.js';
+import { kubeletConfiguration } from '../components/kubelet/config.js';
 import { NO_CHANGE, type Change, interrupting } from '../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../hosts/cluster.js';
-import { Canaries } from './service-roll.js';
-import { writeFiles } from '../hosts/write.js';
-import { KUBELET_CONFIG_FILE } from '../spec/layout.js';
-import { chosen, isAdopted, listNames, namesOf, usesDnsCache } from '../spec/spec.js';
-import { awaitsAdoptedCache } from '../components/kubelet/adopted.js';
 import { allFinished } from '../hosts/wait.js';
-import { kubeletConfiguration } from '../components/kubelet/config.js';
+import { writeFiles } from '../hosts/write.js';
+import { apiServiceAddress, clusterDnsAddress, podResolvers } from '../spec/addresses/endpoints.js';
+import { KUBELET_CONFIG_FILE } from '../spec/layout.js';
 import { yamlObject, yamlText } from '../spec/objects/yaml.js';
-import { dnsProblem } from '../components/dns/probe.js';
+import { chosen, isAdopted, listNames, namesOf, usesDnsCache } from '../spec/spec.js';
+import { Canaries } from './service-roll.js';
 
 /** No pod of a user can start on it before this run has checked DNS. */
 function isNewCluster({ hosts, savedVersions }: Cluster): boolean {

@@ -8,13 +8,13 @@ import {
   type WritableCluster,
   type WritableHost,
 } from '../hosts/cluster.js';
-import { awaitUnverifiedNodes, BATCH_SHARE, whileNodeStaysReady } from './health-gate.js';
-import { chosen } from '../spec/spec.js';
+import { foreseeServiceState, readServiceState, whyStale, type ServiceState } from '../hosts/units.js';
 import { allFinished } from '../hosts/wait.js';
+import { mustRun } from '../hosts/write.js';
+import { chosen } from '../spec/spec.js';
+import { awaitUnverifiedNodes, BATCH_SHARE, whileNodeStaysReady } from './health-gate.js';
 import { awaitServing, nodeService, restartAndWait, UNITS, type ServiceName } from './services.js';
 import { planTrial } from './trial.js';
-import { foreseeServiceState, readServiceState, whyStale, type ServiceState } from '../hosts/units.js';
-import { mustRun } from '../hosts/write.js';
 
 function startKey(name: ServiceName, hostName: string): string {
   return `${name} ${hostName}`;

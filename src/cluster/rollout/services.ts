@@ -1,15 +1,15 @@
 import { FindingsError } from '../../core/errors.js';
 import { sh } from '../../transport/command.js';
-import { usesLocalProxy } from '../spec/addresses/endpoints.js';
-import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../hosts/cluster.js';
-import { componentFailure } from '../components/kubelet/static-pod-state.js';
-import { KUBELET_HEALTH_PORT, kubeletService } from '../components/kubelet/config.js';
-import { CONTAINERD_UNIT, KUBE_DIR, KUBELET_UNIT, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../spec/layout.js';
-import { KUBESPRAY_FILES } from '../spec/adoption.js';
-import { Pending, waitFor } from '../hosts/wait.js';
 import { API_PROXIES, apiProxyAnswers } from '../components/api-proxy/proxies.js';
+import { KUBELET_HEALTH_PORT, kubeletService } from '../components/kubelet/config.js';
+import { componentFailure } from '../components/kubelet/static-pod-state.js';
+import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../hosts/cluster.js';
 import { isHealthzOk } from '../hosts/http.js';
 import { restartService, watchUnit, type Service } from '../hosts/units.js';
+import { Pending, waitFor } from '../hosts/wait.js';
+import { usesLocalProxy } from '../spec/addresses/endpoints.js';
+import { KUBESPRAY_FILES } from '../spec/adoption.js';
+import { CONTAINERD_UNIT, KUBE_DIR, KUBELET_UNIT, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../spec/layout.js';
 
 export const SERVICE_NAMES = ['containerd', 'kubelet', 'bridge', 'snapshots', 'renewal'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];

@@ -3,9 +3,9 @@ import { InputError } from '../../core/errors.js';
 import type { HostVariables } from '../../engine/run.js';
 import { toDict, toValue, type Plain } from '../../values/plain.js';
 import { trustedText, type Dict, type Value } from '../../values/value.js';
-import { defaultVersion, VERSION_VARIABLES } from './versions/lookup.js';
 import type { HostSpec } from './spec.js';
 import { clusterVariables, hostVariables, type Variable } from './variables.js';
+import { defaultVersion, VERSION_VARIABLES } from './versions/lookup.js';
 
 export type VariablesOf = (hostName: string, defaults: Dict) => HostVariables;
 

@@ -1,9 +1,9 @@
+import type { PlainCode } from '../../core/findings.js';
 import { parseBoolean } from '../../values/boolean.js';
 import { parseIpAddress, parseIpNetwork, type IpVersion } from '../../values/ip.js';
 import { toJson, type Json } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Value } from '../../values/value.js';
-import type { PlainCode } from '../../core/findings.js';
 
 /** A type of setting: how to read it, and what to tell the user when a value is not one. */
 export interface Kind<T> {

@@ -1,9 +1,9 @@
 import type { IpVersion } from '../../values/ip.js';
 import type { Dict } from '../../values/value.js';
-import type { EtcdPlace } from './layout.js';
 import type { Adoption } from './adoption.js';
-import { isOlder } from './versions/compare.js';
+import type { EtcdPlace } from './layout.js';
 import type { ClusterSettings, HostSettings } from './variables.js';
+import { isOlder } from './versions/compare.js';
 
 export type Tool = 'crictl' | 'helm';
 

@@ -1,3 +1,4 @@
+import { ADD_ON_NAMES } from './add-ons/index.js';
 import { optional, setting, type Variable, type Settings } from './declare.js';
 import { addOnVariables } from './features/add-ons.js';
 import { ciliumVariables } from './features/cilium.js';
@@ -6,7 +7,6 @@ import { networkVariables } from './features/network.js';
 import { etcdSettings, nodeVariables } from './features/node.js';
 import * as kind from './kinds.js';
 import { calendarEvent, featureGates } from './records.js';
-import { ADD_ON_NAMES } from './add-ons/index.js';
 import { release } from './release-variable.js';
 
 export type { Settings, Variable };

@@ -1,7 +1,7 @@
 import { nonEmptyLines } from '../../transport/probe.js';
-import { RELEASES } from '../spec/versions/releases.js';
 import type { SurveyedHost } from '../hosts/cluster.js';
 import { parseAssignments } from '../hosts/read.js';
+import { RELEASES } from '../spec/versions/releases.js';
 import type { ProgramArtifact } from './supplies.js';
 
 /** Whether the host has the other tool's copy of a program, in a version that will do. Its sum does not matter. */

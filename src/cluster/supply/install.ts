@@ -1,8 +1,8 @@
 import { FindingsError } from '../../core/errors.js';
-import { importImages, missingImages } from './artifacts/images.js';
-import { pushFile, sendEach } from './artifacts/push.js';
 import type { Change } from '../hosts/change.js';
 import { hostNamed, type ClusterHost, type WritableCluster } from '../hosts/cluster.js';
+import { importImages, missingImages } from './artifacts/images.js';
+import { pushFile, sendEach } from './artifacts/push.js';
 import type { ProgramArtifact, Supplies } from './supplies.js';
 
 async function blaming(hostName: string, work: () => Promise<void>): Promise<void> {

@@ -3,15 +3,15 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../../core/errors.js';
 import { toDict } from '../../values/plain.js';
-import { RELEASES, type ArtifactName } from '../spec/versions/releases.js';
-import { parseImage } from './registry/reference.js';
 import { isStated } from '../spec/defaults.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
-import { chooseArtifact, type Supplies } from './supplies.js';
 import { newest } from '../spec/versions/compare.js';
 import { releasesOf, versionWithSum } from '../spec/versions/lookup.js';
+import { RELEASES, type ArtifactName } from '../spec/versions/releases.js';
 import type { VersionVariable } from '../spec/versions/table.js';
 import { tagOf } from '../spec/versions/tags.js';
+import { parseImage } from './registry/reference.js';
+import { chooseArtifact, type Supplies } from './supplies.js';
 
 /** By variable: the versions at hand, the likeliest first. */
 export type Stock = ReadonlyMap<VersionVariable, readonly string[]>;

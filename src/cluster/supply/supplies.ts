@@ -1,7 +1,14 @@
 import { InputError } from '../../core/errors.js';
 import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
+import type { SurveyedHost } from '../hosts/cluster.js';
+import type { Survey } from '../hosts/survey.js';
+import { isStated, variablesOfHost, type VariablesOf } from '../spec/defaults.js';
+import { CNI_BIN_DIR } from '../spec/layout.js';
+import { chosen, type HostSpec } from '../spec/spec.js';
 import { artifactFor, type Architecture, type Artifact, type ArtifactName } from '../spec/versions/catalog.js';
+import { RELEASES } from '../spec/versions/releases.js';
+import { keepsProgram } from './adopted-programs.js';
 import {
   imageArchives,
   isControlPlaneArchive,
@@ -10,15 +17,8 @@ import {
   type ImageArchive,
 } from './artifacts/images.js';
 import { hasPrograms, missingPrograms, type WantedFile } from './artifacts/push.js';
-import { RELEASES } from '../spec/versions/releases.js';
 import type { ArtifactFile, ArtifactStore } from './artifacts/store.js';
 import type { Bundle } from './bundle/bundle.js';
-import type { SurveyedHost } from '../hosts/cluster.js';
-import type { Survey } from '../hosts/survey.js';
-import { CNI_BIN_DIR } from '../spec/layout.js';
-import { isStated, variablesOfHost, type VariablesOf } from '../spec/defaults.js';
-import { chosen, type HostSpec } from '../spec/spec.js';
-import { keepsProgram } from './adopted-programs.js';
 
 export const PROGRAM_ARTIFACTS = [
   'etcd',

@@ -1,10 +1,10 @@
+import { adoptedKubeletFiles } from '../components/kubelet/adopted.js';
+import { hasMirrorFiles, adoptedContainerdFiles, adoptedMirrorFile } from '../components/runtime/adopted.js';
 import { fileDiff, type Change } from '../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { writeFiles, type HostFile } from '../hosts/write.js';
-import { hasMirrorFiles, adoptedContainerdFiles, adoptedMirrorFile } from '../components/runtime/adopted.js';
 import { KUBESPRAY_FILES, type Adoption } from '../spec/adoption.js';
-import { adoptedKubeletFiles } from '../components/kubelet/adopted.js';
 
 export const ADOPTED_PARTS = ['containerd', 'kubelet'] as const;
 

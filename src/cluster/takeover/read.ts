@@ -3,15 +3,15 @@ import type { HostReader } from '../../transport/host.js';
 import { readSections } from '../../transport/probe.js';
 import { hintFrom, namesIn, searchFor, textOf, type Question } from '../../transport/question.js';
 import { toDict } from '../../values/plain.js';
-import type { Cluster, ClusterHost, SurveyedHost } from '../hosts/cluster.js';
 import { podSettings } from '../components/etcd/pod-manifest.js';
+import type { Cluster, ClusterHost, SurveyedHost } from '../hosts/cluster.js';
 import { awaitsAdoption } from '../hosts/survey.js';
 import { environmentFile } from '../hosts/write.js';
-import { CNI_BIN_DIR, ETCD_MANIFEST } from '../spec/layout.js';
+import { KUBESPRAY_FILES, type AdoptedFiles, type Adoption } from '../spec/adoption.js';
 import { variablesOfHost, type VariablesOf } from '../spec/defaults.js';
+import { CNI_BIN_DIR, ETCD_MANIFEST } from '../spec/layout.js';
 import { SettingsReader } from '../spec/settings-reader.js';
 import { withHosts } from '../spec/spec.js';
-import { KUBESPRAY_FILES, type AdoptedFiles, type Adoption } from '../spec/adoption.js';
 import { runningValues } from './running-values.js';
 
 const VERSIONED = ['kubeadm', 'kubectl'];

@@ -2,13 +2,13 @@
 import { posix } from 'node:path';
 import { parseIpAddress, parseIpNetwork } from '../../values/ip.js';
 import type { Plain } from '../../values/plain.js';
-import { parseAssignments } from '../hosts/read.js';
-import { networkPluginsIn } from '../components/network/plugin-files.js';
-import { parseStaticPod } from '../components/kubelet/static-pod.js';
-import { yamlObject } from '../spec/objects/yaml.js';
-import { containerdValues } from '../components/runtime/adopted.js';
-import type { AdoptedFiles } from '../spec/adoption.js';
 import { kubeletWords } from '../components/kubelet/adopted.js';
+import { parseStaticPod } from '../components/kubelet/static-pod.js';
+import { networkPluginsIn } from '../components/network/plugin-files.js';
+import { containerdValues } from '../components/runtime/adopted.js';
+import { parseAssignments } from '../hosts/read.js';
+import type { AdoptedFiles } from '../spec/adoption.js';
+import { yamlObject } from '../spec/objects/yaml.js';
 
 type Values = Record<string, Plain | undefined>;
 

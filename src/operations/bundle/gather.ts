@@ -2,15 +2,15 @@
 import PQueue from 'p-queue';
 import { FindingsError, findingsOf } from '../../core/errors.js';
 import { hasErrors, type Finding } from '../../core/findings.js';
+import { neededImages } from '../../cluster/components/images.js';
+import { enabledAddOns } from '../../cluster/spec/add-ons/index.js';
+import { withHosts, type ClusterSpec } from '../../cluster/spec/spec.js';
 import type { Architecture, Artifact, ArtifactName } from '../../cluster/spec/versions/catalog.js';
 import type { StoreOptions } from '../../cluster/supply/artifacts/store.js';
+import { Packer } from '../../cluster/supply/bundle/packer.js';
 import { pullImage } from '../../cluster/supply/registry/pull.js';
 import { parseImages } from '../../cluster/supply/registry/reference.js';
-import { withHosts, type ClusterSpec } from '../../cluster/spec/spec.js';
 import { MACHINES, programsOf, type SuppliedHost, type Supplies } from '../../cluster/supply/supplies.js';
-import { neededImages } from '../../cluster/components/images.js';
-import { Packer } from '../../cluster/supply/bundle/packer.js';
-import { enabledAddOns } from '../../cluster/spec/add-ons/index.js';
 
 export interface BundleRequest {
   readonly spec: ClusterSpec;

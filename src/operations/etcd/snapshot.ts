@@ -2,8 +2,6 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
-import { withProgress } from '../../cluster/supply/artifacts/progress.js';
-import { hostNamed, type WritableCluster } from '../../cluster/hosts/cluster.js';
 import { keepers } from '../../cluster/components/etcd/departure.js';
 import { observeEtcd } from '../../cluster/components/etcd/observe.js';
 import { deniedAccess } from '../../cluster/components/etcd/refusals.js';
@@ -11,7 +9,9 @@ import { discardSalvage, salvage, salvagedBytes } from '../../cluster/components
 import { verifySnapshot, type SnapshotFile } from '../../cluster/components/etcd/snapshot-file.js';
 import { streamSnapshot, type SaveBytes } from '../../cluster/components/etcd/snapshot-stream.js';
 import { identityOf, isHealthy, type EtcdView } from '../../cluster/components/etcd/view.js';
+import { hostNamed, type WritableCluster } from '../../cluster/hosts/cluster.js';
 import { allFinished } from '../../cluster/hosts/wait.js';
+import { withProgress } from '../../cluster/supply/artifacts/progress.js';
 import { requireConsent } from '../consent.js';
 import { withRunningCluster } from '../diagnose.js';
 import { savePrivately } from '../local-file.js';

@@ -1,4 +1,5 @@
 import type { FileDiff } from '../../core/public-events.js';
+import { interrupting, type Interruption } from '../../cluster/hosts/change.js';
 import type { Forecast } from '../../cluster/hosts/forecast.js';
 import type { RunEvent, TaskReport } from '../../engine/events.js';
 import type { Diff } from '../../engine/module.js';
@@ -6,7 +7,6 @@ import { pyStr } from '../../values/text.js';
 import { isDict, type Dict } from '../../values/value.js';
 import { redact } from '../redact.js';
 import { plannedDiffs } from './diffs.js';
-import { interrupting, type Interruption } from '../../cluster/hosts/change.js';
 
 /** What one task would change. This is also its JSON form. */
 export interface PlannedChange {

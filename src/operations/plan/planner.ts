@@ -1,3 +1,4 @@
+import type { SurveyedCluster } from '../../cluster/hosts/cluster.js';
 import { Forecast } from '../../cluster/hosts/forecast.js';
 import { namesOf } from '../../cluster/spec/spec.js';
 import type { RunEvent } from '../../engine/events.js';
@@ -8,7 +9,6 @@ import { preflight, type PreflightScope } from '../preflight.js';
 import type { Secrets } from '../secrets.js';
 import { ChangeLog, type PlannedChange } from './change-log.js';
 import { proxyCredentials } from './diffs.js';
-import type { SurveyedCluster } from '../../cluster/hosts/cluster.js';
 
 /** Runs preflight and the playbook without their writes. The run's events have to pass through `record` meanwhile. */
 export class Planner {

@@ -1,15 +1,15 @@
 import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '../../core/errors.js';
-import { createArchive } from '../../cluster/supply/artifacts/tar.js';
 import { onEachHost } from '../../cluster/connect.js';
+import { createArchive } from '../../cluster/supply/artifacts/tar.js';
 import type { Value } from '../../values/value.js';
 import type { Diagnosis } from '../diagnose.js';
 import type { OpenCluster } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
+import { isSecretName, redact, textsIn } from '../redact.js';
 import { summarize } from '../summary.js';
 import { collectHostFiles } from './host-files.js';
-import { isSecretName, redact, textsIn } from '../redact.js';
 
 const ROOT = 'tsprov-report';
 

@@ -1,7 +1,7 @@
 // The addresses that a member was set up with, against each other, its interfaces and the inventory.
 import { finding, type Finding } from '../../../core/findings.js';
-import { addressIn } from '../../spec/addresses/endpoints.js';
 import { identityOf, isHealthy, memberOf } from '../../components/etcd/view.js';
+import { addressIn } from '../../spec/addresses/endpoints.js';
 import type { EtcdReading, MemberReading } from './observe.js';
 
 export function addressFindings(reading: EtcdReading): Finding[] {

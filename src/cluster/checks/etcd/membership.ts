@@ -1,9 +1,9 @@
 // etcd's member list against the inventory.
 import { finding, type Finding } from '../../../core/findings.js';
-import { addressIn } from '../../spec/addresses/endpoints.js';
-import { formatId } from '../../hosts/member-data.js';
 import { identityOf, memberOf, type Member } from '../../components/etcd/view.js';
+import { formatId } from '../../hosts/member-data.js';
 import { isAlive } from '../../hosts/units.js';
+import { addressIn } from '../../spec/addresses/endpoints.js';
 import type { EtcdReading } from './observe.js';
 
 /** The host of the inventory that a member runs on, if that can be told. */

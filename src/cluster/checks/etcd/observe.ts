@@ -1,11 +1,11 @@
 import type { Finding } from '../../../core/findings.js';
-import { addressIn } from '../../spec/addresses/endpoints.js';
-import { planAddresses } from '../../spec/addresses/plan.js';
-import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import type { EtcdAccess } from '../../components/etcd/client.js';
 import { joinViews, observeHost, observeMembers, type ObservedHost } from '../../components/etcd/observe.js';
 import { isHealthy, type EtcdView, type HostView, type Member } from '../../components/etcd/view.js';
 import { componentFailure } from '../../components/kubelet/static-pod-state.js';
+import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { addressIn } from '../../spec/addresses/endpoints.js';
+import { planAddresses } from '../../spec/addresses/plan.js';
 import { ETCD_UNIT } from '../../spec/layout.js';
 import type { HostSpec } from '../../spec/spec.js';
 import { settledState, unitFailure } from '../dead-unit.js';

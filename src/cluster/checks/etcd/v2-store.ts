@@ -1,17 +1,17 @@
 // What would make etcd 3.6 panic, and no flush of the v2 API's requests can mend.
 import { finding, type Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
-import { localEtcd } from '../../spec/addresses/endpoints.js';
-import type { ClusterHost } from '../../hosts/cluster.js';
+import { NOTHING } from '../../../transport/question.js';
 import { etcdCredentialFiles, readCredentials } from '../../components/etcd/client.js';
-import { isOlder } from '../../spec/versions/compare.js';
 import { runnerOf } from '../../components/etcd/runners.js';
 import { V2_SWITCH } from '../../components/etcd/v2-flush.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
 import { httpRequest } from '../../hosts/http.js';
 import { dialTls } from '../../hosts/tls.js';
 import { ifServiceFails, throughHost } from '../../hosts/tunnel.js';
+import { localEtcd } from '../../spec/addresses/endpoints.js';
 import { chosen, listNames, namesOf } from '../../spec/spec.js';
-import { NOTHING } from '../../../transport/question.js';
+import { isOlder } from '../../spec/versions/compare.js';
 import type { LiveCheck } from '../live.js';
 
 const TIMEOUT_MS = 4000;

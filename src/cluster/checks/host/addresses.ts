@@ -1,7 +1,7 @@
 import { finding } from '../../../core/findings.js';
 import { isLoopback, resolverFile } from '../../components/kubelet/config.js';
-import { eachHost } from '../live.js';
 import { awaitsAdoption } from '../../hosts/survey.js';
+import { eachHost } from '../live.js';
 
 export const bindAddressCheck = eachHost('bind-addresses', ({ name, addresses, survey }) =>
   addresses.binds

@@ -1,17 +1,17 @@
+import { findingsOf } from '../../../core/errors.js';
 import type { Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
-import { artifactFor, type Artifact, type ArtifactName } from '../../spec/versions/catalog.js';
-import { RELEASES } from '../../spec/versions/releases.js';
-import { ArtifactStore } from '../../supply/artifacts/store.js';
-import type { ClusterHost } from '../../hosts/cluster.js';
 import { addOnObjects, isLeftAlone } from '../../components/add-ons/install.js';
 import { ciliumChart } from '../../components/network/cilium.js';
 import { installedNetwork, podNetworkObjects } from '../../components/network/pod-network.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
+import { enabledAddOns } from '../../spec/add-ons/index.js';
 import { isStated } from '../../spec/defaults.js';
+import { artifactFor, type Artifact, type ArtifactName } from '../../spec/versions/catalog.js';
+import { RELEASES } from '../../spec/versions/releases.js';
+import { ArtifactStore } from '../../supply/artifacts/store.js';
 import { architectureOf, programsOf, type ProgramArtifact } from '../../supply/supplies.js';
 import type { LiveCheck, LiveSubject } from '../live.js';
-import { enabledAddOns } from '../../spec/add-ons/index.js';
-import { findingsOf } from '../../../core/errors.js';
 
 const DIAGNOSIS_LIMIT_MS = 2500;
 

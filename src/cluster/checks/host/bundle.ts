@@ -1,12 +1,12 @@
+import { findingsOf } from '../../../core/errors.js';
 import { finding, type Finding } from '../../../core/findings.js';
-import type { Bundle } from '../../supply/bundle/bundle.js';
 import { neededImages } from '../../components/images.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { missingPackages } from '../../hosts/needs.js';
 import { chosen } from '../../spec/spec.js';
+import type { Bundle } from '../../supply/bundle/bundle.js';
 import { architectureOf } from '../../supply/supplies.js';
 import type { LiveCheck, LiveSubject } from '../live.js';
-import { findingsOf } from '../../../core/errors.js';
 
 async function lackingImages({ cluster, supplies }: LiveSubject, bundle: Bundle): Promise<Finding[]> {
   if (!architectureOf(cluster.controlPlanes[0]?.survey.machine ?? '')) return [];

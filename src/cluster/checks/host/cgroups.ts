@@ -1,7 +1,7 @@
 import { finding } from '../../../core/findings.js';
+import { acceptsCgroupV1 } from '../../components/kubelet/config.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { CONTAINERD_CONFIG_FILE } from '../../hosts/resources.js';
-import { acceptsCgroupV1 } from '../../components/kubelet/config.js';
 import { eachHost } from '../live.js';
 import { kubeadmIgnores } from './kubeadm-waivers.js';
 

@@ -1,6 +1,6 @@
 import { finding } from '../../../core/findings.js';
-import { ETCD_UNIT } from '../../spec/layout.js';
 import { KUBESPRAY_FILES } from '../../spec/adoption.js';
+import { ETCD_UNIT } from '../../spec/layout.js';
 import { eachHost } from '../live.js';
 
 const CODE = 'unit-drop-in';

@@ -1,8 +1,8 @@
 // A diagnosis changes nothing, and so has no objection to another tool's hosts.
 import { finding, type Finding } from '../../../core/findings.js';
 import { awaitsAdoption } from '../../hosts/survey.js';
-import { unsupportedLayout } from '../takeover.js';
 import { eachHost } from '../live.js';
+import { unsupportedLayout } from '../takeover.js';
 
 export function notTakenOver(name: string): Finding {
   return finding({

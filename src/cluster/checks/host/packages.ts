@@ -3,9 +3,9 @@ import { finding, type Finding } from '../../../core/findings.js';
 import { sh, type Command } from '../../../transport/command.js';
 import { lastLines } from '../../../transport/errors.js';
 import { askHost } from '../../../transport/probe.js';
+import { proxyEnvironment } from '../../components/runtime/http-proxy.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { missingCommands, missingPackages, modulePackages, type ModulePackage } from '../../hosts/needs.js';
-import { proxyEnvironment } from '../../components/runtime/http-proxy.js';
 import { moduleFilePattern, modulesIn } from '../../hosts/system.js';
 import { eachHost } from '../live.js';
 

@@ -1,12 +1,12 @@
 import { finding, type Finding } from '../../../core/findings.js';
-import { hostPort, usesLocalProxy } from '../../spec/addresses/endpoints.js';
-import type { ClusterHost } from '../../hosts/cluster.js';
 import { API_PROXIES } from '../../components/api-proxy/proxies.js';
-import type { Listener } from '../../hosts/listeners.js';
 import { KUBELET_HEALTH_PORT } from '../../components/kubelet/config.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
+import type { Listener } from '../../hosts/listeners.js';
+import { hostPort, usesLocalProxy } from '../../spec/addresses/endpoints.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, ETCD_UNIT, KUBELET_PORT } from '../../spec/layout.js';
-import { eachHost, type LiveSubject } from '../live.js';
 import { subjectNamed } from '../../spec/subjects.js';
+import { eachHost, type LiveSubject } from '../live.js';
 
 const LOOPBACK = '127.0.0.1';
 const EVERYWHERE = '*';

@@ -2,8 +2,8 @@ import { finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { fromFiles } from '../../../transport/question.js';
-import { ELF_HEADER_BYTES, headerArchitecture } from '../../supply/artifacts/elf.js';
 import { replacementOf } from '../../hosts/units.js';
+import { ELF_HEADER_BYTES, headerArchitecture } from '../../supply/artifacts/elf.js';
 import { architectureOf } from '../../supply/supplies.js';
 import { eachHost } from '../live.js';
 

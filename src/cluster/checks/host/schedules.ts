@@ -1,7 +1,7 @@
 import { finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
-import { outputOf } from '../../../transport/question.js';
 import { readAnswer } from '../../../transport/probe.js';
+import { outputOf } from '../../../transport/question.js';
 import { eachHost } from '../live.js';
 
 /** What a calendar event is depends on the host's systemd, so that is asked. */

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { finding, type Finding } from '../../../core/findings.js';
-import { addressIn } from '../../spec/addresses/endpoints.js';
-import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
-import { componentFailure, componentProblem, asDown } from '../../components/kubelet/static-pod-state.js';
 import { etcdAccessFailure } from '../../components/control-plane/etcd-access.js';
+import { componentFailure, componentProblem, asDown } from '../../components/kubelet/static-pod-state.js';
+import { COMPONENTS, type Component } from '../../components/kubelet/static-pod.js';
+import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { addressIn } from '../../spec/addresses/endpoints.js';
 import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
 import { PROBE_TIMEOUT_MS } from '../installed.js';
-import { COMPONENTS, type Component } from '../../components/kubelet/static-pod.js';
 
 export interface ControlPlaneReading {
   readonly host: ClusterHost;

@@ -1,13 +1,13 @@
 import { FindingsError, findingsOf } from '../../../core/errors.js';
 import { finding, type Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
+import { listNodes } from '../../components/kubelet/nodes.js';
+import { readWorkloadVersions } from '../../components/versions/workloads.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { KubeClient } from '../../kube-api/client.js';
-import { listNodes } from '../../components/kubelet/nodes.js';
 import { listSystemPods } from '../../kube-api/system-pods.js';
 import type { HostSpec } from '../../spec/spec.js';
 import type { Versions } from '../../spec/versions/table.js';
-import { readWorkloadVersions } from '../../components/versions/workloads.js';
 import { PROBE_TIMEOUT_MS, type Installations } from '../installed.js';
 import { unlistedNodes } from '../unlisted.js';
 import { examineControlPlane } from './control-plane.js';

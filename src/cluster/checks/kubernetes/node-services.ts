@@ -1,9 +1,9 @@
 import { finding, type Finding } from '../../../core/findings.js';
+import { KUBELET_HEALTH_PORT } from '../../components/kubelet/config.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { isHealthzOk } from '../../hosts/http.js';
-import { KUBELET_HEALTH_PORT } from '../../components/kubelet/config.js';
-import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
 import { readUnit } from '../../hosts/units.js';
+import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
 import { settledState, unitFailure } from '../dead-unit.js';
 import type { Installations } from '../installed.js';
 

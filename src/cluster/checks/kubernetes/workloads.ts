@@ -1,13 +1,13 @@
 // What the API says of the nodes and of the pods that they need, and whether cluster DNS answers.
 import { messageOf } from '../../../core/errors.js';
 import { finding, type Finding, type Severity } from '../../../core/findings.js';
+import { DNS_LABELS } from '../../components/dns/coredns.js';
+import { dnsPods, probeDns } from '../../components/dns/health.js';
 import type { Cluster } from '../../hosts/cluster.js';
 import type { KubeClient } from '../../kube-api/client.js';
-import { dnsPods, probeDns } from '../../components/dns/health.js';
-import { DNS_LABELS } from '../../components/dns/coredns.js';
-import { isReady, readyCondition, type NodeObject, type PodObject } from '../../spec/objects/types.js';
 import { failedSandboxes, sandboxFailure, warningsOf } from '../../kube-api/pod-watch.js';
 import { containersOf, crashError, describePod, appOf } from '../../kube-api/system-pods.js';
+import { isReady, readyCondition, type NodeObject, type PodObject } from '../../spec/objects/types.js';
 import { listNames, withHosts, type HostSpec } from '../../spec/spec.js';
 import { subjectNamed } from '../../spec/subjects.js';
 

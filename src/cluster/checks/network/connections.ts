@@ -1,10 +1,10 @@
 // Every connection that the cluster will make between hosts. Their number grows in step with the workers.
 import { isIPv6 } from 'node:net';
 import type { IpVersion } from '../../../values/ip.js';
-import { apiBalancer, usesLocalProxy } from '../../spec/addresses/endpoints.js';
-import type { Address, PlannedHost } from '../../spec/addresses/plan.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import type { Protocol } from '../../hosts/firewall/rules.js';
+import { apiBalancer, usesLocalProxy } from '../../spec/addresses/endpoints.js';
+import type { Address, PlannedHost } from '../../spec/addresses/plan.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, KUBELET_PORT } from '../../spec/layout.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 

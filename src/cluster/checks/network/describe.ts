@@ -1,10 +1,10 @@
 // Turns faults into findings: one for each host and cause.
 import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
-import { hostPort } from '../../spec/addresses/endpoints.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { blameDiversions, blameFirewall, type Obstacle } from '../../hosts/firewall/advice.js';
 import type { Block } from '../../hosts/firewall/rules.js';
 import { isRefusal } from '../../hosts/reach.js';
+import { hostPort } from '../../spec/addresses/endpoints.js';
 import { listNames } from '../../spec/spec.js';
 import { isProbable, type Fault } from './blame.js';
 import { arrivalAddress, groupBy, type Service } from './connections.js';

@@ -1,11 +1,11 @@
 // Pods do not exist yet, so what a node's firewall does to their packets is read from its rules.
 import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
 import type { IpNetwork } from '../../../values/ip.js';
-import { podRanges } from '../../spec/addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { blameFirewall, type Obstacle } from '../../hosts/firewall/advice.js';
 import type { Firewall } from '../../hosts/firewall/read.js';
 import { findBlocks, type Packet } from '../../hosts/firewall/rules.js';
+import { podRanges } from '../../spec/addresses/endpoints.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import { arrivalAddress } from './connections.js';
 import { deviceWith } from './packets.js';

@@ -2,11 +2,11 @@
 import { sh, type Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
 import { nonEmptyLines, readSections } from '../../../transport/probe.js';
-import { COPY_FROM_SOCKET } from '../../../transport/shell/relay.js';
 import { hintFrom, outputOf } from '../../../transport/question.js';
-import { hostPort, type Endpoint } from '../../spec/addresses/endpoints.js';
+import { COPY_FROM_SOCKET } from '../../../transport/shell/relay.js';
 import { plainAddress, PROBE_KEEPER_NAME } from '../../hosts/listeners.js';
 import { PAYLOAD_BYTES, SOCKET_OF, TOKEN } from '../../hosts/reach.js';
+import { hostPort, type Endpoint } from '../../spec/addresses/endpoints.js';
 
 export interface Listener extends Endpoint {
   readonly protocol: 'tcp' | 'udp';

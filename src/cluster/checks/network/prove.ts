@@ -1,13 +1,13 @@
 // Makes the planned connections between the real hosts, and records what became of each.
-import { readAnswer } from '../../../transport/probe.js';
 import { isIP } from 'node:net';
+import { readAnswer } from '../../../transport/probe.js';
 import { lookUp } from '../../hosts/addresses/lookup.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
+import { plainAddress } from '../../hosts/listeners.js';
 import { dialFrom, isRefusal, type Dial, type DialOutcome } from '../../hosts/reach.js';
 import { allFinished } from '../../hosts/wait.js';
 import { arrivalAddress, groupBy, type Connection, type Service } from './connections.js';
 import { datagramWord, LISTENING_SOCKETS, parseListeningSockets } from './listeners.js';
-import { plainAddress } from '../../hosts/listeners.js';
 import { startListeners, type Listener, type Listening, type Socket } from './listeners.js';
 
 export interface Attempt extends Connection {

@@ -2,10 +2,10 @@
 import { finding, type Finding, type Severity } from '../../../core/findings.js';
 import { nonEmptyLines, readAnswer } from '../../../transport/probe.js';
 import { IpNetwork, parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
-import { apiServiceAddress, serviceRanges } from '../../spec/addresses/endpoints.js';
 import { parseRoute, routesTo } from '../../hosts/addresses/lookup.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { routeTable } from '../../hosts/survey.js';
+import { apiServiceAddress, serviceRanges } from '../../spec/addresses/endpoints.js';
 import { listNames, namesOf } from '../../spec/spec.js';
 import type { LiveCheck } from '../live.js';
 import { clusterRanges, overlapFinding, type NamedRange } from '../ranges.js';

@@ -1,8 +1,8 @@
-import type { Cluster } from '../../hosts/cluster.js';
-import { etcdTrustDomain } from '../../components/etcd/trust.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from '../../components/control-plane/trust.js';
-import { etcdLeafPaths, KUBE_DIR, KUBELET_CLIENT_FILE } from '../../spec/layout.js';
+import { etcdTrustDomain } from '../../components/etcd/trust.js';
+import type { Cluster } from '../../hosts/cluster.js';
 import type { Leaf, TrustDomain } from '../../pki/credentials.js';
+import { etcdLeafPaths, KUBE_DIR, KUBELET_CLIENT_FILE } from '../../spec/layout.js';
 import type { Installations } from '../installed.js';
 
 export function kubernetesDomains(cluster: Cluster): TrustDomain[] {

@@ -1,21 +1,21 @@
 import type { X509Certificate } from 'node:crypto';
+import { findingsOf } from '../../../core/errors.js';
 import type { Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
 import { sh } from '../../../transport/command.js';
 import { nonEmptyLines, readAnswer } from '../../../transport/probe.js';
 import { fromFiles } from '../../../transport/question.js';
-import { localApiServer, type Endpoint } from '../../spec/addresses/endpoints.js';
+import { readServingCertificates, type ServingCertificate } from '../../components/control-plane/kubelet-serving.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { dialTls } from '../../hosts/tls.js';
-import { readServingCertificates, type ServingCertificate } from '../../components/control-plane/kubelet-serving.js';
 import { ifServiceFails, throughHost } from '../../hosts/tunnel.js';
-import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
 import type { KeyPair } from '../../pki/certificates.js';
 import type { Leaf, TrustDomain } from '../../pki/credentials.js';
 import { findAuthority, readHoldings, type Holding } from '../../pki/holdings.js';
+import { localApiServer, type Endpoint } from '../../spec/addresses/endpoints.js';
+import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
 import { PROBE_TIMEOUT_MS, type Installation, type Installations } from '../installed.js';
 import { domainsInUse } from './domains.js';
-import { findingsOf } from '../../../core/errors.js';
 
 export interface DomainReading {
   readonly domain: TrustDomain;

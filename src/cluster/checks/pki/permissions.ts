@@ -1,6 +1,6 @@
 import { finding } from '../../../core/findings.js';
-import { etcdTrustDomain } from '../../components/etcd/trust.js';
 import { kubernetesFiles } from '../../components/control-plane/guarded-files.js';
+import { etcdTrustDomain } from '../../components/etcd/trust.js';
 import { domainFiles, findExposed } from '../../pki/permissions.js';
 import type { LiveCheck } from '../live.js';
 

@@ -1,17 +1,17 @@
 import type { X509Certificate } from 'node:crypto';
+import type { Code } from '../../../core/codes/index.js';
 import { finding, type Finding } from '../../../core/findings.js';
+import { parseCertificates } from '../../../core/pem.js';
 import { dialledNames, type Leaf } from '../../pki/credentials.js';
 import type { Holding } from '../../pki/holdings.js';
 import { certificateFlaw, daysLeft, leadsTo, leafFlaw } from '../../pki/inspect.js';
 import { RENEW_BEFORE_DAYS, type LeafFlaw } from '../../pki/inspect.js';
 import { unfinishedRotation } from '../../pki/rotation.js';
 import { listNames } from '../../spec/spec.js';
+import { subjectNamed } from '../../spec/subjects.js';
 import { isForAdmins, isOptional } from './domains.js';
 import { servingFindings } from './kubelet-serving.js';
 import type { DomainReading, PkiReading } from './observe.js';
-import { subjectNamed } from '../../spec/subjects.js';
-import type { Code } from '../../../core/codes/index.js';
-import { parseCertificates } from '../../../core/pem.js';
 
 /** One thing that is wrong with one certificate. */
 interface Defect extends LeafFlaw {

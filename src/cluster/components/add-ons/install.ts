@@ -1,19 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { NO_CHANGE, type Change } from '../../hosts/change.js';
 import type { Cluster, WritableCluster } from '../../hosts/cluster.js';
-import { manages, type ClusterSpec } from '../../spec/spec.js';
-import type { SuppliedHost, Supplies } from '../../supply/supplies.js';
 import { Pending } from '../../hosts/wait.js';
 import { inspectObjects, removalOf } from '../../kube-api/apply-objects.js';
 import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
-import type { KubeObject, PodObject } from '../../spec/objects/types.js';
+import { findLeftovers } from '../../kube-api/leftovers.js';
 import { withBundledImages } from '../../kube-api/pod-images.js';
 import { waitForPods } from '../../kube-api/pod-watch.js';
 import { describePod } from '../../kube-api/system-pods.js';
-import { yamlDocuments } from '../../spec/objects/yaml.js';
-import { ADD_ONS, addOnNamed, type AddOnName } from '../../spec/add-ons/index.js';
 import type { Resources } from '../../spec/add-ons/add-on.js';
-import { findLeftovers } from '../../kube-api/leftovers.js';
+import { ADD_ONS, addOnNamed, type AddOnName } from '../../spec/add-ons/index.js';
+import type { KubeObject, PodObject } from '../../spec/objects/types.js';
+import { yamlDocuments } from '../../spec/objects/yaml.js';
+import { manages, type ClusterSpec } from '../../spec/spec.js';
+import type { SuppliedHost, Supplies } from '../../supply/supplies.js';
 
 /** The publisher's manifest, with the inventory's settings. */
 export async function addOnObjects(

@@ -1,7 +1,7 @@
 import { apiServerAccess, hostPort } from '../../spec/addresses/endpoints.js';
 import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
-import { parseStaticPod } from '../kubelet/static-pod.js';
 import { haveSameItems } from '../../spec/meaning.js';
+import { parseStaticPod } from '../kubelet/static-pod.js';
 
 /** What becomes of the other tool's API proxy on a worker. It stays while it has the right servers and image. */
 export function fateOfApiProxy(cluster: PlannedCluster, { adoption }: PlannedHost): 'kept' | 'replaced' | 'none' {

@@ -1,8 +1,8 @@
 // The proxy through which a worker reaches several API servers.
 import type { HostReader } from '../../../transport/host.js';
+import { isHealthzOk } from '../../hosts/http.js';
 import { KUBE_DIR } from '../../spec/layout.js';
 import type { ClusterSpec } from '../../spec/spec.js';
-import { isHealthzOk } from '../../hosts/http.js';
 
 export const API_PROXIES = {
   nginx: { pod: 'nginx-proxy', configuration: '/etc/nginx/nginx.conf' },

@@ -4,6 +4,10 @@ import { connect } from 'node:tls';
 import { FindingsError } from '../../../core/errors.js';
 import { finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
+import type { Cluster } from '../../hosts/cluster.js';
+import { readFiles } from '../../hosts/read.js';
+import { ANCHOR_ANYWHERE } from '../../hosts/tls.js';
+import { kubeconfigText, parseKubeconfig } from '../../kube-api/kubeconfig.js';
 import {
   apiBalancer,
   apiServerAccess,
@@ -11,12 +15,8 @@ import {
   localApiServer,
   type Endpoint,
 } from '../../spec/addresses/endpoints.js';
-import type { Cluster } from '../../hosts/cluster.js';
-import { readFiles } from '../../hosts/read.js';
-import { ANCHOR_ANYWHERE } from '../../hosts/tls.js';
 import { KUBE_DIR } from '../../spec/layout.js';
 import { namesOf } from '../../spec/spec.js';
-import { kubeconfigText, parseKubeconfig } from '../../kube-api/kubeconfig.js';
 import { ADMIN_USER } from './trust.js';
 
 const PROBE_TIMEOUT_MS = 2000;

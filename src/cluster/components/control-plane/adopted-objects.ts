@@ -1,5 +1,10 @@
 // kube-proxy and kubeadm's objects in an adopted cluster. They are edited, never made anew.
 import { randomUUID } from 'node:crypto';
+import { interrupting, type Change, type Step } from '../../hosts/change.js';
+import type { Cluster } from '../../hosts/cluster.js';
+import { readFiles } from '../../hosts/read.js';
+import { withApi, type KubeClient } from '../../kube-api/client.js';
+import { CONFIG_MAPS, PROXY_DAEMON_SET } from '../../kube-api/paths.js';
 import {
   controlPlaneEndpoint,
   etcdClientUrl,
@@ -8,20 +13,15 @@ import {
   isUsableApiUrl,
 } from '../../spec/addresses/endpoints.js';
 import { apiServerAccess } from '../../spec/addresses/endpoints.js';
-import { interrupting, type Change, type Step } from '../../hosts/change.js';
-import type { Cluster } from '../../hosts/cluster.js';
-import { readFiles } from '../../hosts/read.js';
-import { ADMINS_BINDING, ADMINS_GROUP, bind, isBound } from './bindings.js';
-import { withApi, type KubeClient } from '../../kube-api/client.js';
-import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo, withServer } from './cluster-info.js';
-import { statedProxyFields } from './kubeadm-config.js';
-import type { ConfigMap, Workload } from '../../spec/objects/types.js';
-import { CONFIG_MAPS, PROXY_DAEMON_SET } from '../../kube-api/paths.js';
-import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
 import { withField } from '../../spec/declare.js';
 import type { JsonObject } from '../../spec/kinds.js';
-import { isOlderThan, listNames } from '../../spec/spec.js';
 import { differingNames, haveSameItems } from '../../spec/meaning.js';
+import type { ConfigMap, Workload } from '../../spec/objects/types.js';
+import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
+import { isOlderThan, listNames } from '../../spec/spec.js';
+import { ADMINS_BINDING, ADMINS_GROUP, bind, isBound } from './bindings.js';
+import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo, withServer } from './cluster-info.js';
+import { statedProxyFields } from './kubeadm-config.js';
 
 /** The pods have the ConfigMap's settings once their template has the same value. */
 const EDIT_ANNOTATION = 'tsprov/edit';

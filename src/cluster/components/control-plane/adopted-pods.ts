@@ -1,9 +1,9 @@
 // The control plane's pods in an adopted cluster: the flags and volumes that run, with what the inventory states.
 import { posix } from 'node:path';
 import type { PlannedHost } from '../../spec/addresses/plan.js';
+import type { ClusterSettings } from '../../spec/variables.js';
 import { withoutRemovedGates } from '../kubelet/removed-gates.js';
 import { parseStaticPod, type StaticPod, type Volume } from '../kubelet/static-pod.js';
-import type { ClusterSettings } from '../../spec/variables.js';
 
 type Component = 'kube-apiserver' | 'kube-controller-manager' | 'kube-scheduler';
 

@@ -1,22 +1,22 @@
 import { sh } from '../../../transport/command.js';
 import { nonEmptyLines, readAnswer, readSections } from '../../../transport/probe.js';
 import { existing, fromFiles } from '../../../transport/question.js';
-import { etcdClientUrl } from '../../spec/addresses/endpoints.js';
-import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
 import type { Cluster, ClusterHost, WritableCluster, WritableHost } from '../../hosts/cluster.js';
 import { readFiles } from '../../hosts/read.js';
 import { writeFiles, type HostFile } from '../../hosts/write.js';
-import { componentOptions, PATCH_DIR } from './options.js';
-import { manifestPath } from '../kubelet/static-pod-state.js';
-import { askedFlags } from './kubeadm-config.js';
-import { parseStaticPod, type StaticPod, COMPONENTS, INPUTS_VARIABLE, type Component } from '../kubelet/static-pod.js';
-import { yamlObject } from '../../spec/objects/yaml.js';
-import { KUBE_DIR } from '../../spec/layout.js';
-import { listNames } from '../../spec/spec.js';
+import { etcdClientUrl } from '../../spec/addresses/endpoints.js';
+import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
 import { ADOPTED_MARK } from '../../spec/adoption.js';
-import { manifestEdits } from './manifest-edits.js';
+import { KUBE_DIR } from '../../spec/layout.js';
 import { differingNames, haveSameItems, meansTheSame } from '../../spec/meaning.js';
+import { yamlObject } from '../../spec/objects/yaml.js';
+import { listNames } from '../../spec/spec.js';
+import { manifestPath } from '../kubelet/static-pod-state.js';
+import { parseStaticPod, type StaticPod, COMPONENTS, INPUTS_VARIABLE, type Component } from '../kubelet/static-pod.js';
 import { covers, isDerivedFlag, keptFlags, modelPod } from './adopted-pods.js';
+import { askedFlags } from './kubeadm-config.js';
+import { manifestEdits } from './manifest-edits.js';
+import { componentOptions, PATCH_DIR } from './options.js';
 
 const KUBESPRAYS_PATCH_DIR = `${KUBE_DIR}/patches`;
 

@@ -1,10 +1,10 @@
 // What `kubeadm join` is told of the cluster. kubeadm copies it from admin.conf, whose address is the host's loopback.
-import { httpsUrl, isUsableJoinUrl, joinEndpoint } from '../../spec/addresses/endpoints.js';
 import type { Cluster } from '../../hosts/cluster.js';
-import { isAdopted } from '../../spec/spec.js';
 import type { KubeClient } from '../../kube-api/client.js';
-import type { ConfigMap } from '../../spec/objects/types.js';
 import { CLUSTER_INFO } from '../../kube-api/paths.js';
+import { httpsUrl, isUsableJoinUrl, joinEndpoint } from '../../spec/addresses/endpoints.js';
+import type { ConfigMap } from '../../spec/objects/types.js';
+import { isAdopted } from '../../spec/spec.js';
 
 export const CLUSTER_INFO_STEP = 'update what joining nodes are told of the cluster';
 

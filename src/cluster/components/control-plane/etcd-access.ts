@@ -2,13 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError, messageOf } from '../../../core/errors.js';
 import { finding, type Finding } from '../../../core/findings.js';
-import { hostPort, type Endpoint } from '../../spec/addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { ifServiceFails } from '../../hosts/tunnel.js';
+import { backOffMs } from '../../hosts/wait.js';
+import { hostPort, type Endpoint } from '../../spec/addresses/endpoints.js';
+import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
 import { etcdCredentialFiles, withEtcd, type EtcdAccess } from '../etcd/client.js';
 import { quorumReadProblem } from '../etcd/observe.js';
-import { ifServiceFails } from '../../hosts/tunnel.js';
-import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
-import { backOffMs } from '../../hosts/wait.js';
 
 const WATCH_PAUSE_MS = 2000;
 const LEAST_TIMEOUT_MS = 4000;

@@ -1,10 +1,10 @@
 import { isIPv6 } from 'node:net';
 import type { PlannedHost } from '../../spec/addresses/plan.js';
-import { KUBE_DIR } from '../../spec/layout.js';
 import { passedText } from '../../spec/declare.js';
 import { kubeVipEnvironment } from '../../spec/features/network.js';
-import type { ClusterSpec } from '../../spec/spec.js';
+import { KUBE_DIR } from '../../spec/layout.js';
 import type { KubeObject } from '../../spec/objects/types.js';
+import type { ClusterSpec } from '../../spec/spec.js';
 
 /** Whether the API's balancer is kube-vip's address, which nothing answers at until `apply` has started that. */
 export function isBalancedByKubeVip({ settings }: ClusterSpec): boolean {

@@ -1,3 +1,5 @@
+import { sh, type Command } from '../../../transport/command.js';
+import type { ClusterHost } from '../../hosts/cluster.js';
 import {
   controlPlaneEndpoint,
   etcdClientUrl,
@@ -7,19 +9,17 @@ import {
 } from '../../spec/addresses/endpoints.js';
 import { apiServerCertificateNames } from '../../spec/addresses/endpoints.js';
 import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
-import { etcdImage } from '../etcd/configuration.js';
-import { CRI_SOCKET, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
 import { withField, withPassedFields } from '../../spec/declare.js';
 import { proxyFields } from '../../spec/features/network.js';
 import type { JsonObject } from '../../spec/kinds.js';
+import { CRI_SOCKET, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
 import { isOlderThan } from '../../spec/spec.js';
-import { keptFlags, withKeptVolumes, type Flags } from './adopted-pods.js';
-import { componentOptions, PATCH_DIR } from './options.js';
+import { etcdImage } from '../etcd/configuration.js';
 import { featureGateFields } from '../kubelet/options.js';
 import { withoutRemovedGateFields } from '../kubelet/removed-gates.js';
-import { sh, type Command } from '../../../transport/command.js';
-import type { ClusterHost } from '../../hosts/cluster.js';
 import { COMPONENTS, type Component, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
+import { keptFlags, withKeptVolumes, type Flags } from './adopted-pods.js';
+import { componentOptions, PATCH_DIR } from './options.js';
 
 function readsOnlyV1beta3({ settings }: PlannedCluster): boolean {
   return isOlderThan(settings, '1.31');

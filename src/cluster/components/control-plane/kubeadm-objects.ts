@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto';
 import { EXIT_ON_SIGNALS, script, sh } from '../../../transport/command.js';
-import { controlPlaneEndpoint } from '../../spec/addresses/endpoints.js';
 import { interrupting, type Change, type Step } from '../../hosts/change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../../hosts/cluster.js';
 import { mustRun } from '../../hosts/write.js';
-import { usesKubeProxy } from '../../spec/spec.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
+import { CONFIG_MAPS, PROXY_DAEMON_SET } from '../../kube-api/paths.js';
+import { controlPlaneEndpoint } from '../../spec/addresses/endpoints.js';
+import type { ConfigMap } from '../../spec/objects/types.js';
+import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
+import { usesKubeProxy } from '../../spec/spec.js';
+import { commonKubeletConfiguration } from '../kubelet/config.js';
 import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo } from './cluster-info.js';
 import { clusterConfiguration, initConfiguration, kubeProxyConfiguration, kubeadm } from './kubeadm-config.js';
-import { commonKubeletConfiguration } from '../kubelet/config.js';
-import type { ConfigMap } from '../../spec/objects/types.js';
-import { CONFIG_MAPS, PROXY_DAEMON_SET } from '../../kube-api/paths.js';
-import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
 
 const DIGEST_ANNOTATION = 'tsprov/inputs';
 

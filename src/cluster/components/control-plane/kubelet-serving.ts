@@ -1,22 +1,22 @@
 // The certificate that a kubelet serves with. It belongs to no trust domain: the kubelet makes it, or asks for it.
 import type { X509Certificate } from 'node:crypto';
 import { posix } from 'node:path';
+import { parseCertificates } from '../../../core/pem.js';
 import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { fromFiles } from '../../../transport/question.js';
 import type { Change } from '../../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../../hosts/cluster.js';
 import type { ServingFiles } from '../../hosts/resources.js';
+import { allFinished } from '../../hosts/wait.js';
 import { writeFiles, type HostFile } from '../../hosts/write.js';
 import { DAY_MS, issueLeaf } from '../../pki/certificates.js';
 import { findAuthority, readHoldings } from '../../pki/holdings.js';
 import { daysLeft, isSignedBy, RENEW_BEFORE_DAYS, subjectNames } from '../../pki/inspect.js';
 import type { Signer } from '../../pki/rotation.js';
 import { chosen } from '../../spec/spec.js';
-import { allFinished } from '../../hosts/wait.js';
 import { SERVING_RENEWAL_FILE } from '../kubelet/config.js';
 import { kubeletProfile, kubernetesTrustDomain } from './trust.js';
-import { parseCertificates } from '../../../core/pem.js';
 
 export interface ServingCertificate {
   readonly host: ClusterHost;

@@ -1,7 +1,7 @@
 // What a pod's manifest has that kubeadm would not write again, as a patch for it.
 import type { Container, Metadata, PodSpec } from '../../spec/objects/types.js';
-import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
+import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 
 type Named = { readonly name: string };
 

@@ -1,8 +1,7 @@
 // What the inventory adds to the control plane's pods: flags, volumes, and the files that those name.
 import { posix } from 'node:path';
-import type { PlannedHost } from '../../spec/addresses/plan.js';
 import type { HostFile } from '../../hosts/write.js';
-import { KUBE_DIR } from '../../spec/layout.js';
+import type { PlannedHost } from '../../spec/addresses/plan.js';
 import { passedText } from '../../spec/declare.js';
 import {
   apiServerFlags,
@@ -11,10 +10,11 @@ import {
   schedulerFlags,
   sharedFlags,
 } from '../../spec/features/control-plane.js';
-import type { ClusterSettings } from '../../spec/variables.js';
-import { modelPod } from './adopted-pods.js';
-import type { Volume, Component } from '../kubelet/static-pod.js';
+import { KUBE_DIR } from '../../spec/layout.js';
 import { yamlDocuments, yamlText } from '../../spec/objects/yaml.js';
+import type { ClusterSettings } from '../../spec/variables.js';
+import type { Volume, Component } from '../kubelet/static-pod.js';
+import { modelPod } from './adopted-pods.js';
 
 /** tsprov's own, so that it can be emptied of patches that the inventory no longer has. */
 export const PATCH_DIR = `${KUBE_DIR}/tsprov-patches`;

@@ -1,15 +1,15 @@
 import { FindingsError } from '../../../core/errors.js';
 import type { Cluster } from '../../hosts/cluster.js';
-import type { SnapshotFile } from '../etcd/snapshot-file.js';
-import { etcdTrustDomain } from '../etcd/trust.js';
 import { readFiles } from '../../hosts/read.js';
-import { encryptionFile } from './options.js';
-import { SUPPLIED_ENCRYPTION_KEY } from './encryption/key.js';
-import { SUPPLIED_SERVICE_ACCOUNT_KEY } from './service-account-key.js';
-import { frontProxyTrustDomain, kubernetesTrustDomain } from './trust.js';
 import { findAuthority, readHoldings } from '../../pki/holdings.js';
 import { unfinishedRotation } from '../../pki/rotation.js';
 import { suppliedFile } from '../../pki/supplied.js';
+import type { SnapshotFile } from '../etcd/snapshot-file.js';
+import { etcdTrustDomain } from '../etcd/trust.js';
+import { SUPPLIED_ENCRYPTION_KEY } from './encryption/key.js';
+import { encryptionFile } from './options.js';
+import { SUPPLIED_SERVICE_ACCOUNT_KEY } from './service-account-key.js';
+import { frontProxyTrustDomain, kubernetesTrustDomain } from './trust.js';
 
 /** Those of a snapshot's keys that neither the hosts nor `tsprov_pki_dir` have, by their names in that folder. */
 export async function missingKeys(cluster: Cluster, { holdsCiphertext }: SnapshotFile): Promise<string[]> {

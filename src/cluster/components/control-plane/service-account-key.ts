@@ -5,9 +5,9 @@ import type { Change } from '../../hosts/change.js';
 import { hostNamed, type Cluster } from '../../hosts/cluster.js';
 import { readFiles } from '../../hosts/read.js';
 import { writeFiles } from '../../hosts/write.js';
-import { splitByMajority } from '../../spec/majority.js';
 import { generateKey, keyPem } from '../../pki/certificates.js';
 import { readKey, suppliedFile } from '../../pki/supplied.js';
+import { splitByMajority } from '../../spec/majority.js';
 import { listNames, namesOf } from '../../spec/spec.js';
 import { earlierInstallation } from './trust.js';
 

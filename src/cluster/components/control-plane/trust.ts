@@ -1,20 +1,20 @@
+import { parseCertificates } from '../../../core/pem.js';
+import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { whoseDataHolds } from '../../hosts/member-data.js';
+import { kubeconfigStorage, kubeletStorage, type KubeconfigTarget } from '../../kube-api/kubeconfig.js';
+import type { LeafProfile, Subject } from '../../pki/certificates.js';
+import { pairStorage, type Leaf, type TrustDomain } from '../../pki/credentials.js';
+import { missingNames, subjectNames } from '../../pki/inspect.js';
 import {
   apiServerCertificateNames,
   isUsableApiUrl,
   kubeletApiEndpoint,
   localApiServer,
 } from '../../spec/addresses/endpoints.js';
-import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
-import { withEtcd } from '../etcd/client.js';
-import { whoseDataHolds } from '../../hosts/member-data.js';
 import { KUBE_DIR, kubePairPaths, type PairPaths } from '../../spec/layout.js';
-import type { LeafProfile, Subject } from '../../pki/certificates.js';
-import { pairStorage, type Leaf, type TrustDomain } from '../../pki/credentials.js';
-import { missingNames, subjectNames } from '../../pki/inspect.js';
 import { isOlderThan, namesOf, type ClusterSpec } from '../../spec/spec.js';
+import { withEtcd } from '../etcd/client.js';
 import { ADMINS_GROUP, inspectKubeletAccess, KUBELET_CLIENT_USER } from './bindings.js';
-import { kubeconfigStorage, kubeletStorage, type KubeconfigTarget } from '../../kube-api/kubeconfig.js';
-import { parseCertificates } from '../../../core/pem.js';
 
 // kubeadm's lifetimes.
 const AUTHORITY_DAYS = 3650;

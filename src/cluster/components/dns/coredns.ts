@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { clusterDnsAddress } from '../../spec/addresses/endpoints.js';
-import type { ClusterSpec } from '../../spec/spec.js';
 import type { KubeObject } from '../../spec/objects/types.js';
+import type { ClusterSpec } from '../../spec/spec.js';
 import { externalZones, mainZoneAdditions } from './corefile.js';
 
 export const DNS_LABELS = { 'k8s-app': 'kube-dns' };

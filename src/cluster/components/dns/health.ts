@@ -1,16 +1,16 @@
-import { apiServiceAddress, clusterDnsAddress } from '../../spec/addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { canDial } from '../../hosts/tunnel.js';
-import { isAdopted, listNames, namesOf, usesDnsCache, usesKubeProxy } from '../../spec/spec.js';
 import { Pending, waitFor } from '../../hosts/wait.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
-import { DNS_LABELS, dnsReplicas } from './coredns.js';
-import { dnsProblem } from './probe.js';
-import { CACHE_LABELS } from './node-local-dns.js';
-import { listNodes, watchNodeUnits } from '../kubelet/nodes.js';
-import { isReady, readyCondition, type PodObject } from '../../spec/objects/types.js';
 import { waitForPods } from '../../kube-api/pod-watch.js';
 import { appOf, describePod, listSystemPods, unfinishedRollouts } from '../../kube-api/system-pods.js';
+import { apiServiceAddress, clusterDnsAddress } from '../../spec/addresses/endpoints.js';
+import { isReady, readyCondition, type PodObject } from '../../spec/objects/types.js';
+import { isAdopted, listNames, namesOf, usesDnsCache, usesKubeProxy } from '../../spec/spec.js';
+import { listNodes, watchNodeUnits } from '../kubelet/nodes.js';
+import { DNS_LABELS, dnsReplicas } from './coredns.js';
+import { CACHE_LABELS } from './node-local-dns.js';
+import { dnsProblem } from './probe.js';
 
 /** Once all pods are ready, only kube-proxy's rules are outstanding, or a dead node's pod has yet to count as down. */
 const DNS_LIMIT_SECONDS = 75;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { clusterDnsAddress, hostPort } from '../../spec/addresses/endpoints.js';
-import type { ClusterSpec } from '../../spec/spec.js';
 import type { KubeObject } from '../../spec/objects/types.js';
+import type { ClusterSpec } from '../../spec/spec.js';
 import { externalZones, indented } from './corefile.js';
 
 const NAMED = { name: 'nodelocaldns', namespace: 'kube-system' };

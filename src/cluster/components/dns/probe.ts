@@ -3,8 +3,8 @@ import { addAbortSignal } from 'node:stream';
 import { messageOf } from '../../../core/errors.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
 import type { HostReader } from '../../../transport/host.js';
-import { ifServiceFails, throughHost } from '../../hosts/tunnel.js';
 import { parseIpAddress, type IpAddress } from '../../../values/ip.js';
+import { ifServiceFails, throughHost } from '../../hosts/tunnel.js';
 
 const DNS_PORT = 53;
 const TIMEOUT_MS = 2000;

@@ -1,12 +1,12 @@
-import type { Environment } from './configuration.js';
-import { withoutFlush } from './v2-flush.js';
 import { parseAssignments } from '../../hosts/read.js';
 import { environmentFile } from '../../hosts/write.js';
+import type { Adoption } from '../../spec/adoption.js';
 import { passedText } from '../../spec/declare.js';
 import { etcdEnvironmentVariables } from '../../spec/features/node.js';
-import type { HostSpec } from '../../spec/spec.js';
-import type { Adoption } from '../../spec/adoption.js';
 import { haveSameItems, meansTheSame } from '../../spec/meaning.js';
+import type { HostSpec } from '../../spec/spec.js';
+import type { Environment } from './configuration.js';
+import { withoutFlush } from './v2-flush.js';
 
 /** What tells one member from another. */
 const OF_THE_HOST = /^ETCD_(NAME|DATA_DIR|INITIAL_CLUSTER(_STATE)?|\w+_URLS|\w+_FILE)$|^ETCDCTL_/;

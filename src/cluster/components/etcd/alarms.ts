@@ -1,6 +1,6 @@
 import { finding, type Finding } from '../../../core/findings.js';
-import { listNames } from '../../spec/spec.js';
 import { formatId } from '../../hosts/member-data.js';
+import { listNames } from '../../spec/spec.js';
 import { alarmsOf, identityOf, type EtcdView, type HostView } from './view.js';
 
 /** etcd's own, when the setting is missing or 0. */

@@ -7,11 +7,11 @@ import type { Etcd3, IOptions } from 'etcd3';
 import { InputError, messageOf } from '../../../core/errors.js';
 import { traceRequest } from '../../../core/request-channel.js';
 import { withDeadline } from '../../../transport/abort.js';
-import { localEtcd, type Endpoint } from '../../spec/addresses/endpoints.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { readFiles } from '../../hosts/read.js';
 import { dialTls, type TlsCredentials } from '../../hosts/tls.js';
 import { throughHost } from '../../hosts/tunnel.js';
+import { localEtcd, type Endpoint } from '../../spec/addresses/endpoints.js';
 import { etcdAuthorityPaths, etcdLeafPaths, type EtcdPlace } from '../../spec/layout.js';
 
 /** The paths of a client's CA, certificate and key on the host. */

@@ -1,8 +1,8 @@
 import { etcdClientUrl, etcdPeerUrl, hostPort, httpsUrl, localEtcd } from '../../spec/addresses/endpoints.js';
 import type { PlannedHost } from '../../spec/addresses/plan.js';
-import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
 import { passedText } from '../../spec/declare.js';
 import { etcdEnvironmentVariables } from '../../spec/features/node.js';
+import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
 import type { HostSpec } from '../../spec/spec.js';
 import { adoptedEtcdEnvironment } from './adopted.js';
 import { settingsForRelease } from './release-settings.js';

@@ -2,14 +2,14 @@
 import { sh } from '../../../transport/command.js';
 import { nonEmptyLines, readAnswer } from '../../../transport/probe.js';
 import { textOf } from '../../../transport/question.js';
-import { addressIn } from '../../spec/addresses/endpoints.js';
 import type { Cluster, ClusterHost, WritableCluster } from '../../hosts/cluster.js';
 import { formatId } from '../../hosts/member-data.js';
-import { memberOf, type EtcdView, type Member } from './view.js';
+import { allFinished } from '../../hosts/wait.js';
 import { mustRun } from '../../hosts/write.js';
+import { addressIn } from '../../spec/addresses/endpoints.js';
 import { STATE_DIR } from '../../spec/layout.js';
 import type { HostSpec } from '../../spec/spec.js';
-import { allFinished } from '../../hosts/wait.js';
+import { memberOf, type EtcdView, type Member } from './view.js';
 
 export interface Departure {
   readonly name: string;

@@ -1,9 +1,9 @@
 // Whether the hosts are of one cluster, and each a member of its own.
 import { finding, type Finding } from '../../../core/findings.js';
 import type { Affiliation } from '../../hosts/affiliation.js';
+import { formatId, MOVE_ASIDE, type Identity } from '../../hosts/member-data.js';
 import { splitByMajority } from '../../spec/majority.js';
 import { listNames, namesOf } from '../../spec/spec.js';
-import { formatId, MOVE_ASIDE, type Identity } from '../../hosts/member-data.js';
 import { identityOf, type EtcdView } from './view.js';
 
 export interface AffiliatedHost {

@@ -4,13 +4,13 @@ import { sh } from '../../../transport/command.js';
 import { readAnswer } from '../../../transport/probe.js';
 import { hintFrom, outputOf } from '../../../transport/question.js';
 import type { IpVersion } from '../../../values/ip.js';
-import { hostPort, type Endpoint } from '../../spec/addresses/endpoints.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { readFirewall } from '../../hosts/firewall/read.js';
 import { findBlocks } from '../../hosts/firewall/rules.js';
 import { plainAddress } from '../../hosts/listeners.js';
 import { dialFrom, isRefusal, type DialOutcome } from '../../hosts/reach.js';
 import { refuseByReset } from '../../hosts/resets.js';
+import { hostPort, type Endpoint } from '../../spec/addresses/endpoints.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT } from '../../spec/layout.js';
 
 /** A member dials a peer that is away ten times a second. */

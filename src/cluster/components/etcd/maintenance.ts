@@ -2,13 +2,13 @@
 import { FindingsError, InputError, messageOf } from '../../../core/errors.js';
 import { finding } from '../../../core/findings.js';
 import { publishWrite } from '../../../core/write-channel.js';
-import { addressIn } from '../../spec/addresses/endpoints.js';
 import { hostNamed, type Cluster } from '../../hosts/cluster.js';
+import { formatId } from '../../hosts/member-data.js';
+import { Pending, waitFor } from '../../hosts/wait.js';
+import { addressIn } from '../../spec/addresses/endpoints.js';
 import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
 import { listNames } from '../../spec/spec.js';
-import { Pending, waitFor } from '../../hosts/wait.js';
 import { ConnectionClosed, withEtcd } from './client.js';
-import { formatId } from '../../hosts/member-data.js';
 import { observeEtcd, observeHost } from './observe.js';
 import { deniedAccess } from './refusals.js';
 import { nextRemoval } from './removal.js';

@@ -1,9 +1,9 @@
 import { finding, type Finding } from '../../../core/findings.js';
+import { formatId } from '../../hosts/member-data.js';
 import { isAlive, whyStale } from '../../hosts/units.js';
 import { majorityOf } from '../../spec/majority.js';
 import { listNames } from '../../spec/spec.js';
 import { initialMembers, type InitialCluster } from './configuration.js';
-import { formatId } from '../../hosts/member-data.js';
 import { refusal } from './refusals.js';
 import {
   identityOf,

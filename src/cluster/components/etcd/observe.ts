@@ -3,14 +3,14 @@ import type { Etcd3 } from 'etcd3';
 import { FindingsError, messageOf } from '../../../core/errors.js';
 import { waitedMs } from '../../../core/wait-clock.js';
 import { readAnswer } from '../../../transport/probe.js';
-import { etcdPeerUrl } from '../../spec/addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { memberDataIn, parseMemberData, readMemberData } from '../../hosts/member-data.js';
 import type { Hindrance, UnitState } from '../../hosts/units.js';
+import { etcdPeerUrl } from '../../spec/addresses/endpoints.js';
 import { majorityOf } from '../../spec/majority.js';
 import { listNames } from '../../spec/spec.js';
 import { isDenial, withEtcd, type EtcdAccess } from './client.js';
 import { changedSettings, etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
-import { memberDataIn, parseMemberData, readMemberData } from '../../hosts/member-data.js';
 import { runnerOf } from './runners.js';
 import { isHealthy, isLeader, type Answer, type EtcdView, type HostView, type Member } from './view.js';
 

@@ -1,7 +1,7 @@
 // Members of the hosts' etcd that the inventory does not list.
 import { finding, type Finding, type PlainCode } from '../../../core/findings.js';
-import { addressIn, etcdPeerUrl } from '../../spec/addresses/endpoints.js';
 import type { Cluster } from '../../hosts/cluster.js';
+import { addressIn, etcdPeerUrl } from '../../spec/addresses/endpoints.js';
 import { ETCD_PEER_PORT } from '../../spec/layout.js';
 import { listNames, namesOf } from '../../spec/spec.js';
 import { readLiveness, type Liveness } from './liveness.js';

@@ -1,11 +1,11 @@
 // A member's static pod, in the shape that kubeadm gives it. Its flags go by the names of their environment variables.
 import { posix } from 'node:path';
 import type { PlannedHost } from '../../spec/addresses/plan.js';
-import type { Metadata, PodSpec } from '../../spec/objects/types.js';
-import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
-import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
-import { etcdAuthorityPaths } from '../../spec/layout.js';
 import { etcdVariableOf } from '../../spec/features/node.js';
+import { etcdAuthorityPaths } from '../../spec/layout.js';
+import type { Metadata, PodSpec } from '../../spec/objects/types.js';
+import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
+import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 import type { Environment } from './configuration.js';
 
 /** Among a pod's settings, its image. */

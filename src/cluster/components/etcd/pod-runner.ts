@@ -6,14 +6,14 @@ import { pidsOf } from '../../hosts/processes.js';
 import { isAlive, parseUnitState, readServiceState, restartService, unitStateOf } from '../../hosts/units.js';
 import type { ServiceState } from '../../hosts/units.js';
 import { mustRun, writeFiles } from '../../hosts/write.js';
-import { componentFailure, notingReplacedPods, commandLinesOf, runsAsWritten } from '../kubelet/static-pod-state.js';
-import { kubeletService } from '../kubelet/config.js';
-import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
-import { ETCD_MANIFEST, etcdAuthorityPaths, KUBELET_UNIT, STATE_DIR } from '../../spec/layout.js';
 import { ADOPTED_MARK } from '../../spec/adoption.js';
+import { ETCD_MANIFEST, etcdAuthorityPaths, KUBELET_UNIT, STATE_DIR } from '../../spec/layout.js';
+import { kubeletService } from '../kubelet/config.js';
+import { isKubeletCutOff } from '../kubelet/node-report.js';
+import { componentFailure, notingReplacedPods, commandLinesOf, runsAsWritten } from '../kubelet/static-pod-state.js';
+import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 import { podManifest, podSettings } from './pod-manifest.js';
 import type { Runner } from './runner.js';
-import { isKubeletCutOff } from '../kubelet/node-report.js';
 
 /** Not in the kubelet's folder, which it watches. */
 const NEXT_MANIFEST = `${STATE_DIR}/etcd.yaml`;

@@ -1,4 +1,5 @@
 // A member that served before its restart, and does not after it, gets its settings back.
+import type { Code } from '../../../core/codes/index.js';
 import { FindingsError } from '../../../core/errors.js';
 import type { Finding } from '../../../core/findings.js';
 import type { WritableCluster, WritableHost } from '../../hosts/cluster.js';
@@ -6,7 +7,6 @@ import { Pending, waitFor } from '../../hosts/wait.js';
 import { observeHost } from './observe.js';
 import { runnerOf } from './runners.js';
 import { isHealthy } from './view.js';
-import type { Code } from '../../../core/codes/index.js';
 
 const DEATHS: readonly Code[] = ['unit-failed', 'component-down'];
 

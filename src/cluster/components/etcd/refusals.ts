@@ -1,7 +1,7 @@
 // States of etcd in which any step could lose data, so a person has to decide.
 import { finding, type Finding } from '../../../core/findings.js';
-import { listNames } from '../../spec/spec.js';
 import { MOVE_ASIDE } from '../../hosts/member-data.js';
+import { listNames } from '../../spec/spec.js';
 import { copiedData, dataHolders, foreignData } from './identity.js';
 import { identityOf, isHealthy, memberOf, type EtcdView, type HostView } from './view.js';
 

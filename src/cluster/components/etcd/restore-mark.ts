@@ -1,11 +1,11 @@
 // Restored data takes writes before its restore has ended. The mark lets a second run go on without discarding them.
 import { sh, type Command } from '../../../transport/command.js';
 import type { Cluster, ClusterHost, WritableCluster } from '../../hosts/cluster.js';
+import { readMemberData } from '../../hosts/member-data.js';
 import { readFiles } from '../../hosts/read.js';
+import { allFinished } from '../../hosts/wait.js';
 import { mustRun } from '../../hosts/write.js';
 import { majorityOf } from '../../spec/majority.js';
-import { allFinished } from '../../hosts/wait.js';
-import { readMemberData } from '../../hosts/member-data.js';
 import type { SnapshotFile } from './snapshot-file.js';
 
 /** In the member's folder, so that it comes and goes with the data. */

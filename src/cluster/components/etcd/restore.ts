@@ -1,19 +1,19 @@
 import { script, sh, type Command } from '../../../transport/command.js';
-import { etcdPeerUrl } from '../../spec/addresses/endpoints.js';
-import { pushFile } from '../../supply/artifacts/push.js';
 import type { WritableCluster, WritableHost } from '../../hosts/cluster.js';
+import { restoreStagingDir } from '../../hosts/member-data.js';
 import { pidsOf } from '../../hosts/processes.js';
 import { forgetStart } from '../../hosts/units.js';
+import { allFinished } from '../../hosts/wait.js';
 import { mustRun } from '../../hosts/write.js';
+import { etcdPeerUrl } from '../../spec/addresses/endpoints.js';
 import { KUBELET_UNIT, timestamp } from '../../spec/layout.js';
 import { listNames, namesOf } from '../../spec/spec.js';
-import { allFinished } from '../../hosts/wait.js';
+import { pushFile } from '../../supply/artifacts/push.js';
+import { COMPONENTS } from '../kubelet/static-pod.js';
 import { initialMembers, memberName } from './configuration.js';
-import { restoreStagingDir } from '../../hosts/member-data.js';
 import { markCommand } from './restore-mark.js';
 import { runnerOf } from './runners.js';
 import type { SnapshotFile } from './snapshot-file.js';
-import { COMPONENTS } from '../kubelet/static-pod.js';
 
 /** More than etcd can use up in that time. */
 const REVISIONS_PER_MILLISECOND = 100;

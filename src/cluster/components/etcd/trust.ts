@@ -1,5 +1,8 @@
-import { etcdCertificateNames } from '../../spec/addresses/endpoints.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { readMemberData } from '../../hosts/member-data.js';
+import { shortCommonName } from '../../pki/certificates.js';
+import { pairStorage, type Leaf, type TrustDomain } from '../../pki/credentials.js';
+import { etcdCertificateNames } from '../../spec/addresses/endpoints.js';
 import {
   ETCD_CERT_DIR,
   etcdAuthorityPaths,
@@ -7,10 +10,7 @@ import {
   type EtcdLeafUse,
   type PairPaths,
 } from '../../spec/layout.js';
-import { shortCommonName } from '../../pki/certificates.js';
-import { pairStorage, type Leaf, type TrustDomain } from '../../pki/credentials.js';
 import { runsEtcdInPods } from '../../spec/spec.js';
-import { readMemberData } from '../../hosts/member-data.js';
 
 function inFolder({ certificate, key }: PairPaths): PairPaths {
   return { certificate: certificate.replace(ETCD_CERT_DIR, 'etcd'), key: key.replace(ETCD_CERT_DIR, 'etcd') };

@@ -1,12 +1,12 @@
 import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { textOf } from '../../../transport/question.js';
-import type { HostSpec } from '../../spec/spec.js';
 import { parseAssignments } from '../../hosts/read.js';
 import { describeDeadUnit, foreseeServiceState, noteStart, restartService } from '../../hosts/units.js';
 import { hindranceOf, parseHindrance, parseServiceState, serviceStateOf, type Service } from '../../hosts/units.js';
 import { environmentFile, mustRun, writeFiles } from '../../hosts/write.js';
 import { ETCD_ENV_FILE, ETCD_UNIT, ETCD_UNIT_FILE, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
+import type { HostSpec } from '../../spec/spec.js';
 import { withAssignments } from './adopted.js';
 import { FIRST_START_PREFIX } from './configuration.js';
 import type { Runner } from './runner.js';

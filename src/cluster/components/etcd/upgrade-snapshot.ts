@@ -1,11 +1,11 @@
 import { sh } from '../../../transport/command.js';
 import { NO_CHANGE, type Change } from '../../hosts/change.js';
 import { hostNamed, type Cluster } from '../../hosts/cluster.js';
+import { allFinished } from '../../hosts/wait.js';
 import { mustRun } from '../../hosts/write.js';
 import { timestamp } from '../../spec/layout.js';
 import { chosen, listNames } from '../../spec/spec.js';
 import type { Supplies } from '../../supply/supplies.js';
-import { allFinished } from '../../hosts/wait.js';
 import { observeEtcd } from './observe.js';
 
 export const UPGRADED_PARTS = ['etcd', 'kubernetes'] as const;

@@ -1,8 +1,14 @@
-import { clusterDnsAddress } from '../../spec/addresses/endpoints.js';
-import type { PlannedCluster } from '../../spec/addresses/plan.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { parseAssignments } from '../../hosts/read.js';
 import type { HostFile } from '../../hosts/write.js';
+import { clusterDnsAddress } from '../../spec/addresses/endpoints.js';
+import type { PlannedCluster } from '../../spec/addresses/plan.js';
+import { KUBESPRAY_FILES, type Adoption } from '../../spec/adoption.js';
+import type { JsonObject } from '../../spec/kinds.js';
+import { meansTheSame } from '../../spec/meaning.js';
+import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
+import { isOlderThan, usesDnsCache } from '../../spec/spec.js';
+import { KUBERNETES_CHANGES } from '../../spec/versions/table.js';
 import {
   kubeletEnvironmentFile,
   kubeletFlags,
@@ -11,12 +17,6 @@ import {
   statedKubeletFields,
 } from './config.js';
 import { withoutRemovedGateFields, withoutRemovedWords } from './removed-gates.js';
-import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
-import type { JsonObject } from '../../spec/kinds.js';
-import { isOlderThan, usesDnsCache } from '../../spec/spec.js';
-import { KUBERNETES_CHANGES } from '../../spec/versions/table.js';
-import { KUBESPRAY_FILES, type Adoption } from '../../spec/adoption.js';
-import { meansTheSame } from '../../spec/meaning.js';
 
 /** These name the host, or count on units and kernel parameters that only the other tool sets up. */
 const OF_THE_HOST = /^(address|providerID|resolvConf|protectKernelDefaults|enforceNodeAllocatable|\w+Cgroups?)$/;

@@ -1,16 +1,16 @@
 import { sh } from '../../../transport/command.js';
-import { podResolvers } from '../../spec/addresses/endpoints.js';
-import type { PlannedCluster } from '../../spec/addresses/plan.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { RESOLVED_UPLINK_FILE } from '../../hosts/survey.js';
 import type { Service } from '../../hosts/units.js';
 import { environmentFile } from '../../hosts/write.js';
+import { KUBELET_FIRST_CLIENT_FILE } from '../../kube-api/kubeconfig.js';
+import { podResolvers } from '../../spec/addresses/endpoints.js';
+import type { PlannedCluster } from '../../spec/addresses/plan.js';
+import type { JsonObject } from '../../spec/kinds.js';
 import { CRI_SOCKET, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, KUBELET_UNIT, MANIFEST_DIR } from '../../spec/layout.js';
 import { KUBELET_CONFIG_FILE, STATE_DIR } from '../../spec/layout.js';
-import type { JsonObject } from '../../spec/kinds.js';
 import { isOlderThan, type ClusterSpec, type HostSpec } from '../../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../../spec/versions/table.js';
-import { KUBELET_FIRST_CLIENT_FILE } from '../../kube-api/kubeconfig.js';
 import { featureGateFields, kubeletOptions } from './options.js';
 
 export const KUBELET_HEALTH_PORT = 10248;

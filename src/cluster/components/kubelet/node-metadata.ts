@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Taint } from '../../spec/kinds.js';
-import type { HostSpec } from '../../spec/spec.js';
 import type { NodeObject } from '../../spec/objects/types.js';
+import type { HostSpec } from '../../spec/spec.js';
 
 const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 /** Names the labels and taints that came from the inventory, so that only those are ever taken away. */

@@ -2,9 +2,9 @@
 import { readAnswer } from '../../../transport/probe.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { startOf } from '../../hosts/units.js';
-import { KUBELET_UNIT } from '../../spec/layout.js';
 import { Pending, waitFor } from '../../hosts/wait.js';
 import { ApiError, withApi } from '../../kube-api/client.js';
+import { KUBELET_UNIT } from '../../spec/layout.js';
 import type { NodeObject } from '../../spec/objects/types.js';
 
 const LIMIT_SECONDS = 120;

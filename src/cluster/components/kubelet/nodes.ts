@@ -3,14 +3,14 @@ import { nonEmptyLines } from '../../../transport/probe.js';
 import type { Change } from '../../hosts/change.js';
 import type { Cluster, ClusterHost, WritableHost } from '../../hosts/cluster.js';
 import { restartService, watchUnit } from '../../hosts/units.js';
-import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
-import { chosen, isAdopted, listNames, namesOf } from '../../spec/spec.js';
 import { allFinished, Pending, waitFor } from '../../hosts/wait.js';
 import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
 import { deletePodsOn } from '../../kube-api/drain.js';
+import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
+import type { NodeObject } from '../../spec/objects/types.js';
+import { chosen, isAdopted, listNames, namesOf } from '../../spec/spec.js';
 import { kubeletService } from './config.js';
 import { metadataPatch } from './node-metadata.js';
-import type { NodeObject } from '../../spec/objects/types.js';
 
 const LIMIT_SECONDS = 120;
 const HOSTS_WATCHED = 10;

@@ -6,13 +6,13 @@ import { checked, hintFrom, searchFor, textOf, type Question } from '../../../tr
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { isHealthzOk } from '../../hosts/http.js';
 import { pidsOf } from '../../hosts/processes.js';
-import { MANIFEST_DIR, STATE_DIR } from '../../spec/layout.js';
 import { KubeClient } from '../../kube-api/client.js';
+import { MANIFEST_DIR, STATE_DIR } from '../../spec/layout.js';
 import type { PodSpec } from '../../spec/objects/types.js';
-import { failureCause } from './pod-failure.js';
-import { parseStaticPod, COMPONENTS, INPUTS_VARIABLE, type Component } from './static-pod.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
 import { subjectNamed } from '../../spec/subjects.js';
+import { failureCause } from './pod-failure.js';
+import { parseStaticPod, COMPONENTS, INPUTS_VARIABLE, type Component } from './static-pod.js';
 
 /**
  * Written whenever the pods are given a reason to start: only what was logged since then counts. It lists the UIDs of

@@ -1,9 +1,9 @@
 import { podRanges } from '../../spec/addresses/endpoints.js';
 import { passedText } from '../../spec/declare.js';
 import { calicoEnvironment } from '../../spec/features/network.js';
-import type { ClusterSpec } from '../../spec/spec.js';
-import type { ConfigMap, KubeObject, Workload } from '../../spec/objects/types.js';
 import { daemonContainer, findObject, setEnvironment, useRegistries } from '../../spec/objects/edit.js';
+import type { ConfigMap, KubeObject, Workload } from '../../spec/objects/types.js';
+import type { ClusterSpec } from '../../spec/spec.js';
 
 export const IPV6_BLOCK_SIZE = 122;
 

@@ -1,8 +1,8 @@
 import { InputError } from '../../../core/errors.js';
-import { readArchiveMember } from '../../supply/artifacts/tar.js';
-import type { ClusterSettings } from '../../spec/variables.js';
-import { yamlObject } from '../../spec/objects/yaml.js';
 import { inRegistry } from '../../spec/objects/edit.js';
+import { yamlObject } from '../../spec/objects/yaml.js';
+import type { ClusterSettings } from '../../spec/variables.js';
+import { readArchiveMember } from '../../supply/artifacts/tar.js';
 
 interface ImageValues {
   readonly override?: string | null;

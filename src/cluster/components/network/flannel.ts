@@ -1,9 +1,9 @@
 import { podRanges } from '../../spec/addresses/endpoints.js';
 import { withPassedFields } from '../../spec/declare.js';
 import { flannelVxlanFields } from '../../spec/features/network.js';
-import type { ClusterSpec } from '../../spec/spec.js';
-import type { ConfigMap, KubeObject } from '../../spec/objects/types.js';
 import { daemonContainer, findObject, useRegistries } from '../../spec/objects/edit.js';
+import type { ConfigMap, KubeObject } from '../../spec/objects/types.js';
+import type { ClusterSpec } from '../../spec/spec.js';
 
 /** Sets the pod ranges, the node address and the transport in Flannel's own manifest. */
 export function configureFlannel(cluster: ClusterSpec, objects: KubeObject[]): void {

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
+import { withBundledImages } from '../../kube-api/pod-images.js';
+import type { KubeObject } from '../../spec/objects/types.js';
+import { yamlDocuments } from '../../spec/objects/yaml.js';
 import { manages, type ClusterSpec } from '../../spec/spec.js';
 import type { SuppliedHost, Supplies } from '../../supply/supplies.js';
-import type { KubeObject } from '../../spec/objects/types.js';
-import { withBundledImages } from '../../kube-api/pod-images.js';
-import { yamlDocuments } from '../../spec/objects/yaml.js';
 import { configureCalico } from './calico.js';
 import { configureFlannel } from './flannel.js';
 

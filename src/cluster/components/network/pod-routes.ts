@@ -1,8 +1,8 @@
 import { NO_CHANGE, type Change } from '../../hosts/change.js';
 import type { Cluster } from '../../hosts/cluster.js';
 import { withApi } from '../../kube-api/client.js';
-import { listNodes } from '../kubelet/nodes.js';
 import type { NodeObject } from '../../spec/objects/types.js';
+import { listNodes } from '../kubelet/nodes.js';
 
 /**
  * Each node's pod ranges, with the address that leads to each. A node that the inventory does not list keeps its

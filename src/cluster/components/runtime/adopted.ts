@@ -2,15 +2,15 @@ import { parse, stringify } from 'smol-toml';
 import { FindingsError } from '../../../core/errors.js';
 import { finding } from '../../../core/findings.js';
 import type { Json } from '../../../values/plain.js';
-import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
-import { proxyEnvironment } from './http-proxy.js';
 import type { HostFile } from '../../hosts/write.js';
-import { yamlObject } from '../../spec/objects/yaml.js';
+import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
+import { KUBESPRAY_FILES, type Adoption } from '../../spec/adoption.js';
 import { withField, withPassedFields } from '../../spec/declare.js';
 import { containerdFields } from '../../spec/features/node.js';
 import type { JsonObject, RegistryMirrors } from '../../spec/kinds.js';
-import { KUBESPRAY_FILES, type Adoption } from '../../spec/adoption.js';
 import { meansTheSame } from '../../spec/meaning.js';
+import { yamlObject } from '../../spec/objects/yaml.js';
+import { proxyEnvironment } from './http-proxy.js';
 
 type Field = readonly [path: readonly string[], value: Json];
 

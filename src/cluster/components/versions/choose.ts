@@ -1,19 +1,19 @@
 // A version that the inventory leaves unset comes from the running cluster, else from the snapshot that is being
 // restored, else from what an offline install has at hand, else from the table.
+import type { HostReader } from '../../../transport/host.js';
 import { toDict } from '../../../values/plain.js';
 import type { Dict } from '../../../values/value.js';
-import type { HostReader } from '../../../transport/host.js';
 import type { Cluster, SurveyedHost } from '../../hosts/cluster.js';
 import { withApi } from '../../kube-api/client.js';
 import type { VariablesOf } from '../../spec/defaults.js';
 import { kubernetesOf, withDefaults } from '../../spec/resolve.js';
 import type { ClusterSpec, HostSpec } from '../../spec/spec.js';
-import type { Supplies } from '../../supply/supplies.js';
 import { minorRelease, newest } from '../../spec/versions/compare.js';
 import { DEFAULT_KUBERNETES, defaultVersion, VERSION_VARIABLES } from '../../spec/versions/lookup.js';
-import { offlineStock, type Stock } from '../../supply/offline-versions.js';
 import type { Versions, VersionVariable } from '../../spec/versions/table.js';
 import { known } from '../../spec/versions/tags.js';
+import { offlineStock, type Stock } from '../../supply/offline-versions.js';
+import type { Supplies } from '../../supply/supplies.js';
 import { readWorkloadVersions } from './workloads.js';
 
 export interface VersionSources {

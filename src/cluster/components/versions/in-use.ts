@@ -1,9 +1,9 @@
 // Which components a cluster has, and in which versions.
 import type { SurveyedHost } from '../../hosts/cluster.js';
+import { ADD_ON_NAMES } from '../../spec/add-ons/index.js';
 import { manages, usesDnsCache, type ClusterSpec, type HostSpec } from '../../spec/spec.js';
 import { VERSION_VARIABLES } from '../../spec/versions/lookup.js';
 import type { Versions, VersionVariable } from '../../spec/versions/table.js';
-import { ADD_ON_NAMES } from '../../spec/add-ons/index.js';
 
 export interface VersionInUse {
   readonly variable: VersionVariable;

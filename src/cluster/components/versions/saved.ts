@@ -1,10 +1,10 @@
 // The versions that a snapshot's cluster ran.
-import type { BoltFile } from '../etcd/bolt.js';
-import { readDatabase } from '../etcd/snapshot-file.js';
 import { newest } from '../../spec/versions/compare.js';
 import { headOf } from '../../spec/versions/lookup.js';
 import type { Versions } from '../../spec/versions/table.js';
 import { known, versionOfTag } from '../../spec/versions/tags.js';
+import type { BoltFile } from '../etcd/bolt.js';
+import { readDatabase } from '../etcd/snapshot-file.js';
 import { WORKLOADS } from './workloads.js';
 
 const API_SERVER_KEY = '/registry/pods/kube-system/kube-apiserver-';

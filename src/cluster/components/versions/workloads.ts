@@ -1,9 +1,9 @@
 // The components that live in the cluster's own data, where only the API or a snapshot can tell their versions.
 import type { KubeClient } from '../../kube-api/client.js';
+import { ADD_ON_NAMES, ADD_ONS } from '../../spec/add-ons/index.js';
 import type { Workload } from '../../spec/objects/types.js';
 import type { Versions, VersionVariable } from '../../spec/versions/table.js';
 import { known, tagOf, versionOfTag } from '../../spec/versions/tags.js';
-import { ADD_ON_NAMES, ADD_ONS } from '../../spec/add-ons/index.js';
 
 type Place = readonly [kind: 'daemonsets' | 'deployments', namespace: string, name: string];
 

@@ -1,13 +1,13 @@
 import { isIP } from 'node:net';
 import { finding, type Finding } from '../../../core/findings.js';
 import type { IpVersion } from '../../../values/ip.js';
+import { BIND_VARIABLE } from '../../spec/addresses/plan.js';
+import type { ClusterSpec } from '../../spec/spec.js';
 import type { ClusterHost, SurveyedHost } from '../cluster.js';
 import { areReachable } from '../reach.js';
 import type { InterfaceAddress } from '../survey.js';
-import type { ClusterSpec } from '../../spec/spec.js';
-import { routesTo } from './lookup.js';
-import { BIND_VARIABLE } from '../../spec/addresses/plan.js';
 import { userlandFindings } from '../userland.js';
+import { routesTo } from './lookup.js';
 
 /** So many peers try each candidate, besides etcd and the control plane, which keeps a large cluster linear. */
 const WORKERS_ASKED = 3;

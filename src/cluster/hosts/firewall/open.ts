@@ -1,7 +1,7 @@
 import { Command, script, sh } from '../../../transport/command.js';
 import { hostNamed, type WritableCluster } from '../cluster.js';
-import { mustRun } from '../write.js';
 import { allFinished } from '../wait.js';
+import { mustRun } from '../write.js';
 import type { FirewallFinding } from './advice.js';
 
 /** Runs exactly the commands that the findings print. */

@@ -1,7 +1,7 @@
+import type { Settings, Variable } from '../declare.js';
 import type { Registries } from '../objects/edit.js';
 import type { KubeObject } from '../objects/types.js';
 import type { Component } from '../versions/component.js';
-import type { Settings, Variable } from '../declare.js';
 
 type Variables = Readonly<Record<string, Variable>>;
 

@@ -1,7 +1,7 @@
-import { findObject, place, useRegistries } from '../objects/edit.js';
-import type { Workload } from '../objects/types.js';
 import { setting } from '../declare.js';
 import * as kind from '../kinds.js';
+import { findObject, place, useRegistries } from '../objects/edit.js';
+import type { Workload } from '../objects/types.js';
 import { items, tolerations } from '../records.js';
 import { defineAddOn } from './add-on.js';
 

@@ -1,7 +1,7 @@
-import { findObject } from '../objects/edit.js';
-import type { ConfigMap, Workload } from '../objects/types.js';
 import { setting } from '../declare.js';
 import * as kind from '../kinds.js';
+import { findObject } from '../objects/edit.js';
+import type { ConfigMap, Workload } from '../objects/types.js';
 import { defineAddOn } from './add-on.js';
 
 export const localPath = defineAddOn({

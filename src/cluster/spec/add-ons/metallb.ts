@@ -1,7 +1,7 @@
-import { findObject, place, useRegistries } from '../objects/edit.js';
-import type { KubeObject, Workload } from '../objects/types.js';
 import { optional, setting } from '../declare.js';
 import * as kind from '../kinds.js';
+import { findObject, place, useRegistries } from '../objects/edit.js';
+import type { KubeObject, Workload } from '../objects/types.js';
 import { duration, named, record, secret, tolerations } from '../records.js';
 import { defineAddOn, type Resources } from './add-on.js';
 

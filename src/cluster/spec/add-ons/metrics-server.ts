@@ -1,7 +1,7 @@
-import { findObject, place, setFlags, useRegistries } from '../objects/edit.js';
-import type { Workload } from '../objects/types.js';
 import { optional, setting } from '../declare.js';
 import * as kind from '../kinds.js';
+import { findObject, place, setFlags, useRegistries } from '../objects/edit.js';
+import type { Workload } from '../objects/types.js';
 import { duration, quantity, tolerations } from '../records.js';
 import { defineAddOn } from './add-on.js';
 

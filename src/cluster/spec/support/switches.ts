@@ -1,6 +1,6 @@
 // Which variables count only while a feature is on.
-import type { ClusterSettings } from '../variables.js';
 import { ADD_ON_NAMES } from '../add-ons/index.js';
+import type { ClusterSettings } from '../variables.js';
 
 type Switch = readonly [variables: RegExp, name: keyof ClusterSettings, on: string | true];
 

@@ -1,6 +1,6 @@
 import { isOlder, minorRelease } from './compare.js';
-import { COMPONENTS, type VersionVariable } from './table.js';
 import type { Release } from './component.js';
+import { COMPONENTS, type VersionVariable } from './table.js';
 
 export const VERSION_VARIABLES = Object.keys(COMPONENTS) as VersionVariable[];
 

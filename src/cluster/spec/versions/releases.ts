@@ -1,5 +1,5 @@
-import type { VersionVariable } from './table.js';
 import { byAddOn, type AddOnName } from '../add-ons/index.js';
+import type { VersionVariable } from './table.js';
 
 export type ArtifactName =
   | 'kubeadm'

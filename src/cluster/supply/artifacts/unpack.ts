@@ -2,9 +2,9 @@ import { link, lstat, mkdir, readdir, readFile, rename, rm, writeFile } from 'no
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../../core/errors.js';
 import type { Artifact } from '../../spec/versions/catalog.js';
+import { RELEASES } from '../../spec/versions/releases.js';
 import { elfArchitecture } from './elf.js';
 import { artifactProblem, displayUrl, unavailable } from './problems.js';
-import { RELEASES } from '../../spec/versions/releases.js';
 import { fileSha256 } from './sums.js';
 import { extractArchive } from './tar.js';
 

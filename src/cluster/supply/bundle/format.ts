@@ -1,7 +1,7 @@
 // A bundle is a tar file: `bundle.json`, then each file as `files/SHA256`. Every later release reads format 1.
 import type { Architecture, Artifact } from '../../spec/versions/catalog.js';
-import type { ArchivedImage } from '../artifacts/image-archives.js';
 import { RELEASES } from '../../spec/versions/releases.js';
+import type { ArchivedImage } from '../artifacts/image-archives.js';
 
 export const FORMAT = 1;
 export const INDEX_NAME = 'bundle.json';

@@ -1,7 +1,7 @@
 // The API server's EncryptionConfiguration. A rule's first provider writes, and all of them read.
 import { randomBytes } from 'node:crypto';
-import type { ClusterSettings } from '../../../spec/variables.js';
 import { yamlObject, yamlText } from '../../../spec/objects/yaml.js';
+import type { ClusterSettings } from '../../../spec/variables.js';
 
 const KEY_BYTES = 32;
 const IDENTITY: Provider = { identity: {} };

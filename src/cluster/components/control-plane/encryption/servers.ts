@@ -4,10 +4,10 @@ import { textOf } from '../../../../transport/question.js';
 import type { Cluster, ClusterHost } from '../../../hosts/cluster.js';
 import { awaitsAdoption } from '../../../hosts/survey.js';
 import { withApi } from '../../../kube-api/client.js';
-import { encryptionFile } from '../options.js';
-import { commandLinesOf, manifestPath } from '../../kubelet/static-pod-state.js';
 import type { PodObject } from '../../../spec/objects/types.js';
+import { commandLinesOf, manifestPath } from '../../kubelet/static-pod-state.js';
 import { parseStaticPod } from '../../kubelet/static-pod.js';
+import { encryptionFile } from '../options.js';
 import type { Server } from './stages.js';
 
 const FLAG = 'encryption-provider-config';

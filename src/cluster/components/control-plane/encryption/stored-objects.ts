@@ -4,13 +4,13 @@ import PQueue from 'p-queue';
 import { FindingsError, messageOf } from '../../../../core/errors.js';
 import { finding } from '../../../../core/findings.js';
 import type { Cluster } from '../../../hosts/cluster.js';
-import { withEtcd } from '../../etcd/client.js';
-import { namesOf } from '../../../spec/spec.js';
+import { whoseDataHolds } from '../../../hosts/member-data.js';
 import { allFinished } from '../../../hosts/wait.js';
 import { NOT_FOUND, unlessStatus, type KubeClient } from '../../../kube-api/client.js';
 import { versionPath } from '../../../kube-api/discovery.js';
+import { namesOf } from '../../../spec/spec.js';
+import { withEtcd } from '../../etcd/client.js';
 import { coveredResources, keyUseFor, type KeyUse } from './configuration.js';
-import { whoseDataHolds } from '../../../hosts/member-data.js';
 
 export const DEFAULT_ETCD_PREFIX = '/registry';
 
