@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { isHealthzOk } from '../../../src/cluster/hosts/http.js';
 import { canDial } from '../../../src/cluster/hosts/tunnel.js';
-import { dnsProblem } from '../../../src/cluster/kubernetes/network/dns-probe.js';
+import { dnsProblem } from '../../../src/cluster/components/dns/probe.js';
 import { sh } from '../../../src/transport/command.js';
 import { useSshd } from '../../transport/sshd.js';
 
