@@ -46,6 +46,8 @@ export interface Finding<Codes extends string = Code> {
   readonly fix: string;
   /** `file:line` of the setting to change. */
   readonly source: string | null;
+  /** Where the inventory alone shows that one variable's value cannot be used: that variable. */
+  readonly variable?: string | undefined;
   /** The code of the finding that this one follows from. */
   readonly causedBy: Codes | null;
 }
@@ -64,6 +66,7 @@ export function finding(fields: FindingFields): Finding {
     evidence: fields.evidence ?? [],
     fix: fields.fix,
     source: fields.source ?? null,
+    ...(fields.variable && { variable: fields.variable }),
     causedBy: fields.causedBy ?? null,
   };
 }

@@ -32,6 +32,9 @@ describe('migrate', () => {
   const cases: [string | Record<string, string>, string, boolean?][] = [
     ['kube_version: v1.27.5', 'honoured'],
     ['kube_version: v1.26.5', 'unsupported', false],
+    ['{etcd_download_url: nonsense, bin_dir: /a}', 'unsupported honoured', false],
+    ['{kubelet_max_pods: many, bin_dir: /a}', 'unsupported honoured', false],
+    ['skydns_server: 192.0.2.1', 'unsupported', false],
     ['ansible_user: x\nansible_python_interpreter: /x', 'honoured no-effect'],
     ['container_manager: containerd\nntp_enabled: "no"\nglobal_as_num: "64512"', 'default default default'],
     ['container_manager: crio', 'unsupported', false],

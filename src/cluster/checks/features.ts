@@ -113,6 +113,7 @@ export const featuresAgree: Check<{ readonly spec: ClusterSpec }> = {
     RULES.filter(([, isBroken]) => isBroken(spec.settings)).map(([variable, , problem, fix]) =>
       finding({
         code: 'variable-invalid',
+        variable,
         message: `${variable} ${problem}`,
         fix,
         source: spec.source(variable) ?? spec.source('kube_proxy_mode'),

@@ -1,4 +1,5 @@
 // What the inventory alone can show. `validate` runs these, and every other command before it logs in.
+import { InputError } from '../../core/errors.js';
 import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import type { Inventory } from '../../inventory/inventory.js';
@@ -129,11 +130,15 @@ const settingsAgree: InventoryCheck = {
     const { settings } = spec;
     const problem = (variable: string, message: string, fix: string): Finding =>
       finding({ code: 'variable-invalid', message, fix, source: spec.source(variable) });
+    const refusal = (variable: string, message: string, fix: string): Finding => ({
+      ...problem(variable, message, fix),
+      variable,
+    });
     const usesIpip = settings.kube_network_plugin === 'calico' && settings.calico_ipip_mode !== 'Never';
     const usesVxlan = settings.calico_vxlan_mode !== 'Never';
     return [
       isOlderThan(settings, OLDEST_KUBERNETES) &&
-        problem(
+        refusal(
           'kube_version',
           `kube_version ${settings.kube_version} is older than tsprov supports`,
           `Set kube_version to ${OLDEST_KUBERNETES} or newer.`,
@@ -141,7 +146,7 @@ const settingsAgree: InventoryCheck = {
       settings.loadbalancer_apiserver &&
         !settings.loadbalancer_apiserver.address &&
         !settings.apiserver_loadbalancer_domain_name &&
-        problem(
+        refusal(
           'loadbalancer_apiserver',
           'loadbalancer_apiserver has no address',
           'Give it an address, or set apiserver_loadbalancer_domain_name.',
@@ -182,19 +187,36 @@ const knownRelease: InventoryCheck = {
   },
 };
 
+function artifactProblem(variablesOf: VariablesOf, host: HostSpec): Finding | undefined {
+  let lastRead: string | undefined;
+  const noting: VariablesOf = (hostName, defaults) => {
+    const variables = variablesOf(hostName, defaults);
+    return { ...variables, get: (name) => variables.get((lastRead = name)) };
+  };
+  try {
+    for (const name of programsOf(host)) chooseArtifact(name, noting, host, { architecture: 'amd64' });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof InputError) || error.code !== 'variable-invalid') throw error;
+    return { ...error.toFinding(), variable: lastRead };
+  }
+}
+
 /** Hosts rarely differ in these variables, and preflight reads them on every one. */
 const artifactVariables: InventoryCheck = {
   name: 'artifact-variables',
   run({ spec, variablesOf }) {
     for (const host of [...spec.controlPlanes.slice(0, 1), ...spec.etcdHosts.slice(0, 1)]) {
-      for (const name of programsOf(host)) chooseArtifact(name, variablesOf, host, { architecture: 'amd64' });
+      const problem = artifactProblem(variablesOf, host);
+      if (problem) return [problem];
     }
     const [member] = spec.etcdHosts;
     const version = member?.settings.etcd_version;
     if (!member || !version || !isOlder(version, OLDEST_ETCD)) return [];
     const message = `etcd_version ${version} is older than tsprov supports`;
     const fix = `Set etcd_version to ${OLDEST_ETCD} or newer.`;
-    return [finding({ code: 'variable-invalid', message, fix, source: member.source('etcd_version') })];
+    const variable = 'etcd_version';
+    return [finding({ code: 'variable-invalid', variable, message, fix, source: member.source(variable) })];
   },
 };
 

@@ -97,8 +97,9 @@ const sizes: SpecCheck = {
     });
     const dns = settings.skydns_server && parseIpAddress(settings.skydns_server);
     const outside = dns && !serviceRanges(spec)[0]!.contains(dns);
+    const variable = 'skydns_server';
     const dnsProblems = outside
-      ? [problem('skydns_server', 'skydns_server is outside the service range', 'Remove skydns_server.')]
+      ? [{ ...problem(variable, `${variable} is outside the service range`, `Remove ${variable}.`), variable }]
       : [];
     return [...pods, ...services, ...dnsProblems];
   },

@@ -39,7 +39,13 @@ export function removedSettings(spec: ClusterSpec): Finding[] {
         const release = removedIn(spec.settings, entry);
         if (!release) return [];
         const message = `${variable} has ${entry.split(/[= ]/)[0]}, which Kubernetes ${release} has removed`;
-        return finding({ code: 'variable-invalid', message, fix: 'Take it out.', source: place.source(variable) });
+        return finding({
+          code: 'variable-invalid',
+          variable,
+          message,
+          fix: 'Take it out.',
+          source: place.source(variable),
+        });
       }),
     );
   const found = [...report(ofCluster(spec), spec), ...spec.nodes.flatMap((host) => report(ofHost(host), host))];

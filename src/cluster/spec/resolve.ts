@@ -124,6 +124,7 @@ function reportDisagreements(settings: ClusterSettings, first: SettingsReader, o
   for (const [name, value] of Object.entries(other.read(clusterVariables))) {
     if (isDeepStrictEqual(value, settings[name as keyof ClusterSettings])) continue;
     other.problem(name, {
+      variable: name,
       message: `${name} holds for the whole cluster, but differs between ${first.hostName} and ${other.hostName}`,
       fix: `Set ${name} once, in the group_vars of k8s_cluster.`,
       source: other.source(name) ?? first.source(name),

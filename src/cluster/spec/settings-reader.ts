@@ -29,6 +29,7 @@ export class SettingsReader {
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       this.problem(name, {
+        variable: name,
         message: `${name} cannot be evaluated: ${error.message}`,
         fix: error.fix ?? `Mend the template of ${name}, or define what it refers to.`,
       });
@@ -75,6 +76,7 @@ export class SettingsReader {
     const shown = kind.isSecret || name.endsWith('_proxy') ? 'set to a value' : `${pyRepr(value).slice(0, 200)},`;
     this.problem(name, {
       code: kind.code ?? 'variable-invalid',
+      variable: name,
       message: `${name} is ${shown} which is not ${kind.expected}`,
       fix: `Set ${name} to ${kind.expected}, or remove it.`,
     });
