@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { planAddresses, type PlannedCluster } from '../../src/cluster/spec/addresses/plan.js';
+import { KUBESPRAY_FILES, type AdoptedFiles } from '../../src/cluster/spec/adoption.js';
+import { NOTHING_KEPT } from '../../src/cluster/spec/kept.js';
 import { SettingsReader } from '../../src/cluster/spec/settings-reader.js';
 import { withHosts, type ClusterSpec, type HostSpec } from '../../src/cluster/spec/spec.js';
 import {
@@ -27,9 +29,17 @@ export function hostSpec(
     ...{ isEtcd: true, isControlPlane: true, isWorker: true, isNode: true },
     ssh: { address: name, variable: undefined },
     settings: { ...defaults.read(hostVariables), ...settings },
+    kept: NOTHING_KEPT,
     source: () => null,
     ...changes,
   };
+}
+
+/** What is read from a host of kubespray's that has only these files. */
+export function adoptedFiles(files: Partial<AdoptedFiles> = {}): AdoptedFiles {
+  const outputs = ['cniFiles', 'balancerNames', 'apiCertificate', 'encryption', 'versions', 'programs'];
+  const nothing = Object.fromEntries([...Object.keys(KUBESPRAY_FILES), ...outputs].map((name) => [name, '']));
+  return { ...nothing, ...files } as AdoptedFiles;
 }
 
 /** The spec of a valid inventory with these variables, whose one host has every role. */

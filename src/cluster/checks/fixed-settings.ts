@@ -8,6 +8,7 @@ import { kubeletOptions } from '../components/kubelet/options.js';
 import { IPV6_BLOCK_SIZE } from '../components/network/calico.js';
 import { networkPluginsIn } from '../components/network/plugin-files.js';
 import type { Cluster, ClusterHost } from '../hosts/cluster.js';
+import { isLookedAfter } from '../hosts/survey.js';
 import { withApi } from '../kube-api/client.js';
 import { clusterDnsAddress, podRanges, serviceRanges } from '../spec/addresses/endpoints.js';
 import { KUBE_DIR, KUBEADM_CONFIG_FILE } from '../spec/layout.js';
@@ -157,10 +158,9 @@ export const etcdKindCheck: LiveCheck = { name: 'etcd-kind', run: ({ cluster }) 
 export const fixedSettings: LiveCheck = {
   name: 'fixed-settings',
   async run({ cluster, withKubernetes }) {
-    const isKnown = ({ survey, adoption }: ClusterHost): boolean => survey.installed.byTsprov || Boolean(adoption);
-    const hasRun = cluster.controlPlanes.some((host) => host.survey.installed.apiServer && isKnown(host));
+    const hasRun = cluster.controlPlanes.some((host) => host.survey.installed.apiServer && isLookedAfter(host));
     if (!hasRun || !withKubernetes) return [];
-    const nodes = cluster.nodes.filter((host) => host.survey.installed.kubelet && isKnown(host));
+    const nodes = cluster.nodes.filter((host) => host.survey.installed.kubelet && isLookedAfter(host));
     return (
       await Promise.all([
         ...nodes.map((host) => changedOnNode(cluster, host)),

@@ -1,7 +1,7 @@
 // What a host's services were told, whoever wrote it. A diagnosis goes by this, and not by what tsprov would write.
 import { readSections } from '../../transport/probe.js';
 import { textOf } from '../../transport/question.js';
-import type { Environment } from '../components/etcd/configuration.js';
+import type { Environment } from '../components/etcd/environment.js';
 import { podSettings } from '../components/etcd/pod-manifest.js';
 import { manifestPath } from '../components/kubelet/static-pod-state.js';
 import { parseStaticPod } from '../components/kubelet/static-pod.js';

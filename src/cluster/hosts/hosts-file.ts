@@ -1,5 +1,4 @@
 // The lines that a node needs in /etc/hosts, now and after cloud-init has written that file anew.
-import { nonEmptyLines } from '../../transport/probe.js';
 import type { ClusterHost } from './cluster.js';
 
 export type HostsLine = { readonly path: string; readonly line: string };
@@ -15,15 +14,10 @@ function ownLine({ settings, survey, addresses, nodeName }: ClusterHost): string
   return survey.hostname !== nodeName || (hostsTemplate && !isNamedOtherwise) ? [line] : [];
 }
 
-/** kube-proxy dials the name that an older kubespray gave the API's balancer. */
-function balancerLines({ adoption }: ClusterHost): string[] {
-  return adoption?.own.balancerNames ? [] : nonEmptyLines(adoption?.model.balancerNames ?? '');
-}
-
 /** The template comes first: once /etc/hosts names the balancer, no later run would look for that line. */
 export function missingHostsLines(host: ClusterHost): HostsLine[] {
   const { hostsLines, hostsTemplate } = host.survey.resources.system;
-  const wanted = [...ownLine(host), ...balancerLines(host)];
+  const wanted = [...ownLine(host), ...host.kept.hostsLines];
   const files = [...(hostsTemplate ? [hostsTemplate] : []), { path: '/etc/hosts', lines: hostsLines }];
   return files.flatMap(({ path, lines }) =>
     wanted.filter((line) => !lines.includes(line)).map((line) => ({ path, line })),

@@ -106,6 +106,11 @@ export function awaitsAdoption({
   return !installed.byTsprov && (installed.etcd || installed.kubelet);
 }
 
+/** What is installed on the host is tsprov's to look after: it has written there, or is taking the cluster over. */
+export function isLookedAfter({ survey, adoption }: HostSpec & { readonly survey: Survey }): boolean {
+  return survey.installed.byTsprov || adoption !== undefined;
+}
+
 export const RESOLVED_UPLINK_FILE = '/run/systemd/resolve/resolv.conf';
 const WANTED_COMMANDS = 'apt-get dnf bash ip iptables conntrack ipset modprobe nft apparmor_parser'.split(' ');
 const CLUSTER_DEVICE =

@@ -7,6 +7,7 @@ import type { Forecast } from '../hosts/forecast.js';
 import { parseStat, statusOf, type FileStatus } from '../hosts/stat.js';
 import { allFinished } from '../hosts/wait.js';
 import { mustRun, type HostFile } from '../hosts/write.js';
+import type { KeyAccess } from '../spec/kept.js';
 import { rotationFile } from '../spec/layout.js';
 import { pairFiles, type TrustDomain } from './credentials.js';
 
@@ -48,18 +49,19 @@ export function domainFiles(domain: TrustDomain): GuardedFile[] {
 
 const octal = (mode: number): string => mode.toString(8).padStart(4, '0');
 
-/** A stricter mode is fine. Kubespray gives its files to accounts of its own, which keep them. */
-export function exposureOf(found: FileStatus, wantedMode: string, isAdopted: boolean): Exposure | undefined {
+/** A stricter mode is fine. */
+export function exposureOf(found: FileStatus, wantedMode: string, access: KeyAccess): Exposure | undefined {
+  const isRootOnly = access === 'root';
   const wanted = Number.parseInt(wantedMode, 8);
-  const allowed = isAdopted ? wanted | OF_OWNER_AND_GROUP : wanted;
+  const allowed = isRootOnly ? wanted : wanted | OF_OWNER_AND_GROUP;
   const isOpen = (found.mode & 0o777 & ~allowed) !== 0;
-  const isStrangers = !isAdopted && !found.isRoots;
-  if (!isOpen && !isStrangers) return undefined;
-  const reasons = [isOpen && `has mode ${octal(found.mode)}`, isStrangers && `belongs to ${found.owner}`];
+  const hasWrongOwner = isRootOnly && !found.isRoots;
+  if (!isOpen && !hasWrongOwner) return undefined;
+  const reasons = [isOpen && `has mode ${octal(found.mode)}`, hasWrongOwner && `belongs to ${found.owner}`];
   return {
     reason: reasons.filter(Boolean).join(' and '),
-    mode: isOpen ? octal(isAdopted ? found.mode & allowed : wanted) : undefined,
-    owner: isStrangers ? 'root:root' : undefined,
+    mode: isOpen ? octal(isRootOnly ? wanted : found.mode & allowed) : undefined,
+    owner: hasWrongOwner ? 'root:root' : undefined,
   };
 }
 
@@ -71,7 +73,7 @@ export async function findExposed(files: readonly GuardedFile[]): Promise<Map<Cl
   const found = Array.from(byHost, async ([host, modes]) => {
     const output = await readAnswer(host.remote, statusOf('the modes of the keys', sh`${[...modes.keys()]}`));
     const exposed = parseStat(output).flatMap((status) => {
-      const exposure = exposureOf(status, modes.get(status.path)!, Boolean(host.adoption));
+      const exposure = exposureOf(status, modes.get(status.path)!, host.kept.keyAccess);
       return exposure ? { path: status.path, ...exposure } : [];
     });
     return [host, exposed] as const;

@@ -1,5 +1,4 @@
 // What is known of a cluster that kubespray built. Its files stay the basis, and the inventory only edits them.
-import type { Dict } from '../../values/value.js';
 import { ETCD_ENV_FILE, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from './layout.js';
 
 export const KUBESPRAY_FILES = {
@@ -27,7 +26,7 @@ export type KubesprayFile = keyof typeof KUBESPRAY_FILES;
 /** One host's files, and what some commands print there. What it lacks is empty. */
 export type AdoptedFiles = Readonly<
   Record<
-    KubesprayFile | 'cniFiles' | 'balancerNames' | 'apiCertificate' | 'encryption' | 'versions' | 'foreignPrograms',
+    KubesprayFile | 'cniFiles' | 'balancerNames' | 'apiCertificate' | 'encryption' | 'versions' | 'programs',
     string
   >
 >;
@@ -38,8 +37,6 @@ export interface Adoption {
   readonly own: AdoptedFiles;
   /** Its own, and for what it lacks, that of a host in the same role. */
   readonly model: AdoptedFiles;
-  /** The values that run, for the variables that the inventory leaves unset. */
-  readonly running: Dict;
   /** The variables that the inventory sets. */
   readonly stated: ReadonlySet<string>;
 }

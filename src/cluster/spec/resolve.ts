@@ -9,6 +9,7 @@ import type { Dict } from '../../values/value.js';
 import { routeThroughBastion } from './bastion.js';
 import { defaultVersions, variablesOfHost, type VariablesOf } from './defaults.js';
 import { completeGroups, emptyGroupFinding, GROUP, stackEtcd } from './groups.js';
+import { NOTHING_KEPT } from './kept.js';
 import { SettingsReader } from './settings-reader.js';
 import { isOlderThan, manages, withHosts, type ClusterSpec, type HostSpec, type Tool } from './spec.js';
 import { misspellingReporter } from './support/misspelt.js';
@@ -105,6 +106,7 @@ function resolveHost(
     isNode: roles.controlPlane.has(name) || roles.worker.has(name),
     ssh: { address: pyStr((sshVariable && reader.raw(sshVariable)) ?? name), variable: sshVariable },
     settings,
+    kept: NOTHING_KEPT,
     kubeadmCertDir: wantsEtcdInPods(cluster) ? cluster.kube_cert_dir : undefined,
     tools: roles.controlPlane.has(name) ? controlPlaneTools(cluster) : [],
     source: (variable) => (variable && reader.source(variable)) || (position ? formatPosition(position) : null),

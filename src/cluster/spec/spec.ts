@@ -1,6 +1,7 @@
 import type { IpVersion } from '../../values/ip.js';
 import type { Dict } from '../../values/value.js';
 import type { Adoption } from './adoption.js';
+import type { Kept } from './kept.js';
 import type { EtcdPlace } from './layout.js';
 import type { ClusterSettings, HostSettings } from './variables.js';
 import { isOlder } from './versions/compare.js';
@@ -25,7 +26,8 @@ export interface HostSpec extends EtcdPlace {
   readonly defaults?: Dict;
   /** Programs that only some clusters need. */
   readonly tools?: readonly Tool[];
-  /** Set on every host of a cluster that kubespray built, once the hosts have been looked at. */
+  readonly kept: Kept;
+  /** Set on every host of a cluster that kubespray built, once the hosts have been looked at. Few files may ask for it. */
   readonly adoption?: Adoption | undefined;
   /** `file:line` of a variable of this host; without a name, or if it is unset, that of the host. */
   source(variable?: string): string | null;
@@ -76,9 +78,19 @@ export function isAdopted({ hosts }: ClusterSpec): boolean {
   return hosts[0]?.adoption !== undefined;
 }
 
-/** Whether tsprov may write over a pod network or an add-on that is there. */
+/** Whether tsprov may write over a pod network, a part of DNS or an add-on that is there. */
 export function manages(spec: ClusterSpec, name: string): boolean {
   return !isAdopted(spec) || (spec.settings.tsprov_manage as readonly string[]).includes(name);
+}
+
+/** Whether the variable's value is imposed on what runs. In an adopted cluster, a mere default is not. */
+export function imposes({ adoption }: HostSpec, variable: string): boolean {
+  return adoption?.stated.has(variable) ?? true;
+}
+
+/** Kubespray runs the workers' API proxy even for one API server, or beside a balancer. */
+export function keepsLocalProxy(spec: ClusterSpec): boolean {
+  return isAdopted(spec) && Boolean(spec.settings.loadbalancer_apiserver_localhost);
 }
 
 /** `release` is such as `1.31`. */

@@ -2,7 +2,6 @@ import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { readSections } from '../../transport/probe.js';
 import { hintFrom, namesIn, searchFor, textOf, type Question } from '../../transport/question.js';
-import { toDict } from '../../values/plain.js';
 import { podSettings } from '../components/etcd/pod-manifest.js';
 import type { Cluster, ClusterHost, SurveyedHost } from '../hosts/cluster.js';
 import { awaitsAdoption } from '../hosts/survey.js';
@@ -12,7 +11,7 @@ import { variablesOfHost, type VariablesOf } from '../spec/defaults.js';
 import { CNI_BIN_DIR, ETCD_MANIFEST } from '../spec/layout.js';
 import { SettingsReader } from '../spec/settings-reader.js';
 import { withHosts } from '../spec/spec.js';
-import { runningValues } from './running-values.js';
+import { keptOn } from './kept.js';
 
 const VERSIONED = ['kubeadm', 'kubectl'];
 
@@ -40,7 +39,7 @@ async function readAdoptedFiles(cluster: Cluster, { remote, settings, survey }: 
         ./"$name" "$@" | grep -Eom1 '[0-9]+[.][0-9]+[.][0-9]+' | sed "s/^/$name=/; q"
       done`,
     ),
-    foreignPrograms: searchFor(
+    programs: searchFor(
       settings.bin_dir,
       sh`ls ${settings.bin_dir} >/dev/null; for file in ${settings.bin_dir}/* ${CNI_BIN_DIR}/loopback; do
         [ ! -f "$file" ] || [ -e "\${file%/*}/.\${file##*/}.tsprov" ] || echo "\${file##*/}"
@@ -71,23 +70,22 @@ export async function withAdoption<Remote extends HostReader>(
     cluster.hosts.map(async (host) => ({ host, own: await readAdoptedFiles(cluster, host) })),
   );
   const setUp = found.filter(({ host: { survey } }) => survey.installed.etcd || survey.installed.kubelet);
-  const sharedBy = (isControlPlane: boolean): AdoptedFiles[] => {
+  const modelsFor = (isControlPlane: boolean): AdoptedFiles[] => {
     const alike = setUp.filter(({ host }) => host.survey.installed.kubelet && host.isControlPlane === isControlPlane);
     return setUp.length > 0 ? [modelOf([...alike, ...setUp].map(({ own }) => own))] : [];
   };
-  const shared = { controlPlane: sharedBy(true), worker: sharedBy(false) };
+  const models = { controlPlane: modelsFor(true), worker: modelsFor(false) };
   const hosts = found.map(({ host, own }) => {
-    const model = modelOf([own, ...shared[host.isControlPlane ? 'controlPlane' : 'worker']]);
+    const model = modelOf([own, ...models[host.isControlPlane ? 'controlPlane' : 'worker']]);
     const reader = new SettingsReader(host.name, variablesOfHost(variablesOf, host), () => {});
     const written = [...variablesOf(host.name, new Map()).names()];
     const adoption: Adoption = {
       isOriginal: host.survey.installed.isOriginal || awaitsAdoption(host),
       own,
       model,
-      running: toDict(runningValues(own, model)),
       stated: new Set(written.filter((name) => (reader.attempt(name) ?? '') !== '')),
     };
-    return { ...host, adoption };
+    return { ...host, adoption, kept: keptOn(adoption, host.survey.dropIns) };
   });
   return { ...cluster, ...withHosts(cluster, hosts) };
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import type { InitialCluster } from '../../../src/cluster/components/etcd/configuration.js';
+import type { InitialCluster } from '../../../src/cluster/components/etcd/environment.js';
 import { nextStep, type Step } from '../../../src/cluster/components/etcd/next.js';
 import { nextRemoval } from '../../../src/cluster/components/etcd/removal.js';
 import type { EtcdView, Member } from '../../../src/cluster/components/etcd/view.js';

@@ -26,7 +26,7 @@ describe('what a release of Kubernetes has removed', () => {
   ];
   for (const [version, keepsPause, kept] of cases)
     it(`is left out of what ${version} inherits`, () => {
-      const adoption = { isOriginal: true, own: model, model, running: new Map(), stated: new Set() };
+      const adoption = { isOriginal: true, own: model, model, stated: new Set() };
       const cluster = plannedCluster([hostSpec('a', {}, { adoption })], { kube_version: version });
       const host = { ...cluster.hosts[0], survey: { addresses: [], nameservers: [] } };
       const written = adoptedKubeletFiles(cluster, host, adoption).map(({ content }) => content);

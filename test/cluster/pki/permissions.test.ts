@@ -9,22 +9,22 @@ import { sh } from '../../../src/transport/command.js';
 import { scratchFiles } from '../../support/scratch-files.js';
 
 describe("a key's or certificate's mode and owner", () => {
-  for (const [found, wanted, isAdopted, expected] of [
-    ['600 0:0', '0600', false, undefined],
-    ['400 0:0', '0600', false, undefined],
-    ['600 0:0', '0644', false, undefined],
-    ['644 0:0', '0600', false, ['0600', undefined]],
-    ['640 0:0', '0600', false, ['0600', undefined]],
-    ['666 0:0', '0644', false, ['0644', undefined]],
-    ['600 7:0', '0600', false, [undefined, 'root:root']],
-    ['640 0:7', '0600', false, ['0600', 'root:root']],
-    ['700 7:0', '0600', true, undefined],
-    ['640 0:7', '0600', true, undefined],
-    ['644 7:7', '0600', true, ['0640', undefined]],
-    ['666 7:7', '0644', true, ['0664', undefined]],
+  for (const [found, wanted, access, expected] of [
+    ['600 0:0', '0600', 'root', undefined],
+    ['400 0:0', '0600', 'root', undefined],
+    ['600 0:0', '0644', 'root', undefined],
+    ['644 0:0', '0600', 'root', ['0600', undefined]],
+    ['640 0:0', '0600', 'root', ['0600', undefined]],
+    ['666 0:0', '0644', 'root', ['0644', undefined]],
+    ['600 7:0', '0600', 'root', [undefined, 'root:root']],
+    ['640 0:7', '0600', 'root', ['0600', 'root:root']],
+    ['700 7:0', '0600', 'owner-and-group', undefined],
+    ['640 0:7', '0600', 'owner-and-group', undefined],
+    ['644 7:7', '0600', 'owner-and-group', ['0640', undefined]],
+    ['666 7:7', '0644', 'owner-and-group', ['0664', undefined]],
   ] as const)
-    it(`${found} for ${wanted}${isAdopted ? ', adopted' : ''}: ${expected?.filter(Boolean).join(' ') ?? 'stays'}`, () => {
-      const exposure = exposureOf(parseStat(`${found} 1 1 a:b /key\n`)[0]!, wanted, isAdopted);
+    it(`${found} for ${wanted}, open to ${access}: ${expected?.filter(Boolean).join(' ') ?? 'stays'}`, () => {
+      const exposure = exposureOf(parseStat(`${found} 1 1 a:b /key\n`)[0]!, wanted, access);
       assert.deepEqual(exposure && [exposure.mode, exposure.owner], expected);
     });
 

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parse as parseToml } from 'smol-toml';
 import { isUsableApiUrl } from '../../../src/cluster/spec/addresses/endpoints.js';
-import { changedSettings, etcdEnvironment } from '../../../src/cluster/components/etcd/configuration.js';
+import { etcdEnvironment } from '../../../src/cluster/components/etcd/configuration.js';
+import { changedSettings } from '../../../src/cluster/components/etcd/environment.js';
 import { parseAssignments } from '../../../src/cluster/hosts/read.js';
 import { clusterConfiguration } from '../../../src/cluster/components/control-plane/kubeadm-config.js';
 import { kubeletEnvironmentFile } from '../../../src/cluster/components/kubelet/config.js';
@@ -15,10 +16,10 @@ import { KUBESPRAY_FILES } from '../../../src/cluster/spec/adoption.js';
 import { adoptedKubeletFiles, kubeletWords } from '../../../src/cluster/components/kubelet/adopted.js';
 import { meansTheSame } from '../../../src/cluster/spec/meaning.js';
 import { wasBuiltByAnother } from '../../../src/cluster/takeover/read.js';
-import { hostSpec, plannedCluster } from '../specs.js';
+import { adoptedFiles, hostSpec, plannedCluster } from '../specs.js';
 
 const SEEDED = { seed: 1, numRuns: 200 };
-const NOTHING = Object.fromEntries(Object.keys(KUBESPRAY_FILES).map((name) => [name, '']));
+const NOTHING = adoptedFiles();
 
 /** One host at 10.9.9.1 with these files, whose inventory states these settings. */
 function adoption(files: object, stated: object = {}, { isNew = false } = {}) {
@@ -27,7 +28,6 @@ function adoption(files: object, stated: object = {}, { isNew = false } = {}) {
     isOriginal: !isNew,
     own: isNew ? NOTHING : model,
     model,
-    running: new Map(),
     stated: new Set(Object.keys(stated)),
   };
   const cluster = plannedCluster([hostSpec('node1', stated, { adoption: state })], stated);
@@ -36,17 +36,17 @@ function adoption(files: object, stated: object = {}, { isNew = false } = {}) {
 }
 
 describe("another tool's cluster", () => {
-  const [bare, foreign, own, marked] = [
+  const [bare, theirs, own, marked] = [
     {},
     { kubelet: true },
     { kubelet: true, byTsprov: true },
-    { adoption: true, byTsprov: true },
+    { kubelet: true, isAdopted: true, byTsprov: true },
   ];
   for (const [name, hosts, expected] of [
     ['bare hosts', [bare, bare], false],
-    ['its hosts and a new one', [foreign, bare], true],
-    ['a takeover that was cut short', [marked, foreign], true],
-    ["a stranger among tsprov's hosts", [own, foreign], false],
+    ['its hosts and a new one', [theirs, bare], true],
+    ['a takeover that was cut short', [marked, theirs], true],
+    ["one of its hosts among tsprov's", [own, theirs], false],
   ] as const)
     it(`${expected ? 'is' : 'is not'} seen in ${name}`, () =>
       assert.equal(wasBuiltByAnother(hosts.map((installed) => ({ survey: { installed } }))), expected));

@@ -3,6 +3,7 @@ import { API_PROXIES } from '../../components/api-proxy/proxies.js';
 import { KUBELET_HEALTH_PORT } from '../../components/kubelet/config.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import type { Listener } from '../../hosts/listeners.js';
+import { isLookedAfter } from '../../hosts/survey.js';
 import { hostPort, usesLocalProxy } from '../../spec/addresses/endpoints.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, ETCD_UNIT, KUBELET_PORT } from '../../spec/layout.js';
 import { subjectNamed } from '../../spec/subjects.js';
@@ -67,7 +68,7 @@ function nodeClaims(host: ClusterHost, { cluster }: LiveSubject): Claim[] {
     EVERYWHERE,
   );
   // A worker that joins the control plane gives up its proxy.
-  const isPromoted = isInstalled && (byTsprov || host.adoption) && host.survey.installed.apiProxy;
+  const isPromoted = isInstalled && isLookedAfter(host) && host.survey.installed.apiProxy;
   return [
     ...kubelet,
     ...(isPromoted ? [] : [claim('kube-apiserver', settings.kube_apiserver_port, apiAddress ?? EVERYWHERE)]),

@@ -1,8 +1,11 @@
 import { finding } from '../../../core/findings.js';
+import { isLookedAfter } from '../../hosts/survey.js';
 import { eachHost } from '../live.js';
 
 /** A host that has left one group, but not the inventory, would go on in that role with nobody to look after it. */
-export const droppedRoleCheck = eachHost('roles', ({ name, survey: { installed }, ...host }, { withKubernetes }) => {
+export const droppedRoleCheck = eachHost('roles', (host, { withKubernetes }) => {
+  const { name } = host;
+  const { installed } = host.survey;
   const roles = [
     { group: 'etcd', isDropped: installed.etcd && !host.isEtcd, severity: 'warning' },
     // Its API server holds the port that a worker's proxy needs.
@@ -18,7 +21,7 @@ export const droppedRoleCheck = eachHost('roles', ({ name, survey: { installed }
     },
   ] as const;
   return roles
-    .filter(({ isDropped }) => isDropped && (installed.byTsprov || host.adoption))
+    .filter(({ isDropped }) => isDropped && isLookedAfter(host))
     .map(({ group, severity }) =>
       finding({
         code: 'role-dropped',

@@ -1,9 +1,11 @@
 // The control plane's pods in an adopted cluster: the flags and volumes that run, with what the inventory states.
 import { posix } from 'node:path';
 import type { PlannedHost } from '../../spec/addresses/plan.js';
+import { imposes } from '../../spec/spec.js';
 import type { ClusterSettings } from '../../spec/variables.js';
 import { withoutRemovedGates } from '../kubelet/removed-gates.js';
 import { parseStaticPod, type StaticPod, type Volume } from '../kubelet/static-pod.js';
+import { controlPlaneForm } from './form.js';
 
 type Component = 'kube-apiserver' | 'kube-controller-manager' | 'kube-scheduler';
 
@@ -19,14 +21,14 @@ const SWITCHES = {
   kube_oidc_auth: /^oidc-/,
 } as const;
 
-export function modelPod({ adoption }: PlannedHost, component: Component): StaticPod | undefined {
-  return parseStaticPod(adoption?.model[component] ?? '');
+export function modelPod(host: PlannedHost, component: Component): StaticPod | undefined {
+  return parseStaticPod(controlPlaneForm(host).manifests[component] ?? '');
 }
 
 /** The running flags that the inventory has no quarrel with. */
 export function keptFlags(settings: ClusterSettings, host: PlannedHost, component: Component): Flags {
   const switches = Object.keys(SWITCHES) as (keyof typeof SWITCHES)[];
-  const off = switches.filter((name) => host.adoption?.stated.has(name) && !settings[name]);
+  const off = switches.filter((name) => imposes(host, name) && !settings[name]);
   // A key elsewhere, such as one of a KMS, is not the inventory's to take away.
   const key = modelPod(host, component)?.flags.get('encryption-provider-config')?.[0];
   const dropsKey = key === `${settings.kube_cert_dir}/secrets_encryption.yaml` && !settings.kube_encrypt_secret_data;

@@ -4,7 +4,7 @@ import type { KubeClient } from '../../kube-api/client.js';
 import { CLUSTER_INFO } from '../../kube-api/paths.js';
 import { httpsUrl, isUsableJoinUrl, joinEndpoint } from '../../spec/addresses/endpoints.js';
 import type { ConfigMap } from '../../spec/objects/types.js';
-import { isAdopted } from '../../spec/spec.js';
+import { controlPlaneForm } from './form.js';
 
 export const CLUSTER_INFO_STEP = 'update what joining nodes are told of the cluster';
 
@@ -20,8 +20,9 @@ export async function mendedClusterInfo(
 ): Promise<string | undefined> {
   const published = (await api.get<ConfigMap>(CLUSTER_INFO))?.data?.kubeconfig;
   if (!published) return undefined;
+  const keepsUsableUrl = cluster.hosts.some((host) => controlPlaneForm(host).apiUrls === 'usable');
   const wanted = withServer(published, (url) =>
-    isAdopted(cluster) && isUsableJoinUrl(cluster, url) ? url : httpsUrl(joinEndpoint(cluster)),
+    keepsUsableUrl && isUsableJoinUrl(cluster, url) ? url : httpsUrl(joinEndpoint(cluster)),
   ).replace(/(?<=certificate-authority-data: )\S+/, (data) => (bundle ? Buffer.from(bundle).toString('base64') : data));
   return wanted === published ? undefined : wanted;
 }

@@ -13,12 +13,13 @@ import { withField, withPassedFields } from '../../spec/declare.js';
 import { proxyFields } from '../../spec/features/network.js';
 import type { JsonObject } from '../../spec/kinds.js';
 import { CRI_SOCKET, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
-import { isOlderThan } from '../../spec/spec.js';
+import { imposes, isOlderThan } from '../../spec/spec.js';
 import { etcdImage } from '../etcd/configuration.js';
 import { featureGateFields } from '../kubelet/options.js';
 import { withoutRemovedGateFields } from '../kubelet/removed-gates.js';
 import { COMPONENTS, type Component, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 import { keptFlags, withKeptVolumes, type Flags } from './adopted-pods.js';
+import { controlPlaneForm } from './form.js';
 import { componentOptions, PATCH_DIR } from './options.js';
 
 function readsOnlyV1beta3({ settings }: PlannedCluster): boolean {
@@ -60,7 +61,9 @@ export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): o
     },
     nodeRegistration: { name: host.nodeName, criSocket: CRI_SOCKET, ...pulling },
     patches:
-      host.adoption || files.some(({ path }) => path.startsWith(PATCH_DIR)) ? { directory: PATCH_DIR } : undefined,
+      controlPlaneForm(host).keepsEdits || files.some(({ path }) => path.startsWith(PATCH_DIR))
+        ? { directory: PATCH_DIR }
+        : undefined,
   };
 }
 
@@ -75,7 +78,7 @@ function nodeMaskFlags({ settings, families }: PlannedCluster): Record<string, s
 /** What the inventory, or a rotation, asks of a component. */
 export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Component, signerFile?: string): Flags {
   const { settings } = cluster;
-  const isDefaultRange = host.adoption?.stated.has('kube_apiserver_node_port_range') === false;
+  const isDefaultRange = !imposes(host, 'kube_apiserver_node_port_range');
   const [own, extra] = (
     {
       'kube-apiserver': [
@@ -102,7 +105,7 @@ export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Com
 function baseFlags(cluster: PlannedCluster, host: PlannedHost, name: Component): Flags {
   // Open watches would hold each restart up for half a minute.
   const quickStop = name === 'kube-apiserver' && { 'shutdown-watch-termination-grace-period': '2s' };
-  if (host.adoption?.model[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
+  if (controlPlaneForm(host).manifests[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
   return {
     ...(name === 'kube-controller-manager' && nodeMaskFlags(cluster)),
     ...(quickStop && cluster.families.includes(6) && { 'bind-address': '::' }),
@@ -182,11 +185,11 @@ export function statedProxyFields({ settings, controlPlanes }: PlannedCluster, r
     kube_proxy_conntrack_max_per_core: 'conntrack.maxPerCore',
     kube_proxy_strict_arp: 'ipvs.strictARP',
   } as const;
-  const stated = controlPlanes[0]?.adoption?.stated;
+  const [first] = controlPlanes;
   const base = Object.entries(table).reduce(
     (fields, [variable, target]) => {
       const value = settings[variable as keyof typeof table];
-      return value === undefined || stated?.has(variable) === false
+      return value === undefined || (first && !imposes(first, variable))
         ? fields
         : withField(fields, target.split('.'), value);
     },

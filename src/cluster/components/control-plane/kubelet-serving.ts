@@ -16,6 +16,7 @@ import { daysLeft, isSignedBy, RENEW_BEFORE_DAYS, subjectNames } from '../../pki
 import type { Signer } from '../../pki/rotation.js';
 import { chosen } from '../../spec/spec.js';
 import { SERVING_RENEWAL_FILE } from '../kubelet/config.js';
+import { kubeletForm } from '../kubelet/form.js';
 import { kubeletProfile, kubernetesTrustDomain } from './trust.js';
 
 export interface ServingCertificate {
@@ -63,8 +64,7 @@ export function planServing(
   authority: Signer | undefined,
 ): ServingPlan {
   const signerIndex = parseCertificates(authority?.bundle).findIndex((each) => isSignedBy(certificate, each));
-  // Kubespray never renews it, so most of its clusters have one that has ended, and a takeover restarts nothing.
-  const ending = host.adoption ? undefined : endingOf(certificate);
+  const ending = kubeletForm(host).renewsEndingCertificate ? endingOf(certificate) : undefined;
   const reason = renews ? 'it is renewed' : signerIndex > 0 ? 'its CA is being replaced' : ending;
   if (reason === undefined) return { kind: 'keep' };
   if (origin === 'self-signed') return { kind: 'renew', reason };

@@ -15,6 +15,7 @@ import { KUBE_DIR, kubePairPaths, type PairPaths } from '../../spec/layout.js';
 import { isOlderThan, namesOf, type ClusterSpec } from '../../spec/spec.js';
 import { withEtcd } from '../etcd/client.js';
 import { ADMINS_GROUP, inspectKubeletAccess, KUBELET_CLIENT_USER } from './bindings.js';
+import { controlPlaneForm } from './form.js';
 
 // kubeadm's lifetimes.
 const AUTHORITY_DAYS = 3650;
@@ -55,15 +56,14 @@ function fileLeaf({ settings }: Cluster, host: ClusterHost, name: string, profil
   };
 }
 
-/** Somebody may dial any name that the other tool's certificate had. */
-function servingNames(cluster: Cluster, { adoption }: ClusterHost): string[] {
-  const [earlier] = parseCertificates(adoption?.model.apiCertificate);
+function servingNames(cluster: Cluster, host: ClusterHost): string[] {
+  const [earlier] = parseCertificates(controlPlaneForm(host).apiCertificate);
   const planned = apiServerCertificateNames(cluster);
   return earlier ? [...subjectNames(earlier), ...missingNames(earlier, planned)] : planned;
 }
 
 function acceptedServers(cluster: Cluster, host: ClusterHost): KubeconfigTarget['accepts'] {
-  return host.adoption && ((server) => isUsableApiUrl(cluster, server, host));
+  return controlPlaneForm(host).apiUrls === 'usable' ? (server) => isUsableApiUrl(cluster, server, host) : undefined;
 }
 
 function kubeletClientLeaf(cluster: Cluster, host: ClusterHost): Leaf {
@@ -71,10 +71,9 @@ function kubeletClientLeaf(cluster: Cluster, host: ClusterHost): Leaf {
   const profile = clientProfile(cluster, { commonName: KUBELET_CLIENT_USER });
   // kubeadm 1.29 puts the group back with each renewal, and every apply after one would restart the API server.
   const regainsGroup = settings.auto_renew_certificates && settings.kube_version.startsWith('1.29.');
-  // A takeover restarts nothing, so there the group goes when the certificate is next issued.
   return {
     ...fileLeaf(cluster, host, 'apiserver-kubelet-client', profile),
-    groupGoes: host.adoption || regainsGroup ? 'at-renewal' : 'now',
+    groupGoes: regainsGroup ? 'at-renewal' : controlPlaneForm(host).groupGoes,
   };
 }
 

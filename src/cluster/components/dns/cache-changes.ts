@@ -15,7 +15,7 @@ import type { JsonObject } from '../../spec/kinds.js';
 import { KUBELET_CONFIG_FILE } from '../../spec/layout.js';
 import type { ConfigMap, Workload } from '../../spec/objects/types.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
-import { chosen, isAdopted, listNames, usesDnsCache } from '../../spec/spec.js';
+import { chosen, listNames, manages, usesDnsCache } from '../../spec/spec.js';
 import { kubeletConfiguration } from '../kubelet/config.js';
 import { listNodes } from '../kubelet/nodes.js';
 import { awaitHealthyCluster } from './health.js';
@@ -32,7 +32,8 @@ interface CacheDaemonSet extends Workload {
 /** Saves asking the API where preflight has seen no cache, or no cluster. */
 function mayHaveOwnCache(cluster: Cluster): boolean {
   const { controlPlanes, workloadVersions } = cluster;
-  if (isAdopted(cluster) || !controlPlanes.some(({ survey }) => survey.installed.apiServer)) return false;
+  if (!manages(cluster, 'nodelocaldns') || !controlPlanes.some(({ survey }) => survey.installed.apiServer))
+    return false;
   return !workloadVersions || workloadVersions.nodelocaldns_version !== undefined;
 }
 

@@ -6,7 +6,7 @@ import { waitForPods } from '../../kube-api/pod-watch.js';
 import { appOf, describePod, listSystemPods, unfinishedRollouts } from '../../kube-api/system-pods.js';
 import { apiServiceAddress, clusterDnsAddress } from '../../spec/addresses/endpoints.js';
 import { isReady, readyCondition, type PodObject } from '../../spec/objects/types.js';
-import { isAdopted, listNames, namesOf, usesDnsCache, usesKubeProxy } from '../../spec/spec.js';
+import { listNames, manages, namesOf, usesDnsCache, usesKubeProxy } from '../../spec/spec.js';
 import { listNodes, watchNodeUnits } from '../kubelet/nodes.js';
 import { DNS_LABELS, dnsReplicas } from './coredns.js';
 import { CACHE_LABELS } from './node-local-dns.js';
@@ -101,7 +101,7 @@ async function awaitReadiness(cluster: Cluster, api: KubeClient): Promise<void> 
     }
     // A replica on a node that is not ours may be down.
     const replicas = allPods.filter((pod) => appOf(pod) === DNS_LABELS['k8s-app']);
-    const wanted = isAdopted(cluster) ? 1 : dnsReplicas(cluster);
+    const wanted = manages(cluster, 'coredns') ? dnsReplicas(cluster) : 1;
     const hasDns = cluster.settings.dns_mode !== 'coredns' || (replicas.length >= wanted && replicas.some(isReady));
     if (unreadyPods.length === 0 && hasDns) {
       // Past a node that is down, Kubernetes may take a rollout no further.

@@ -1,12 +1,62 @@
+// The two forms of a member: tsprov's own, and the one that kubespray installed.
 import { parseAssignments } from '../../hosts/read.js';
+import type { Service } from '../../hosts/units.js';
 import { environmentFile } from '../../hosts/write.js';
 import type { Adoption } from '../../spec/adoption.js';
 import { passedText } from '../../spec/declare.js';
 import { etcdEnvironmentVariables } from '../../spec/features/node.js';
+import { etcdLeafPaths } from '../../spec/layout.js';
 import { haveSameItems, meansTheSame } from '../../spec/meaning.js';
 import type { HostSpec } from '../../spec/spec.js';
-import type { Environment } from './configuration.js';
+import type { Environment } from './environment.js';
 import { withoutFlush } from './v2-flush.js';
+
+export interface EtcdForm {
+  /** What the member is to run with, given the settings of a member of tsprov's own. */
+  environment(ours: Environment): Environment;
+  readonly metricsPort: number | undefined;
+  /** The text of `/etc/etcd.env` with these settings. */
+  fileWith(settings: Environment): string;
+  /** The manifest that its next one starts from, given the installed one. Empty for a new pod. */
+  podBasis(installed: string): string;
+  /** Those of its certificates that it is restarted for. */
+  readonly certificates: readonly string[];
+  readonly service: Pick<Service, 'isAdopted'>;
+  /** It may run with no record of the files that it was started with. */
+  readonly mayLackStartRecord: boolean;
+}
+
+export function etcdForm(host: HostSpec): EtcdForm {
+  return host.adoption ? adoptedForm(host, host.adoption) : ownForm(host);
+}
+
+function ownForm(host: HostSpec): EtcdForm {
+  return {
+    environment: (ours) => ours,
+    metricsPort: host.settings.etcd_metrics_port,
+    fileWith: environmentFile,
+    podBasis: () => '',
+    certificates: [etcdLeafPaths('member', host).certificate],
+    service: { isAdopted: false },
+    mayLackStartRecord: false,
+  };
+}
+
+function adoptedForm(host: HostSpec, adoption: Adoption): EtcdForm {
+  const { etcd: file } = adoption.own;
+  return {
+    environment: (ours) => adoptedEnvironment(host, adoption, ours),
+    // Kubespray does not pass it to a pod.
+    metricsPort: host.kubeadmCertDir ? undefined : host.settings.etcd_metrics_port,
+    fileWith: (settings) => (file ? withAssignments(file, settings) : environmentFile(settings)),
+    // It has probes and resources.
+    podBasis: (installed) => installed,
+    // Kubespray replaces the member's in every run with no restart: etcd reads it at each handshake.
+    certificates: [],
+    service: { isAdopted: true },
+    mayLackStartRecord: true,
+  };
+}
 
 /** What tells one member from another. */
 const OF_THE_HOST = /^ETCD_(NAME|DATA_DIR|INITIAL_CLUSTER(_STATE)?|\w+_URLS|\w+_FILE)$|^ETCDCTL_/;
@@ -17,11 +67,7 @@ const VARIABLES: Readonly<Record<string, string>> = {
 };
 
 /** The running settings, with those of `ours` that the address plan or the inventory decides. */
-export function adoptedEtcdEnvironment(
-  { settings }: HostSpec,
-  { own, model, stated }: Adoption,
-  ours: Environment,
-): Environment {
+function adoptedEnvironment({ settings }: HostSpec, { own, model, stated }: Adoption, ours: Environment): Environment {
   const wanted = withoutFlush(parseAssignments(model.etcd));
   if (wanted.size === 0) return ours;
   if (!own.etcd) for (const name of wanted.keys()) if (OF_THE_HOST.test(name)) wanted.delete(name);

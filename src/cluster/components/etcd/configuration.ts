@@ -4,19 +4,9 @@ import { passedText } from '../../spec/declare.js';
 import { etcdEnvironmentVariables } from '../../spec/features/node.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
 import type { HostSpec } from '../../spec/spec.js';
-import { adoptedEtcdEnvironment } from './adopted.js';
+import { etcdForm } from './adopted.js';
+import type { Environment, InitialCluster } from './environment.js';
 import { settingsForRelease } from './release-settings.js';
-
-/** What etcd is told of its cluster at its first start. Once it has data, it ignores this. */
-export interface InitialCluster {
-  /** `name=url,name=url` */
-  readonly members: string;
-  readonly state: 'new' | 'existing';
-}
-
-export type Environment = ReadonlyMap<string, string>;
-
-export const FIRST_START_PREFIX = 'ETCD_INITIAL_CLUSTER';
 
 export function etcdImage({ settings }: HostSpec): { repository: string; tag: string } {
   return { repository: settings.etcd_image_repo, tag: settings.etcd_image_tag ?? `v${settings.etcd_version}` };
@@ -40,8 +30,7 @@ export function initialClusterOf(installed: Environment | undefined): InitialClu
 
 /** The settings of `/etc/etcd.env`, or a pod's flags and image. */
 export function etcdEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
-  const ours = ownEnvironment(host, name, initial);
-  const wanted = host.adoption ? adoptedEtcdEnvironment(host, host.adoption, ours) : ours;
+  const wanted = etcdForm(host).environment(ownEnvironment(host, name, initial));
   return settingsForRelease(wanted, host.settings.etcd_version);
 }
 
@@ -56,8 +45,7 @@ function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster
   const authority = etcdAuthorityPaths(host).certificate;
   const { repository, tag } = etcdImage(host);
   const localUrl = httpsUrl(localEtcd(host));
-  // Kubespray does not pass it to a pod.
-  const metricsPort = host.kubeadmCertDir && host.adoption ? undefined : settings.etcd_metrics_port;
+  const { metricsPort } = etcdForm(host);
   const metricsUrls = (port: number): string =>
     [bind, '127.0.0.1'].map((address) => `http://${hostPort({ address, port })}`).join(',');
   return new Map(
@@ -97,10 +85,4 @@ function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster
       ...settings.etcd_extra_vars,
     }),
   );
-}
-
-/** The names of the settings that differ, leaving out those that a member with data ignores. */
-export function changedSettings(installed: Environment | undefined, wanted: Environment): string[] {
-  const names = new Set([...wanted.keys(), ...(installed?.keys() ?? [])]);
-  return [...names].filter((name) => !name.startsWith(FIRST_START_PREFIX) && installed?.get(name) !== wanted.get(name));
 }

@@ -3,7 +3,8 @@ import { formatId } from '../../hosts/member-data.js';
 import { isAlive, whyStale } from '../../hosts/units.js';
 import { majorityOf } from '../../spec/majority.js';
 import { listNames } from '../../spec/spec.js';
-import { initialMembers, type InitialCluster } from './configuration.js';
+import { initialMembers } from './configuration.js';
+import type { InitialCluster } from './environment.js';
 import { refusal } from './refusals.js';
 import {
   identityOf,

@@ -10,7 +10,8 @@ import { etcdPeerUrl } from '../../spec/addresses/endpoints.js';
 import { majorityOf } from '../../spec/majority.js';
 import { listNames } from '../../spec/spec.js';
 import { isDenial, withEtcd, type EtcdAccess } from './client.js';
-import { changedSettings, etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
+import { etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
+import { changedSettings } from './environment.js';
 import { runnerOf } from './runners.js';
 import { isHealthy, isLeader, type Answer, type EtcdView, type HostView, type Member } from './view.js';
 

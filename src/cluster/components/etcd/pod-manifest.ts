@@ -6,7 +6,8 @@ import { etcdAuthorityPaths } from '../../spec/layout.js';
 import type { Metadata, PodSpec } from '../../spec/objects/types.js';
 import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
 import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
-import type { Environment } from './configuration.js';
+import { etcdForm } from './adopted.js';
+import type { Environment } from './environment.js';
 
 /** Among a pod's settings, its image. */
 const IMAGE = 'image';
@@ -47,9 +48,9 @@ function newPod(host: PlannedHost): { metadata: Metadata; spec: PodSpec } {
   };
 }
 
-/** `installed` is kept as the basis if it is another tool's, with its probes and resources. */
 export function podManifest(host: PlannedHost, settings: Environment, digest: string, installed: string): string {
-  const found = host.adoption && parseStaticPod(installed) ? yamlObject<ReturnType<typeof newPod>>(installed) : {};
+  const basis = etcdForm(host).podBasis(installed);
+  const found = parseStaticPod(basis) ? yamlObject<ReturnType<typeof newPod>>(basis) : {};
   const { metadata, spec } = { ...newPod(host), ...found };
   const flags = [...settings]
     .filter(([name]) => name.startsWith('ETCD_'))

@@ -1,7 +1,7 @@
 // Settings that a later etcd has dropped or renamed. As a pod's flag one is fatal, and as a variable it is ignored.
 import { parseBoolean } from '../../../values/boolean.js';
 import { isOlder } from '../../spec/versions/compare.js';
-import type { Environment } from './configuration.js';
+import type { Environment } from './environment.js';
 
 const EXPERIMENTAL = 'ETCD_EXPERIMENTAL_';
 const FEATURE_GATES = 'ETCD_FEATURE_GATES';

@@ -4,7 +4,7 @@ import type { Question } from '../../../transport/question.js';
 import type { ClusterHost, WritableCluster, WritableHost } from '../../hosts/cluster.js';
 import type { Forecast } from '../../hosts/forecast.js';
 import type { Hindrance, ServiceState } from '../../hosts/units.js';
-import type { Environment } from './configuration.js';
+import type { Environment } from './environment.js';
 
 export interface RunningMember {
   readonly service: ServiceState;

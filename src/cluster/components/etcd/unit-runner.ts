@@ -4,21 +4,20 @@ import { textOf } from '../../../transport/question.js';
 import { parseAssignments } from '../../hosts/read.js';
 import { describeDeadUnit, foreseeServiceState, noteStart, restartService } from '../../hosts/units.js';
 import { hindranceOf, parseHindrance, parseServiceState, serviceStateOf, type Service } from '../../hosts/units.js';
-import { environmentFile, mustRun, writeFiles } from '../../hosts/write.js';
-import { ETCD_ENV_FILE, ETCD_UNIT, ETCD_UNIT_FILE, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
+import { mustRun, writeFiles } from '../../hosts/write.js';
+import { ETCD_ENV_FILE, ETCD_UNIT, ETCD_UNIT_FILE, etcdAuthorityPaths } from '../../spec/layout.js';
 import type { HostSpec } from '../../spec/spec.js';
-import { withAssignments } from './adopted.js';
-import { FIRST_START_PREFIX } from './configuration.js';
+import { etcdForm } from './adopted.js';
+import { FIRST_START_PREFIX } from './environment.js';
 import type { Runner } from './runner.js';
 
 function etcdService(host: HostSpec): Service {
-  // Kubespray replaces it in every run with no restart: etcd reads it at each handshake.
-  const certificate = host.adoption ? [] : [etcdLeafPaths('member', host).certificate];
+  const { certificates, service } = etcdForm(host);
   return {
     unit: ETCD_UNIT,
     programs: [`${host.settings.bin_dir}/etcd`],
-    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, etcdAuthorityPaths().certificate, ...certificate],
-    isAdopted: Boolean(host.adoption),
+    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, etcdAuthorityPaths().certificate, ...certificates],
+    ...service,
     firstStartOnly: `^${FIRST_START_PREFIX}`,
   };
 }
@@ -46,11 +45,11 @@ export const unitRunner: Runner = {
     };
   },
   foresee: (host, state, forecast) => foreseeServiceState(host, etcdService(host), state, forecast),
-  text: ({ adoption }, settings) =>
-    Promise.resolve(adoption?.own.etcd ? withAssignments(adoption.own.etcd, settings) : environmentFile(settings)),
+  text: (host, settings) => Promise.resolve(etcdForm(host).fileWith(settings)),
   async write(host, content, restart) {
     // With no record, the file's new time would pass for new settings.
-    if (host.adoption && !restart) await mustRun(host, "note etcd's files", noteStart(etcdService(host)));
+    if (etcdForm(host).mayLackStartRecord && !restart)
+      await mustRun(host, "note etcd's files", noteStart(etcdService(host)));
     await writeFiles(host, [{ path: ETCD_ENV_FILE, content, mode: '0640' }]);
     if (!restart)
       await mustRun(host, 'enable etcd', sh`systemctl is-enabled --quiet etcd || systemctl enable --quiet etcd`);

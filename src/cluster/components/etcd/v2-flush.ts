@@ -1,7 +1,7 @@
 // etcd 3.6 panics at a v2 request in its log. Where the v2 API is on, as kubespray has it, each call of /health is one.
 // So before any member is upgraded, all restart with that API off, and take a snapshot that ends the log.
 import { isOlder } from '../../spec/versions/compare.js';
-import { changedSettings, type Environment } from './configuration.js';
+import { changedSettings, type Environment } from './environment.js';
 import type { EtcdView, HostView } from './view.js';
 
 export const V2_SWITCH = 'ETCD_ENABLE_V2';

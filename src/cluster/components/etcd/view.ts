@@ -1,6 +1,6 @@
 import type { Identity, MemberData } from '../../hosts/member-data.js';
 import type { Hindrance, ServiceState } from '../../hosts/units.js';
-import type { Environment, InitialCluster } from './configuration.js';
+import type { Environment, InitialCluster } from './environment.js';
 
 /** One entry of etcd's own member list. */
 export interface Member {

@@ -16,6 +16,7 @@ import {
   resolverFile,
   statedKubeletFields,
 } from './config.js';
+import { kubeletForm } from './form.js';
 import { withoutRemovedGateFields, withoutRemovedWords } from './removed-gates.js';
 
 /** These name the host, or count on units and kernel parameters that only the other tool sets up. */
@@ -45,17 +46,16 @@ function wantedWords(host: ClusterHost, { own, model, stated }: Adoption): strin
 }
 
 /** A worker that tsprov adds moves to kubespray's DNS cache once that answers there. The others' files stay as they are. */
-export function awaitsAdoptedCache({ settings }: PlannedCluster, { adoption, isControlPlane }: ClusterHost): boolean {
-  // A control-plane host's file stands for the whole cluster's settings.
-  return usesDnsCache(settings) && adoption?.isOriginal === false && !isControlPlane;
+export function awaitsAdoptedCache({ settings }: PlannedCluster, host: ClusterHost): boolean {
+  return usesDnsCache(settings) && kubeletForm(host).joinsAdoptedCache;
 }
 
 function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }: Adoption): JsonObject {
   if (!model.kubelet) return kubeletConfiguration(cluster, host);
   const running = yamlObject<JsonObject>(model.kubelet) as JsonObject;
-  const shared = Object.entries(running).filter(([name]) => !OF_THE_HOST.test(name));
+  const common = Object.entries(running).filter(([name]) => !OF_THE_HOST.test(name));
   const resolver = awaitsAdoptedCache(cluster, host) && { clusterDNS: [clusterDnsAddress(cluster)] };
-  const base = own.kubelet ? running : { ...Object.fromEntries(shared), resolvConf: resolverFile(host), ...resolver };
+  const base = own.kubelet ? running : { ...Object.fromEntries(common), resolvConf: resolverFile(host), ...resolver };
   // A host that has moved would keep listening on an address that it no longer has.
   const isMoved = !host.survey.addresses.some(({ address }) => address === running.address);
   const listensAnywhere = !own.kubelet || [undefined, '0.0.0.0', '::'].includes(running.address as string);
@@ -67,10 +67,10 @@ function wantedFields(cluster: PlannedCluster, host: ClusterHost, { own, model }
 }
 
 /** Those of the kubelet's files that have to change. */
-export function adoptedKubeletFiles(cluster: PlannedCluster, host: ClusterHost, adoption: Adoption): HostFile[] {
-  const { own } = adoption;
-  const fields = withoutRemovedGateFields(cluster.settings, wantedFields(cluster, host, adoption));
-  const words = withoutRemovedWords(cluster.settings, wantedWords(host, adoption));
+export function adoptedKubeletFiles(cluster: PlannedCluster, host: ClusterHost, found: Adoption): HostFile[] {
+  const { own } = found;
+  const fields = withoutRemovedGateFields(cluster.settings, wantedFields(cluster, host, found));
+  const words = withoutRemovedWords(cluster.settings, wantedWords(host, found));
   // What the inventory leaves unset may be missing from the file, where it means the kubelet's own default.
   const failCgroupV1 = !isOlderThan(cluster.settings, KUBERNETES_CHANGES.refusesCgroupV1);
   const running = { failSwapOn: true, maxPods: 110, failCgroupV1, ...yamlObject<JsonObject>(own.kubelet) };

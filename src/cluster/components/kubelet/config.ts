@@ -11,6 +11,7 @@ import { CRI_SOCKET, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, KUBELET_UNIT, MANIFES
 import { KUBELET_CONFIG_FILE, STATE_DIR } from '../../spec/layout.js';
 import { isOlderThan, type ClusterSpec, type HostSpec } from '../../spec/spec.js';
 import { KUBERNETES_CHANGES } from '../../spec/versions/table.js';
+import { kubeletForm } from './form.js';
 import { featureGateFields, kubeletOptions } from './options.js';
 
 export const KUBELET_HEALTH_PORT = 10248;
@@ -23,12 +24,12 @@ const REMOVE_RETIRED_PAIR = sh`if sha256sum --check --status ${SERVING_RENEWAL_F
     read -r _ retired < ${SERVING_RENEWAL_FILE}; rm -f "$retired" "\${retired%.crt}.key"
   fi`;
 
-export function kubeletService(cluster: ClusterSpec, { settings, adoption }: HostSpec): Service {
+export function kubeletService(cluster: ClusterSpec, host: HostSpec): Service {
   return {
     unit: KUBELET_UNIT,
     beforeStart: REMOVE_RETIRED_PAIR,
-    isAdopted: Boolean(adoption),
-    programs: [`${settings.bin_dir}/kubelet`],
+    ...kubeletForm(host).service,
+    programs: [`${host.settings.bin_dir}/kubelet`],
     configuration: [
       '/etc/systemd/system/kubelet.service',
       KUBELET_ENV_FILE,

@@ -3,6 +3,7 @@ import { withPassedFields } from '../../spec/declare.js';
 import { kubeletFields } from '../../spec/features/node.js';
 import type { JsonObject } from '../../spec/kinds.js';
 import type { HostSpec } from '../../spec/spec.js';
+import { kubeletForm } from './form.js';
 
 const RESOURCES = ['cpu', 'memory', 'ephemeral_storage', 'pid'] as const;
 const DEFAULT_RESERVATIONS = {
@@ -14,11 +15,6 @@ export function featureGateFields(gates: readonly string[]): JsonObject {
   return Object.fromEntries(gates.map((gate) => [gate.split('=')[0]!, /=true$/i.test(gate)]));
 }
 
-/** An older kubespray reserves no process IDs, and gives a control-plane host only the values that are meant for one. */
-function takesWorkersValues({ adoption, isControlPlane }: HostSpec, running: JsonObject): boolean {
-  return !adoption || !isControlPlane || (running.kubeReserved as JsonObject | undefined)?.pid !== undefined;
-}
-
 function reservation(host: HostSpec, scope: 'kube' | 'system', running: JsonObject): JsonObject {
   const kept = (running[`${scope}Reserved`] ?? {}) as JsonObject;
   const { settings, isControlPlane } = host;
@@ -28,7 +24,9 @@ function reservation(host: HostSpec, scope: 'kube' | 'system', running: JsonObje
     const isNeeded = scope === 'kube' && resource === 'cpu' && settings.kubelet_cpu_manager_policy === 'static';
     const amount =
       (isControlPlane ? settings[`${scope}_master_${resource}_reserved`] : undefined) ??
-      (isNew || takesWorkersValues(host, running) ? settings[`${scope}_${resource}_reserved`] : undefined) ??
+      (isNew || kubeletForm(host).takesWorkersValues(running)
+        ? settings[`${scope}_${resource}_reserved`]
+        : undefined) ??
       kept[resource.replace('_', '-')] ??
       ((settings[`${scope}_reserved`] && isNew) || isNeeded ? DEFAULT_RESERVATIONS[scope][resource] : undefined);
     return amount === undefined ? [] : [[resource.replace('_', '-'), amount] as const];
@@ -44,7 +42,7 @@ export function kubeletOptions(host: HostSpec, running: JsonObject = {}): JsonOb
     systemReserved: reservation(host, 'system', running),
     evictionHard:
       (host.isControlPlane && Object.keys(settings.eviction_hard_control_plane).length > 0) ||
-      !takesWorkersValues(host, running)
+      !kubeletForm(host).takesWorkersValues(running)
         ? settings.eviction_hard_control_plane
         : settings.eviction_hard,
     featureGates: featureGateFields(settings.kubelet_feature_gates),

@@ -58,10 +58,10 @@ export function withVersions<H extends Looked>(
   const shared = Object.fromEntries(
     VERSION_VARIABLES.map((variable) => [variable, chooseVersion(variable, sources, kubernetes)]),
   );
-  return withDefaults(spec, variablesOf, ({ survey, isControlPlane, adoption }): Dict => {
+  return withDefaults(spec, variablesOf, ({ survey, isControlPlane, kept }): Dict => {
     // The control plane has one version, whatever an upgrade that was cut short has left.
     const own = { ...survey?.versions, ...(isControlPlane && { kube_version: shared.kube_version! }) };
-    return new Map([...toDict({ ...shared, ...own }), ...(adoption?.running ?? [])]);
+    return new Map([...toDict({ ...shared, ...own }), ...kept.values]);
   });
 }
 

@@ -2,7 +2,7 @@
 import { formatEndpoint } from '../../../transport/errors.js';
 import { parseIpAddress, parseIpNetwork, type IpNetwork } from '../../../values/ip.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT } from '../layout.js';
-import { isAdopted, type ClusterSpec } from '../spec.js';
+import { keepsLocalProxy, type ClusterSpec } from '../spec.js';
 import type { PlannedCluster, PlannedHost } from './plan.js';
 
 export interface Endpoint {
@@ -61,8 +61,7 @@ export function apiBalancer({ settings }: ClusterSpec): Endpoint | undefined {
 
 /** With one API server there is nothing to balance, so workers dial it directly. */
 export function usesLocalProxy(cluster: ClusterSpec): boolean {
-  // Kubespray runs it even for one.
-  if (isAdopted(cluster) && cluster.settings.loadbalancer_apiserver_localhost) return true;
+  if (keepsLocalProxy(cluster)) return true;
   return (
     cluster.controlPlanes.length > 1 &&
     !apiBalancer(cluster) &&

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { dropInCheck } from '../../../../src/cluster/checks/host/drop-ins.js';
 import { parseDropIns } from '../../../../src/cluster/hosts/drop-ins.js';
+import { keptOn } from '../../../../src/cluster/takeover/kept.js';
+import { adoptedFiles } from '../../specs.js';
 import { findingsOf } from './readings.js';
 
 const OWN = '/etc/systemd/system/kubelet.service.d/a.conf';
@@ -10,7 +12,9 @@ const PROXY = '/etc/systemd/system/containerd.service.d/http-proxy.conf';
 
 const line = (path: string, time = 100, size = 9) => `644 0:0 ${size} ${time} root:root ${path}\n`;
 const takeoverAt = (time: number) => line('/var/lib/tsprov/has/inherited', time);
-const adoption = (isOriginal: boolean) => ({ adoption: { isOriginal, stated: new Set(), own: {}, model: {} } });
+const adoption = (isOriginal: boolean) => ({
+  adoption: { isOriginal, stated: new Set(), own: adoptedFiles(), model: adoptedFiles() },
+});
 
 describe('the drop-ins check', () => {
   for (const [title, listing, expected, roles = {}, situation = {}] of [
@@ -27,7 +31,9 @@ describe('the drop-ins check', () => {
     ['on a host that joins an adopted cluster', line(PROXY) + line(OWN), [OWN], adoption(false)],
   ] as const)
     it(`${title}: ${expected.length} reported`, async () => {
-      const found = await findingsOf(dropInCheck, [{ roles, survey: { dropIns: parseDropIns(listing) } }], situation);
+      const dropIns = parseDropIns(listing);
+      const host = 'adoption' in roles ? { ...roles, kept: keptOn(roles.adoption, dropIns) } : roles;
+      const found = await findingsOf(dropInCheck, [{ roles: host, survey: { dropIns } }], situation);
       assert.deepEqual(
         found.map(({ message }) => /\/\S+\.conf/.exec(message)![0]),
         expected,
