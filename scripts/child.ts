@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 
 export const interruptedExitCode = 130;
@@ -10,10 +10,14 @@ export function interruption(): AbortSignal {
   return abort.signal;
 }
 
-/** Runs a program on this terminal and gives its exit code. An interruption is passed on, and waited out. */
-export async function runAttached(argv: readonly string[], signal?: AbortSignal): Promise<number> {
+/** Runs a program, by default on this terminal, and gives its exit code. An interruption is passed on, and waited out. */
+export async function runAttached(
+  argv: readonly string[],
+  signal?: AbortSignal,
+  options: SpawnOptions = {},
+): Promise<number> {
   if (signal?.aborted) return interruptedExitCode;
-  const child = spawn(argv[0]!, argv.slice(1), { stdio: 'inherit' });
+  const child = spawn(argv[0]!, argv.slice(1), { stdio: 'inherit', ...options });
   const interrupt = (): boolean => child.kill('SIGTERM');
   signal?.addEventListener('abort', interrupt);
   const [exitCode] = await once(child, 'exit');

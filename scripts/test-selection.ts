@@ -13,8 +13,8 @@ export const isMainJob = (file: string): boolean => file.startsWith('test/integr
 const isAlwaysRun = (file: string): boolean =>
   isMainJob(file) || /^test\/integration\/(crash-sample|takeover|like-ubuntu)\.test/.test(file);
 
-/** It takes over seven minutes, or sits out the product's time limits, and could take the default run past its half hour. */
-const isSlow = (file: string): boolean => file.endsWith('.slow.test.ts');
+/** It takes many minutes, or sits out the product's time limits, and could take the default run past its half hour. */
+export const isSlow = (file: string): boolean => file.endsWith('.slow.test.ts');
 
 /** The files of each mocha process: all unit tests share one, and each suite with hosts has its own. */
 export function selectTests(files: readonly string[], selection: Selection, sample: Sample): string[][] {

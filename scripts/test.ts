@@ -1,39 +1,54 @@
 // Runs a selection of the test suites, and ends with the line `N passed, N failed`.
+import type { SpawnOptions } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connectEngine } from '../src/lab/engine.js';
 import { removeAbandonedLabs } from '../src/lab/containers/removal.js';
 import { interruptedExitCode, interruption, runAttached } from './child.js';
+import { laneOf, runInLanes, type Lane } from './test-lanes.js';
 import { TestRecord, type Counts } from './test-record.js';
 import { isMainJob, selections, selectTests, type Selection } from './test-selection.js';
 
 const signal = interruption();
 
-async function runMocha(files: readonly string[]): Promise<Counts> {
-  const dir = mkdtempSync(join(tmpdir(), 'tsprov-counts-'));
-  const file = join(dir, 'counts.json');
-  const reporter = ['--reporter', 'scripts/counting-reporter.cjs', '--reporter-option', `counts=${file}`];
-  const mocha = [process.execPath, 'node_modules/mocha/bin/mocha.js', '--exit', '--forbid-only', ...reporter];
-  const exitCode = await runAttached([...mocha, ...files], signal);
-  const counts: Counts = existsSync(file)
-    ? JSON.parse(readFileSync(file, 'utf8'))
-    : { passes: 0, failures: 0, pending: 0 };
-  rmSync(dir, { recursive: true });
-  // A suite that does not load, or whose process dies, is a failure although no test reported one.
-  return exitCode === 0 ? counts : { ...counts, failures: Math.max(counts.failures, 1) };
+interface Suite {
+  readonly files: readonly string[];
+  /** Without one, no other suite runs beside it. */
+  readonly lane?: Lane;
 }
 
-/** A lab that cannot be removed counts as a failure, and the run goes on to its last line. */
+const NOTHING: Counts = { passes: 0, failures: 0, pending: 0 };
+
+/** In a lane the output is held back and returned, so that it can be shown in one piece. */
+async function runMocha({ files, lane }: Suite): Promise<{ counts: Counts; output: string }> {
+  const dir = mkdtempSync(join(tmpdir(), 'tsprov-counts-'));
+  const [countsFile, logFile] = [join(dir, 'counts.json'), join(dir, 'output')];
+  const reporter = ['--reporter', 'scripts/counting-reporter.cjs', '--reporter-option', `counts=${countsFile}`];
+  const mocha = [process.execPath, 'node_modules/mocha/bin/mocha.js', '--exit', '--forbid-only', ...reporter];
+  const log = openSync(logFile, 'a');
+  const options: SpawnOptions = lane
+    ? { stdio: ['ignore', log, log], env: { ...process.env, TSPROV_TEST_LANE: lane } }
+    : {};
+  const exitCode = await runAttached([...mocha, ...files], signal, options);
+  closeSync(log);
+  const counts: Counts = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, 'utf8')) : NOTHING;
+  const output = readFileSync(logFile, 'utf8');
+  rmSync(dir, { recursive: true });
+  // A suite that does not load, or whose process dies, is a failure although no test reported one.
+  return { counts: exitCode === 0 ? counts : { ...counts, failures: Math.max(counts.failures, 1) }, output };
+}
+
+/** Spares the labs of the other lanes, whose processes live. One that cannot be removed counts as a failure. */
 async function sweepLabs(): Promise<Counts> {
   try {
     // Without an engine there is nothing to remove.
     await connectEngine().then(removeAbandonedLabs, () => undefined);
-    return { passes: 0, failures: 0, pending: 0 };
+    return NOTHING;
   } catch (error) {
     console.error(`A lab was left behind: ${(error as Error).message}`);
-    return { passes: 0, failures: 1, pending: 0 };
+    return { ...NOTHING, failures: 1 };
   }
 }
 
@@ -56,25 +71,43 @@ function chooseSuites(selection: Selection): string[][] {
   return suites;
 }
 
-const selection = process.argv[2] as Selection;
-const suites = chooseSuites(selection);
-const resumes = selection !== 'default' && selection !== 'unit' && existsSync('.git');
-const record = resumes ? new TestRecord('.', 'node_modules/.cache/tsprov-passed') : undefined;
-const results: Counts[] = [];
-for (const files of suites) {
-  if (signal.aborted) break;
-  const earlier = record?.passed(files);
-  if (earlier) {
-    console.log(`Passed earlier on this source: ${files.length > 1 ? 'the unit tests' : files[0]}`);
-    results.push(earlier);
-    continue;
-  }
-  const counts = await runMocha(files);
-  if (!signal.aborted) record?.note(files, counts);
-  results.push(counts, await sweepLabs());
+function timeSince(start: number): string {
+  const seconds = Math.round((performance.now() - start) / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-const total = (name: keyof Counts): number => results.reduce((sum, counts) => sum + counts[name], 0);
+const nameOf = ({ files }: Suite): string => (files.length > 1 ? 'the unit tests' : files[0]!);
+
+async function runSuite(suite: Suite, record: TestRecord | undefined): Promise<Counts[]> {
+  if (signal.aborted) return [];
+  const earlier = record?.passed(suite.files);
+  if (earlier) {
+    console.log(`Passed earlier on this source: ${nameOf(suite)}`);
+    return [earlier];
+  }
+  console.log(`Started ${nameOf(suite)}${suite.lane ? ` in the ${suite.lane} lane` : ''}`);
+  const start = performance.now();
+  const { counts, output } = await runMocha(suite);
+  if (!signal.aborted) record?.note(suite.files, counts);
+  const verdict = signal.aborted ? 'Interrupted' : counts.failures > 0 ? 'Failed' : 'Passed';
+  console.log(`${output}${verdict} after ${timeSince(start)}: ${nameOf(suite)}`);
+  return [counts, await sweepLabs()];
+}
+
+const selection = process.argv[2] as Selection;
+const hasLanes = selection === 'default' || selection === 'all';
+const suites = chooseSuites(selection).map((files): Suite =>
+  hasLanes ? { files, lane: laneOf(files, (file) => readFileSync(file, 'utf8')) } : { files },
+);
+const resumes = selection !== 'default' && selection !== 'unit' && existsSync('.git');
+const record = resumes ? new TestRecord('.', 'node_modules/.cache/tsprov-passed') : undefined;
+const outcomes = await runInLanes(suites, (suite) => runSuite(suite, record));
+
+// A suite that failed may have ended long before the last one.
+const failed = suites.filter((_, index) => outcomes[index]!.some(({ failures }) => failures > 0));
+if (failed.length > 0 && !signal.aborted) console.log(`Failures in:\n  ${failed.map(nameOf).join('\n  ')}`);
+console.log(`The run took ${timeSince(0)}.`);
+const total = (name: keyof Counts): number => outcomes.flat().reduce((sum, counts) => sum + counts[name], 0);
 if (total('pending') > 0) console.log(`${total('pending')} skipped`);
 console.log(`${total('passes')} passed, ${total('failures')} failed`);
 const hasFailed = total('failures') > 0 || total('passes') === 0;

@@ -4,7 +4,7 @@ import { documentedCommands, type DocumentedCommand } from './commands.js';
 const SUITES = {
   offline: 'test/docs/commands.test.ts',
   install: 'test/integration/install.test.ts',
-  etcd: 'test/integration/manual.test.ts',
+  etcd: 'test/integration/manual-etcd.test.ts',
   cluster: 'test/integration/manual.test.ts',
   labRun: 'test/integration/test-clusters.test.ts',
 };

@@ -8,6 +8,7 @@ import { packageFile } from '../../src/core/package-files.js';
 import type * as Api from '../../src/index.js';
 import { eventually } from '../support/cluster.js';
 import { firstBuildTimeoutMs } from '../support/lab.js';
+import { packCheckout } from '../support/package.js';
 import { scratchFiles } from '../support/scratch-files.js';
 
 describe('the package', function () {
@@ -19,7 +20,7 @@ describe('the package', function () {
 
   before('install the tarball, which needs no registry', async () => {
     cpSync(packageFile('test/integration/fixtures/consumer'), cwd, { recursive: true });
-    const tarball = (await run('npm', 'pack', '--silent', packageFile('.'))).trim();
+    const tarball = await packCheckout(cwd);
     await run('npm', 'install', '--no-audit', '--no-fund', '--offline', '--cache', scratchFiles({}), `./${tarball}`);
     api = await import(createRequire(join(cwd, 'package.json')).resolve('tsprov'));
   });

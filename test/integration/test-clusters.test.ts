@@ -9,7 +9,7 @@ import { ensureEngine } from '../../src/lab/ensure-engine.js';
 import { chooseRoute } from '../../src/lab/route.js';
 import { commandsFor } from '../docs/places.js';
 import { mustRun, readersEnvironment } from '../docs/shell.js';
-import { firstBuildTimeoutMs } from '../support/lab.js';
+import { firstBuildTimeoutMs, requireKubernetesLane } from '../support/lab.js';
 import { scratchFiles } from '../support/scratch-files.js';
 import { tsprov } from '../support/tsprov.js';
 
@@ -40,6 +40,7 @@ describe('lab run', function () {
   const cwd = scratchFiles({ 'package.json': '{"scripts": {"test": "sh test.sh"}}', 'test.sh': PROJECT_TEST });
   let engine: Engine | undefined;
 
+  before(() => requireKubernetesLane());
   before("make an image that only this machine's engine has", async () => {
     engine = await ensureEngine(await chooseRoute({}), {});
     const { architecture } = await engineTraits(engine);
