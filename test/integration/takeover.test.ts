@@ -1,21 +1,28 @@
 import assert from 'node:assert/strict';
 import { outagesDuring } from '../support/api-watch.js';
-import { kubectl, onEveryHost } from '../support/cluster.js';
+import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { Operator, warned } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
-import { buildWithAnotherTool, identityOf, kubectlOn } from '../support/takeover.js';
+import { awaitSystemPods, buildWithAnotherTool, identityOf, kubectlOn } from '../support/takeover.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
+
+const SCHEDULER = '/etc/kubernetes/manifests/kube-scheduler.yaml';
 
 const stepsOf = ({ changes }) => changes.flatMap(({ steps }) => steps) as string[];
 
 describe("taking over a cluster in kubespray's layout", function () {
-  this.timeout(600_000);
+  this.timeout(900_000);
   this.bail(true);
-  const lab = useLab({ kind: 'node', nodes: 2, packages: ['openssl'] });
-  let operator: Operator, before: string[];
+  const lab = useLab({ kind: 'node', nodes: 3, packages: ['openssl'], kubeVersion: '1.33.4' });
+  const get = (...words: string[]) => kubectl(lab(), 'get', ...words);
+  const dns = () => get('-n', 'kube-system', 'deployments,services', '-o', 'jsonpath={..uid} {..image} {..clusterIP}');
+  let operator: Operator, before: string[], dnsBefore: string;
 
   it('is diagnosed as healthy, and refused by every changing command but apply', async () => {
     await buildWithAnotherTool((operator = new Operator(lab())));
+    await lab().output('node1', `sed -i -e 's/cpu: 100m/cpu: 111m/' ${SCHEDULER}`);
+    await eventually(async () => assert.match(await kubectlOn(lab(), 'node1', 'get pods -A -o yaml'), /cpu: 111m/));
+    await awaitSystemPods(lab());
     operator.set('as-built', { kube_profiling: false, event_ttl_duration: '2h', metrics_server_enabled: true });
     before = await identityOf(lab());
     await mustSucceed(operator.command('doctor'));
@@ -34,7 +41,7 @@ describe("taking over a cluster in kubespray's layout", function () {
       evidence.map((line) => line.split(':')[0]),
       ['node1', 'node2'].map((name) => `this would restart kubelet.service on ${name}`),
     );
-    assert.deepEqual(await onEveryHost(lab(), 'ls -d /var/lib/tsprov; true'), ['', '']);
+    assert.deepEqual(await onEveryHost(lab(), 'ls -d /var/lib/tsprov; true'), ['', '', '']);
   });
 
   it('needs it too for a static pod that a role replaces', async () => {
@@ -66,12 +73,19 @@ describe("taking over a cluster in kubespray's layout", function () {
     assert.equal(images, 'theirs');
   });
 
+  it('keeps its version, although tsprov has a newer default', async () => {
+    assert.equal(await get('nodes', '-o', 'jsonpath={..kubeletVersion}'), 'v1.33.4 v1.33.4');
+    dnsBefore = await dns();
+  });
+
   it('reports only a drop-in that is newer than the takeover, and restarts nothing for either', async () => {
     const folder = '/etc/systemd/system/kubelet.service.d';
-    await onEveryHost(lab(), `mkdir -p ${folder}; echo '[Service]' > ${folder}/a.conf`);
+    const onBoth = (script: string) => Promise.all(['node1', 'node2'].map((host) => lab().output(host, script)));
+    await onBoth(`mkdir -p ${folder}; echo '[Service]' > ${folder}/a.conf`);
     await lab().output('node1', `touch -d yesterday ${folder}/a.conf`);
     const plan = await mustSucceed(operator.command('plan'));
     assert.deepEqual([warned(plan, 'unit-drop-in'), stepsOf(plan)], [['node2'], []]);
+    await onBoth(`rm ${folder}/a.conf`);
   });
 
   it('edits what the inventory states, one node at a time, and keeps the rest', async () => {
@@ -99,5 +113,56 @@ describe("taking over a cluster in kubespray's layout", function () {
     ];
     const kept = ['--encryption-provider-config=', 'ETCD_SNAPSHOT_COUNT=12345', 'line_size = 12345', 'syncPeriod: 45s'];
     for (const text of [...changed, ...kept]) assert.ok(found.includes(text), text);
+  });
+
+  it('gains members and a control-plane host, which take the settings of their peers', async () => {
+    // With no setting stated, the new hosts have only their peers to go by.
+    for (const file of ['as-built', 'changed']) operator.set(file);
+    operator.list({ etcd: [1, 2, 3], controlPlane: [1, 3], workers: [1, 2, 3] });
+    await operator.withoutLoss(() => mustSucceed(operator.apply()));
+    assert.equal(await get('node', 'node3', '-o', 'jsonpath={..kubeletVersion} {..capacity.pods}'), 'v1.33.4 88');
+    assert.equal(await kubectlOn(lab(), 'node3', 'get secret kept -o jsonpath={.data.word}'), btoa('sesame'));
+    const files = await lab().output('node3', 'cat /etc/etcd.env /etc/kubernetes/manifests/*; ls /var/lib/kubelet');
+    for (const text of ['ETCD_SNAPSHOT_COUNT=12345', '--event-ttl=2h0m0s', 'kubescheduler-config', 'config.yaml'])
+      assert.ok(files.includes(text), text);
+    assert.match(
+      await lab().output('node2', 'cat /etc/nginx/nginx.conf'),
+      RegExp(`${lab().host('node3').address}:6443`),
+    );
+  });
+
+  it('has its certificates renewed with the names that they had', async () => {
+    const serving = () =>
+      lab().output('node1', 'openssl x509 -noout -serial -ext subjectAltName -in /etc/kubernetes/ssl/apiserver.crt');
+    const [before] = (await serving()).split('\n');
+    await operator.withoutLoss(() => mustSucceed(operator.command('certs', 'renew')));
+    assert.match(await serving(), RegExp(`^(?!${before})[^]*DNS:api.example.test`));
+    await lab().output('node1', 'cmp /root/.kube/config /etc/kubernetes/admin.conf');
+  });
+
+  it('is upgraded with its own DNS, and a warning about its Calico', async () => {
+    operator.wantNewestVersions();
+    const outcome = await operator.withoutLoss(() => mustSucceed(operator.apply()));
+    assert.ok(outcome.findings.some(({ code }) => code === 'network-plugin-outdated'));
+    assert.match(await get('nodes', '-o', 'jsonpath={..kubeletVersion}'), /^(v1\.34\.\d+ ?){3}$/);
+    assert.doesNotMatch(await get('pods', '-n', 'kube-system', '-o', 'jsonpath={..image}'), /v1\.33/);
+    assert.match(
+      await get('-n', 'kube-system', 'configmap', 'kubeadm-config', '-o', 'yaml'),
+      /kubernetesVersion: v1\.34/,
+    );
+    assert.equal(await dns(), dnsBefore);
+    assert.match(await lab().output('node1', `cat ${SCHEDULER}`), /image: \S+v1\.34[^]*cpu: 111m/);
+  });
+
+  it('loses the host that it was built on, with its keys and programs', async () => {
+    const outcome = await mustSucceed(operator.command('remove-node', 'node1', '--yes'));
+    assert.deepEqual(warned(outcome, 'removal-incomplete'), []);
+    operator.list({ etcd: [2, 3], controlPlane: [3], workers: [2, 3] });
+    await operator.assertSettled();
+    const left =
+      'ls -d /etc/kubernetes /etc/ssl/etcd /usr/local/bin/kube* /usr/local/bin/etcd* /root/.kube/config; pidof etcd kubelet; true';
+    assert.equal(await lab().output('node1', left), '');
+    const told = await get('configmaps', '-A', '-o', 'yaml');
+    assert.doesNotMatch(told, RegExp(`${lab().host('node1').address}:`));
   });
 });
