@@ -6,14 +6,14 @@ import { useOperator, warned } from '../support/day-two.js';
 import { doctor, putFile, textOf } from '../support/faults.js';
 import { useLab } from '../support/lab.js';
 import { planOf, plannedRestarts, restartsDuring, stepsOf } from '../support/plan.js';
-import { mustSucceed, startTsprov } from '../support/tsprov.js';
+import { blamed, mustSucceed, startTsprov } from '../support/tsprov.js';
 
 const KUBELET_PKI = '/var/lib/kubelet/pki';
 /** Found by what they hold, so that a key which tsprov's own list lacks is tested too. */
 const LIST_SECRETS = `grep -rlE 'PRIVATE KEY|client-key|EncryptionConfiguration' /etc/ssl/etcd /etc/kubernetes ${KUBELET_PKI} \
   --exclude='*manifests*' --exclude='kube*.yaml' 2>/dev/null | sort`;
 
-describe('the modes, owners, flags and serving certificates of a cluster', function () {
+describe('the plans, modes, owners, flags and serving certificates of a cluster', function () {
   this.timeout(300_000);
   const lab = useLab({ kind: 'node', nodes: 2, packages: ['openssl'] });
   const operator = useOperator(lab);
@@ -29,10 +29,25 @@ describe('the modes, owners, flags and serving certificates of a cluster', funct
     return (certificates as CertificateStatus[]).filter(({ authority }) => authority === 'kubelet serving');
   };
 
-  before(async () => {
-    operator().list({ etcd: [1], workers: [1, 2] });
+  before(() => operator().list({ etcd: [1], workers: [1, 2] }));
+
+  it('plans Kubernetes on bare hosts, with no restart', async () => {
+    const planned = await plan();
+    const steps = stepsOf(planned);
+    for (const step of ['start the control plane on node1', 'start kubelet.service on node2', 'install CoreDNS'])
+      assert.ok(steps.includes(step), steps.join('\n'));
+    assert.match(JSON.stringify(planned), /\+route '<range of node2>'/);
+    assert.deepEqual(plannedRestarts(planned), []);
+    assert.equal(
+      await lab().output('node1', 'ls -d /var/lib/tsprov /run/tsprov.lock /etc/kubernetes 2>/dev/null; true'),
+      '',
+    );
+  });
+
+  it('finds no drift in a cluster that apply has just made', async () => {
     operator().set('encryption', { kube_encrypt_secret_data: true });
     await apply();
+    assert.deepEqual(stepsOf(await plan()), []);
   });
 
   it('gives a new cluster files that only root can read', async () => {
@@ -216,6 +231,34 @@ describe('the modes, owners, flags and serving certificates of a cluster', funct
     );
   });
 
+  it('has doctor name swap and a wrong cgroup driver, which apply would mend', async () => {
+    await lab().output('node1', 'echo "/swapfile none swap sw 0 0" >> /etc/fstab');
+    await lab().output('node2', "sed -i 's/SystemdCgroup = true/SystemdCgroup = false/' /etc/containerd/config.toml");
+    const diagnosis = await doctor(lab());
+    assert.deepEqual(blamed(diagnosis), ['cgroup-driver-mismatch node2', 'swap-enabled node1']);
+    const planned = await plan();
+    assert.match(JSON.stringify(planned), /\+# \/swapfile.*\+SystemdCgroup = true/);
+    // containerd has not read the edit.
+    assert.deepEqual(plannedRestarts(planned), []);
+  });
+
+  it('lists exactly the restarts that apply then does, and no secret', async () => {
+    await lab().output('node1', 'rm /etc/kubernetes/scheduler.conf');
+    await lab().output('node2', 'rm /var/lib/kubelet/pki/kubelet-client-current.pem');
+    operator().set('changes', {
+      https_proxy: 'http://me:hunter2@127.0.0.1:1',
+      supplementary_addresses_in_ssl_keys: ['api.test'],
+    });
+    const planned = await plan();
+    const restarts = ['containerd node1', 'containerd node2', 'kube-scheduler node1', 'kubelet node2'];
+    assert.deepEqual(plannedRestarts(planned), restarts, stepsOf(planned).join('\n'));
+    assert.match(stepsOf(planned).join('\n'), /apiserver\.crt on node1: it lacks api\.test/);
+    assert.doesNotMatch(JSON.stringify(planned), /hunter2|PRIVATE KEY|key-data/);
+    assert.deepEqual(await restartsDuring(lab(), apply), restarts);
+    assert.deepEqual(stepsOf(await plan()), []);
+    assert.match(await kubectl(lab(), 'get', 'pods', '-A', '-o', 'jsonpath={..restartCount}'), /^[0 ]+$/);
+  });
+
   it('lists the certificate that a kubelet has asked the cluster for', async () => {
     operator().set('bootstrap', {
       kubelet_config_extra_args: "{{ {'serverTLSBootstrap': true} if inventory_hostname == 'node2' else {} }}",
@@ -258,5 +301,12 @@ describe('the modes, owners, flags and serving certificates of a cluster', funct
     const verify = `openssl verify -CAfile /etc/kubernetes/ssl/ca.crt -purpose sslserver -verify_hostname node2 -verify_ip ${address}`;
     assert.match(await lab().output('node2', `${verify} ${KUBELET_PKI}/kubelet-server-current.pem`), /: OK$/);
     assert.equal((await apply()).changed, 0);
+  });
+
+  it('does not guess at the contents of a cluster whose API server is down', async () => {
+    await lab().output('node1', 'systemctl stop kubelet; kill -KILL $(pidof kube-apiserver)');
+    const steps = stepsOf(await plan()).join('\n');
+    assert.match(steps, /compare CoreDNS once an API server answers/);
+    assert.doesNotMatch(steps, /install CoreDNS|register|pod-bridge/);
   });
 });
