@@ -43,22 +43,20 @@ describe('encryption at rest in a running cluster', function () {
     return progress;
   }
 
-  it('is off at first', async () => {
+  it('is on from the start', async () => {
+    // Otherwise each restart of an API server ends the leaders, and the kubelet holds them back for up to a minute.
+    operator().set('leases', {
+      kube_controller_manager_leader_elect_lease_duration: '70s',
+      kube_controller_manager_leader_elect_renew_deadline: '60s',
+      kube_scheduler_leader_elect_lease_duration: '70s',
+      kube_scheduler_leader_elect_renew_deadline: '60s',
+    });
     operator().list({ etcd: [1], controlPlane: [1, 2], workers: [1, 2] });
+    turn(true);
     await mustSucceed(operator().apply());
     await kubectl(lab(), 'create', 'secret', 'generic', 'old', '--from-literal=word=sesame');
     await kubectl(lab(), 'patch', 'secret', 'old', '-p', '{"immutable":true}');
-    assert.deepEqual(await storedForms(), ['clear']);
-  });
-
-  it('is turned on as planned, fails no read, and leaves no clear text', async () => {
-    turn(true);
-    const planned = await plan();
-    assert.deepEqual(restartsIn(stepsOf(planned).join('\n')), ['node1', 'node2', 'node1', 'node2']);
-    assert.ok(stepsOf(planned).includes('encrypt any secrets and configmaps that etcd holds in clear text'));
-    await applyWatched();
     assert.deepEqual(await storedForms(), ['encrypted']);
-    await operator().assertSettled();
   });
 
   it('refuses another cipher, key or list of resources before the first change', async () => {
@@ -84,14 +82,22 @@ describe('encryption at rest in a running cluster', function () {
     assert.deepEqual(flags, ['0', '0', '0']);
   });
 
-  it('writes no ciphertext while --limit leaves out a server without the key', async () => {
+  it('is planned with a new key, and two restarts of each server', async () => {
+    await onEveryHost(lab(), `rm -f ${KEY_FILE}`);
     turn(true);
+    const steps = stepsOf(await plan());
+    assert.match(steps.join('\n'), /create the encryption key on node1/);
+    assert.deepEqual(restartsIn(steps.join('\n')), ['node1', 'node2', 'node1', 'node2']);
+    assert.ok(steps.includes('encrypt any secrets and configmaps that etcd holds in clear text'));
+  });
+
+  it('writes no ciphertext while --limit leaves out a server without the key', async () => {
     assert.deepEqual(plannedRestarts(await plan('--limit', 'node1')), ['kube-apiserver node1']);
     assert.match(await applyWatched('--limit', 'node1'), /not encrypted until/);
     assert.deepEqual(await storedForms(), ['clear']);
   });
 
-  it('is finished together with a host that joins halfway', async () => {
+  it('is turned on together with a host that joins halfway, fails no read, and leaves no clear text', async () => {
     operator().list({ etcd: [1], controlPlane: [1, 2, 3], workers: [1, 2] });
     await applyWatched();
     assert.deepEqual(await storedForms(), ['encrypted']);
