@@ -57,7 +57,7 @@ describe("etcd in kubeadm's pods, with encryption and audit on", function () {
     await operator().withoutLoss(() => mustSucceed(operator().apply()));
   });
 
-  it('puts back the one member that a wrong setting kills, and rolls a right one', async () => {
+  it('puts back the one member that a wrong setting kills, and restarts one for a right setting', async () => {
     const outcome = await tsprovJson(operator().apply('-e', '{"etcd_extra_vars": {"ETCD_MAX_WALS": "many"}}'));
     assert.match(blamed(outcome).join('\n'), /^component-down node\d$/m);
     assert.deepEqual(await onEveryHost(lab(), 'grep -c many /etc/kubernetes/manifests/etcd.yaml; true'), [
@@ -66,9 +66,12 @@ describe("etcd in kubeadm's pods, with encryption and audit on", function () {
       '0',
     ]);
     await assertHealthyEtcd(lab(), 3);
-    operator().set('rolled', { etcd_max_wals: 7 });
+    // Each pod takes most of a minute, and the order of a whole roll is the same as for services.
+    operator().set('rolled', {
+      etcd_extra_vars: "{{ {'ETCD_MAX_WALS': '7'} if inventory_hostname == 'node1' else {} }}",
+    });
     await operator().withoutLoss(() => mustSucceed(operator().apply()));
-    assert.deepEqual(await onEveryHost(lab(), 'grep -c max-wals=7 /proc/$(pidof etcd)/cmdline'), ['1', '1', '1']);
+    assert.deepEqual(await onEveryHost(lab(), 'grep -c max-wals=7 /proc/$(pidof etcd)/cmdline; true'), ['1', '0', '0']);
   });
 
   it('shrinks with it', async () => {
