@@ -5,7 +5,7 @@ import { imposes } from '../../spec/spec.js';
 import type { ClusterSettings } from '../../spec/variables.js';
 import { withoutRemovedGates } from '../kubelet/removed-gates.js';
 import { parseStaticPod, type StaticPod, type Volume } from '../kubelet/static-pod.js';
-import { controlPlaneForm } from './form.js';
+import { controlPlaneBasis } from './basis.js';
 
 type Component = 'kube-apiserver' | 'kube-controller-manager' | 'kube-scheduler';
 
@@ -22,7 +22,7 @@ const SWITCHES = {
 } as const;
 
 export function modelPod(host: PlannedHost, component: Component): StaticPod | undefined {
-  return parseStaticPod(controlPlaneForm(host).manifests[component] ?? '');
+  return parseStaticPod(controlPlaneBasis(host).manifests[component] ?? '');
 }
 
 /** The running flags that the inventory has no quarrel with. */

@@ -4,7 +4,7 @@ import type { KubeClient } from '../../kube-api/client.js';
 import { CLUSTER_INFO } from '../../kube-api/paths.js';
 import { httpsUrl, isUsableJoinUrl, joinEndpoint } from '../../spec/addresses/endpoints.js';
 import type { ConfigMap } from '../../spec/objects/types.js';
-import { controlPlaneForm } from './form.js';
+import { controlPlaneBasis } from './basis.js';
 
 export const CLUSTER_INFO_STEP = 'update what joining nodes are told of the cluster';
 
@@ -20,7 +20,7 @@ export async function mendedClusterInfo(
 ): Promise<string | undefined> {
   const published = (await api.get<ConfigMap>(CLUSTER_INFO))?.data?.kubeconfig;
   if (!published) return undefined;
-  const keepsUsableUrl = cluster.hosts.some((host) => controlPlaneForm(host).apiUrls === 'usable');
+  const keepsUsableUrl = cluster.hosts.some((host) => controlPlaneBasis(host).apiUrls === 'usable');
   const wanted = withServer(published, (url) =>
     keepsUsableUrl && isUsableJoinUrl(cluster, url) ? url : httpsUrl(joinEndpoint(cluster)),
   ).replace(/(?<=certificate-authority-data: )\S+/, (data) => (bundle ? Buffer.from(bundle).toString('base64') : data));

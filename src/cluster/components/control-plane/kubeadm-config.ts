@@ -19,7 +19,7 @@ import { featureGateFields } from '../kubelet/options.js';
 import { withoutRemovedGateFields } from '../kubelet/removed-gates.js';
 import { COMPONENTS, type Component, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 import { keptFlags, withKeptVolumes, type Flags } from './adopted-pods.js';
-import { controlPlaneForm } from './form.js';
+import { controlPlaneBasis } from './basis.js';
 import { componentOptions, PATCH_DIR } from './options.js';
 
 function readsOnlyV1beta3({ settings }: PlannedCluster): boolean {
@@ -61,7 +61,7 @@ export function initConfiguration(cluster: PlannedCluster, host: PlannedHost): o
     },
     nodeRegistration: { name: host.nodeName, criSocket: CRI_SOCKET, ...pulling },
     patches:
-      controlPlaneForm(host).keepsEdits || files.some(({ path }) => path.startsWith(PATCH_DIR))
+      controlPlaneBasis(host).keepsEdits || files.some(({ path }) => path.startsWith(PATCH_DIR))
         ? { directory: PATCH_DIR }
         : undefined,
   };
@@ -105,7 +105,7 @@ export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Com
 function baseFlags(cluster: PlannedCluster, host: PlannedHost, name: Component): Flags {
   // Open watches would hold each restart up for half a minute.
   const quickStop = name === 'kube-apiserver' && { 'shutdown-watch-termination-grace-period': '2s' };
-  if (controlPlaneForm(host).manifests[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
+  if (controlPlaneBasis(host).manifests[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
   return {
     ...(name === 'kube-controller-manager' && nodeMaskFlags(cluster)),
     ...(quickStop && cluster.families.includes(6) && { 'bind-address': '::' }),

@@ -14,8 +14,8 @@ import {
 import { KUBE_DIR, kubePairPaths, type PairPaths } from '../../spec/layout.js';
 import { isOlderThan, namesOf, type ClusterSpec } from '../../spec/spec.js';
 import { withEtcd } from '../etcd/client.js';
+import { controlPlaneBasis } from './basis.js';
 import { ADMINS_GROUP, inspectKubeletAccess, KUBELET_CLIENT_USER } from './bindings.js';
-import { controlPlaneForm } from './form.js';
 
 // kubeadm's lifetimes.
 const AUTHORITY_DAYS = 3650;
@@ -57,13 +57,13 @@ function fileLeaf({ settings }: Cluster, host: ClusterHost, name: string, profil
 }
 
 function servingNames(cluster: Cluster, host: ClusterHost): string[] {
-  const [earlier] = parseCertificates(controlPlaneForm(host).apiCertificate);
+  const [earlier] = parseCertificates(controlPlaneBasis(host).apiCertificate);
   const planned = apiServerCertificateNames(cluster);
   return earlier ? [...subjectNames(earlier), ...missingNames(earlier, planned)] : planned;
 }
 
 function acceptedServers(cluster: Cluster, host: ClusterHost): KubeconfigTarget['accepts'] {
-  return controlPlaneForm(host).apiUrls === 'usable' ? (server) => isUsableApiUrl(cluster, server, host) : undefined;
+  return controlPlaneBasis(host).apiUrls === 'usable' ? (server) => isUsableApiUrl(cluster, server, host) : undefined;
 }
 
 function kubeletClientLeaf(cluster: Cluster, host: ClusterHost): Leaf {
@@ -73,7 +73,7 @@ function kubeletClientLeaf(cluster: Cluster, host: ClusterHost): Leaf {
   const regainsGroup = settings.auto_renew_certificates && settings.kube_version.startsWith('1.29.');
   return {
     ...fileLeaf(cluster, host, 'apiserver-kubelet-client', profile),
-    groupGoes: regainsGroup ? 'at-renewal' : controlPlaneForm(host).groupGoes,
+    groupGoes: regainsGroup ? 'at-renewal' : controlPlaneBasis(host).groupGoes,
   };
 }
 

@@ -1,10 +1,10 @@
-// The two forms of the control plane: tsprov's own, and the one that kubespray installed.
+// What the control plane's manifests and credentials start from: nothing, or what kubespray installed.
 import type { Leaf } from '../../pki/credentials.js';
 import type { Adoption } from '../../spec/adoption.js';
 import type { HostSpec } from '../../spec/spec.js';
 import type { Component } from '../kubelet/static-pod.js';
 
-export interface ControlPlaneForm {
+export interface ControlPlaneBasis {
   /** The manifests whose flags and volumes the new ones start from. */
   readonly manifests: Readonly<Partial<Record<Component, string>>>;
   /** What was added to those manifests is carried over by patches. */
@@ -17,7 +17,7 @@ export interface ControlPlaneForm {
   readonly groupGoes: NonNullable<Leaf['groupGoes']>;
 }
 
-const OWN_FORM: ControlPlaneForm = {
+const OWN_BASIS: ControlPlaneBasis = {
   manifests: {},
   keepsEdits: false,
   apiCertificate: undefined,
@@ -25,7 +25,7 @@ const OWN_FORM: ControlPlaneForm = {
   groupGoes: 'now',
 };
 
-function adoptedForm({ model }: Adoption): ControlPlaneForm {
+function adoptedBasis({ model }: Adoption): ControlPlaneBasis {
   return {
     manifests: model,
     keepsEdits: true,
@@ -36,6 +36,6 @@ function adoptedForm({ model }: Adoption): ControlPlaneForm {
   };
 }
 
-export function controlPlaneForm({ adoption }: HostSpec): ControlPlaneForm {
-  return adoption ? adoptedForm(adoption) : OWN_FORM;
+export function controlPlaneBasis({ adoption }: HostSpec): ControlPlaneBasis {
+  return adoption ? adoptedBasis(adoption) : OWN_BASIS;
 }
