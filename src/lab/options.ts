@@ -121,8 +121,8 @@ function checkNetworks(networks: readonly ExtraNetwork[], known: readonly string
 }
 
 function checkHosts(hosts: readonly string[], known: readonly string[]): void {
-  const stranger = hosts.find((host) => !known.includes(host));
-  if (stranger !== undefined) throw unknownHost(stranger, known);
+  const unknown = hosts.find((host) => !known.includes(host));
+  if (unknown !== undefined) throw unknownHost(unknown, known);
 }
 
 export function unknownHost(name: string, known: readonly string[]): InputError {

@@ -4,10 +4,11 @@ import { observeHost } from '../cluster/components/etcd/observe.js';
 import { isHealthy } from '../cluster/components/etcd/view.js';
 import { sentenceOf } from '../cluster/hosts/change.js';
 import type { Cluster, ClusterHost } from '../cluster/hosts/cluster.js';
-import { readUnit } from '../cluster/hosts/units.js';
+import { parseUnitState, unitStateOf } from '../cluster/hosts/units.js';
 import { KubeClient } from '../cluster/kube-api/client.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../cluster/spec/layout.js';
 import { chosen } from '../cluster/spec/spec.js';
+import { requireAnswers, tryReading, type Unread } from '../transport/probe.js';
 import type { TaskLog } from './cluster-playbook.js';
 import type { Secrets } from './secrets.js';
 
@@ -34,8 +35,8 @@ async function etcdProblem(host: ClusterHost): Promise<string | undefined> {
   return isHealthy(view) ? undefined : (view.problem ?? 'it is no voting member yet');
 }
 
-async function unitProblem(host: ClusterHost, unit: string): Promise<string | undefined> {
-  const { phase } = await readUnit(host, unit);
+function unitProblem(answer: string | Unread): string | undefined {
+  const { phase } = parseUnitState(requireAnswers({ answer }).answer);
   return phase === 'running' ? undefined : `its unit is ${phase}`;
 }
 
@@ -48,11 +49,13 @@ function servicesOf(cluster: Cluster): Service[] {
   ): Service[] => hosts.map((host) => ({ name: `${what} on ${host.name}`, problem: () => problem(host) }));
   const nodes = chosen(cluster.nodes).filter(({ survey }) => survey.installed.kubelet);
   const controlPlanes = cluster.controlPlanes.filter(({ survey }) => survey.installed.kubelet);
+  const units = { containerd: unitStateOf(CONTAINERD_UNIT), kubelet: unitStateOf(KUBELET_UNIT) };
+  const states = new Map(nodes.map((host) => [host, tryReading(host.remote, units)]));
   return [
     ...on(cluster.etcdHosts, 'etcd', etcdProblem),
     ...on(controlPlanes, 'the API server', (host) => apiServerProblem(cluster, host)),
-    ...on(nodes, 'containerd', (host) => unitProblem(host, CONTAINERD_UNIT)),
-    ...on(nodes, 'the kubelet', (host) => unitProblem(host, KUBELET_UNIT)),
+    ...on(nodes, 'containerd', async (host) => unitProblem((await states.get(host)!).containerd)),
+    ...on(nodes, 'the kubelet', async (host) => unitProblem((await states.get(host)!).kubelet)),
   ];
 }
 

@@ -37,7 +37,7 @@ export async function readFootprint(host: HostSpec & { readonly remote: HostRead
   };
 }
 
-export function foreignHosts(footprints: readonly Footprint[]): Finding[] {
+export function notAdopted(footprints: readonly Footprint[]): Finding[] {
   return footprints.filter((survey) => awaitsAdoption({ survey })).map(({ host }) => notTakenOver(host.name));
 }
 

@@ -26,7 +26,7 @@ import { listNames, namesOf, withHosts, type HostSpec } from '../cluster/spec/sp
 import { sh } from '../transport/command.js';
 import { converge, convergeWithout, versionChanges, withChanges } from './changing.js';
 import type { ChangingCluster, ChangingOutcome } from './changing.js';
-import { cleanHosts, foreignHosts, lossesOf, readFootprint, type Footprint } from './clean-hosts.js';
+import { cleanHosts, lossesOf, notAdopted, readFootprint, type Footprint } from './clean-hosts.js';
 import { requireConsent } from './consent.js';
 import type { RunOptions } from './open-run.js';
 import { afresh, preflight, type ProvenCluster } from './preflight.js';
@@ -55,7 +55,7 @@ export function removeNodes(options: RemoveOptions): Promise<ChangingOutcome> {
     const departures = options.names.map((name) => departureOf(name, cluster.hosts, absent));
     const stays = (host: HostSpec): boolean => !departures.some(({ name }) => name === host.name);
     const footprints = await Promise.all(cluster.hosts.map(readFootprint));
-    open.require(foreignHosts(footprints));
+    open.require(notAdopted(footprints));
     const removal: Removal = {
       cluster,
       staying: { ...cluster, ...withHosts(cluster, cluster.hosts.filter(stays)) },

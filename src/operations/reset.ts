@@ -2,7 +2,7 @@ import { FindingsError } from '../core/errors.js';
 import { outsiderFindings, readRoster } from '../cluster/components/etcd/outsiders.js';
 import { surveyCluster } from '../cluster/connect.js';
 import { withChanges, type ChangingCluster, type ChangingOutcome } from './changing.js';
-import { cleanHosts, foreignHosts, lossesOf, readFootprint } from './clean-hosts.js';
+import { cleanHosts, lossesOf, notAdopted, readFootprint } from './clean-hosts.js';
 import { requireConsent } from './consent.js';
 import type { RunOptions } from './open-run.js';
 import { logIn, proveIdentity } from './reach.js';
@@ -13,7 +13,7 @@ export function reset(options: RunOptions): Promise<ChangingOutcome> {
     const { present, absent, findings } = await logIn(open, 'reset');
     if (absent.length > 0) throw new FindingsError(findings);
     const footprints = await Promise.all(present.map(readFootprint));
-    open.require(foreignHosts(footprints));
+    open.require(notAdopted(footprints));
     await proveOneWholeCluster(open);
     await requireConsent(options, footprints.flatMap(lossesOf));
     await cleanHosts(open, footprints);

@@ -1,7 +1,5 @@
-import type { KubeObject } from '../spec/objects/types.js';
+import type { Kind, KubeObject } from '../spec/objects/types.js';
 import type { KubeClient } from './client.js';
-
-export type Kind = Pick<KubeObject, 'apiVersion' | 'kind'>;
 
 interface Resource {
   /** The plural, or `plural/subresource`. */

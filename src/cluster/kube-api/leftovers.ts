@@ -1,7 +1,7 @@
 // The objects that an earlier release of a manifest had, and the present one has not.
-import type { KubeObject } from '../spec/objects/types.js';
+import type { Kind, KubeObject } from '../spec/objects/types.js';
 import type { KubeClient } from './client.js';
-import { Discovery, type Kind } from './discovery.js';
+import { Discovery } from './discovery.js';
 
 type Kinds = Readonly<Record<'cluster' | 'namespaced', readonly Kind[]>>;
 

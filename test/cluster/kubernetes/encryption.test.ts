@@ -32,11 +32,11 @@ const COPIES = {
   keyless: yamlText({ resources: [{ resources: ['secrets'], providers: [{ identity: {} }] }] }),
 };
 
-/** Hosts a, b and c, each as `STATE[:COPY[:held|foreign]]`. */
+/** Hosts a, b and c, each as `STATE[:COPY[:held|adopted]]`. */
 const serversOf = (text: string): Server[] =>
   text.split(' ').map((word, index) => {
     const [state, copy = '', mark] = word.split(':');
-    const marks = { isHeld: mark === 'held', awaitsAdoption: mark === 'foreign' };
+    const marks = { isHeld: mark === 'held', awaitsAdoption: mark === 'adopted' };
     return { name: 'abc'[index]!, state: state as Server['state'], text: COPIES[copy], ...marks };
   });
 
@@ -141,7 +141,7 @@ describe('refusals about encryption', () => {
     ['turning it off', OFF, 'loaded:writes', undefined],
     ['a variable that has been lost', {}, 'loaded:writes', 'setting-fixed'],
     ['a variable that is removed after decrypting', {}, 'loaded:reads', undefined],
-    ['turning it off in a takeover', OFF, 'loaded:writes:foreign', 'setting-fixed'],
+    ['turning it off in a takeover', OFF, 'loaded:writes:adopted', 'setting-fixed'],
     ['turning it off where clear text cannot be read', OFF, 'loaded:strict', 'setting-fixed'],
     ['turning it off with a lost key', OFF, 'loaded', 'pki-files-missing a'],
     ['turning it off before it was used', {}, 'plain:writes plain:other', undefined],

@@ -25,7 +25,7 @@ describe('what a release of Kubernetes has removed', () => {
     ['1.36.4', false, ['NodeSwap']],
   ];
   for (const [version, keepsPause, kept] of cases)
-    it(`is left out of what ${version} inherits`, () => {
+    it(`is left out of an adopted cluster's files under ${version}`, () => {
       const adoption = { isOriginal: true, own: model, model, stated: new Set() };
       const cluster = plannedCluster([hostSpec('a', {}, { adoption })], { kube_version: version });
       const host = { ...cluster.hosts[0], survey: { addresses: [], nameservers: [] } };

@@ -14,7 +14,7 @@ describe('a CA that is being rotated', () => {
       .join('');
   const signer = (letter: string) => ({ bundle: bundleOf(letter), key: pairs[letter]!.key });
 
-  // o is the old CA, n the new, and x a stranger.
+  // o is the old CA, n the new, and x another cluster's.
   const cases: [Stage, held: string[], expected: string][] = [
     ['trust', ['o', 'on', ''], 'on'],
     ['switch', ['on', 'no'], 'no'],

@@ -1,6 +1,6 @@
 import type { Settings, Variable } from '../declare.js';
 import type { Registries } from '../objects/edit.js';
-import type { KubeObject } from '../objects/types.js';
+import type { Kind, KubeObject } from '../objects/types.js';
 import type { Component } from '../versions/component.js';
 
 type Variables = Readonly<Record<string, Variable>>;
@@ -9,7 +9,7 @@ type Variables = Readonly<Record<string, Variable>>;
 export interface Resources<Own extends Variables = Variables> {
   readonly label: string;
   /** In the order in which they are removed. */
-  readonly kinds: readonly Pick<KubeObject, 'apiVersion' | 'kind'>[];
+  readonly kinds: readonly Kind[];
   objects(settings: Settings<Own>): KubeObject[];
   /** Why those that have left the inventory have to stay for now, if they do. */
   whyKept(leftovers: readonly KubeObject[], list: (path: string) => Promise<KubeObject[]>): Promise<string[]>;

@@ -1,7 +1,7 @@
 import { optional, setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { findObject, place, useRegistries } from '../objects/edit.js';
-import type { KubeObject, Workload } from '../objects/types.js';
+import type { Kind, KubeObject, Workload } from '../objects/types.js';
 import { duration, named, record, secret, tolerations } from '../records.js';
 import { defineAddOn, type Resources } from './add-on.js';
 
@@ -92,7 +92,7 @@ export const metalLb = defineAddOn({
   },
 });
 
-function kindOf(name: string): Pick<KubeObject, 'apiVersion' | 'kind'> {
+function kindOf(name: string): Kind {
   return { apiVersion: `metallb.io/${name === 'BGPPeer' ? 'v1beta2' : 'v1beta1'}`, kind: name };
 }
 

@@ -21,6 +21,8 @@ export interface KubeObject {
   [field: string]: unknown;
 }
 
+export type Kind = Pick<KubeObject, 'apiVersion' | 'kind'>;
+
 export interface Condition {
   type: string;
   status: string;

@@ -31,7 +31,7 @@ function table(check: LiveCheck, rows: readonly Row[], common: Reading = {}) {
 
 const DOCTOR: Situation = { purpose: 'diagnosis' };
 const WORKER = { isEtcd: false, isControlPlane: false };
-const FOREIGN = { ...INSTALLED, byTsprov: false };
+const NOT_ADOPTED = { ...INSTALLED, byTsprov: false };
 const ignoring = (name: string): Situation => ({ settings: { kubeadm_ignore_preflight_errors: [name] } });
 
 const swapping = { survey: { hasActiveSwap: true }, installed: INSTALLED };
@@ -112,7 +112,7 @@ table(portCheck, [
   ["a distribution's etcd", listening('127.0.0.1:2379', 'etcd', 'unit 77 etcd.service'), 'error port-in-use'],
   ['our etcd', { ...ourEtcd, installed: INSTALLED }, undefined],
   ['an etcd beside our unit', { ...listening('*:2380', 'etcd'), installed: INSTALLED }, 'error port-in-use'],
-  ["another tool's etcd in a container", { ...listening('*:2380', 'etcd'), installed: FOREIGN }, undefined, DOCTOR],
+  ["another tool's etcd in a container", { ...listening('*:2380', 'etcd'), installed: NOT_ADOPTED }, undefined, DOCTOR],
   ['a balancer on one address', listening('10.1.1.1:6443', 'haproxy'), 'error port-in-use'],
   ['the same, for etcd alone', listening('10.1.1.1:6443', 'haproxy'), undefined, { withKubernetes: false }],
   ['the same on a plain worker', { ...listening('*:6443', 'haproxy'), roles: WORKER }, undefined],
@@ -210,8 +210,8 @@ table(
 );
 
 table(ownershipCheck, [
-  ["another tool's cluster", { installed: FOREIGN }, 'error cluster-not-ours'],
-  ['the same for doctor', { installed: FOREIGN }, undefined, DOCTOR],
+  ["another tool's cluster", { installed: NOT_ADOPTED }, 'error cluster-not-ours'],
+  ['the same for doctor', { installed: NOT_ADOPTED }, undefined, DOCTOR],
 ]);
 
 table(droppedRoleCheck, [

@@ -138,7 +138,7 @@ export async function holdsCiphertext(cluster: Cluster): Promise<boolean> {
     return (await findStaleKeys({ ...cluster, etcdHosts }, [`${DEFAULT_ETCD_PREFIX}/`], 'reads')).flat().length > 0;
   } catch (error) {
     if (!(error instanceof FindingsError)) throw error;
-    return (await whoseDataHolds(etcdHosts, 'k8s:enc:')).length > 0;
+    return (await whoseDataHolds(etcdHosts, CIPHERTEXT)).length > 0;
   }
 }
 
