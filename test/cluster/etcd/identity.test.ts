@@ -37,7 +37,7 @@ describe('whose cluster the hosts are', () => {
     ['another cluster on the same addresses', [ours, ours, { ...ours, etcd: 'b' }], 'ca-mismatch n3'],
     ["another cluster's worker", [{ kubernetes: 'k' }, { kubernetes: 'k' }, { kubernetes: 'l' }], 'ca-mismatch n3'],
     ['hosts a stage of a rotation apart', [rotating, { ...ours, etcd: 'new' }, ours], ''],
-    ['another cluster's host during a rotation', [rotating, { ...ours, etcd: 'new' }, { etcd: 'b' }], 'ca-mismatch n3'],
+    ["another CA's host in a rotation", [rotating, { ...ours, etcd: 'new' }, { etcd: 'b' }], 'ca-mismatch n3'],
     ['a restore that replaced nothing', [{ ...ours, isRestoring: true }, ours], ''],
     [
       'half a restore',
