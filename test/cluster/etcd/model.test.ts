@@ -24,7 +24,10 @@ class World {
   private lastId = 0;
   private lastMachine = 0;
 
-  constructor(size: number) {
+  constructor(
+    size: number,
+    readonly inPods = false,
+  ) {
     while (this.machines.length < size) this.addMachine();
   }
 
@@ -64,6 +67,7 @@ class World {
         service: { ...healthy(1).service, phase, stale: machine.isStale },
         changedSettings: [],
         initial: machine.initial,
+        keepsFirstSettings: this.inPods,
         data,
         answer: machine.wasReady
           ? { ...healthy(1).answer!, ...data, leaderId, hasQuorum: hasQuorum && isVoter }
@@ -107,6 +111,13 @@ class World {
     this.members = this.members.filter(({ id }) => id !== step.member.id);
     this.machines = this.machines.filter(({ memberId }) => memberId !== step.member.id);
     assert.ok(this.hasQuorum, `removing ${step.member.name} cost the quorum`);
+  }
+
+  /** systemd and the kubelet both start it again as its file says. Alone, a `new` member needs nobody's consent. */
+  loseSoleData() {
+    const machine = this.machines[0]!;
+    Object.assign(machine, { runs: false, wasReady: false, memberId: undefined });
+    assert.notEqual(machine.initial?.state, 'new', 'it started an empty cluster');
   }
 
   private restart(machine: Machine) {
@@ -180,5 +191,24 @@ describe("etcd's steps through random histories", () => {
       },
     );
     fc.assert(property, { seed: 1, numRuns: 3000 });
+  });
+});
+
+describe('a sole member that loses its data', () => {
+  it('is refused, as a unit or as a pod, however its first start went', () => {
+    const mishaps = fc.array(fc.constantFrom('none', 'crash', 'lost step'), { maxLength: 8 });
+    const property = fc.property(fc.boolean(), mishaps, (inPods, history) => {
+      const world = new World(1, inPods);
+      for (const mishap of [...history, 'none', 'none', 'none']) {
+        const step = nextStep(world.observe());
+        if (mishap !== 'lost step') world.take(step);
+        if (mishap === 'crash') world.machines[0]!.runs = false;
+      }
+      assert.equal(nextStep(world.observe()).kind, 'done');
+      world.loseSoleData();
+      const step = nextStep(world.observe());
+      assert.equal(step.kind === 'refuse' && step.finding.code, 'etcd-data-missing');
+    });
+    fc.assert(property, { seed: 1, numRuns: 200 });
   });
 });

@@ -15,6 +15,7 @@ function summary(step: Step): string {
 
 const changed = { changedSettings: ['ETCD_QUOTA_BACKEND_BYTES'] };
 const founding = { initial: { members: roster(1, 2, 3), state: 'new' } } as const;
+const solePod = { keepsFirstSettings: true, initial: { members: roster(1), state: 'new' } } as const;
 const learner = member(4, { isLearner: true, name: '', hasStarted: false });
 const three = [healthy(1), healthy(2), healthy(3)];
 
@@ -50,6 +51,17 @@ describe("etcd's next step", () => {
       'a first start that is not recorded',
       view([healthy(1, founding), healthy(2), healthy(3)], [1, 2, 3]),
       'record n1 as existing',
+    ],
+    ['the first start of a sole pod', view([healthy(1, solePod)], [1]), 'restart n1 as existing with an outage'],
+    ['the same under an API server', view([healthy(1, solePod)], [1], true), 'done'],
+    ['the same outside the limit', view([healthy(1, { ...solePod, isHeld: true })], [1]), 'done'],
+    [
+      'the first start of three pods',
+      view(
+        [1, 2, 3].map((n) => healthy(n, { ...founding, keepsFirstSettings: true })),
+        [1, 2, 3],
+      ),
+      'done',
     ],
     ['all members stopped', view([stopped(1), stopped(2), stopped(3)]), 'start n1,n2,n3 as existing'],
     ['members that are electing', view([starting(1), starting(2), starting(3)]), 'wait n1,n2,n3'],
@@ -155,6 +167,14 @@ describe("etcd's foreseen steps", () => {
       [1, 2, 3],
     );
     assert.deepEqual(foreseen(observed), [...['n2', 'n3', 'n1'].map((host) => `restart ${host} as existing`), 'done']);
+  });
+
+  it('start a sole pod twice', () => {
+    assert.deepEqual(foreseen(view([bare(1, { keepsFirstSettings: true })])), [
+      'bootstrap n1 as new',
+      'restart n1 as existing with an outage',
+      'done',
+    ]);
   });
 
   it('start a new cluster and record it', () => {

@@ -41,7 +41,7 @@ export type Step =
 export function nextStep(view: EtcdView): Step {
   const refused = refusal(view);
   if (refused) return { kind: 'refuse', finding: refused };
-  const step = view.members ? withQuorum(view.hosts, view.members) : withoutQuorum(view.hosts);
+  const step = view.members ? withQuorum(view, view.members) : withoutQuorum(view.hosts);
   const touched = 'launches' in step ? step.launches.map(({ host }) => host) : 'host' in step ? [step.host] : [];
   const held = view.hosts.filter(({ host, isHeld }) => isHeld && touched.includes(host)).map(({ host }) => host);
   if (held.length === 0) return step;
@@ -123,7 +123,7 @@ function quorumLostForGood(lost: readonly HostView[]): Finding {
   });
 }
 
-function withQuorum(hosts: readonly HostView[], members: readonly Member[]): Step {
+function withQuorum({ hosts, isInUse }: EtcdView, members: readonly Member[]): Step {
   const seats = new Map(
     hosts.flatMap((host) => {
       const member = memberOf(host, members);
@@ -136,6 +136,7 @@ function withQuorum(hosts: readonly HostView[], members: readonly Member[]): Ste
     settleStep(seats, members, initial) ??
     growStep(hosts, seats, members) ??
     rollStep(hosts, members, initial) ??
+    (isInUse ? undefined : recordByRestart(hosts, initial)) ??
     recordStep(hosts, initial) ?? { kind: 'done' }
   );
 }
@@ -219,6 +220,14 @@ function recordStep(hosts: readonly HostView[], initial: InitialCluster): Step |
       (recorded?.members !== initial.members || recorded.state !== initial.state || !service.enabled),
   );
   return behind.length > 0 ? { kind: 'record', launches: behind.map(({ host }) => ({ host, initial })) } : undefined;
+}
+
+/** A pod records it only by a restart, which costs nothing before an API server uses it. Several members guard each other. */
+function recordByRestart(hosts: readonly HostView[], initial: InitialCluster): Step | undefined {
+  const [sole, ...others] = hosts;
+  if (!sole?.keepsFirstSettings || sole.isHeld || sole.initial?.state !== 'new' || others.length > 0) return undefined;
+  const reason = 'its manifest records that the cluster exists';
+  return { kind: 'restart', launches: [{ host: sole.host, initial }], reason, isOutage: true };
 }
 
 function refuseWithUnlisted(what: string, unlisted: readonly Member[]): Step {
