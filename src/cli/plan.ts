@@ -1,4 +1,5 @@
-import { plan, type PlanOutcome } from '../operations/plan.js';
+import { planWithEntries, type PlanOutcome } from '../operations/plan.js';
+import type { PlanEntry } from '../operations/plan/change-log.js';
 import { formatPlan } from '../report/cluster/plan.js';
 import { count } from '../report/style.js';
 import { EXIT, runClusterCommand } from './common/cluster-command.js';
@@ -7,6 +8,7 @@ import { commaList } from './flags/values.js';
 const EXIT_DRIFT = 3;
 
 export function main(argv: string[]): Promise<number> {
+  let entries: readonly PlanEntry[] = [];
   return runClusterCommand<{ tags?: string[]; limit?: string; exitCode?: boolean }, PlanOutcome>(
     {
       name: 'plan',
@@ -18,8 +20,12 @@ export function main(argv: string[]): Promise<number> {
           .option('-t, --tags <tags>', '"etcd" plans etcd alone', commaList)
           .option('-l, --limit <pattern>', 'plan for these hosts alone')
           .option('--exit-code', `exit with ${EXIT_DRIFT} if apply would change something`),
-      run: (options, { tags, limit }) => plan({ ...options, limit, tags }),
-      describe: ({ changes }, paint) => formatPlan(changes, paint),
+      async run(options, { tags, limit }) {
+        const planned = await planWithEntries({ ...options, limit, tags });
+        entries = planned.entries;
+        return planned.outcome;
+      },
+      describe: (_, paint) => formatPlan(entries, paint),
       planned: ({ changes }) => changes,
       conclude({ ok, changed }, paint) {
         if (!ok) return [`${paint('red', 'The plan is incomplete')}; nothing was changed.`];

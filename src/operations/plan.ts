@@ -1,7 +1,7 @@
 import type { RunEvent } from '../engine/events.js';
 import { withinLimit } from './limit.js';
 import { withCluster, type Outcome } from './open-cluster.js';
-import type { PlannedChange } from './plan/change-log.js';
+import { changeOf, type PlanEntry, type PlannedChange } from './plan/change-log.js';
 import { Planner } from './plan/planner.js';
 import { reachHosts } from './reach.js';
 import { stopsAtEtcd, type ApplyOptions } from './scope.js';
@@ -17,6 +17,11 @@ export interface PlanOutcome extends Outcome {
 
 /** What `apply` would do, and why. It writes nothing to the hosts, and takes no lease. */
 export async function plan(options: PlanOptions): Promise<PlanOutcome> {
+  return (await planWithEntries(options)).outcome;
+}
+
+/** The outcome is the JSON form; the entries are the same changes, for a report. */
+export async function planWithEntries(options: PlanOptions): Promise<{ outcome: PlanOutcome; entries: PlanEntry[] }> {
   const planner = new Planner();
   const emit = (event: RunEvent): void => {
     const progress = planner.record(event);
@@ -27,6 +32,6 @@ export async function plan(options: PlanOptions): Promise<PlanOutcome> {
     const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, undefined, intent));
     await planner.run(open, reached, { withKubernetes, takesOver: true });
   });
-  const changes = planner.changes(options.secrets);
-  return { ...outcome, changed: changes.length, changes };
+  const entries = planner.entries(options.secrets);
+  return { outcome: { ...outcome, changed: entries.length, changes: entries.map(changeOf) }, entries };
 }

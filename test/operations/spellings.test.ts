@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { environmentFile } from '../../src/cluster/hosts/write.js';
 import { Forecast } from '../../src/cluster/hosts/forecast.js';
-import { ChangeLog } from '../../src/operations/plan/change-log.js';
+import { ChangeLog, changeOf } from '../../src/operations/plan/change-log.js';
 import { plannedDiffs } from '../../src/operations/plan/diffs.js';
 import { redact } from '../../src/operations/redact.js';
 import { Secrets } from '../../src/operations/secrets.js';
@@ -99,7 +99,7 @@ describe('a known secret', () => {
     );
     const log = new ChangeLog(new Forecast());
     log.record(changed);
-    assert.deepEqual(log.changes(secrets.known(), []), [
+    assert.deepEqual(log.entries(secrets.known(), []).map(changeOf), [
       { task: 'Set [removed]', host: changed.host, steps: ['set "[removed]"'], interruptions: [], diffs: [] },
     ]);
   });

@@ -20,6 +20,25 @@ export interface PlannedChange {
   readonly diffs: readonly FileDiff[];
 }
 
+export interface PlannedStep {
+  readonly sentence: string;
+  /** The sentence without its host, so that it can be said of several. */
+  readonly action?: string | undefined;
+  readonly interrupts?: Interruption['interrupts'] | undefined;
+}
+
+/** A change with its steps as data. */
+export interface PlanEntry extends Omit<PlannedChange, 'steps' | 'interruptions'> {
+  readonly steps: readonly PlannedStep[];
+}
+
+export function changeOf({ task, host, steps, diffs }: PlanEntry): PlannedChange {
+  const interruptions = steps.flatMap(({ sentence, interrupts }) =>
+    interrupts ? interrupting(interrupts, sentence) : [],
+  );
+  return { task, host, steps: steps.map(({ sentence }) => sentence), interruptions, diffs };
+}
+
 const FILE_WRITERS = ['ansible.builtin.copy', 'ansible.builtin.template'];
 /** Marks a task of a role that replaces or removes a static pod. */
 const RESTARTS_PODS = 'restarts_pods';
@@ -43,7 +62,7 @@ export class ChangeLog {
   }
 
   /** Play by play, although plays overlap as they run. `nodes` are the hosts that have a kubelet already. */
-  changes(secrets: readonly string[], nodes: readonly string[]): PlannedChange[] {
+  entries(secrets: readonly string[], nodes: readonly string[]): PlanEntry[] {
     const playOf = ({ task }: TaskReport): number => this.plays.indexOf(task.play);
     const diffsOf = ({ task, host, diffs }: TaskReport): Diff[] => [
       ...diffs,
@@ -59,11 +78,7 @@ export class ChangeLog {
       .map((report) => ({
         task: redact(report.task.name, secrets),
         host: report.result.get('is_cluster_wide') ? null : report.host,
-        steps: stepsOf(report).map((step) => redact(step, secrets)),
-        interruptions: interruptionsOf(report, nodes).map((step) => ({
-          ...step,
-          sentence: redact(step.sentence, secrets),
-        })),
+        steps: (declaredSteps(report) ?? [taskStep(report, nodes)]).map((step) => redacted(step, report.host, secrets)),
         diffs: plannedDiffs(diffsOf(report), secrets),
       }));
   }
@@ -79,24 +94,37 @@ function rewritesFile({ task, result }: TaskReport): boolean {
   return FILE_WRITERS.includes(task.action) && result.has('dest') && !result.has('path');
 }
 
-function stepsOf({ task, host, result }: TaskReport): string[] {
-  const steps = result.get('steps');
-  if (Array.isArray(steps)) return steps.map(pyStr);
+function redacted(
+  { sentence, action, interrupts }: PlannedStep,
+  host: string,
+  secrets: readonly string[],
+): PlannedStep {
+  const mayNameHost = action !== undefined && redact(host, secrets) === host;
+  return { sentence: redact(sentence, secrets), action: mayNameHost ? redact(action, secrets) : undefined, interrupts };
+}
+
+/** A cluster module's result has whole sentences, and lists those that interrupt a second time. */
+function declaredSteps({ host, result }: TaskReport): PlannedStep[] | undefined {
+  const [steps, interruptions] = [result.get('steps'), result.get('interruptions')];
+  if (!Array.isArray(steps)) return undefined;
+  const declared = Array.isArray(interruptions) ? interruptions.filter(isDict) : [];
+  const kinds = new Map(declared.map((step) => [pyStr(step.get('sentence')!), step.get('interrupts')]));
+  const place = ` on ${host}`;
+  return steps.map(pyStr).map((sentence) => ({
+    sentence,
+    action: !result.get('is_cluster_wide') && sentence.endsWith(place) ? sentence.slice(0, -place.length) : undefined,
+    interrupts: kinds.get(sentence) as PlannedStep['interrupts'],
+  }));
+}
+
+function taskStep({ task, host, result }: TaskReport, nodes: readonly string[]): PlannedStep {
   const items = result.get('results');
   const changed = Array.isArray(items) ? items.filter(isDict).filter((item) => item.get('changed')) : [result];
   const subjects = changed.flatMap((each) => subjectOf(each, task.action) ?? []);
-  const sentence = task.name.charAt(0).toLowerCase() + task.name.slice(1);
-  return [`${sentence}${subjects.length > 0 ? ` (${subjects.join(', ')})` : ''} on ${host}`];
-}
-
-function interruptionsOf(report: TaskReport, nodes: readonly string[]): Interruption[] {
-  const declared = report.result.get('interruptions');
-  if (Array.isArray(declared))
-    return declared
-      .filter(isDict)
-      .map((step) => interrupting(step.get('interrupts') as Interruption['interrupts'], pyStr(step.get('sentence')!)));
-  const restarts = report.task.tags.includes(RESTARTS_PODS) && nodes.includes(report.host);
-  return restarts ? stepsOf(report).map((sentence) => interrupting('pods', sentence)) : [];
+  const name = task.name.charAt(0).toLowerCase() + task.name.slice(1);
+  const action = subjects.length > 0 ? `${name} (${subjects.join(', ')})` : name;
+  const restartsPods = task.tags.includes(RESTARTS_PODS) && nodes.includes(host);
+  return { sentence: `${action} on ${host}`, action, interrupts: restartsPods ? 'pods' : undefined };
 }
 
 function subjectOf(result: Dict, action: string): string | undefined {

@@ -7,7 +7,7 @@ import { runClusterPlaybook, TaskLog } from '../cluster-playbook.js';
 import type { OpenCluster } from '../open-cluster.js';
 import { preflight, type PreflightScope } from '../preflight.js';
 import type { Secrets } from '../secrets.js';
-import { ChangeLog, type PlannedChange } from './change-log.js';
+import { ChangeLog, changeOf, type PlanEntry, type PlannedChange } from './change-log.js';
 import { proxyCredentials } from './diffs.js';
 
 /** Runs preflight and the playbook without their writes. The run's events have to pass through `record` meanwhile. */
@@ -39,7 +39,11 @@ export class Planner {
   }
 
   /** After an error, those before it. */
+  entries(secrets: Secrets | undefined): PlanEntry[] {
+    return this.changeLog.entries([...this.credentials, ...(secrets?.known() ?? [])], this.nodes);
+  }
+
   changes(secrets: Secrets | undefined): PlannedChange[] {
-    return this.changeLog.changes([...this.credentials, ...(secrets?.known() ?? [])], this.nodes);
+    return this.entries(secrets).map(changeOf);
   }
 }

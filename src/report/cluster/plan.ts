@@ -1,6 +1,6 @@
 import type { FileDiff } from '../../core/public-events.js';
 import { listNames } from '../../cluster/spec/spec.js';
-import type { PlannedChange } from '../../operations/plan/change-log.js';
+import type { PlanEntry } from '../../operations/plan/change-log.js';
 import { oneLine, type Paint, type Tone } from '../style.js';
 
 const LINE_TONES: Readonly<Record<string, Tone>> = { '+': 'green', '-': 'red', '@': 'cyan' };
@@ -14,8 +14,8 @@ function diffLines({ name, patch }: FileDiff, paint: Paint): string[] {
 }
 
 /** Hosts on which a task would do the very same are shown once. */
-function grouped(changes: readonly PlannedChange[]): PlannedChange[][] {
-  const groups = new Map<string, PlannedChange[]>();
+function grouped(changes: readonly PlanEntry[]): PlanEntry[][] {
+  const groups = new Map<string, PlanEntry[]>();
   for (const change of changes) {
     const key = JSON.stringify([change.task, stepsOn(change, ''), change.diffs]);
     groups.set(key, [...(groups.get(key) ?? []), change]);
@@ -23,17 +23,14 @@ function grouped(changes: readonly PlannedChange[]): PlannedChange[][] {
   return [...groups.values()];
 }
 
-function stepsOn(
-  { host, steps, interruptions }: PlannedChange,
-  hosts: string,
-): { text: string; interrupts: boolean }[] {
-  return steps.map((step) => ({
-    text: host !== null && step.endsWith(` on ${host}`) ? step.slice(0, -host.length) + hosts : step,
-    interrupts: interruptions.some(({ sentence }) => sentence === step),
+function stepsOn({ steps }: PlanEntry, hosts: string): { text: string; interrupts: boolean }[] {
+  return steps.map(({ sentence, action, interrupts }) => ({
+    text: action === undefined ? sentence : `${action} on ${hosts}`,
+    interrupts: interrupts !== undefined,
   }));
 }
 
-export function formatPlan(changes: readonly PlannedChange[], paint: Paint): string[] {
+export function formatPlan(changes: readonly PlanEntry[], paint: Paint): string[] {
   return grouped(changes).flatMap((group) => [
     ...stepsOn(group[0]!, listNames(group.map(({ host }) => host ?? ''))).map(
       ({ text, interrupts }) => `${paint(interrupts ? 'yellow' : 'green', '*')} ${oneLine(text)}`,
