@@ -59,6 +59,7 @@ export function createRun(setup: RunSetup): Run {
       return { names, remote: reach(host, withFacts, becomeSettings) };
     },
     setVariables: (host, variables) => store.set(host, variables, { fromHost: true }),
+    addFacts: (host, facts) => store.addFacts(host, facts),
     load(playbook, options = {}) {
       const services = loaderServices(run, store, options);
       if (typeof playbook === 'string') return loadPlaybook(services, playbook);

@@ -48,6 +48,8 @@ export interface Run {
   hostOverruling(hostName: string, facts: Dict): { readonly names: string[]; readonly remote: LockingHost } | undefined;
   /** Sets variables on a host as `set_fact` would. */
   setVariables(hostName: string, variables: Dict): void;
+  /** Gives a host facts as `setup` would. */
+  addFacts(hostName: string, facts: Dict): void;
   /** Reads a playbook file, or plays that a program has made. Throws InputError for whatever cannot be run. */
   load(playbook: string | { readonly plays: Value; readonly directory: string }, options?: PlaybookOptions): Playbook;
   /** A play's name and hosts, and a resolver for its tags and task names, as far as they are known before it runs. */

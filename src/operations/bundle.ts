@@ -36,7 +36,7 @@ export interface BundleOutcome extends Outcome {
 export function makeBundle(options: BundleOptions): Promise<BundleOutcome> {
   const { architectures = ['amd64'], images = [] } = options;
   const file = resolve(options.file);
-  return withCluster(options, { bundle: null as SavedBundle | null }, async (open, details) => {
+  return withCluster({ ...options, isOffline: true }, { bundle: null as SavedBundle | null }, async (open, details) => {
     const { variablesOf, emit, signal } = open;
     const supplies = new Supplies(new ArtifactStore({ emit, signal }), variablesOf);
     const stock = await offlineStock(open.spec, supplies, true);

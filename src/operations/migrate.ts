@@ -5,7 +5,6 @@ import { inventoryChecks } from '../cluster/checks/inventory.js';
 import { plannedVersions } from '../cluster/checks/versions.js';
 import { defaultVersions, variablesOfHost } from '../cluster/spec/defaults.js';
 import { GROUP, groupSource } from '../cluster/spec/groups.js';
-import { resolveSpec } from '../cluster/spec/resolve.js';
 import { SettingsReader } from '../cluster/spec/settings-reader.js';
 import { namesOf } from '../cluster/spec/spec.js';
 import { listDefinitions } from '../cluster/spec/support/definitions.js';
@@ -16,6 +15,7 @@ import type { Lookup, TemplatePlugins } from '../template/plugins.js';
 import { pyStr } from '../values/text.js';
 import type { Outcome } from './open-cluster.js';
 import { openRun, type OpenRun, type RunOptions } from './open-run.js';
+import { readSpec } from './read-spec.js';
 
 export interface MigrateOutcome extends Outcome {
   /** One for each place where a variable is set. */
@@ -35,10 +35,10 @@ export async function migrate(options: RunOptions): Promise<MigrateOutcome> {
   }
 }
 
-async function examine({ run, inventory, extraVariables }: OpenRun): Promise<MigrateOutcome> {
+async function examine(opened: OpenRun): Promise<MigrateOutcome> {
+  const { inventory, extraVariables } = opened;
   const notes = inventory.hostCount === 0 ? [addStandIn(inventory)] : [];
-  const { spec, findings: resolved } = resolveSpec(inventory, run);
-  const variablesOf = run.variables.bind(run);
+  const { spec, findings: resolved, variablesOf } = await readSpec(opened, false);
   const subject = { spec, inventory, variablesOf };
   const checked = await runChecks(inventoryChecks, subject);
   const findings = waive(withoutRepeats([...notes, ...resolved, ...checked]), spec.settings.tsprov_waive);

@@ -6,7 +6,6 @@ import { inventoryChecks, type InventorySubject } from '../cluster/checks/invent
 import type { LiveCheck } from '../cluster/checks/live.js';
 import type { Cluster } from '../cluster/hosts/cluster.js';
 import type { Progress } from '../cluster/hosts/wait.js';
-import { resolveSpec } from '../cluster/spec/resolve.js';
 import { ArtifactStore } from '../cluster/supply/artifacts/store.js';
 import { Bundle } from '../cluster/supply/bundle/bundle.js';
 import { Supplies } from '../cluster/supply/supplies.js';
@@ -14,6 +13,7 @@ import type { EventSink } from '../engine/events.js';
 import type { Run } from '../engine/run.js';
 import { failureFindings } from './failure-findings.js';
 import { openRun, type RunOptions } from './open-run.js';
+import { readSpec } from './read-spec.js';
 
 /** What every cluster command gives. This is also its JSON form. */
 export interface Outcome {
@@ -46,7 +46,7 @@ export interface OpenCluster extends InventorySubject, Progress {
  * `work` fills in `details` as it goes, so that they are reported after a failure too.
  */
 export async function withCluster<Details extends object>(
-  options: ClusterOptions,
+  options: ClusterOptions & { readonly isOffline?: boolean },
   details: Details,
   work: (open: OpenCluster, details: Details) => Promise<void>,
   deferredCodes: readonly string[] = [],
@@ -57,13 +57,13 @@ export async function withCluster<Details extends object>(
   try {
     const opened = await openRun({ ...options, config: forBundledRoles(options.config) });
     run = opened.run;
-    const { spec, findings } = resolveSpec(opened.inventory, run);
+    const { spec, findings, variablesOf } = await readSpec(opened, !options.isOffline);
     const require = (more: readonly Finding[]): void => {
       const kept = waive(more, spec.settings.tsprov_waive);
       if (hasErrors(kept)) throw new FindingsError(kept);
       found.push(...kept);
     };
-    const subject: InventorySubject = { spec, inventory: opened.inventory, variablesOf: run.variables.bind(run) };
+    const subject: InventorySubject = { spec, inventory: opened.inventory, variablesOf };
     const all = [
       ...findings,
       ...(await runChecks(inventoryChecks, subject)).filter((later) => isNews(later, findings)),

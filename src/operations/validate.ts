@@ -24,7 +24,7 @@ export function rolesOf({ isEtcd, isControlPlane, isWorker }: HostSpec): Role[] 
 
 /** Checks the inventory and makes the address plan, without any connection. */
 export function validate(options: RunOptions): Promise<ValidateOutcome> {
-  return withCluster(options, { hosts: [] as HostPlan[] }, async (open, details) => {
+  return withCluster({ ...options, isOffline: true }, { hosts: [] as HostPlan[] }, async (open, details) => {
     const { spec } = open;
     details.hosts = spec.hosts.map((host) => ({
       name: host.name,

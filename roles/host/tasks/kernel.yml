@@ -19,7 +19,17 @@
     sysctl_file: /etc/sysctl.d/99-tsprov.conf
     sysctl_set: true
     reload: false
-  loop: "{{ tsprov.cluster.sysctls | combine(tsprov.host.additional_sysctl | items2dict(key_name='name')) | dict2items }}"
+  loop: "{{ tsprov.cluster.sysctls | combine(of_kubelet, tsprov.host.additional_sysctl | items2dict(key_name='name')) | dict2items }}"
+  vars:
+    # A kubelet that may not set these refuses to start without them.
+    protected:
+      kernel.keys.root_maxbytes: "25000000"
+      kernel.keys.root_maxkeys: "1000000"
+      kernel.panic: "10"
+      kernel.panic_on_oops: "1"
+      vm.overcommit_memory: "1"
+      vm.panic_on_oom: "0"
+    of_kubelet: "{{ protected if tsprov.host.kubelet_protect_kernel_defaults | default(false) else {} }}"
   loop_control:
     label: "{{ item.key }}"
   # The bridge's parameters exist only once its module is loaded.

@@ -14,6 +14,7 @@ import { chooseArtifact, programsOf } from '../supply/supplies.js';
 import type { Check } from './check.js';
 import { featuresAgree } from './features.js';
 import { unknownKubeletFields } from './kubelet-fields.js';
+import { manifestMirrors } from './mirrors.js';
 import { rangeChecks } from './ranges.js';
 import { waiverSpelling } from './waivers.js';
 
@@ -231,5 +232,6 @@ export const inventoryChecks: readonly InventoryCheck[] = [
   featuresAgree,
   { name: 'kubelet-fields', run: ({ spec }) => unknownKubeletFields(spec) },
   artifactVariables,
+  manifestMirrors,
   ...rangeChecks,
 ];

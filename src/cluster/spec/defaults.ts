@@ -12,10 +12,14 @@ export type VariablesOf = (hostName: string, defaults: Dict) => HostVariables;
 const joinedRanges = (variable: string): string =>
   `{{ (([${variable}] if ipv4_stack else []) + ([${variable}_ipv6] if ipv6_stack | default(enable_dual_stack_networks) else [])) | join(',') }}`;
 
-/** Values that kubespray derives, and that its sample inventory refers to. */
+/** Values that kubespray or its plays provide, and that inventories refer to. */
 const DERIVED: Readonly<Record<string, Pick<Variable, 'default'>>> = {
   kube_service_subnets: { default: joinedRanges('kube_service_addresses') },
   kube_pods_subnets: { default: joinedRanges('kube_pods_subnet') },
+  ansible_play_hosts: { default: '{{ (groups.k8s_cluster + groups.etcd) | unique }}' },
+  ansible_play_hosts_all: { default: '{{ ansible_play_hosts }}' },
+  ansible_play_batch: { default: '{{ ansible_play_hosts }}' },
+  kube_major_version: { default: "{{ kube_version.split('.')[:2] | join('.') }}" },
   credentials_dir: { default: '{{ inventory_dir }}/credentials' },
   kube_manifest_dir: { default: '{{ kube_config_dir }}/manifests' },
   kubeadm_version: { default: '{{ kube_version }}' },

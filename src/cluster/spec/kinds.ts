@@ -15,6 +15,24 @@ export interface Kind<T> {
   /** A wrong value is not repeated in the finding. */
   readonly isSecret?: boolean;
   parse(value: Value): T | undefined;
+  /** What a list or a mapping holds. */
+  parts?(value: Value): readonly Part[];
+}
+
+export interface Part {
+  /** Such as `.speaker` or `[0]`. */
+  readonly path: string;
+  /** Left out for a key that nothing reads. */
+  readonly kind?: Kind<unknown>;
+  readonly value: Value;
+}
+
+export function partsByKey(value: Value, kindOf: (key: Value) => Kind<unknown> | undefined): Part[] {
+  const entries = isDict(value) ? [...value].filter(([, item]) => item !== null) : [];
+  return entries.map(([key, item]) => {
+    const kind = kindOf(key);
+    return { path: `.${pyStr(key)}`, value: item, ...(kind && { kind }) };
+  });
 }
 
 export type JsonObject = { [key: string]: Json };
@@ -136,6 +154,10 @@ export function listOf<T>(item: Kind<T>): Kind<readonly T[]> {
       const items = (Array.isArray(value) ? value : [value]).map((entry) => item.parse(entry));
       return items.includes(undefined) ? undefined : (items as T[]);
     },
+    parts: (value) =>
+      Array.isArray(value)
+        ? value.map((entry, index) => ({ path: `[${index}]`, kind: item, value: entry }))
+        : (item.parts?.(value) ?? []),
   };
 }
 
@@ -161,25 +183,6 @@ export function textMapping(key: RegExp, entry: Kind<string>, expected: string):
   };
 }
 
-export interface Balancer {
-  readonly address: string | undefined;
-  readonly port: number | undefined;
-}
-
-export const balancer: Kind<Balancer> = {
-  expected: 'a mapping with an address and a port',
-  code: 'address-invalid',
-  parse(value) {
-    if (!isDict(value) || [...value.keys()].some((key) => key !== 'address' && key !== 'port')) return undefined;
-    const parsed = {
-      address: addressOrName().parse(value.get('address') ?? null),
-      port: port.parse(value.get('port') ?? null),
-    };
-    const lost = (value.has('address') && !parsed.address) || (value.has('port') && !parsed.port);
-    return lost ? undefined : parsed;
-  },
-};
-
 export interface Taint {
   readonly key: string;
   readonly value?: string;
@@ -191,48 +194,5 @@ export const taint: Kind<Taint> = {
   parse(value) {
     const match = /^([\w./-]+)(?:=([\w.-]*))?:(NoSchedule|PreferNoSchedule|NoExecute)$/.exec(scalarText(value) ?? '');
     return match ? { key: match[1]!, ...(match[2] ? { value: match[2] } : {}), effect: match[3]! } : undefined;
-  },
-};
-
-export interface RegistryMirrors {
-  readonly prefix: string;
-  readonly server: string | undefined;
-  readonly mirrors: readonly {
-    host: string;
-    capabilities: readonly string[];
-    skipVerify: boolean;
-    more: JsonObject;
-    header: JsonObject;
-  }[];
-}
-
-/** They reach `hosts.toml` as they are. */
-const MORE_MIRROR_FIELDS = ['override_path', 'ca', 'client'];
-
-function parseMirror(value: Value): RegistryMirrors['mirrors'][number] | undefined {
-  const known: Value[] = ['host', 'capabilities', 'skip_verify', 'header', ...MORE_MIRROR_FIELDS];
-  if (!isDict(value) || [...value.keys()].some((key) => !known.includes(key))) return undefined;
-  const host = text.parse(value.get('host') ?? null);
-  const capabilities = listOf(word).parse(value.get('capabilities') ?? ['pull', 'resolve']);
-  const skipVerify = parseBoolean(value.get('skip_verify') ?? false);
-  const more = Object.fromEntries(
-    MORE_MIRROR_FIELDS.filter((name) => value.has(name)).map((name) => [name, toJson(value.get(name)!)]),
-  );
-  const header = mapping.parse(value.get('header') ?? new Map());
-  return host && capabilities && header && skipVerify !== undefined
-    ? { host, capabilities, skipVerify, more, header }
-    : undefined;
-}
-
-export const registryMirrors: Kind<RegistryMirrors> = {
-  expected:
-    'a mapping with prefix, server and mirrors (host, capabilities, skip_verify, header, override_path, ca, client)',
-  // A header may hold a login.
-  isSecret: true,
-  parse(value) {
-    if (!isDict(value)) return undefined;
-    const prefix = matching(/^\w[\w.:-]*$/, '').parse(value.get('prefix') ?? null);
-    const mirrors = listOf({ expected: '', parse: parseMirror }).parse(value.get('mirrors') ?? []);
-    return prefix && mirrors ? { prefix, server: text.parse(value.get('server') ?? null), mirrors } : undefined;
   },
 };

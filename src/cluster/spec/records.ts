@@ -1,6 +1,6 @@
 // Kinds that are put together from others.
 import { isDict, type Value } from '../../values/value.js';
-import { listOf, matching, type Kind, mapping } from './kinds.js';
+import { listOf, matching, type Kind, mapping, partsByKey } from './kinds.js';
 
 export const duration = matching(/^(0|(\d+(\.\d+)?(ms|s|m|h))+)$/, 'a duration such as 30s or 1h30m');
 export const quantity = matching(/^\d+(\.\d+)?(m|[kMGT]|[KMGT]i)?$/, 'a quantity such as 200m or 512Mi');
@@ -21,7 +21,7 @@ export function secret<T>(kind: Kind<T>): Kind<T> {
 type Kinds = Readonly<Record<string, Kind<unknown>>>;
 type Parsed<Fields extends Kinds> = { readonly [Key in keyof Fields]: Fields[Key] extends Kind<infer T> ? T : never };
 
-/** A mapping with these keys and no others. */
+/** A mapping with these keys. Kubespray passes over any other, and so does this. */
 export function record<Required extends Kinds, Optional extends Kinds>(
   required: Required,
   optional: Optional,
@@ -32,12 +32,13 @@ export function record<Required extends Kinds, Optional extends Kinds>(
     expected: `a mapping with ${[must, may && `optionally ${may}`].filter(Boolean).join(' and ')}`,
     parse(value) {
       if (!isDict(value)) return undefined;
-      const given = [...value].filter(([, item]) => item !== null);
-      const entries = given.map(([key, item]) => [key, kinds.get(key)?.parse(item)] as const);
+      const given = [...value].filter(([key, item]) => item !== null && kinds.has(key));
+      const entries = given.map(([key, item]) => [key, kinds.get(key)!.parse(item)] as const);
       if (entries.some(([, item]) => item === undefined)) return undefined;
       const parsed = Object.fromEntries(entries) as Parsed<Required> & Partial<Parsed<Optional>>;
       return Object.keys(required).every((key) => key in parsed) ? parsed : undefined;
     },
+    parts: (value) => partsByKey(value, (key) => kinds.get(key)),
   };
 }
 
@@ -51,6 +52,7 @@ export function named<T>(item: Kind<T>): Kind<Readonly<Record<string, T>>> {
       const isValid = entries.every(([name, entry]) => /^[\w.-]+$/.test(name as string) && entry !== undefined);
       return isValid ? (Object.fromEntries(entries) as Record<string, T>) : undefined;
     },
+    parts: (value) => partsByKey(value, () => item),
   };
 }
 

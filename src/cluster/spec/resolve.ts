@@ -14,7 +14,15 @@ import { SettingsReader } from './settings-reader.js';
 import { isOlderThan, manages, withHosts, type ClusterSpec, type HostSpec, type Tool } from './spec.js';
 import { misspellingReporter } from './support/misspelt.js';
 import { reportKeywordsAsVariables, reportUnsupported } from './support/report.js';
-import { clusterVariables, hostVariables, wantsEtcdInPods, type ClusterSettings } from './variables.js';
+import { unusedBecause } from './support/switches.js';
+import {
+  clusterVariables,
+  controlPlaneHostVariables,
+  hostVariables,
+  wantsEtcdInPods,
+  type ClusterSettings,
+  type HostSettings,
+} from './variables.js';
 
 export interface ResolvedSpec {
   /** With an error among the findings, wrong values have given way to defaults: check it further, but never act on it. */
@@ -80,11 +88,18 @@ export function withDefaults<H extends HostSpec>(
   const settings = first ? quietReader(variablesOf, first).read(clusterVariables) : spec.settings;
   const tools = controlPlaneTools(settings, manages({ ...spec, settings }, 'cilium'));
   const completed = hosts.map((host) => {
-    const own = quietReader(variablesOf, host).read(hostVariables);
+    const own = readHost(quietReader(variablesOf, host), settings, host.isControlPlane);
     const nodeName = own.kube_override_hostname ?? host.name;
     return { ...host, settings: own, nodeName, tools: host.isControlPlane ? tools : [] };
   });
   return withHosts({ ...spec, settings }, completed);
+}
+
+function readHost(reader: SettingsReader, cluster: ClusterSettings, isControlPlane: boolean): HostSettings {
+  return reader.read(
+    hostVariables,
+    (name) => unusedBecause(name, cluster) ?? (!isControlPlane && name in controlPlaneHostVariables),
+  );
 }
 
 function resolveHost(
@@ -94,7 +109,7 @@ function resolveHost(
   cluster: ClusterSettings,
 ): HostSpec {
   const name = reader.hostName;
-  const settings = reader.read(hostVariables);
+  const settings = readHost(reader, cluster, roles.controlPlane.has(name));
   const sshVariable = ['ansible_ssh_host', 'ansible_host'].find((variable) => reader.source(variable) !== null);
   const position = inventory.hostPosition(name);
   return {

@@ -4,6 +4,7 @@ import { formatPosition } from '../../core/source.js';
 import type { HostVariables } from '../../engine/run.js';
 import { pyRepr } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
+import { unknownKeys, wrongPart } from './parts.js';
 import { unusedBecause } from './support/switches.js';
 import type { Settings, Variable } from './variables.js';
 
@@ -51,10 +52,14 @@ export class SettingsReader {
     return this.variables.names();
   }
 
-  read<Table extends Record<string, Variable>>(table: Table): Settings<Table> {
+  /** A variable that `isUnused` is not even evaluated. By default that is one whose feature is off. */
+  read<Table extends Record<string, Variable>>(
+    table: Table,
+    isUnused: (name: string, earlier: object) => unknown = unusedBecause,
+  ): Settings<Table> {
     const settings: Record<string, unknown> = {};
     for (const [name, variable] of Object.entries(table)) {
-      const value = unusedBecause(name, settings) ? undefined : this.parse(name, variable);
+      const value = isUnused(name, settings) ? undefined : this.parse(name, variable);
       settings[name] = value ?? fillDefault(variable.default, settings);
     }
     return settings as Settings<Table>;
@@ -70,15 +75,21 @@ export class SettingsReader {
       if (kind.code === 'address-invalid' && this.variables.origin(name)) this.warnIfBlank(name);
       return undefined;
     }
+    for (const path of unknownKeys(name, kind, value)) {
+      const fields = { message: `${path} is a key that tsprov does not read`, fix: 'Correct its name, or remove it.' };
+      this.problem(name, { code: 'variable-unknown', severity: 'warning', hosts: [], ...fields });
+    }
     const parsed = kind.parse(value);
     if (parsed !== undefined) return parsed;
+    const wrong = wrongPart(name, kind, value);
     // A proxy's URL may hold a password.
-    const shown = kind.isSecret || name.endsWith('_proxy') ? 'set to a value' : `${pyRepr(value).slice(0, 200)},`;
+    const shown = kind.isSecret || name.endsWith('_proxy') ? 'set to a value' : `${pyRepr(wrong.value).slice(0, 200)},`;
+    const subject = wrong.path === name ? `${name} is` : `${name} is wrong: ${wrong.path} is`;
     this.problem(name, {
       code: kind.code ?? 'variable-invalid',
       variable: name,
-      message: `${name} is ${shown} which is not ${kind.expected}`,
-      fix: `Set ${name} to ${kind.expected}, or remove it.`,
+      message: `${subject} ${shown} which is not ${wrong.kind.expected}`,
+      fix: `Set ${wrong.path} to ${wrong.kind.expected}, or remove it.`,
     });
     return undefined;
   }

@@ -6,7 +6,8 @@ import { controlPlaneVariables } from './features/control-plane.js';
 import { networkVariables } from './features/network.js';
 import { etcdSettings, nodeVariables } from './features/node.js';
 import * as kind from './kinds.js';
-import { calendarEvent, featureGates } from './records.js';
+import { calendarEvent, featureGates, record } from './records.js';
+import { registryMirrors } from './registry-mirrors.js';
 import { release } from './release-variable.js';
 
 export type { Settings, Variable };
@@ -17,6 +18,10 @@ const labels = kind.textMapping(
   kind.matching(/^([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?$/, ''),
   'a mapping of Kubernetes label names to label values',
 );
+const balancer = {
+  ...record({}, { address: kind.addressOrName(), port: kind.port }),
+  code: 'address-invalid' as const,
+};
 const encapsulation = kind.oneOf('Always', 'CrossSubnet', 'Never');
 
 /** Read on the control-plane hosts, which must agree. */
@@ -81,8 +86,11 @@ export const clusterVariables = {
 
   kube_apiserver_port: setting(kind.port, 6443, 'Port of the API server'),
   kube_apiserver_node_port_range: setting(kind.matching(/^\d+-\d+$/, 'LOW-HIGH'), '30000-32767', 'Node ports'),
-  loadbalancer_apiserver: optional(kind.balancer, 'An outside balancer of the API servers: `address` and `port`'),
-  apiserver_loadbalancer_domain_name: optional(kind.addressOrName(), 'Name of that balancer'),
+  loadbalancer_apiserver: optional(balancer, 'An outside balancer of the API servers: `address` and `port`'),
+  apiserver_loadbalancer_domain_name: optional(
+    kind.addressOrName(),
+    "Name of that balancer; it is always in the API's certificate",
+  ),
   loadbalancer_apiserver_localhost: optional(kind.flag, 'Proxy on each worker to several API servers'),
   loadbalancer_apiserver_type: setting(kind.oneOf('nginx', 'haproxy'), 'nginx', 'Program of that proxy'),
   supplementary_addresses_in_ssl_keys: setting(
@@ -125,6 +133,15 @@ export const clusterVariables = {
   ...addOnVariables,
 };
 
+/** Read on each control-plane host. Their templates may fail on any other. */
+export const controlPlaneHostVariables = {
+  auto_renew_certificates_systemd_calendar: setting(
+    calendarEvent,
+    'Mon *-*-1..7 03:00:00',
+    'When a control-plane host renews its certificates',
+  ),
+};
+
 /** Read on each host. */
 export const hostVariables = {
   ip: optional(kind.ipAddress(4), 'IPv4 address that services listen on'),
@@ -162,7 +179,7 @@ export const hostVariables = {
   runc_version: release('runc_version', 'runc release'),
   cni_version: release('cni_version', 'Release of the CNI plugins'),
   containerd_storage_dir: setting(kind.folder, '/var/lib/containerd', "Folder of containerd's data"),
-  containerd_registries_mirrors: setting(kind.listOf(kind.registryMirrors), [], 'Registry mirrors'),
+  containerd_registries_mirrors: setting(kind.listOf(registryMirrors), [], 'Registry mirrors'),
   containerd_restrict_oom_score_adj: setting(kind.flag, false, "Keep OOM scores at or above containerd's own"),
   containerd_limit_open_file_num: setting(kind.matching(/^(\d+|infinity)$/, 'a number'), '1048576', 'Open files'),
   containerd_base_runtime_spec_rlimit_nofile: optional(kind.integer(1), 'Open files of a container'),
@@ -178,6 +195,7 @@ export const hostVariables = {
   node_taints: setting(kind.listOf(kind.taint), [], 'Taints of the Node'),
 
   ...nodeVariables,
+  ...controlPlaneHostVariables,
 };
 
 export function wantsEtcdInPods(settings: ClusterSettings): boolean {

@@ -90,13 +90,22 @@ export const inputCodes = {
     meaning: 'A template uses a variable that is not set.',
     fix: 'Set it, or give it a `default()`.',
   },
+  'variable-needs-facts': {
+    meaning:
+      "A warning: a setting is made from a host's facts, which `validate`, `migrate` and `bundle` do not gather.",
+    fix: 'Run `tsprov plan`, which gathers them and checks the value.',
+  },
+  'manifest-not-mirrored': {
+    meaning: "A warning: the programs come from a mirror, but a pod network's or an add-on's manifest does not.",
+    fix: 'Set the `tsprov_NAME_manifest_url` that the finding names, or use `tsprov bundle`.',
+  },
   'kubelet-field-unknown': {
     meaning: "A warning: the inventory gives the kubelet's configuration a field that this release does not have.",
     fix: 'Correct the name, or take the field out.',
   },
   'variable-unknown': {
     meaning:
-      'A warning: the name of a variable is nearly one that tsprov knows, and no template of the inventory refers to it.',
+      'A warning: the name of a variable is nearly one that tsprov knows, and no template of the inventory refers to it. Or a mapping has a key that tsprov does not read.',
     fix: 'Correct the name.',
   },
   'variable-unsupported': {

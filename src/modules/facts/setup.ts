@@ -1,5 +1,6 @@
 import type { Arguments } from '../../engine/argument-spec.js';
 import { defineModule, type Inspection, type ModuleContext } from '../../engine/module.js';
+import type { HostReader } from '../../transport/host.js';
 import { fnmatch } from '../../values/fnmatch.js';
 import type { Plain } from '../../values/plain.js';
 import type { Collector } from './collector.js';
@@ -40,17 +41,27 @@ const COLLECTORS: readonly Collector[] = [
   ...systemCollectors,
 ];
 
-async function gather(args: Arguments<typeof setupArguments>, { host, emit }: ModuleContext): Promise<Inspection> {
-  const local = localFacts(args.fact_path, (message) => emit({ type: 'warning', message }));
-  const collectors = selectCollectors([...COLLECTORS, local], args.gather_subset);
-  const survey = await takeSurvey(host, collectors, args.gather_timeout);
+/** The facts under their names as variables. */
+export async function readFacts(
+  host: HostReader,
+  collectors: readonly Collector[] = COLLECTORS,
+  timeoutSeconds: number = setupArguments.gather_timeout.default,
+): Promise<Record<string, Plain>> {
+  const survey = await takeSurvey(host, collectors, timeoutSeconds);
   const facts: Record<string, Plain> = {};
   for (const collector of collectors) {
     if (survey.system === 'Linux' || !collector.linuxOnly) Object.assign(facts, collector.collect(survey, facts));
   }
+  return Object.fromEntries(
+    Object.entries(facts).map(([name, value]) => [`ansible_${name.replaceAll('-', '_')}`, value]),
+  );
+}
 
+async function gather(args: Arguments<typeof setupArguments>, { host, emit }: ModuleContext): Promise<Inspection> {
+  const local = localFacts(args.fact_path, (message) => emit({ type: 'warning', message }));
+  const collectors = selectCollectors([...COLLECTORS, local], args.gather_subset);
   const entries: [string, Plain][] = [
-    ...Object.entries(facts).map(([name, value]): [string, Plain] => [`ansible_${name.replaceAll('-', '_')}`, value]),
+    ...Object.entries(await readFacts(host, collectors, args.gather_timeout)),
     ['gather_subset', args.gather_subset],
     ['module_setup', true],
   ];

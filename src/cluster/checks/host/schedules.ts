@@ -9,7 +9,7 @@ export const scheduleCheck = eachHost('schedules', async (host, { cluster, withK
   const renews = withKubernetes && host.isControlPlane && cluster.settings.auto_renew_certificates;
   const schedules = {
     tsprov_etcd_snapshot_schedule: host.isEtcd && host.settings.tsprov_etcd_snapshot_schedule,
-    auto_renew_certificates_systemd_calendar: renews && cluster.settings.auto_renew_certificates_systemd_calendar,
+    auto_renew_certificates_systemd_calendar: renews && host.settings.auto_renew_certificates_systemd_calendar,
   };
   const checked = Object.entries(schedules).map(async ([variable, schedule]) => {
     if (!schedule) return [];

@@ -47,12 +47,15 @@ export function kubeletOptions(host: HostSpec, running: JsonObject = {}): JsonOb
         : settings.eviction_hard,
     featureGates: featureGateFields(settings.kubelet_feature_gates),
   };
-  const pulls = settings.kubelet_max_parallel_image_pulls;
+  const { kubelet_max_parallel_image_pulls: pulls, kubelet_protect_kernel_defaults: protects } = settings;
   return {
     // The critical pods' time is a part of the whole.
     ...(settings.kubelet_shutdown_grace_period_critical_pods !== undefined && {
       shutdownGracePeriod: running.shutdownGracePeriod ?? '60s',
     }),
+    // The kubelet's default is false, and kubespray leaves the field out then.
+    ...(protects !== undefined &&
+      (protects || 'protectKernelDefaults' in running) && { protectKernelDefaults: protects }),
     ...withPassedFields({}, kubeletFields, settings),
     ...Object.fromEntries(Object.entries(mappings).filter(([, fields]) => Object.keys(fields).length > 0)),
     ...(pulls > 1 &&

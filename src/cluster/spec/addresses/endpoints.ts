@@ -145,7 +145,7 @@ export function apiServerCertificateNames(cluster: PlannedCluster): string[] {
     ...['kubernetes', 'kubernetes.default', 'kubernetes.default.svc', `kubernetes.default.svc.${settings.dns_domain}`],
     apiServiceAddress(cluster),
     ...LOOPBACK_NAMES,
-    apiBalancer(cluster)?.address,
+    settings.apiserver_loadbalancer_domain_name,
     settings.loadbalancer_apiserver?.address,
     settings.kube_vip_address,
     ...settings.supplementary_addresses_in_ssl_keys,

@@ -3,7 +3,7 @@ import { toJson, type Json } from '../../../values/plain.js';
 import { isDict } from '../../../values/value.js';
 import { optional, passedTo, setting } from '../declare.js';
 import * as kind from '../kinds.js';
-import { block, calendarEvent, duration, featureGates, items, record, secret } from '../records.js';
+import { block, duration, featureGates, items, record, secret } from '../records.js';
 
 const api = passedTo("The API server's");
 const controllers = passedTo("The controller manager's");
@@ -91,6 +91,7 @@ const patches: typeof patchList = {
   // Before v2.27 this was a mapping that named a folder of patches, and the sample has it turned off.
   parse: (value) =>
     isDict(value) && parseBoolean(value.get('enabled') ?? true) === false ? [] : patchList.parse(value),
+  parts: (value) => (Array.isArray(value) ? patchList.parts!(value) : []),
 };
 
 export const controlPlaneVariables = {
@@ -133,6 +134,5 @@ export const controlPlaneVariables = {
   ...controllerFlags,
   ...schedulerFlags,
   auto_renew_certificates: setting(kind.flag, false, "Have a timer renew the control plane's certificates"),
-  auto_renew_certificates_systemd_calendar: setting(calendarEvent, 'Mon *-*-1..7 03:00:00', 'When it does'),
   kubectl_localhost: setting(kind.flag, false, "Put the control plane's kubectl, for Linux, into `artifacts/`"),
 };

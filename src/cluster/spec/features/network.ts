@@ -8,8 +8,21 @@ const calico = passedTo("calico-node's");
 const vxlan = passedTo("Flannel's VXLAN");
 const vip = passedTo("kube-vip's");
 
+const nodePortList = items<string>({
+  expected: 'a range such as 192.0.2.0/24, or primary',
+  parse: (value) =>
+    value === 'primary' || (kind.range(4).parse(value) ?? kind.range(6).parse(value)) ? (value as string) : undefined,
+});
+
+/** Kubespray pastes the text into a YAML file, where `[a, b]` is a list. */
+const nodePortRanges: typeof nodePortList = {
+  ...nodePortList,
+  parse: (value) => nodePortList.parse(typeof value === 'string' ? [...(value.match(/[^\s,'"[\]]+/g) ?? [])] : value),
+};
+
 export const proxyFields = {
-  kube_proxy_nodeport_addresses: proxy('nodePortAddresses', items(kind.text)),
+  kube_proxy_nodeport_addresses_cidr: proxy('nodePortAddresses', nodePortRanges),
+  kube_proxy_nodeport_addresses: proxy('nodePortAddresses', nodePortRanges),
   kube_proxy_metrics_bind_address: proxy('metricsBindAddress', kind.text),
   kube_proxy_healthz_bind_address: proxy('healthzBindAddress', kind.text),
   kube_proxy_enable_profiling: proxy('enableProfiling', kind.flag),

@@ -91,6 +91,10 @@ export const nodeVariables = {
   ),
   ...containerdFields,
   additional_sysctl: setting(items(sysctl), [], 'More kernel parameters of a node: `name` and `value`'),
+  kubelet_protect_kernel_defaults: optional(
+    kind.flag,
+    'Set the kernel parameters that the kubelet needs, and forbid it to change them',
+  ),
   kube_reserved: setting(kind.flag, false, "Keep resources from pods for Kubernetes' own programs"),
   kube_cpu_reserved: optional(quantity, '100m with `kube_reserved`'),
   kube_memory_reserved: optional(quantity, '256Mi with `kube_reserved`'),

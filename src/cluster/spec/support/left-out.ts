@@ -103,6 +103,12 @@ export const LEFT_OUT: readonly Section[] = [
     `),
   },
   {
+    advice: 'Each node pulls its images from a registry. Where the nodes reach none, use tsprov bundle.',
+    names: words(`
+      download_run_once
+    `),
+  },
+  {
     advice: 'Set it in etcd_extra_vars.',
     names: words(`
       etcd_experimental_enable_distributed_tracing

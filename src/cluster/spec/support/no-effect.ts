@@ -169,18 +169,12 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: 'The kubelet runs with its own default. To change that, use kubelet_config_extra_args.',
     names: words(`
-      kubelet_flexvolumes_plugins_dir kubelet_protect_kernel_defaults kubelet_systemd_wants_dependencies
+      kubelet_flexvolumes_plugins_dir kubelet_systemd_wants_dependencies
     `),
   },
   {
     advice: "It is for Ansible's own modules or connections; tsprov needs no Python on a host.",
     pattern: /^ansible_/,
-  },
-  {
-    advice: 'It is read through kube_proxy_nodeport_addresses only.',
-    names: words(`
-      kube_proxy_nodeport_addresses_cidr
-    `),
   },
   {
     advice: "It steers kubespray's own tasks, or is a value that they derive.",

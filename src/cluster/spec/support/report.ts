@@ -1,7 +1,10 @@
+import { pyRepr } from '../../../values/text.js';
+import { isDict, type Value } from '../../../values/value.js';
 import type { SettingsReader } from '../settings-reader.js';
 import type { ClusterSettings } from '../variables.js';
+import { AS_BUILT } from './as-built.js';
 import { unusedBecause } from './switches.js';
-import { isDefault, VARIABLE_TABLE } from './table.js';
+import { isDefault, means, VARIABLE_TABLE } from './table.js';
 
 /** Whether a host's value of a variable asks for something that tsprov does not build. */
 export function asksForMore(reader: SettingsReader, name: string, settings: ClusterSettings): boolean {
@@ -10,7 +13,18 @@ export function asksForMore(reader: SettingsReader, name: string, settings: Clus
   if (unusedBecause(name, settings)) return false;
   // A template that needs kubespray's own variables cannot be shown to be the default.
   const value = reader.attempt(name);
-  return value === undefined || !isDefault(name, value, entry.section);
+  if (value === undefined) return true;
+  return !isDefault(name, value, entry.section) && !AS_BUILT.get(name)?.(settings).some((built) => means(value, built));
+}
+
+const LONGEST_SHOWN = 80;
+
+/** A mapping, a long text or a key may hold a secret. */
+function shownValue(name: string, value: Value | undefined): string {
+  const isPlain =
+    value !== undefined && ![value].flat().some(isDict) && !/key|pass|secret|token|_args$|_vars$/.test(name);
+  const text = isPlain ? pyRepr(value) : undefined;
+  return text === undefined || text.length > LONGEST_SHOWN ? 'has a value that' : `is ${text}, which`;
 }
 
 export function reportUnsupported(reader: SettingsReader, names: readonly string[], settings: ClusterSettings): void {
@@ -25,7 +39,7 @@ export function reportUnsupported(reader: SettingsReader, names: readonly string
       severity: isRefused && !isWaived ? 'error' : 'warning',
       hosts: [],
       message: isRefused
-        ? `tsprov does not support this value of ${name}${isWaived ? ' (waived)' : ''}`
+        ? `${name} ${shownValue(name, reader.attempt(name))} tsprov does not support${isWaived ? ' (waived)' : ''}`
         : `${name} is not supported, and the cluster is built without it`,
       fix: entry.section.advice + waiver,
     });

@@ -2,32 +2,50 @@
 import { ADD_ON_NAMES } from '../add-ons/index.js';
 import type { ClusterSettings } from '../variables.js';
 
-type Switch = readonly [variables: RegExp, name: keyof ClusterSettings, on: string | true];
+/** `settings` has only those that have been read so far. */
+type Switch = readonly [variables: RegExp, condition: string, isOff: (settings: Partial<ClusterSettings>) => boolean];
+
+function governed(variables: RegExp, governor: keyof ClusterSettings, on: string | true = true): Switch {
+  const others = new RegExp(`^(?!${governor}$)(${variables.source})`);
+  return [others, `with ${governor}: ${String(on)}`, (settings) => (settings[governor] ?? on) !== on];
+}
 
 const SWITCHES: readonly Switch[] = [
-  [/^(calico_|typha_|nat_outgoing|peer_with_|global_as_num$|ipip|policy_controller_)/, 'kube_network_plugin', 'calico'],
-  [/^enable_network_policy$/, 'kube_network_plugin', 'calico'],
-  [/^flannel_/, 'kube_network_plugin', 'flannel'],
-  [/^cilium_/, 'kube_network_plugin', 'cilium'],
-  [/^kube_vip_/, 'kube_vip_enabled', true],
-  [/^nodelocaldns_/, 'enable_nodelocaldns', true],
-  [/^kube_oidc_/, 'kube_oidc_auth', true],
-  [/^audit_(log|policy)_/, 'kubernetes_audit', true],
-  [/^kube_encrypt/, 'kube_encrypt_secret_data', true],
-  ...ADD_ON_NAMES.map((name): Switch => [new RegExp(`^${name}_`), `${name}_enabled`, true]),
+  governed(
+    /calico_|typha_|nat_outgoing|peer_with_|global_as_num$|ipip|policy_controller_/,
+    'kube_network_plugin',
+    'calico',
+  ),
+  governed(/enable_network_policy$/, 'kube_network_plugin', 'calico'),
+  governed(/flannel_/, 'kube_network_plugin', 'flannel'),
+  governed(/cilium_/, 'kube_network_plugin', 'cilium'),
+  governed(/kube_vip_/, 'kube_vip_enabled'),
+  governed(/nodelocaldns_|enable_nodelocaldns_secondary$/, 'enable_nodelocaldns'),
+  governed(/kube_oidc_/, 'kube_oidc_auth'),
+  governed(/audit_(log|policy)_/, 'kubernetes_audit'),
+  governed(/kube_encrypt/, 'kube_encrypt_secret_data'),
+  governed(/auto_renew_certificates_/, 'auto_renew_certificates'),
+  governed(/manual_dns_server$/, 'dns_mode', 'manual'),
+  ...ADD_ON_NAMES.map((name) => governed(new RegExp(`${name}_`), `${name}_enabled`)),
+  [
+    /^(kube_(service_addresses|pods_subnet|network_node_prefix)|calico_(pool_cidr|pool_blocksize|ipip_mode|cni_pool))_ipv6$/,
+    'with ipv6_stack: true',
+    ({ ipv4_stack: hasIpv4, ipv6_stack: hasIpv6, enable_dual_stack_networks: hasBoth }) =>
+      hasIpv4 === true && (hasIpv6 ?? hasBoth) === false,
+  ],
+  [/^download_run_once$/, 'without tsprov_bundle', (settings) => settings.tsprov_bundle !== undefined],
 ];
 
 // Asked for each variable of each host.
-const switchOf = new Map<string, Switch | undefined>();
+const switchesOf = new Map<string, readonly Switch[]>();
 
 /** Why nothing reads the variable, if its feature is known to be off. */
 export function unusedBecause(name: string, settings: Partial<ClusterSettings>): string | undefined {
-  if (!switchOf.has(name))
-    switchOf.set(
+  if (!switchesOf.has(name))
+    switchesOf.set(
       name,
-      SWITCHES.find(([variables]) => variables.test(name)),
+      SWITCHES.filter(([variables]) => variables.test(name)),
     );
-  const [, governor, on] = switchOf.get(name) ?? [];
-  if (governor === undefined || governor === name || (settings[governor] ?? on) === on) return undefined;
-  return `It counts only with ${governor}: ${String(on)}.`;
+  const off = switchesOf.get(name)!.find(([, , isOff]) => isOff(settings));
+  return off && `It counts only ${off[1]}.`;
 }

@@ -44,7 +44,7 @@ export function entryFor(name: string): Entry | undefined {
 }
 
 /** As kubespray's templates take them: `"true"` is true, and `"26"` is 26. */
-function means(value: Value, expected: Json): boolean {
+export function means(value: Value, expected: Json): boolean {
   if (typeof expected === 'boolean') return parseBoolean(value) === expected;
   if (expected === null || typeof expected !== 'object') return pyStr(value) === String(expected ?? '');
   return isDeepStrictEqual(toJson(value), expected) || (Object.keys(expected).length === 0 && !isTruthy(value));

@@ -1,5 +1,5 @@
 // Where an image is asked for, in the order in which the nodes' containerd would.
-import type { RegistryMirrors } from '../../spec/kinds.js';
+import type { RegistryMirrors } from '../../spec/registry-mirrors.js';
 import type { HostSettings } from '../../spec/variables.js';
 import type { ImageReference } from './reference.js';
 

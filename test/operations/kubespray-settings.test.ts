@@ -1,0 +1,140 @@
+// Settings that kubespray accepts, and what they have to give here.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { kubeProxyConfiguration } from '../../src/cluster/components/control-plane/kubeadm-config.js';
+import { kubeletOptions } from '../../src/cluster/components/kubelet/options.js';
+import { apiServerCertificateNames } from '../../src/cluster/spec/addresses/endpoints.js';
+import { openRun } from '../../src/operations/open-run.js';
+import { readSpec } from '../../src/operations/read-spec.js';
+import { validate } from '../../src/operations/validate.js';
+import { plannedCluster } from '../cluster/specs.js';
+import { scratchFiles } from '../support/scratch-files.js';
+
+const HOSTS = '[kube_control_plane]\na\nb\nc\n[etcd:children]\nkube_control_plane\n[kube_node]\nd\n';
+
+function inventoryWith(variables: string) {
+  return { inventory: [join(scratchFiles({ 'hosts.ini': HOSTS, 'group_vars/all.yml': variables }), 'hosts.ini')] };
+}
+
+async function read(variables: string, mayLogIn = false) {
+  const opened = await openRun(inventoryWith(variables));
+  return readSpec(opened, mayLogIn).finally(() => opened.run.close());
+}
+
+async function clusterFrom(variables: string) {
+  const { spec, findings } = await read(variables);
+  assert.deepEqual(findings, []);
+  return plannedCluster(spec.hosts, spec.settings);
+}
+
+describe("kubespray's settings", () => {
+  const MIRROR = 'kubelet_download_url: https://files.example.org/kubelet';
+  // The variables, and each finding as `severity code: message`.
+  const cases: [string, ...RegExp[]][] = [
+    ['kube_pods_subnet: 10.200.0.0/16\ncalico_pool_cidr: "{{ kube_pods_subnet }}"'],
+    ['calico_pool_cidr: 10.200.0.0/16', /^error variable-unsupported: calico_pool_cidr is '10.200.0.0\/16', which/],
+    ['calico_cni_version: "{{ calico_version }}"\ncalico_node_image_tag: "v{{ calico_version }}"'],
+    ['calico_cni_version: 3.1.0', /^warning variable-unsupported: calico_cni_version/],
+    ['quay_image_repo: q.test\ncalico_node_image_repo: q.test/calico/node'],
+    ['kube_apiserver_port: 8443\nloadbalancer_apiserver_port: 8443'],
+    ['kube_network_plugin: cilium\ncilium_ipsec_key: hunter2', /^error \S+ cilium_ipsec_key has a value that tsprov/],
+    ['kube_pods_subnet_ipv6: nonsense\nmanual_dns_server: nonsense\nauto_renew_certificates_systemd_calendar: "?"'],
+    ['ipv6_stack: true\nkube_pods_subnet_ipv6: nonsense', /^error address-invalid/],
+    [
+      'metallb_enabled: true\nmetallb_config: {speaker: {tollerations: []}}',
+      /^warning variable-unknown: metallb_config.speaker.tollerations is a key/,
+    ],
+    [
+      'metallb_enabled: true\nmetallb_config: {layer3: {metallb_peers: {one: {peer_address: hunter2}}}}',
+      /^error \S+ metallb_config is wrong: metallb_config.layer3.metallb_peers.one.peer_address is set to a value which is not an IP/,
+    ],
+    ['loadbalancer_apiserver: {address: 192.0.2.1, name: x}', /^warning \S+ loadbalancer_apiserver.name is a key/],
+    [
+      'containerd_registries_mirrors: [{prefix: r.test, mirrors: [{host: m.test, skip_verfy: true}]}]',
+      /^warning \S+ containerd_registries_mirrors\[0\].mirrors\[0\].skip_verfy is a key/,
+    ],
+    ['kubeadm_patches: {enabled: false, source_dir: x}'],
+    [
+      'kube_proxy_nodeport_addresses: [192.0.2.0/24, eth0]',
+      /^error \S+ .*addresses\[1\] is 'eth0', which is not a range/,
+    ],
+    ['download_run_once: true\ndownload_localhost: true', /^warning variable-unsupported: download_run_once/],
+    [`${MIRROR}\nmetrics_server_enabled: true`, /^warning manifest-not-mirrored: .* calico and metrics_server come/],
+    [`${MIRROR}\ntsprov_calico_manifest_url: https://files.example.org/calico.yaml`],
+    [`${MIRROR}\nkube_network_plugin: cni`],
+    [
+      'os: "{{ ansible_distribution }}"\netcd_data_dir: "/srv/{{ os }}"',
+      /^warning variable-needs-facts: etcd_data_dir/,
+    ],
+    ['etcd_data_dir: "/srv/{{ distribution }}"', /^error variable-invalid: etcd_data_dir cannot be evaluated/],
+    ['ansible_user: x\nbin_dir: "/home/{{ ansible_user }}"\ndocker_release: "{{ ansible_distribution }}"'],
+  ];
+  for (const [variables, ...expected] of cases) {
+    it(`gives ${expected.length} finding(s) for ${JSON.stringify(variables)}`, async () => {
+      const { findings } = await validate(inventoryWith(variables));
+      const lines = findings.map(({ severity, code, message }) => `${severity} ${code}: ${message}`);
+      assert.equal(lines.length, expected.length, lines.join('\n'));
+      for (const [index, pattern] of expected.entries()) assert.match(lines[index]!, pattern);
+      assert.doesNotMatch(JSON.stringify(findings), /hunter2/);
+    });
+  }
+
+  it("puts the API's name into its certificate, also without a balancer", async () => {
+    const cluster = await clusterFrom('apiserver_loadbalancer_domain_name: api.example.org');
+    assert.ok(apiServerCertificateNames(cluster).includes('api.example.org'));
+  });
+
+  for (const more of ['', 'kube_proxy_nodeport_addresses: "[{{ kube_proxy_nodeport_addresses_cidr }}]"']) {
+    it(`limits the node ports ${more ? "through the sample's template" : 'by the range alone'}`, async () => {
+      const cluster = await clusterFrom(`kube_proxy_nodeport_addresses_cidr: 192.0.2.0/24, 2001:db8::/64\n${more}`);
+      const { nodePortAddresses } = kubeProxyConfiguration(cluster, 'iptables') as { nodePortAddresses: unknown };
+      assert.deepEqual(nodePortAddresses, ['192.0.2.0/24', '2001:db8::/64']);
+    });
+  }
+
+  it('has the kubelet protect the kernel only if that is stated', async () => {
+    const fields = async (variables: string, running = {}) =>
+      kubeletOptions((await clusterFrom(variables)).hosts[0]!, running);
+    assert.deepEqual(await fields('kubelet_protect_kernel_defaults: true'), { protectKernelDefaults: true });
+    assert.deepEqual(await fields('kubelet_protect_kernel_defaults: false'), {});
+    const running = { protectKernelDefaults: true };
+    assert.deepEqual(await fields('kubelet_protect_kernel_defaults: false', running), { protectKernelDefaults: false });
+    assert.deepEqual(await fields('{}', running), {});
+  });
+
+  it("gives ansible_play_hosts the cluster's hosts", async () => {
+    const { settings } = await clusterFrom('supplementary_addresses_in_ssl_keys: "{{ ansible_play_hosts }}"');
+    assert.deepEqual(settings.supplementary_addresses_in_ssl_keys, ['a', 'b', 'c', 'd']);
+  });
+
+  it('lets each control-plane host renew its certificates at its own time', async () => {
+    const minute = '{{ 10 + 10 * groups.kube_control_plane.index(inventory_hostname) }}';
+    const { controlPlanes } = await clusterFrom(
+      `auto_renew_certificates: true\nauto_renew_certificates_systemd_calendar: "Sun 04:${minute}"`,
+    );
+    assert.deepEqual(
+      controlPlanes.map(({ settings }) => settings.auto_renew_certificates_systemd_calendar),
+      ['Sun 04:10', 'Sun 04:20', 'Sun 04:30'],
+    );
+  });
+
+  it("evaluates a setting with the hosts' facts", async () => {
+    const { spec, findings } = await read(
+      `ansible_connection: local
+etcd_data_dir: "/srv/{{ ansible_system | default('none') }}/{{ hostvars.d.ansible_facts.kernel }}"`,
+      true,
+    );
+    assert.deepEqual(findings, []);
+    const kernel = readFileSync('/proc/sys/kernel/osrelease', 'utf8').trim();
+    assert.equal(spec.hosts[0]!.settings.etcd_data_dir, `/srv/Linux/${kernel}`);
+  });
+
+  it('refuses a setting whose fact the host does not have', async () => {
+    const { findings } = await read('ansible_connection: local\nip: "{{ ansible_absent0.ipv4.address }}"', true);
+    assert.deepEqual(
+      findings.map(({ code }) => code),
+      ['variable-invalid'],
+    );
+  });
+});
