@@ -30,6 +30,8 @@ async function clusterFrom(variables: string) {
 
 describe("kubespray's settings", () => {
   const MIRROR = 'kubelet_download_url: https://files.example.org/kubelet';
+  const RATE_LIMIT = `kube_apiserver_enable_admission_plugins: [EventRateLimit]
+kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst: 40}}`;
   // The variables, and each finding as `severity code: message`.
   const cases: [string, ...RegExp[]][] = [
     ['kube_pods_subnet: 10.200.0.0/16\ncalico_pool_cidr: "{{ kube_pods_subnet }}"'],
@@ -59,6 +61,15 @@ describe("kubespray's settings", () => {
       'kube_proxy_nodeport_addresses: [192.0.2.0/24, eth0]',
       /^error \S+ .*addresses\[1\] is 'eth0', which is not a range/,
     ],
+    ['kube_apiserver_enable_admission_plugins: [EventRateLimit]', /^error variable-invalid: .* has EventRateLimit/],
+    [`${RATE_LIMIT}\nkube_apiserver_admission_control_config_file: true`],
+    [RATE_LIMIT, /has EventRateLimit/],
+    [`${RATE_LIMIT}\nkube_kubeadm_apiserver_extra_args: {admission-control-config-file: /a}`],
+    ['kube_apiserver_enable_admission_plugins: [ImagePolicyWebhook]', /has ImagePolicyWebhook/],
+    ['kube_webhook_token_auth: true', /kube_webhook_token_auth needs a URL/],
+    ['authorization_modes: [RBAC]', /lacks Node or RBAC/],
+    ['authorization_modes: [Node, RBAC, Webhook]', /no webhook is described/],
+    ['kube_webhook_authorization: true\nkube_webhook_authorization_url: https://a.test', /not among the authorizers/],
     ['download_run_once: true\ndownload_localhost: true', /^warning variable-unsupported: download_run_once/],
     [`${MIRROR}\nmetrics_server_enabled: true`, /^warning manifest-not-mirrored: .* calico and metrics_server come/],
     [`${MIRROR}\ntsprov_calico_manifest_url: https://files.example.org/calico.yaml`],

@@ -1,6 +1,7 @@
 // Variables of one feature that contradict each other, or lack a partner.
 import { InputError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { ADMISSION_FLAG } from '../components/control-plane/admission.js';
 import { auditRules } from '../components/control-plane/options.js';
 import { isOlderThan, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { ClusterSettings } from '../spec/variables.js';
@@ -29,7 +30,89 @@ function announcesUnknownPool({
   return [...layer2, ...byBgp].some((pool) => !(pool in address_pools));
 }
 
+function passesFlag(settings: ClusterSettings, flag: string): boolean {
+  return flag in settings.kube_kubeadm_apiserver_extra_args;
+}
+
+function lacksConfiguration(settings: ClusterSettings, plugin: string): boolean {
+  return (
+    (settings.kube_apiserver_enable_admission_plugins ?? []).includes(plugin) && !passesFlag(settings, ADMISSION_FLAG)
+  );
+}
+
+function authorizers(settings: ClusterSettings): readonly unknown[] {
+  if (!settings.kube_apiserver_use_authorization_config_file) return settings.authorization_modes ?? ['Node', 'RBAC'];
+  return settings.kube_apiserver_authorization_config_authorizers.map(({ type }) => type);
+}
+
+/** The modes of an API server that is set up by flags, all of which tsprov writes. */
+function modesByFlag(settings: ClusterSettings): readonly unknown[] | undefined {
+  const isOwn = ['authorization-mode', 'authorization-webhook-config-file'].some((flag) => passesFlag(settings, flag));
+  return isOwn || settings.kube_apiserver_use_authorization_config_file ? undefined : authorizers(settings);
+}
+
+const WEBHOOKS = [
+  ['kube_webhook_token_auth', 'kube_webhook_token_auth_url', 'authentication-token-webhook-config-file'],
+  ['kube_webhook_authorization', 'kube_webhook_authorization_url', 'authorization-webhook-config-file'],
+  ['kubernetes_audit_webhook', 'audit_webhook_server_url', 'audit-webhook-config-file'],
+] as const;
+
+/** With each of these, the API server would not start, or would refuse the cluster's own programs. */
+const ACCESS_RULES: readonly Rule[] = [
+  [
+    'kube_apiserver_enable_admission_plugins',
+    (settings) =>
+      lacksConfiguration(settings, 'EventRateLimit') &&
+      Object.keys(settings.kube_apiserver_admission_event_rate_limits).length === 0,
+    'has EventRateLimit, with which the API server starts only if it has limits',
+    'Set kube_apiserver_admission_control_config_file: true and kube_apiserver_admission_event_rate_limits.',
+  ],
+  [
+    'kube_apiserver_enable_admission_plugins',
+    (settings) => lacksConfiguration(settings, 'ImagePolicyWebhook'),
+    'has ImagePolicyWebhook, with which the API server starts only if it has a configuration',
+    `Pass ${ADMISSION_FLAG} in kube_kubeadm_apiserver_extra_args, and mount its file with apiserver_extra_volumes.`,
+  ],
+  ...WEBHOOKS.map(([variable, url, flag]): Rule => [
+    variable,
+    (settings) => settings[variable] && !settings[url] && !passesFlag(settings, flag),
+    'needs a URL',
+    `Set ${url}.`,
+  ]),
+  ...(['authorization_modes', 'kube_apiserver_authorization_config_authorizers'] as const).map((variable): Rule => [
+    variable,
+    (settings) =>
+      settings.kube_apiserver_use_authorization_config_file === (variable !== 'authorization_modes') &&
+      !authorizers(settings).includes('AlwaysAllow') &&
+      !['Node', 'RBAC'].every((mode) => authorizers(settings).includes(mode)),
+    'lacks Node or RBAC, through which the kubelets and the controllers get their rights',
+    'List both.',
+  ]),
+  [
+    'authorization_modes',
+    (settings) => modesByFlag(settings)?.includes('Webhook') === true && !settings.kube_webhook_authorization,
+    'has Webhook, but no webhook is described',
+    'Set kube_webhook_authorization: true and kube_webhook_authorization_url.',
+  ],
+  [
+    'kube_webhook_authorization',
+    (settings) => modesByFlag(settings)?.includes('Webhook') === false && settings.kube_webhook_authorization,
+    'describes a webhook that is not among the authorizers',
+    'Set authorization_modes: [Node, RBAC, Webhook].',
+  ],
+  ...(['authentication', 'authorization'] as const).map((subject): Rule => [
+    `kube_apiserver_use_${subject}_config_file`,
+    (settings) =>
+      settings[`kube_apiserver_use_${subject}_config_file`] &&
+      isOlderThan(settings, '1.30') &&
+      !passesFlag(settings, `${subject}-config`),
+    'needs Kubernetes 1.30',
+    'Remove it, or set a newer kube_version.',
+  ]),
+];
+
 const RULES: readonly Rule[] = [
+  ...ACCESS_RULES,
   [
     'kube_oidc_auth',
     (settings) => settings.kube_oidc_auth && !(settings.kube_oidc_url && settings.kube_oidc_client_id),

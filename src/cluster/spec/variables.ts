@@ -1,6 +1,7 @@
 import { ADD_ON_NAMES } from './add-ons/index.js';
 import { optional, setting, type Variable, type Settings } from './declare.js';
 import { addOnVariables } from './features/add-ons.js';
+import { apiAccessVariables } from './features/api-access.js';
 import { ciliumVariables } from './features/cilium.js';
 import { controlPlaneVariables } from './features/control-plane.js';
 import { networkVariables } from './features/network.js';
@@ -127,6 +128,7 @@ export const clusterVariables = {
   ),
   tsprov_waive: setting(kind.listOf(kind.word), [], 'Findings, or unsupported variables, that do not stop `apply`'),
 
+  ...apiAccessVariables,
   ...controlPlaneVariables,
   ...networkVariables,
   ...ciliumVariables,

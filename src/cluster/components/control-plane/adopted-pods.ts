@@ -18,7 +18,13 @@ const KUBEADMS_VOLUME =
 /** Turning one of these off takes its flags away. */
 const SWITCHES = {
   kubernetes_audit: /^audit-(log|policy)-/,
+  kubernetes_audit_webhook: /^audit-webhook-/,
   kube_oidc_auth: /^oidc-/,
+  kube_apiserver_admission_control_config_file: /^admission-control-config-file$/,
+  kube_apiserver_use_authentication_config_file: /^authentication-config$/,
+  kube_apiserver_use_authorization_config_file: /^authorization-config$/,
+  kube_webhook_token_auth: /^authentication-token-webhook-config-file$/,
+  kube_webhook_authorization: /^authorization-webhook-config-file$/,
 } as const;
 
 export function modelPod(host: PlannedHost, component: Component): StaticPod | undefined {

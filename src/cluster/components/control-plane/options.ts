@@ -11,19 +11,23 @@ import {
   sharedFlags,
 } from '../../spec/features/control-plane.js';
 import { KUBE_DIR } from '../../spec/layout.js';
-import { yamlDocuments, yamlText } from '../../spec/objects/yaml.js';
+import { yamlDocuments } from '../../spec/objects/yaml.js';
 import type { ClusterSettings } from '../../spec/variables.js';
-import type { Volume, Component } from '../kubelet/static-pod.js';
+import type { Component } from '../kubelet/static-pod.js';
+import {
+  anonymousSection,
+  auditWebhook,
+  authenticationFile,
+  authorization,
+  authorizationWebhook,
+  tokenWebhook,
+} from './access.js';
+import { admission } from './admission.js';
 import { modelPod } from './adopted-pods.js';
+import { mountedFile, type ComponentOptions } from './mounted-file.js';
 
 /** tsprov's own, so that it can be emptied of patches that the inventory no longer has. */
 export const PATCH_DIR = `${KUBE_DIR}/tsprov-patches`;
-
-export interface ComponentOptions {
-  readonly flags: Readonly<Record<string, string | undefined>>;
-  readonly volumes: readonly Volume[];
-  readonly files: readonly HostFile[];
-}
 
 /** Who did what, without the bodies, which may hold secrets, and without the health checks and leases. */
 const DEFAULT_AUDIT_RULES = [
@@ -40,34 +44,27 @@ export function auditRules({ audit_policy_custom_rules: text }: ClusterSettings)
   return text === undefined ? DEFAULT_AUDIT_RULES : yamlDocuments(text, 'audit_policy_custom_rules')[0];
 }
 
-function audit(settings: ClusterSettings, host: PlannedHost): Partial<ComponentOptions> {
-  const { audit_policy_file: path, audit_log_path: log, audit_log_hostpath: hostPath } = settings;
+function auditPolicy(settings: ClusterSettings, host: PlannedHost): ComponentOptions {
+  const path = settings.audit_policy_file;
   const policy = { apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: auditRules(settings) };
+  const { volumes, files } = mountedFile('audit-policy', path, policy);
   const runningPolicy = modelPod(host, 'kube-apiserver')?.flags.get('audit-policy-file')?.[0];
   const keepsPolicy = runningPolicy === path && settings.audit_policy_custom_rules === undefined;
+  return { flags: { 'audit-policy-file': path }, volumes, files: keepsPolicy ? [] : files };
+}
+
+function auditLog(settings: ClusterSettings): Partial<ComponentOptions> {
+  const { audit_log_path: log, audit_log_hostpath: hostPath } = settings;
+  const mountPath = posix.dirname(log);
   return {
     flags: {
-      'audit-policy-file': path,
       'audit-log-path': log,
       'audit-log-maxage': String(settings.audit_log_maxage),
       'audit-log-maxbackup': String(settings.audit_log_maxbackups),
       'audit-log-maxsize': String(settings.audit_log_maxsize),
     },
-    volumes: [
-      { name: 'audit-policy', hostPath: path, mountPath: path, readOnly: true, pathType: 'File' },
-      ...(log === '-'
-        ? []
-        : [
-            {
-              name: 'audit-logs',
-              hostPath,
-              mountPath: posix.dirname(log),
-              readOnly: false,
-              pathType: 'DirectoryOrCreate',
-            },
-          ]),
-    ],
-    files: keepsPolicy ? [] : [{ path, content: yamlText(policy), mode: '0640' }],
+    volumes:
+      log === '-' ? [] : [{ name: 'audit-logs', hostPath, mountPath, readOnly: false, pathType: 'DirectoryOrCreate' }],
   };
 }
 
@@ -97,12 +94,34 @@ function withoutAnonymous(settings: ClusterSettings, host: PlannedHost): Partial
   };
 }
 
+function mayRefuseProbes(settings: ClusterSettings): boolean {
+  const section = anonymousSection(settings);
+  if (!section) return !settings.kube_api_anonymous_auth;
+  return section.enabled !== true || (Array.isArray(section.conditions) && section.conditions.length > 0);
+}
+
 function apiServerFeatures(settings: ClusterSettings, host: PlannedHost): Partial<ComponentOptions>[] {
+  const usesFile = settings.kube_apiserver_use_authentication_config_file;
+  const replaceable = [
+    usesFile && authenticationFile(settings, host),
+    authorization(settings, host),
+    settings.kube_apiserver_admission_control_config_file && admission(settings, host),
+    settings.kube_webhook_token_auth && tokenWebhook(settings),
+    settings.kube_webhook_authorization && authorizationWebhook(settings),
+    settings.kubernetes_audit_webhook && auditWebhook(settings),
+  ].filter((feature) => feature !== false);
+  // Who passes the flag has mounted a file of their own, perhaps at the same place.
+  const isReplaced = ({ flags = {} }: Partial<ComponentOptions>): boolean =>
+    Object.entries(flags).some(
+      ([name, value]) => value?.startsWith('/') && name in settings.kube_kubeadm_apiserver_extra_args,
+    );
   return [
     settings.kube_encrypt_secret_data && { flags: { 'encryption-provider-config': encryptionFile(settings) } },
-    settings.kubernetes_audit && audit(settings, host),
-    settings.kube_oidc_auth && oidc(settings),
-    !settings.kube_api_anonymous_auth && withoutAnonymous(settings, host),
+    (settings.kubernetes_audit || settings.kubernetes_audit_webhook) && auditPolicy(settings, host),
+    settings.kubernetes_audit && auditLog(settings),
+    settings.kube_oidc_auth && !usesFile && oidc(settings),
+    mayRefuseProbes(settings) && withoutAnonymous(settings, host),
+    ...replaceable.filter((feature) => !isReplaced(feature)),
   ].filter((feature) => feature !== false);
 }
 

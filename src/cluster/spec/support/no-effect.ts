@@ -115,24 +115,12 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: 'It belongs to a feature that tsprov does not set up.',
     names: words(`
-      audit_webhook_batch_max_size audit_webhook_batch_max_wait audit_webhook_config_file audit_webhook_mode
-      audit_webhook_server_extra_args audit_webhook_server_url containerd_tracing_endpoint containerd_tracing_protocol
-      containerd_tracing_sampling_ratio containerd_tracing_service_name default_kubelet_config_dir
-      dynamic_kubelet_configuration_dir etcd_events_access_address etcd_events_access_addresses
-      etcd_events_access_addresses_list etcd_events_access_addresses_semicolon etcd_events_client_url
-      etcd_events_data_dir etcd_events_peer_addresses etcd_events_peer_url etcd_metrics_addresses
-      etcd_metrics_service_labels kube_apiserver_admission_event_rate_limits
-      kube_apiserver_admission_plugins_podnodeselector_default_node_selector
-      kube_apiserver_authentication_config_anonymous kube_apiserver_authentication_config_api_version
-      kube_apiserver_authentication_config_jwt kube_apiserver_authorization_config_api_version
-      kube_apiserver_authorization_config_authorizers kube_apiserver_tracing_endpoint
-      kube_apiserver_tracing_sampling_rate_per_million kube_node_addresses kube_pod_security_default_audit
-      kube_pod_security_default_audit_version kube_pod_security_default_enforce
-      kube_pod_security_default_enforce_version kube_pod_security_default_warn kube_pod_security_default_warn_version
-      kube_pod_security_exemptions_namespaces kube_pod_security_exemptions_runtime_class_names
-      kube_pod_security_exemptions_usernames kube_resource_quota_limited_resources kube_token_dir kube_users
-      kube_webhook_authorization_url kube_webhook_authorization_url_skip_tls_verify kube_webhook_token_auth_ca_data
-      kube_webhook_token_auth_url kube_webhook_token_auth_url_skip_tls_verify kubelet_config_dir
+      containerd_tracing_endpoint containerd_tracing_protocol containerd_tracing_sampling_ratio
+      containerd_tracing_service_name default_kubelet_config_dir dynamic_kubelet_configuration_dir
+      etcd_events_access_address etcd_events_access_addresses etcd_events_access_addresses_list
+      etcd_events_access_addresses_semicolon etcd_events_client_url etcd_events_data_dir etcd_events_peer_addresses
+      etcd_events_peer_url etcd_metrics_addresses etcd_metrics_service_labels kube_apiserver_tracing_endpoint
+      kube_apiserver_tracing_sampling_rate_per_million kube_node_addresses kube_token_dir kube_users kubelet_config_dir
       kubelet_secure_addresses kubelet_tracing_endpoint kubelet_tracing_sampling_rate_per_million
       podsecuritypolicy_privileged_spec podsecuritypolicy_restricted_spec
     `),

@@ -53,13 +53,9 @@ export const REFUSED: readonly Section[] = [
   {
     advice: 'Pass the flag in kube_kubeadm_apiserver_extra_args, and mount its file with apiserver_extra_volumes.',
     names: words(`
-      kube_apiserver_admission_control_config_file kube_apiserver_insecure_port kube_apiserver_tracing
-      kube_apiserver_use_authentication_config_file kube_apiserver_use_authorization_config_file kube_basic_auth
-      kube_pod_security_use_default kube_token_auth kube_webhook_authorization kube_webhook_token_auth
-      kubernetes_audit_webhook podsecuritypolicy_enabled
+      kube_apiserver_insecure_port kube_apiserver_tracing kube_basic_auth kube_token_auth podsecuritypolicy_enabled
     `),
     defaults: {
-      authorization_modes: [['Node', 'RBAC']],
       kube_apiserver_bind_address: ['::', '0.0.0.0'],
       kube_apiserver_storage_backend: ['etcd3'],
       rbac_enabled: [true],
