@@ -5,7 +5,7 @@ import { namesIn } from '../../src/cluster/spec/support/section.js';
 import { SECTIONS, VARIABLE_TABLE } from '../../src/cluster/spec/support/table.js';
 import { migrate } from '../../src/operations/migrate.js';
 import { validate } from '../../src/operations/validate.js';
-import { formatSortedVariables } from '../../src/report/cluster/migration.js';
+import { formatMigration } from '../../src/report/cluster/migration.js';
 import { scratchFiles } from '../support/scratch-files.js';
 
 const GROUPS = '[kube_control_plane]\na\n[etcd]\na\n[kube_node]\nb\n';
@@ -74,14 +74,63 @@ describe('migrate', () => {
 
   it('gives the file and line, and the nearest name', async () => {
     const options = inventoryWith('---\nkube_verison: 1.33.0', `b calico_ipip_mod=Always\n${GROUPS}`);
-    const { variables } = await migrate({ ...options, extraVars: ['become=true'] });
+    const outcome = await migrate({ ...options, extraVars: ['become=true'] });
     assert.deepEqual(
-      variables.map(({ source, nearest }) => `${basename(source ?? '-e')} ${nearest}`),
+      outcome.variables.map(({ source, nearest }) => `${basename(source ?? '-e')} ${nearest}`),
       ['all.yml:2 kube_version', 'hosts.ini:1 calico_ipip_mode', '-e ansible_become'],
     );
     assert.match(
-      formatSortedVariables(variables, (_, text) => text).join('\n'),
-      /^Unknown \(3\)\n +kube_verison +\S+all.yml:2 +did you mean kube_version\?/,
+      formatMigration(outcome, (_, text) => text, false).join('\n'),
+      /\nUnknown \(3\)\n +kube_verison +\S+all.yml:2 +did you mean kube_version\?/,
+    );
+  });
+
+  async function reportOn(variables: string, showsAll = false) {
+    const options = inventoryWith(variables);
+    const lines = formatMigration(await migrate(options), (_, text) => text, showsAll);
+    return lines.map((line) => line.replaceAll(`${options.folder}/group_vars/`, '').replace(/(?<=\S) +/g, ' '));
+  }
+
+  it('starts with the verdict, and lists only what needs action', async () => {
+    const lines = await reportOn(
+      'ndots: 2\nargocd_enabled: true\ncontainer_manager: crio\nregistry_enabled: true\nkubernetes_audit: true\nbin_dir: here',
+    );
+    assert.deepEqual(lines, [
+      'apply would refuse this inventory.',
+      '1 honoured, 0 default, 1 without effect, 0 unknown, 4 not supported. --all lists each one.',
+      '',
+      'Errors (1)',
+      "  error [variable-invalid] bin_dir is 'here', which is not an absolute path without spaces or quotes",
+      '    at all.yml:6',
+      '    fix: Set bin_dir to an absolute path without spaces or quotes, or remove it.',
+      '',
+      'Refused (1)',
+      "  container_manager is 'crio', which tsprov does not support all.yml:3",
+      '    tsprov runs containerd with runc only. Use those, or stay with kubespray for this cluster.',
+      '  To build the cluster without them, write this in the group_vars of all:',
+      '    tsprov_waive: [container_manager]',
+      '',
+      'Left out (2)',
+      '  argocd_enabled all.yml:2',
+      '  registry_enabled all.yml:4',
+      '    tsprov does not install that. Install it yourself, from its publisher.',
+      '',
+      'Not as under kubespray (1)',
+      '  kubernetes_audit all.yml:5',
+      "    The default policy logs who did what, where kubespray's also logs most bodies. For those, set audit_policy_custom_rules.",
+    ]);
+  });
+
+  it('adds to the waivers that are there', async () => {
+    const lines = await reportOn('tsprov_waive: [crun_enabled]\ncrun_enabled: true\nyouki_enabled: true');
+    assert.match(lines.join('\n'), /tsprov_waive at all.yml:1:\n +youki_enabled\n\nLeft out \(1\)\n +crun_enabled /);
+  });
+
+  it('lists the rest with --all', async () => {
+    assert.equal((await reportOn('ndots: 2\nbin_dir: /b')).length, 2);
+    assert.match(
+      (await reportOn('ndots: 2\nbin_dir: /b', true)).join('\n'),
+      /\nHonoured \(1\)\n +bin_dir all.yml:2\n\nNo effect here \(1\)\n +ndots all.yml:1\n/,
     );
   });
 

@@ -34,7 +34,9 @@ export interface ClusterCommand<Flags, Result extends Outcome> {
   /** `words` are the arguments that `addFlags` has declared. */
   run(options: RunOptions, flags: Flags, words: string[]): Promise<Result>;
   /** The lines above the findings. */
-  describe?(outcome: Result, paint: Paint, width: number): string[];
+  describe?(outcome: Result, paint: Paint, width: number, flags: Flags): string[];
+  /** Whether `describe` shows the findings itself. */
+  readonly describesFindings?: boolean;
   /** For the HTML page of a command that only says what would change. */
   planned?(outcome: Result): readonly PlannedChange[];
   /** Whether the command writes this `--report` file itself, in the place of the HTML page. */
@@ -94,7 +96,7 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
   const result = await definition.run(watched, flags, command.args).finally(() => progress.end());
   const outcome = { ...result, findings: result.findings.map((found) => watched.secrets.removeFromFinding(found)) };
   if (flags.json) printJson(outcome);
-  else print(outcomeLines(definition, outcome, screen), screen);
+  else print(outcomeLines(definition, outcome, flags, screen), screen);
   const isWritten = outputs.finish(result, screen, definition.planned?.(outcome));
   if (outcome.ok && isWritten) return definition.exitCode?.(outcome, flags) ?? EXIT.ok;
   return signal.aborted ? EXIT.interrupted : EXIT.findings;
@@ -105,15 +107,16 @@ export function asSubcommand<Flags, Result extends Outcome>(definition: ClusterC
   return { summary: definition.summary, load: () => Promise.resolve({ main }) };
 }
 
-function outcomeLines<Result extends Outcome>(
-  definition: ClusterCommand<never, Result>,
+function outcomeLines<Flags, Result extends Outcome>(
+  definition: ClusterCommand<Flags, Result>,
   outcome: Result,
+  flags: Flags,
   screen: NodeJS.WriteStream,
 ): string[] {
   const paint = painterFor(screen);
   const parts = [
-    definition.describe?.(outcome, paint, widthOf(screen)) ?? [],
-    formatFindings(outcome.findings, paint),
+    definition.describe?.(outcome, paint, widthOf(screen), flags) ?? [],
+    definition.describesFindings ? [] : formatFindings(outcome.findings, paint),
     definition.conclude(outcome, paint, performance.now()),
   ];
   return parts.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines));

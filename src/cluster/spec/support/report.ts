@@ -36,6 +36,7 @@ export function reportUnsupported(reader: SettingsReader, names: readonly string
     const waiver = isRefused && !isWaived ? ` To build the cluster without it, add ${name} to tsprov_waive.` : '';
     reader.problem(name, {
       code: 'variable-unsupported',
+      variable: name,
       severity: isRefused && !isWaived ? 'error' : 'warning',
       hosts: [],
       message: isRefused

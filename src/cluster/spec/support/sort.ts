@@ -3,6 +3,7 @@ import { nearestName } from '../../../core/nearest.js';
 import type { SettingsReader } from '../settings-reader.js';
 import type { ClusterSpec } from '../spec.js';
 import type { Definition } from './definitions.js';
+import { remarkOn } from './remarks.js';
 import { asksForMore, KEYWORDS } from './report.js';
 import { unusedBecause } from './switches.js';
 import { entryFor, VARIABLE_TABLE } from './table.js';
@@ -38,7 +39,9 @@ function judgeHonoured({ name, source, hosts }: Definition, isClusterWide: boole
   const refusal = subject.findings.find(
     (found) => found.severity === 'error' && found.source === source && found.variable === name,
   );
-  return refusal ? { status: 'unsupported', note: refusal.fix } : { status: 'honoured' };
+  return refusal
+    ? { status: 'unsupported', note: refusal.fix }
+    : { status: 'honoured', note: remarkOn(name, subject.spec.settings) };
 }
 
 function judge(definition: Definition, subject: SortSubject): Verdict {
