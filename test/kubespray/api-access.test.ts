@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,7 +11,7 @@ import { startApiServer } from '../support/api-server.js';
 /** Takes each token for the name of a user, lets `permitted` do anything, and keeps the audit events. */
 async function startWebhooks() {
   const audited: string[] = [];
-  const server = createServer(async (incoming, response) => {
+  const answer = async (incoming: IncomingMessage, response: ServerResponse) => {
     const review = JSON.parse(await text(incoming));
     for (const { user } of review.items ?? []) audited.push(user.username);
     const status =
@@ -20,7 +20,8 @@ async function startWebhooks() {
         : { allowed: review.spec?.user === 'permitted' };
     response.setHeader('content-type', 'application/json');
     response.end(JSON.stringify({ apiVersion: review.apiVersion, kind: review.kind, status }));
-  });
+  };
+  const server = createServer((incoming, response) => void answer(incoming, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return { server, audited, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }

@@ -22,6 +22,10 @@ function exportRelease(tag: string): string {
   return folder;
 }
 
+/** The samples pin versions and modes that have aged since. */
+const codesOf = (findings: readonly { code: string }[]) =>
+  findings.map(({ code }) => code).filter((code) => code !== 'version-ended' && code !== 'setting-deprecated');
+
 const filesIn = (folder: string) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort();
 
 for (const tag of ['v2.23.0', 'v2.26.0', 'v2.30.0']) {
@@ -36,10 +40,7 @@ for (const tag of ['v2.23.0', 'v2.26.0', 'v2.30.0']) {
         writeFileSync(join(sample, 'hosts.ini'), HOSTS);
         const before = filesIn(sample);
         const { ok, findings, variables } = await migrate({ inventory: [join(sample, file)] });
-        assert.deepEqual(
-          findings.map(({ code }) => code),
-          file === 'hosts.ini' ? [] : ['role-group-empty'],
-        );
+        assert.deepEqual(codesOf(findings), file === 'hosts.ini' ? [] : ['role-group-empty']);
         assert.deepEqual(
           variables.filter(({ status }) => status === 'unsupported' || status === 'unknown'),
           [],
@@ -53,7 +54,7 @@ for (const tag of ['v2.23.0', 'v2.26.0', 'v2.30.0']) {
     it('has a sample that is valid once it lists hosts', async () => {
       const hosts = join(release, 'inventory/sample/hosts.ini');
       writeFileSync(hosts, HOSTS);
-      assert.deepEqual((await validate({ inventory: [hosts] })).findings, []);
+      assert.deepEqual(codesOf((await validate({ inventory: [hosts] })).findings), []);
     });
 
     it('has no default that the table lacks, or takes for a request', () => {

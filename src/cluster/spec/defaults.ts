@@ -19,7 +19,7 @@ const DERIVED: Readonly<Record<string, Pick<Variable, 'default'>>> = {
   ansible_play_hosts: { default: '{{ (groups.k8s_cluster + groups.etcd) | unique }}' },
   ansible_play_hosts_all: { default: '{{ ansible_play_hosts }}' },
   ansible_play_batch: { default: '{{ ansible_play_hosts }}' },
-  kube_major_version: { default: "{{ kube_version.split('.')[:2] | join('.') }}" },
+  kube_major_version: { default: "{{ kube_version | string | regex_search('^v?[0-9]+[.][0-9]+') }}" },
   credentials_dir: { default: '{{ inventory_dir }}/credentials' },
   kube_manifest_dir: { default: '{{ kube_config_dir }}/manifests' },
   kubeadm_version: { default: '{{ kube_version }}' },
@@ -38,6 +38,11 @@ const DECLARED: Dict = new Map(
 
 export function declaredDefaults(): Iterable<string> {
   return Array.from(DECLARED.keys(), String);
+}
+
+/** Whether templates find a value under this name even if the inventory has none. */
+export function isProvided(name: string): boolean {
+  return DECLARED.has(name);
 }
 
 /** The default of every version, in a cluster of that Kubernetes. */

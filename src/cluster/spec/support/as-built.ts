@@ -1,8 +1,11 @@
 // Variables that tsprov does not read, with the value that it builds anyway. Kubespray derives their defaults alike.
+import { posix } from 'node:path';
+import { parseIpNetwork } from '../../../values/ip.js';
 import type { Json } from '../../../values/plain.js';
 import type { ClusterSettings } from '../variables.js';
+import { minorRelease } from '../versions/compare.js';
 
-type Built = (settings: ClusterSettings) => readonly Json[];
+type Built = (settings: ClusterSettings, hostName: string) => readonly Json[];
 
 /** Kubespray has written versions and tags both with the `v` and without. */
 const release = (version: string): string[] => [version, `v${version}`];
@@ -23,6 +26,21 @@ export const AS_BUILT: ReadonlyMap<string, Built> = new Map<string, Built>([
   ['cilium_pool_mask_size', (settings) => [settings.kube_network_node_prefix]],
   ['cilium_pool_mask_size_ipv6', (settings) => [settings.kube_network_node_prefix_ipv6]],
   ['loadbalancer_apiserver_port', (settings) => [settings.kube_apiserver_port]],
+  ['kubeadm_image_repo', (settings) => [settings.kube_image_repo]],
+  ['kube_major_version', (settings) => release(minorRelease(settings.kube_version))],
+  [
+    'kube_apiserver_ip',
+    (settings) =>
+      [settings.kube_service_addresses, settings.kube_service_addresses_ipv6].map((range) =>
+        String(parseIpNetwork(range)!.at(1n)),
+      ),
+  ],
+  ['kube_etcd_cert_file', (_, hostName) => [`node-${hostName}.pem`]],
+  ['kube_etcd_key_file', (_, hostName) => [`node-${hostName}-key.pem`]],
+  ['audit_log_mountpath', (settings) => [posix.dirname(settings.audit_log_path)]],
+  ...all(['audit_policy_hostpath', 'audit_policy_mountpath'], (settings) => [
+    posix.dirname(settings.audit_policy_file),
+  ]),
   ['pod_infra_version', (settings) => [settings.pod_infra_image_tag]],
   ...all(
     ['cni_version', 'policy_version', 'cni_image_tag', 'node_image_tag', 'policy_image_tag'].map(

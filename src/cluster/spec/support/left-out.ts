@@ -36,12 +36,12 @@ export const LEFT_OUT: readonly Section[] = [
     advice:
       "tsprov runs the images of the publisher's release. Choose that by its version, and a mirror by kube_image_repo, quay_image_repo, github_image_repo or docker_image_repo.",
     names: words(`
-      calico_cni_image_repo calico_cni_image_tag calico_cni_version calico_node_image_repo calico_node_image_tag
-      calico_policy_image_repo calico_policy_image_tag calico_policy_version cert_manager_cainjector_image_repo
-      cert_manager_cainjector_image_tag cert_manager_controller_image_repo cert_manager_controller_image_tag
-      cert_manager_webhook_image_repo cert_manager_webhook_image_tag cilium_image_repo cilium_image_tag
-      cilium_operator_image_repo cilium_operator_image_tag coredns_image_tag flannel_image_repo flannel_image_tag
-      flannel_init_image_repo flannel_init_image_tag kube_proxy_image_repo local_path_provisioner_image_repo
+      calico_cni_image_repo calico_cni_image_tag calico_cni_version calico_node_image_repo calico_node_image_tag calico_policy_image_repo
+      calico_policy_image_tag calico_policy_version cert_manager_cainjector_image_repo cert_manager_cainjector_image_tag
+      cert_manager_controller_image_repo cert_manager_controller_image_tag cert_manager_webhook_image_repo
+      cert_manager_webhook_image_tag cilium_image_repo cilium_image_tag cilium_operator_image_repo
+      cilium_operator_image_tag coredns_image_tag flannel_image_repo flannel_image_tag flannel_init_image_repo
+      flannel_init_image_tag kube_proxy_image_repo kubeadm_image_repo local_path_provisioner_image_repo
       local_path_provisioner_image_tag metallb_controller_image_repo metallb_image_tag metallb_speaker_image_repo
       metrics_server_image_repo metrics_server_image_tag nodelocaldns_image_tag
     `),
@@ -107,6 +107,49 @@ export const LEFT_OUT: readonly Section[] = [
     names: words(`
       download_run_once
     `),
+  },
+  {
+    advice: 'tsprov makes no cgroups of its own: reserved resources are only kept from pods.',
+    defaults: {
+      kube_reserved_cgroups: ['/kube.slice'],
+      kube_reserved_cgroups_for_service_slice: ['kube.slice'],
+      kube_service_cgroups: ['system.slice', 'kube.slice'],
+      kubelet_kubelet_cgroups: [
+        '/system.slice/kubelet.service',
+        '/kube.slice/kubelet.service',
+        '/systemd/system.slice',
+      ],
+      kubelet_runtime_cgroups: [
+        '/system.slice/containerd.service',
+        '/kube.slice/containerd.service',
+        '/systemd/system.slice',
+      ],
+      system_reserved_cgroups: ['/system.slice'],
+      system_reserved_cgroups_for_service_slice: ['system.slice'],
+    },
+  },
+  {
+    advice: 'Pass the folder with kubelet_custom_flags and kube_kubeadm_controller_extra_args.',
+    defaults: {
+      kubelet_flexvolumes_plugins_dir: ['/usr/libexec/kubernetes/kubelet-plugins/volume/exec'],
+    },
+  },
+  {
+    advice: "kubeadm mounts the system's CAs. Mount others with apiserver_extra_volumes.",
+    names: words(`
+      ssl_ca_dirs
+    `),
+  },
+  {
+    advice: 'tsprov derives that by itself. Remove the line.',
+    names: words(`
+      audit_log_mountpath audit_policy_hostpath audit_policy_mountpath kube_apiserver_ip kube_etcd_cert_file
+      kube_etcd_key_file kube_major_version
+    `),
+    defaults: {
+      kube_etcd_cacert_file: ['ca.pem'],
+      kubeadm_init_phases_skip_default: [['addon/coredns']],
+    },
   },
   {
     advice: 'Set it in etcd_extra_vars.',

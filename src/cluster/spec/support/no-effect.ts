@@ -7,8 +7,7 @@ export const NO_EFFECT: readonly Section[] = [
     pattern: /^typha_/,
     names: words(`
       calico_baremetal_nodename calico_bpf_service_mode calico_cert_dir calico_kubeconfig_wait_timeout
-      calico_upgrade_enabled calico_wireguard_packages calico_wireguard_repo kube_etcd_cacert_file kube_etcd_cert_file
-      kube_etcd_key_file
+      calico_upgrade_enabled calico_wireguard_packages calico_wireguard_repo
     `),
   },
   {
@@ -18,9 +17,9 @@ export const NO_EFFECT: readonly Section[] = [
     names: words(`
       calico_apiserver_version calico_ctl_version calico_flexvol_version calico_typha_version cilium_cli_version
       cilium_min_version_required coredns_image_is_namespaced debian_repo dnsautoscaler_version downloads files_repo
-      kube_major_version kube_version_min_required kubeadm_image_pull_serial kubeadm_images kubeadm_version
-      local_release_dir nerdctl_version registry_host skip_downloads skip_kubeadm_images storage_googleapis_url
-      ubuntu_repo yq_version yum_repo
+      kube_version_min_required kubeadm_image_pull_serial kubeadm_images kubeadm_version local_release_dir
+      nerdctl_version registry_host skip_downloads skip_kubeadm_images storage_googleapis_url ubuntu_repo yq_version
+      yum_repo
     `),
   },
   {
@@ -128,10 +127,8 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: 'tsprov makes no cgroups of its own, and sets no limits on services.',
     names: words(`
-      etcd_blkio_weight etcd_cpu_limit etcd_memory_limit kube_reserved_cgroups kube_reserved_cgroups_for_service_slice
-      kube_service_cgroups kubelet_config_extra_args_cgroupfs kubelet_kubelet_cgroups kubelet_kubelet_cgroups_cgroupfs
-      kubelet_runtime_cgroups kubelet_runtime_cgroups_cgroupfs system_reserved_cgroups
-      system_reserved_cgroups_for_service_slice
+      etcd_blkio_weight etcd_cpu_limit etcd_memory_limit kubelet_config_extra_args_cgroupfs
+      kubelet_kubelet_cgroups_cgroupfs kubelet_runtime_cgroups_cgroupfs
     `),
   },
   {
@@ -157,7 +154,7 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: 'The kubelet runs with its own default. To change that, use kubelet_config_extra_args.',
     names: words(`
-      kubelet_flexvolumes_plugins_dir kubelet_systemd_wants_dependencies
+      kubelet_systemd_wants_dependencies
     `),
   },
   {
@@ -167,22 +164,20 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: "It steers kubespray's own tasks, or is a value that they derive.",
     names: words(`
-      _host_architecture_groups _host_os_groups additional_no_proxy_list audit_log_mountpath audit_log_name
-      audit_policy_hostpath audit_policy_mountpath audit_policy_name centos_fastestmirror_enabled common_required_pkgs
-      conntrack_modules containerd_systemd_dir containerd_use_config_path control_plane_health_retries
-      control_plane_node_become_ready_tries coreos_auto_upgrade credentials_dir disable_fapolicyd discovery_timeout
-      etcd_node_cert_hosts etcd_retries etcd_script_dir fedora_coreos_packages first_kube_control_plane
-      force_certificate_regeneration force_etcd_cert_refresh helm_deployment_type host_architecture host_os
-      is_etcd_master is_fedora_coreos is_kube_master kube_apiserver_client_cert kube_apiserver_client_key
-      kube_apiserver_count kube_apiserver_ip kube_cert_compat_dir kube_proxy_ipvs_modules kube_proxy_nodeselector
-      kube_script_dir kubeadm_certificate_key kubeadm_config_api_version kubeadm_control_plane
-      kubeadm_init_phases_skip_default kubeadm_init_timeout kubeadm_join_phases_skip_default kubeadm_join_timeout
+      _host_architecture_groups _host_os_groups additional_no_proxy_list audit_log_name audit_policy_name
+      centos_fastestmirror_enabled common_required_pkgs conntrack_modules containerd_systemd_dir
+      containerd_use_config_path control_plane_health_retries control_plane_node_become_ready_tries coreos_auto_upgrade
+      credentials_dir disable_fapolicyd discovery_timeout etcd_node_cert_hosts etcd_retries etcd_script_dir
+      fedora_coreos_packages first_kube_control_plane force_certificate_regeneration force_etcd_cert_refresh
+      helm_deployment_type host_architecture host_os is_etcd_master is_fedora_coreos is_kube_master
+      kube_apiserver_client_cert kube_apiserver_client_key kube_apiserver_count kube_cert_compat_dir
+      kube_proxy_ipvs_modules kube_proxy_nodeselector kube_script_dir kubeadm_certificate_key kubeadm_config_api_version
+      kubeadm_control_plane kubeadm_init_timeout kubeadm_join_phases_skip_default kubeadm_join_timeout
       kubeadm_patches_dir kubeadm_refresh_token kubeadm_scale_down_coredns_enabled kubeadm_token
       kubeadm_use_file_discovery kubectl kubelet_deployment_type kubernetes_user_manifests_path leave_etc_backup_files
-      openeuler_metalink_enabled pkg_install_retries pkg_install_timeout proxy_disable_env proxy_env
-      proxy_env_defaults retry_stagger rhel_enable_repos secrets_encryption_query ssh_bastion_config_name
-      ssh_bastion_confing__name ssl_ca_dirs sysctl_file_path sysctl_ignore_unknown_keys unsafe_show_logs
-      use_oracle_public_repo yum_repo_dir
+      openeuler_metalink_enabled pkg_install_retries pkg_install_timeout proxy_disable_env proxy_env proxy_env_defaults
+      retry_stagger rhel_enable_repos secrets_encryption_query ssh_bastion_config_name ssh_bastion_confing__name
+      sysctl_file_path sysctl_ignore_unknown_keys unsafe_show_logs use_oracle_public_repo yum_repo_dir
     `),
   },
 ];

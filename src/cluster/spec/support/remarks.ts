@@ -1,9 +1,10 @@
 // Honoured variables that give something else here than under kubespray.
-import type { ClusterSettings } from '../variables.js';
+import type { ClusterSpec } from '../spec.js';
+import type { ClusterSettings, HostSettings } from '../variables.js';
 
 interface Remark {
   readonly note: string;
-  applies(settings: ClusterSettings): boolean;
+  applies(settings: ClusterSettings, host: HostSettings): boolean;
 }
 
 const auditPolicy = (variable: 'kubernetes_audit' | 'kubernetes_audit_webhook'): [string, Remark] => [
@@ -17,9 +18,24 @@ const auditPolicy = (variable: 'kubernetes_audit' | 'kubernetes_audit_webhook'):
 export const REMARKS: ReadonlyMap<string, Remark> = new Map([
   auditPolicy('kubernetes_audit'),
   auditPolicy('kubernetes_audit_webhook'),
+  [
+    'kubelet_fail_swap_on',
+    {
+      note: 'Pods use no swap. To let them, as kubespray does, set kubelet_swap_behavior: LimitedSwap.',
+      applies: (_, host) => !host.kubelet_fail_swap_on && host.kubelet_swap_behavior === undefined,
+    },
+  ],
+  [
+    'loadbalancer_apiserver_localhost',
+    {
+      note: 'Workers dial loadbalancer_apiserver, where kubespray has them use a local proxy. For that, remove the balancer.',
+      applies: (settings) =>
+        settings.loadbalancer_apiserver_localhost === true && settings.loadbalancer_apiserver !== undefined,
+    },
+  ],
 ]);
 
-export function remarkOn(name: string, settings: ClusterSettings): string | null {
+export function remarkOn(name: string, { settings, hosts }: ClusterSpec): string | null {
   const remark = REMARKS.get(name);
-  return remark?.applies(settings) ? remark.note : null;
+  return remark && hosts.some((host) => remark.applies(settings, host.settings)) ? remark.note : null;
 }

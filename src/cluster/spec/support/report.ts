@@ -1,5 +1,6 @@
 import { pyRepr } from '../../../values/text.js';
 import { isDict, type Value } from '../../../values/value.js';
+import { isProvided } from '../defaults.js';
 import type { SettingsReader } from '../settings-reader.js';
 import type { ClusterSettings } from '../variables.js';
 import { AS_BUILT } from './as-built.js';
@@ -14,7 +15,10 @@ export function asksForMore(reader: SettingsReader, name: string, settings: Clus
   // A template that needs kubespray's own variables cannot be shown to be the default.
   const value = reader.attempt(name);
   if (value === undefined) return true;
-  return !isDefault(name, value, entry.section) && !AS_BUILT.get(name)?.(settings).some((built) => means(value, built));
+  return (
+    !isDefault(name, value, entry.section) &&
+    !AS_BUILT.get(name)?.(settings, reader.hostName).some((built) => means(value, built))
+  );
 }
 
 const LONGEST_SHOWN = 80;
@@ -32,6 +36,7 @@ export function reportUnsupported(reader: SettingsReader, names: readonly string
     const entry = VARIABLE_TABLE.get(name);
     if (!entry || entry.treatment === 'honoured' || !asksForMore(reader, name, settings)) continue;
     const isRefused = entry.treatment === 'refused';
+    if (!isRefused && isProvided(name) && reader.source(name) === null) continue;
     const isWaived = isRefused && settings.tsprov_waive.includes(name);
     const waiver = isRefused && !isWaived ? ` To build the cluster without it, add ${name} to tsprov_waive.` : '';
     reader.problem(name, {

@@ -41,7 +41,7 @@ function judgeHonoured({ name, source, hosts }: Definition, isClusterWide: boole
   );
   return refusal
     ? { status: 'unsupported', note: refusal.fix }
-    : { status: 'honoured', note: remarkOn(name, subject.spec.settings) };
+    : { status: 'honoured', note: remarkOn(name, subject.spec) };
 }
 
 function judge(definition: Definition, subject: SortSubject): Verdict {
