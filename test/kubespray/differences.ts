@@ -61,6 +61,7 @@ export const DOCUMENTED: readonly Documented[] = [
   row('kube-proxy without IPv4', 'proxy.bindAddress', 'ipv4_stack'),
   row('`etcd_access_address`', 'kubeadm.etcd.external.endpoints', 'etcd_access_address'),
   row('The audit policy', 'api.volume./var/log/audit', 'kubernetes_audit'),
+  row('`kube_vip_address` without kube-vip', 'api.name.other', 'kube_vip_address'),
   row('A silent node', 'controllers.node-monitor-grace-period'),
   row('The API server', 'api.(kubelet-preferred-address-types|shutdown-watch-termination-grace-period)'),
   row(

@@ -93,7 +93,7 @@ describe('a version that the inventory does not state', () => {
 
   it("is what the inventory's own templates see", async () => {
     const { url } = await chosen(
-      { kubelet_download_url: 'https://mirror.test/v{{ kube_version }}/kubelet' },
+      { kubelet_download_url: 'https://mirror.test/v{{ kube_version }}/kubelet', kube_network_plugin: 'cni' },
       { a: server },
     );
     assert.equal(url('kubelet'), 'https://mirror.test/v1.34.3/kubelet');

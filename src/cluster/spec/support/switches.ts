@@ -19,8 +19,7 @@ const SWITCHES: readonly Switch[] = [
   governed(/enable_network_policy$/, 'kube_network_plugin', 'calico'),
   governed(/flannel_/, 'kube_network_plugin', 'flannel'),
   governed(/cilium_/, 'kube_network_plugin', 'cilium'),
-  // The address is in the API's certificate even where somebody else runs kube-vip.
-  governed(/kube_vip_(?!address$)/, 'kube_vip_enabled'),
+  governed(/kube_vip_/, 'kube_vip_enabled'),
   governed(/nodelocaldns_|enable_nodelocaldns_secondary$/, 'enable_nodelocaldns'),
   governed(/kube_oidc_/, 'kube_oidc_auth'),
   governed(/audit_log_/, 'kubernetes_audit'),
