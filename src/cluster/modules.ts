@@ -6,12 +6,9 @@ import { defineModule, type Module, type ModuleContext, type ModuleLoaders } fro
 import { waive } from './checks/check.js';
 import { changedInCalico } from './checks/fixed-settings.js';
 import { inspectAddOn, inspectAddOnResources } from './components/add-ons/install.js';
-import { inspectAdoptedObjects } from './components/control-plane/adopted-objects.js';
 import { inspectEncryptionKey } from './components/control-plane/encryption/key.js';
-import { keepsKey } from './components/control-plane/encryption/servers.js';
 import { whileEtcdServes } from './components/control-plane/etcd-access.js';
 import { kubernetesFiles } from './components/control-plane/guarded-files.js';
-import { inspectKubeadmObjects } from './components/control-plane/kubeadm-objects.js';
 import { inspectServingCertificates } from './components/control-plane/kubelet-serving.js';
 import { inspectServiceAccountKey } from './components/control-plane/service-account-key.js';
 import { frontProxyTrustDomain, kubernetesTrustDomain } from './components/control-plane/trust.js';
@@ -34,17 +31,18 @@ import { inspectObjects } from './kube-api/apply-objects.js';
 import { withApi } from './kube-api/client.js';
 import { inspectTrustDomain } from './pki/converge.js';
 import { domainFiles, inspectPermissions } from './pki/permissions.js';
-import { inspectControlPlane } from './rollout/control-plane.js';
 import { inspectEncryption } from './rollout/encryption.js';
-import { inspectKubeletUpgrade } from './rollout/kubelet-upgrade.js';
 import { inspectPodResolvers, leavingSilentCaches } from './rollout/pod-resolvers.js';
-import { Canaries, inspectService } from './rollout/service-roll.js';
-import { SERVICE_NAMES } from './rollout/services.js';
 import { enabledAddOns } from './spec/add-ons/index.js';
-import { chosen, isAdopted, usesDnsCache } from './spec/spec.js';
+import { chosen, usesDnsCache } from './spec/spec.js';
 import { inspectImages, inspectPrograms } from './supply/install.js';
 import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supply/supplies.js';
 import { ADOPTED_PARTS, inspectAdoptedFiles } from './takeover/files.js';
+import { inspectRollout } from './rollout/inspect.js';
+import { keepFilesInUse } from './rollout/parts.js';
+import { PART_NAMES } from './components/part.js';
+import { inspectService, SERVICE_NAMES } from './hosts/services.js';
+import { inspectClusterObjects } from './components/control-plane/adopted.js';
 
 type Inspect<Specs extends ArgumentSpecs> = (
   cluster: Cluster,
@@ -154,7 +152,6 @@ export function clusterModules(
       versioned ??= withAllVersions(cluster, supplies, !cluster.forecast);
       return inspect({ ...(await versioned), emit: cluster.emit, signal: cluster.signal });
     });
-  const canaries = new Canaries();
   const modules = [
     define(
       'programs',
@@ -180,9 +177,9 @@ export function clusterModules(
     ),
     define(
       'service',
-      'Keeps a service running with the files that it has now.',
+      "Keeps a timer, or the bridge's routes, running with the files that it has now.",
       { name: { type: 'str', required: true, choices: SERVICE_NAMES } },
-      (cluster, { name }, { hostName }) => inspectService(cluster, hostNamed(cluster, hostName), name, canaries),
+      (cluster, { name }, { hostName }) => inspectService(cluster, hostNamed(cluster, hostName), name),
       PER_HOST,
     ),
     define('etcd_pki', "Keeps etcd's CA and certificates.", {}, (cluster) =>
@@ -217,10 +214,23 @@ export function clusterModules(
     ),
     define('kubelet_certificates', "Renews the kubelets' serving certificates.", {}, inspectServingCertificates),
     define(
-      'control_plane',
-      "Starts and rolls the control plane's static pods.",
+      'earlier_files',
+      'Keeps a copy of the files that containerd and the kubelet run with.',
       {},
-      (cluster) => inspectControlPlane(cluster, (host) => keepsKey(cluster, host)),
+      async (cluster, _, { hostName, checkMode }) => {
+        if (!checkMode) await keepFilesInUse(cluster, hostNamed(writable, hostName), PART_NAMES);
+        return NO_CHANGE;
+      },
+      PER_HOST,
+    ),
+    define('runtime_rollout', 'Starts containerd, and restarts it where that is safe already.', {}, (cluster) =>
+      inspectRollout(cluster, supplies, { parts: ['containerd'], mayDefer: true }),
+    ),
+    define(
+      'rollout',
+      "Starts, restarts and upgrades the nodes' services and static pods, while the cluster keeps serving.",
+      {},
+      (cluster) => inspectRollout(cluster, supplies, { parts: PART_NAMES }),
       NEEDS_API,
     ),
     define(
@@ -229,24 +239,15 @@ export function clusterModules(
       {},
       (cluster) =>
         cluster.settings.kube_encrypt_secret_data
-          ? throughApi('what etcd holds in clear text', inspectEncryption)(cluster)
-          : inspectEncryption(cluster),
-      NEEDS_API,
-    ),
-    define(
-      'kubelet_upgrade',
-      'Drains the nodes in turn, and replaces their kubelets.',
-      {},
-      (cluster) => inspectKubeletUpgrade(cluster, supplies),
+          ? throughApi('what etcd holds in clear text', (target) => inspectEncryption(target, supplies))(cluster)
+          : inspectEncryption(cluster, supplies),
       NEEDS_API,
     ),
     define(
       'kubeadm_objects',
       "Sets up kube-proxy and kubeadm's objects.",
       {},
-      throughApi("kube-proxy and kubeadm's objects", (cluster) =>
-        (isAdopted(cluster) ? inspectAdoptedObjects : inspectKubeadmObjects)(cluster),
-      ),
+      throughApi("kube-proxy and kubeadm's objects", inspectClusterObjects),
       NEEDS_API,
     ),
     define(
@@ -293,7 +294,7 @@ export function clusterModules(
       'pod_resolvers',
       'Points the kubelets at the name server that now answers.',
       {},
-      inspectPodResolvers,
+      (cluster) => inspectPodResolvers(cluster, supplies),
       NEEDS_API,
     ),
     define('unwanted_dns_cache', 'Removes a DNS cache that is off, once no pod asks it.', {}, inspectUnwantedDnsCache),
@@ -321,7 +322,7 @@ export function clusterModules(
       {},
       async (cluster, _, { checkMode, emit, signal }) => {
         const check = (): Promise<void> => awaitHealthyCluster({ ...cluster, nodes: chosen(cluster.nodes) });
-        if (!checkMode) await leavingSilentCaches({ ...writable, emit, signal }, check);
+        if (!checkMode) await leavingSilentCaches({ ...writable, emit, signal }, supplies, check);
         return NO_CHANGE;
       },
       NEEDS_API,

@@ -1,8 +1,6 @@
 import { toDict, toValue, type Plain } from '../values/plain.js';
 import type { Dict } from '../values/value.js';
 import { fateOfApiProxy } from './components/api-proxy/adopted.js';
-import { API_PROXIES } from './components/api-proxy/proxies.js';
-import { kubeVipPod } from './components/control-plane/kube-vip.js';
 import { etcdCredentialFiles } from './components/etcd/client.js';
 import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './components/kubelet/config.js';
 import { installedNetwork } from './components/network/pod-network.js';
@@ -14,7 +12,7 @@ import { DEFINE_PIDS_OF } from './hosts/processes.js';
 import { environmentFile } from './hosts/write.js';
 import { startingResolvers } from './rollout/pod-resolvers.js';
 import { enabledAddOns } from './spec/add-ons/index.js';
-import { apiServerAccess, hostPort, localEtcd, podRanges, usesLocalProxy } from './spec/addresses/endpoints.js';
+import { localEtcd, podRanges, usesLocalProxy } from './spec/addresses/endpoints.js';
 import { withPassedFields } from './spec/declare.js';
 import { containerdFields } from './spec/features/node.js';
 import { yamlText } from './spec/objects/yaml.js';
@@ -40,11 +38,9 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     installs_network: installedNetwork(cluster) !== undefined,
     has_add_ons: enabledAddOns(cluster.settings).length > 0,
     changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
-    api_servers: cluster.controlPlanes.map((host) => hostPort(apiServerAccess(cluster, host))),
     pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),
     kernel_modules: kernelModules(cluster),
     sysctls: sysctls(cluster),
-    api_proxy: API_PROXIES[cluster.settings.loadbalancer_apiserver_type],
   });
   const resolversOf = startingResolvers(cluster);
   return (host) => {
@@ -64,9 +60,8 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         etcdctl: { ...etcdCredentialFiles('admin', host), loopback: localEtcd(host).address },
         is_original: host.adoption?.isOriginal ?? false,
         has_adopted_runtime: hasAdoptedRuntime(host),
-        adopted_api_proxy: fateOfApiProxy(cluster, host),
+        has_adopted_api_proxy: fateOfApiProxy(cluster, host) !== 'none',
         containerd_fields: withPassedFields({}, containerdFields, host.settings),
-        kube_vip_pod: cluster.settings.kube_vip_enabled && host.isControlPlane && yamlText(kubeVipPod(cluster, host)),
         proxy_environment: proxy,
         proxy_environment_file: environmentFile(Object.entries(proxy)),
       },

@@ -8,6 +8,7 @@ import { Planner } from './plan/planner.js';
 import { preflight } from './preflight.js';
 import { reachHosts } from './reach.js';
 import { stopsAtEtcd, type ApplyOptions } from './scope.js';
+import type { Forecast } from '../cluster/hosts/forecast.js';
 
 export interface ApplyOutcome extends ChangingOutcome {
   /** The path of the admin's kubeconfig; null if the run did not get that far. */
@@ -19,12 +20,17 @@ export function apply(options: ApplyOptions): Promise<ApplyOutcome> {
   return withChanges(options, { kubeconfig: null as string | null }, async (open, details) => {
     const scope = { withKubernetes: !stopsAtEtcd(options.tags), takesOver: true };
     const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, 'apply', intent));
+    let agreed: Forecast | undefined;
     if (isAdopted(reached.cluster) && chosen(reached.cluster.hosts).some(awaitsAdoption)) {
       const planner = new Planner();
       await open.filteringEvents(planner.record, () => planner.run(open, reached, { ...scope, holdsLease: true }));
       const interruptions = planner.changes(options.secrets).flatMap((change) => change.interruptions);
       await requireConsent(options, interruptions.map(sentenceOf));
+      agreed = planner.forecast;
     }
-    details.kubeconfig = await converge(open, await preflight(open, reached, scope));
+    details.kubeconfig = await converge(
+      open,
+      await preflight(open, { ...reached, cluster: { ...reached.cluster, agreed } }, scope),
+    );
   });
 }

@@ -35,6 +35,7 @@ export interface OpenCluster extends InventorySubject, Progress {
   readonly checks: readonly OwnCheck[];
   /** Errors in the inventory that the command has asked to judge for itself. */
   readonly deferred: readonly Finding[];
+  readonly confirm: RunOptions['confirm'];
   /** Told of the hosts once they are known to be one cluster. */
   readonly onProven?: (cluster: Cluster) => void;
   /** Keeps findings for the outcome, and throws if an error among them is not waived. */
@@ -70,7 +71,10 @@ export async function withCluster<Details extends object>(
     ];
     const deferred = all.filter(({ code }) => deferredCodes.includes(code));
     require(all.filter((each) => !deferred.includes(each)));
-    await work({ ...subject, run, emit, signal, deferred, require, checks: options.checks ?? [] }, details);
+    await work(
+      { ...subject, run, emit, signal, confirm: options.confirm, deferred, require, checks: options.checks ?? [] },
+      details,
+    );
   } catch (error) {
     found.push(...failureFindings(error, signal));
   } finally {

@@ -60,7 +60,7 @@ async function requireRootForTasks({ run }: OpenCluster, hostName: string): Prom
 export async function survey(open: OpenCluster, spec: ClusterSpec = open.spec): Promise<SurveyOutcome<Host>> {
   const surveyed = await surveyCluster(spec, (name) => open.run.hostAsRoot(name), open);
   const cluster = await withAdoption(surveyed.cluster, open.variablesOf);
-  return { ...surveyed, cluster: await withHostVersions(cluster, suppliesFor(open)) };
+  return { ...surveyed, cluster: { ...(await withHostVersions(cluster, suppliesFor(open))), confirm: open.confirm } };
 }
 
 export interface Intent {

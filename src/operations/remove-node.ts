@@ -19,7 +19,7 @@ import { listNodes } from '../cluster/components/kubelet/nodes.js';
 import type { Cluster, WritableCluster } from '../cluster/hosts/cluster.js';
 import { mustRun } from '../cluster/hosts/write.js';
 import { withApi } from '../cluster/kube-api/client.js';
-import { deleteNode, drain, isMovable, labelOf, podsOn } from '../cluster/kube-api/drain.js';
+import { deleteNode, drain } from '../cluster/kube-api/drain.js';
 import { ETCD_UNIT, KUBELET_UNIT } from '../cluster/spec/layout.js';
 import { controllerOf } from '../cluster/spec/objects/types.js';
 import { listNames, namesOf, withHosts, type HostSpec } from '../cluster/spec/spec.js';
@@ -31,6 +31,7 @@ import { requireConsent } from './consent.js';
 import type { RunOptions } from './open-run.js';
 import { afresh, preflight, type ProvenCluster } from './preflight.js';
 import { reachHosts, tolerateAbsences } from './reach.js';
+import { isMovable, labelOf, podsOn } from '../cluster/kube-api/node-pods.js';
 
 export interface RemoveOptions extends RunOptions {
   /** Hosts of the inventory, or the names of nodes or members that it no longer lists. */

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { inspectObjects } from '../../src/cluster/kube-api/apply-objects.js';
-import { drain, hopelessBudgets } from '../../src/cluster/kube-api/drain.js';
+import { drain } from '../../src/cluster/kube-api/drain.js';
 import { startApiServer } from '../support/api-server.js';
+import { hopelessBudgets } from '../../src/cluster/kube-api/budgets.js';
 
 describe('the client of a real API server', function () {
   this.timeout(600_000);

@@ -26,3 +26,8 @@
     # The keys of etcd's pods go below /etc/kubernetes.
     - tsprov.cluster.etcd_in_pods or 'etcd' not in ansible_run_tags
   tags: [kubernetes, etcd]
+
+- name: Keep the files that the node serves with
+  tsprov.cluster.earlier_files:
+  when: tsprov.host.is_node and tsprov.found.kubelet
+  tags: kubernetes

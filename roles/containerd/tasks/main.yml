@@ -12,8 +12,8 @@
   when: tsprov.host.has_adopted_runtime
 
 - name: Run containerd
-  tsprov.cluster.service:
-    name: containerd
+  tsprov.cluster.runtime_rollout:
+  run_once: true
 
 - name: Import the image archives
   tsprov.cluster.images:

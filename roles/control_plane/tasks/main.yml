@@ -21,14 +21,6 @@
     before: kubernetes
   run_once: true
 
-- name: Bring the control plane to health
-  tsprov.cluster.control_plane:
-  run_once: true
-
-- name: Run kube-vip
-  ansible.builtin.import_tasks: kube-vip.yml
-  when: tsprov.cluster.kube_vip_enabled
-
 - name: Renew the certificates on a schedule
   ansible.builtin.import_tasks: renewal-timer.yml
   when: not tsprov.cluster.keeps_renewal_timer

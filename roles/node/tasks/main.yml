@@ -1,14 +1,6 @@
-- name: Run a proxy to the API servers on each worker
-  ansible.builtin.import_tasks: api-proxy.yml
-  when: tsprov.host.uses_local_proxy and tsprov.host.adopted_api_proxy != 'kept'
-
-- name: Upgrade the kubelets
-  tsprov.cluster.kubelet_upgrade:
+- name: Bring the control plane and the nodes to their files
+  tsprov.cluster.rollout:
   run_once: true
-
-- name: Run the kubelet
-  tsprov.cluster.service:
-    name: kubelet
 
 - name: Set up kube-proxy and kubeadm's objects
   tsprov.cluster.kubeadm_objects:
@@ -19,7 +11,7 @@
   ansible.builtin.file:
     path: /etc/kubernetes/manifests/nginx-proxy.yml
     state: absent
-  when: not tsprov.host.uses_local_proxy and tsprov.host.adopted_api_proxy == 'none'
+  when: not tsprov.host.uses_local_proxy and not tsprov.host.has_adopted_api_proxy
   tags: restarts_pods
 
 - name: Register the nodes, with their labels and taints

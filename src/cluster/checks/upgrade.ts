@@ -2,8 +2,7 @@
 import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import { installedNetwork } from '../components/network/pod-network.js';
 import type { Cluster } from '../hosts/cluster.js';
-import { NOT_FOUND, unlessStatus, withApi } from '../kube-api/client.js';
-import { hopelessBudgets } from '../kube-api/drain.js';
+import { NOT_FOUND, unlessStatus, withApi, type KubeClient } from '../kube-api/client.js';
 import type { KubeObject } from '../spec/objects/types.js';
 import { chosen, listNames, namesOf } from '../spec/spec.js';
 import { isOlder } from '../spec/versions/compare.js';
@@ -17,6 +16,9 @@ import {
 import { CALICO_DROPS_ADMIN_POLICIES } from '../spec/versions/table.js';
 import { architectureOf, type Supplies } from '../supply/supplies.js';
 import type { LiveCheck } from './live.js';
+import { hopelessBudgets } from '../kube-api/budgets.js';
+import { needsEviction } from '../kube-api/drain.js';
+import { unanswerableQuestions } from '../rollout/pauses.js';
 
 function unsafe(problem: VersionProblem | undefined, variable: string, place: Partial<Finding<PlainCode>>): Finding[] {
   if (!problem) return [];
@@ -110,17 +112,25 @@ export const snapshotVersionCheck: LiveCheck = {
 
 export const drainCheck: LiveCheck = {
   name: 'disruption-budgets',
-  run({ cluster, supplies, withKubernetes }) {
+  async run({ cluster, supplies, withKubernetes }) {
     const due = chosen(withKubernetes ? cluster.nodes : []).filter(
       (host) => architectureOf(host.survey.machine) && supplies.isOtherVersion('kubelet', host),
     );
-    const names = due.map(({ nodeName }) => nodeName);
-    return due.length === 0
-      ? []
-      : withApi(
-          cluster,
-          (api) => hopelessBudgets(api, names),
-          () => [],
-        );
+    if (due.length === 0) return [];
+    const bySelector = Map.groupBy(due.filter(needsEviction), ({ settings }) => settings.drain_pod_selector);
+    const ask = (api: KubeClient): Promise<Finding[][]> =>
+      Promise.all(
+        Array.from(bySelector, ([selector, hosts]) =>
+          hopelessBudgets(
+            api,
+            hosts.map(({ nodeName }) => nodeName),
+            selector,
+          ),
+        ),
+      );
+    return [
+      ...(cluster.forecast ? [] : unanswerableQuestions(cluster, due)),
+      ...(await withApi(cluster, ask, () => [])).flat(),
+    ];
   },
 };

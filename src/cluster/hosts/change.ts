@@ -27,7 +27,10 @@ export interface Change {
   /** What it would write that a service reads when it starts. */
   readonly files?: readonly UpcomingFile[];
   readonly result?: PlainRecord;
-  /** Acts through the cluster that it is given: the signal of the one that was inspected may have ended. */
+  /**
+   * Acts through the cluster that it is given: the signal of the one that was inspected may have ended. One that has
+   * reported its steps as they happened gives an empty list of `steps`.
+   */
   apply(cluster: WritableCluster): Promise<PlainRecord | void>;
 }
 
@@ -36,4 +39,10 @@ export const NO_CHANGE: Change = { steps: [], apply: () => Promise.resolve() };
 export function fileDiff(hostName: string, path: string, before: string | undefined, after: string): Diff {
   const header = `${hostName}:${path}`;
   return { before: before ?? '', after, beforeHeader: header, afterHeader: header };
+}
+
+/** For a change within one that reports each of its steps when it happens. */
+export async function reportAsTaken(cluster: WritableCluster, change: Change): Promise<void> {
+  await change.apply(cluster);
+  for (const step of change.steps) cluster.emit({ type: 'changed', message: sentenceOf(step) });
 }

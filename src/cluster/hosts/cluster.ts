@@ -19,6 +19,10 @@ export interface ClusterHost<Remote extends HostReader = HostReader> extends Sur
 export interface Cluster<Remote extends HostReader = HostReader> extends ClusterSpec<ClusterHost<Remote>>, Progress {
   /** Set while a plan is made. */
   readonly forecast?: Forecast | undefined;
+  /** The plan of a takeover, beyond which nothing restarts without a further yes. */
+  readonly agreed?: Forecast | undefined;
+  /** Asks the user, where there is one. Each action completes "this will ...". */
+  readonly confirm?: ((actions: readonly string[]) => boolean | Promise<boolean>) | undefined;
   /** Every certificate is issued anew, whatever its state. */
   readonly renews?: boolean;
   /** Of the snapshot that is being restored. */

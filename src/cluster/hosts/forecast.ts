@@ -16,6 +16,15 @@ const UNKNOWN_CONTENT = 'unlike any file that is there now\n';
 /** What the earlier steps of a plan would have written, so that the later ones decide as they will in `apply`. */
 export class Forecast {
   private readonly byHost = new Map<string, Map<string, string>>();
+  private readonly restarts = new Set<string>();
+
+  noteRestart(host: string, parts: readonly string[]): void {
+    for (const part of parts) this.restarts.add(`${part} ${host}`);
+  }
+
+  isRestarted(host: string, part: string): boolean {
+    return this.restarts.has(`${part} ${host}`);
+  }
 
   note({ host, path, content = UNKNOWN_CONTENT }: UpcomingFile): void {
     this.byHost.set(host, (this.byHost.get(host) ?? new Map<string, string>()).set(path, content));

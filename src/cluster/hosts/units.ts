@@ -38,7 +38,7 @@ export interface ServiceState extends UnitState {
   readonly stale: boolean;
   /** Its process is not the program on disk. It is then stale too. */
   readonly replaced?: boolean;
-  /** Its node was Ready before its last restart, and has not been seen so since. */
+  /** Its node has not been seen to serve since its last restart. */
   readonly unverified?: boolean;
   /** In a plan: those of its files that will have been written by the time of its turn. */
   readonly upcoming?: readonly string[];
@@ -115,8 +115,9 @@ export function startTimeFile(unit: string): string {
   return `${startRecord({ unit })}.time`;
 }
 
-export function unverifiedMark(unit: string): string {
-  return `${STATE_DIR}/unproven-${unit}`;
+/** Is there from just before a restart until the node has been seen to serve again. */
+export function unverifiedMark(key: string): string {
+  return `${STATE_DIR}/unproven-${key}`;
 }
 
 /** Has the service restarted when its turn next comes. */
@@ -217,6 +218,10 @@ export async function foreseeServiceState(
 export function whyStale({ upcoming, replaced }: ServiceState): string | undefined {
   if (upcoming) return `${upcoming.join(', ')} will have changed`;
   return replaced ? 'its program was replaced while it ran' : undefined;
+}
+
+export async function enableUnit(target: NamedHost, unit: string): Promise<void> {
+  await mustRun(target, `enable ${unit}`, sh`systemctl enable --quiet ${unit}`);
 }
 
 /** Stops the service if it runs and asks systemd to start it, without waiting for it to be ready. */

@@ -14,6 +14,12 @@ export class Pending {
     /** What to do if it never comes true. */
     readonly fix: string = 'Mend the cause and run the same command again.',
   ) {}
+
+  timedOut(limitSeconds: number): FindingsError {
+    const { condition, hosts, evidence, fix } = this;
+    const message = `gave up after ${limitSeconds} s of waiting for ${condition}`;
+    return new FindingsError([finding({ code: 'wait-timed-out', hosts, message, evidence, fix })]);
+  }
 }
 
 export interface Progress {
@@ -57,7 +63,7 @@ export async function waitFor<T>(
     const asked = Date.now();
     const outcome = await probe();
     if (!(outcome instanceof Pending)) return outcome;
-    const { condition, hosts, evidence, fix } = outcome;
+    const { condition } = outcome;
     const state = `${condition}\n${progress()}`;
     if (!seen.has(state)) deadline = waitedMs() + limitSeconds * 1000;
     seen.add(state);
@@ -65,10 +71,7 @@ export async function waitFor<T>(
     const backOff = condition === shown ? backOffMs(probesMs) : 0;
     if (condition !== shown) emit({ type: 'waiting', pending: condition });
     shown = condition;
-    if (waitedMs() > deadline) {
-      const message = `gave up after ${limitSeconds} s of waiting for ${condition}`;
-      throw new FindingsError([finding({ code: 'wait-timed-out', hosts, message, evidence, fix })]);
-    }
+    if (waitedMs() > deadline) throw outcome.timedOut(limitSeconds);
     const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS + (Date.now() - began) / 25);
     await sleep(Math.max(pause, backOff), undefined, { signal });
   }

@@ -1,51 +1,24 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError } from '../../core/errors.js';
-import { finding, type Finding } from '../../core/findings.js';
-import { hostNamed, type Cluster } from '../hosts/cluster.js';
+import { type Finding } from '../../core/findings.js';
+import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
 import { canDial } from '../hosts/tunnel.js';
 import { Pending, waitFor } from '../hosts/wait.js';
 import { KUBELET_PORT } from '../spec/layout.js';
-import {
-  controllerOf,
-  isReady,
-  podPath,
-  type Metadata,
-  type NodeObject,
-  type PodObject,
-} from '../spec/objects/types.js';
-import { listNames } from '../spec/spec.js';
+import { controllerOf, isReady, podPath, type NodeObject, type PodObject } from '../spec/objects/types.js';
+import { listNames, type HostSpec } from '../spec/spec.js';
 import { ApiError, NOT_FOUND, type KubeClient } from './client.js';
 import { SERVER_ERROR, TOO_MANY_REQUESTS } from './refusal.js';
+import type { HostSettings } from '../spec/variables.js';
+import { secondsOf } from '../spec/features/rollout.js';
+import { labelOf, podsOn, isMovable } from './node-pods.js';
+import { hopelessBudgets, blocked } from './budgets.js';
 
 /** Tells our cordon from the user's, which stays. */
 const CORDON_ANNOTATION = 'tsprov/cordoned';
 const DIAL_TIMEOUT_MS = 3000;
 
-interface LabelSelector {
-  matchLabels?: Record<string, string>;
-  matchExpressions?: { key: string; operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist'; values?: string[] }[];
-}
-
-export interface Budget {
-  metadata: Metadata;
-  spec: { selector?: LabelSelector };
-  status: { expectedPods: number; desiredHealthy: number };
-}
-
 const nodePath = (name: string): string => `/api/v1/nodes/${name}`;
-
-export function labelOf({ metadata }: { metadata: Metadata }): string {
-  return `${metadata.namespace}/${metadata.name}`;
-}
-
-export function podsOn(api: KubeClient, nodeName: string): Promise<PodObject[]> {
-  return api.list(`/api/v1/pods?fieldSelector=spec.nodeName%3D${nodeName}`);
-}
-
-/** A static pod, or one of a DaemonSet, belongs to its node; one that has ended is in nobody's way. */
-export function isMovable(pod: PodObject): boolean {
-  const hasEnded = pod.status.phase === 'Succeeded' || pod.status.phase === 'Failed';
-  return !hasEnded && !['Node', 'DaemonSet'].includes(controllerOf(pod)?.kind ?? '');
-}
 
 export function isCordonedByUs({ metadata }: NodeObject): boolean {
   return metadata.annotations?.[CORDON_ANNOTATION] !== undefined;
@@ -60,66 +33,6 @@ export async function uncordon(api: KubeClient, nodeName: string): Promise<void>
   });
 }
 
-export function covers({ metadata, spec: { selector } }: Budget, pod: PodObject): boolean {
-  if (!selector || metadata.namespace !== pod.metadata.namespace) return false;
-  const labels = new Map(Object.entries(pod.metadata.labels ?? {}));
-  const demands = [
-    ...Object.entries(selector.matchLabels ?? {}).map(([key, value]) => ({ key, operator: 'In', values: [value] })),
-    ...(selector.matchExpressions ?? []),
-  ];
-  return demands.every(({ key, operator, values }) => {
-    const holds = labels.has(key) && (!operator.endsWith('In') || values?.includes(labels.get(key)!));
-    return Boolean(holds) === (operator === 'In' || operator === 'Exists');
-  });
-}
-
-/** Budgets that would hold a pod of these nodes for ever, even with all their pods healthy. */
-export async function hopelessBudgets(api: KubeClient, nodeNames: readonly string[]): Promise<Finding[]> {
-  const budgets = await api.list<Budget>('/apis/policy/v1/poddisruptionbudgets');
-  const findings = [...new Set(budgets.map(({ metadata }) => metadata.namespace))].map(async (namespace) => {
-    const here = budgets.filter(({ metadata }) => metadata.namespace === namespace);
-    if (here.length === 1 && !isStrict(here[0]!)) return [];
-    const pods = (await api.list<PodObject>(`/api/v1/namespaces/${namespace}/pods`)).filter(
-      (pod) => nodeNames.includes(pod.spec.nodeName ?? '') && isMovable(pod) && controllerOf(pod),
-    );
-    return [...here.filter(isStrict).flatMap((budget) => tooStrict(budget, pods)), ...overlapping(here, pods)];
-  });
-  return (await Promise.all(findings)).flat();
-}
-
-function isStrict({ status }: Budget): boolean {
-  return status.expectedPods > 0 && status.desiredHealthy >= status.expectedPods;
-}
-
-function tooStrict(budget: Budget, pods: readonly PodObject[]): Finding[] {
-  const { desiredHealthy, expectedPods } = budget.status;
-  return blocked(
-    pods.filter((pod) => covers(budget, pod)),
-    `the disruption budget ${labelOf(budget)} never lets a pod go: it wants ${desiredHealthy} of ${expectedPods}`,
-    'Add a replica or loosen the budget, and run the same command again.',
-  );
-}
-
-/** Kubernetes asks no budget about a pod that is pending or ending. */
-function overlapping(budgets: readonly Budget[], pods: readonly PodObject[]): Finding[] {
-  const budgetsOf = (pod: PodObject): Budget[] => budgets.filter((budget) => covers(budget, pod));
-  const held = pods.filter(
-    (pod) => pod.status.phase !== 'Pending' && !pod.metadata.deletionTimestamp && budgetsOf(pod).length > 1,
-  );
-  const names = listNames([...new Set(held.flatMap(budgetsOf).map(labelOf))]);
-  return blocked(
-    held,
-    `the disruption budgets ${names} overlap, and Kubernetes evicts no pod that has more than one`,
-    'Delete a budget or narrow its selector, and run the same command again.',
-  );
-}
-
-function blocked(held: readonly PodObject[], message: string, fix: string): Finding[] {
-  const hosts = [...new Set(held.map(({ spec }) => spec.nodeName!))];
-  const evidence = held.map((pod) => `${labelOf(pod)} on ${pod.spec.nodeName}`);
-  return held.length > 0 ? [finding({ code: 'drain-blocked', hosts, message, evidence, fix })] : [];
-}
-
 /** A Node stays Ready for most of a minute after its host has died, so its kubelet is dialled too. */
 export async function isNodeAlive(cluster: Cluster, api: KubeClient, nodeName: string): Promise<boolean> {
   const node = await api.get<NodeObject>(nodePath(nodeName));
@@ -130,38 +43,110 @@ export async function isNodeAlive(cluster: Cluster, api: KubeClient, nodeName: s
   return canDial(remote, address, KUBELET_PORT, DIAL_TIMEOUT_MS);
 }
 
-/**
- * Cordons a node and evicts those of its pods that a controller will replace, within their budgets. Pods without one
- * stay, as nothing would bring them back. If that fails, the node takes pods again.
- */
-export async function drain(cluster: Cluster, api: KubeClient, nodeName: string): Promise<void> {
+async function cordon(api: KubeClient, nodeName: string): Promise<boolean> {
   const node = await api.get<NodeObject>(nodePath(nodeName));
-  if (!node) return;
-  if (!node.spec.unschedulable)
+  if (node && !node.spec.unschedulable)
     await api.patch(nodePath(nodeName), {
       metadata: { annotations: { [CORDON_ANNOTATION]: 'true' } },
       spec: { unschedulable: true },
     });
+  return node !== undefined;
+}
+
+/** Cordons a node and evicts its pods within their budgets. If that fails, the node takes pods again. */
+export async function drain(cluster: Cluster, api: KubeClient, nodeName: string): Promise<void> {
+  const { settings } = cluster.hosts.find((host) => host.nodeName === nodeName) ?? hostNamed(cluster, api.hostName);
+  if (!(await cordon(api, nodeName))) return;
+  await emptyNode(cluster, api, nodeName, evictionOf(settings)).catch(async (error: unknown) => {
+    if (error instanceof FindingsError) await uncordon(api, nodeName);
+    throw error;
+  });
+}
+
+/** The same, with the ways round it that the inventory allows an upgrade. */
+export async function drainForUpgrade(
+  cluster: Cluster,
+  api: KubeClient,
+  { nodeName, settings }: ClusterHost,
+): Promise<void> {
+  if (!(await cordon(api, nodeName)) || !settings.drain_nodes) return;
+  const selector = settings.drain_pod_selector;
   try {
-    await waitFor(cluster, Number.parseInt(cluster.settings.drain_timeout), () => evictPods(cluster, api, nodeName));
+    await emptyNode(cluster, api, nodeName, { ...evictionOf(settings), selector }).catch((error: unknown) => {
+      if (!(error instanceof FindingsError && settings.drain_fallback_enabled)) throw error;
+      cluster.emit({
+        type: 'warning',
+        message: `${error.findings[0]!.message}. The pods are now deleted, as drain_fallback_enabled is true.`,
+      });
+      return emptyNode(cluster, api, nodeName, { ...deletionOf(settings), selector });
+    });
   } catch (error) {
     if (!(error instanceof FindingsError)) throw error;
-    await uncordon(api, nodeName);
-    throw new FindingsError(
-      error.findings.map((found) => (found.code === 'wait-timed-out' ? { ...found, code: 'drain-blocked' } : found)),
-    );
+    if (settings.upgrade_node_uncordon_after_drain_failure) await uncordon(api, nodeName);
+    if (settings.upgrade_node_fail_if_drain_fails) throw error;
+    cluster.emit({
+      type: 'warning',
+      message: `${nodeName} is upgraded although it was not drained: ${error.findings[0]!.message}`,
+    });
   }
 }
 
-async function evictPods(cluster: Cluster, api: KubeClient, nodeName: string): Promise<Pending | undefined> {
-  const pods = (await podsOn(api, nodeName)).filter((pod) => isMovable(pod) && controllerOf(pod));
+/** Whether a budget that lets no pod go would stop the host's upgrade. */
+export function needsEviction({ settings }: HostSpec): boolean {
+  return settings.drain_nodes && settings.upgrade_node_fail_if_drain_fails && !settings.drain_fallback_enabled;
+}
+
+interface Emptying {
+  readonly timeout: string;
+  readonly gracePeriod: string | undefined;
+  readonly retries: number;
+  readonly delaySeconds: number;
+  readonly selector?: string;
+  readonly ignoresBudgets?: boolean;
+}
+
+const evictionOf = (settings: HostSettings): Emptying => ({
+  timeout: settings.drain_timeout,
+  gracePeriod: settings.drain_grace_period,
+  retries: settings.drain_retries,
+  delaySeconds: settings.drain_retry_delay_seconds,
+});
+
+const deletionOf = (settings: HostSettings): Emptying => ({
+  timeout: settings.drain_fallback_timeout,
+  gracePeriod: settings.drain_fallback_grace_period,
+  retries: settings.drain_fallback_retries,
+  delaySeconds: settings.drain_fallback_retry_delay_seconds,
+  ignoresBudgets: true,
+});
+
+/** Pods that no controller would replace stay, as nothing would bring them back. */
+async function emptyNode(cluster: Cluster, api: KubeClient, nodeName: string, how: Emptying): Promise<void> {
+  try {
+    await waitFor(cluster, secondsOf(how.timeout) || Infinity, () => evictPods(cluster, api, nodeName, how));
+  } catch (error) {
+    if (!(error instanceof FindingsError && error.findings.some(({ code }) => code === 'wait-timed-out'))) throw error;
+    if (how.retries === 0)
+      throw new FindingsError(error.findings.map((found) => ({ ...found, code: 'drain-blocked' }) as Finding));
+    await sleep(how.delaySeconds * 1000, undefined, { signal: cluster.signal });
+    await emptyNode(cluster, api, nodeName, { ...how, retries: how.retries - 1 });
+  }
+}
+
+async function evictPods(
+  cluster: Cluster,
+  api: KubeClient,
+  nodeName: string,
+  how: Emptying,
+): Promise<Pending | undefined> {
+  const pods = (await podsOn(api, nodeName, how.selector)).filter((pod) => isMovable(pod) && controllerOf(pod));
   // No kubelet would ever confirm that they have gone.
   if (pods.length === 0 || !(await isNodeAlive(cluster, api, nodeName))) return undefined;
   const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
-  const refusals = await Promise.all(staying.map((pod) => evict(api, pod)));
+  const refusals = await Promise.all(staying.map((pod) => evict(api, pod, how)));
   const refused = staying.filter((_, index) => refusals[index]).map(labelOf);
   if (refused.length === 0) return new Pending(`${listNames(pods.map(labelOf))} to end on ${nodeName}`, [nodeName]);
-  const hopeless = await hopelessBudgets(api, [nodeName]);
+  const hopeless = await hopelessBudgets(api, [nodeName], how.selector);
   if (hopeless.length > 0) throw new FindingsError(hopeless);
   const errors = refusals.filter((error) => error !== undefined);
   const obstacle = errors.some(({ status }) => status === TOO_MANY_REQUESTS) ? 'a disruption budget' : 'the API server';
@@ -170,11 +155,19 @@ async function evictPods(cluster: Cluster, api: KubeClient, nodeName: string): P
 }
 
 /** Gives a refusal that may pass, or undefined if the pod is on its way out. */
-async function evict(api: KubeClient, pod: PodObject): Promise<ApiError | undefined> {
+async function evict(
+  api: KubeClient,
+  pod: PodObject,
+  { gracePeriod, ignoresBudgets }: Emptying,
+): Promise<ApiError | undefined> {
   const { name, namespace } = pod.metadata;
-  const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace } };
+  const seconds = gracePeriod === '-1' ? undefined : gracePeriod;
+  const deleteOptions = seconds ? { gracePeriodSeconds: Number(seconds) } : {};
+  const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace }, deleteOptions };
   try {
-    await api.send('POST', `${podPath(pod)}/eviction`, eviction);
+    await (ignoresBudgets
+      ? api.send('DELETE', `${podPath(pod)}?${new URLSearchParams(seconds ? { gracePeriodSeconds: seconds } : {})}`)
+      : api.send('POST', `${podPath(pod)}/eviction`, eviction));
     return undefined;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;

@@ -26,11 +26,13 @@ import {
   rewriteObjects,
 } from '../components/control-plane/encryption/stored-objects.js';
 import { encryptionFile } from '../components/control-plane/options.js';
-import { NO_CHANGE, type Change } from '../hosts/change.js';
-import { hostNamed, type Cluster, type WritableCluster } from '../hosts/cluster.js';
+import { NO_CHANGE, type Change, interrupting, reportAsTaken } from '../hosts/change.js';
+import { hostNamed, type Cluster } from '../hosts/cluster.js';
 import { KubeClient, withApi } from '../kube-api/client.js';
-import { listNames, namesOf } from '../spec/spec.js';
-import { describeRestart, inspectControlPlane } from './control-plane.js';
+import { listNames, namesOf, withHosts } from '../spec/spec.js';
+import type { Supplies } from '../supply/supplies.js';
+import { restartSentence } from './describe.js';
+import { inspectRollout } from './inspect.js';
 
 const KEYS_SHOWN = 12;
 
@@ -90,11 +92,34 @@ async function rewrite(cluster: Cluster, server: ObservedServer, use: KeyUse): P
   ]);
 }
 
-async function rollServers(cluster: WritableCluster): Promise<void> {
-  await (await inspectControlPlane(cluster)).apply(cluster);
+function restartOfServers(
+  supplies: Supplies,
+  due: readonly ObservedServer[],
+  hostCount: number,
+  reason: string,
+): Change {
+  return {
+    steps: due.map(({ name }) =>
+      interrupting('control-plane', restartSentence('kube-apiserver', name, reason, hostCount - 1)),
+    ),
+    async apply(cluster) {
+      if (due.length === 0) return;
+      // No server keeps the key for having had it when the run began.
+      const hosts = cluster.hosts.map((host) => ({
+        ...host,
+        survey: { ...host.survey, installed: { ...host.survey.installed, encryptionFile: undefined } },
+      }));
+      const now = { ...cluster, ...withHosts(cluster, hosts) };
+      await (await inspectRollout(now, supplies, { parts: ['control-plane'], reason })).apply(now);
+    },
+  };
 }
 
-async function inspectEncrypting(cluster: Cluster, servers: readonly ObservedServer[]): Promise<Change> {
+async function inspectEncrypting(
+  cluster: Cluster,
+  supplies: Supplies,
+  servers: readonly ObservedServer[],
+): Promise<Change> {
   const uses = safeKeyUses(true, servers, false);
   if ([...uses.values()].includes('reads')) {
     const hosts = namesOf(servers.filter(({ state }) => state !== 'loaded'));
@@ -106,37 +131,39 @@ async function inspectEncrypting(cluster: Cluster, servers: readonly ObservedSer
   const readers = servers.filter((server) => !isWriter(server));
   if (readers.length === 0 && !(await mayHoldClearText(cluster, writer))) return NO_CHANGE;
   const copies = changeOfCopies(cluster, servers, uses, text);
+  const restarts = restartOfServers(supplies, readers, servers.length, 'it is to write with the key');
+  const rewriting: Change = {
+    steps: [`encrypt any ${listNames(coveredResources(text))} that etcd holds in clear text`],
+    apply: (target) => rewrite(target, writer, 'writes'),
+  };
   return {
-    steps: [
-      ...copies.steps,
-      ...readers.map(({ name }) =>
-        describeRestart('kube-apiserver', name, 'it is to write with the key', servers.length),
-      ),
-      `encrypt any ${listNames(coveredResources(text))} that etcd holds in clear text`,
-    ],
+    steps: [...copies.steps, ...restarts.steps, ...rewriting.steps],
     async apply(target) {
-      await copies.apply(target);
-      if (readers.length > 0) await rollServers(target);
-      await rewrite(target, writer, 'writes');
+      await reportAsTaken(target, copies);
+      await restarts.apply(target);
+      await reportAsTaken(target, rewriting);
+      return { steps: [] };
     },
   };
 }
 
-function decrypting(readers: readonly ObservedServer[], hostCount: number): Change {
+function decrypting(supplies: Supplies, readers: readonly ObservedServer[], hostCount: number): Change {
+  const rewriting: Change = {
+    steps: [`decrypt the ${listNames(coveredResources(readers[0]!.text!))} in etcd`],
+    apply: (target) => rewrite(target, readers[0]!, 'reads'),
+  };
+  const restarts = restartOfServers(supplies, readers, hostCount, 'it no longer needs the key');
   return {
-    steps: [
-      `decrypt the ${listNames(coveredResources(readers[0]!.text!))} in etcd`,
-      ...readers.map(({ name }) => describeRestart('kube-apiserver', name, 'it no longer needs the key', hostCount)),
-    ],
+    steps: [...rewriting.steps, ...restarts.steps],
     async apply(target) {
-      await rewrite(target, readers[0]!, 'reads');
-      await rollServers(target);
+      await reportAsTaken(target, rewriting);
+      return restarts.apply(target).then(() => ({ steps: [] }));
     },
   };
 }
 
 /** Turning it on: all servers write with the key, and the objects are stored anew. Off: they are, and the key goes. */
-export async function inspectEncryption(cluster: Cluster): Promise<Change> {
+export async function inspectEncryption(cluster: Cluster, supplies: Supplies): Promise<Change> {
   const isWanted = cluster.settings.kube_encrypt_secret_data;
   const hadData = cluster.etcdHosts.some(({ survey }) => survey.installed.etcd);
   if (isWanted ? !hadData || isUsersOwn(cluster) : !isDecrypting(cluster)) return NO_CHANGE;
@@ -150,6 +177,6 @@ export async function inspectEncryption(cluster: Cluster): Promise<Change> {
   if (unlisted?.length)
     return postponed(cluster, `the API server of ${listNames(unlisted)} is listed or removed, and apply runs again`);
   if (!unlisted) return postponed(cluster, 'an API server answers, and apply runs again');
-  if (isWanted) return inspectEncrypting(cluster, servers);
-  return isRolled ? NO_CHANGE : decrypting(servers.filter(namesKey), servers.length);
+  if (isWanted) return inspectEncrypting(cluster, supplies, servers);
+  return isRolled ? NO_CHANGE : decrypting(supplies, servers.filter(namesKey), servers.length);
 }

@@ -11,10 +11,12 @@ import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from 
 import { allFinished } from '../hosts/wait.js';
 import { writeFiles } from '../hosts/write.js';
 import { apiServiceAddress, clusterDnsAddress, podResolvers } from '../spec/addresses/endpoints.js';
-import { KUBELET_CONFIG_FILE } from '../spec/layout.js';
+import { KUBELET_CONFIG_FILE, KUBELET_UNIT } from '../spec/layout.js';
 import { yamlObject, yamlText } from '../spec/objects/yaml.js';
 import { chosen, isAdopted, listNames, namesOf, usesDnsCache } from '../spec/spec.js';
-import { Canaries } from './service-roll.js';
+import type { Supplies } from '../supply/supplies.js';
+import { restartSentence } from './describe.js';
+import { inspectRollout } from './inspect.js';
 
 /** No pod of a user can start on it before this run has checked DNS. */
 function isNewCluster({ hosts, savedVersions }: Cluster): boolean {
@@ -57,7 +59,14 @@ async function those(hosts: ClusterHost[], test: (host: ClusterHost) => Promise<
   return hosts.filter((_, index) => passed[index]);
 }
 
-async function pointKubelets(cluster: WritableCluster, names: readonly string[], resolver: string): Promise<void> {
+const reasonFor = (resolver: string): string => `new pods are to ask ${resolver}`;
+
+async function pointKubelets(
+  cluster: WritableCluster,
+  supplies: Supplies,
+  names: readonly string[],
+  resolver: string,
+): Promise<void> {
   await allFinished(
     names.map(async (name) => {
       const host = hostNamed(cluster, name);
@@ -68,13 +77,11 @@ async function pointKubelets(cluster: WritableCluster, names: readonly string[],
       await writeFiles(host, [{ path: KUBELET_CONFIG_FILE, content, mode: '0600' }]);
     }),
   );
-  // A roll of its own: the run's first may have restarted these kubelets already.
-  const canaries = new Canaries();
-  await allFinished(names.map((name) => canaries.restart(cluster, name, 'kubelet')));
+  await (await inspectRollout(cluster, supplies, { parts: ['kubelet'], reason: reasonFor(resolver) })).apply(cluster);
 }
 
 /** For after the health check: moves the nodes on which the wanted resolver answers. */
-export async function inspectPodResolvers(cluster: Cluster): Promise<Change> {
+export async function inspectPodResolvers(cluster: Cluster, supplies: Supplies): Promise<Change> {
   const due = nodesStarting(cluster, false);
   if (due.length === 0) return NO_CHANGE;
   const resolver = podResolvers(cluster)[0]!;
@@ -87,19 +94,19 @@ export async function inspectPodResolvers(cluster: Cluster): Promise<Change> {
     const message = `${resolver} does not answer on ${listNames(waiting)} yet, so new pods there keep their name server until a later apply.`;
     cluster.emit({ type: 'notice', message });
   }
+  for (const name of ready) cluster.forecast?.noteRestart(name, ['kubelet']);
   return {
-    steps: ready.map((name) =>
-      interrupting(
-        'node',
-        `restart kubelet.service on ${name}: new pods are to ask ${resolver}, once it answers; pods keep running`,
-      ),
-    ),
-    apply: (target) => pointKubelets(target, ready, resolver),
+    steps: ready.map((name) => interrupting('node', restartSentence(KUBELET_UNIT, name, reasonFor(resolver), 0))),
+    apply: (target) => pointKubelets(target, supplies, ready, resolver).then(() => ({ steps: [] })),
   };
 }
 
 /** Runs the health check. If that fails, the nodes whose cache is silent give new pods the DNS service instead. */
-export async function leavingSilentCaches(cluster: WritableCluster, check: () => Promise<void>): Promise<void> {
+export async function leavingSilentCaches(
+  cluster: WritableCluster,
+  supplies: Supplies,
+  check: () => Promise<void>,
+): Promise<void> {
   try {
     await check();
   } catch (error) {
@@ -110,7 +117,7 @@ export async function leavingSilentCaches(cluster: WritableCluster, check: () =>
       !(await answers(cluster, host, cluster.settings.nodelocaldns_ip)) && (isNew || answers(cluster, host, service));
     const silent = namesOf(await those(nodesStarting(cluster, true), isAtFault));
     if (silent.length === 0) throw error;
-    await pointKubelets(cluster, silent, service).catch((second: unknown) => {
+    await pointKubelets(cluster, supplies, silent, service).catch((second: unknown) => {
       throw second instanceof FindingsError ? new FindingsError([...error.findings, ...second.findings]) : second;
     });
     const message = `point new pods on ${listNames(silent)} at ${service}, as the DNS cache does not answer there`;

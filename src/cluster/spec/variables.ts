@@ -10,6 +10,7 @@ import * as kind from './kinds.js';
 import { calendarEvent, featureGates, record } from './records.js';
 import { registryMirrors } from './registry-mirrors.js';
 import { release } from './release-variable.js';
+import { drainVariables, rolloutVariables } from './features/rollout.js';
 
 export type { Settings, Variable };
 
@@ -106,11 +107,6 @@ export const clusterVariables = {
   kubeadm_ignore_preflight_errors: setting(kind.listOf(kind.text), [], "kubeadm's checks to waive"),
   certificates_key_size: setting(kind.integer(2048, 8192), 2048, 'Bits of new RSA keys'),
   certificates_duration: setting(kind.integer(1, 36500), 36500, "Days that etcd's certificates last"),
-  drain_timeout: setting(
-    kind.matching(/^\d+s?$/, 'seconds, such as 360s'),
-    '360s',
-    "How long a node's pods may take to leave",
-  ),
   tsprov_pki_dir: optional(
     kind.matching(/^\/\P{Cc}+$/u, 'an absolute path'),
     'Folder on the controller with your own CAs or certificates',
@@ -133,6 +129,7 @@ export const clusterVariables = {
   ...networkVariables,
   ...ciliumVariables,
   ...addOnVariables,
+  ...rolloutVariables,
 };
 
 /** Read on each control-plane host. Their templates may fail on any other. */
@@ -198,6 +195,7 @@ export const hostVariables = {
 
   ...nodeVariables,
   ...controlPlaneHostVariables,
+  ...drainVariables,
 };
 
 export function wantsEtcdInPods(settings: ClusterSettings): boolean {

@@ -31,9 +31,10 @@ export async function installPrograms(
       pushFile(host.remote, file, file.destination, 0o755, cluster.emit, cluster.signal),
     ),
   );
+  for (const name of names) supplies.noteInstalled(name, host);
 }
 
-/** Leaves out another version of etcd or the kubelet: a host that rebooted would start that out of turn. */
+/** Leaves out another version of etcd, containerd or the kubelet: a host that rebooted would start that out of turn. */
 export async function inspectPrograms(
   supplies: Supplies,
   host: ClusterHost,

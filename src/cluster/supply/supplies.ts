@@ -100,6 +100,10 @@ export class Supplies {
     return this.missing.get(key)!;
   }
 
+  noteInstalled(name: ProgramArtifact, host: SurveyedHost): void {
+    this.missing.set(`${name} ${host.name}`, Promise.resolve([]));
+  }
+
   private async findMissing(name: ProgramArtifact, host: SurveyedHost): Promise<(ArtifactFile & WantedFile)[]> {
     const artifact = this.artifact(name, host);
     if (keepsProgram(host, name, artifact.version)) return [];
@@ -117,16 +121,20 @@ export class Supplies {
     return (survey.versions[variable] ?? version) === version ? survey.origins[name] : undefined;
   }
 
-  /** Whether the host is set up with another version of etcd or the kubelet. */
+  /** Of a program that is replaced only at the host's turn to restart, if the host is set up with it. */
+  installedVersion(name: ProgramArtifact, { survey: { installed, versions } }: SurveyedHost): string | undefined {
+    const isSetUp =
+      name === 'etcd' ? installed.etcd : (name === 'kubelet' || name === 'containerd') && installed.kubelet;
+    return isSetUp ? versions[RELEASES[name].variables.version] : undefined;
+  }
+
   isOtherVersion(name: ProgramArtifact, host: SurveyedHost): boolean {
-    const { installed, versions } = host.survey;
-    const isSetUp = (name === 'etcd' || name === 'kubelet') && installed[name];
-    const running = isSetUp && versions[RELEASES[name].variables.version];
-    return Boolean(running) && running !== this.artifact(name, host).version;
+    const running = this.installedVersion(name, host);
+    return running !== undefined && running !== this.artifact(name, host).version;
   }
 
   /** By host: the version that it is yet to get. A private build may call itself otherwise, so the sums decide too. */
-  async upgrades(name: 'etcd' | 'kubelet', hosts: readonly SurveyedHost[]): Promise<Map<string, string>> {
+  async upgrades(name: ProgramArtifact, hosts: readonly SurveyedHost[]): Promise<Map<string, string>> {
     const differing = chosen(hosts).filter((host) => this.isOtherVersion(name, host));
     const missing = await Promise.all(differing.map((host) => this.missingPrograms(name, host)));
     const due = differing.filter((_, index) => missing[index]!.length > 0);

@@ -12,7 +12,7 @@ import { proxyCredentials } from './diffs.js';
 
 /** Runs preflight and the playbook without their writes. The run's events have to pass through `record` meanwhile. */
 export class Planner {
-  private readonly forecast = new Forecast();
+  readonly forecast = new Forecast();
   private readonly tasks = new TaskLog();
   private readonly changeLog = new ChangeLog(this.forecast);
   private credentials: readonly string[] = [];

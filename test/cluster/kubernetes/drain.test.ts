@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { covers, type Budget } from '../../../src/cluster/kube-api/drain.js';
+import { covers, type Budget } from '../../../src/cluster/kube-api/budgets.js';
 
 describe('whether a disruption budget covers a pod', () => {
   const pod = {

@@ -1,5 +1,5 @@
 import { finding, type Finding } from '../../../core/findings.js';
-import { API_PROXIES } from '../../components/api-proxy/proxies.js';
+import { API_PROXIES } from '../../components/api-proxy/files.js';
 import { KUBELET_HEALTH_PORT } from '../../components/kubelet/config.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import type { Listener } from '../../hosts/listeners.js';

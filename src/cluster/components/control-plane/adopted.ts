@@ -10,22 +10,19 @@ import { ADOPTED_MARK } from '../../spec/adoption.js';
 import { KUBE_DIR } from '../../spec/layout.js';
 import { differingNames, haveSameItems, meansTheSame } from '../../spec/meaning.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
-import { listNames } from '../../spec/spec.js';
+import { listNames, isAdopted } from '../../spec/spec.js';
 import { manifestPath } from '../kubelet/static-pod-state.js';
 import { parseStaticPod, type StaticPod, COMPONENTS, INPUTS_VARIABLE, type Component } from '../kubelet/static-pod.js';
 import { covers, isDerivedFlag, keptFlags, modelPod } from './adopted-pods.js';
 import { askedFlags } from './kubeadm-config.js';
 import { manifestEdits } from './manifest-edits.js';
 import { componentOptions, PATCH_DIR } from './options.js';
+import { OWN_FORM, type Form, type PodInputs } from './form.js';
+import type { Change } from '../../hosts/change.js';
+import { inspectAdoptedObjects } from './adopted-objects.js';
+import { inspectKubeadmObjects } from './kubeadm-objects.js';
 
 const KUBESPRAYS_PATCH_DIR = `${KUBE_DIR}/patches`;
-
-export interface PodInputs {
-  /** What the pod reads when it starts. */
-  readonly files: readonly string[];
-  readonly digest: string;
-  readonly signerFile: string | undefined;
-}
 
 /** The last of a repeated flag counts. Kubespray puts the scheduler's election into its configuration. */
 function valueInForce({ adoption }: PlannedHost, pod: StaticPod, component: Component, flag: string): unknown {
@@ -108,7 +105,7 @@ async function haveInputsChanged(
 }
 
 /** Why a pod's manifest has to be written anew, if it has. */
-export async function whyRewritten(
+async function whyRewritten(
   cluster: Cluster,
   host: ClusterHost,
   component: Component,
@@ -124,7 +121,7 @@ export async function whyRewritten(
 }
 
 /** Gives a new control-plane host the files that the adopted flags name, such as the scheduler's configuration. */
-export async function copyMountedFiles(cluster: WritableCluster, host: WritableHost): Promise<void> {
+async function copyMountedFiles(cluster: WritableCluster, host: WritableHost): Promise<void> {
   const peer = cluster.controlPlanes.find(({ adoption }) => adoption?.own['kube-apiserver']);
   if (!peer || peer === host) return;
   const named = COMPONENTS.flatMap((component) => {
@@ -144,11 +141,37 @@ export async function copyMountedFiles(cluster: WritableCluster, host: WritableH
 }
 
 /** Keeps what was added to the manifests by hand or by another tool. By its name, this patch comes before the others. */
-export function keptEdits({ settings }: Cluster, host: ClusterHost): HostFile[] {
-  if (!host.adoption) return [];
+function keptEdits({ settings }: Cluster, host: ClusterHost): HostFile[] {
   return COMPONENTS.map((component) => {
     const appends = settings.kubeadm_patches.some(({ target, type }) => target === component && type === 'json');
     const patch = manifestEdits(host.adoption!.model[component], !appends);
     return { path: `${PATCH_DIR}/${component}+strategic.json`, content: JSON.stringify(patch), mode: '0600' };
   });
+}
+
+const ADOPTED_FORM: Form = {
+  // Kubespray replaces it in every run with no restart: it is read at each handshake.
+  restartsForEtcdLeaf: false,
+  // The default policy is written once.
+  keepsFile: (settings, path) =>
+    settings.audit_policy_custom_rules === undefined && path === settings.audit_policy_file,
+  isNew: ({ hasManifest }) => !hasManifest,
+  isOutdated: () => false,
+  whyRewritten,
+  // Kubespray's manifests differ from ours in form, so writing one that is right would restart its pod.
+  phasesFor: (pods) => pods.map((pod) => pod.replace('kube-', '')),
+  patches: keptEdits,
+  prepareNewHost: copyMountedFiles,
+};
+
+export function formOf({ adoption }: ClusterHost): Form {
+  return adoption ? ADOPTED_FORM : OWN_FORM;
+}
+
+export function keepsKubeVip({ settings }: Cluster, { adoption }: ClusterHost): boolean {
+  return Boolean(adoption?.isOriginal) && !settings.tsprov_manage.includes('kube_vip');
+}
+
+export function inspectClusterObjects(cluster: Cluster): Promise<Change> {
+  return (isAdopted(cluster) ? inspectAdoptedObjects : inspectKubeadmObjects)(cluster);
 }

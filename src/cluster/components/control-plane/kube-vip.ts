@@ -16,7 +16,10 @@ export function kubeVipImage(settings: ClusterSpec['settings']): string {
   return `${settings.kube_vip_image_repo}:v${settings.kube_vip_version}`;
 }
 
-export function kubeVipPod({ settings }: ClusterSpec, host: PlannedHost): KubeObject {
+/** admin.conf has no rights until kubeadm has made its role binding, and workers need the address before that. */
+export const KUBE_VIP_KUBECONFIG = `${KUBE_DIR}/super-admin.conf`;
+
+export function kubeVipPod({ settings }: ClusterSpec, host: PlannedHost, kubeconfigSum: string): KubeObject {
   const prefix = settings.kube_vip_cidr ?? (isIPv6(settings.kube_vip_address ?? '') ? 128 : 32);
   // The variable has its present name since 0.9.
   const prefixName = /^0\.[0-8]\./.test(settings.kube_vip_version) ? 'vip_cidr' : 'vip_subnet';
@@ -52,8 +55,8 @@ export function kubeVipPod({ settings }: ClusterSpec, host: PlannedHost): KubeOb
       name: 'kube-vip',
       namespace: 'kube-system',
       labels: { 'k8s-app': 'kube-vip' },
-      // The role fills this in.
-      annotations: { 'tsprov/inputs': 'SUM_OF_KUBECONFIG' },
+      // It reads its kubeconfig only when it starts.
+      annotations: { 'tsprov/inputs': `sha256-${kubeconfigSum}` },
     },
     spec: {
       hostNetwork: true,
@@ -61,8 +64,7 @@ export function kubeVipPod({ settings }: ClusterSpec, host: PlannedHost): KubeOb
       // kube-vip dials its own host's API server by this name.
       hostAliases: [{ ip: '127.0.0.1', hostnames: ['kubernetes'] }],
       containers: [container],
-      // admin.conf has no rights until kubeadm has made its role binding, and workers need the address before that.
-      volumes: [{ name: 'kubeconfig', hostPath: { path: `${KUBE_DIR}/super-admin.conf`, type: 'File' } }],
+      volumes: [{ name: 'kubeconfig', hostPath: { path: KUBE_VIP_KUBECONFIG, type: 'File' } }],
     },
   };
 }

@@ -1,6 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parseAllDocuments } from 'yaml';
-import { COMPONENTS, type Component } from '../kubelet/static-pod.js';
+import { INPUTS_VARIABLE, type Component } from '../kubelet/static-pod.js';
+import { KUBEADM_CONFIG_FILE } from '../../spec/layout.js';
+import { differingNames } from '../../spec/meaning.js';
+import { listNames } from '../../spec/spec.js';
 
 const EVERY_POD = ['kubernetesVersion', 'imageRepository'];
 
@@ -24,15 +27,37 @@ const FIELDS: Readonly<Record<Component, readonly string[]>> = {
   'kube-scheduler': ['scheduler'],
 };
 
-function valuesOf(configuration: string, fields: readonly string[]): string[] {
+const SECTIONS: Readonly<Record<Component, string>> = {
+  'kube-apiserver': 'apiServer',
+  'kube-controller-manager': 'controllerManager',
+  'kube-scheduler': 'scheduler',
+};
+
+/** The digest of a pod's files, as a variable or, in the older format, as a log level. */
+const DIGEST = new RegExp(`${INPUTS_VARIABLE}(_|\\s+value: )\\S+`, 'g');
+
+function valuesOf(configuration: string, fields: readonly string[]): unknown[] {
   const documents = parseAllDocuments(configuration);
-  return fields.map((field) => JSON.stringify(documents.map((document) => document.getIn(field.split('.')))));
+  return fields.map((field) =>
+    JSON.parse(JSON.stringify(documents.map((document) => document.getIn(field.split('.'))))),
+  );
 }
 
-/** The pods whose manifests differ between two of kubeadm's configurations, and which the kubelet so restarts. */
-export function restartedComponents(installed: string, wanted: string): Component[] {
-  return COMPONENTS.filter((component) => {
-    const fields = [...EVERY_POD, ...FIELDS[component]];
-    return !isDeepStrictEqual(valuesOf(installed, fields), valuesOf(wanted, fields));
-  });
+function flagsOf(configuration: string, component: Component): object {
+  type Flags = { name: string; value: string }[] | Record<string, string> | null;
+  const [found] = valuesOf(configuration, [`${SECTIONS[component]}.extraArgs`]) as [Flags[]];
+  const flags = found.find(Boolean) ?? {};
+  return Array.isArray(flags) ? Object.fromEntries(flags.map(({ name, value }) => [name, value])) : flags;
+}
+
+/** Why a pod's manifest differs between two of kubeadm's configurations, so that the kubelet restarts it. */
+export function whyReconfigured(installed: string, wanted: string, component: Component): string | undefined {
+  const fields = [...EVERY_POD, ...FIELDS[component]];
+  const differ = (one: string, other: string): boolean =>
+    !isDeepStrictEqual(valuesOf(one, fields), valuesOf(other, fields));
+  if (!differ(installed, wanted)) return undefined;
+  const [before, after] = [installed.replace(DIGEST, INPUTS_VARIABLE), wanted.replace(DIGEST, INPUTS_VARIABLE)];
+  if (!differ(before, after)) return 'its certificates or files changed';
+  const flags = installed ? differingNames(flagsOf(before, component), flagsOf(after, component)) : [];
+  return `${listNames(flags.map((name) => `--${name}`)) || KUBEADM_CONFIG_FILE} changed`;
 }

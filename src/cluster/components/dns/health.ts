@@ -57,7 +57,7 @@ export async function awaitServiceRouting(cluster: Cluster): Promise<void> {
   });
 }
 
-function reachesApiService(cluster: Cluster, { remote }: ClusterHost): Promise<boolean> {
+export function reachesApiService(cluster: Cluster, { remote }: ClusterHost): Promise<boolean> {
   return canDial(remote, apiServiceAddress(cluster), API_SERVICE_PORT, DIAL_TIMEOUT_MS);
 }
 

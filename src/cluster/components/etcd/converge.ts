@@ -46,7 +46,11 @@ export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise
     const installed = await readFiles(host.remote, [file]);
     return fileDiff(host.name, file, installed.get(file), await settingsText(cluster, view, launch));
   });
-  return { steps, diffs: await Promise.all(diffs), apply: (target) => convergeEtcd(target, supplies, upgrades) };
+  return {
+    steps,
+    diffs: await Promise.all(diffs),
+    apply: (target) => convergeEtcd(target, supplies, upgrades).then(() => ({ steps: [] })),
+  };
 }
 
 async function observe(cluster: Cluster, upgrades: ReadonlyMap<string, string>): Promise<EtcdView> {
@@ -90,7 +94,7 @@ async function convergeEtcd(
   upgrades: Map<string, string>,
 ): Promise<void> {
   const started = new Set<string>();
-  const taken = new Set<string>();
+  const report = (step: Step): void => cluster.emit({ type: 'changed', message: describeStep(step)! });
   let trial: Trial | undefined;
   const advance = async (): Promise<Pending | void> => {
     const view = flushingFirst(await observe(cluster, upgrades));
@@ -118,7 +122,7 @@ async function convergeEtcd(
         if (!hostView(view, host).interim && upgrades.delete(host))
           await installPrograms(cluster, supplies, host, ['etcd']);
       await launch(cluster, view, step.launches, step.kind !== 'record');
-      taken.add(describeStep(step)!);
+      report(step);
       if (step.kind !== 'record') for (const { host } of step.launches) started.add(host);
       return new Pending(condition);
     }
@@ -127,14 +131,12 @@ async function convergeEtcd(
       () => [],
       (error: unknown) => [messageOf(error)],
     );
-    if (refused.length === 0) taken.add(describeStep(step)!);
+    if (refused.length === 0) report(step);
     return new Pending(condition, [step.host], refused);
   };
   try {
     await waitFor(cluster, runnerOf(cluster.etcdHosts[0]!).limitSeconds, advance);
   } catch (error) {
-    // A task that fails reports no steps.
-    for (const message of taken) cluster.emit({ type: 'changed', message });
     throw trial ? await putBack(cluster, trial, error) : error;
   }
 }

@@ -1,15 +1,13 @@
 import { sh } from '../../../transport/command.js';
 import { nonEmptyLines } from '../../../transport/probe.js';
 import type { Change } from '../../hosts/change.js';
-import type { Cluster, ClusterHost, WritableHost } from '../../hosts/cluster.js';
-import { restartService, watchUnit } from '../../hosts/units.js';
+import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import { watchUnit } from '../../hosts/units.js';
 import { allFinished, Pending, waitFor } from '../../hosts/wait.js';
 import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
-import { deletePodsOn } from '../../kube-api/drain.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
 import type { NodeObject } from '../../spec/objects/types.js';
 import { chosen, isAdopted, listNames, namesOf } from '../../spec/spec.js';
-import { kubeletService } from './config.js';
 import { metadataPatch } from './node-metadata.js';
 
 const LIMIT_SECONDS = 120;
@@ -48,25 +46,8 @@ export async function inspectNodes(cluster: Cluster): Promise<Change> {
   });
   return {
     steps,
-    apply: (target) =>
-      withApi(target, async (api) => {
-        const known = await listNodes(api);
-        const forgotten = chosen(target.nodes).filter(
-          ({ nodeName, survey }) => survey.installed.kubelet && !known.has(nodeName),
-        );
-        await allFinished(forgotten.map((host) => registerAgain(target, api, host)));
-        await convergeNodes({ ...target, nodes: chosen(target.nodes) }, api);
-      }),
+    apply: (target) => withApi(target, (api) => convergeNodes({ ...target, nodes: chosen(target.nodes) }, api)),
   };
-}
-
-/**
- * A kubelet registers once, so one whose Node has been deleted has to start again. Its pods go first: they have
- * addresses from a range that the node no longer has.
- */
-async function registerAgain(cluster: Cluster, api: KubeClient, host: WritableHost): Promise<void> {
-  await deletePodsOn(api, host.nodeName);
-  await restartService(host, kubeletService(cluster, host));
 }
 
 async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {

@@ -22,7 +22,7 @@ export const ATTEMPT_MARK = `${STATE_DIR}/control-plane.attempt`;
 
 const WITHOUT_REPLACED_PODS = sh`grep -vF "$(cat ${ATTEMPT_MARK}; echo no-such-pod)"`;
 
-type StaticPod = Component | 'etcd' | 'nginx-proxy' | 'haproxy';
+export type StaticPodName = Component | 'etcd' | 'nginx-proxy' | 'haproxy' | 'kube-vip';
 
 const HEALTH_PORTS = { 'kube-controller-manager': 10257, 'kube-scheduler': 10259 } as const;
 
@@ -31,8 +31,24 @@ export function manifestPath(component: Component | 'etcd'): string {
 }
 
 /** Lists a component's log files, newest first. Each path holds its pod's UID. */
-function logsOf(component: StaticPod): Command {
+function logsOf(component: StaticPodName): Command {
   return sh`ls -t /var/log/pods/kube-system_${component}-*/${component}/*.log 2>/dev/null`;
+}
+
+/** The UIDs of those that have a process, one a line. Only a static pod's is 32 digits in a row, and a cluster within a pod does not count. */
+export const RUNNING_STATIC_PODS = searchFor(
+  "the static pods' processes",
+  sh`grep -hs kubepods /proc/[0-9]*/cgroup | sed -E 's,(pod[0-9a-f][0-9a-f_-]{31,35}).*,\\1,' |
+    sed -nE 's,.*pod([0-9a-f]{32})$,\\1,p' | sort -u`,
+);
+
+/** Those of them that are pods of these names. A pod's folder of logs ends in its UID. */
+export function runningPodsNamed(names: readonly StaticPodName[]): Question {
+  const folders = names.map((name) => sh`/var/log/pods/kube-system_${name}-*_"$uid"`);
+  const command = sh`for uid in $(${RUNNING_STATIC_PODS.command}); do
+      [ -z "$(ls -d ${folders} 2>/dev/null)" ] || echo "$uid"
+    done`;
+  return searchFor(RUNNING_STATIC_PODS.subject, command);
 }
 
 /** Wraps a command that rewrites manifests, so that the pods which it replaces are noted in the mark. */
@@ -52,7 +68,7 @@ export function notingReplacedPods(rewrite: Command, rewritten: readonly (Compon
  * One line for each process of the program: its arguments and its digest. Of several, only those that listen count: a
  * kubelet that has just started runs the new pod beside the old one, which holds the port and answers the probes.
  */
-export function commandLinesOf(program: StaticPod): Question {
+export function commandLinesOf(program: StaticPodName): Question {
   const command = sh`pids=$(${pidsOf(program)})
     for pid in $pids; do
       [ "$pid" = "$pids" ] || ${checked(sh`ss -Hltnp`)} | grep -q "pid=$pid," || continue
@@ -94,7 +110,7 @@ export async function componentProblem(
  * A manifest that is no valid pod leaves no pod and no log. The kubelet reads it again every 20 s and complains each
  * time. A complaint from the second in which it was written may be about the one before.
  */
-function lastRefusalOf(component: StaticPod): Command {
+function lastRefusalOf(component: StaticPodName): Command {
   const stem = `${MANIFEST_DIR}/${component}.`;
   return sh`written=$(stat -c %Y ${stem}y*ml | sort -n | tail -n 1); recent=$(($(date +%s) - 60))
     journalctl -u kubelet -b -o cat --since "@$((written < recent ? recent : written + 1))" |
@@ -102,7 +118,7 @@ function lastRefusalOf(component: StaticPod): Command {
 }
 
 /** The code and the subject of a finding that it is down. */
-export function asDown(component: StaticPod): { code: 'apiserver-down' | 'component-down'; subject: Subject } {
+export function asDown(component: StaticPodName): { code: 'apiserver-down' | 'component-down'; subject: Subject } {
   return {
     code: component === 'kube-apiserver' ? 'apiserver-down' : 'component-down',
     subject: subjectNamed(component),
@@ -112,7 +128,7 @@ export function asDown(component: StaticPod): { code: 'apiserver-down' | 'compon
 /** The reason why a component has died or cannot be started, once there is one. */
 export async function componentFailure(
   { name, remote }: ClusterHost,
-  component: StaticPod,
+  component: StaticPodName,
 ): Promise<Finding | undefined> {
   const output = await readSections(remote, {
     pod: hintFrom(

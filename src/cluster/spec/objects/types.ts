@@ -27,6 +27,7 @@ export interface Condition {
   type: string;
   status: string;
   message?: string;
+  lastTransitionTime?: string;
 }
 
 export interface NodeObject {
