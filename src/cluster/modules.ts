@@ -41,7 +41,7 @@ import { ADOPTED_PARTS, inspectAdoptedFiles } from './takeover/files.js';
 import { inspectRollout } from './rollout/inspect.js';
 import { keepFilesInUse } from './rollout/parts.js';
 import { PART_NAMES } from './components/part.js';
-import { inspectService, SERVICE_NAMES } from './hosts/services.js';
+import { inspectService, SERVICE_NAMES } from './components/services.js';
 import { inspectClusterObjects } from './components/control-plane/adopted.js';
 
 type Inspect<Specs extends ArgumentSpecs> = (
@@ -130,9 +130,9 @@ export function clusterModules(
         const change = await guarded((target) => inspect(target, args, context));
         for (const file of change.files ?? []) cluster.forecast?.note(file);
         const steps = change.steps.map(sentenceOf);
-        const interruptions = change.steps.flatMap((step) => (typeof step === 'string' ? [] : { ...step }));
+        const interrupts = change.steps.map((step) => (typeof step === 'string' ? null : step.interrupts));
         const found = {
-          result: { ...change.result, steps, interruptions, is_cluster_wide: !isPerHost },
+          result: { ...change.result, steps, interrupts, is_cluster_wide: !isPerHost },
           diffs: change.diffs,
         };
         const apply = async (): ReturnType<Change['apply']> => {

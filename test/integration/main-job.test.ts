@@ -8,6 +8,7 @@ import { assertHealthyEtcd, eventually, kubectl, onEveryHost } from '../support/
 import { chainOf, withoutControllers } from '../support/faults.js';
 import { useLab } from '../support/lab.js';
 import { blamed, mustSucceed, tsprov, tsprovJson } from '../support/tsprov.js';
+import { restartsDuring } from '../support/plan.js';
 
 /** Changes whenever a certificate is reissued, or a service or a control-plane pod restarts. */
 const FINGERPRINT = `
@@ -36,7 +37,7 @@ describe('apply on three bare hosts', function () {
   it('makes a cluster, and tells a pipe of it in plain lines', async () => {
     const { stdout, stderr, exitCode } = await tsprov(apply());
     assert.equal(exitCode, 0, stdout + stderr);
-    assert.match(stdout, /waiting for kube-apiserver.* on node1/);
+    assert.match(stdout, /waiting for the control plane.* on node1/);
     assert.match(stdout, /changed start a new etcd cluster on node1, node2 and node3/);
     assert.doesNotMatch(stdout + stderr, /\p{Cc}(?<!\n)|PRIVATE KEY/u);
   });
@@ -138,20 +139,36 @@ describe('apply on three bare hosts', function () {
     assert.equal(await field('node/node2', '.spec.taints'), '');
   });
 
-  it('stops at the first kubelet that a wrong flag kills, and shows its fatal line', async () => {
-    const outcome = await tsprovJson(apply('-e', '{"kubelet_custom_flags": ["--no-such-flag"]}'));
-    assert.match(blamed(outcome).join(), /^unit-failed node\d$/);
+  /** Gives the failure, once everything is seen to be as before. */
+  async function putBack(variables: object) {
+    const outcome = await tsprovJson(apply('-e', JSON.stringify(variables)));
+    assert.match(outcome.findings[0]!.fix!, /has its earlier settings back, and serves/);
+    assert.equal((await run('get', 'nodes', '--no-headers')).match(/ Ready /g)?.length, 3);
+    assert.equal((await mustSucceed(['plan', '-i', lab().inventory])).changed, 0);
+    return outcome;
+  }
+
+  it('tries a wrong flag on one kubelet, shows its fatal line, and puts the earlier files back on all', async () => {
+    let outcome;
+    const restarts = await restartsDuring(lab(), async () => {
+      outcome = await putBack({ kubelet_custom_flags: ['--no-such-flag'] });
+    });
+    assert.deepEqual([blamed(outcome), restarts], [['unit-failed node2'], ['kubelet node2']]);
     assert.match(outcome.findings[0]!.message, /unknown flag: --no-such-flag/);
-    const states = await onEveryHost(lab(), 'systemctl show --value -p NRestarts -p SubState kubelet | xargs');
-    assert.equal(states.filter((state) => state === '0 running').length, 2);
-    await mustSucceed(apply());
   });
 
-  it('names an API server that a wrong flag kills, and brings it back', async () => {
-    const outcome = await tsprovJson(apply('-e', '{"kube_kubeadm_apiserver_extra_args": {"no-such-flag": 1}}'));
+  it('does so for a setting with which containerd runs, but runs no pod', async () => {
+    const outcome = await putBack({
+      containerd_registry_auth: [{ registry: 'a b:%', username: 'me', password: 'hunter2' }],
+    });
+    assert.deepEqual(blamed(outcome), ['unit-failed node2']);
+    assert.match(outcome.findings[0]!.message, /containerd.service on node2 cannot run pods: .*registry/);
+  });
+
+  it('and for the only API server', async () => {
+    const outcome = await putBack({ kube_kubeadm_apiserver_extra_args: { 'no-such-flag': 1 } });
     assert.deepEqual(withoutControllers(chainOf(outcome)), ['apiserver-down node1']);
     assert.match(outcome.findings[0]!.message, /unknown flag: --no-such-flag/);
-    await mustSucceed(apply());
   });
 
   it('comes back by itself after every host is restarted', async () => {

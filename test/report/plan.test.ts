@@ -33,8 +33,7 @@ describe("a plan's steps", () => {
     ]));
 
   it('are sentences in the JSON form, with no secret', () => {
-    const interruptions = [{ sentence: 'restart sesame on a', interrupts: 'node' }];
-    const [entry] = entriesOf(() => ({ steps: ['look', 'restart sesame on a'], interruptions }));
+    const [entry] = entriesOf(() => ({ steps: ['look', 'restart sesame on a'], interrupts: [null, 'node'] }));
     const change = changeOf(entry!);
     assert.deepEqual(Object.keys(change), ['task', 'host', 'steps', 'interruptions', 'diffs']);
     assert.deepEqual(change.interruptions, [{ sentence: change.steps[1], interrupts: 'node' }]);

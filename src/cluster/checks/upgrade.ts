@@ -19,6 +19,7 @@ import type { LiveCheck } from './live.js';
 import { hopelessBudgets } from '../kube-api/budgets.js';
 import { needsEviction } from '../kube-api/drain.js';
 import { unanswerableQuestions } from '../rollout/pauses.js';
+import { groupBy } from '../../core/group-by.js';
 
 function unsafe(problem: VersionProblem | undefined, variable: string, place: Partial<Finding<PlainCode>>): Finding[] {
   if (!problem) return [];
@@ -117,7 +118,7 @@ export const drainCheck: LiveCheck = {
       (host) => architectureOf(host.survey.machine) && supplies.isOtherVersion('kubelet', host),
     );
     if (due.length === 0) return [];
-    const bySelector = Map.groupBy(due.filter(needsEviction), ({ settings }) => settings.drain_pod_selector);
+    const bySelector = groupBy(due.filter(needsEviction), ({ settings }) => settings.drain_pod_selector);
     const ask = (api: KubeClient): Promise<Finding[][]> =>
       Promise.all(
         Array.from(bySelector, ([selector, hosts]) =>

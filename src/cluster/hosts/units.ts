@@ -22,7 +22,7 @@ export interface Service {
   readonly firstStartOnly?: string;
   readonly beforeStart?: Command;
   /** Another tool starts it too, and leaves no record. The files' times then tell whether it has read them. */
-  readonly isAdopted?: boolean | undefined;
+  readonly hasOtherStarter?: boolean | undefined;
 }
 
 export interface UnitState {
@@ -172,7 +172,7 @@ export function replacementOf(unit: string, program: string): Question {
 
 export function serviceStateOf(service: Service): Question {
   const isAsRecorded = sh`[ "$(${fingerprintCommand(service)})" = "$(cat ${startRecord(service)})" ]`;
-  const isCurrent = service.isAdopted ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
+  const isCurrent = service.hasOtherStarter ? sh`${isAsRecorded} || { ${hasReadItsFiles(service)}; }` : isAsRecorded;
   const { subject, command } = unitStateOf(service.unit);
   const unverified = sh`[ ! -e ${unverifiedMark(service.unit)} ] || echo Unverified=yes`;
   const replaced = service.programs.map((program) => replacementOf(service.unit, program).command);

@@ -1,5 +1,4 @@
 import { finding, type Finding } from '../../core/findings.js';
-import { Pending } from '../hosts/wait.js';
 import { controllerOf, type Metadata, type PodObject } from '../spec/objects/types.js';
 import { listNames } from '../spec/spec.js';
 import type { KubeClient } from './client.js';
@@ -74,7 +73,7 @@ function overlapping(budgets: readonly Budget[], pods: readonly PodObject[]): Fi
   );
 }
 
-export function blocked(held: readonly PodObject[], message: string, fix: string): Finding[] {
+function blocked(held: readonly PodObject[], message: string, fix: string): Finding[] {
   const hosts = [...new Set(held.map(({ spec }) => spec.nodeName!))];
   const evidence = held.map((pod) => `${labelOf(pod)} on ${pod.spec.nodeName}`);
   return held.length > 0 ? [finding({ code: 'drain-blocked', hosts, message, evidence, fix })] : [];

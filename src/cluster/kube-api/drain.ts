@@ -12,7 +12,7 @@ import { SERVER_ERROR, TOO_MANY_REQUESTS } from './refusal.js';
 import type { HostSettings } from '../spec/variables.js';
 import { secondsOf } from '../spec/features/rollout.js';
 import { labelOf, podsOn, isMovable } from './node-pods.js';
-import { hopelessBudgets, blocked } from './budgets.js';
+import { hopelessBudgets } from './budgets.js';
 
 /** Tells our cordon from the user's, which stays. */
 const CORDON_ANNOTATION = 'tsprov/cordoned';
@@ -166,7 +166,7 @@ async function evict(
   const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace }, deleteOptions };
   try {
     await (ignoresBudgets
-      ? api.send('DELETE', `${podPath(pod)}?${new URLSearchParams(seconds ? { gracePeriodSeconds: seconds } : {})}`)
+      ? api.send('DELETE', podPath(pod) + (seconds ? `?gracePeriodSeconds=${seconds}` : ''))
       : api.send('POST', `${podPath(pod)}/eviction`, eviction));
     return undefined;
   } catch (error) {

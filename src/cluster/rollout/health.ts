@@ -23,6 +23,7 @@ import {
   type RolloutView,
 } from './view.js';
 import { labelOf, podsOn } from '../kube-api/node-pods.js';
+import { groupBy } from '../../core/group-by.js';
 
 const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases';
 /** A kubelet renews its lease every ten seconds. */
@@ -228,7 +229,7 @@ async function readReports(
     new Map(items.map((item) => [item.metadata.name, item]));
   const nodes = byName(await list<NodeObject>('/api/v1/nodes'));
   const leases = byName(inFull ? await list<Lease>(LEASES) : []);
-  const systemPods = Map.groupBy(inFull ? await listSystemPods(api) : [], ({ spec }) => spec.nodeName);
+  const systemPods = groupBy(inFull ? await listSystemPods(api) : [], ({ spec }) => spec.nodeName);
   return (name) => ({
     node: nodes.get(name),
     renewed: leases.get(name)?.spec.renewTime,

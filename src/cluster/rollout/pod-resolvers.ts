@@ -13,10 +13,11 @@ import { writeFiles } from '../hosts/write.js';
 import { apiServiceAddress, clusterDnsAddress, podResolvers } from '../spec/addresses/endpoints.js';
 import { KUBELET_CONFIG_FILE, KUBELET_UNIT } from '../spec/layout.js';
 import { yamlObject, yamlText } from '../spec/objects/yaml.js';
-import { chosen, isAdopted, listNames, namesOf, usesDnsCache } from '../spec/spec.js';
+import { chosen, listNames, namesOf, usesDnsCache } from '../spec/spec.js';
 import type { Supplies } from '../supply/supplies.js';
 import { restartSentence } from './describe.js';
 import { inspectRollout } from './inspect.js';
+import { kubeletForm } from '../components/kubelet/form.js';
 
 /** No pod of a user can start on it before this run has checked DNS. */
 function isNewCluster({ hosts, savedVersions }: Cluster): boolean {
@@ -29,7 +30,7 @@ export function startingResolvers(cluster: Cluster): (host: ClusterHost) => read
   const wanted = podResolvers(cluster);
   if (settings.dns_mode !== 'coredns' || isNewCluster(cluster)) return () => wanted;
   return (host) => {
-    if (host.adoption && !awaitsAdoptedCache(cluster, host)) return wanted;
+    if (kubeletForm(host).keepsFiles && !awaitsAdoptedCache(cluster, host)) return wanted;
     const present = host.survey.podResolvers;
     // The cache forwards to the service, so that answers wherever the cache does.
     const leavesCache = !usesDnsCache(settings) && present?.includes(settings.nodelocaldns_ip);
@@ -70,7 +71,7 @@ async function pointKubelets(
   await allFinished(
     names.map(async (name) => {
       const host = hostNamed(cluster, name);
-      const fields = host.adoption
+      const fields = kubeletForm(host).keepsFiles
         ? yamlObject<object>(await readAnswer(host.remote, textOf(KUBELET_CONFIG_FILE)))
         : kubeletConfiguration(cluster, host);
       const content = yamlText({ ...fields, clusterDNS: [resolver] });
@@ -110,11 +111,13 @@ export async function leavingSilentCaches(
   try {
     await check();
   } catch (error) {
-    if (!(error instanceof FindingsError) || !usesDnsCache(cluster.settings) || isAdopted(cluster)) throw error;
+    if (!(error instanceof FindingsError) || !usesDnsCache(cluster.settings)) throw error;
     const [service, isNew] = [clusterDnsAddress(cluster), isNewCluster(cluster)];
     // Where the service is silent too, the cache is not at fault. A new cluster's may just not have started.
     const isAtFault = async (host: ClusterHost): Promise<boolean> =>
-      !(await answers(cluster, host, cluster.settings.nodelocaldns_ip)) && (isNew || answers(cluster, host, service));
+      !kubeletForm(host).keepsFiles &&
+      !(await answers(cluster, host, cluster.settings.nodelocaldns_ip)) &&
+      (isNew || answers(cluster, host, service));
     const silent = namesOf(await those(nodesStarting(cluster, true), isAtFault));
     if (silent.length === 0) throw error;
     await pointKubelets(cluster, supplies, silent, service).catch((second: unknown) => {

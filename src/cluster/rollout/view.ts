@@ -78,7 +78,8 @@ export interface Restarted extends Target {
 
 export type RolloutStep =
   /** Of what does not run, and so has nothing to lose. */
-  | { readonly kind: 'start' | 'update'; readonly part: PartName; readonly targets: readonly Target[] }
+  | { readonly kind: 'start'; readonly part: PartName; readonly targets: readonly Target[] }
+  | { readonly kind: 'update'; readonly part: PartName; readonly targets: readonly Target[] }
   | { readonly kind: 'restart'; readonly part: PartName; readonly targets: readonly Restarted[] }
   /** `idle` have not been restarted, and only get their files back. */
   | { readonly kind: 'put-back'; readonly targets: readonly Target[]; readonly idle: readonly Target[] }

@@ -103,17 +103,15 @@ function redacted(
   return { sentence: redact(sentence, secrets), action: mayNameHost ? redact(action, secrets) : undefined, interrupts };
 }
 
-/** A cluster module's result has whole sentences, and lists those that interrupt a second time. */
+/** A cluster module's result has the sentences, and in the same order what each step interrupts. */
 function declaredSteps({ host, result }: TaskReport): PlannedStep[] | undefined {
-  const [steps, interruptions] = [result.get('steps'), result.get('interruptions')];
-  if (!Array.isArray(steps)) return undefined;
-  const declared = Array.isArray(interruptions) ? interruptions.filter(isDict) : [];
-  const kinds = new Map(declared.map((step) => [pyStr(step.get('sentence')!), step.get('interrupts')]));
+  const [steps, interrupts] = [result.get('steps'), result.get('interrupts')];
+  if (!Array.isArray(steps) || !Array.isArray(interrupts)) return undefined;
   const place = ` on ${host}`;
-  return steps.map(pyStr).map((sentence) => ({
+  return steps.map(pyStr).map((sentence, index) => ({
     sentence,
     action: !result.get('is_cluster_wide') && sentence.endsWith(place) ? sentence.slice(0, -place.length) : undefined,
-    interrupts: kinds.get(sentence) as PlannedStep['interrupts'],
+    interrupts: (interrupts[index] ?? undefined) as PlannedStep['interrupts'],
   }));
 }
 

@@ -9,20 +9,10 @@ const LIMIT = 12;
 const QUESTION = /\b(adoption|isAdopted|isOriginal)\b/;
 const IMPORTS = /^import [^;]*;$/gm;
 
-/** The rollout's files, which have yet to read a component's form. */
-const EXCEPTIONS = [
-  'cluster/components/kubelet/nodes.ts',
-  'cluster/hosts/units.ts',
-  'cluster/modules.ts',
-  'cluster/rollout/control-plane.ts',
-  'cluster/rollout/pod-resolvers.ts',
-  'cluster/rollout/services.ts',
-];
-
 describe('whether a cluster was adopted', () => {
   it(`is asked in at most ${LIMIT} files outside the takeover's reader`, () => {
     const asking = readdirSync(SOURCE, { recursive: true, encoding: 'utf8' })
-      .filter((path) => path.endsWith('.ts') && !path.startsWith(READER) && !EXCEPTIONS.includes(path))
+      .filter((path) => path.endsWith('.ts') && !path.startsWith(READER))
       .filter((path) => QUESTION.test(readFileSync(join(SOURCE, path), 'utf8').replace(IMPORTS, '')));
     assert.ok(asking.includes('cluster/spec/spec.ts'), 'The pattern no longer finds the question.');
     assert.ok(asking.length <= LIMIT, `Read a component's form or host.kept instead. These ask:\n${asking.join('\n')}`);

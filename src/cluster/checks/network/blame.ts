@@ -3,10 +3,11 @@ import { routesTo } from '../../hosts/addresses/lookup.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import type { Firewall } from '../../hosts/firewall/read.js';
 import { findBlocks, type Block, type Packet } from '../../hosts/firewall/rules.js';
-import { arrivalAddress, groupBy } from './connections.js';
+import { arrivalAddress } from './connections.js';
 import { failuresOf, isIndirect, sourceIsAtFault, type Failure } from './failures.js';
 import { packetsOf, type Firewalls } from './packets.js';
 import type { Attempt } from './prove.js';
+import { groupBy } from '../../../core/group-by.js';
 
 export interface Fault {
   readonly failure: Failure;

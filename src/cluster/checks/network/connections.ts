@@ -110,14 +110,3 @@ function podNetworkRing<H extends PlannedHost>(cluster: ClusterSpec<H>): Connect
 export function arrivalAddress({ addresses }: PlannedHost, { family }: Pick<Connection, 'family'>): string {
   return (addresses.binds.find(({ value }) => isIPv6(value) === (family === 6)) ?? addresses.bind).value;
 }
-
-/** Like Map.groupBy. */
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(item);
-  }
-  return groups;
-}

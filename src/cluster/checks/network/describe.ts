@@ -7,10 +7,11 @@ import { isRefusal } from '../../hosts/reach.js';
 import { hostPort } from '../../spec/addresses/endpoints.js';
 import { listNames } from '../../spec/spec.js';
 import { isProbable, type Fault } from './blame.js';
-import { arrivalAddress, groupBy, type Service } from './connections.js';
+import { arrivalAddress, type Service } from './connections.js';
 import { isIndirect, type Failure, type Manner } from './failures.js';
 import { openingFor } from './packets.js';
 import type { Attempt } from './prove.js';
+import { groupBy } from '../../../core/group-by.js';
 
 const BLOCKED: Readonly<Record<Service, PlainCode>> = {
   'etcd-peer': 'peer-port-blocked',

@@ -2,8 +2,8 @@
 import { isIP } from 'node:net';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { isRefusal } from '../../hosts/reach.js';
-import { groupBy } from './connections.js';
 import type { Attempt } from './prove.js';
+import { groupBy } from '../../../core/group-by.js';
 
 /** `misled`: something answered, but not the host that was meant. */
 export type Manner = 'dropped' | 'rejected' | 'unroutable' | 'stalled' | 'misled';

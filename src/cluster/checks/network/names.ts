@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import { finding, type Finding } from '../../../core/findings.js';
 import { listNames } from '../../spec/spec.js';
-import { groupBy } from './connections.js';
 import { mannerOf } from './failures.js';
 import type { Attempt } from './prove.js';
+import { groupBy } from '../../../core/group-by.js';
 
 /** The attempts that failed because a name gave no address, or another one than works for the other hosts. */
 export function misresolved(attempts: readonly Attempt[]): Attempt[] {

@@ -9,8 +9,8 @@ import { lookUp } from '../../hosts/addresses/lookup.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { etcdCertificateNames } from '../../spec/addresses/endpoints.js';
 import { listNames } from '../../spec/spec.js';
-import { groupBy } from './connections.js';
 import { seenSource, type Attempt } from './prove.js';
+import { groupBy } from '../../../core/group-by.js';
 
 interface SurveyOutcome {
   readonly from: ClusterHost;

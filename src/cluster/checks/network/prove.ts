@@ -6,9 +6,10 @@ import type { ClusterHost } from '../../hosts/cluster.js';
 import { plainAddress } from '../../hosts/listeners.js';
 import { dialFrom, isRefusal, type Dial, type DialOutcome } from '../../hosts/reach.js';
 import { allFinished } from '../../hosts/wait.js';
-import { arrivalAddress, groupBy, type Connection, type Service } from './connections.js';
+import { arrivalAddress, type Connection, type Service } from './connections.js';
 import { datagramWord, LISTENING_SOCKETS, parseListeningSockets } from './listeners.js';
 import { startListeners, type Listener, type Listening, type Socket } from './listeners.js';
+import { groupBy } from '../../../core/group-by.js';
 
 export interface Attempt extends Connection {
   /** The address that was dialled; undefined if the name did not resolve. */

@@ -10,7 +10,7 @@ import { listNames, namesOf } from '../../spec/spec.js';
 import type { LiveCheck } from '../live.js';
 import { clusterRanges, overlapFinding, type NamedRange } from '../ranges.js';
 import { canBeProbed } from './connection-check.js';
-import { groupBy } from './connections.js';
+import { groupBy } from '../../../core/group-by.js';
 
 const POD_DEVICE = /^(cni|cali|flannel|vxlan|tunl|kube-|nodelocaldns|cilium|lxc|veth|weave)/;
 /** A route wider than this, such as a cloud's 10.0.0.0/8, leads to a whole private space and not to one network. */

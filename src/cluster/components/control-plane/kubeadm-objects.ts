@@ -1,17 +1,19 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { EXIT_ON_SIGNALS, script, sh } from '../../../transport/command.js';
 import { interrupting, type Change, type Step } from '../../hosts/change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../../hosts/cluster.js';
 import { mustRun } from '../../hosts/write.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
 import { CONFIG_MAPS, PROXY_DAEMON_SET } from '../../kube-api/paths.js';
-import { controlPlaneEndpoint } from '../../spec/addresses/endpoints.js';
-import type { ConfigMap } from '../../spec/objects/types.js';
+import { controlPlaneEndpoint, usesLocalProxy } from '../../spec/addresses/endpoints.js';
+import type { ConfigMap, Workload } from '../../spec/objects/types.js';
 import { yamlObject, yamlText } from '../../spec/objects/yaml.js';
 import { usesKubeProxy } from '../../spec/spec.js';
 import { commonKubeletConfiguration } from '../kubelet/config.js';
 import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo } from './cluster-info.js';
 import { clusterConfiguration, initConfiguration, kubeProxyConfiguration, kubeadm } from './kubeadm-config.js';
+import { failoverAliases, failoverPatch } from './proxy-failover.js';
 
 const DIGEST_ANNOTATION = 'tsprov/inputs';
 
@@ -93,7 +95,13 @@ async function outdatedParts(cluster: Cluster, api: KubeClient): Promise<Part[]>
     all.map(async (part) => {
       const configMap = await api.get<ConfigMap>(part.configMap);
       if (configMap?.metadata.annotations?.[DIGEST_ANNOTATION] !== digestOf(part, configMap)) return false;
-      return !part.daemonSet || (await api.get(part.daemonSet)) !== undefined;
+      if (!part.daemonSet) return true;
+      const pod = (await api.get<Workload>(part.daemonSet))?.spec.template.spec;
+      // Pods without the other servers' addresses get them when they are next replaced, which is not worth a restart.
+      return (
+        pod !== undefined &&
+        (!pod.hostAliases || !usesLocalProxy(cluster) || isDeepStrictEqual(pod.hostAliases, failoverAliases(cluster)))
+      );
     }),
   );
   return all.filter((_, index) => !current[index]);
@@ -117,6 +125,8 @@ async function install(cluster: WritableCluster, api: KubeClient, part: Part, mo
     metadata: { annotations: { [DIGEST_ANNOTATION]: digestOf(part, await api.get(part.configMap)) } },
   };
   // Pods that run have read the old settings; a changed template replaces them one at a time.
-  if (hadPods) await api.patch(part.daemonSet, { spec: { template: annotated } });
+  const template = { ...(hadPods && annotated), spec: failoverPatch(cluster) };
+  if (part.daemonSet && (hadPods || template.spec))
+    await api.send('PATCH', part.daemonSet, { spec: { template } }, 'application/strategic-merge-patch+json');
   await api.patch(part.configMap, annotated);
 }

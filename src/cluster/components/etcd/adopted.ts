@@ -21,7 +21,7 @@ export interface EtcdForm {
   podBasis(installed: string): string;
   /** Those of its certificates that it is restarted for. */
   readonly certificates: readonly string[];
-  readonly service: Pick<Service, 'isAdopted'>;
+  readonly service: Pick<Service, 'hasOtherStarter'>;
   /** It may run with no record of the files that it was started with. */
   readonly mayLackStartRecord: boolean;
 }
@@ -37,7 +37,7 @@ function ownForm(host: HostSpec): EtcdForm {
     fileWith: environmentFile,
     podBasis: () => '',
     certificates: [etcdLeafPaths('member', host).certificate],
-    service: { isAdopted: false },
+    service: { hasOtherStarter: false },
     mayLackStartRecord: false,
   };
 }
@@ -53,7 +53,7 @@ function adoptedForm(host: HostSpec, adoption: Adoption): EtcdForm {
     podBasis: (installed) => installed,
     // Kubespray replaces the member's in every run with no restart: etcd reads it at each handshake.
     certificates: [],
-    service: { isAdopted: true },
+    service: { hasOtherStarter: true },
     mayLackStartRecord: true,
   };
 }

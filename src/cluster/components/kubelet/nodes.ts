@@ -7,8 +7,9 @@ import { allFinished, Pending, waitFor } from '../../hosts/wait.js';
 import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
 import type { NodeObject } from '../../spec/objects/types.js';
-import { chosen, isAdopted, listNames, namesOf } from '../../spec/spec.js';
+import { chosen, listNames, namesOf } from '../../spec/spec.js';
 import { metadataPatch } from './node-metadata.js';
+import { kubeletForm } from './form.js';
 
 const LIMIT_SECONDS = 120;
 const HOSTS_WATCHED = 10;
@@ -31,9 +32,8 @@ export function watchNodeUnits(): (hosts: readonly ClusterHost[]) => Promise<voi
   };
 }
 
-/** With Calico, kubespray has the controller manager give out none. */
-function lacksPodRange(cluster: Cluster, node: NodeObject): boolean {
-  return !node.spec.podCIDRs && !isAdopted(cluster);
+function lacksPodRange(host: ClusterHost, node: NodeObject): boolean {
+  return !node.spec.podCIDRs && kubeletForm(host).needsPodRange;
 }
 
 /** Waits for every Node to exist with its pod range, and gives it its labels and taints. */
@@ -41,7 +41,7 @@ export async function inspectNodes(cluster: Cluster): Promise<Change> {
   const nodes = await withApi(cluster, listNodes, () => new Map<string, NodeObject>());
   const steps = chosen(cluster.nodes).flatMap((host) => {
     const node = nodes.get(host.nodeName);
-    if (!node || lacksPodRange(cluster, node)) return [`register ${host.nodeName} as a node`];
+    if (!node || lacksPodRange(host, node)) return [`register ${host.nodeName} as a node`];
     return metadataPatch(host, node) ? [`set the labels and taints of ${host.nodeName}`] : [];
   });
   return {
@@ -64,7 +64,7 @@ async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {
         await lastKubeletError(absent[0]!),
       );
     }
-    const rangeless = namesOf(cluster.nodes.filter(({ nodeName }) => lacksPodRange(cluster, nodes.get(nodeName)!)));
+    const rangeless = namesOf(cluster.nodes.filter((host) => lacksPodRange(host, nodes.get(host.nodeName)!)));
     if (rangeless.length > 0)
       return new Pending(`the controller manager to give ${listNames(rangeless)} a pod range`, rangeless);
     return patched.every(Boolean) ? undefined : new Pending('labels and taints to be set');

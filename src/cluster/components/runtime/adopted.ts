@@ -12,6 +12,7 @@ import type { RegistryMirrors } from '../../spec/registry-mirrors.js';
 import { meansTheSame } from '../../spec/meaning.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
 import { proxyEnvironment } from './http-proxy.js';
+import type { HostSpec } from '../../spec/spec.js';
 
 type Field = readonly [path: readonly string[], value: Json];
 
@@ -162,4 +163,9 @@ export function adoptedMirrorFile({ server, mirrors }: RegistryMirrors, installe
   return installed !== '' && hasOrder && meansTheSame(plainly(running), plainly(wanted))
     ? undefined
     : `${stringify(wanted)}\n`;
+}
+
+/** What containerd's unit has beyond tsprov's own. */
+export function adoptedService({ adoption }: HostSpec): { hasOtherStarter: boolean; files: string[] } {
+  return { hasOtherStarter: Boolean(adoption), files: adoption ? [KUBESPRAY_FILES.containerdProxy] : [] };
 }

@@ -8,6 +8,7 @@ import type { Service } from '../../hosts/units.js';
 import { KUBESPRAY_FILES } from '../../spec/adoption.js';
 import { CONTAINERD_UNIT } from '../../spec/layout.js';
 import { servicePart } from '../service-part.js';
+import { adoptedService } from './adopted.js';
 
 /**
  * With cgroup v1, systemd moves some sandboxes out of their `devices` group. A containerd that starts then finds no
@@ -21,15 +22,16 @@ const REGROUP_SANDBOXES = sh`for scope in $(cd /sys/fs/cgroup/systemd && find ku
   done 2>/dev/null`;
 
 function containerdService(host: ClusterHost): Service {
+  const { hasOtherStarter, files } = adoptedService(host);
   return {
     unit: CONTAINERD_UNIT,
     beforeStart: REGROUP_SANDBOXES,
-    isAdopted: Boolean(host.adoption),
+    hasOtherStarter,
     programs: [`${host.settings.bin_dir}/containerd`],
     configuration: [
       KUBESPRAY_FILES.containerdUnit,
       ...['config.toml', 'containerd.env', 'cri-base.json'].map((file) => `/etc/containerd/${file}`),
-      ...(host.adoption ? [KUBESPRAY_FILES.containerdProxy] : []),
+      ...files,
     ],
   };
 }

@@ -75,6 +75,7 @@ export interface Container {
 export interface PodSpec {
   containers: Container[];
   initContainers?: Container[];
+  hostAliases?: { ip: string; hostnames: string[] }[];
   nodeSelector?: object;
   tolerations?: object[];
 }

@@ -1,7 +1,7 @@
 // Units that no pod depends on while they restart, and that so need no rollout.
 import { KUBE_DIR, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../spec/layout.js';
-import { interrupting, type Change, type Step } from './change.js';
-import { hostNamed, type Cluster, type ClusterHost } from './cluster.js';
+import { interrupting, type Change, type Step } from '../hosts/change.js';
+import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
 import {
   enableUnit,
   foreseeServiceState,
@@ -10,8 +10,9 @@ import {
   watchUnit,
   whyStale,
   type Service,
-} from './units.js';
-import { Pending, waitFor } from './wait.js';
+} from '../hosts/units.js';
+import { Pending, waitFor } from '../hosts/wait.js';
+import { kubeletForm } from './kubelet/form.js';
 
 const LIMIT_SECONDS = 120;
 const UNIT_DIR = '/etc/systemd/system';
@@ -30,7 +31,7 @@ export const SERVICE_NAMES = Object.keys(SERVICES) as ServiceName[];
 
 /** Starts a unit, or restarts it if it was started with other files than it has now, and waits until it runs. */
 export async function inspectService(cluster: Cluster, host: ClusterHost, name: ServiceName): Promise<Change> {
-  const service: Service = { ...SERVICES[name], programs: [], isAdopted: name === 'renewal' && Boolean(host.adoption) };
+  const service: Service = { ...SERVICES[name], programs: [], ...(name === 'renewal' && kubeletForm(host).service) };
   const { unit } = service;
   const state = await foreseeServiceState(
     host,

@@ -1,0 +1,27 @@
+// On a control-plane host, kube-proxy's one address is that of the host's own API server, which restarts.
+import { isIP } from 'node:net';
+import { usesLocalProxy } from '../../spec/addresses/endpoints.js';
+import type { PlannedCluster } from '../../spec/addresses/plan.js';
+import type { PodSpec } from '../../spec/objects/types.js';
+
+/** In every API server's certificate. */
+const NAME = 'kubernetes';
+
+/**
+ * Gives kube-proxy's pod a name with several addresses, which it tries in turn. Undefined where it dials a balancer or
+ * the only API server.
+ */
+export function failoverAliases(cluster: PlannedCluster): PodSpec['hostAliases'] {
+  if (!usesLocalProxy(cluster)) return undefined;
+  const servers = cluster.controlPlanes.map(
+    ({ addresses: { access, apiServer } }) => (isIP(access.value) ? access : apiServer).value,
+  );
+  return ['127.0.0.1', ...servers].map((ip) => ({ ip, hostnames: [NAME] }));
+}
+
+/** A strategic merge patch for the pod that kubeadm has made. */
+export function failoverPatch(cluster: PlannedCluster): object | undefined {
+  const hostAliases = failoverAliases(cluster);
+  const args = [`--master=https://${NAME}:${cluster.settings.kube_apiserver_port}`];
+  return hostAliases && { hostAliases, containers: [{ name: 'kube-proxy', args }] };
+}
