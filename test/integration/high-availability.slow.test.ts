@@ -3,23 +3,50 @@ import { once } from 'node:events';
 import { copyFile } from 'node:fs/promises';
 import { connect, createServer, type AddressInfo } from 'node:net';
 import { outagesDuring } from '../support/api-watch.js';
-import { eventually, kubectl } from '../support/cluster.js';
+import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useOperator } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
-import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
+import { blamed, mustSucceed, tsprovJson, startTsprov } from '../support/tsprov.js';
+import { longestGaps, deployApp } from '../support/service-watch.js';
+import { stepsOf, planOf, restartsDuring } from '../support/plan.js';
 
 const SERVERS = ['node1', 'node2', 'node3'];
 
 describe('three control-plane hosts', function () {
   this.timeout(900_000);
   this.bail(true);
-  const lab = useLab({ kind: 'node', nodes: 4, groups: { controlPlane: SERVERS } });
+  const lab = useLab({ kind: 'node', nodes: 4, kubeVersion: '1.33.4', groups: { controlPlane: SERVERS } });
   const operator = useOperator(lab);
   const readyNodes = async () => (await kubectl(lab(), 'get', 'nodes', '--no-headers')).match(/^\w+(?= +Ready )/gm);
   const etcdServers = (host: string) =>
     lab().output(host, "grep -o 'https://[0-9.]*:2379' /etc/kubernetes/manifests/kube-apiserver.yaml | wc -l");
-  const whileServing = async (work: () => Promise<unknown>) =>
-    assert.deepEqual(await operator().withoutLoss(() => outagesDuring(lab(), SERVERS, work)), []);
+  const run = (...args: string[]) => kubectl(lab(), ...args);
+  const versions = () => run('get', 'nodes', '-o', 'jsonpath={..kubeletVersion}{..unschedulable}');
+
+  /** An API server is ready throughout, and every node gets the app's answers. */
+  async function whileServing(work: () => Promise<unknown>) {
+    const gaps = await longestGaps(lab(), async () => assert.deepEqual(await outagesDuring(lab(), SERVERS, work), []));
+    console.log(`      The longest gaps, in seconds: ${JSON.stringify(gaps)}`);
+    assert.ok(Math.max(...Object.values(gaps)) <= 2);
+  }
+
+  /** Gives the steps that stop something, once they are seen to be those of the plan. */
+  async function applyAsPlanned(...args: string[]) {
+    const isRolled = (step: string) => /^(restart|drain|uncordon) /.test(step);
+    const planned = stepsOf(await planOf(operator().command(...args.filter((word) => word !== '--yes')))).filter(
+      isRolled,
+    );
+    const { progress } = await mustSucceed(operator().apply(...args));
+    assert.deepEqual(Array.from(progress.matchAll(/changed (.*)/g), ([, step]) => step!).filter(isRolled), planned);
+    return { planned, progress };
+  }
+
+  async function failure(variables: object) {
+    const outcome = await tsprovJson(operator().apply('-e', JSON.stringify(variables)));
+    assert.match(JSON.stringify(outcome.findings), /has its earlier settings back, and serves/);
+    assert.deepEqual(stepsOf(await planOf(operator().command())), []);
+    return outcome;
+  }
 
   it('grow out of two, of which one was a worker, and etcd with them', async () => {
     operator().list({ etcd: [1], controlPlane: [1, 2], workers: [3, 4] });
@@ -28,27 +55,53 @@ describe('three control-plane hosts', function () {
     await operator().withoutLoss(() => mustSucceed(operator().apply()));
     assert.deepEqual(await readyNodes(), [...SERVERS, 'node4']);
     assert.deepEqual(await Promise.all(SERVERS.map(etcdServers)), ['3', '3', '3']);
+    await deployApp(lab());
   });
 
-  it("serve throughout a change that the API servers' arguments do not show", async () => {
-    operator().set('volumes', { apiserver_extra_volumes: [{ name: 'more', hostPath: '/srv', mountPath: '/more' }] });
-    await whileServing(() => mustSucceed(operator().apply()));
+  it("serve throughout a change of the kubelets, and one that the API servers' arguments do not show", async () => {
+    operator().set('changed', {
+      apiserver_extra_volumes: [{ name: 'more', hostPath: '/srv', mountPath: '/more' }],
+      kubelet_max_pods: 99,
+    });
+    await whileServing(async () => {
+      const { planned } = await applyAsPlanned();
+      assert.equal(
+        planned[3],
+        'restart kubelet.service on node4: /etc/kubernetes/kubelet-config.yaml changed; pods keep running',
+      );
+    });
     for (const name of SERVERS)
       assert.match(await lab().output(name, 'cat /proc/$(pidof kube-apiserver)/mounts'), / \/more /);
   });
 
-  it('risk one kubelet on a wrong flag that comes with a change of the control plane', async () => {
-    const variables = { kubelet_custom_flags: ['--no-such-flag'], kube_kubeadm_scheduler_extra_args: { v: '3' } };
-    const dead = async () =>
-      blamed(await tsprovJson(operator().apply('-e', JSON.stringify(variables))))
-        .filter((line) => line.startsWith('unit-failed'))
-        .join();
-    const first = await dead();
-    assert.match(first, /^unit-failed node\d$/);
-    assert.equal(await dead(), first);
-    for (const { name } of lab().hosts.filter(({ name }) => !first.endsWith(name)))
-      assert.equal(await lab().output(name, 'curl -sS -m 5 http://127.0.0.1:10248/healthz'), 'ok');
-    await mustSucceed(operator().apply());
+  it('serve throughout a mistyped flag, which the first API server tries alone, and loses again', async () => {
+    const others = () => Promise.all(SERVERS.slice(1).map((name) => lab().output(name, 'pidof kube-apiserver')));
+    const before = await others();
+    await whileServing(async () => {
+      const { findings } = await failure({ kube_kubeadm_apiserver_extra_args: { 'no-such-flag': 1 } });
+      assert.match(findings[0]!.message, /kube-apiserver on node1 died: .*unknown flag: --no-such-flag/);
+    });
+    assert.deepEqual(await others(), before);
+    assert.equal((await readyNodes())?.length, 4);
+  });
+
+  it("put back a worker's proxy that cannot start", async () => {
+    const { findings } = await failure({ nginx_image_repo: '127.0.0.1:1/nginx' });
+    assert.match(findings[0]!.message, /nginx-proxy on node4 cannot be started/);
+  });
+
+  it('keep a flag with which a kubelet cannot report to the one node that a killed run gave it', async () => {
+    const flag = '--kube-api-content-type=application/mistyped';
+    const variables = { kubelet_custom_flags: [flag] };
+    const killed = startTsprov(operator().apply('-e', JSON.stringify(variables)));
+    await killed.printed(/waiting for node4 to serve/);
+    killed.child.kill('SIGKILL');
+    await killed.finished;
+    const restarts = await restartsDuring(lab(), () =>
+      failure({ ...variables, kube_kubeadm_scheduler_extra_args: { v: '3' } }),
+    );
+    assert.deepEqual(restarts, ['kubelet node4']);
+    assert.deepEqual(await onEveryHost(lab(), 'find /var/lib/tsprov -name "unproven-*"'), ['', '', '', '']);
   });
 
   it('are not left to run on a host that has become a worker', async () => {
@@ -57,12 +110,37 @@ describe('three control-plane hosts', function () {
     operator().list({ etcd: [1, 2, 3], controlPlane: [1, 2, 3], workers: [4] });
   });
 
+  it('serve throughout an upgrade, at the pace that the inventory sets', async () => {
+    await mustSucceed(operator().command('etcd', 'snapshot', `${lab().dir}/old.db`));
+    operator().wantNewestVersions();
+    const pace = [
+      '-e',
+      'upgrade_node_confirm=true',
+      '-e',
+      'upgrade_node_post_upgrade_pause_seconds=1',
+      '-e',
+      'serial=2',
+    ];
+    const unasked = await tsprovJson(operator().apply(...pace));
+    assert.deepEqual([blamed(unasked), unasked.changed], [['confirmation-required'], 0]);
+    await whileServing(async () => {
+      const { planned, progress } = await operator().withoutLoss(() => applyAsPlanned(...pace, '--yes'));
+      assert.match(
+        planned.join('\n'),
+        /drain node1\nrestart kubelet.service on node1: upgrade 1.33.4 to 1.34.\d+;.*\nuncordon node1\ndrain node2/,
+      );
+      assert.match(progress, /1 s to pass, and then to uncordon node4/);
+    });
+    assert.match(await versions(), /^(v1\.34\.\d+ ?){4}$/);
+  });
+
   it('serve throughout a rotation of every CA, after which the old credentials are worthless', async () => {
     const old = `${lab().dir}/old.conf`;
     await copyFile(lab().kubeconfig, old);
-    await mustSucceed(operator().command('etcd', 'snapshot', `${lab().dir}/old.db`));
     assert.deepEqual(blamed(await tsprovJson(operator().command('certs', 'rotate-ca'))), ['confirmation-required']);
-    await whileServing(() => mustSucceed(operator().command('certs', 'rotate-ca', '--yes')));
+    await whileServing(() =>
+      operator().withoutLoss(() => mustSucceed(operator().command('certs', 'rotate-ca', '--yes'))),
+    );
     await assert.rejects(
       kubectl(lab(), '--kubeconfig', old, '--insecure-skip-tls-verify', 'get', 'nodes'),
       /logged in|Unauthorized/,
@@ -99,11 +177,14 @@ describe('three control-plane hosts', function () {
     assert.equal(await etcdServers('node2'), '2');
   });
 
-  it('go back to a snapshot from before the rotation, which still knows the first', async () => {
+  it('go back to a snapshot from before the upgrade and the rotation, which still knows the first', async () => {
+    operator().set('versions');
+    assert.deepEqual(blamed(await tsprovJson(operator().apply())), ['version-change-unsafe node2,node3']);
     const restored = await mustSucceed(operator().command('etcd', 'restore', `${lab().dir}/old.db`, '--yes'));
     assert.match(restored.progress, /restart the system pods/);
     await mustSucceed(operator().command('remove-node', 'node1', '--yes'));
     assert.deepEqual(await readyNodes(), ['node2', 'node3', 'node4']);
+    assert.equal(await versions(), 'v1.33.4 v1.33.4 v1.33.4');
   });
 
   it("move behind the user's balancer", async () => {

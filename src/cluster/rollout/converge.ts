@@ -243,7 +243,7 @@ export class Rollout {
       );
     for (const part of parts) {
       const work = this.observation.works.get(node.name)![part];
-      const isAsInstalled = !work || leavesUpgrade(node, step, part, this.goal);
+      const isAsInstalled = !work || leavesUpgrade(this.goal, node, step.part, part);
       await (isAsInstalled ? kubeletPart.restart(cluster, host) : work.restart(cluster, host));
     }
   }

@@ -34,7 +34,7 @@ function describePart(
   part: PartName,
 ): Step[] {
   const { phase = 'running', restarts = [], update } = node.parts[part] ?? {};
-  const isLeft = leavesUpgrade(node, step, part, goal);
+  const isLeft = leavesUpgrade(goal, node, step.part, part);
   const reasons = isLeft ? [] : restarts;
   if (phase !== 'running') {
     const upgrade = node.parts[part]?.isUpgrade && reasons[0] ? `: ${reasons[0].reason}` : '';

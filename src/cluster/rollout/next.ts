@@ -1,7 +1,7 @@
 // The rollout's decisions. Their one rule: no node is risked while one that has been touched is not back.
 import { PART_NAMES, type PartName } from '../components/part.js';
 import { namesOf } from '../spec/spec.js';
-import { API_CHECKS, failedChecks, isAtRisk, lacking } from './view.js';
+import { API_CHECKS, failedChecks, isAtRisk, lacking, isDown } from './view.js';
 import type { Check, Goal, NodeView, Restarted, RolloutStep, RolloutView } from './view.js';
 
 /** A restart of one of these cuts the watches of a node's kube-proxy. */
@@ -16,8 +16,6 @@ export function next(goal: Goal, view: RolloutView): RolloutStep {
 }
 
 const chosenIn = ({ nodes }: RolloutView): NodeView[] => nodes.filter(({ isHeld }) => !isHeld);
-const isDown = ({ parts }: NodeView, part: PartName): boolean =>
-  parts[part] !== undefined && parts[part].phase !== 'running';
 const isUpgraded = ({ parts }: NodeView, part: PartName): boolean => parts[part]?.isUpgrade === true;
 const isRunningControlPlane = (node: NodeView): boolean => node.parts['control-plane']?.phase === 'running';
 
@@ -49,8 +47,9 @@ function needsProbe(view: RolloutView, node: NodeView, parts: readonly PartName[
 
 const canBeProbed = ({ problems }: NodeView): boolean => !(problems.lease ?? problems.pods ?? problems.routes);
 
-function restarting(goal: Goal, view: RolloutView, node: NodeView, part: PartName): Restarted {
-  const parts = withCompanions(view, node, part);
+function restarting(goal: Goal, view: RolloutView, node: NodeView, due: readonly PartName[]): Restarted {
+  const needed = due.flatMap((part) => withCompanions(view, node, part));
+  const parts = PART_NAMES.filter((part) => needed.includes(part));
   // A kubelet that has been restarted has to report once there is an API server, whatever it did before.
   const unseen = view.hasApi ? [] : API_CHECKS.filter((check) => check !== 'lease' || !parts.includes('kubelet'));
   const isDeaf = needsProbe(view, node, parts) && node.followsApi !== true;
@@ -109,18 +108,16 @@ function waitFor(nodes: readonly NodeView[], until: 'back' | 'settled' | 'api'):
 
 /** A node that an earlier run has left broken is the one to try the present files on. */
 function tryAgain(goal: Goal, view: RolloutView, node: NodeView): RolloutStep | undefined {
-  const isOutOfTurn = (part: PartName): boolean =>
-    part === 'kubelet' && isUpgraded(node, part) && !node.marked.includes(part);
-  const part =
-    goal.parts.find(
-      (each) => node.parts[each]?.phase === 'down' && (each !== 'kubelet' || !node.marked.includes('control-plane')),
-    ) ??
-    goal.parts.find((each) => node.marked.includes(each) && (isDue(node, each) || node.problems[each] !== undefined)) ??
-    goal.parts.find((each) => isDue(node, each) && !isOutOfTurn(each));
-  if (!part) return undefined;
-  if (!node.isLasting && !goal.parts.some((each) => node.parts[each]?.phase === 'down'))
-    return waitFor([node], 'settled');
-  return { kind: 'restart', part, targets: [restarting(goal, view, node, part)] };
+  const stopped = goal.parts.filter((part) => node.parts[part]?.phase === 'down');
+  const suspects = goal.parts.filter(
+    (part) =>
+      stopped.includes(part) ||
+      (node.marked.includes(part) && (isDue(node, part) || node.problems[part] !== undefined)),
+  );
+  const parts = suspects.length > 0 ? suspects : goal.parts.filter((part) => isDue(node, part));
+  if (parts.length === 0) return undefined;
+  if (!node.isLasting && stopped.length === 0) return waitFor([node], 'settled');
+  return { kind: 'restart', part: parts.at(-1)!, targets: [restarting(goal, view, node, parts)] };
 }
 
 /** Lets the nodes that have their new kubelet take pods again. */
@@ -207,7 +204,7 @@ function risk(goal: Goal, view: RolloutView, part: PartName, due: readonly NodeV
   if (unprobed.length > 0 && !isBlind && !goal.isRestore)
     return { kind: 'probe', hosts: namesOf(unprobed), when: 'before' };
   if (drained.length > 0) return { kind: 'drain', hosts: namesOf(drained) };
-  return { kind: 'restart', part, targets: batch.map((node) => restarting(goal, view, node, part)) };
+  return { kind: 'restart', part, targets: batch.map((node) => restarting(goal, view, node, [part])) };
 }
 
 /** After a failure: the nodes that it may have broken get their earlier files, and no wrong file lies in wait. */

@@ -1,20 +1,15 @@
 // What a step does to the view, and so what a plan foresees.
 import type { PartName } from '../components/part.js';
 import { CARRIES_API, next } from './next.js';
-import { CHECKS, type Goal, type NodeView, type RolloutStep, type RolloutView } from './view.js';
+import { CHECKS, type Goal, type NodeView, type RolloutStep, type RolloutView, isDown } from './view.js';
 
 const union = <T>(...lists: readonly (readonly T[])[]): T[] => [...new Set(lists.flat())];
 
-/** A kubelet that another part has brought along starts as it is installed: its upgrade has its own turn. */
-export function leavesUpgrade(
-  node: NodeView,
-  step: { kind: string; part: PartName },
-  part: PartName,
-  goal: Goal,
-): boolean {
-  const isItsTurn =
-    step.part === part && (step.kind === 'restart' || (goal.isRestore === true && !node.isControlPlane));
-  return part === 'kubelet' && node.parts[part]?.isUpgrade === true && !isItsTurn;
+/** A kubelet starts as it is installed unless its node has been drained for the new one, or a restore replaces it. */
+export function leavesUpgrade(goal: Goal, node: NodeView, lead: PartName, part: PartName): boolean {
+  const isDrained = node.isDrained || (node.isCordoned && node.marked.includes(part));
+  const isItsTurn = goal.isRestore ? !isDown(node, part) || !node.isControlPlane : isDrained;
+  return part === 'kubelet' && node.parts[part]?.isUpgrade === true && !(lead === part && isItsTurn);
 }
 
 function started(node: NodeView, parts: readonly PartName[], isLeft: (part: PartName) => boolean): NodeView {
@@ -45,7 +40,7 @@ function afterOnNode(goal: Goal, node: NodeView, step: RolloutStep): NodeView {
       if (!target) return node;
       if (step.kind === 'update')
         return { ...node, parts: { ...node.parts, [step.part]: { phase: 'running', restarts: [] } } };
-      const changed = started(node, target.parts, (part) => leavesUpgrade(node, step, part, goal));
+      const changed = started(node, target.parts, (part) => leavesUpgrade(goal, node, step.part, part));
       if ('excused' in target)
         return { ...changed, marked: union(node.marked, target.parts), excused: target.excused as NodeView['excused'] };
       const isGated = node.marked.length > 0 || node.changed.length > 0;
@@ -83,7 +78,9 @@ export function afterStep(goal: Goal, view: RolloutView, step: RolloutStep): Rol
   if (step.kind !== 'restart') return { ...view, nodes };
   const restarted = view.nodes.filter(({ name }) => step.targets.some(({ host }) => host === name));
   // A new kubelet restarts the static pods. A node that has not followed before is not asked again.
-  const cutsWatches = CARRIES_API.includes(step.part) || restarted.some(({ isCordoned }) => isCordoned);
+  const cutsWatches =
+    step.targets.some(({ parts }) => parts.some((part) => CARRIES_API.includes(part))) ||
+    restarted.some(({ isCordoned }) => isCordoned);
   const isCanary =
     restarted.some(({ isControlPlane }) => !isControlPlane) &&
     step.targets.some(({ excused }) => !excused.includes('lease'));

@@ -94,6 +94,10 @@ export function failedChecks({ problems }: NodeView): Check[] {
   return CHECKS.filter((check) => problems[check] !== undefined);
 }
 
+export function isDown({ parts }: NodeView, part: PartName): boolean {
+  return parts[part] !== undefined && parts[part].phase !== 'running';
+}
+
 /** It has been touched, by this run or by one that did not see it come back. */
 export function isAtRisk({ isHeld, marked, changed }: NodeView): boolean {
   return !isHeld && (marked.length > 0 || changed.length > 0);
