@@ -45,7 +45,8 @@ function needsProbe(view: RolloutView, node: NodeView, parts: readonly PartName[
   return node.isCordoned || (hasOthers && parts.some((part) => CARRIES_API.includes(part)));
 }
 
-const canBeProbed = ({ problems }: NodeView): boolean => !(problems.lease ?? problems.pods ?? problems.routes);
+const canBeProbed = ({ problems }: NodeView): boolean =>
+  [...CARRIES_API, 'lease', 'pods', 'routes'].every((check) => !(check in problems));
 
 function restarting(goal: Goal, view: RolloutView, node: NodeView, due: readonly PartName[]): Restarted {
   const needed = due.flatMap((part) => withCompanions(view, node, part));

@@ -3,14 +3,19 @@ import {
   clusterConfiguration,
   initConfiguration,
 } from '../../../src/cluster/components/control-plane/kubeadm-config.js';
-import { restartedComponents } from '../../../src/cluster/components/control-plane/pod-restarts.js';
+import { whyReconfigured } from '../../../src/cluster/components/control-plane/pod-restarts.js';
 import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
 import type { ClusterSettings } from '../../../src/cluster/spec/variables.js';
 import { hostSpec, plannedCluster } from '../specs.js';
+import { COMPONENTS } from '../../../src/cluster/components/kubelet/static-pod.js';
 
-function configuration(settings: Partial<ClusterSettings>) {
+function configuration(settings: Partial<ClusterSettings>, digest?: string) {
+  const inputs = Object.fromEntries(COMPONENTS.map((pod) => [pod, digest]));
   const cluster = plannedCluster([hostSpec('node1')], settings);
-  return yamlText(initConfiguration(cluster, cluster.hosts[0]!), clusterConfiguration(cluster, cluster.hosts[0]!));
+  return yamlText(
+    initConfiguration(cluster, cluster.hosts[0]!),
+    clusterConfiguration(cluster, cluster.hosts[0]!, { inputs }),
+  );
 }
 
 const CASES: readonly [Partial<ClusterSettings>, string][] = [
@@ -24,7 +29,22 @@ const CASES: readonly [Partial<ClusterSettings>, string][] = [
 describe("the pods that a change of kubeadm's configuration restarts", () => {
   for (const [settings, expected] of CASES) {
     it(`are "${expected}" for ${Object.keys(settings).join()}`, () => {
-      assert.equal(restartedComponents(configuration({}), configuration(settings)).join(' '), expected);
+      const pods = COMPONENTS.filter((pod) => whyReconfigured(configuration({}), configuration(settings), pod));
+      assert.equal(pods.join(' '), expected);
     });
   }
+
+  for (const kube_version of ['1.30.9', '1.34.3'])
+    it(`are told the flag that changed, or else the files, in ${kube_version}`, () => {
+      const why = (settings: Partial<ClusterSettings>) =>
+        whyReconfigured(
+          configuration({ kube_version }, 'one'),
+          configuration({ kube_version, ...settings }, 'other'),
+          'kube-scheduler',
+        );
+      assert.deepEqual(
+        [why({ kube_kubeadm_scheduler_extra_args: { v: '2' } }), why({})],
+        ['--v changed', 'its certificates or files changed'],
+      );
+    });
 });

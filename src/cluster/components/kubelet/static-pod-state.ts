@@ -38,7 +38,7 @@ function logsOf(component: StaticPodName): Command {
 /** The UIDs of those that have a process, one a line. Only a static pod's is 32 digits in a row, and a cluster within a pod does not count. */
 export const RUNNING_STATIC_PODS = searchFor(
   "the static pods' processes",
-  sh`grep -hs kubepods /proc/[0-9]*/cgroup | sed -E 's,(pod[0-9a-f][0-9a-f_-]{31,35}).*,\\1,' |
+  sh`grep -hs kubepods /proc/[0-9]*/cgroup | sed -E 's/(pod[0-9a-f][0-9a-f_-]{31,35}).*/\\1/' |
     sed -nE 's,.*pod([0-9a-f]{32})$,\\1,p' | sort -u`,
 );
 
