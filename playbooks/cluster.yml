@@ -52,7 +52,7 @@
   gather_facts: false
   any_errors_fatal: true
   tags: kubernetes
-  vars: { tsprov_needs: [etcd, Runtime, Kubelets, Control plane] }
+  vars: { tsprov_needs: [Control plane] }
   roles: [node]
 
 # On every node, whatever the limit: without a route from each, a new node's pods are cut off.

@@ -159,10 +159,10 @@ describe('apply on three bare hosts', function () {
 
   it('does so for a setting with which containerd runs, but runs no pod', async () => {
     const outcome = await putBack({
-      containerd_registry_auth: [{ registry: 'a b:%', username: 'me', password: 'hunter2' }],
+      containerd_image_pull_progress_timeout: '9999999h',
     });
     assert.deepEqual(blamed(outcome), ['unit-failed node2']);
-    assert.match(outcome.findings[0]!.message, /containerd.service on node2 cannot run pods: .*registry/);
+    assert.match(outcome.findings[0]!.message, /containerd.service on node2 cannot run pods: .*9999999h/);
   });
 
   it('and for the only API server', async () => {

@@ -10,11 +10,13 @@ import { packageFile } from '../../src/core/package-files.js';
 export interface Options {
   readonly env?: NodeJS.ProcessEnv;
   readonly cwd?: string;
+  /** Another build's command line. */
+  readonly program?: string;
 }
 
 /** Starts the built command line, for tests that signal it or watch its output as it comes. */
-export function startTsprov(args: readonly string[], { env, cwd }: Options = {}) {
-  const child = spawn(process.execPath, [packageFile('dist/cli.js'), ...args], {
+export function startTsprov(args: readonly string[], { env, cwd, program = packageFile('dist/cli.js') }: Options = {}) {
+  const child = spawn(process.execPath, [program, ...args], {
     cwd,
     env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { $ } from 'zx/core';
+import { packageFile } from '../../src/core/package-files.js';
+import { kubectl, onEveryHost } from '../support/cluster.js';
+import { useOperator } from '../support/day-two.js';
+import { useLab } from '../support/lab.js';
+import { planOf, plannedRestarts, restartsDuring } from '../support/plan.js';
+import { mustSucceed, startTsprov } from '../support/tsprov.js';
+
+const RELEASE = '566dfab';
+const MARKS = 'find /var/lib/tsprov -name "unproven-*"';
+
+describe('a cluster that the first release has built', function () {
+  this.timeout(600_000);
+  this.bail(true);
+  const lab = useLab({ kind: 'node', nodes: 3, groups: { controlPlane: ['node1', 'node2'] } });
+  const operator = useOperator(lab);
+  let program: string;
+
+  before(async () => {
+    const [root, folder] = [packageFile('.'), join(lab().dir, 'release')];
+    mkdirSync(folder);
+    await $({ quiet: true })`git -C ${root} archive ${RELEASE} | tar -x -C ${folder}`;
+    symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
+    await $({ quiet: true, cwd: folder })`node scripts/build.js`;
+    program = join(folder, 'dist/cli.js');
+    operator().list({ etcd: [1], controlPlane: [1, 2], workers: [3] });
+    await mustSucceed(operator().apply(), { program });
+  });
+
+  it('and has left halfway through a restart of the kubelets, is carried on as planned', async () => {
+    operator().set('changed', { kubelet_max_pods: 99 });
+    const killed = startTsprov(operator().apply(), { program });
+    await killed.printed(/waiting for (kubelet.service on )?node\d to be (Ready again|ready)/);
+    killed.child.kill('SIGKILL');
+    await killed.finished;
+    assert.match((await onEveryHost(lab(), MARKS)).join(''), /^\/var\/lib\/tsprov\/unproven-kubelet.service$/);
+
+    const proxy = () => lab().output('node3', 'cat /etc/nginx/nginx.conf /etc/kubernetes/manifests/*; pgrep -o nginx');
+    const [plan, before] = [await planOf(operator().command()), await proxy()];
+    const restarts = await restartsDuring(lab(), () => operator().withoutLoss(() => mustSucceed(operator().apply())));
+    assert.deepEqual(restarts, plannedRestarts(plan));
+    assert.equal(await proxy(), before);
+    assert.equal(await kubectl(lab(), 'get', 'nodes', '-o', 'jsonpath={..capacity.pods}'), '99 99 99');
+    assert.deepEqual(await onEveryHost(lab(), MARKS), ['', '', '']);
+  });
+});
