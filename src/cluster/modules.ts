@@ -43,6 +43,7 @@ import { keepFilesInUse } from './rollout/parts.js';
 import { PART_NAMES } from './components/part.js';
 import { inspectService, SERVICE_NAMES } from './components/services.js';
 import { inspectClusterObjects } from './components/control-plane/adopted.js';
+import { guardingKubeProxy } from './rollout/kube-proxy.js';
 
 type Inspect<Specs extends ArgumentSpecs> = (
   cluster: Cluster,
@@ -247,7 +248,9 @@ export function clusterModules(
       'kubeadm_objects',
       "Sets up kube-proxy and kubeadm's objects.",
       {},
-      throughApi("kube-proxy and kubeadm's objects", inspectClusterObjects),
+      throughApi("kube-proxy and kubeadm's objects", (cluster) =>
+        inspectClusterObjects(cluster).then(guardingKubeProxy),
+      ),
       NEEDS_API,
     ),
     define(

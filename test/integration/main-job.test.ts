@@ -165,6 +165,15 @@ describe('apply on three bare hosts', function () {
     assert.match(outcome.findings[0]!.message, /containerd.service on node2 cannot run pods: .*9999999h/);
   });
 
+  it('and for one of which kube-proxy dies, which reaches one node', async () => {
+    const pods = async () =>
+      (await run('get', 'pods', '-n', 'kube-system', '-l', 'k8s-app=kube-proxy', '-o', 'name')).split('\n');
+    const before = await pods();
+    const outcome = await putBack({ kube_proxy_nodeport_addresses: ['nonsense'] });
+    assert.match(outcome.findings[0]!.message, /kube-proxy-\w+ keeps crashing/);
+    assert.equal((await pods()).filter((name) => before.includes(name)).length, 2);
+  });
+
   it('and for the only API server', async () => {
     const outcome = await putBack({ kube_kubeadm_apiserver_extra_args: { 'no-such-flag': 1 } });
     assert.deepEqual(withoutControllers(chainOf(outcome)), ['apiserver-down node1']);

@@ -54,9 +54,13 @@ export interface Times {
   readonly now: number;
   /** Only a lease from after this counts: the old kubelet may have renewed it once more before it ended. */
   readonly since: number | undefined;
+  readonly isKubeletNew?: boolean;
 }
 
-export function reportedProblems({ node, renewed, systemPods, pods }: Report, { now, since }: Times): Problems {
+export function reportedProblems(
+  { node, renewed, systemPods, pods }: Report,
+  { now, since, isKubeletNew }: Times,
+): Problems {
   if (!node) return { lease: 'it is not registered', ready: 'it is not registered', pods: 'it is not registered' };
   const renewedAt = Date.parse(renewed ?? '');
   // The Ready condition outlives a dead kubelet by most of a minute.
@@ -70,7 +74,7 @@ export function reportedProblems({ node, renewed, systemPods, pods }: Report, { 
     !isReady(pod) &&
     Date.parse(readyCondition(pod)?.lastTransitionTime ?? '') + 1000 >= since!;
   const upset = since !== undefined && now - since < WORKLOAD_PATIENCE_MS ? pods.filter(isUpset).map(labelOf) : [];
-  const isEarly = since !== undefined && now - renewedAt < FIRST_REPORT_MS && renewedAt - since < LEASE_MS;
+  const isEarly = isKubeletNew && now - renewedAt < FIRST_REPORT_MS && renewedAt - since! < LEASE_MS;
   const found = {
     lease: !isInTouch && 'its kubelet does not renew its lease',
     ready: !lacksNetwork && unready,
@@ -170,7 +174,7 @@ export class HealthWatch {
     if (others.some((part) => local[part] !== undefined || !this.lastAway.has(host.name)))
       this.lastAway.set(host.name, now);
     const started = node.marked.includes('kubelet') ? Number(output.started) * 1000 : 0;
-    return { now, since: Math.max(started, this.lastAway.get(host.name) ?? 0) };
+    return { now, since: Math.max(started, this.lastAway.get(host.name) ?? 0), isKubeletNew: started > 0 };
   }
 }
 

@@ -30,7 +30,10 @@ describe('what the API says against a node that was restarted at second 100', ()
   for (const [title, changes, now, checks] of cases)
     it(`is ${title}`, () => {
       const report = { node: ready('True'), renewed: at(101), systemPods: [], pods: [], ...changes };
-      assert.equal(Object.keys(reportedProblems(report, { now: now * 1000, since: 100_000 })).join(), checks);
+      assert.equal(
+        Object.keys(reportedProblems(report, { now: now * 1000, since: 100_000, isKubeletNew: true })).join(),
+        checks,
+      );
     });
 });
 

@@ -22,6 +22,7 @@ import { isOlderThan, listNames } from '../../spec/spec.js';
 import { ADMINS_BINDING, ADMINS_GROUP, bind, isBound } from './bindings.js';
 import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo, withServer } from './cluster-info.js';
 import { statedProxyFields } from './kubeadm-config.js';
+import { PROXY_TRIAL } from './kube-proxy.js';
 
 /** The pods have the ConfigMap's settings once their template has the same value. */
 const EDIT_ANNOTATION = 'tsprov/edit';
@@ -56,7 +57,7 @@ async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
   const template = { metadata: annotated, spec: { containers: spec.containers.with(0, { ...container!, image }) } };
   async function send(target: KubeClient): Promise<void> {
     if (fields.length > 0) await target.patch(path, { metadata: annotated, data });
-    await target.patch(PROXY_DAEMON_SET, { spec: { template } });
+    await target.patch(PROXY_DAEMON_SET, { spec: { ...PROXY_TRIAL, template } });
   }
   return [{ step: interrupting('pods', `restart kube-proxy's pods, one node at a time: ${reason}`), send }];
 }

@@ -13,7 +13,7 @@ import { usesKubeProxy } from '../../spec/spec.js';
 import { commonKubeletConfiguration } from '../kubelet/config.js';
 import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo } from './cluster-info.js';
 import { clusterConfiguration, initConfiguration, kubeProxyConfiguration, kubeadm } from './kubeadm-config.js';
-import { failoverAliases, failoverPatch } from './proxy-failover.js';
+import { failoverAliases, failoverPatch, PROXY_TRIAL } from './kube-proxy.js';
 
 const DIGEST_ANNOTATION = 'tsprov/inputs';
 
@@ -127,6 +127,11 @@ async function install(cluster: WritableCluster, api: KubeClient, part: Part, mo
   // Pods that run have read the old settings; a changed template replaces them one at a time.
   const template = { ...(hadPods && annotated), spec: failoverPatch(cluster) };
   if (part.daemonSet && (hadPods || template.spec))
-    await api.send('PATCH', part.daemonSet, { spec: { template } }, 'application/strategic-merge-patch+json');
+    await api.send(
+      'PATCH',
+      part.daemonSet,
+      { spec: { ...(hadPods && PROXY_TRIAL), template } },
+      'application/strategic-merge-patch+json',
+    );
   await api.patch(part.configMap, annotated);
 }

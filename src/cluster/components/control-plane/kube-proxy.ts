@@ -1,4 +1,4 @@
-// On a control-plane host, kube-proxy's one address is that of the host's own API server, which restarts.
+// What kube-proxy's pods have beyond kubeadm's, so that a restart stops no Service.
 import { isIP } from 'node:net';
 import { usesLocalProxy } from '../../spec/addresses/endpoints.js';
 import type { PlannedCluster } from '../../spec/addresses/plan.js';
@@ -8,8 +8,8 @@ import type { PodSpec } from '../../spec/objects/types.js';
 const NAME = 'kubernetes';
 
 /**
- * Gives kube-proxy's pod a name with several addresses, which it tries in turn. Undefined where it dials a balancer or
- * the only API server.
+ * On a control-plane host, its one address would be that of the host's own API server. This gives it a name with
+ * several, which it tries in turn. Undefined where it dials a balancer or the only API server.
  */
 export function failoverAliases(cluster: PlannedCluster): PodSpec['hostAliases'] {
   if (!usesLocalProxy(cluster)) return undefined;
@@ -25,3 +25,6 @@ export function failoverPatch(cluster: PlannedCluster): object | undefined {
   const args = [`--master=https://${NAME}:${cluster.settings.kube_apiserver_port}`];
   return hostAliases && { hostAliases, containers: [{ name: 'kube-proxy', args }] };
 }
+
+/** Its pod has no probe, so without this one that dies at once counts as ready, and the next node follows. */
+export const PROXY_TRIAL = { minReadySeconds: 3 };
