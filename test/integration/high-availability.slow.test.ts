@@ -149,21 +149,6 @@ describe('three control-plane hosts', function () {
     assert.deepEqual(blamed(await tsprovJson(operator().command('doctor'))), []);
   });
 
-  it('serve throughout a renewal of every certificate', async () => {
-    const leaves = async () => {
-      const { certificates } = await mustSucceed(operator().command('certs', 'list'));
-      return (certificates as { isAuthority: boolean; fingerprint: string }[]).filter(
-        ({ isAuthority }) => !isAuthority,
-      );
-    };
-    const before = new Set((await leaves()).map(({ fingerprint }) => fingerprint));
-    await whileServing(() => mustSucceed(operator().command('certs', 'renew')));
-    assert.deepEqual(
-      (await leaves()).filter(({ fingerprint }) => before.has(fingerprint)),
-      [],
-    );
-  });
-
   it('serve without the first, which is then removed', async () => {
     await operator().withoutLoss(async () => {
       await lab().stop('node1', { force: true });
@@ -187,7 +172,7 @@ describe('three control-plane hosts', function () {
     assert.equal(await versions(), 'v1.33.4 v1.33.4 v1.33.4');
   });
 
-  it("move behind the user's balancer", async () => {
+  it("move behind the user's balancer while every certificate is renewed, and keep serving", async () => {
     let turn = 0;
     const balancer = createServer((client) => {
       const server = connect(6443, lab().host(SERVERS[1 + (turn++ % 2)]!).address);
@@ -197,7 +182,18 @@ describe('three control-plane hosts', function () {
     await once(balancer.listen(0, lab().gateway).unref(), 'listening');
     const { address, port } = balancer.address() as AddressInfo;
     operator().set('balancer', { loadbalancer_apiserver: { address, port } });
-    await operator().withoutLoss(() => mustSucceed(operator().apply()));
+    const leaves = async () => {
+      const { certificates } = await mustSucceed(operator().command('certs', 'list'));
+      const all = certificates as { isAuthority: boolean; fingerprint: string }[];
+      return all.filter(({ isAuthority }) => !isAuthority).map(({ fingerprint }) => fingerprint);
+    };
+    const before = await leaves();
+    const renew = () => mustSucceed(operator().command('certs', 'renew'));
+    assert.deepEqual(await operator().withoutLoss(() => outagesDuring(lab(), SERVERS.slice(1), renew)), []);
+    assert.deepEqual(
+      (await leaves()).filter((leaf) => before.includes(leaf)),
+      [],
+    );
     assert.match(
       await lab().output('node4', 'grep server: /etc/kubernetes/kubelet.conf; ls /etc/kubernetes/manifests'),
       new RegExp(`:${port}$`),

@@ -11,6 +11,7 @@ import { noteReplacement, podPart, whyReplaced } from '../kubelet/pod-part.js';
 import type { PartWork } from '../part.js';
 import { fateOfApiProxy } from './adopted.js';
 import { API_PROXIES, apiProxyFiles, NGINX_HEADING } from './files.js';
+import { hastenReplacement } from '../kubelet/hasten.js';
 
 const POD = { key: 'api-proxy', names: ['nginx-proxy', 'haproxy'] } as const;
 
@@ -45,6 +46,10 @@ async function inspect(cluster: Cluster, host: ClusterHost): Promise<PartWork> {
       const prepare = script([noteReplacement(POD), sh`rm -f ${KUBESPRAY_FILES.haproxyPod}`]);
       await mustRun(target, 'note the API proxy that is replaced', prepare);
       await write(target);
+      if (installed)
+        await hastenReplacement(target, [
+          [API_PROXIES[cluster.settings.loadbalancer_apiserver_type].pod, manifest.path],
+        ]);
     },
   };
 }

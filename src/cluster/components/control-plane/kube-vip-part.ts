@@ -13,6 +13,7 @@ import { noteReplacement, podPart, whyReplaced } from '../kubelet/pod-part.js';
 import type { PartWork } from '../part.js';
 import { keepsKubeVip } from './adopted.js';
 import { KUBE_VIP_KUBECONFIG, kubeVipPod } from './kube-vip.js';
+import { hastenReplacement } from '../kubelet/hasten.js';
 
 const POD = { key: 'kube-vip', names: ['kube-vip'] } as const;
 const MANIFEST = `${MANIFEST_DIR}/kube-vip.yml`;
@@ -49,6 +50,7 @@ async function inspect(cluster: Cluster, host: ClusterHost): Promise<PartWork> {
       if (installed && !reason) return;
       await mustRun(target, 'note the kube-vip that is replaced', noteReplacement(POD));
       await writeFiles(target, [{ path: MANIFEST, content, mode: '0600' }]);
+      if (installed) await hastenReplacement(target, [['kube-vip', MANIFEST]]);
     },
   };
 }

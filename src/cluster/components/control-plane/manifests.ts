@@ -35,6 +35,7 @@ import { keepsKey } from './encryption/servers.js';
 import { upgradeReason, type PartWork } from '../part.js';
 import { processesOf } from '../../hosts/processes.js';
 import { answersAtApiPort } from './api-port.js';
+import { hastenReplacement } from '../kubelet/hasten.js';
 
 const PROXY_END_SECONDS = 120;
 /** The sums of the manifests and of the configuration that they were made from: an edit by hand shows against it. */
@@ -152,6 +153,11 @@ export async function inspectManifests(given: Cluster, host: ClusterHost): Promi
       // The survey is older than an earlier rollout of this run.
       if (host.survey.installed.apiProxy && output.server === '') await stopApiProxy(writable, target);
       if (isOutdated) await writeManifests({ ...writable, settings: cluster.settings }, target, rewrite);
+      if (pods.length > 0 && output.server !== '')
+        await hastenReplacement(
+          target,
+          pods.map((pod) => [pod, manifestPath(pod)]),
+        );
     },
   };
 }

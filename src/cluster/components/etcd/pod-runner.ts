@@ -14,6 +14,7 @@ import { componentFailure, notingReplacedPods, commandLinesOf, runsAsWritten } f
 import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 import { podManifest, podSettings } from './pod-manifest.js';
 import type { Runner } from './runner.js';
+import { hastenReplacement } from '../kubelet/hasten.js';
 
 /** Not in the kubelet's folder, which it watches. */
 const NEXT_MANIFEST = `${STATE_DIR}/etcd.yaml`;
@@ -112,7 +113,9 @@ export const podRunner: Runner = {
     const staged = ETCD_MANIFEST.replace(/[^/]+$/, '.$&');
     const put = sh`cp ${NEXT_MANIFEST} ${staged} && sync ${staged} && mv -f ${staged} ${ETCD_MANIFEST} && rm ${NEXT_MANIFEST}`;
     await mustRun(host, "write etcd's manifest", sh`set -e\n${notingReplacedPods(sh`{ ${put}; } || exit`, ['etcd'])}`);
-    if (!isReplaced) await restartService(host, kubeletService(cluster, host));
+    await (isReplaced
+      ? hastenReplacement(host, [['etcd', ETCD_MANIFEST]])
+      : restartService(host, kubeletService(cluster, host)));
   },
   stop: stopMember('KILL'),
   describeDeath: (host) => componentFailure(host, 'etcd'),
