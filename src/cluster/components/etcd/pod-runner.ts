@@ -1,4 +1,4 @@
-import { sh, type Command } from '../../../transport/command.js';
+import { sh, type Command, script } from '../../../transport/command.js';
 import { readAnswer, readSections } from '../../../transport/probe.js';
 import { fromFiles, searchFor, textOf, type Question } from '../../../transport/question.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
@@ -10,7 +10,13 @@ import { ADOPTED_MARK } from '../../spec/adoption.js';
 import { ETCD_MANIFEST, etcdAuthorityPaths, KUBELET_UNIT, STATE_DIR } from '../../spec/layout.js';
 import { kubeletService } from '../kubelet/config.js';
 import { isKubeletCutOff } from '../kubelet/node-report.js';
-import { componentFailure, notingReplacedPods, commandLinesOf, runsAsWritten } from '../kubelet/static-pod-state.js';
+import {
+  componentFailure,
+  notingReplacedPods,
+  commandLinesOf,
+  runsAsWritten,
+  ATTEMPT_MARK,
+} from '../kubelet/static-pod-state.js';
 import { parseStaticPod, INPUTS_VARIABLE } from '../kubelet/static-pod.js';
 import { podManifest, podSettings } from './pod-manifest.js';
 import type { Runner } from './runner.js';
@@ -19,8 +25,8 @@ import { hastenReplacement } from '../kubelet/hasten.js';
 /** Not in the kubelet's folder, which it watches. */
 const NEXT_MANIFEST = `${STATE_DIR}/etcd.yaml`;
 
-/** What a pod is given by default. */
-const STOP_SECONDS = 30;
+/** A member hands over the lead and stops serving at once, but then waits for an API server's watches until it is killed. */
+const STOP_SECONDS = 7;
 
 /** A member reads its own certificates at each handshake, but its CA only when it starts. */
 function digestOf(host: ClusterHost): Question {
@@ -61,10 +67,16 @@ function stopMember(signal: 'TERM' | 'KILL'): Command {
       ! grep -qzx -e '--etcd-servers=[^,]*' /proc/$pid/cmdline || kill -KILL $pid
     done 2>/dev/null
     kill -${signal} $(${pidsOf('etcd')}) 2>/dev/null
-    tenths=0
-    while pids=$(${pidsOf('etcd')}); do
-      [ $((tenths += 1)) -lt ${STOP_SECONDS * 10} ] || kill -KILL $pids 2>/dev/null
-      sleep 0.1
+    ${awaitEnd(sh`$(${pidsOf('etcd')})`)}`;
+}
+
+function awaitEnd(pids: Command): Command {
+  return sh`tenths=0
+    for pid in ${pids}; do
+      while grep -qs . /proc/$pid/cmdline; do
+        [ $((tenths += 1)) -lt ${STOP_SECONDS * 10} ] || kill -KILL $pid 2>/dev/null
+        sleep 0.1
+      done
     done`;
 }
 
@@ -112,7 +124,12 @@ export const podRunner: Runner = {
     // The kubelet passes over a name that starts with a dot.
     const staged = ETCD_MANIFEST.replace(/[^/]+$/, '.$&');
     const put = sh`cp ${NEXT_MANIFEST} ${staged} && sync ${staged} && mv -f ${staged} ${ETCD_MANIFEST} && rm ${NEXT_MANIFEST}`;
-    await mustRun(host, "write etcd's manifest", sh`set -e\n${notingReplacedPods(sh`{ ${put}; } || exit`, ['etcd'])}`);
+    const replace = script([
+      sh`earlier=$(${pidsOf('etcd')}); set -e`,
+      notingReplacedPods(sh`{ ${put}; } || exit`, ['etcd']),
+      sh`set +e; ! grep -q . ${ATTEMPT_MARK} || { ${awaitEnd(sh`$earlier`)}; }; true`,
+    ]);
+    await mustRun(host, "write etcd's manifest", replace);
     await (isReplaced
       ? hastenReplacement(host, [['etcd', ETCD_MANIFEST]])
       : restartService(host, kubeletService(cluster, host)));
