@@ -33,7 +33,7 @@ export function changedSinceKept(key: string, paths: readonly string[]): Questio
   return searchFor(folder, command);
 }
 
-/** Each file is replaced in one step, and one that is as it was is not touched. */
+/** Each file is replaced in one step, and one that is as it was is not touched. What is replaced stays beside its copy. */
 export function restoreFiles(key: string, paths: readonly string[]): Command {
   const folder = earlierFolder(key);
   return script([
@@ -44,6 +44,7 @@ export function restoreFiles(key: string, paths: readonly string[]): Command {
         if [ ! -e "$copy" ]; then rm -rf "$path"
         elif [ -d "$copy" ]; then rm -rf "$path"; cp -pR "$copy" "$path"
         elif ! is_same "$path" "$copy"; then
+          [ ! -e "$path" ] || cp -p "$path" "$copy.replaced"
           cp -p "$copy" "$staged"; sync "$staged"; mv -f "$staged" "$path"
           if command -v restorecon >/dev/null; then restorecon "$path"; fi
         fi

@@ -63,6 +63,10 @@ export async function drain(cluster: Cluster, api: KubeClient, nodeName: string)
   });
 }
 
+function isBlocked(error: unknown): error is FindingsError {
+  return error instanceof FindingsError && error.findings.every(({ code }) => code === 'drain-blocked');
+}
+
 /** The same, with the ways round it that the inventory allows an upgrade. */
 export async function drainForUpgrade(
   cluster: Cluster,
@@ -73,7 +77,7 @@ export async function drainForUpgrade(
   const selector = settings.drain_pod_selector;
   try {
     await emptyNode(cluster, api, nodeName, { ...evictionOf(settings), selector }).catch((error: unknown) => {
-      if (!(error instanceof FindingsError && settings.drain_fallback_enabled)) throw error;
+      if (!isBlocked(error) || !settings.drain_fallback_enabled) throw error;
       cluster.emit({
         type: 'warning',
         message: `${error.findings[0]!.message}. The pods are now deleted, as drain_fallback_enabled is true.`,
@@ -83,7 +87,7 @@ export async function drainForUpgrade(
   } catch (error) {
     if (!(error instanceof FindingsError)) throw error;
     if (settings.upgrade_node_uncordon_after_drain_failure) await uncordon(api, nodeName);
-    if (settings.upgrade_node_fail_if_drain_fails) throw error;
+    if (settings.upgrade_node_fail_if_drain_fails || !isBlocked(error)) throw error;
     cluster.emit({
       type: 'warning',
       message: `${nodeName} is upgraded although it was not drained: ${error.findings[0]!.message}`,

@@ -131,6 +131,7 @@ async function inspectEncrypting(
   const readers = servers.filter((server) => !isWriter(server));
   if (readers.length === 0 && !(await mayHoldClearText(cluster, writer))) return NO_CHANGE;
   const copies = changeOfCopies(cluster, servers, uses, text);
+  for (const { name } of readers) cluster.forecast?.noteRestart(name, ['control-plane']);
   const restarts = restartOfServers(supplies, readers, servers.length, 'it is to write with the key');
   const rewriting: Change = {
     steps: [`encrypt any ${listNames(coveredResources(text))} that etcd holds in clear text`],

@@ -56,8 +56,8 @@ export async function inspectRollout(cluster: Cluster, supplies: Supplies, optio
       if (access) await reportAsTaken(writable, access);
       // A cluster that is new, or was restored from a snapshot without the binding.
       const onceApiAnswers = { run: access ? undefined : () => grantKubeletAccess(writable) };
-      await new Rollout(writable, goal, { view, works }, health, onceApiAnswers).run();
-      return { steps: [] };
+      const changed = await new Rollout(writable, goal, { view, works }, health, onceApiAnswers).run();
+      return { steps: [], changed };
     },
   };
 }

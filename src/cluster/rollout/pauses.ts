@@ -1,8 +1,11 @@
+// Where a rollout asks the user, or gives them time.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
 import type { Cluster, ClusterHost } from '../hosts/cluster.js';
 import { listNames, namesOf } from '../spec/spec.js';
+import type { RolloutStep } from './view.js';
+import type { Step } from '../hosts/change.js';
 
 const VARIABLES = {
   before: { asks: 'upgrade_node_confirm', seconds: 'upgrade_node_pause_seconds', verb: 'upgrade' },
@@ -38,4 +41,20 @@ export async function pause(cluster: Cluster, hosts: readonly ClusterHost[], whe
   throw new FindingsError([
     finding({ code: 'confirmation-required', message, fix: 'Run the same command again to go on.' }),
   ]);
+}
+
+/** A takeover has been agreed to by its plan, and a restart that has come up since needs its own yes. */
+export async function requireLeave(
+  { agreed, confirm }: Cluster,
+  step: RolloutStep,
+  steps: readonly Step[],
+): Promise<void> {
+  const interruptions = steps.flatMap((each) => (typeof each === 'string' ? [] : each.sentence));
+  if (!agreed || interruptions.length === 0 || !('part' in step)) return;
+  const isAgreed = step.targets.every(({ host, parts }) => parts.every((part) => agreed.isRestarted(host, part)));
+  if (isAgreed || (await confirm?.(interruptions))) return;
+  const message = 'the takeover has stopped before a restart that its plan did not have';
+  const evidence = interruptions.map((sentence) => `this would ${sentence}`);
+  const fix = 'Run plan to see what is left, and then apply.';
+  throw new FindingsError([finding({ code: 'confirmation-required', message, evidence, fix })]);
 }

@@ -5,7 +5,7 @@ import { FindingsError } from '../../core/errors.js';
 import { hostNamed, type Cluster } from '../hosts/cluster.js';
 import { canDial } from '../hosts/tunnel.js';
 import { Pending, waitFor } from '../hosts/wait.js';
-import { ApiError, withApi, type KubeClient } from '../kube-api/client.js';
+import { ApiError, type KubeClient } from '../kube-api/client.js';
 import { listNames } from '../spec/spec.js';
 
 const NAME = 'tsprov-probe';
@@ -44,34 +44,32 @@ async function createService(cluster: Cluster, api: KubeClient): Promise<string>
 }
 
 /** Throws unless each of the nodes picks up a new Service. */
-export function probeRouting(cluster: Cluster, names: readonly string[]): Promise<void> {
-  return withApi(cluster, async (api) => {
-    try {
-      const address = await createService(cluster, api);
-      let deaf = names;
-      const began = Date.now();
-      await waitFor(cluster, LONGEST_SILENCE_SECONDS, async () => {
-        // A far host needs longer than a dial that nothing routes is worth waiting for at first.
-        const timeoutMs = DIAL_TIMEOUT_MS + Math.min(Date.now() - began, 20_000) / 10;
-        const routed = await Promise.all(
-          deaf.map((name) => canDial(hostNamed(cluster, name).remote, address, PORT, timeoutMs)),
-        );
-        deaf = deaf.filter((_, index) => !routed[index]);
-        const fix = "Read the log of kube-proxy's pod there, mend the cause and run the same command again.";
-        return deaf.length > 0 ? new Pending(`${listNames(deaf)} to route a new Service`, deaf, [], fix) : undefined;
-      });
-    } catch (error) {
-      if (!(error instanceof ApiError && REFUSALS.includes(error.status))) throw error;
-      cluster.emit({
-        type: 'waiting',
-        pending: `kube-proxy to catch up, as the Service ${NAME} is refused: ${error.reason}`,
-      });
-      await sleep((LONGEST_SILENCE_SECONDS / 2) * 1000, undefined, { signal: cluster.signal });
-    } finally {
-      // What is left, the next probe removes.
-      await api.delete(`${SERVICES}/${NAME}`).catch((error: unknown) => {
-        if (!(error instanceof FindingsError) && !cluster.signal.aborted) throw error;
-      });
-    }
-  });
+export async function probeRouting(cluster: Cluster, api: KubeClient, names: readonly string[]): Promise<void> {
+  try {
+    const address = await createService(cluster, api);
+    let deaf = names;
+    const began = Date.now();
+    await waitFor(cluster, LONGEST_SILENCE_SECONDS, async () => {
+      // A far host needs longer than a dial that nothing routes is worth waiting for at first.
+      const timeoutMs = DIAL_TIMEOUT_MS + Math.min(Date.now() - began, 20_000) / 10;
+      const routed = await Promise.all(
+        deaf.map((name) => canDial(hostNamed(cluster, name).remote, address, PORT, timeoutMs)),
+      );
+      deaf = deaf.filter((_, index) => !routed[index]);
+      const fix = "Read the log of kube-proxy's pod there, mend the cause and run the same command again.";
+      return deaf.length > 0 ? new Pending(`${listNames(deaf)} to route a new Service`, deaf, [], fix) : undefined;
+    });
+  } catch (error) {
+    if (!(error instanceof ApiError && REFUSALS.includes(error.status))) throw error;
+    cluster.emit({
+      type: 'waiting',
+      pending: `kube-proxy to catch up, as the Service ${NAME} is refused: ${error.reason}`,
+    });
+    await sleep((LONGEST_SILENCE_SECONDS / 2) * 1000, undefined, { signal: cluster.signal });
+  } finally {
+    // What is left, the next probe removes.
+    await api.delete(`${SERVICES}/${NAME}`).catch((error: unknown) => {
+      if (!(error instanceof FindingsError) && !cluster.signal.aborted) throw error;
+    });
+  }
 }

@@ -117,3 +117,5 @@ export function batchSizesOf(serial: readonly string[], nodeCount: number): numb
     return size.endsWith('%') ? Math.max(1, Math.floor((nodeCount * count) / 100)) : count;
   });
 }
+
+export type StepOf<Kind extends RolloutStep['kind']> = RolloutStep & { readonly kind: Kind };

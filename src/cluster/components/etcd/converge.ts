@@ -21,6 +21,7 @@ import { runnerOf } from './runners.js';
 import { describeStep, foreseeSteps, onceAnswering } from './simulate.js';
 import { flushingFirst } from './v2-flush.js';
 import { hostView, isHealthy, type EtcdView, type HostView } from './view.js';
+import { ApiServerWatch } from './api-servers.js';
 
 /** Starts, grows, repairs and rolls etcd, until every member serves a quorum read under one leader. */
 export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise<Change> {
@@ -96,6 +97,7 @@ async function convergeEtcd(
   const started = new Set<string>();
   const report = (step: Step): void => cluster.emit({ type: 'changed', message: describeStep(step)! });
   let trial: Trial | undefined;
+  const apiServers = new ApiServerWatch(cluster);
   const advance = async (): Promise<Pending | void> => {
     const view = flushingFirst(await observe(cluster, upgrades));
     if (trial && isHealthy(hostView(view, trial.host.name))) trial = undefined;
@@ -117,6 +119,8 @@ async function convergeEtcd(
     }
     const condition = `this step: ${describeStep(step)}`;
     if ('launches' in step) {
+      const away = step.kind === 'restart' && (await apiServers.awayBeforeRestart(step.launches[0].host));
+      if (away) return away;
       if (step.kind === 'restart') trial = await trialOf(cluster, hostView(view, step.launches[0].host));
       for (const { host } of step.launches)
         if (!hostView(view, host).interim && upgrades.delete(host))
