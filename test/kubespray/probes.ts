@@ -46,6 +46,7 @@ const CHOSEN: Record<string, unknown> = {
   containerd_runc_runtime: { name: 'more', type: 'more', options: {} },
   ...{ audit_policy_file: '/etc/kubernetes/audit-policy/other.yaml', dns_mode: 'none' },
   audit_webhook_config_file: '/etc/kubernetes/audit-policy/more/apiserver-audit-webhook-config.yaml',
+  ...{ kube_cert_validity_period: '720h', kube_ca_cert_validity_period: '17520h' },
   containerd_extra_args: 'more = 1',
   ...{
     etcd_hosts: ['a'],

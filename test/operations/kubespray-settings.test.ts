@@ -3,7 +3,9 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { kubeProxyConfiguration } from '../../src/cluster/components/control-plane/kubeadm-config.js';
+import { frontProxyTrustDomain } from '../../src/cluster/components/control-plane/trust.js';
 import { kubeletOptions } from '../../src/cluster/components/kubelet/options.js';
+import type { Cluster } from '../../src/cluster/hosts/cluster.js';
 import { apiServerCertificateNames } from '../../src/cluster/spec/addresses/endpoints.js';
 import { openRun } from '../../src/operations/open-run.js';
 import { readSpec } from '../../src/operations/read-spec.js';
@@ -70,6 +72,7 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
     ['authorization_modes: [RBAC]', /lacks Node or RBAC/],
     ['authorization_modes: [Node, RBAC, Webhook]', /no webhook is described/],
     ['kube_webhook_authorization: true\nkube_webhook_authorization_url: https://a.test', /not among the authorizers/],
+    ['kube_cert_validity_period: 12h', /is '12h', which is not a number of hours from 24 up/],
     ['download_run_once: true\ndownload_localhost: true', /^warning variable-unsupported: download_run_once/],
     [`${MIRROR}\nmetrics_server_enabled: true`, /^warning manifest-not-mirrored: .* calico and metrics_server come/],
     [`${MIRROR}\ntsprov_calico_manifest_url: https://files.example.org/calico.yaml`],
@@ -112,6 +115,12 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
     const running = { protectKernelDefaults: true };
     assert.deepEqual(await fields('kubelet_protect_kernel_defaults: false', running), { protectKernelDefaults: false });
     assert.deepEqual(await fields('{}', running), {});
+  });
+
+  it('gives new certificates and CAs the stated lifetimes', async () => {
+    const cluster = await clusterFrom('kube_cert_validity_period: 720h0m0s\nkube_ca_cert_validity_period: 17520h');
+    const { days, leaves } = frontProxyTrustDomain(cluster as Cluster);
+    assert.deepEqual([days, leaves[0]!.profile.days], [730, 30]);
   });
 
   it("gives ansible_play_hosts the cluster's hosts", async () => {

@@ -10,6 +10,7 @@ import {
 import { apiServerCertificateNames } from '../../spec/addresses/endpoints.js';
 import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
 import { withField, withPassedFields } from '../../spec/declare.js';
+import { controlPlaneVariables } from '../../spec/features/control-plane.js';
 import { proxyFields } from '../../spec/features/network.js';
 import type { JsonObject } from '../../spec/kinds.js';
 import { CRI_SOCKET, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
@@ -130,6 +131,18 @@ export function etcdSection(cluster: PlannedCluster, host: PlannedHost): JsonObj
   return { external: { endpoints, caFile: etcdAuthorityPaths().certificate, certFile, keyFile } };
 }
 
+/** For `kubeadm certs renew`. Its defaults are left out, and its older format has no such fields. */
+function lifetimes(cluster: PlannedCluster): object {
+  const fields = [
+    ['certificateValidityPeriod', 'kube_cert_validity_period'],
+    ['caCertificateValidityPeriod', 'kube_ca_cert_validity_period'],
+  ] as const;
+  const stated = fields.filter(([, name]) => cluster.settings[name] !== controlPlaneVariables[name].default);
+  return readsOnlyV1beta3(cluster)
+    ? {}
+    : Object.fromEntries(stated.map(([field, name]) => [field, cluster.settings[name]]));
+}
+
 /** What a host's configuration has beyond the one that the cluster shares. */
 export interface HostParticulars {
   readonly inputs?: Readonly<Record<Component, string>>;
@@ -161,6 +174,7 @@ export function clusterConfiguration(
     kubernetesVersion: `v${settings.kube_version}`,
     imageRepository: settings.kube_image_repo,
     certificatesDir: settings.kube_cert_dir,
+    ...lifetimes(cluster),
     controlPlaneEndpoint: hostPort(controlPlaneEndpoint(cluster)),
     networking: {
       dnsDomain: settings.dns_domain,

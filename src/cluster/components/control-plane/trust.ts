@@ -11,15 +11,12 @@ import {
   kubeletApiEndpoint,
   localApiServer,
 } from '../../spec/addresses/endpoints.js';
+import { daysOf } from '../../spec/features/control-plane.js';
 import { KUBE_DIR, kubePairPaths, type PairPaths } from '../../spec/layout.js';
 import { isOlderThan, namesOf, type ClusterSpec } from '../../spec/spec.js';
 import { withEtcd } from '../etcd/client.js';
 import { controlPlaneBasis } from './basis.js';
 import { ADMINS_GROUP, inspectKubeletAccess, KUBELET_CLIENT_USER } from './bindings.js';
-
-// kubeadm's lifetimes.
-const AUTHORITY_DAYS = 3650;
-const LEAF_DAYS = 365;
 
 export const ADMIN_USER = 'kubernetes-admin';
 
@@ -38,7 +35,7 @@ function clientProfile({ settings }: Cluster, subject: Subject): LeafProfile {
     names: [],
     usage: 'client',
     isIdentity: true,
-    days: LEAF_DAYS,
+    days: daysOf(settings.kube_cert_validity_period),
     keyType: { rsaBits: settings.certificates_key_size },
   };
 }
@@ -140,7 +137,7 @@ function domain(
 ): Pick<TrustDomain, 'days' | 'keyType' | 'paths' | 'folder' | 'supplied' | 'signers'> {
   const { kube_cert_dir: folder, certificates_key_size: rsaBits } = cluster.settings;
   return {
-    days: AUTHORITY_DAYS,
+    days: daysOf(cluster.settings.kube_ca_cert_validity_period),
     keyType: { rsaBits },
     paths: kubePairPaths(folder, file),
     folder: cluster.settings.tsprov_pki_dir,

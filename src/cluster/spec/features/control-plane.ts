@@ -94,7 +94,22 @@ const patches: typeof patchList = {
   parts: (value) => (Array.isArray(value) ? patchList.parts!(value) : []),
 };
 
+const writtenLifetime = kind.matching(/^\d{2,6}h(0m(0s)?)?$/, 'a number of hours from 24 up, such as 8760h');
+const lifetime: kind.Kind<string> = {
+  ...writtenLifetime,
+  parse(value) {
+    const hours = parseInt(writtenLifetime.parse(value) ?? '0');
+    return hours >= 24 ? `${hours}h` : undefined;
+  },
+};
+
+export function daysOf(period: string): number {
+  return parseInt(period) / 24;
+}
+
 export const controlPlaneVariables = {
+  kube_cert_validity_period: setting(lifetime, '8760h', "How long Kubernetes' new certificates last"),
+  kube_ca_cert_validity_period: setting(lifetime, '87600h', "How long Kubernetes' new CAs last"),
   kube_api_anonymous_auth: setting(kind.flag, true, 'Answer requests that have no credentials'),
   kube_encrypt_secret_data: setting(kind.flag, false, 'Encrypt Secrets in etcd'),
   kube_encryption_algorithm: setting(kind.oneOf('secretbox', 'aescbc', 'aesgcm'), 'secretbox', 'Cipher of the key'),

@@ -31,16 +31,13 @@ export const REFUSED: readonly Section[] = [
     },
   },
   {
-    advice:
-      "tsprov issues RSA certificates with kubeadm's lifetimes. For your own CAs or certificates, set tsprov_pki_dir.",
+    advice: 'tsprov issues RSA certificates. For your own CAs or certificates, set tsprov_pki_dir.',
     names: words(`
       kube_external_ca_mode
     `),
     defaults: {
       cert_management: ['script'],
       kube_asymmetric_encryption_algorithm: ['RSA-2048'],
-      kube_ca_cert_validity_period: ['87600h'],
-      kube_cert_validity_period: ['8760h'],
       kubelet_rotate_certificates: [true],
     },
   },
