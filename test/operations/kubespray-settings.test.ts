@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { kubeProxyConfiguration } from '../../src/cluster/components/control-plane/kubeadm-config.js';
 import { frontProxyTrustDomain } from '../../src/cluster/components/control-plane/trust.js';
+import { corednsObjects } from '../../src/cluster/components/dns/coredns.js';
 import { kubeletOptions } from '../../src/cluster/components/kubelet/options.js';
 import type { Cluster } from '../../src/cluster/hosts/cluster.js';
 import { apiServerCertificateNames } from '../../src/cluster/spec/addresses/endpoints.js';
@@ -121,6 +122,14 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
     const cluster = await clusterFrom('kube_cert_validity_period: 720h0m0s\nkube_ca_cert_validity_period: 17520h');
     const { days, leaves } = frontProxyTrustDomain(cluster as Cluster);
     assert.deepEqual([days, leaves[0]!.profile.days], [730, 30]);
+  });
+
+  it('lets DNS start before a cloud controller does', async () => {
+    for (const [variables, tolerates] of [
+      ['cloud_provider: external', true],
+      ['{}', false],
+    ] as const)
+      assert.equal(JSON.stringify(corednsObjects(await clusterFrom(variables))).includes('/uninitialized'), tolerates);
   });
 
   it("gives ansible_play_hosts the cluster's hosts", async () => {

@@ -39,7 +39,7 @@ describe('migrate', () => {
     ['container_manager: containerd\nntp_enabled: "no"\nglobal_as_num: "64512"', 'default default default'],
     ['container_manager: crio', 'unsupported', false],
     ['container_manager: crio\ntsprov_waive: [container_manager]', 'unsupported honoured'],
-    ['cloud_provider: external\ntsprov_waive: [container_manager]', 'unsupported honoured', false],
+    ['crun_enabled: true\ntsprov_waive: [container_manager]', 'unsupported honoured', false],
     ['argocd_enabled: true\nargocd_namespace: x', 'unsupported no-effect'],
     ['kube_network_plugin: weave', 'unsupported', false],
     ['calico_bpf_enabled: true', 'unsupported', false],

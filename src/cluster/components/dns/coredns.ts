@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { clusterDnsAddress } from '../../spec/addresses/endpoints.js';
 import type { KubeObject } from '../../spec/objects/types.js';
 import type { ClusterSpec } from '../../spec/spec.js';
+import { cloudTolerations } from '../kubelet/cloud.js';
 import { externalZones, mainZoneAdditions } from './corefile.js';
 
 export const DNS_LABELS = { 'k8s-app': 'kube-dns' };
@@ -38,7 +39,8 @@ ${mainZoneAdditions(settings)}    errors
 `;
 }
 
-function podSpec({ settings }: ClusterSpec): object {
+function podSpec(cluster: ClusterSpec): object {
+  const { settings } = cluster;
   const apart = { labelSelector: { matchLabels: DNS_LABELS }, topologyKey: 'kubernetes.io/hostname' };
   const container = {
     name: 'coredns',
@@ -68,7 +70,7 @@ function podSpec({ settings }: ClusterSpec): object {
     priorityClassName: 'system-cluster-critical',
     dnsPolicy: 'Default',
     nodeSelector: { 'kubernetes.io/os': 'linux' },
-    tolerations: [{ key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' }],
+    tolerations: [{ key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' }, ...cloudTolerations(cluster)],
     affinity: {
       podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm: apart }] },
     },

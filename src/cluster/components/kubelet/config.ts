@@ -133,14 +133,20 @@ export function kubeletConfiguration(
   };
 }
 
+const EXTERNAL_CLOUD = '--cloud-provider=external';
+
 export function kubeletFlags(host: ClusterHost): string[] {
+  const custom = [
+    ...host.settings.kubelet_custom_flags,
+    ...(host.isWorker ? host.settings.kubelet_node_custom_flags : []),
+  ];
   return [
     `--config=${KUBELET_CONFIG_FILE}`,
     `--kubeconfig=${KUBELET_KUBECONFIG}`,
     `--hostname-override=${host.nodeName}`,
     `--node-ip=${host.addresses.binds.map(({ value }) => value).join(',')}`,
-    ...host.settings.kubelet_custom_flags,
-    ...(host.isWorker ? host.settings.kubelet_node_custom_flags : []),
+    ...(host.settings.cloud_provider && !custom.includes(EXTERNAL_CLOUD) ? [EXTERNAL_CLOUD] : []),
+    ...custom,
   ];
 }
 

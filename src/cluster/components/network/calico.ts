@@ -1,9 +1,10 @@
 import { podRanges } from '../../spec/addresses/endpoints.js';
 import { passedText } from '../../spec/declare.js';
 import { calicoEnvironment } from '../../spec/features/network.js';
-import { daemonContainer, findObject, setEnvironment, useRegistries } from '../../spec/objects/edit.js';
+import { daemonContainer, findObject, place, setEnvironment, useRegistries } from '../../spec/objects/edit.js';
 import type { ConfigMap, KubeObject, Workload } from '../../spec/objects/types.js';
 import type { ClusterSpec } from '../../spec/spec.js';
+import { cloudTolerations } from '../kubelet/cloud.js';
 
 export const IPV6_BLOCK_SIZE = 122;
 
@@ -67,6 +68,8 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
   for (const installer of initContainers.filter(({ name }) => name === 'install-cni')) {
     setEnvironment(installer, { SKIP_CNI_BINARIES: 'bandwidth,host-local,loopback,portmap,tuning' });
   }
+  for (const controllers of objects.filter((object) => object.kind === 'Deployment'))
+    place(controllers as Workload, {}, cloudTolerations(cluster));
   // Calico publishes on both, and kubespray's users mirror quay.io.
   useRegistries(objects, { ...settings, docker_image_repo: settings.quay_image_repo });
 }

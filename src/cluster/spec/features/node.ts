@@ -95,6 +95,7 @@ export const nodeVariables = {
     kind.flag,
     'Set the kernel parameters that the kubelet needs, and forbid it to change them',
   ),
+  cloud_provider: optional(kind.oneOf('external'), 'Leave a new node to a cloud controller'),
   kube_reserved: setting(kind.flag, false, "Keep resources from pods for Kubernetes' own programs"),
   kube_cpu_reserved: optional(quantity, '100m with `kube_reserved`'),
   kube_memory_reserved: optional(quantity, '256Mi with `kube_reserved`'),

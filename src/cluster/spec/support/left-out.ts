@@ -152,6 +152,12 @@ export const LEFT_OUT: readonly Section[] = [
     },
   },
   {
+    advice: 'Install the cloud controller yourself. Until it runs, only the pod network and DNS start on a new node.',
+    names: words(`
+      external_cloud_provider
+    `),
+  },
+  {
     advice: 'Set it in etcd_extra_vars.',
     names: words(`
       etcd_experimental_enable_distributed_tracing

@@ -42,12 +42,6 @@ export const REFUSED: readonly Section[] = [
     },
   },
   {
-    advice: 'Install the cloud controller yourself, and put --cloud-provider=external into kubelet_custom_flags.',
-    names: words(`
-      cloud_provider external_cloud_provider
-    `),
-  },
-  {
     advice: 'Pass the flag in kube_kubeadm_apiserver_extra_args, and mount its file with apiserver_extra_volumes.',
     names: words(`
       kube_apiserver_insecure_port kube_apiserver_tracing kube_basic_auth kube_token_auth podsecuritypolicy_enabled
