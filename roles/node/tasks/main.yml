@@ -7,6 +7,10 @@
   run_once: true
   when: tsprov.cluster.changes_objects
 
+- name: Close cluster-info to requests without credentials
+  ansible.builtin.import_tasks: anonymous-access.yml
+  when: tsprov.cluster.remove_anonymous_access and tsprov.cluster.changes_objects and inventory_hostname == tsprov.cluster.control_planes[0]
+
 - name: Remove the API proxy where it is not wanted
   ansible.builtin.file:
     path: /etc/kubernetes/manifests/nginx-proxy.yml

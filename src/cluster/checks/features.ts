@@ -3,7 +3,8 @@ import { InputError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import { ADMISSION_FLAG } from '../components/control-plane/admission.js';
 import { auditRules } from '../components/control-plane/options.js';
-import { isOlderThan, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
+import { podRanges } from '../spec/addresses/endpoints.js';
+import { isOlderThan, namesOf, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { ClusterSettings } from '../spec/variables.js';
 import type { Check } from './check.js';
 
@@ -202,4 +203,25 @@ export const featuresAgree: Check<{ readonly spec: ClusterSpec }> = {
         source: spec.source(variable) ?? spec.source('kube_proxy_mode'),
       }),
     ),
+};
+
+/** A list that followed the inventory's hosts would restart every kubelet with each new node. */
+export const kubeletAddressesAreStated: Check<{ readonly spec: ClusterSpec }> = {
+  name: 'kubelet-addresses',
+  run({ spec }) {
+    const lacking = spec.nodes.filter(
+      ({ settings }) => settings.kubelet_systemd_hardening && !settings.kubelet_secure_addresses,
+    );
+    const pods = podRanges(spec).join(' ');
+    return lacking.slice(0, 1).map((host) =>
+      finding({
+        code: 'variable-invalid',
+        variable: 'kubelet_systemd_hardening',
+        hosts: namesOf(lacking),
+        message: 'kubelet_systemd_hardening needs the addresses that the kubelet may talk to',
+        fix: `Set kubelet_secure_addresses: "link-local ${pods} RANGE", where RANGE holds the nodes and the API's balancer.`,
+        source: host.source('kubelet_systemd_hardening'),
+      }),
+    );
+  },
 };

@@ -19,6 +19,7 @@ const KUBEADMS_VOLUME =
 const SWITCHES = {
   kubernetes_audit: /^audit-(log|policy)-/,
   kubernetes_audit_webhook: /^audit-webhook-/,
+  kubelet_rotate_server_certificates: /^kubelet-certificate-authority$/,
   kube_oidc_auth: /^oidc-/,
   kube_apiserver_admission_control_config_file: /^admission-control-config-file$/,
   kube_apiserver_use_authentication_config_file: /^authentication-config$/,

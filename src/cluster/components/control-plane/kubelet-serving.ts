@@ -28,6 +28,8 @@ export interface ServingCertificate {
   readonly sum: string;
 }
 
+type Place = Pick<ServingCertificate, 'host' | 'path'>;
+
 /** How the kubelet names the CA that it makes up for its one certificate. */
 const MADE_UP_ISSUER = /^CN=.*-ca@\d+$/;
 
@@ -75,23 +77,48 @@ export function planServing(
   return authority?.key ? { kind: 'renew', reason } : { kind: 'cannot', reason: "no host has the CA's key" };
 }
 
-/** A new request would leave the kubelet without a certificate until somebody approves it, so tsprov signs instead. */
-async function renewalFiles(cluster: Cluster, found: ServingCertificate, authority?: Signer): Promise<HostFile[]> {
-  const { host, path, origin, certificate, sum } = found;
-  const note = { path: SERVING_RENEWAL_FILE, content: `# ${new Date().toISOString()}\n`, mode: '0600' };
-  if (origin === 'self-signed') return [{ ...note, content: sum + note.content }];
+function renewalNote(): HostFile {
+  return { path: SERVING_RENEWAL_FILE, content: `# ${new Date().toISOString()}\n`, mode: '0600' };
+}
+
+/** A request would leave the kubelet without a certificate until somebody approves it, so tsprov signs instead. */
+async function signedFiles(
+  cluster: Cluster,
+  { host, path }: Place,
+  names: string[],
+  authority: Signer,
+): Promise<HostFile[]> {
   const pair = await issueLeaf(
-    { ...kubeletProfile(cluster, host), usage: 'server', names: subjectNames(certificate) },
-    { certificate: authority!.bundle, key: authority!.key! },
+    { ...kubeletProfile(cluster, host), usage: 'server', names },
+    { certificate: authority.bundle, key: authority.key! },
   );
   const own = posix.join(posix.dirname(path), 'kubelet-server-tsprov.pem');
-  return [note, { path: own, link: path, content: pair.certificate + pair.key, mode: '0600' }];
+  return [renewalNote(), { path: own, link: path, content: pair.certificate + pair.key, mode: '0600' }];
+}
+
+async function renewalFiles(cluster: Cluster, found: ServingCertificate, authority?: Signer): Promise<HostFile[]> {
+  if (found.origin !== 'self-signed') return signedFiles(cluster, found, subjectNames(found.certificate), authority!);
+  const note = renewalNote();
+  return [{ ...note, content: found.sum + note.content }];
+}
+
+/** Where the kubelets that are to serve with a certificate of the CA would look for one, and find none. */
+async function emptyPlaces({ settings, nodes }: Cluster): Promise<Place[]> {
+  if (!settings.kubelet_rotate_server_certificates) return [];
+  const read = async (host: ClusterHost): Promise<Place[]> => {
+    const { origin, certificate } = host.survey.resources.kubelet.serving;
+    const path = posix.join(posix.dirname(certificate), 'kubelet-server-current.pem');
+    const { sum } = await readSections(host.remote, { sum: fromFiles(path, sh`sha256sum ${path}`) });
+    return origin === 'supplied' || sum !== '' ? [] : [{ host, path }];
+  };
+  return (await Promise.all(chosen(nodes).map(read))).flat();
 }
 
 /** Prepares the renewals. Each takes effect when its kubelet's turn to restart comes, in this run or the next. */
 export async function inspectServingCertificates(cluster: Cluster): Promise<Change> {
-  const all = await readServingCertificates(chosen(cluster.nodes));
-  const domain = all.some(({ origin }) => origin === 'requested') ? kubernetesTrustDomain(cluster) : undefined;
+  const [all, empty] = await Promise.all([readServingCertificates(chosen(cluster.nodes)), emptyPlaces(cluster)]);
+  const domain =
+    empty.length > 0 || all.some(({ origin }) => origin === 'requested') ? kubernetesTrustDomain(cluster) : undefined;
   const authority = domain && (await findAuthority(domain, await readHoldings(domain)));
   const due = all.flatMap((found) => {
     const plan = planServing(found, cluster.renews ?? false, authority);
@@ -99,15 +126,25 @@ export async function inspectServingCertificates(cluster: Cluster): Promise<Chan
       cluster.emit({ type: 'notice', message: `${found.path} on ${found.host.name} is not renewed: ${plan.reason}.` });
     return plan.kind === 'renew' ? { ...found, reason: plan.reason } : [];
   });
+  // A plan is made before a new cluster has its CA.
+  const first = !authority || authority.key ? empty : [];
+  if (first.length < empty.length)
+    cluster.emit({
+      type: 'notice',
+      message: "No host has the CA's key: approve and sign the kubelets' requests yourself.",
+    });
   return {
-    steps: due.map(({ host, path, reason }) => `renew ${path} on ${host.name}: ${reason}`),
-    files: due.map(({ host }) => ({ host: host.name, path: SERVING_RENEWAL_FILE })),
+    steps: [
+      ...due.map(({ host, path, reason }) => `renew ${path} on ${host.name}: ${reason}`),
+      ...first.map(({ host, path }) => `issue ${path} on ${host.name}`),
+    ],
+    files: [...due, ...first].map(({ host }) => ({ host: host.name, path: SERVING_RENEWAL_FILE })),
     async apply(writable) {
-      await allFinished(
-        due.map(async (found) =>
-          writeFiles(hostNamed(writable, found.host.name), await renewalFiles(cluster, found, authority)),
-        ),
-      );
+      const write = async ({ host }: Place, files: Promise<HostFile[]>): Promise<void> =>
+        writeFiles(hostNamed(writable, host.name), await files);
+      const namesOf = ({ host }: Place): string[] => [host.nodeName, ...host.addresses.binds.map(({ value }) => value)];
+      await allFinished(due.map((found) => write(found, renewalFiles(cluster, found, authority))));
+      await allFinished(first.map((place) => write(place, signedFiles(cluster, place, namesOf(place), authority!))));
     },
   };
 }

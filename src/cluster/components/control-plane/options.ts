@@ -120,6 +120,9 @@ function apiServerFeatures(settings: ClusterSettings, host: PlannedHost): Partia
     (settings.kubernetes_audit || settings.kubernetes_audit_webhook) && auditPolicy(settings, host),
     settings.kubernetes_audit && auditLog(settings),
     settings.kube_oidc_auth && !usesFile && oidc(settings),
+    settings.kubelet_rotate_server_certificates === true && {
+      flags: { 'kubelet-certificate-authority': `${settings.kube_cert_dir}/ca.crt` },
+    },
     mayRefuseProbes(settings) && withoutAnonymous(settings, host),
     ...replaceable.filter((feature) => !isReplaced(feature)),
   ].filter((feature) => feature !== false);

@@ -52,8 +52,10 @@ export function resolverFile({ settings, survey }: Pick<ClusterHost, 'settings' 
   return settings.kube_resolv_conf ?? (usesStub ? RESOLVED_UPLINK_FILE : '/etc/resolv.conf');
 }
 
-function clusterWideFields({ settings }: ClusterSpec): JsonObject {
+function clusterWideFields({ settings }: ClusterSpec, running: JsonObject = {}): JsonObject {
+  const isSigned = settings.kubelet_rotate_server_certificates;
   return {
+    ...(isSigned !== undefined && (isSigned || 'serverTLSBootstrap' in running) && { serverTLSBootstrap: isSigned }),
     ...(settings.kube_feature_gates.length > 0 && { featureGates: featureGateFields(settings.kube_feature_gates) }),
     ...(settings.tls_min_version && { tlsMinVersion: settings.tls_min_version }),
     ...(settings.tls_cipher_suites?.length && { tlsCipherSuites: [...settings.tls_cipher_suites] }),
@@ -108,7 +110,7 @@ export function acceptsCgroupV1(cluster: ClusterSpec, host: HostSpec): boolean {
 export function statedKubeletFields(cluster: ClusterSpec, host: HostSpec, running: JsonObject): JsonObject {
   const { kubelet_fail_swap_on: failSwapOn, kubelet_max_pods: maxPods, kube_resolv_conf: resolvConf } = host.settings;
   return {
-    ...clusterWideFields(cluster),
+    ...clusterWideFields(cluster, running),
     failSwapOn,
     maxPods,
     ...(resolvConf && { resolvConf }),

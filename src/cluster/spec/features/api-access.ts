@@ -16,6 +16,12 @@ const rateLimit = record(
 );
 
 export const apiAccessVariables = {
+  remove_anonymous_access: setting(kind.flag, false, 'Let nobody read `cluster-info` without credentials'),
+  kubelet_rotate_server_certificates: optional(
+    kind.flag,
+    'Give the kubelets serving certificates of the Kubernetes CA, which the API servers verify',
+  ),
+
   kube_apiserver_admission_control_config_file: setting(
     kind.flag,
     false,

@@ -96,6 +96,11 @@ export const nodeVariables = {
     'Set the kernel parameters that the kubelet needs, and forbid it to change them',
   ),
   cloud_provider: optional(kind.oneOf('external'), 'Leave a new node to a cloud controller'),
+  kubelet_systemd_hardening: setting(kind.flag, false, 'Let the kubelet talk only to `kubelet_secure_addresses`'),
+  kubelet_secure_addresses: optional(
+    kind.matching(/^[\w.:/ -]+$/, 'addresses and ranges, with spaces between them'),
+    "Those of the nodes, the pods and the API's balancer, as for systemd's `IPAddressAllow`",
+  ),
   kube_reserved: setting(kind.flag, false, "Keep resources from pods for Kubernetes' own programs"),
   kube_cpu_reserved: optional(quantity, '100m with `kube_reserved`'),
   kube_memory_reserved: optional(quantity, '256Mi with `kube_reserved`'),

@@ -158,6 +158,13 @@ export const LEFT_OUT: readonly Section[] = [
     `),
   },
   {
+    advice: "Every kubelet reads /etc/kubernetes/manifests, where a worker's proxy to the API servers is.",
+    defaults: {
+      kubelet_static_pod_path: ['/etc/kubernetes/manifests'],
+    },
+    isEmptyARequest: true,
+  },
+  {
     advice: 'Set it in etcd_extra_vars.',
     names: words(`
       etcd_experimental_enable_distributed_tracing

@@ -120,8 +120,8 @@ export const NO_EFFECT: readonly Section[] = [
       etcd_events_access_addresses_semicolon etcd_events_client_url etcd_events_data_dir etcd_events_peer_addresses
       etcd_events_peer_url etcd_metrics_addresses etcd_metrics_service_labels kube_apiserver_tracing_endpoint
       kube_apiserver_tracing_sampling_rate_per_million kube_node_addresses kube_token_dir kube_users kubelet_config_dir
-      kubelet_secure_addresses kubelet_tracing_endpoint kubelet_tracing_sampling_rate_per_million
-      podsecuritypolicy_privileged_spec podsecuritypolicy_restricted_spec
+      kubelet_tracing_endpoint kubelet_tracing_sampling_rate_per_million podsecuritypolicy_privileged_spec
+      podsecuritypolicy_restricted_spec
     `),
   },
   {

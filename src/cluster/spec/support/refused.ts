@@ -63,7 +63,7 @@ export const REFUSED: readonly Section[] = [
   {
     advice: 'Set the field in kubelet_config_extra_args, and prepare the host for it yourself.',
     names: words(`
-      kubelet_rotate_server_certificates kubelet_tracing
+      kubelet_tracing
     `),
     defaults: {
       kubelet_authentication_token_webhook: [true],
@@ -84,8 +84,8 @@ export const REFUSED: readonly Section[] = [
     advice: 'tsprov keeps this at its default. Remove the line.',
     names: words(`
       dynamic_kubelet_configuration kube_proxy_port_range kube_vip_bgp_sourceif kube_vip_bgp_sourceip
-      kubeadm_feature_gates kubeadm_init_phases_skip kubeadm_join_phases_skip kubelet_systemd_hardening
-      metallb_loadbalancer_class metrics_server_host_network remove_anonymous_access
+      kubeadm_feature_gates kubeadm_init_phases_skip kubeadm_join_phases_skip metallb_loadbalancer_class
+      metrics_server_host_network
     `),
     defaults: {
       cert_manager_namespace: ['cert-manager'],
@@ -101,7 +101,6 @@ export const REFUSED: readonly Section[] = [
       kube_vip_lb_fwdmethod: ['local'],
       kubelet_healthz_bind_address: ['127.0.0.1'],
       kubelet_healthz_port: [10248],
-      kubelet_static_pod_path: ['/etc/kubernetes/manifests'],
       local_path_provisioner_namespace: ['local-path-storage'],
       metallb_memberlist_port: [7946],
       metallb_namespace: ['metallb-system'],

@@ -19,6 +19,13 @@ export const REMARKS: ReadonlyMap<string, Remark> = new Map([
   auditPolicy('kubernetes_audit'),
   auditPolicy('kubernetes_audit_webhook'),
   [
+    'kubelet_rotate_server_certificates',
+    {
+      note: "No approver is installed. apply signs the kubelets' certificates, and renews them in their last 30 days.",
+      applies: (settings) => settings.kubelet_rotate_server_certificates === true,
+    },
+  ],
+  [
     'kubelet_fail_swap_on',
     {
       note: 'Pods use no swap. To let them, as kubespray does, set kubelet_swap_behavior: LimitedSwap.',

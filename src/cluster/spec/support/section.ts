@@ -8,6 +8,8 @@ export interface Section {
   readonly names?: readonly string[];
   /** The others, each with the values that kubespray's releases have had as default. */
   readonly defaults?: Readonly<Record<string, readonly Json[]>>;
+  /** Whether an empty string turns something off, where elsewhere it means unset. */
+  readonly isEmptyARequest?: boolean;
   /** Whole families of variables. A name that is listed anywhere comes first. */
   readonly pattern?: RegExp;
 }

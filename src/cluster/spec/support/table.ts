@@ -50,7 +50,7 @@ export function means(value: Value, expected: Json): boolean {
   return isDeepStrictEqual(toJson(value), expected) || (Object.keys(expected).length === 0 && !isTruthy(value));
 }
 
-export function isDefault(name: string, value: Value, { defaults }: Section): boolean {
-  if (value === null || value === '') return true;
+export function isDefault(name: string, value: Value, { defaults, isEmptyARequest }: Section): boolean {
+  if (value === null || value === '') return !isEmptyARequest;
   return defaults?.[name]?.some((expected) => means(value, expected)) ?? !(parseBoolean(value) ?? isTruthy(value));
 }
