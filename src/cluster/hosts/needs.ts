@@ -55,8 +55,10 @@ export function kernelModules({ settings }: ClusterSpec): string[] {
   return [...BASE_MODULES, ...(settings.kube_proxy_mode === 'ipvs' && usesKubeProxy(settings) ? IPVS_MODULES : [])];
 }
 
-export function sysctls({ families }: ClusterSpec): Record<string, string> {
+export function sysctls({ families, settings }: ClusterSpec): Record<string, string> {
   return {
+    // Or an outgoing connection may be given a Service's port.
+    'net.ipv4.ip_local_reserved_ports': settings.kube_apiserver_node_port_range,
     'net.ipv4.ip_forward': '1',
     'net.bridge.bridge-nf-call-iptables': '1',
     ...(families.includes(6) && {
