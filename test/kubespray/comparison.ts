@@ -67,7 +67,8 @@ const API_FILES = {
 };
 
 /** In a pod, kubeadm chooses these. */
-const OF_KUBEADM = /^(image|ETCD_(NAME|DATA_DIR|INITIAL_CLUSTER\w*|\w*(CLIENT|PEER)_URLS|\w+_FILE|\w*CERT_AUTH))$/;
+const OF_KUBEADM =
+  /^(image|ETCD_(EXPERIMENTAL_INITIAL_CORRUPT_CHECK|NAME|DATA_DIR|INITIAL_CLUSTER\w*|\w*(CLIENT|PEER)_URLS|\w+_FILE|\w*CERT_AUTH))$/;
 
 const inRoles = (path: string) => join(kubesprayFolder(), 'roles', path);
 const readData = (file: string) => withTemplates(parseYamlDocuments(readFileSync(file, 'utf8'), { file })[0] ?? null);

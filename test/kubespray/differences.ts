@@ -80,7 +80,7 @@ export const DOCUMENTED: readonly Documented[] = [
     'kube_network_\\w+ ipv6_stack enable_dual_stack_networks',
   ),
   row("etcd's members", 'etcd.ETCD_NAME etcdName.etcd(\\.kube-system.*)?', 'cluster_name dns_domain'),
-  row("etcd's settings", 'etcd.ETCD_(ENABLE_V2|EXPERIMENTAL_\\w+|SNAPSHOT_COUNT)'),
+  row("etcd's settings", 'etcd.ETCD_(ENABLE_V2|EXPERIMENTAL_WATCH_\\w+|SNAPSHOT_COUNT)'),
   row(
     'containerd',
     'containerd.(enable_unprivileged_\\w+|discard_unpacked_layers|runtimes.runc.base_runtime_spec)',

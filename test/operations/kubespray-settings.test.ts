@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { kubeProxyConfiguration } from '../../src/cluster/components/control-plane/kubeadm-config.js';
 import { frontProxyTrustDomain } from '../../src/cluster/components/control-plane/trust.js';
 import { corednsObjects } from '../../src/cluster/components/dns/coredns.js';
+import { etcdEnvironment, outdatedSettings } from '../../src/cluster/components/etcd/configuration.js';
 import { kubeletOptions } from '../../src/cluster/components/kubelet/options.js';
 import type { Cluster } from '../../src/cluster/hosts/cluster.js';
 import { apiServerCertificateNames } from '../../src/cluster/spec/addresses/endpoints.js';
@@ -133,6 +134,24 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
     ] as const)
       assert.equal(JSON.stringify(corednsObjects(await clusterFrom(variables))).includes('/uninitialized'), tolerates);
   });
+
+  for (const [variables, running, restarts] of [
+    ['{}', undefined, false],
+    ['{}', 'true', false],
+    ['{}', 'false', true],
+    ['etcd_experimental_initial_corrupt_check: true', undefined, true],
+    ['etcd_experimental_initial_corrupt_check: false', 'true', true],
+  ] as const) {
+    it(`${restarts ? 'restarts' : 'keeps'} an etcd whose corruption check is ${running}, with ${variables}`, async () => {
+      const CHECK = 'ETCD_EXPERIMENTAL_INITIAL_CORRUPT_CHECK';
+      const [host] = (await clusterFrom(variables)).hosts;
+      const installed = new Map(etcdEnvironment(host!, 'a', { members: '', state: 'new' }));
+      assert.equal(installed.get(CHECK), String(!variables.endsWith('false')));
+      if (running) installed.set(CHECK, running);
+      else installed.delete(CHECK);
+      assert.deepEqual(outdatedSettings(host!, 'a', installed), restarts ? [CHECK] : []);
+    });
+  }
 
   it("gives ansible_play_hosts the cluster's hosts", async () => {
     const { settings } = await clusterFrom('supplementary_addresses_in_ssl_keys: "{{ ansible_play_hosts }}"');

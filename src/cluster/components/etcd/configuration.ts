@@ -5,7 +5,7 @@ import { etcdEnvironmentVariables } from '../../spec/features/node.js';
 import { ETCD_CLIENT_PORT, ETCD_PEER_PORT, etcdAuthorityPaths, etcdLeafPaths } from '../../spec/layout.js';
 import type { HostSpec } from '../../spec/spec.js';
 import { etcdForm } from './adopted.js';
-import type { Environment, InitialCluster } from './environment.js';
+import { changedSettings, type Environment, type InitialCluster } from './environment.js';
 import { settingsForRelease } from './release-settings.js';
 
 export function etcdImage({ settings }: HostSpec): { repository: string; tag: string } {
@@ -28,10 +28,29 @@ export function initialClusterOf(installed: Environment | undefined): InitialClu
   return { members, state: installed?.get('ETCD_INITIAL_CLUSTER_STATE') === 'existing' ? 'existing' : 'new' };
 }
 
+/** Defaults that are worth having, but not worth a restart. */
+function safeguards({ settings }: HostSpec): Environment {
+  // etcd refuses to be told both ways.
+  const isGated = settings.etcd_extra_vars.ETCD_FEATURE_GATES?.includes('InitialCorruptCheck');
+  return new Map(isGated ? [] : [['ETCD_EXPERIMENTAL_INITIAL_CORRUPT_CHECK', 'true']]);
+}
+
+function environmentOver(base: Environment, host: PlannedHost, name: string, initial: InitialCluster): Environment {
+  const wanted = etcdForm(host).environment(new Map([...base, ...ownEnvironment(host, name, initial)]));
+  return settingsForRelease(wanted, host.settings.etcd_version);
+}
+
 /** The settings of `/etc/etcd.env`, or a pod's flags and image. */
 export function etcdEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
-  const wanted = etcdForm(host).environment(ownEnvironment(host, name, initial));
-  return settingsForRelease(wanted, host.settings.etcd_version);
+  return environmentOver(safeguards(host), host, name, initial);
+}
+
+/** The settings that a member has to restart for. */
+export function outdatedSettings(host: PlannedHost, name: string, installed: Environment | undefined): string[] {
+  const [lacking = [], all = []] = [new Map<string, string>(), safeguards(host)].map((base) =>
+    changedSettings(installed, environmentOver(base, host, name, { members: '', state: 'new' })),
+  );
+  return all.filter((setting) => lacking.includes(setting));
 }
 
 function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {

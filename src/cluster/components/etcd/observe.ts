@@ -10,8 +10,7 @@ import { etcdPeerUrl } from '../../spec/addresses/endpoints.js';
 import { majorityOf } from '../../spec/majority.js';
 import { listNames } from '../../spec/spec.js';
 import { isDenial, withEtcd, type EtcdAccess } from './client.js';
-import { etcdEnvironment, initialClusterOf, memberName } from './configuration.js';
-import { changedSettings } from './environment.js';
+import { initialClusterOf, memberName, outdatedSettings } from './configuration.js';
 import { runnerOf } from './runners.js';
 import { isHealthy, isLeader, type Answer, type EtcdView, type HostView, type Member } from './view.js';
 
@@ -89,7 +88,7 @@ export async function observeHost(host: ClusterHost, access: EtcdAccess = {}): P
     hindrance,
     isDenied: reply.isDenied,
     environment: installed,
-    changedSettings: changedSettings(installed, etcdEnvironment(host, name, { members: '', state: 'new' })),
+    changedSettings: outdatedSettings(host, name, installed),
     isHeld: host.isHeld,
     keepsFirstSettings: !runner.takesNotes,
     initial: initialClusterOf(installed),

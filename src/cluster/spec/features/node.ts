@@ -42,6 +42,11 @@ export const etcdEnvironmentVariables = {
   etcd_max_request_bytes: etcd('ETCD_MAX_REQUEST_BYTES', kind.integer(1)),
   etcd_max_snapshots: etcd('ETCD_MAX_SNAPSHOTS', kind.integer(0)),
   etcd_max_wals: etcd('ETCD_MAX_WALS', kind.integer(0)),
+  etcd_experimental_initial_corrupt_check: {
+    ...etcd('ETCD_EXPERIMENTAL_INITIAL_CORRUPT_CHECK', kind.flag),
+    meaning:
+      "Have a member compare its data with its peers' as it starts. Unset, it is on from a member's next restart",
+  },
   etcd_log_level: etcd('ETCD_LOG_LEVEL', kind.oneOf('debug', 'info', 'warn', 'error', 'panic', 'fatal')),
   etcd_metrics: etcd('ETCD_METRICS', kind.oneOf('basic', 'extensive')),
   etcd_listen_metrics_urls: etcd('ETCD_LISTEN_METRICS_URLS', kind.text),

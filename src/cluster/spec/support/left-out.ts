@@ -173,7 +173,6 @@ export const LEFT_OUT: readonly Section[] = [
       etcd_experimental_distributed_tracing_address: ['localhost:4317'],
       etcd_experimental_distributed_tracing_sample_rate: [100],
       etcd_experimental_distributed_tracing_service_name: ['etcd'],
-      etcd_experimental_initial_corrupt_check: [true],
       etcd_experimental_watch_progress_notify_interval: ['5s'],
     },
   },
