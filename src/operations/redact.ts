@@ -4,7 +4,7 @@ import { secretFinder } from './spellings.js';
 export const MARK = '[removed]';
 
 const SECRET_NAME =
-  /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|(api|access|private|certificate)[_-]?key|key-data|authorization|^auth$|bgp_?peers$/i;
+  /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|(api|access|private|certificate)[_-]?key|key-data|authorization$|^auth$|bgp_?peers$/i;
 /** They look like secrets, but name a file or a public constant. */
 const HARMLESS_NAME = /file$|INITIAL[_-]CLUSTER[_-]TOKEN$/i;
 

@@ -39,7 +39,7 @@ describe("taking over a cluster in kubespray's layout", function () {
     const { evidence } = outcome.findings.find(({ severity }) => severity === 'error')!;
     assert.deepEqual(
       evidence.map((line) => line.split(':')[0]),
-      ['node1', 'node2'].map((name) => `this would restart kubelet.service on ${name}`),
+      ['node2', 'node1'].map((name) => `this would restart kubelet.service on ${name}`),
     );
     assert.deepEqual(await onEveryHost(lab(), 'ls -d /var/lib/tsprov; true'), ['', '', '']);
   });

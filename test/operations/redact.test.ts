@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { redact } from '../../src/operations/redact.js';
 import { Secrets } from '../../src/operations/secrets.js';
+import { clusterVariables, hostVariables } from '../../src/cluster/spec/variables.js';
+import { toValue } from '../../src/values/plain.js';
 
 describe('redact', () => {
   const removed = {
@@ -31,6 +33,17 @@ describe('redact', () => {
     const text = `failed to fetch anonymous token: Get "https://auth.test": no such host
 error opening "/etc/kubernetes/ssl/secrets_encryption.yaml": permission denied`;
     assert.equal(redact(text, []), text);
+  });
+
+  it("takes no variable's default for a secret, which would hide a common word", () => {
+    const secrets = new Secrets();
+    for (const [name, variable] of Object.entries({ ...clusterVariables, ...hostVariables }))
+      secrets.noteVariable(name, toValue(variable.default ?? null));
+    assert.deepEqual(secrets.known(), []);
+    assert.equal(
+      redact('Authorization: abc\n--authorization-mode=Node', []),
+      'Authorization: [removed]\n--authorization-mode=Node',
+    );
   });
 
   it('does not take the value of a switch for a secret', () => {

@@ -8,13 +8,14 @@ import { configureCalico } from '../../../src/cluster/components/network/calico.
 import { chartValues } from '../../../src/cluster/components/network/cilium.js';
 import { configureFlannel } from '../../../src/cluster/components/network/flannel.js';
 import { isBalancedByKubeVip } from '../../../src/cluster/components/control-plane/kube-vip.js';
-import { restartedComponents } from '../../../src/cluster/components/control-plane/pod-restarts.js';
+import { whyReconfigured } from '../../../src/cluster/components/control-plane/pod-restarts.js';
 import { yamlText } from '../../../src/cluster/spec/objects/yaml.js';
 import { programsOf } from '../../../src/cluster/supply/supplies.js';
 import { addOnStandIns } from '../../support/add-on-manifests.js';
 import { standIns } from '../../support/network-manifests.js';
 import { plannedCluster, specFrom } from '../specs.js';
 import { ADD_ONS } from '../../../src/cluster/spec/add-ons/index.js';
+import { COMPONENTS } from '../../../src/cluster/components/kubelet/static-pod.js';
 
 async function clusterFrom(variables: object) {
   const { hosts, settings } = await specFrom(variables);
@@ -68,7 +69,10 @@ describe('variables of features', () => {
       const inputs = { 'kube-apiserver': '0', 'kube-controller-manager': '0', 'kube-scheduler': digest };
       return yamlText(clusterConfiguration(cluster, cluster.hosts[0]!, { inputs }));
     });
-    assert.deepEqual(restartedComponents(before!, after!), ['kube-scheduler']);
+    assert.deepEqual(
+      COMPONENTS.filter((pod) => whyReconfigured(before!, after!, pod)),
+      ['kube-scheduler'],
+    );
   });
 
   it("reach etcd's environment, below etcd_extra_vars", async () => {
