@@ -14,7 +14,9 @@ import { restartsDuring } from '../support/plan.js';
 const FINGERPRINT = `
   find /etc/ssl/etcd /etc/kubernetes -type f | sort | xargs sha256sum
   systemctl show -p InvocationID etcd containerd kubelet
-  pidof kube-apiserver kube-controller-manager kube-scheduler kube-proxy coredns || true`;
+  pidof kube-apiserver kube-controller-manager kube-scheduler coredns
+  # Its children have its name until they have become iptables.
+  pgrep -ox kube-proxy`;
 
 describe('apply on three bare hosts', function () {
   this.timeout(600_000);
