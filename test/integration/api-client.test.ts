@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { inspectObjects } from '../../src/cluster/kube-api/apply-objects.js';
-import { drain } from '../../src/cluster/kube-api/drain.js';
+import { drain, drainForUpgrade } from '../../src/cluster/kube-api/drain.js';
 import { startApiServer } from '../support/api-server.js';
 import { hopelessBudgets } from '../../src/cluster/kube-api/budgets.js';
 
@@ -163,6 +163,55 @@ describe('the client of a real API server', function () {
       'unstable',
     );
     assert.deepEqual([answers, await started.api.get(pod)], [[], undefined]);
+  });
+
+  describe('drains for an upgrade', () => {
+    let count = 0;
+    /** Gives what has become of the node and its pod, and the requests that would have removed that. */
+    async function upgrading(settings: object, evictions: 'pass' | 'are refused') {
+      const nodeName = `upgraded-${++count}`;
+      const pod = await nodeWithPod(nodeName);
+      const [host] = started.cluster.hosts;
+      const sent: string[] = [];
+      const api = intercepted((method, path) => {
+        if (path.startsWith(pod)) sent.push(method + path.slice(pod.length));
+        const refusal = {
+          status: 429,
+          headers: {},
+          body: JSON.stringify({ details: { causes: [{ reason: 'DisruptionBudget' }] } }),
+        };
+        return method === 'POST' && evictions === 'are refused' && refusal;
+      });
+      const given = { ...host.settings, drain_timeout: '1s', drain_retry_delay_seconds: 0, ...settings };
+      const began = Date.now();
+      const error = await drainForUpgrade(started.cluster, api, { ...host, nodeName, settings: given }).catch(
+        (thrown) => thrown,
+      );
+      const isCordoned = (await started.api.get(`/api/v1/nodes/${nodeName}`)).spec.unschedulable === true;
+      const state = [error?.findings[0].code, isCordoned && 'cordoned', (await started.api.get(pod)) && 'kept'];
+      return { state: state.filter(Boolean).join(), sent, seconds: (Date.now() - began) / 1000 };
+    }
+
+    const cases: [object, 'pass' | 'are refused', string][] = [
+      [{}, 'pass', 'cordoned'],
+      [{ drain_nodes: false }, 'pass', 'cordoned,kept'],
+      [{ drain_pod_selector: 'app in (other)' }, 'pass', 'cordoned,kept'],
+      [{}, 'are refused', 'drain-blocked,kept'],
+      [{ upgrade_node_uncordon_after_drain_failure: false }, 'are refused', 'drain-blocked,cordoned,kept'],
+      [{ upgrade_node_fail_if_drain_fails: false }, 'are refused', 'kept'],
+    ];
+    for (const [settings, evictions, state] of cases)
+      it(`with ${JSON.stringify(settings)}, where evictions ${evictions}`, async () =>
+        assert.equal((await upgrading(settings, evictions)).state, state));
+
+    it('and deletes the pods only after every try, if that is allowed', async () => {
+      const settings = { drain_retries: 1, drain_fallback_enabled: true, drain_fallback_grace_period: '0' };
+      const { state, sent, seconds } = await upgrading(settings, 'are refused');
+      assert.deepEqual(
+        [state, sent[0], sent.at(-1), seconds >= 2],
+        ['cordoned', 'POST/eviction', 'DELETE?gracePeriodSeconds=0', true],
+      );
+    });
   });
 
   it('names two budgets on one pod, for which Kubernetes refuses every eviction', async () => {
