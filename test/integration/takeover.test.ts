@@ -123,7 +123,7 @@ describe("taking over a cluster in kubespray's layout", function () {
     assert.equal(await get('node', 'node3', '-o', 'jsonpath={..kubeletVersion} {..capacity.pods}'), 'v1.33.4 88');
     assert.equal(await kubectlOn(lab(), 'node3', 'get secret kept -o jsonpath={.data.word}'), btoa('sesame'));
     const files = await lab().output('node3', 'cat /etc/etcd.env /etc/kubernetes/manifests/*; ls /var/lib/kubelet');
-    for (const text of ['ETCD_SNAPSHOT_COUNT=12345', '--event-ttl=2h0m0s', 'kubescheduler-config', 'config.yaml'])
+    for (const text of ['ETCD_SNAPSHOT_COUNT=12345', '--event-ttl=2h', 'kubescheduler-config', 'config.yaml'])
       assert.ok(files.includes(text), text);
     assert.match(
       await lab().output('node2', 'cat /etc/nginx/nginx.conf'),

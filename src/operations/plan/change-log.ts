@@ -106,12 +106,13 @@ function redacted(
 /** A cluster module's result has the sentences, and in the same order what each step interrupts. */
 function declaredSteps({ host, result }: TaskReport): PlannedStep[] | undefined {
   const [steps, interrupts] = [result.get('steps'), result.get('interrupts')];
-  if (!Array.isArray(steps) || !Array.isArray(interrupts)) return undefined;
+  if (!Array.isArray(steps)) return undefined;
+  const kinds = Array.isArray(interrupts) ? interrupts : [];
   const place = ` on ${host}`;
   return steps.map(pyStr).map((sentence, index) => ({
     sentence,
     action: !result.get('is_cluster_wide') && sentence.endsWith(place) ? sentence.slice(0, -place.length) : undefined,
-    interrupts: (interrupts[index] ?? undefined) as PlannedStep['interrupts'],
+    interrupts: (kinds[index] ?? undefined) as PlannedStep['interrupts'],
   }));
 }
 
