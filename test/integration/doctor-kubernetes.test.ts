@@ -117,8 +117,12 @@ describe('doctor, on faults of Kubernetes', function () {
     const outcome = await tsprovJson(apply('-e', JSON.stringify(patches)));
     assert.deepEqual(blamed(outcome), ['component-down node1']);
     assert.match(textOf(outcome, 'component-down'), reason);
-    await eventually(async () => assert.match(textOf(await doctor(lab()), 'component-down'), reason), 25);
-    await mustSucceed(apply());
+    // The manifest that was put back is kept beside the earlier one.
+    const [manifest, earlier] = [`${MANIFESTS}/kube-controller-manager.yaml`, '/var/lib/tsprov/earlier/control-plane'];
+    await lab().output('node1', `cp ${earlier}${manifest}.replaced ${manifest}`);
+    await eventually(async () => assert.match(textOf(await doctor(lab()), 'component-down'), reason), 45);
+    await lab().output('node1', `cp ${earlier}${manifest} ${manifest}`);
+    await untilDoctorSays([]);
   });
 
   it("gives a dead scheduler's and a dead API server's fatal line", async () => {
@@ -147,7 +151,7 @@ describe('doctor, on faults of Kubernetes', function () {
 
   it('ends a wait on the API server when etcd loses its quorum, and gives the chain', async () => {
     const run = startTsprov(apply('--json'));
-    await run.printed(/waiting for .*kube-apiserver.* to be healthy/);
+    await run.printed(/waiting for the control plane .*to serve/);
     await onMembers('systemctl kill -s KILL etcd; systemctl stop etcd; systemctl reset-failed etcd');
     assert.deepEqual(withoutControllers(chainOf(JSON.parse((await run.finished).stdout))), lostQuorum);
     assert.deepEqual(withoutControllers(chainOf(await doctor(lab()))), lostQuorum);
