@@ -122,7 +122,7 @@ describe('doctor, on faults of Kubernetes', function () {
     await lab().output('node1', `cp ${earlier}${manifest}.replaced ${manifest}`);
     await eventually(async () => assert.match(textOf(await doctor(lab()), 'component-down'), reason), 45);
     await lab().output('node1', `cp ${earlier}${manifest} ${manifest}`);
-    await untilDoctorSays([]);
+    await eventually(async () => assert.deepEqual(blamed(await doctor(lab())), []), 45);
   });
 
   it("gives a dead scheduler's and a dead API server's fatal line", async () => {
