@@ -77,4 +77,4 @@
     - health
     - encryption
     - role: add_ons
-      when: tsprov.cluster.changes_objects and tsprov.cluster.has_add_ons
+      when: tsprov.cluster.changes_objects

@@ -6,6 +6,8 @@ import { defineModule, type Module, type ModuleContext, type ModuleLoaders } fro
 import { waive } from './checks/check.js';
 import { changedInCalico } from './checks/fixed-settings.js';
 import { inspectAddOn, inspectAddOnResources } from './components/add-ons/install.js';
+import { inspectOwnAddOns } from './components/add-ons/own/install.js';
+import { inspectUnwantedAddOns } from './components/add-ons/remove.js';
 import { inspectEncryptionKey } from './components/control-plane/encryption/key.js';
 import { whileEtcdServes } from './components/control-plane/etcd-access.js';
 import { kubernetesFiles } from './components/control-plane/guarded-files.js';
@@ -317,6 +319,20 @@ export function clusterModules(
       throughApi("the add-ons' resources", (cluster) =>
         together(...enabledAddOns(cluster.settings).map((name) => inspectAddOnResources(cluster, name))),
       ),
+      NEEDS_API,
+    ),
+    define(
+      'own_add_ons',
+      "Applies the inventory's manifests and charts, and waits for their workloads.",
+      {},
+      throughApi('the manifests and charts', (cluster) => inspectOwnAddOns(cluster, supplies)),
+      NEEDS_API,
+    ),
+    define(
+      'unwanted_add_ons',
+      'Removes the add-ons that the inventory no longer has, if the user agrees.',
+      {},
+      (cluster) => inspectUnwantedAddOns(cluster, supplies),
       NEEDS_API,
     ),
     define(

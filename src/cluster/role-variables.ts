@@ -1,5 +1,7 @@
 import { toDict, toValue, type Plain } from '../values/plain.js';
 import type { Dict } from '../values/value.js';
+import { hasOwnAddOns } from './components/add-ons/own/render.js';
+import { mayRemoveAddOns } from './components/add-ons/remove.js';
 import { fateOfApiProxy } from './components/api-proxy/adopted.js';
 import { etcdCredentialFiles } from './components/etcd/client.js';
 import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './components/kubelet/config.js';
@@ -37,6 +39,8 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     is_adopted: isAdopted(cluster),
     installs_network: installedNetwork(cluster) !== undefined,
     has_add_ons: enabledAddOns(cluster.settings).length > 0,
+    has_own_add_ons: cluster.syncsAddOns === true && hasOwnAddOns(cluster),
+    may_remove_add_ons: mayRemoveAddOns(cluster),
     changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
     pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),
     kernel_modules: kernelModules(cluster),

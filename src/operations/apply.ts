@@ -18,7 +18,7 @@ export interface ApplyOutcome extends ChangingOutcome {
 /** Brings the hosts to the cluster that the inventory describes. A takeover is planned first, and restarts nothing unasked. */
 export function apply(options: ApplyOptions): Promise<ApplyOutcome> {
   return withChanges(options, { kubeconfig: null as string | null }, async (open, details) => {
-    const scope = { withKubernetes: !stopsAtEtcd(options.tags), takesOver: true };
+    const scope = { withKubernetes: !stopsAtEtcd(options.tags), takesOver: true, syncsAddOns: true };
     const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, 'apply', intent));
     let agreed: Forecast | undefined;
     if (isAdopted(reached.cluster) && chosen(reached.cluster.hosts).some(awaitsAdoption)) {

@@ -30,7 +30,7 @@ export async function planWithEntries(options: PlanOptions): Promise<{ outcome: 
   const outcome = await withCluster({ ...options, emit }, {}, async (open) => {
     const withKubernetes = !stopsAtEtcd(options.tags);
     const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, undefined, intent));
-    await planner.run(open, reached, { withKubernetes, takesOver: true });
+    await planner.run(open, reached, { withKubernetes, takesOver: true, syncsAddOns: true });
   });
   const entries = planner.entries(options.secrets);
   return { outcome: { ...outcome, changed: entries.length, changes: entries.map(changeOf) }, entries };

@@ -30,6 +30,7 @@ export interface PreflightScope {
   /** Checks of what the command is there to mend. */
   readonly without?: readonly LiveCheck[];
   readonly takesOver?: boolean;
+  readonly syncsAddOns?: boolean;
   /** For a plan: the lease on the hosts is this run's own. */
   readonly holdsLease?: boolean;
 }
@@ -38,14 +39,14 @@ export interface PreflightScope {
 export async function preflight(
   open: OpenCluster,
   { cluster: surveyed, absent, findings }: SurveyedCluster<Host>,
-  { withKubernetes = hasKubernetes(surveyed), without = [], takesOver, holdsLease }: PreflightScope = {},
+  { withKubernetes = hasKubernetes(surveyed), without = [], takesOver, syncsAddOns, holdsLease }: PreflightScope = {},
 ): Promise<ProvenCluster> {
   if (!withKubernetes && runsEtcdInPods(surveyed)) {
     const fix = 'Run apply without --tags etcd, or set etcd_deployment_type: host.';
     throw new InputError('with etcd_deployment_type: kubeadm, etcd cannot run without the kubelets', { fix });
   }
   const supplies = suppliesFor(open);
-  const cluster = await withAllVersions(surveyed, supplies);
+  const cluster = await withAllVersions({ ...surveyed, syncsAddOns }, supplies);
   const { forecast, settings } = cluster;
   const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, takesOver, purpose: 'preflight' };
   const rival = forecast && !holdsLease && (await otherRun(cluster.hosts));

@@ -1,7 +1,9 @@
 import { plannedVersions } from '../cluster/checks/versions.js';
+import { readManifest } from '../cluster/components/add-ons/own/render.js';
+import { allFinished } from '../cluster/hosts/wait.js';
 import { planAddresses, type HostAddresses } from '../cluster/spec/addresses/plan.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
-import { withCluster, type Outcome } from './open-cluster.js';
+import { suppliesFor, withCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
 
 export type Role = 'etcd' | 'control-plane' | 'worker';
@@ -32,5 +34,7 @@ export function validate(options: RunOptions): Promise<ValidateOutcome> {
       addresses: planAddresses(host, spec.families, () => null),
     }));
     open.require(await plannedVersions.run(open));
+    const local = spec.settings.tsprov_manifests.filter(({ path }) => path !== undefined);
+    await allFinished(local.map((entry) => readManifest(spec, suppliesFor(open), entry)));
   });
 }

@@ -4,6 +4,7 @@ import { usesLocalProxy } from '../spec/addresses/endpoints.js';
 import { usesDnsCache, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { SuppliedHost, Supplies } from '../supply/supplies.js';
 import { addOnObjects } from './add-ons/install.js';
+import { ownAddOns, ownImages } from './add-ons/own/render.js';
 import { kubeVipImage } from './control-plane/kube-vip.js';
 import { corednsObjects, dnsReplicas } from './dns/coredns.js';
 import { nodeLocalDnsObjects } from './dns/node-local-dns.js';
@@ -28,6 +29,7 @@ export async function neededImages(cluster: ClusterSpec<SuppliedHost>, supplies:
     ...programs.map((name) => `${settings.kube_image_repo}/${name}:v${settings.kube_version}`),
     `${settings.pod_infra_image_repo}:${settings.pod_infra_image_tag}`,
     ...imagesOf(objects.flat()),
+    ...ownImages(await ownAddOns(cluster, supplies)),
   ];
   const members = cluster.etcdHosts.filter(({ kubeadmCertDir }) => kubeadmCertDir).map(etcdImage);
   images.push(...new Set(members.map(({ repository, tag }) => `${repository}:${tag}`)));

@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/findings.js';
 import type { Host, HostReader } from '../../transport/host.js';
+import type { AddOnName } from '../spec/add-ons/index.js';
 import type { PlannedHost } from '../spec/addresses/plan.js';
 import type { ClusterSpec, HostSpec } from '../spec/spec.js';
 import type { Versions } from '../spec/versions/table.js';
@@ -29,6 +30,10 @@ export interface Cluster<Remote extends HostReader = HostReader> extends Cluster
   readonly savedVersions?: Versions | undefined;
   /** Of the pod network, DNS and add-ons in the cluster. Undefined until an API server or a snapshot has told. */
   readonly workloadVersions?: Versions | undefined;
+  /** The user's add-ons are applied, and unwanted ones removed. Another command's `--yes` must not do that. */
+  readonly syncsAddOns?: boolean | undefined;
+  /** Those that tsprov has installed. Read only with `syncsAddOns`. */
+  readonly installedAddOns?: { readonly builtIn: readonly AddOnName[]; readonly hasOwn: boolean } | undefined;
 }
 
 export type WritableCluster = Cluster<Host>;

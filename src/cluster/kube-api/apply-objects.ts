@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { interrupting, type Change, type Step } from '../hosts/change.js';
 import type { Cluster } from '../hosts/cluster.js';
 import { Pending, waitFor, type Progress } from '../hosts/wait.js';
+import { labelOf } from '../spec/objects/identity.js';
 import type { KubeObject, Workload } from '../spec/objects/types.js';
 import { yamlText } from '../spec/objects/yaml.js';
 import { ApiError, NOT_FOUND, withApi, type KubeClient } from './client.js';
@@ -9,7 +10,9 @@ import { defines, Discovery, isDefinition, versionPath, type Definition } from '
 import { FIELD_MANAGER, findLeftovers } from './leftovers.js';
 
 const APPLY_TYPE = 'application/apply-patch+yaml';
-const APPLY_QUERY = `?fieldManager=${FIELD_MANAGER}&force=true`;
+const applyQuery = (manager: string): string => `?fieldManager=${manager}&force=true`;
+/** A Job would otherwise leave its pods behind. */
+const DELETE_QUERY = '?propagationPolicy=Background';
 const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const WORKLOADS = ['DaemonSet', 'Deployment', 'StatefulSet'];
 const DEFINITION_LIMIT_SECONDS = 60;
@@ -38,22 +41,10 @@ export async function inspectObjects(
         differences(api, objects),
         names ? findLeftovers(api, objects, names) : [],
       ]);
-      const changed = differing.filter(({ before }) => before !== undefined);
+      const { steps, diffs } = describeAll(what, objects, differing);
       return {
-        steps: [
-          ...(differing.length === objects.length && changed.length === 0
-            ? [`install ${what}`]
-            : differing.map(describe)),
-          ...removalOf(leftovers).steps,
-        ],
-        diffs: changed
-          .filter(({ object }) => object.kind !== 'Secret')
-          .map(({ object, before, after }) => ({
-            before: yamlText(before!),
-            after: yamlText(after),
-            beforeHeader: labelOf(object),
-            afterHeader: labelOf(object),
-          })),
+        steps: [...steps, ...removalOf(leftovers).steps],
+        diffs,
         apply: apply(
           differing.map(({ object }) => object),
           leftovers,
@@ -64,6 +55,25 @@ export async function inspectObjects(
   );
 }
 
+export function describeAll(
+  what: string,
+  objects: readonly KubeObject[],
+  differing: readonly Difference[],
+): Pick<Change, 'steps' | 'diffs'> {
+  const changed = differing.filter(({ before }) => before !== undefined);
+  return {
+    steps: differing.length === objects.length && changed.length === 0 ? [`install ${what}`] : differing.map(describe),
+    diffs: changed
+      .filter(({ object }) => object.kind !== 'Secret')
+      .map(({ object, before, after }) => ({
+        before: yamlText(before!),
+        after: yamlText(after),
+        beforeHeader: labelOf(object),
+        afterHeader: labelOf(object),
+      })),
+  };
+}
+
 export function removalOf(objects: readonly KubeObject[]): Change {
   return {
     steps: objects.map((object) => stepOn('remove', object, WORKLOADS.includes(object.kind))),
@@ -71,9 +81,9 @@ export function removalOf(objects: readonly KubeObject[]): Change {
   };
 }
 
-async function removeObjects(api: KubeClient, objects: readonly KubeObject[]): Promise<void> {
+export async function removeObjects(api: KubeClient, objects: readonly KubeObject[]): Promise<void> {
   const discovery = new Discovery(api);
-  for (const object of objects) await api.delete((await discovery.pathOf(object))!);
+  for (const object of objects) await api.delete((await discovery.pathOf(object))! + DELETE_QUERY);
 }
 
 function podTemplateOf(object: object): unknown {
@@ -90,13 +100,18 @@ function describe({ object, before, after }: Difference): Step {
   return stepOn('update', object, !isDeepStrictEqual(podTemplateOf(before), podTemplateOf(after)));
 }
 
-async function applyObjects(progress: Progress, api: KubeClient, objects: readonly KubeObject[]): Promise<void> {
+export async function applyObjects(
+  progress: Progress,
+  api: KubeClient,
+  objects: readonly KubeObject[],
+  manager: string = FIELD_MANAGER,
+): Promise<void> {
   const discovery = new Discovery(api);
   await refuseUnknownKinds(api, discovery, objects);
   const isNeededFirst = (object: KubeObject): boolean => object.kind === 'Namespace' || isDefinition(object);
   for (const object of [...objects.filter(isNeededFirst), ...objects.filter((other) => !isNeededFirst(other))]) {
     const path = (await discovery.pathOf(object)) ?? (await awaitServedPath(progress, discovery, object));
-    await api.send('PATCH', path + APPLY_QUERY, object, APPLY_TYPE);
+    await api.send('PATCH', path + applyQuery(manager), object, APPLY_TYPE);
   }
 }
 
@@ -127,16 +142,20 @@ function awaitServedPath(progress: Progress, discovery: Discovery, object: KubeO
   });
 }
 
-interface Difference {
+export interface Difference {
   readonly object: KubeObject;
   readonly before: object | undefined;
   readonly after: object;
 }
 
-async function differences(api: KubeClient, objects: readonly KubeObject[]): Promise<Difference[]> {
+export async function differences(
+  api: KubeClient,
+  objects: readonly KubeObject[],
+  manager: string = FIELD_MANAGER,
+): Promise<Difference[]> {
   const discovery = new Discovery(api);
   const compareAll = async (some: readonly KubeObject[], pending: readonly Definition[]): Promise<Difference[]> =>
-    (await Promise.all(some.map((object) => compare(api, discovery, object, pending)))).filter(
+    (await Promise.all(some.map((object) => compare(api, discovery, object, pending, manager)))).filter(
       (entry) => entry !== undefined,
     );
   const definitions = objects.filter(isDefinition);
@@ -155,13 +174,14 @@ async function compare(
   discovery: Discovery,
   object: KubeObject,
   pending: readonly Definition[],
+  manager: string,
 ): Promise<Difference | undefined> {
   // In a plan, the kind may be one that an earlier step would define.
   const path = await discovery.pathOf(object);
   const live = path && (await api.get<KubeObject>(path));
   if (!live) return { object, before: undefined, after: object };
   const applied = await api
-    .send<KubeObject>('PATCH', `${path}${APPLY_QUERY}&dryRun=All`, object, APPLY_TYPE)
+    .send<KubeObject>('PATCH', `${path}${applyQuery(manager)}&dryRun=All`, object, APPLY_TYPE)
     .catch((error: unknown) => {
       if (error instanceof ApiError && pending.some((definition) => defines(definition, object))) return object;
       throw error;
@@ -176,8 +196,4 @@ function comparable({ metadata, status: _status, ...rest }: KubeObject): object 
     ([name]) => !/^(deployment|deprecated)\./.test(name),
   );
   return { ...rest, metadata: { labels: metadata.labels ?? {}, annotations: Object.fromEntries(annotations) } };
-}
-
-function labelOf({ kind, metadata }: KubeObject): string {
-  return `${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`;
 }

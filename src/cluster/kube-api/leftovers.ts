@@ -24,6 +24,10 @@ const KINDS: Kinds = {
 
 export const FIELD_MANAGER = 'tsprov';
 
+export function isAppliedBy({ metadata }: KubeObject, name: string = FIELD_MANAGER): boolean {
+  return metadata.managedFields?.some(({ manager, operation }) => manager === name && operation === 'Apply') ?? false;
+}
+
 const keyOf = ({ kind, metadata }: KubeObject): string => `${kind} ${metadata.namespace ?? ''}/${metadata.name}`;
 
 /** Those that tsprov applied, whose `NAMESPACE/NAME` matches `names`, and that are not among `wanted`. */
@@ -46,8 +50,7 @@ export async function findLeftovers(
   // A manifest may give a namespace to an object that can have none.
   const kept = new Set(wanted.flatMap((object) => [keyOf(object), `${object.kind} /${object.metadata.name}`]));
   return lists.flat().filter((object) => {
-    const { name, namespace = '', managedFields = [], deletionTimestamp } = object.metadata;
-    const isOurs = managedFields.some(({ manager, operation }) => manager === FIELD_MANAGER && operation === 'Apply');
-    return isOurs && !deletionTimestamp && names.test(`${namespace}/${name}`) && !kept.has(keyOf(object));
+    const { name, namespace = '', deletionTimestamp } = object.metadata;
+    return isAppliedBy(object) && !deletionTimestamp && names.test(`${namespace}/${name}`) && !kept.has(keyOf(object));
   });
 }

@@ -13,9 +13,13 @@ const HELPER_POD = 'helperPod.yaml';
 /** cert-manager names the image of the pods that it starts in a flag. */
 const IMAGE_FLAG = /^--acme-http01-solver-image=(.+)/;
 
-function containersOf({ spec = {} }: PodOwner): Container[] {
-  const template = spec.template ?? spec.jobTemplate;
-  return template ? containersOf(template) : [...(spec.initContainers ?? []), ...(spec.containers ?? [])];
+/** A user's object may have anything under these names. */
+function containersOf({ spec }: PodOwner): Container[] {
+  const template = spec?.template ?? spec?.jobTemplate;
+  if (template) return containersOf(template);
+  return [spec?.initContainers, spec?.containers]
+    .flat()
+    .filter((each): each is Container => typeof each?.image === 'string');
 }
 
 function helperPodOf(object: KubeObject): PodOwner {
@@ -25,7 +29,7 @@ function helperPodOf(object: KubeObject): PodOwner {
 export function imagesOf(objects: readonly KubeObject[]): string[] {
   return objects
     .flatMap((object) => [object as PodOwner, helperPodOf(object)].flatMap(containersOf))
-    .flatMap(({ image, args = [] }) => [image, ...args.flatMap((word) => IMAGE_FLAG.exec(word)?.[1] ?? [])]);
+    .flatMap(({ image, args }) => [image, ...[args ?? []].flat().flatMap((word) => IMAGE_FLAG.exec(word)?.[1] ?? [])]);
 }
 
 /** Without a policy, an image that has no tag or `latest` is always pulled too. Tells whether it changed anything. */

@@ -48,3 +48,7 @@ export function pauseBeforeRepeat(method: string, refusal: Refusal, repeats: num
   if (status === TOO_MANY_REQUESTS) return causes.includes('DisruptionBudget') ? undefined : (asked ?? 1000);
   return status >= SERVER_ERROR && REPEATABLE.includes(method) ? (asked ?? SHORT_PAUSES_MS[repeats]) : undefined;
 }
+
+export function isWebhookDown(reason: string): boolean {
+  return /failed calling webhook|conversion webhook/.test(reason);
+}

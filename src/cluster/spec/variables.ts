@@ -6,6 +6,7 @@ import { ciliumVariables } from './features/cilium.js';
 import { controlPlaneVariables } from './features/control-plane.js';
 import { networkVariables } from './features/network.js';
 import { etcdSettings, nodeVariables } from './features/node.js';
+import { ownAddOnVariables } from './features/own-add-ons.js';
 import * as kind from './kinds.js';
 import { calendarEvent, featureGates, record } from './records.js';
 import { registryMirrors } from './registry-mirrors.js';
@@ -129,6 +130,7 @@ export const clusterVariables = {
   ...networkVariables,
   ...ciliumVariables,
   ...addOnVariables,
+  ...ownAddOnVariables,
   ...rolloutVariables,
 };
 

@@ -25,7 +25,7 @@ export const kubernetesCodes = {
   },
   'component-down': {
     meaning:
-      'The controller manager, the scheduler, a static etcd pod, or a pod of kube-proxy, DNS or the pod network keeps failing.',
+      'The controller manager, the scheduler, a static etcd pod, or a pod of kube-proxy, DNS, the pod network or one of your add-ons keeps failing.',
     fix: 'Mend what its log line says, and run `apply`.',
   },
   'drain-blocked': {

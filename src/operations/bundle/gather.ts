@@ -2,12 +2,15 @@
 import PQueue from 'p-queue';
 import { FindingsError, findingsOf } from '../../core/errors.js';
 import { hasErrors, type Finding } from '../../core/findings.js';
+import { ownAddOns } from '../../cluster/components/add-ons/own/render.js';
 import { neededImages } from '../../cluster/components/images.js';
 import { enabledAddOns } from '../../cluster/spec/add-ons/index.js';
 import { withHosts, type ClusterSpec } from '../../cluster/spec/spec.js';
 import type { Architecture, Artifact, ArtifactName } from '../../cluster/spec/versions/catalog.js';
 import type { StoreOptions } from '../../cluster/supply/artifacts/store.js';
 import { Packer } from '../../cluster/supply/bundle/packer.js';
+import { OwnFiles } from '../../cluster/supply/own/files.js';
+import { controllerHelm } from '../../cluster/supply/own/helm.js';
 import { pullImage } from '../../cluster/supply/registry/pull.js';
 import { parseImages } from '../../cluster/supply/registry/reference.js';
 import { MACHINES, programsOf, type SuppliedHost, type Supplies } from '../../cluster/supply/supplies.js';
@@ -24,9 +27,11 @@ const PARALLEL_TRANSFERS = 4;
 /** Newer than any build asks for. */
 const NEW_GLIBC = '99';
 
-function manifestsOf({ settings }: ClusterSpec): ArtifactName[] {
+function sharedArtifacts({ settings }: ClusterSpec): ArtifactName[] {
   const networks = (['calico', 'flannel', 'cilium'] as const).filter((name) => name === settings.kube_network_plugin);
-  return [...networks, ...enabledAddOns(settings)];
+  // For whichever machine renders the charts.
+  const helm = settings.tsprov_charts.length > 0 ? (['helm'] as const) : [];
+  return [...networks, ...enabledAddOns(settings), ...helm];
 }
 
 class Gathering {
@@ -53,6 +58,15 @@ class Gathering {
     await this.addImages(cluster, architecture).catch((error: unknown) => this.findings.push(...findingsOf(error)));
   }
 
+  async addOwnFiles(): Promise<void> {
+    const { spec, supplies } = this.request;
+    const [own, addOns] = [new OwnFiles(spec, supplies), await ownAddOns(spec, supplies)];
+    for (const found of addOns.flatMap(({ files }) => files))
+      await this.packer.addArtifact(found.file, await own.packed(found));
+    const helm = spec.settings.tsprov_charts.length > 0 && controllerHelm(spec, supplies);
+    if (helm) await this.addBuilds([helm]);
+  }
+
   private problemsOf(work: () => Promise<unknown>): Promise<readonly Finding[]> {
     return this.queue.add(() => work().then(() => [], findingsOf));
   }
@@ -65,7 +79,7 @@ class Gathering {
       wanted.set(JSON.stringify(builds), builds[0]!.fileName === builds[1]!.fileName ? [builds[0]!] : builds);
     };
     for (const host of cluster.hosts) for (const name of programsOf(host)) want(name, host);
-    for (const name of manifestsOf(cluster)) want(name, cluster.controlPlanes[0]!);
+    for (const name of sharedArtifacts(cluster)) want(name, cluster.controlPlanes[0]!);
     await Promise.all([...wanted.values()].map((builds) => this.addBuilds(builds)));
   }
 
@@ -114,6 +128,7 @@ export async function gather(
   // A wrong name is refused before the first download.
   parseImages(request.images);
   const gathering = new Gathering(request, options);
+  await gathering.addOwnFiles();
   for (const architecture of request.architectures) await gathering.add(architecture);
   if (hasErrors(gathering.findings)) throw new FindingsError(gathering.findings);
   return { packer: gathering.packer, warnings: gathering.findings };

@@ -2,6 +2,7 @@ import { findingsOf } from '../../../core/errors.js';
 import type { Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
 import { addOnObjects, isLeftAlone } from '../../components/add-ons/install.js';
+import { ownAddOns } from '../../components/add-ons/own/render.js';
 import { ciliumChart } from '../../components/network/cilium.js';
 import { installedNetwork, podNetworkObjects } from '../../components/network/pod-network.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
@@ -59,6 +60,7 @@ function fetchManifests({ cluster, supplies }: LiveSubject): Promise<unknown>[] 
     ...enabledAddOns(cluster.settings)
       .filter(isKnown)
       .map(async (name) => (await isLeftAlone(cluster, name)) || addOnObjects(cluster, supplies, name)),
+    ...(cluster.syncsAddOns ? [ownAddOns(cluster, supplies)] : []),
   ];
 }
 

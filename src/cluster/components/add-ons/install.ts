@@ -7,6 +7,7 @@ import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
 import { findLeftovers } from '../../kube-api/leftovers.js';
 import { withBundledImages } from '../../kube-api/pod-images.js';
 import { waitForPods } from '../../kube-api/pod-watch.js';
+import { isWebhookDown } from '../../kube-api/refusal.js';
 import { describePod } from '../../kube-api/system-pods.js';
 import type { Resources } from '../../spec/add-ons/add-on.js';
 import { ADD_ONS, addOnNamed, type AddOnName } from '../../spec/add-ons/index.js';
@@ -49,10 +50,7 @@ export async function inspectAddOn(cluster: Cluster, supplies: Supplies, name: A
 
 /** The definitions are not served yet, or the controller's webhook does not answer. */
 function isNotReadyYet(error: unknown): error is ApiError {
-  return (
-    error instanceof ApiError &&
-    (error.status === 404 || /failed calling webhook|conversion webhook/.test(error.reason))
-  );
+  return error instanceof ApiError && (error.status === 404 || isWebhookDown(error.reason));
 }
 
 /** Removes the resources that have left the inventory, unless one is still in use. */

@@ -21,7 +21,7 @@ function parse(encoded: string = ''): X509Certificate | undefined {
   }
 }
 
-function servesAs(installed: Secret | undefined, rendered: Secret): boolean {
+export function servesAs(installed: Secret | undefined, rendered: Secret): boolean {
   return certificatesIn(rendered).every((key) => {
     const [old, made] = [parse(installed?.data?.[key]), parse(rendered.data![key])];
     if (!old || !made || old.subject !== made.subject || old.subjectAltName !== made.subjectAltName) return false;

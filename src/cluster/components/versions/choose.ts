@@ -4,7 +4,7 @@ import type { HostReader } from '../../../transport/host.js';
 import { toDict } from '../../../values/plain.js';
 import type { Dict } from '../../../values/value.js';
 import type { Cluster, SurveyedHost } from '../../hosts/cluster.js';
-import { withApi } from '../../kube-api/client.js';
+import { withApi, type KubeClient } from '../../kube-api/client.js';
 import type { VariablesOf } from '../../spec/defaults.js';
 import { kubernetesOf, withDefaults } from '../../spec/resolve.js';
 import type { ClusterSpec, HostSpec } from '../../spec/spec.js';
@@ -14,7 +14,9 @@ import type { Versions, VersionVariable } from '../../spec/versions/table.js';
 import { known } from '../../spec/versions/tags.js';
 import { offlineStock, type Stock } from '../../supply/offline-versions.js';
 import type { Supplies } from '../../supply/supplies.js';
-import { readWorkloadVersions } from './workloads.js';
+import { builtInAddOnsAmong } from '../add-ons/installed.js';
+import { RECORD_PATH } from '../add-ons/own/record.js';
+import { readWorkloads, versionsOf } from './workloads.js';
 
 export interface VersionSources {
   /** For the whole cluster. A host's own programs come before these. */
@@ -74,6 +76,14 @@ export async function withHostVersions<Remote extends HostReader>(
   return { ...cluster, ...withVersions(cluster, supplies.variablesOf, sources) };
 }
 
+type Contents = Pick<Cluster, 'workloadVersions' | 'installedAddOns'>;
+
+async function readContents({ syncsAddOns }: Cluster, api: KubeClient): Promise<Contents> {
+  const [workloads, record] = await Promise.all([readWorkloads(api), syncsAddOns && api.get(RECORD_PATH)]);
+  const installedAddOns = { builtIn: builtInAddOnsAmong(workloads), hasOwn: Boolean(record) };
+  return { workloadVersions: versionsOf(workloads), ...(syncsAddOns && { installedAddOns }) };
+}
+
 /** Asks the API too, unless a snapshot is about to replace its contents. With `needsApi` it has to answer. */
 export async function withAllVersions<Remote extends HostReader>(
   cluster: Cluster<Remote>,
@@ -82,10 +92,11 @@ export async function withAllVersions<Remote extends HostReader>(
 ): Promise<Cluster<Remote>> {
   const { savedVersions: saved } = cluster;
   const mayAnswer = needsApi || cluster.controlPlanes.some(({ survey }) => survey.installed.apiServer);
-  const [workloadVersions, stock] = await Promise.all([
+  const unknown: Contents = {};
+  const [{ workloadVersions, installedAddOns }, stock] = await Promise.all([
     mayAnswer && !saved
-      ? withApi<Versions | undefined>(cluster, readWorkloadVersions, needsApi ? undefined : () => undefined)
-      : undefined,
+      ? withApi(cluster, (api) => readContents(cluster, api), needsApi ? undefined : () => unknown)
+      : unknown,
     offlineStock(cluster, supplies, true),
   ]);
   const running = { ...versionsOnHosts(cluster.hosts), ...workloadVersions };
@@ -93,5 +104,6 @@ export async function withAllVersions<Remote extends HostReader>(
     ...cluster,
     ...withVersions(cluster, supplies.variablesOf, { running, saved, stock }),
     workloadVersions: workloadVersions ?? saved,
+    installedAddOns,
   };
 }

@@ -20,10 +20,20 @@ export const WORKLOADS: ReadonlyMap<VersionVariable, Place> = new Map<VersionVar
   ]),
 ]);
 
-export async function readWorkloadVersions(api: KubeClient): Promise<Versions> {
+export async function readWorkloads(api: KubeClient): Promise<Map<VersionVariable, Workload | undefined>> {
   const entries = Array.from(WORKLOADS, async ([variable, [kind, namespace, name]]) => {
-    const workload = await api.get<Workload>(`/apis/apps/v1/namespaces/${namespace}/${kind}/${name}`);
+    return [variable, await api.get<Workload>(`/apis/apps/v1/namespaces/${namespace}/${kind}/${name}`)] as const;
+  });
+  return new Map(await Promise.all(entries));
+}
+
+export function versionsOf(workloads: ReadonlyMap<VersionVariable, Workload | undefined>): Versions {
+  const entries = Array.from(workloads, ([variable, workload]) => {
     return [variable, versionOfTag(tagOf(workload?.spec.template.spec.containers[0]?.image ?? ''))] as const;
   });
-  return known(Object.fromEntries(await Promise.all(entries)));
+  return known(Object.fromEntries(entries));
+}
+
+export async function readWorkloadVersions(api: KubeClient): Promise<Versions> {
+  return versionsOf(await readWorkloads(api));
 }

@@ -24,6 +24,8 @@ export interface AddOn<Own extends Variables = Variables> extends Component {
   readonly deployment: string;
   /** Matches the `NAMESPACE/NAME` of all objects that any release has. */
   readonly names: RegExp;
+  /** It stays while a volume has that class. No other add-on makes one. */
+  readonly hasStorageClass?: true;
   readonly variables: Own;
   /** Edits the publisher's objects. */
   configure(settings: Settings<Own> & Registries, objects: KubeObject[]): KubeObject[];

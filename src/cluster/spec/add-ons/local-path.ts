@@ -20,6 +20,7 @@ export const localPath = defineAddOn({
   namespace: 'local-path-storage',
   deployment: 'local-path-provisioner',
   names: /local-path/,
+  hasStorageClass: true,
   variables: {
     local_path_provisioner_storage_class: setting(kind.dnsName, 'local-path', 'Name of its StorageClass'),
     local_path_provisioner_is_default_storageclass: setting(kind.flag, true, 'Make that class the default'),

@@ -10,7 +10,11 @@ export interface Metadata {
   annotations?: Record<string, string>;
   resourceVersion?: string;
   deletionTimestamp?: string;
-  managedFields?: { manager: string; operation: string }[];
+  managedFields?: {
+    manager: string;
+    operation: string;
+    fieldsV1?: Record<string, Record<string, object> | undefined>;
+  }[];
   ownerReferences?: { kind: string; name: string; controller?: boolean }[];
 }
 
@@ -43,7 +47,7 @@ export interface NodeObject {
 export interface ContainerStatus {
   name: string;
   restartCount: number;
-  state: { waiting?: { reason?: string; message?: string } };
+  state: { waiting?: { reason?: string; message?: string }; terminated?: { exitCode: number } };
 }
 
 export interface PodObject {

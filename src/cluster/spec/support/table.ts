@@ -10,9 +10,10 @@ import { ARTIFACT_VARIABLES } from '../versions/catalog.js';
 import { LEFT_OUT } from './left-out.js';
 import { NO_EFFECT } from './no-effect.js';
 import { REFUSED } from './refused.js';
+import { RETIRED } from './retired.js';
 import { namesIn, type Section } from './section.js';
 
-export const SECTIONS = { refused: REFUSED, 'left-out': LEFT_OUT, 'no-effect': NO_EFFECT } as const;
+export const SECTIONS = { refused: REFUSED, 'left-out': [...RETIRED, ...LEFT_OUT], 'no-effect': NO_EFFECT } as const;
 
 export type Entry =
   | { readonly treatment: 'honoured'; readonly isClusterWide: boolean }

@@ -30,6 +30,15 @@ export interface Artifact {
   readonly fallbackSha256?: string | undefined;
 }
 
+/** A manifest or a chart of the user's. For a local one, `version` is its path from the inventory's folder. */
+export interface OwnFile extends Omit<Artifact, 'name' | 'architecture'> {
+  readonly name: 'manifest' | 'chart';
+  readonly architecture: null;
+}
+
+/** What the cache and a bundle can hold. */
+export type Download = Artifact | OwnFile;
+
 /** Gives an inventory variable with its templates evaluated. */
 export type VariableReader = (name: string) => Value | undefined;
 

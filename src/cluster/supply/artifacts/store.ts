@@ -4,7 +4,7 @@ import { readFile, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ActivitySink } from '../../../core/events.js';
-import type { Artifact } from '../../spec/versions/catalog.js';
+import type { Artifact, Download } from '../../spec/versions/catalog.js';
 import { defaultCacheDir } from './cache-dir.js';
 import { appearWhole, sumAfterTransfer } from './cache-files.js';
 import { download, DownloadError, type DownloadOptions } from './download.js';
@@ -18,9 +18,9 @@ export type { ArtifactFile };
 
 /** What stands in for the publishers. Both calls reject if it lacks the artifact. */
 export interface ArtifactSource {
-  sumOf(artifact: Artifact): Promise<string>;
+  sumOf(artifact: Download): Promise<string>;
   /** Writes the artifact, checked against that sum. */
-  copy(artifact: Artifact, destination: string): Promise<void>;
+  copy(artifact: Download, destination: string): Promise<void>;
 }
 
 export interface StoreOptions {
@@ -44,12 +44,16 @@ export class ArtifactStore {
     this.root = resolve(options.cacheDir ?? defaultCacheDir(), 'artifacts');
   }
 
+  get signal(): AbortSignal | undefined {
+    return this.options.signal;
+  }
+
   /** The path of the artifact as its publisher packed it. */
-  fetch(artifact: Artifact): Promise<string> {
+  fetch(artifact: Download): Promise<string> {
     return this.once('fetch', artifact, async () => {
       const sha256 = await this.sha256(artifact);
       const path = await this.locked(sha256, () => this.verifiedDownload(artifact, sha256));
-      requireArchitecture(artifact, artifact.fileName, await elfArchitecture(path));
+      if (artifact.architecture) requireArchitecture(artifact, artifact.fileName, await elfArchitecture(path));
       return path;
     });
   }
@@ -66,12 +70,12 @@ export class ArtifactStore {
   }
 
   /** The sum that the artifact must have. At most its checksum file is fetched for this. */
-  sha256(artifact: Artifact): Promise<string> {
+  sha256(artifact: Download): Promise<string> {
     if (this.options.source) return this.options.source.sumOf(artifact);
     return this.once('sum', artifact, async () => artifact.sha256 ?? this.lookUpSum(artifact));
   }
 
-  private once<T>(step: string, artifact: Artifact, start: () => Promise<T>): Promise<T> {
+  private once<T>(step: string, artifact: Download, start: () => Promise<T>): Promise<T> {
     const key = JSON.stringify([step, artifact.url, artifact.sha256, artifact.architecture]);
     if (!this.work.has(key))
       this.work.set(
@@ -85,7 +89,7 @@ export class ArtifactStore {
     return withLock(join(this.root, `${key}.lock`), this.options, work);
   }
 
-  private async lookUpSum(artifact: Artifact): Promise<string> {
+  private async lookUpSum(artifact: Download): Promise<string> {
     const { checksumUrl, fallbackSha256, fileName } = artifact;
     if (!checksumUrl) return this.trustFirstDownload(artifact);
     if (fallbackSha256 && !existsSync(new URL(checksumUrl))) return fallbackSha256;
@@ -96,28 +100,32 @@ export class ArtifactStore {
     throw unavailable(artifact, `${displayUrl(checksumUrl)} has no sum for ${fileName}`, checksumFix(artifact));
   }
 
-  private async trustFirstDownload(artifact: Artifact): Promise<string> {
+  private async trustFirstDownload(artifact: Download): Promise<string> {
     const sum = await fileSha256(await this.smallFile(artifact, artifact.url));
     const message = `${artifact.name} ${artifact.version} is not pinned and its publisher gives no checksum`;
     this.options.emit?.({ type: 'warning', message: `${message}; ${checksumFix(artifact)}, ${sum}` });
     return sum;
   }
 
+  private smallFile(artifact: Download, url: string): Promise<string> {
+    return this.keep(url, (unfinished) => this.transfer(artifact, url, unfinished, { maxBytes: maxTextBytes }));
+  }
+
   /** A released version does not change, so what a server said of it is kept. A local file is read afresh. */
-  private async smallFile(artifact: Artifact, url: string): Promise<string> {
+  async keep(url: string, write: (unfinished: string) => Promise<void>): Promise<string> {
     const path = this.smallFilePath(url);
     await this.locked(basename(path), async () => {
       if (existsSync(path) && !url.startsWith('file:')) return;
       await appearWhole(`${path}.part`, path, async (unfinished) => {
         // Without a sum nothing would show that two halves do not belong together.
         await rm(unfinished, { force: true });
-        await this.transfer(artifact, url, unfinished, { maxBytes: maxTextBytes });
+        await write(unfinished);
       });
     });
     return path;
   }
 
-  private async verifiedDownload(artifact: Artifact, sha256: string): Promise<string> {
+  private async verifiedDownload(artifact: Download, sha256: string): Promise<string> {
     const path = join(this.root, sha256, 'download');
     if (existsSync(path) && (await fileSha256(path)) === sha256) return path;
     const { emit, source } = this.options;
@@ -145,7 +153,7 @@ export class ArtifactStore {
   }
 
   private async transfer(
-    artifact: Artifact,
+    artifact: Download,
     url: string,
     path: string,
     options: Pick<DownloadOptions, 'maxBytes' | 'emit'>,
@@ -159,7 +167,7 @@ export class ArtifactStore {
   }
 }
 
-function explainCacheFailure(artifact: Artifact, error: unknown): never {
+function explainCacheFailure(artifact: Download, error: unknown): never {
   if (!(error instanceof Error && 'syscall' in error)) throw error;
   const fix = 'set TSPROV_CACHE_DIR to a folder that you can write, with 1 GiB free';
   throw unavailable(artifact, `the cache cannot be used: ${error.message}`, fix);

@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../../../core/errors.js';
 import type { Finding } from '../../../core/findings.js';
 import { chosen } from '../../spec/spec.js';
-import type { Architecture, Artifact } from '../../spec/versions/catalog.js';
+import type { Architecture, Download } from '../../spec/versions/catalog.js';
 import type { ImageArchive } from '../artifacts/image-archives.js';
 import type { ArtifactSource } from '../artifacts/store.js';
 import { streamSha256 } from '../artifacts/sums.js';
@@ -37,11 +37,11 @@ export class Bundle implements ArtifactSource {
     return (await this.open()).index;
   }
 
-  async sumOf(artifact: Artifact): Promise<string> {
+  async sumOf(artifact: Download): Promise<string> {
     return (await this.entryOf(artifact)).sha256;
   }
 
-  async copy(artifact: Artifact, destination: string): Promise<void> {
+  async copy(artifact: Download, destination: string): Promise<void> {
     const entry = await this.entryOf(artifact);
     await pipeline(memberContent(this.path, await this.verified(entry)).read(), createWriteStream(destination));
   }
@@ -97,7 +97,7 @@ export class Bundle implements ArtifactSource {
     return new InputError(`the bundle ${problem}`, { position: { file: this.path }, code: 'bundle-unusable', fix });
   }
 
-  private async entryOf(artifact: Artifact): Promise<ArtifactEntry> {
+  private async entryOf(artifact: Download): Promise<ArtifactEntry> {
     const label = labelOf(identityOf(artifact));
     const { artifacts } = await this.index();
     const builds = artifacts.filter((entry) => labelOf(entry) === label);

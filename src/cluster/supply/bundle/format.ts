@@ -1,5 +1,5 @@
 // A bundle is a tar file: `bundle.json`, then each file as `files/SHA256`. Every later release reads format 1.
-import type { Architecture, Artifact } from '../../spec/versions/catalog.js';
+import type { Architecture, Download } from '../../spec/versions/catalog.js';
 import { RELEASES } from '../../spec/versions/releases.js';
 import type { ArchivedImage } from '../artifacts/image-archives.js';
 
@@ -35,8 +35,8 @@ export type ArtifactIdentity = Omit<ArtifactEntry, 'sha256' | 'size'>;
 export const memberName = ({ sha256 }: Entry): string => `files/${sha256}`;
 
 /** Not its URL, which may hold a password, and may differ where the bundle is used. */
-export function identityOf({ name, version, architecture, fileName }: Artifact): ArtifactIdentity {
-  const isManifest = RELEASES[name].packaging.type === 'manifest';
+export function identityOf({ name, version, architecture, fileName }: Download): ArtifactIdentity {
+  const isManifest = !architecture || RELEASES[name].packaging.type === 'manifest';
   return { name, version, architecture: isManifest ? null : architecture, fileName };
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../../core/errors.js';
-import type { Architecture, Artifact } from '../../spec/versions/catalog.js';
+import type { Architecture, Download } from '../../spec/versions/catalog.js';
 import type { ImageArchive } from '../artifacts/image-archives.js';
 import { streamSha256 } from '../artifacts/sums.js';
 import type { PulledImage } from '../registry/pull.js';
@@ -36,7 +36,7 @@ export class Packer {
   private readonly archives: ArchiveEntry[] = [];
   private readonly contents = new Map<string, Content>();
 
-  async addArtifact(artifact: Artifact, path: string): Promise<void> {
+  async addArtifact(artifact: Download, path: string): Promise<void> {
     this.artifacts.push({ ...identityOf(artifact), ...(await this.keep(await fileContent(path))) });
   }
 
