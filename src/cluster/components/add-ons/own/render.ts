@@ -40,11 +40,20 @@ function at<T>(source: string | null, work: Promise<T>): Promise<T> {
   });
 }
 
-function prepared({ settings }: ClusterSpec, objects: KubeObject[], namespace: string = 'default'): KubeObject[] {
-  return withBundledImages(
-    settings,
-    objects.map((object) => readyToApply(object, namespace)),
-  );
+// A run reads each text several times, and a chart's definitions may have megabytes.
+const parsedIn = new WeakMap<Supplies, Map<string, readonly KubeObject[]>>();
+
+function objectsIn(
+  { settings }: ClusterSpec,
+  supplies: Supplies,
+  text: string,
+  file: string,
+  namespace: string = 'default',
+): KubeObject[] {
+  const parsed = parsedIn.get(supplies) ?? new Map<string, readonly KubeObject[]>();
+  if (!parsed.has(text)) parsedIn.set(supplies, parsed.set(text, parseManifest(text, file)));
+  const objects = structuredClone(parsed.get(text)!).map((object) => readyToApply(object, namespace));
+  return withBundledImages(settings, objects);
 }
 
 export function readManifest(spec: ClusterSpec, supplies: Supplies, entry: ManifestEntry): Promise<OwnAddOn> {
@@ -52,12 +61,14 @@ export function readManifest(spec: ClusterSpec, supplies: Supplies, entry: Manif
   const read = async (): Promise<OwnAddOn> => {
     const { namespace, images = [] } = entry;
     const [label, files] = [`the manifest ${own.nameOf(entry)}`, await own.manifest(entry)];
-    const objects = files.flatMap(({ path, shown }) => parseManifest(decodeText(readFileBytes(path), shown), shown));
+    const objects = files.flatMap(({ path, shown }) =>
+      objectsIn(spec, supplies, decodeText(readFileBytes(path), shown), shown, namespace),
+    );
     if (objects.length === 0)
       throw new InputError(`${label} has no object`, {
         fix: 'Take it out of tsprov_manifests. In a folder, only .yaml, .yml and .json files are read.',
       });
-    return { label, source, namespace, images, files, objects: prepared(spec, objects, namespace) };
+    return { label, source, namespace, images, files, objects };
   };
   return at(source, read());
 }
@@ -81,8 +92,7 @@ async function renderChart(
   const failure = { code: 'input-invalid', message: `Helm could not render ${label}`, fix } as const;
   const renderAgain = async (): Promise<KubeObject[]> => {
     const text = await runHelm(spec, supplies, { words, input: JSON.stringify(values), failure });
-    const objects = parseManifest(text, `helm template ${name}`).filter((object) => !isUnusedHook(object));
-    return prepared(spec, objects, namespace);
+    return objectsIn(spec, supplies, text, `helm template ${name}`, namespace).filter((each) => !isUnusedHook(each));
   };
   return { label, source, namespace, images, files: [file], objects: await renderAgain(), renderAgain };
 }
