@@ -2,7 +2,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { kubeProxyConfiguration } from '../../src/cluster/components/control-plane/kubeadm-config.js';
+import {
+  clusterConfiguration,
+  kubeProxyConfiguration,
+} from '../../src/cluster/components/control-plane/kubeadm-config.js';
 import { frontProxyTrustDomain } from '../../src/cluster/components/control-plane/trust.js';
 import { corednsObjects } from '../../src/cluster/components/dns/coredns.js';
 import { etcdEnvironment, outdatedSettings } from '../../src/cluster/components/etcd/configuration.js';
@@ -152,6 +155,22 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
       assert.deepEqual(outdatedSettings(host!, 'a', installed), restarts ? [CHECK] : []);
     });
   }
+
+  it('needs no range for each node with Calico', async () => {
+    const small = 'kube_pods_subnet: 10.200.0.0/23';
+    for (const [variables, isOff] of [
+      [small, true],
+      ['{}', false],
+    ] as const) {
+      assert.deepEqual((await validate(inventoryWith(variables))).findings, []);
+      const cluster = await clusterFrom(variables);
+      assert.equal(
+        JSON.stringify(clusterConfiguration(cluster, cluster.hosts[0]!)).includes('allocate-node-cidrs'),
+        isOff,
+      );
+    }
+    assert.equal((await validate(inventoryWith(`${small}\nkube_network_plugin: flannel`))).ok, false);
+  });
 
   it("gives ansible_play_hosts the cluster's hosts", async () => {
     const { settings } = await clusterFrom('supplementary_addresses_in_ssl_keys: "{{ ansible_play_hosts }}"');

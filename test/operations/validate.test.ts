@@ -51,7 +51,11 @@ describe('validate', () => {
     ],
     ['a blank address', () => withVariables('access_ip:'), 'warning address-invalid all.yml:2'],
     ['overlapping ranges', () => withVariables('kube_pods_subnet: 10.233.0.0/16'), 'error cidr-overlap all.yml:2'],
-    ['too few node ranges', () => withVariables('kube_pods_subnet: 10.9.0.0/24'), 'error variable-invalid all.yml:2'],
+    [
+      'too few node ranges',
+      () => withVariables('kube_pods_subnet: 10.9.0.0/24\nkube_network_plugin: flannel'),
+      'error variable-invalid all.yml:2',
+    ],
     ['a short version', () => withVariables('kube_version: 1.34'), 'error variable-invalid all.yml:2'],
     ['a short etcd version', () => withVariables('etcd_version: "3.5"'), 'error variable-invalid all.yml:2'],
     ['an unknown network', () => withVariables('kube_network_plugin: weave'), 'error variable-invalid all.yml:2'],

@@ -1,6 +1,6 @@
 import { finding, type Finding } from '../../core/findings.js';
 import { addressBits, parseIpAddress, parseIpNetwork, type IpNetwork } from '../../values/ip.js';
-import { podRanges, serviceRanges } from '../spec/addresses/endpoints.js';
+import { allocatesNodeRanges, podRanges, serviceRanges } from '../spec/addresses/endpoints.js';
 import { variablesOfHost, type VariablesOf } from '../spec/defaults.js';
 import { SettingsReader } from '../spec/settings-reader.js';
 import { listNames, namesOf, type ClusterSpec } from '../spec/spec.js';
@@ -82,7 +82,8 @@ const sizes: SpecCheck = {
     const pods = named('kube_pods_subnet', podRanges(spec)).flatMap(({ variable, range }) => {
       const prefixVariable = range.version === 4 ? 'kube_network_node_prefix' : 'kube_network_node_prefix_ipv6';
       const nodeBits = settings[prefixVariable] - range.prefix;
-      if (nodeBits >= 0 && nodeBits <= MOST_NODE_BITS && 2 ** nodeBits >= spec.nodes.length) return [];
+      const isEnough = 2 ** nodeBits >= spec.nodes.length || !allocatesNodeRanges(spec);
+      if (nodeBits >= 0 && nodeBits <= MOST_NODE_BITS && isEnough) return [];
       return problem(
         spec.source(variable) ? variable : prefixVariable,
         `${variable}, ${range.toString()}, cannot give each of ${spec.nodes.length} nodes a /${settings[prefixVariable]}`,

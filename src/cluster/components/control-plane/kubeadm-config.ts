@@ -1,6 +1,7 @@
 import { sh, type Command } from '../../../transport/command.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import {
+  allocatesNodeRanges,
   controlPlaneEndpoint,
   etcdClientUrl,
   hostPort,
@@ -109,6 +110,7 @@ function baseFlags(cluster: PlannedCluster, host: PlannedHost, name: Component):
   if (controlPlaneBasis(host).manifests[name]) return { ...quickStop, ...keptFlags(cluster.settings, host, name) };
   return {
     ...(name === 'kube-controller-manager' && nodeMaskFlags(cluster)),
+    ...(name === 'kube-controller-manager' && !allocatesNodeRanges(cluster) && { 'allocate-node-cidrs': 'false' }),
     ...(quickStop && cluster.families.includes(6) && { 'bind-address': '::' }),
     ...quickStop,
     profiling: 'false',

@@ -123,6 +123,14 @@ export function podRanges({ settings, families }: ClusterSpec): IpNetwork[] {
   return families.map((family) => parseIpNetwork(ranges[family])!);
 }
 
+/** Calico hands out addresses by itself, so there the controller manager gives nodes ranges only while each can have one. */
+export function allocatesNodeRanges(cluster: ClusterSpec): boolean {
+  const { settings, nodes } = cluster;
+  const prefixes = { 4: settings.kube_network_node_prefix, 6: settings.kube_network_node_prefix_ipv6 };
+  const fits = podRanges(cluster).every(({ version, prefix }) => 2 ** (prefixes[version] - prefix) >= nodes.length);
+  return fits || settings.kube_network_plugin !== 'calico';
+}
+
 export function apiServiceAddress(cluster: ClusterSpec): string {
   return serviceRanges(cluster)[0]!.at(1n)!.toString();
 }
