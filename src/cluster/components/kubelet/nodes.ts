@@ -5,6 +5,7 @@ import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { watchUnit } from '../../hosts/units.js';
 import { allFinished, Pending, waitFor } from '../../hosts/wait.js';
 import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
+import { allocatesNodeRanges } from '../../spec/addresses/endpoints.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
 import type { NodeObject } from '../../spec/objects/types.js';
 import { chosen, listNames, namesOf } from '../../spec/spec.js';
@@ -32,8 +33,8 @@ export function watchNodeUnits(): (hosts: readonly ClusterHost[]) => Promise<voi
   };
 }
 
-function lacksPodRange(host: ClusterHost, node: NodeObject): boolean {
-  return !node.spec.podCIDRs && kubeletForm(host).needsPodRange;
+function lacksPodRange(cluster: Cluster, host: ClusterHost, node: NodeObject): boolean {
+  return !node.spec.podCIDRs && kubeletForm(host).needsPodRange && allocatesNodeRanges(cluster);
 }
 
 /** Waits for every Node to exist with its pod range, and gives it its labels and taints. */
@@ -41,21 +42,22 @@ export async function inspectNodes(cluster: Cluster): Promise<Change> {
   const nodes = await withApi(cluster, listNodes, () => new Map<string, NodeObject>());
   const steps = chosen(cluster.nodes).flatMap((host) => {
     const node = nodes.get(host.nodeName);
-    if (!node || lacksPodRange(host, node)) return [`register ${host.nodeName} as a node`];
+    if (!node || lacksPodRange(cluster, host, node)) return [`register ${host.nodeName} as a node`];
     return metadataPatch(host, node) ? [`set the labels and taints of ${host.nodeName}`] : [];
   });
   return {
     steps,
-    apply: (target) => withApi(target, (api) => convergeNodes({ ...target, nodes: chosen(target.nodes) }, api)),
+    apply: (target) => withApi(target, (api) => convergeNodes(target, api)),
   };
 }
 
 async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {
   const checkUnits = watchNodeUnits();
+  const hosts = chosen(cluster.nodes);
   return waitFor(cluster, LIMIT_SECONDS, async () => {
     const nodes = await listNodes(api);
-    const patched = await Promise.all(cluster.nodes.map((host) => patchNode(api, host, nodes.get(host.nodeName))));
-    const absent = cluster.nodes.filter(({ nodeName }) => !nodes.has(nodeName));
+    const patched = await Promise.all(hosts.map((host) => patchNode(api, host, nodes.get(host.nodeName))));
+    const absent = hosts.filter(({ nodeName }) => !nodes.has(nodeName));
     if (absent.length > 0) {
       await checkUnits(absent);
       return new Pending(
@@ -64,7 +66,7 @@ async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {
         await lastKubeletError(absent[0]!),
       );
     }
-    const rangeless = namesOf(cluster.nodes.filter((host) => lacksPodRange(host, nodes.get(host.nodeName)!)));
+    const rangeless = namesOf(hosts.filter((host) => lacksPodRange(cluster, host, nodes.get(host.nodeName)!)));
     if (rangeless.length > 0)
       return new Pending(`the controller manager to give ${listNames(rangeless)} a pod range`, rangeless);
     return patched.every(Boolean) ? undefined : new Pending('labels and taints to be set');
