@@ -1,7 +1,7 @@
 // The components that live in the cluster's own data, where only the API or a snapshot can tell their versions.
 import type { KubeClient } from '../../kube-api/client.js';
 import { ADD_ON_NAMES, ADD_ONS } from '../../spec/add-ons/index.js';
-import type { Workload } from '../../spec/objects/types.js';
+import type { KubeObject, Workload } from '../../spec/objects/types.js';
 import type { Versions, VersionVariable } from '../../spec/versions/table.js';
 import { known, tagOf, versionOfTag } from '../../spec/versions/tags.js';
 
@@ -14,26 +14,24 @@ export const WORKLOADS: ReadonlyMap<VersionVariable, Place> = new Map<VersionVar
   ['cilium_version', ['daemonsets', 'kube-system', 'cilium']],
   ['coredns_version', ['deployments', 'kube-system', 'coredns']],
   ['nodelocaldns_version', ['daemonsets', 'kube-system', 'nodelocaldns']],
-  ...ADD_ON_NAMES.map((name): [VersionVariable, Place] => [
+  ...ADD_ON_NAMES.filter((name) => ADD_ONS[name].deployment).map((name): [VersionVariable, Place] => [
     `${name}_version`,
     ['deployments', ADD_ONS[name].namespace, ADD_ONS[name].deployment],
   ]),
 ]);
 
-export async function readWorkloads(api: KubeClient): Promise<Map<VersionVariable, Workload | undefined>> {
-  const entries = Array.from(WORKLOADS, async ([variable, [kind, namespace, name]]) => {
-    return [variable, await api.get<Workload>(`/apis/apps/v1/namespaces/${namespace}/${kind}/${name}`)] as const;
-  });
-  return new Map(await Promise.all(entries));
-}
+const GATEWAY_DEFINITION =
+  '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/gatewayclasses.gateway.networking.k8s.io';
 
-export function versionsOf(workloads: ReadonlyMap<VersionVariable, Workload | undefined>): Versions {
-  const entries = Array.from(workloads, ([variable, workload]) => {
-    return [variable, versionOfTag(tagOf(workload?.spec.template.spec.containers[0]?.image ?? ''))] as const;
-  });
-  return known(Object.fromEntries(entries));
+async function readGatewayVersion(api: KubeClient): Promise<readonly [VersionVariable, string | undefined]> {
+  const { annotations } = (await api.get<KubeObject>(GATEWAY_DEFINITION))?.metadata ?? {};
+  return ['gateway_api_version', versionOfTag(annotations?.['gateway.networking.k8s.io/bundle-version'])];
 }
 
 export async function readWorkloadVersions(api: KubeClient): Promise<Versions> {
-  return versionsOf(await readWorkloads(api));
+  const entries = Array.from(WORKLOADS, async ([variable, [kind, namespace, name]]) => {
+    const workload = await api.get<Workload>(`/apis/apps/v1/namespaces/${namespace}/${kind}/${name}`);
+    return [variable, versionOfTag(tagOf(workload?.spec.template.spec.containers[0]?.image ?? ''))] as const;
+  });
+  return known(Object.fromEntries(await Promise.all([...entries, readGatewayVersion(api)])));
 }

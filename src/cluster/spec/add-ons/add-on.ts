@@ -18,9 +18,11 @@ export interface Resources<Own extends Variables = Variables> {
 /** All that is particular to one add-on. Its key in `ADD_ONS` gives it the variables `KEY_enabled` and `KEY_version`. */
 export interface AddOn<Own extends Variables = Variables> extends Component {
   /** On GitHub: a file among the sources of a tag, or one that is built for its release. */
-  readonly manifest: { readonly repository: string } & ({ readonly path: string } | { readonly asset: string });
+  readonly manifest: { readonly repository: string } & (
+    { readonly path: string } | { readonly asset: string; readonly alternative?: string }
+  );
   readonly namespace: string;
-  /** Its image tells the version that runs. */
+  /** Its image tells the version that runs. Empty for an add-on that has no pods. */
   readonly deployment: string;
   /** Matches the `NAMESPACE/NAME` of all objects that any release has. */
   readonly names: RegExp;

@@ -1,5 +1,7 @@
 import type { AddOn } from './add-on.js';
+import { argoCd } from './argo-cd.js';
 import { certManager } from './cert-manager.js';
+import { gatewayApi } from './gateway-api.js';
 import { localPath } from './local-path.js';
 import { metalLb } from './metallb.js';
 import { metricsServer } from './metrics-server.js';
@@ -9,6 +11,8 @@ export const ADD_ONS = {
   metallb: metalLb,
   cert_manager: certManager,
   local_path_provisioner: localPath,
+  argocd: argoCd,
+  gateway_api: gatewayApi,
 };
 
 export type AddOnName = keyof typeof ADD_ONS;

@@ -15,6 +15,7 @@ export const NO_EFFECT: readonly Section[] = [
     pattern:
       /^download_|^image_|_image_(repo|tag)$|_(checksums?|download_url|supported_versions)$|_image_(info|pull)_command$/,
     names: words(`
+      argocd_install_url
       calico_apiserver_version calico_ctl_version calico_flexvol_version calico_typha_version cilium_cli_version
       cilium_min_version_required coredns_image_is_namespaced debian_repo dnsautoscaler_version downloads files_repo
       kube_version_min_required kubeadm_image_pull_serial kubeadm_images kubeadm_version local_release_dir
@@ -106,7 +107,7 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: 'It belongs to an add-on that tsprov does not install.',
     pattern:
-      /^(argocd|cephfs|rbd|ingress|alb|netchecker|netcheck|dashboard|registry|local_volume|krew|node_feature_discovery|scheduler_plugins|nvidia|csi|snapshot|gateway_api|kubelet_csr_approver|prometheus_operator|ntp|rh_subscription)_/,
+      /^(cephfs|rbd|ingress|alb|netchecker|netcheck|dashboard|registry|local_volume|krew|node_feature_discovery|scheduler_plugins|nvidia|csi|snapshot|kubelet_csr_approver|prometheus_operator|ntp|rh_subscription)_/,
     names: words(`
       agent_report_interval k8s_namespace namespace
     `),

@@ -26,6 +26,13 @@ export const REMARKS: ReadonlyMap<string, Remark> = new Map([
     },
   ],
   [
+    'argocd_namespace',
+    {
+      note: 'tsprov looks for a running Argo CD only in argocd. State argocd_version, or a newer tsprov upgrades it.',
+      applies: (settings) => settings.argocd_namespace !== 'argocd',
+    },
+  ],
+  [
     'kubelet_fail_swap_on',
     {
       note: 'Pods use no swap. To let them, as kubespray does, set kubelet_swap_behavior: LimitedSwap.',

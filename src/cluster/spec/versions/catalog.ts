@@ -46,6 +46,7 @@ export type VariableReader = (name: string) => Value | undefined;
 export const ARTIFACT_VARIABLES: readonly string[] = [
   ...new Set(Object.values(RELEASES).flatMap(({ variables }) => Object.values(variables))),
   ...['tsprov_artifacts_dir', 'containerd_static_binary', 'calico_network_backend'],
+  ...['gateway_api_channel', 'gateway_api_experimental_channel'],
 ];
 
 export function artifactFor(name: ArtifactName, platform: Platform, variable: VariableReader): Artifact {
@@ -72,6 +73,11 @@ export function artifactFor(name: ArtifactName, platform: Platform, variable: Va
 
 function wantsAlternative(name: ArtifactName, { glibc }: Platform, variable: VariableReader): boolean {
   if (name === 'calico') return (readText('calico_network_backend', variable) ?? 'vxlan') !== 'vxlan';
+  if (name === 'gateway_api')
+    return (
+      readText('gateway_api_channel', variable) === 'experimental' ||
+      parseBoolean(variable('gateway_api_experimental_channel') ?? false) === true
+    );
   if (name !== 'containerd') return false;
   // The dynamic build is linked against glibc 2.35.
   const tooOld = !glibc || isOlder(glibc, '2.35');

@@ -27,7 +27,7 @@ export type Packaging =
 export interface Build {
   readonly version: string;
   readonly architecture: Architecture;
-  /** containerd's static build, or Calico's manifest for BGP. */
+  /** containerd's static build, Calico's manifest for BGP, or the Gateway API's experimental channel. */
   readonly alternative: boolean;
 }
 
@@ -84,8 +84,13 @@ function manifest(name: Versioned, path: Publication['path']): Publication {
 }
 
 /** A manifest that is built for a release, and so is not among the sources. */
-function releasedManifest(name: Versioned, repository: string, fileName: string): Publication {
-  const { site, path } = onGitHub(repository, () => fileName);
+function releasedManifest(
+  name: Versioned,
+  repository: string,
+  fileName: string,
+  other: string = fileName,
+): Publication {
+  const { site, path } = onGitHub(repository, ({ alternative }) => (alternative ? other : fileName));
   const release = manifest(name, path);
   return { ...release, site, variables: { ...release.variables, site: 'github_url' } };
 }
@@ -155,7 +160,7 @@ export const RELEASES: Readonly<Record<ArtifactName, Publication>> = {
   },
   ...byAddOn('', ({ manifest: file }, name) =>
     'asset' in file
-      ? releasedManifest(name, file.repository, file.asset)
+      ? releasedManifest(name, file.repository, file.asset, file.alternative)
       : manifest(name, ({ version }) => `${file.repository}/v${version}/${file.path}`),
   ),
 };
