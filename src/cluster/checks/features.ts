@@ -1,6 +1,7 @@
 // Variables of one feature that contradict each other, or lack a partner.
 import { InputError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
+import { parseIpNetwork } from '../../values/ip.js';
 import { ADMISSION_FLAG } from '../components/control-plane/admission.js';
 import { auditRules } from '../components/control-plane/options.js';
 import { podRanges } from '../spec/addresses/endpoints.js';
@@ -182,6 +183,15 @@ const RULES: readonly Rule[] = [
     "has a patch for the kubelet, whose configuration is not kubeadm's here",
     'Put its fields in kubelet_config_extra_args.',
   ],
+  ...(['', '_ipv6'] as const).map((suffix): Rule => [
+    `calico_pool_cidr${suffix}`,
+    (settings) => {
+      const pool = parseIpNetwork(settings[`calico_pool_cidr${suffix}`] ?? '');
+      return pool !== undefined && !parseIpNetwork(settings[`kube_pods_subnet${suffix}`])!.contains(pool);
+    },
+    `is not within kube_pods_subnet${suffix}, which kube-proxy and the firewalls' rules take for the pods' range`,
+    `Set kube_pods_subnet${suffix} to a range that holds it.`,
+  ]),
   ['metallb_config', announcesUnknownPool, 'announces a pool that it does not define', 'Add it to address_pools.'],
   [
     'cilium_encryption_enabled',

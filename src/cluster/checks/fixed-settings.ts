@@ -5,7 +5,7 @@ import { namesIn, NOTHING, textOf } from '../../transport/question.js';
 import { parseIpAddress, parseIpNetwork } from '../../values/ip.js';
 import { movedDnsCache } from '../components/dns/cache-changes.js';
 import { kubeletOptions } from '../components/kubelet/options.js';
-import { IPV6_BLOCK_SIZE } from '../components/network/calico.js';
+import { calicoPool, IPV6_BLOCK_SIZE } from '../components/network/calico.js';
 import { networkPluginsIn } from '../components/network/plugin-files.js';
 import type { Cluster, ClusterHost } from '../hosts/cluster.js';
 import { isLookedAfter } from '../hosts/survey.js';
@@ -119,7 +119,16 @@ export async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
   );
   const running = (variable: string): string | undefined =>
     daemonSet?.spec.template.spec.containers[0]?.env?.find(({ name }) => name === variable)?.value;
+  const pool = (variable: string, family: number): Comparison[] => {
+    const name = `CALICO_IPV${family}POOL_CIDR`;
+    const range = parseIpNetwork(running(name) ?? '');
+    // A new pod range has a finding of its own.
+    const isCompared = range && podRanges(cluster).some((pods) => pods.contains(range));
+    const wanted = settings.calico_node_extra_envs[name] ?? calicoPool(cluster, family)!;
+    return isCompared ? [[variable, running(name), wanted]] : [];
+  };
   const ofIpv4: Comparison[] = [
+    ...pool('calico_pool_cidr', 4),
     ['calico_vxlan_mode', running('CALICO_IPV4POOL_VXLAN'), settings.calico_vxlan_mode],
     ['calico_ipip_mode', running('CALICO_IPV4POOL_IPIP'), settings.calico_ipip_mode],
     [
@@ -134,6 +143,7 @@ export async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
     ],
   ];
   const ofIpv6: Comparison[] = [
+    ...pool('calico_pool_cidr_ipv6', 6),
     [
       'calico_pool_blocksize_ipv6',
       daemonSet && (running('CALICO_IPV6POOL_BLOCK_SIZE') ?? String(IPV6_BLOCK_SIZE)),

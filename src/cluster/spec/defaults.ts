@@ -3,9 +3,12 @@ import { InputError } from '../../core/errors.js';
 import type { HostVariables } from '../../engine/run.js';
 import { toDict, toValue, type Plain } from '../../values/plain.js';
 import { trustedText, type Dict, type Value } from '../../values/value.js';
+import { imageTag } from './features/images.js';
+import { SettingsReader } from './settings-reader.js';
 import type { HostSpec } from './spec.js';
 import { clusterVariables, hostVariables, type Variable } from './variables.js';
 import { defaultVersion, VERSION_VARIABLES } from './versions/lookup.js';
+import { versionOfTag } from './versions/tags.js';
 
 export type VariablesOf = (hostName: string, defaults: Dict) => HostVariables;
 
@@ -49,6 +52,35 @@ export function isProvided(name: string): boolean {
 export function defaultVersions(kubernetes: string): Dict {
   const versions = VERSION_VARIABLES.map((variable) => [variable, defaultVersion(variable, kubernetes)]);
   return toDict(Object.fromEntries(versions) as Record<string, string>);
+}
+
+/** The images whose tags tell which release runs. */
+const TELLING_TAGS = {
+  calico_version: 'calico_node_image_tag',
+  cert_manager_version: 'cert_manager_controller_image_tag',
+  ...Object.fromEntries(
+    [
+      'flannel',
+      'cilium',
+      'coredns',
+      'nodelocaldns',
+      'kube_vip',
+      'metrics_server',
+      'metallb',
+      'local_path_provisioner',
+    ].map((name) => [`${name}_version`, `${name}_image_tag`]),
+  ),
+};
+
+/** The releases that the inventory chooses by a tag. One that follows a default, such as its version's, chooses none. */
+export function taggedVersions(variablesOf: VariablesOf, hostName: string): Dict {
+  const reader = new SettingsReader(hostName, variablesOf(hostName, new Map()), () => {});
+  return new Map(
+    Object.entries(TELLING_TAGS).flatMap(([variable, tag]) => {
+      const version = versionOfTag(imageTag.kind.parse(reader.attempt(tag) ?? null));
+      return version === undefined ? [] : [[variable, version] as const];
+    }),
+  );
 }
 
 // Most hosts share theirs.

@@ -1,6 +1,6 @@
 // Kinds that are put together from others.
 import { isDict, type Value } from '../../values/value.js';
-import { listOf, matching, type Kind, mapping, partsByKey } from './kinds.js';
+import { listOf, matching, type JsonObject, type Kind, mapping, partsByKey } from './kinds.js';
 
 export const duration = matching(/^(0|(\d+(\.\d+)?(ms|s|m|h))+)$/, 'a duration such as 30s or 1h30m');
 export const quantity = matching(/^\d+(\.\d+)?(m|[kMGT]|[KMGT]i)?$/, 'a quantity such as 200m or 512Mi');
@@ -59,3 +59,12 @@ export function named<T>(item: Kind<T>): Kind<Readonly<Record<string, T>>> {
 export const calendarEvent = matching(/^[\w *:,./~-]+$/, 'a systemd calendar event, such as daily');
 
 export const tolerations = items(mapping);
+
+/** Kubespray's own default for one is an empty list. */
+export const affinity: Kind<JsonObject> = {
+  expected: 'a mapping with nodeAffinity, podAffinity or podAntiAffinity',
+  parse(value) {
+    const fields = Array.isArray(value) && value.length === 0 ? {} : mapping.parse(value);
+    return fields && Object.keys(fields).every((key) => /^(node|pod|podAnti)Affinity$/.test(key)) ? fields : undefined;
+  },
+};

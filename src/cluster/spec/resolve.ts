@@ -7,7 +7,7 @@ import type { Inventory } from '../../inventory/inventory.js';
 import { pyStr } from '../../values/text.js';
 import type { Dict } from '../../values/value.js';
 import { routeThroughBastion } from './bastion.js';
-import { defaultVersions, variablesOfHost, type VariablesOf } from './defaults.js';
+import { defaultVersions, taggedVersions, variablesOfHost, type VariablesOf } from './defaults.js';
 import { completeGroups, emptyGroupFinding, GROUP, stackEtcd } from './groups.js';
 import { NOTHING_KEPT } from './kept.js';
 import { SettingsReader } from './settings-reader.js';
@@ -36,7 +36,11 @@ export function resolveSpec(inventory: Inventory, run: Pick<Run, 'variables'>): 
   const variablesOf = run.variables.bind(run);
   const controlPlanes = inventory.hostsOf(GROUP.controlPlane).toSorted();
   const [name] = controlPlanes;
-  const defaults = name === undefined ? new Map() : defaultVersions(kubernetesOf(variablesOf, { name }));
+  const defaults: Dict = new Map(
+    name === undefined
+      ? []
+      : [...defaultVersions(kubernetesOf(variablesOf, { name })), ...taggedVersions(variablesOf, name)],
+  );
   const readerOf = (name: string): SettingsReader =>
     new SettingsReader(name, variablesOfHost(variablesOf, { name, defaults }), (problem) => findings.push(problem));
 

@@ -4,6 +4,7 @@ import { addOnVariables } from './features/add-ons.js';
 import { apiAccessVariables } from './features/api-access.js';
 import { ciliumVariables } from './features/cilium.js';
 import { controlPlaneVariables } from './features/control-plane.js';
+import { imageTag, imageVariables } from './features/images.js';
 import { networkVariables } from './features/network.js';
 import { etcdSettings, nodeVariables } from './features/node.js';
 import { ownAddOnVariables } from './features/own-add-ons.js';
@@ -45,6 +46,7 @@ export const clusterVariables = {
   pod_infra_image_tag: release('pod_infra_image_tag', 'Tag of the sandbox image'),
   coredns_image_repo: setting(kind.repository, '{{ kube_image_repo }}/coredns/coredns', 'CoreDNS image'),
   coredns_version: release('coredns_version', 'CoreDNS release'),
+  coredns_image_tag: imageTag,
   docker_image_repo: setting(kind.repository, 'docker.io', 'Registry of the images from Docker Hub'),
   nginx_image_repo: setting(kind.repository, '{{ docker_image_repo }}/library/nginx', 'Image of the local API proxy'),
   nginx_image_tag: release('nginx_image_tag', 'Tag of the local API proxy'),
@@ -131,6 +133,7 @@ export const clusterVariables = {
   ...ciliumVariables,
   ...addOnVariables,
   ...ownAddOnVariables,
+  ...imageVariables,
   ...rolloutVariables,
 };
 

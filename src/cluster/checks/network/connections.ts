@@ -1,6 +1,7 @@
 // Every connection that the cluster will make between hosts. Their number grows in step with the workers.
 import { isIPv6 } from 'node:net';
 import type { IpVersion } from '../../../values/ip.js';
+import { TYPHA_PORT } from '../../components/network/typha.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import type { Protocol } from '../../hosts/firewall/rules.js';
 import { apiBalancer, usesLocalProxy } from '../../spec/addresses/endpoints.js';
@@ -45,6 +46,7 @@ export function podNetworkPorts({ settings }: ClusterSpec, family: IpVersion): P
   const ports: (Port | false)[] = [
     settings.calico_vxlan_mode !== 'Never' && udp(settings.calico_vxlan_port ?? PORTS.calicoVxlan),
     settings.calico_network_backend === 'bird' && { protocol: 'tcp', port: PORTS.bgp },
+    settings.typha_enabled && { protocol: 'tcp', port: TYPHA_PORT },
     settings.calico_ipip_mode !== 'Never' && family === 4 && { protocol: 'ipip', port: undefined },
   ];
   return ports.filter((port) => port !== false);

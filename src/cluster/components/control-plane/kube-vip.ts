@@ -1,6 +1,7 @@
 import { isIPv6 } from 'node:net';
 import type { PlannedHost } from '../../spec/addresses/plan.js';
 import { passedText } from '../../spec/declare.js';
+import { chosenTag } from '../../spec/features/images.js';
 import { kubeVipEnvironment } from '../../spec/features/network.js';
 import { KUBE_DIR } from '../../spec/layout.js';
 import type { KubeObject } from '../../spec/objects/types.js';
@@ -13,7 +14,7 @@ export function isBalancedByKubeVip({ settings }: ClusterSpec): boolean {
 }
 
 export function kubeVipImage(settings: ClusterSpec['settings']): string {
-  return `${settings.kube_vip_image_repo}:v${settings.kube_vip_version}`;
+  return `${settings.kube_vip_image_repo}:${chosenTag(`v${settings.kube_vip_version}`, settings.kube_vip_image_tag)}`;
 }
 
 /** admin.conf has no rights until kubeadm has made its role binding, and workers need the address before that. */

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { clusterDnsAddress } from '../../spec/addresses/endpoints.js';
+import { chosenTag } from '../../spec/features/images.js';
 import type { KubeObject } from '../../spec/objects/types.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import { cloudTolerations } from '../kubelet/cloud.js';
@@ -19,6 +20,10 @@ export function dnsReplicas({ nodes, settings }: ClusterSpec): number {
 }
 
 function corefile({ settings }: ClusterSpec): string {
+  const podNames = settings.enable_coredns_k8s_endpoint_pod_names ? '        endpoint_pod_names\n' : '';
+  const external = settings.enable_coredns_k8s_external
+    ? `    k8s_external ${settings.coredns_k8s_external_zone}\n`
+    : '';
   return `${externalZones(settings.coredns_external_zones, [])}.:53 {
 ${mainZoneAdditions(settings)}    errors
     health {
@@ -27,9 +32,9 @@ ${mainZoneAdditions(settings)}    errors
     ready
     kubernetes ${settings.dns_domain} in-addr.arpa ip6.arpa {
         pods insecure
-        fallthrough in-addr.arpa ip6.arpa
+${podNames}        fallthrough in-addr.arpa ip6.arpa
     }
-    prometheus :9153
+${external}    prometheus :9153
     forward . ${settings.upstream_dns_servers.join(' ') || '/etc/resolv.conf'}
     cache 30
     loop
@@ -44,7 +49,7 @@ function podSpec(cluster: ClusterSpec): object {
   const apart = { labelSelector: { matchLabels: DNS_LABELS }, topologyKey: 'kubernetes.io/hostname' };
   const container = {
     name: 'coredns',
-    image: `${settings.coredns_image_repo}:v${settings.coredns_version}`,
+    image: `${settings.coredns_image_repo}:${chosenTag(`v${settings.coredns_version}`, settings.coredns_image_tag)}`,
     args: ['-conf', '/etc/coredns/Corefile'],
     ports: DNS_PORTS.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol })),
     resources: {
@@ -70,8 +75,12 @@ function podSpec(cluster: ClusterSpec): object {
     priorityClassName: 'system-cluster-critical',
     dnsPolicy: 'Default',
     nodeSelector: { 'kubernetes.io/os': 'linux' },
-    tolerations: [{ key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' }, ...cloudTolerations(cluster)],
-    affinity: {
+    tolerations: [
+      { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' },
+      ...cloudTolerations(cluster),
+      ...settings.dns_extra_tolerations,
+    ],
+    affinity: settings.coredns_affinity ?? {
       podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm: apart }] },
     },
     containers: [container],

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { clusterDnsAddress, hostPort } from '../../spec/addresses/endpoints.js';
+import { chosenTag } from '../../spec/features/images.js';
 import type { KubeObject } from '../../spec/objects/types.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import { externalZones, indented } from './corefile.js';
@@ -26,7 +27,7 @@ export function nodeLocalDnsObjects(cluster: ClusterSpec): KubeObject[] {
   const health = { httpGet: { host: address, port, path: '/health' }, timeoutSeconds: 5, failureThreshold: 10 };
   const container = {
     name: 'node-cache',
-    image: `${settings.nodelocaldns_image_repo}:${settings.nodelocaldns_version}`,
+    image: `${settings.nodelocaldns_image_repo}:${chosenTag(settings.nodelocaldns_version, settings.nodelocaldns_image_tag)}`,
     args: ['-localip', address, '-conf', '/etc/coredns/Corefile', '-upstreamsvc', 'kube-dns'],
     resources: { requests: { cpu: '25m', memory: '30Mi' } },
     // It makes an interface for its address, and rules that keep its traffic out of connection tracking.

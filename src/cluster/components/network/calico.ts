@@ -5,8 +5,15 @@ import { daemonContainer, findObject, place, setEnvironment, useRegistries } fro
 import type { ConfigMap, KubeObject, Workload } from '../../spec/objects/types.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import { cloudTolerations } from '../kubelet/cloud.js';
+import { addTypha } from './typha.js';
 
 export const IPV6_BLOCK_SIZE = 122;
+
+/** The range of its first pool, if the cluster has that family. */
+export function calicoPool(cluster: ClusterSpec, family: number): string | undefined {
+  const pods = podRanges(cluster).find(({ version }) => version === family);
+  return pods && (cluster.settings[family === 4 ? 'calico_pool_cidr' : 'calico_pool_cidr_ipv6'] ?? pods.toString());
+}
 
 /** Without an IPv4 pool, calico-node of most releases would make this one with no encapsulation. */
 function ipv6Pool(cluster: ClusterSpec): KubeObject {
@@ -16,7 +23,7 @@ function ipv6Pool(cluster: ClusterSpec): KubeObject {
     kind: 'IPPool',
     metadata: { name: 'default-ipv6-ippool' },
     spec: {
-      cidr: podRanges(cluster)[0]!.toString(),
+      cidr: calicoPool(cluster, 6),
       blockSize: settings.calico_pool_blocksize_ipv6 ?? IPV6_BLOCK_SIZE,
       vxlanMode: settings.calico_vxlan_mode,
       // Felix passes over a pool without this, and then restarts for ever.
@@ -30,14 +37,14 @@ function ipv6Pool(cluster: ClusterSpec): KubeObject {
 /** Sets the pod ranges, the node address and the encapsulation in Calico's own manifest. */
 export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): void {
   const { settings, families } = cluster;
-  const [ipv4, ipv6] = [4, 6].map((family) => podRanges(cluster).find(({ version }) => version === family));
+  const [ipv4, ipv6] = [4, 6].map((family) => calicoPool(cluster, family));
   // The kubelet's --node-ip, which is the plan's bind address. Calico's default is the first interface that it finds.
   const nodeAddress = 'kubernetes-internal-ip';
   setEnvironment(daemonContainer(objects, 'calico-node'), {
     IP: ipv4 ? 'autodetect' : 'none',
     ...(ipv4 && {
       IP_AUTODETECTION_METHOD: nodeAddress,
-      CALICO_IPV4POOL_CIDR: ipv4.toString(),
+      CALICO_IPV4POOL_CIDR: ipv4,
       CALICO_IPV4POOL_VXLAN: settings.calico_vxlan_mode,
       CALICO_IPV4POOL_IPIP: settings.calico_ipip_mode,
     }),
@@ -45,7 +52,7 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
       IP6: 'autodetect',
       IP6_AUTODETECTION_METHOD: nodeAddress,
       FELIX_IPV6SUPPORT: 'true',
-      CALICO_IPV6POOL_CIDR: ipv6.toString(),
+      CALICO_IPV6POOL_CIDR: ipv6,
       CALICO_IPV6POOL_VXLAN: settings.calico_vxlan_mode,
       CALICO_IPV6POOL_NAT_OUTGOING: 'true',
     }),
@@ -69,7 +76,8 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
     setEnvironment(installer, { SKIP_CNI_BINARIES: 'bandwidth,host-local,loopback,portmap,tuning' });
   }
   for (const controllers of objects.filter((object) => object.kind === 'Deployment'))
-    place(controllers as Workload, {}, cloudTolerations(cluster));
+    place(controllers as Workload, {}, [...cloudTolerations(cluster), ...settings.policy_controller_extra_tolerations]);
+  if (settings.typha_enabled) addTypha(cluster, objects);
   // Calico publishes on both, and kubespray's users mirror quay.io.
   useRegistries(objects, { ...settings, docker_image_repo: settings.quay_image_repo });
 }

@@ -22,9 +22,10 @@ interface Part {
 interface Values extends Part {
   readonly operator?: Part;
   readonly envoy?: Part;
+  readonly hubble?: { readonly relay?: Part; readonly ui?: Part & Partial<Record<'backend' | 'frontend', Part>> };
 }
 
-/** The images of the agent, the operator and Envoy. They are read from the chart's values, since Helm runs only on a host. */
+/** The images of the agent, the operator, Envoy and Hubble. They come from the chart's values, as Helm runs only on a host. */
 export async function ciliumImages(settings: ClusterSettings, chartFile: string): Promise<string[]> {
   const shipped = yamlObject<Values>(await readArchiveMember(chartFile, 'cilium/values.yaml').catch(() => ''));
   const own: Values = settings.cilium_extra_values ?? {};
@@ -39,6 +40,13 @@ export async function ciliumImages(settings: ClusterSettings, chartFile: string)
   const images: ImageValues[] = [agent, { ...operator, repository, digest: operator.genericDigest }];
   if (shipped.envoy?.image && (own.envoy?.enabled ?? shipped.envoy.enabled) !== false)
     images.push({ ...shipped.envoy.image, ...own.envoy?.image });
+  if (settings.cilium_enable_hubble) {
+    const [usual, stated] = [shipped.hubble, own.hubble];
+    if (stated?.relay?.enabled !== false) images.push({ ...usual?.relay?.image, ...stated?.relay?.image });
+    if ((stated?.ui?.enabled ?? settings.cilium_enable_hubble_ui) !== false)
+      for (const part of ['backend', 'frontend'] as const)
+        images.push({ ...usual?.ui?.[part]?.image, ...stated?.ui?.[part]?.image });
+  }
   return images.map((image) => inRegistry(nameOf(image), settings));
 }
 

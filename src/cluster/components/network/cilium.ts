@@ -29,6 +29,14 @@ export function chartValues(cluster: PlannedCluster): JsonObject {
       .filter(({ version }) => version === family)
       .map(String);
   const api = controlPlaneEndpoint(cluster);
+  const hubble: JsonObject = settings.cilium_enable_hubble
+    ? {
+        enabled: true,
+        relay: { enabled: true },
+        ui: { enabled: true },
+        peerService: { clusterDomain: settings.dns_domain },
+      }
+    : { enabled: false };
   const base = {
     ipv4: { enabled: families.includes(4) },
     ipv6: { enabled: families.includes(6) },
@@ -47,7 +55,8 @@ export function chartValues(cluster: PlannedCluster): JsonObject {
     k8sServiceHost: api.address,
     k8sServicePort: api.port,
     operator: { replicas: Math.min(2, cluster.nodes.length) },
-    hubble: { enabled: false },
+    hubble,
+    ...(settings.cilium_enable_portmap && { cni: { chainingMode: 'portmap' } }),
   };
   const stated = toDict(withPassedFields(base, ciliumValues, settings));
   return toJson(mergeDicts(stated, toDict(settings.cilium_extra_values ?? {}), { recursive: true })) as JsonObject;

@@ -5,7 +5,7 @@ import { toDict } from '../../../values/plain.js';
 import type { Dict } from '../../../values/value.js';
 import type { Cluster, SurveyedHost } from '../../hosts/cluster.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
-import type { VariablesOf } from '../../spec/defaults.js';
+import { taggedVersions, type VariablesOf } from '../../spec/defaults.js';
 import { kubernetesOf, withDefaults } from '../../spec/resolve.js';
 import type { ClusterSpec, HostSpec } from '../../spec/spec.js';
 import { minorRelease, newest } from '../../spec/versions/compare.js';
@@ -60,10 +60,11 @@ export function withVersions<H extends Looked>(
   const shared = Object.fromEntries(
     VERSION_VARIABLES.map((variable) => [variable, chooseVersion(variable, sources, kubernetes)]),
   );
+  const tagged = taggedVersions(variablesOf, first.name);
   return withDefaults(spec, variablesOf, ({ survey, isControlPlane, kept }): Dict => {
     // The control plane has one version, whatever an upgrade that was cut short has left.
     const own = { ...survey?.versions, ...(isControlPlane && { kube_version: shared.kube_version! }) };
-    return new Map([...toDict({ ...shared, ...own }), ...kept.values]);
+    return new Map([...toDict({ ...shared, ...own }), ...tagged, ...kept.values]);
   });
 }
 

@@ -2,7 +2,7 @@ import { setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { findObject, place, useRegistries } from '../objects/edit.js';
 import type { Workload } from '../objects/types.js';
-import { items, tolerations } from '../records.js';
+import { affinity, items, tolerations } from '../records.js';
 import { defineAddOn } from './add-on.js';
 
 export const certManager = defineAddOn({
@@ -22,6 +22,7 @@ export const certManager = defineAddOn({
     cert_manager_controller_extra_args: setting(items(kind.text), [], 'More flags for its controller'),
     cert_manager_nodeselector: setting(kind.mapping, {}, 'Labels of its nodes'),
     cert_manager_tolerations: setting(tolerations, [], 'Taints that it tolerates'),
+    cert_manager_affinity: setting(affinity, {}, 'Affinity of its pods'),
   },
   configure(settings, objects) {
     const controller = findObject<Workload>(objects, 'Deployment', 'cert-manager').spec.template.spec.containers[0]!;
@@ -30,7 +31,12 @@ export const certManager = defineAddOn({
       word.replace(/(?<=^--acme-http01-solver-image=)[^/]+/, () => settings.quay_image_repo);
     controller.args = [...(controller.args ?? []).map(mirrored), ...settings.cert_manager_controller_extra_args];
     for (const deployment of objects.filter((object) => object.kind === 'Deployment'))
-      place(deployment as Workload, settings.cert_manager_nodeselector, settings.cert_manager_tolerations);
+      place(
+        deployment as Workload,
+        settings.cert_manager_nodeselector,
+        settings.cert_manager_tolerations,
+        settings.cert_manager_affinity,
+      );
     useRegistries(objects, settings);
     return objects;
   },

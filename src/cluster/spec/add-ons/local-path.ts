@@ -1,6 +1,6 @@
 import { setting } from '../declare.js';
 import * as kind from '../kinds.js';
-import { findObject } from '../objects/edit.js';
+import { findObject, inRegistry } from '../objects/edit.js';
 import type { ConfigMap, Workload } from '../objects/types.js';
 import { defineAddOn } from './add-on.js';
 
@@ -58,7 +58,7 @@ export const localPath = defineAddOn({
     // The publisher's image name has no registry.
     const container = findObject<Workload>(objects, 'Deployment', 'local-path-provisioner').spec.template.spec
       .containers[0]!;
-    container.image = `${settings.docker_image_repo}/${container.image.replace(/^docker\.io\//, '')}`;
+    container.image = inRegistry(`docker.io/${container.image.replace(/^docker\.io\//, '')}`, settings);
     return objects;
   },
 });

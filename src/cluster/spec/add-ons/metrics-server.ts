@@ -2,7 +2,7 @@ import { optional, setting } from '../declare.js';
 import * as kind from '../kinds.js';
 import { findObject, place, setFlags, useRegistries } from '../objects/edit.js';
 import type { Workload } from '../objects/types.js';
-import { duration, quantity, tolerations } from '../records.js';
+import { affinity, duration, quantity, tolerations } from '../records.js';
 import { defineAddOn } from './add-on.js';
 
 export const metricsServer = defineAddOn({
@@ -32,6 +32,7 @@ export const metricsServer = defineAddOn({
     metrics_server_limits_memory: optional(quantity, 'Of one pod'),
     metrics_server_nodeselector: setting(kind.mapping, {}, 'Labels of its nodes'),
     metrics_server_extra_tolerations: setting(tolerations, [], 'Taints that it tolerates'),
+    metrics_server_extra_affinity: setting(affinity, {}, 'Affinity of its pods'),
   },
   configure(settings, objects) {
     const deployment = findObject<Workload>(objects, 'Deployment', 'metrics-server');
@@ -47,10 +48,12 @@ export const metricsServer = defineAddOn({
     };
     deployment.spec.replicas = settings.metrics_server_replicas;
     const onControlPlane = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
-    place(deployment, settings.metrics_server_nodeselector, [
-      onControlPlane,
-      ...settings.metrics_server_extra_tolerations,
-    ]);
+    place(
+      deployment,
+      settings.metrics_server_nodeselector,
+      [onControlPlane, ...settings.metrics_server_extra_tolerations],
+      settings.metrics_server_extra_affinity,
+    );
     useRegistries(objects, settings);
     return objects;
   },

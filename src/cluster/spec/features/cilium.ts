@@ -1,5 +1,6 @@
 import { optional, passedTo, setting } from '../declare.js';
 import * as kind from '../kinds.js';
+import { items, tolerations } from '../records.js';
 import { release } from '../release-variable.js';
 
 const chart = passedTo("The Cilium chart's");
@@ -36,6 +37,28 @@ export const ciliumValues = {
   cilium_enable_prometheus: chart('prometheus.enabled', kind.flag),
   cilium_encryption_enabled: chart('encryption.enabled', kind.flag),
   cilium_encryption_type: chart('encryption.type', kind.oneOf('wireguard', 'ipsec')),
+  cilium_encryption_node_encryption: chart('encryption.nodeEncryption', kind.flag),
+  cilium_enable_bandwidth_manager_bbr: chart('bandwidthManager.bbr', kind.flag),
+  cilium_preallocate_bpf_maps: chart('bpf.preallocateMaps', kind.flag),
+  cilium_monitor_aggregation: chart('bpf.monitorAggregation', kind.oneOf('none', 'low', 'medium', 'maximum')),
+  cilium_cgroup_auto_mount: chart('cgroup.autoMount.enabled', kind.flag),
+  cilium_cgroup_host_root: chart('cgroup.hostRoot', kind.folder),
+  cilium_cni_log_file: chart('cni.logFile', kind.folder),
+  cilium_agent_health_port: chart('healthPort', kind.port),
+  cilium_dns_proxy_enable_transparent_mode: chart('dnsProxy.enableTransparentMode', kind.flag),
+  cilium_agent_extra_args: chart('extraArgs', items(kind.text)),
+  cilium_agent_extra_env_vars: chart('extraEnv', items(kind.mapping)),
+  cilium_agent_extra_volumes: chart('extraVolumes', items(kind.mapping)),
+  cilium_agent_extra_volume_mounts: chart('extraVolumeMounts', items(kind.mapping)),
+  cilium_operator_extra_args: chart('operator.extraArgs', items(kind.text)),
+  cilium_operator_extra_volumes: chart('operator.extraVolumes', items(kind.mapping)),
+  cilium_operator_extra_volume_mounts: chart('operator.extraVolumeMounts', items(kind.mapping)),
+  cilium_operator_tolerations: chart('operator.tolerations', tolerations),
+  cilium_enable_hubble_ui: chart('hubble.ui.enabled', kind.flag),
+  cilium_hubble_metrics: chart('hubble.metrics.enabled', items(kind.text)),
+  cilium_hubble_peer_service_cluster_domain: chart('hubble.peerService.clusterDomain', kind.dnsName),
+  cilium_hubble_event_buffer_capacity: chart('hubble.eventBufferCapacity', kind.integer(1, 65535)),
+  cilium_hubble_event_queue_size: chart('hubble.eventQueueSize', kind.integer(1)),
   cilium_config_extra_vars: chart('extraConfig', kind.mapping),
 };
 
@@ -43,5 +66,7 @@ export const ciliumVariables = {
   cilium_version: release('cilium_version', 'Cilium release'),
   cilium_tunnel_mode: setting(kind.oneOf('vxlan', 'geneve', 'disabled'), 'vxlan', "Cilium's encapsulation"),
   cilium_extra_values: optional(kind.mapping, "More values for Cilium's chart"),
+  cilium_enable_portmap: setting(kind.flag, false, 'Serve host ports with the portmap plugin'),
+  cilium_enable_hubble: setting(kind.flag, false, 'Run Hubble, with its relay and its UI'),
   ...ciliumValues,
 };

@@ -1,10 +1,12 @@
 import { optional, passedTo, setting } from '../declare.js';
 import * as kind from '../kinds.js';
-import { block, duration, featureGates, items, quantity, record, secret } from '../records.js';
+import { affinity, block, duration, featureGates, items, quantity, record, secret, tolerations } from '../records.js';
 import { release } from '../release-variable.js';
+import { imageTag } from './images.js';
 
 const proxy = passedTo("kube-proxy's");
 const calico = passedTo("calico-node's");
+const typha = passedTo("Typha's");
 const vxlan = passedTo("Flannel's VXLAN");
 const vip = passedTo("kube-vip's");
 
@@ -56,6 +58,12 @@ export const calicoEnvironment = {
   calico_feature_detect_override: calico('FELIX_FEATUREDETECTOVERRIDE', kind.text),
 };
 
+export const typhaEnvironment = {
+  typha_max_connections_lower_limit: typha('TYPHA_MAXCONNECTIONSLOWERLIMIT', kind.integer(1)),
+  typha_prometheusmetricsenabled: typha('TYPHA_PROMETHEUSMETRICSENABLED', kind.flag),
+  typha_prometheusmetricsport: typha('TYPHA_PROMETHEUSMETRICSPORT', kind.port),
+};
+
 export const flannelVxlanFields = {
   flannel_vxlan_vni: vxlan('VNI', kind.integer(1)),
   flannel_vxlan_port: vxlan('Port', kind.port),
@@ -87,7 +95,7 @@ export const kubeVipEnvironment = {
   kube_vip_bgppeers: vip('bgp_peers', secret(items(kind.text))),
 };
 
-const zoneWord = kind.matching(/^[\w.:/[\]-]+$/, '');
+const zoneWord = kind.matching(/^[\w.:/[\]-]+$/, 'a DNS name or an address');
 const externalZones = items(
   record(
     { zones: kind.listOf(zoneWord), nameservers: kind.listOf(zoneWord) },
@@ -112,6 +120,11 @@ export const networkVariables = {
   dns_memory_limit: setting(quantity, '300Mi', 'Of a CoreDNS pod'),
   dns_memory_requests: setting(quantity, '70Mi', 'Of a CoreDNS pod'),
   dns_cpu_requests: setting(quantity, '100m', 'Of a CoreDNS pod'),
+  dns_extra_tolerations: setting(tolerations, [], 'More taints that CoreDNS tolerates'),
+  coredns_affinity: optional(affinity, "Affinity of CoreDNS's pods; they prefer different nodes when unset"),
+  enable_coredns_k8s_external: setting(kind.flag, false, "Have cluster DNS answer with Services' external addresses"),
+  coredns_k8s_external_zone: setting(zoneWord, 'k8s_external.local', 'The zone of those names'),
+  enable_coredns_k8s_endpoint_pod_names: setting(kind.flag, false, "Name a Service's endpoints after their pods"),
   enable_nodelocaldns: setting(kind.flag, false, "A DNS cache on each node; kubespray's default is true"),
   nodelocaldns_ip: setting(kind.ipAddress(), '169.254.25.10', 'Address of that cache'),
   nodelocaldns_health_port: setting(kind.port, 9254, 'Port of its health check'),
@@ -119,6 +132,7 @@ export const networkVariables = {
   nodelocaldns_external_zones: setting(externalZones, [], 'Zones with their own `nameservers`'),
   nodelocaldns_image_repo: setting(kind.repository, '{{ kube_image_repo }}/dns/k8s-dns-node-cache', 'Its image'),
   nodelocaldns_version: release('nodelocaldns_version', 'Its release'),
+  nodelocaldns_image_tag: imageTag,
 
   calico_usage_reporting: setting(kind.flag, false, "Let Calico send its publisher the cluster's size and versions"),
   calico_mtu: optional(kind.integer(0, 65535), "MTU of Calico's interfaces; detected when unset"),
@@ -129,6 +143,12 @@ export const networkVariables = {
     'More settings for calico-node',
   ),
   ...calicoEnvironment,
+  calico_pool_cidr: optional(kind.range(4), "The part of `kube_pods_subnet` that is Calico's first pool"),
+  calico_pool_cidr_ipv6: optional(kind.range(6), 'The same of `kube_pods_subnet_ipv6`'),
+  policy_controller_extra_tolerations: setting(tolerations, [], "More taints that Calico's controllers tolerate"),
+  typha_enabled: setting(kind.flag, false, 'Have the nodes watch the API through Typha'),
+  typha_replicas: setting(kind.integer(1), 1, 'Its pods, of which a node runs at most one'),
+  ...typhaEnvironment,
   flannel_interface: optional(kind.word, "Interface that Flannel uses; that of the node's address when unset"),
   flannel_interface_regexp: optional(kind.text, 'The same as a pattern'),
   ...flannelVxlanFields,
@@ -136,6 +156,7 @@ export const networkVariables = {
   kube_vip_enabled: setting(kind.flag, false, 'Run kube-vip on the control-plane hosts'),
   kube_vip_version: release('kube_vip_version', 'kube-vip release'),
   kube_vip_image_repo: setting(kind.repository, '{{ github_image_repo }}/kube-vip/kube-vip', "kube-vip's image"),
+  kube_vip_image_tag: imageTag,
   kube_vip_cidr: optional(kind.integer(1, 128), 'Prefix length of its address; a single address when unset'),
   ...kubeVipEnvironment,
 };

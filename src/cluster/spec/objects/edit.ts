@@ -1,9 +1,10 @@
 // Edits to a publisher's manifest. A lookup fails if the manifest lacks what should be changed.
 import { InputError } from '../../../core/errors.js';
+import { statedImage, type StatedImages } from '../features/images.js';
 import type { JsonObject } from '../kinds.js';
 import type { Container, KubeObject, Workload } from './types.js';
 
-export type Registries = Readonly<Record<`${'kube' | 'quay' | 'github' | 'docker'}_image_repo`, string>>;
+export type Registries = Readonly<Record<`${'kube' | 'quay' | 'github' | 'docker'}_image_repo`, string>> & StatedImages;
 
 export function findObject<T extends KubeObject>(objects: readonly KubeObject[], kind: string, name: string): T {
   const found = objects.find((object) => object.kind === kind && object.metadata.name === name);
@@ -23,7 +24,7 @@ export function setEnvironment(container: Container, values: Readonly<Record<str
   container.env = [...others, ...Object.entries(values).map(([name, value]) => ({ name, value }))];
 }
 
-/** The image in the registry that the inventory has for its public one. Any other registry is the user's choice. */
+/** The image as the inventory names it, or in the registry that it has for the public one. */
 export function inRegistry(image: string, settings: Registries): string {
   const registries = new Map([
     ['registry.k8s.io', settings.kube_image_repo],
@@ -31,7 +32,8 @@ export function inRegistry(image: string, settings: Registries): string {
     ['ghcr.io', settings.github_image_repo],
     ['docker.io', settings.docker_image_repo],
   ]);
-  return image.replace(/^[^/]+/, (registry) => registries.get(registry) ?? registry);
+  // Any other registry is the user's choice.
+  return statedImage(image, settings, (name) => name.replace(/^[^/]+/, (host) => registries.get(host) ?? host));
 }
 
 export function useRegistries(objects: readonly KubeObject[], settings: Registries): void {
@@ -51,8 +53,10 @@ export function place(
   workload: Workload,
   nodeSelector: JsonObject = {},
   tolerations: readonly JsonObject[] = [],
+  affinity: JsonObject = {},
 ): void {
   const pod = workload.spec.template.spec;
   if (Object.keys(nodeSelector).length > 0) pod.nodeSelector = { ...pod.nodeSelector, ...nodeSelector };
   if (tolerations.length > 0) pod.tolerations = [...(pod.tolerations ?? []), ...tolerations];
+  if (Object.keys(affinity).length > 0) pod.affinity = { ...pod.affinity, ...affinity };
 }

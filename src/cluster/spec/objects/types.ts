@@ -82,6 +82,7 @@ export interface PodSpec {
   hostAliases?: { ip: string; hostnames: string[] }[];
   nodeSelector?: object;
   tolerations?: object[];
+  affinity?: object;
 }
 
 export interface Workload extends KubeObject {

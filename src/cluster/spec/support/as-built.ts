@@ -12,15 +12,7 @@ const release = (version: string): string[] => [version, `v${version}`];
 
 const all = (names: readonly string[], built: Built): [string, Built][] => names.map((name) => [name, built]);
 
-const image = (
-  name: string,
-  registry: keyof ClusterSettings & `${string}_image_repo`,
-  path: string,
-): [string, Built] => [`${name}_image_repo`, (settings) => [`${settings[registry]}/${path}`]];
-
 export const AS_BUILT: ReadonlyMap<string, Built> = new Map<string, Built>([
-  ['calico_pool_cidr', (settings) => [settings.kube_pods_subnet]],
-  ['calico_pool_cidr_ipv6', (settings) => [settings.kube_pods_subnet_ipv6]],
   ['cilium_pool_cidr', (settings) => [settings.kube_pods_subnet]],
   ['cilium_pool_cidr_ipv6', (settings) => [settings.kube_pods_subnet_ipv6]],
   ['cilium_pool_mask_size', (settings) => [settings.kube_network_node_prefix]],
@@ -42,30 +34,6 @@ export const AS_BUILT: ReadonlyMap<string, Built> = new Map<string, Built>([
     posix.dirname(settings.audit_policy_file),
   ]),
   ['pod_infra_version', (settings) => [settings.pod_infra_image_tag]],
-  ...all(
-    ['cni_version', 'policy_version', 'cni_image_tag', 'node_image_tag', 'policy_image_tag'].map(
-      (end) => `calico_${end}`,
-    ),
-    (settings) => release(settings.calico_version),
-  ),
-  ...all(['cilium_image_tag', 'cilium_operator_image_tag'], (settings) => release(settings.cilium_version)),
-  ...all(
-    ['cainjector', 'controller', 'webhook'].map((part) => `cert_manager_${part}_image_tag`),
-    (settings) => release(settings.cert_manager_version),
-  ),
-  ...(
-    ['coredns', 'flannel', 'kube_vip', 'local_path_provisioner', 'metallb', 'metrics_server', 'nodelocaldns'] as const
-  ).map((name): [string, Built] => [`${name}_image_tag`, (settings) => release(settings[`${name}_version`])]),
-  image('kube_proxy', 'kube_image_repo', 'kube-proxy'),
-  image('metrics_server', 'kube_image_repo', 'metrics-server/metrics-server'),
-  image('calico_node', 'quay_image_repo', 'calico/node'),
-  image('calico_cni', 'quay_image_repo', 'calico/cni'),
-  image('calico_policy', 'quay_image_repo', 'calico/kube-controllers'),
-  image('cilium', 'quay_image_repo', 'cilium/cilium'),
-  image('metallb_controller', 'quay_image_repo', 'metallb/controller'),
-  image('metallb_speaker', 'quay_image_repo', 'metallb/speaker'),
-  image('local_path_provisioner', 'docker_image_repo', 'rancher/local-path-provisioner'),
-  ...['cainjector', 'controller', 'webhook'].map((part) =>
-    image(`cert_manager_${part}`, 'quay_image_repo', `jetstack/cert-manager-${part}`),
-  ),
+  ...all(['calico_cni_version', 'calico_policy_version'], (settings) => release(settings.calico_version)),
+  ['kube_proxy_image_repo', (settings) => [`${settings.kube_image_repo}/kube-proxy`]],
 ]);

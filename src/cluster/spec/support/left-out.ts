@@ -5,8 +5,7 @@ export const LEFT_OUT: readonly Section[] = [
   {
     advice: 'Calico runs with its own default. Set FELIX_ and CALICO_ variables in calico_node_extra_envs.',
     names: words(`
-      calico_apiserver_enabled calico_bpf_log_level calico_node_livenessprobe_timeout
-      calico_node_readinessprobe_timeout policy_controller_extra_tolerations typha_enabled
+      calico_apiserver_enabled calico_bpf_log_level calico_node_livenessprobe_timeout calico_node_readinessprobe_timeout
     `),
     defaults: {
       calico_cni_log_file_path: ['/var/log/calico/cni/cni.log'],
@@ -36,34 +35,22 @@ export const LEFT_OUT: readonly Section[] = [
     advice:
       "tsprov runs the images of the publisher's release. Choose that by its version, and a mirror by kube_image_repo, quay_image_repo, github_image_repo or docker_image_repo.",
     names: words(`
-      calico_cni_image_repo calico_cni_image_tag calico_cni_version calico_node_image_repo calico_node_image_tag calico_policy_image_repo
-      calico_policy_image_tag calico_policy_version cert_manager_cainjector_image_repo cert_manager_cainjector_image_tag
-      cert_manager_controller_image_repo cert_manager_controller_image_tag cert_manager_webhook_image_repo
-      cert_manager_webhook_image_tag cilium_image_repo cilium_image_tag cilium_operator_image_repo
-      cilium_operator_image_tag coredns_image_tag flannel_image_repo flannel_image_tag flannel_init_image_repo
-      flannel_init_image_tag kube_proxy_image_repo kubeadm_image_repo local_path_provisioner_image_repo
-      local_path_provisioner_image_tag metallb_controller_image_repo metallb_image_tag metallb_speaker_image_repo
-      metrics_server_image_repo metrics_server_image_tag nodelocaldns_image_tag
+      calico_cni_version calico_policy_version kube_proxy_image_repo kubeadm_image_repo
     `),
     defaults: {
       flannel_cni_version: ['1.7.1-flannel1', '1.1.2', 'v1.1.2'],
-      kube_vip_image_tag: ['v0.8.9', 'v0.8.0', 'v0.5.12'],
       pod_infra_version: ['3.9'],
     },
   },
   {
     advice: "Cilium runs with its chart's default. Set the chart's value in cilium_extra_values.",
     names: words(`
-      cilium_certgen_args cilium_enable_hubble cilium_enable_hubble_metrics cilium_enable_hubble_ui
-      cilium_hubble_event_buffer_capacity cilium_hubble_event_queue_size cilium_hubble_export_dynamic_config_content
-      cilium_hubble_export_dynamic_enabled cilium_hubble_install cilium_hubble_metrics
-      cilium_hubble_peer_service_cluster_domain cilium_hubble_tls_generate cilium_remove_old_resources
+      cilium_certgen_args cilium_hubble_export_dynamic_config_content cilium_hubble_export_dynamic_enabled
+      cilium_remove_old_resources
     `),
     defaults: {
-      cilium_agent_health_port: [9879],
       cilium_agent_scrape_port: [9962],
       cilium_cert_dir: ['/etc/cilium/certs'],
-      cilium_cni_log_file: ['/var/run/cilium/cilium-cni.log'],
       cilium_cpu_limit: ['500m'],
       cilium_cpu_requests: ['100m'],
       cilium_hubble_export_file_max_backups: [5],
@@ -71,11 +58,9 @@ export const LEFT_OUT: readonly Section[] = [
       cilium_hubble_scrape_port: [9965],
       cilium_memory_limit: ['500M'],
       cilium_memory_requests: ['64M'],
-      cilium_monitor_aggregation: ['medium'],
       cilium_monitor_aggregation_flags: ['all'],
       cilium_operator_api_serve_addr: ['127.0.0.1:9234'],
       cilium_operator_scrape_port: [9963],
-      cilium_operator_tolerations: [[{ operator: 'Exists' }]],
       cilium_rolling_restart_wait_retries_count: [30],
       cilium_rolling_restart_wait_retries_delay_seconds: [10],
     },
@@ -200,9 +185,8 @@ export const LEFT_OUT: readonly Section[] = [
   {
     advice: 'Cluster DNS runs without it. coredns_additional_configs adds lines to the main zone.',
     names: words(`
-      coredns_additional_error_config coredns_affinity coredns_kubernetes_extra_domains coredns_kubernetes_extra_opts
-      coredns_pod_disruption_budget coredns_rewrite_block dns_cpu_limit dns_extra_tolerations
-      dns_upstream_forward_extra_opts enable_coredns_k8s_endpoint_pod_names enable_coredns_k8s_external
+      coredns_additional_error_config coredns_kubernetes_extra_domains coredns_kubernetes_extra_opts
+      coredns_pod_disruption_budget coredns_rewrite_block dns_cpu_limit dns_upstream_forward_extra_opts
       enable_nodelocaldns_secondary nodelocaldns_additional_configs nodelocaldns_bind_metrics_host_ip old_dns_domains
     `),
     defaults: {
@@ -220,11 +204,10 @@ export const LEFT_OUT: readonly Section[] = [
   {
     advice: "The program runs with its publisher's default. Remove the line.",
     names: words(`
-      cert_manager_affinity cert_manager_dns_config cert_manager_http_proxy cert_manager_https_proxy
-      cert_manager_no_proxy cert_manager_trusted_internal_ca containerd_debug_address containerd_debug_format
-      containerd_metrics_address containerd_metrics_grpc_histogram containerd_tracing_enabled
-      kube_proxy_client_accept_content_types kube_proxy_client_kubeconfig
-      local_path_provisioner_debug local_path_provisioner_resources metrics_server_extra_affinity
+      cert_manager_dns_config cert_manager_http_proxy cert_manager_https_proxy cert_manager_no_proxy
+      cert_manager_trusted_internal_ca containerd_debug_address containerd_debug_format containerd_metrics_address
+      containerd_metrics_grpc_histogram containerd_tracing_enabled kube_proxy_client_accept_content_types
+      kube_proxy_client_kubeconfig local_path_provisioner_debug local_path_provisioner_resources
     `),
     defaults: {
       cert_manager_dns_policy: ['ClusterFirst'],

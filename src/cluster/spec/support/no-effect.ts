@@ -42,6 +42,12 @@ export const NO_EFFECT: readonly Section[] = [
     `),
   },
   {
+    advice: 'cilium_enable_hubble alone brings the relay and its certificates, and cilium_hubble_metrics the metrics.',
+    names: words(`
+      cilium_enable_hubble_metrics cilium_hubble_install cilium_hubble_tls_generate
+    `),
+  },
+  {
     advice: 'Cilium follows ipv4_stack and ipv6_stack.',
     names: words(`
       cilium_enable_ipv4 cilium_enable_ipv6
@@ -50,11 +56,11 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: 'It tunes a DNS autoscaler or a second DNS server, which tsprov does not run.',
     names: words(`
-      coredns_k8s_external_zone coredns_ordinal_suffix coredns_pod_disruption_budget_max_unavailable
-      dns_autoscaler_affinity dns_autoscaler_cpu_requests dns_autoscaler_deployment_nodeselector
-      dns_autoscaler_extra_tolerations dns_autoscaler_memory_requests dns_cores_per_replica dns_nodes_per_replica
-      dns_prevent_single_point_failure enable_dns_autoscaler nodelocaldns_second_health_port
-      nodelocaldns_secondary_prometheus_port nodelocaldns_secondary_skew_seconds skydns_server_secondary
+      coredns_ordinal_suffix coredns_pod_disruption_budget_max_unavailable dns_autoscaler_affinity
+      dns_autoscaler_cpu_requests dns_autoscaler_deployment_nodeselector dns_autoscaler_extra_tolerations
+      dns_autoscaler_memory_requests dns_cores_per_replica dns_nodes_per_replica dns_prevent_single_point_failure
+      enable_dns_autoscaler nodelocaldns_second_health_port nodelocaldns_secondary_prometheus_port
+      nodelocaldns_secondary_skew_seconds skydns_server_secondary
     `),
   },
   {

@@ -148,9 +148,8 @@ export const REFUSED: readonly Section[] = [
     names: words(`
       calico_advertise_cluster_ips calico_advertise_service_external_ips calico_advertise_service_loadbalancer_ips
       calico_allow_ip_forwarding calico_bpf_enabled calico_feature_control calico_group_id calico_ipam_host_local
-      calico_ipam_strictaffinity calico_no_global_as_num calico_node_ignorelooserpf calico_pool_cidr
-      calico_pool_cidr_ipv6 calico_rr_id calico_use_default_route_src_ipaddr calico_wireguard_enabled
-      peer_with_calico_rr peer_with_router
+      calico_ipam_strictaffinity calico_no_global_as_num calico_node_ignorelooserpf calico_rr_id
+      calico_use_default_route_src_ipaddr calico_wireguard_enabled peer_with_calico_rr peer_with_router typha_secure
     `),
     defaults: {
       calico_bgp_listen_port: [179],
@@ -169,22 +168,16 @@ export const REFUSED: readonly Section[] = [
   {
     advice: "Set the chart's value in cilium_extra_values, and apply Cilium's own resources yourself.",
     names: words(`
-      cilium_agent_custom_args cilium_agent_extra_args cilium_agent_extra_env_vars cilium_agent_extra_volume_mounts
-      cilium_agent_extra_volumes cilium_bgp_advertisements cilium_bgp_cluster_configs cilium_bgp_node_config_overrides
+      cilium_agent_custom_args cilium_bgp_advertisements cilium_bgp_cluster_configs cilium_bgp_node_config_overrides
       cilium_bgp_peer_configs cilium_bgp_peering_policies cilium_clusterrole_rules_operator_extra_vars
-      cilium_deploy_additionally cilium_enable_bandwidth_manager_bbr cilium_enable_legacy_services
-      cilium_enable_portmap cilium_enable_well_known_identities cilium_encryption_node_encryption
+      cilium_deploy_additionally cilium_enable_legacy_services cilium_enable_well_known_identities
       cilium_gateway_api_enabled cilium_install_extra_flags cilium_ip_masq_agent_enable cilium_ipsec_key
       cilium_ipsec_node_encryption cilium_loadbalancer_ip_pools cilium_masq_link_local cilium_masq_link_local_ipv6
-      cilium_non_masquerade_cidrs cilium_operator_custom_args cilium_operator_extra_args
-      cilium_operator_extra_volume_mounts cilium_operator_extra_volumes cilium_pool_cidr cilium_pool_cidr_ipv6
-      cilium_pool_mask_size cilium_pool_mask_size_ipv6 cilium_preallocate_bpf_maps cilium_tofqdns_enable_poller
-      cilium_wireguard_userspace_fallback
+      cilium_non_masquerade_cidrs cilium_operator_custom_args cilium_pool_cidr cilium_pool_cidr_ipv6
+      cilium_pool_mask_size cilium_pool_mask_size_ipv6 cilium_tofqdns_enable_poller cilium_wireguard_userspace_fallback
     `),
     defaults: {
       cilium_bpf_map_dynamic_size_ratio: ['0.0025'],
-      cilium_cgroup_auto_mount: [true],
-      cilium_cgroup_host_root: ['/run/cilium/cgroupv2'],
       cilium_disable_cnp_status_updates: [true],
       cilium_enable_bpf_clock_probe: [true],
       cilium_enable_remote_node_identity: [true],
