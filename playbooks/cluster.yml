@@ -13,7 +13,11 @@
   any_errors_fatal: true
   tags: etcd
   vars: { tsprov_needs: [Claim] }
-  roles: [etcd_pki, etcd]
+  roles:
+    - role: system
+      when: not tsprov.host.is_node
+    - etcd_pki
+    - etcd
 
 - name: Hosts
   hosts: tsprov_nodes:&tsprov_chosen
@@ -21,7 +25,7 @@
   any_errors_fatal: true
   tags: kubernetes
   vars: { tsprov_needs: [Claim] }
-  roles: [host]
+  roles: [host, system]
 
 - name: Runtime
   hosts: tsprov_nodes:&tsprov_chosen

@@ -9,7 +9,7 @@ import { installedNetwork } from './components/network/pod-network.js';
 import { proxyEnvironment } from './components/runtime/http-proxy.js';
 import type { Cluster, ClusterHost } from './hosts/cluster.js';
 import { missingHostsLines } from './hosts/hosts-file.js';
-import { kernelModules, missingPackages, sysctls } from './hosts/needs.js';
+import { kernelModules, missingCommands, missingPackages, sysctls, timeService } from './hosts/needs.js';
 import { DEFINE_PIDS_OF } from './hosts/processes.js';
 import { environmentFile } from './hosts/write.js';
 import { startingResolvers } from './rollout/pod-resolvers.js';
@@ -82,6 +82,8 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         swap_turned_off: survey.resources.swapWasTurnedOff,
         swapoff_unit: survey.resources.hasSwapoffUnit,
         selinux_policy: survey.resources.system.selinuxPolicy ?? null,
+        time_service: { ...timeService(host), is_missing: missingCommands(host).includes('chronyd') },
+        resolver_additions: survey.hasResolverAdditions,
         network_manager: survey.hasNetworkManager,
         renewal_timer: survey.installed.renewalTimer,
         snapshot_timer: survey.installed.snapshotTimer,

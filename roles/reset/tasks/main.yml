@@ -21,6 +21,10 @@
   ansible.builtin.shell: rm -rf /etc/ssl/etcd/ssl; rmdir /etc/ssl/etcd 2>/dev/null; true
   when: tsprov.has | intersect(['etcd', 'kube_control_plane']) | length > 0
 
+- name: Take the search domains and servers out of the resolver
+  ansible.builtin.script: "{{ role_path | dirname | quote }}/system/files/resolver.sh write '' ''"
+  when: "'resolver' in tsprov.has"
+
 - name: Delete the programs
   ansible.builtin.script: remove-programs.sh {{ tsprov.host.bin_dir | quote }} /opt/cni/bin
 

@@ -3,16 +3,30 @@ import { usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { SurveyedHost } from './cluster.js';
 import { BASE_MODULES, IPVS_MODULES, type Kernel } from './system.js';
 
-type Subject = Pick<SurveyedHost, 'survey'>;
+type Subject = Pick<SurveyedHost, 'survey' | 'settings'>;
 
 const PACKAGES: Readonly<Record<string, Readonly<Record<'apt' | 'dnf', string>>>> = {
   iptables: { apt: 'iptables', dnf: 'iptables-nft' },
   conntrack: { apt: 'conntrack', dnf: 'conntrack-tools' },
   modprobe: { apt: 'kmod', dnf: 'kmod' },
+  chronyd: { apt: 'chrony', dnf: 'chrony' },
 };
 
-export function missingCommands({ survey }: Subject): string[] {
-  return Object.keys(PACKAGES).filter((command) => !survey.commands.has(command));
+export function missingCommands({ survey, settings }: Subject): string[] {
+  const isNeeded = (command: string): boolean =>
+    command !== 'chronyd' || (settings.ntp_enabled && !survey.commands.has('ntpd'));
+  return Object.keys(PACKAGES).filter((command) => isNeeded(command) && !survey.commands.has(command));
+}
+
+/** chrony, unless the host has only an ntpd, which installing chrony would remove. */
+export function timeService({ survey: { commands, packageManager } }: Subject): Record<'unit' | 'file', string> {
+  const isDebian = packageManager === 'apt';
+  if (commands.has('chronyd') || !commands.has('ntpd'))
+    return isDebian
+      ? { unit: 'chrony', file: '/etc/chrony/chrony.conf' }
+      : { unit: 'chronyd', file: '/etc/chrony.conf' };
+  if (isDebian && commands.has('ntpkeygen')) return { unit: 'ntpsec', file: '/etc/ntpsec/ntp.conf' };
+  return { unit: isDebian ? 'ntp' : 'ntpd', file: '/etc/ntp.conf' };
 }
 
 export interface ModulePackage extends Kernel {

@@ -66,6 +66,8 @@ export interface Survey extends InstalledVersions {
   readonly podResolvers: readonly string[] | undefined;
   /** systemd-resolved's list of the real resolvers exists. */
   readonly hasResolvedUplink: boolean;
+  /** tsprov has added search domains or servers to its resolver. */
+  readonly hasResolverAdditions: boolean;
   readonly hasActiveSwap: boolean;
   readonly hasSwapUnits: boolean;
   readonly hasNetworkManager: boolean;
@@ -112,7 +114,8 @@ export function isLookedAfter({ survey, adoption }: HostSpec & { readonly survey
 }
 
 export const RESOLVED_UPLINK_FILE = '/run/systemd/resolve/resolv.conf';
-const WANTED_COMMANDS = 'apt-get dnf bash ip iptables conntrack ipset modprobe nft apparmor_parser'.split(' ');
+const WANTED_COMMANDS =
+  'apt-get dnf bash ip iptables conntrack ipset modprobe nft apparmor_parser chronyd ntpd ntpkeygen'.split(' ');
 const CLUSTER_DEVICE =
   /^(lo$|cni|cali|flannel|vxlan|tunl|kube-|nodelocaldns|cilium|lxc|veth|docker|br-[0-9a-f]{12}|virbr|podman)/;
 
@@ -122,6 +125,7 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
     systemd: '/run/systemd/system',
     uplink: RESOLVED_UPLINK_FILE,
     networkManager: '/etc/NetworkManager/NetworkManager.conf',
+    resolverAdditions: `${STATE_DIR}/has/resolver`,
     bridgeFilter: '/proc/sys/net/bridge',
     tsprov: STATE_DIR,
     isAdopted: ADOPTED_MARK,
@@ -194,6 +198,7 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
     nameservers: Array.from(output.resolvers.matchAll(/^nameserver\s+(\S+)/gm), ([, address]) => address!),
     podResolvers: yamlObject<{ clusterDNS: string[] }>(output.kubeletConfig).clusterDNS,
     hasResolvedUplink: paths.has(marks.uplink),
+    hasResolverAdditions: paths.has(marks.resolverAdditions),
     hasActiveSwap: nonEmptyLines(output.swaps).length > 1,
     hasSwapUnits: output.swapUnits.includes('.swap') || resources.swapAtBoot.length > 0,
     hasNetworkManager: paths.has(marks.networkManager),

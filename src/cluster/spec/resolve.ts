@@ -102,7 +102,10 @@ export function withDefaults<H extends HostSpec>(
 function readHost(reader: SettingsReader, cluster: ClusterSettings, isControlPlane: boolean): HostSettings {
   return reader.read(
     hostVariables,
-    (name) => unusedBecause(name, cluster) ?? (!isControlPlane && name in controlPlaneHostVariables),
+    (name, own) =>
+      unusedBecause(name, cluster) ??
+      unusedBecause(name, own) ??
+      (!isControlPlane && name in controlPlaneHostVariables),
   );
 }
 

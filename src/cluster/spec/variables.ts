@@ -8,6 +8,7 @@ import { imageTag, imageVariables } from './features/images.js';
 import { networkVariables } from './features/network.js';
 import { etcdSettings, nodeVariables } from './features/node.js';
 import { ownAddOnVariables } from './features/own-add-ons.js';
+import { systemVariables } from './features/system.js';
 import * as kind from './kinds.js';
 import { calendarEvent, featureGates, record } from './records.js';
 import { registryMirrors } from './registry-mirrors.js';
@@ -199,6 +200,7 @@ export const hostVariables = {
   node_taints: setting(kind.listOf(kind.taint), [], 'Taints of the Node'),
 
   ...nodeVariables,
+  ...systemVariables,
   ...controlPlaneHostVariables,
   ...drainVariables,
 };

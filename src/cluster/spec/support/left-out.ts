@@ -80,11 +80,19 @@ export const LEFT_OUT: readonly Section[] = [
     advice: 'tsprov does not manage that on the hosts. Do it in a playbook of your own, with tsprov playbook.',
     names: words(`
       coreos_locksmithd_disable default_searchdomains disable_host_nameservers disable_ipv6_dns epel_enabled
-      https_proxy_cert_file kubectl_alias nameservers no_proxy_exclude_workers ntp_enabled
-      remove_default_searchdomains rh_subscription_org_id rh_subscription_username searchdomains
+      https_proxy_cert_file kubectl_alias no_proxy_exclude_workers rh_subscription_org_id rh_subscription_username
       skip_http_proxy_on_os_packages system_upgrade ubuntu_kernel_unattended_upgrades_disabled
       ubuntu_stop_unattended_upgrades
     `),
+  },
+  {
+    advice: "tsprov sets only the servers in the time service's configuration. Edit the rest yourself.",
+    names: words(`
+      ntp_filter_interface ntp_force_sync_immediately ntp_interfaces ntp_tinker_panic
+    `),
+    defaults: {
+      ntp_restrict: [['127.0.0.1', '::1']],
+    },
   },
   {
     advice: 'Each node pulls its images from a registry. Where the nodes reach none, use tsprov bundle.',

@@ -65,12 +65,17 @@ export const NO_EFFECT: readonly Section[] = [
   },
   {
     advice:
-      "tsprov leaves the hosts' resolver and /etc/hosts as they are, so hosts do not resolve the names of services.",
+      "tsprov puts nothing of the cluster into the hosts' resolver or /etc/hosts, so they do not resolve the names of services.",
     names: words(`
       cloud_resolver dns_attempts dns_late dns_servers dns_timeout etc_hosts_localhost_entries kube_dns_servers ndots
       populate_inventory_to_hosts_file populate_loadbalancer_apiserver_to_hosts_file
-      populate_localhost_entries_to_hosts_file resolvconf_mode resolveconf_cloud_init_conf
-      systemd_resolved_disable_stub_listener
+      populate_localhost_entries_to_hosts_file remove_default_searchdomains resolveconf_cloud_init_conf systemd_resolved_disable_stub_listener
+    `),
+  },
+  {
+    advice: 'A host keeps the time service that it has, and otherwise gets chrony.',
+    names: words(`
+      ntp_driftfile ntp_package
     `),
   },
   {
@@ -113,7 +118,7 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: 'It belongs to an add-on that tsprov does not install.',
     pattern:
-      /^(cephfs|rbd|ingress|alb|netchecker|netcheck|dashboard|registry|local_volume|krew|node_feature_discovery|scheduler_plugins|nvidia|csi|snapshot|kubelet_csr_approver|prometheus_operator|ntp|rh_subscription)_/,
+      /^(cephfs|rbd|ingress|alb|netchecker|netcheck|dashboard|registry|local_volume|krew|node_feature_discovery|scheduler_plugins|nvidia|csi|snapshot|kubelet_csr_approver|prometheus_operator|rh_subscription)_/,
     names: words(`
       agent_report_interval k8s_namespace namespace
     `),

@@ -44,6 +44,12 @@ function judgeHonoured({ name, source, hosts }: Definition, isClusterWide: boole
     : { status: 'honoured', note: remarkOn(name, subject.spec) };
 }
 
+function unusedOnEach({ name, hosts }: Definition, spec: ClusterSpec): string | undefined {
+  const having = new Set(hosts);
+  const reasons = spec.hosts.filter((host) => having.has(host.name)).map((host) => unusedBecause(name, host.settings));
+  return reasons.every(Boolean) ? reasons[0] : undefined;
+}
+
 function judge(definition: Definition, subject: SortSubject): Verdict {
   const { name, hosts, overriddenBy } = definition;
   const { settings } = subject.spec;
@@ -54,7 +60,7 @@ function judge(definition: Definition, subject: SortSubject): Verdict {
   }
   if (hosts.length === 0)
     return noEffect(overriddenBy ? `${overriddenBy.source ?? '-e'} overrides it.` : 'No host of the cluster has it.');
-  const unused = unusedBecause(name, settings);
+  const unused = unusedBecause(name, settings) ?? unusedOnEach(definition, subject.spec);
   if (unused) return noEffect(unused);
   if (entry.treatment === 'honoured') return judgeHonoured(definition, entry.isClusterWide, subject);
   if (entry.treatment === 'no-effect') return noEffect(entry.section.advice);

@@ -1,11 +1,13 @@
 // Which variables count only while a feature is on.
 import { ADD_ON_NAMES } from '../add-ons/index.js';
-import type { ClusterSettings } from '../variables.js';
+import type { ClusterSettings, HostSettings } from '../variables.js';
+
+type Known = Partial<ClusterSettings & HostSettings>;
 
 /** `settings` has only those that have been read so far. */
-type Switch = readonly [variables: RegExp, condition: string, isOff: (settings: Partial<ClusterSettings>) => boolean];
+type Switch = readonly [variables: RegExp, condition: string, isOff: (settings: Known) => boolean];
 
-function governed(variables: RegExp, governor: keyof ClusterSettings, on: string | true = true): Switch {
+function governed(variables: RegExp, governor: keyof Known, on: string | true = true): Switch {
   const others = new RegExp(`^(?!${governor}$)(${variables.source})`);
   return [others, `with ${governor}: ${String(on)}`, (settings) => (settings[governor] ?? on) !== on];
 }
@@ -43,6 +45,9 @@ const SWITCHES: readonly Switch[] = [
   governed(/kube_webhook_authorization_/, 'kube_webhook_authorization'),
   governed(/kube_encrypt/, 'kube_encrypt_secret_data'),
   governed(/auto_renew_certificates_/, 'auto_renew_certificates'),
+  governed(/ntp_/, 'ntp_enabled'),
+  governed(/ntp_(servers|restrict|filter_interface|interfaces|driftfile|tinker_panic)$/, 'ntp_manage_config'),
+  governed(/(searchdomains|nameservers)$/, 'resolvconf_mode', 'host_resolvconf'),
   governed(/manual_dns_server$/, 'dns_mode', 'manual'),
   ...ADD_ON_NAMES.map((name) => governed(new RegExp(`${name}_`), `${name}_enabled`)),
   [
@@ -58,7 +63,7 @@ const SWITCHES: readonly Switch[] = [
 const switchesOf = new Map<string, readonly Switch[]>();
 
 /** Why nothing reads the variable, if its feature is known to be off. */
-export function unusedBecause(name: string, settings: Partial<ClusterSettings>): string | undefined {
+export function unusedBecause(name: string, settings: Known): string | undefined {
   if (!switchesOf.has(name))
     switchesOf.set(
       name,
