@@ -7,6 +7,7 @@ import { etcdCredentialFiles } from './components/etcd/client.js';
 import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './components/kubelet/config.js';
 import { installedNetwork } from './components/network/pod-network.js';
 import { proxyEnvironment } from './components/runtime/http-proxy.js';
+import { additionalRuntimes } from './components/runtime/runtimes.js';
 import type { Cluster, ClusterHost } from './hosts/cluster.js';
 import { missingHostsLines } from './hosts/hosts-file.js';
 import { kernelModules, missingCommands, missingPackages, sysctls, timeService } from './hosts/needs.js';
@@ -66,6 +67,10 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         has_adopted_runtime: hasAdoptedRuntime(host),
         has_adopted_api_proxy: fateOfApiProxy(cluster, host) !== 'none',
         containerd_fields: withPassedFields({}, containerdFields, host.settings),
+        containerd_runtimes: additionalRuntimes(
+          host.settings,
+          host.settings.containerd_base_runtime_spec_rlimit_nofile !== undefined,
+        ).map((runtime) => ({ ...runtime })),
         proxy_environment: proxy,
         proxy_environment_file: environmentFile(Object.entries(proxy)),
       },

@@ -1,6 +1,6 @@
 // Variables of one feature that contradict each other, or lack a partner.
 import { InputError } from '../../core/errors.js';
-import { finding } from '../../core/findings.js';
+import { finding, type Finding } from '../../core/findings.js';
 import { parseIpNetwork } from '../../values/ip.js';
 import { ADMISSION_FLAG } from '../components/control-plane/admission.js';
 import { auditRules } from '../components/control-plane/options.js';
@@ -234,4 +234,36 @@ export const kubeletAddressesAreStated: Check<{ readonly spec: ClusterSpec }> = 
       }),
     );
   },
+};
+
+/** containerd runs no pod with either mistake. */
+export const runtimesAgree: Check<{ readonly spec: ClusterSpec }> = {
+  name: 'runtimes-agree',
+  run: ({ spec }) =>
+    spec.nodes.flatMap((host) => {
+      const { containerd_additional_runtimes: runtimes, containerd_default_runtime: usual } = host.settings;
+      const names = ['runc', ...namesOf(runtimes)];
+      const problem = (variable: string, message: string, fix: string): Finding =>
+        finding({
+          code: 'variable-invalid',
+          variable,
+          hosts: [host.name],
+          message,
+          fix,
+          source: host.source(variable),
+        });
+      const twice = names.find((name, index) => names.indexOf(name) < index);
+      if (twice)
+        return problem(
+          'containerd_additional_runtimes',
+          `${host.name} would have two runtimes named ${twice}`,
+          'Give each another name.',
+        );
+      if (names.includes(usual)) return [];
+      return problem(
+        'containerd_default_runtime',
+        `containerd_default_runtime is ${usual}, which ${host.name} does not have`,
+        'Add it to containerd_additional_runtimes.',
+      );
+    }),
 };

@@ -12,7 +12,7 @@ import { DEFAULT_KUBERNETES } from '../spec/versions/lookup.js';
 import { OLDEST_ETCD, OLDEST_KUBERNETES } from '../spec/versions/table.js';
 import { chooseArtifact, programsOf } from '../supply/supplies.js';
 import type { Check } from './check.js';
-import { featuresAgree, kubeletAddressesAreStated } from './features.js';
+import { featuresAgree, kubeletAddressesAreStated, runtimesAgree } from './features.js';
 import { unknownKubeletFields } from './kubelet-fields.js';
 import { manifestMirrors } from './mirrors.js';
 import { rangeChecks } from './ranges.js';
@@ -231,6 +231,7 @@ export const inventoryChecks: readonly InventoryCheck[] = [
   waiverSpelling,
   featuresAgree,
   kubeletAddressesAreStated,
+  runtimesAgree,
   { name: 'kubelet-fields', run: ({ spec }) => unknownKubeletFields(spec) },
   artifactVariables,
   manifestMirrors,

@@ -13,6 +13,7 @@ import { meansTheSame } from '../../spec/meaning.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
 import { proxyEnvironment } from './http-proxy.js';
 import type { HostSpec } from '../../spec/spec.js';
+import { additionalRuntimes } from './runtimes.js';
 
 type Field = readonly [path: readonly string[], value: Json];
 
@@ -63,7 +64,7 @@ export function containerdValues(configuration: string): Record<string, string |
 function statedFields(
   cluster: PlannedCluster,
   { settings }: PlannedHost,
-  { stated }: Adoption,
+  { own, stated }: Adoption,
   running: JsonObject,
 ): Field[] {
   const { runtime, images, sandbox } = places(running);
@@ -78,6 +79,18 @@ function statedFields(
       [...(name.startsWith('image_') ? images : runtime), name],
       value,
     ]),
+    ...ifStated(
+      ['containerd_default_runtime'],
+      [...runtime, 'containerd', 'default_runtime_name'],
+      settings.containerd_default_runtime,
+    ),
+    ...additionalRuntimes(settings, own.containerSpec !== '').flatMap(({ name, fields, options }) => {
+      const table = [...runtime, 'containerd', 'runtimes', name];
+      return [
+        ...Object.entries(fields).map(([field, value]): Field => [[...table, field], value]),
+        ...Object.entries(options).map(([option, value]): Field => [[...table, 'options', option], value]),
+      ];
+    }),
     ...(readsMirrorFolder(running) ? [] : settings.containerd_registries_mirrors).map(({ prefix, mirrors }): Field => [
       [...images, 'registry', 'mirrors', prefix, 'endpoint'],
       mirrors.map(({ host }) => host),

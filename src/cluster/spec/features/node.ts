@@ -85,6 +85,12 @@ export const containerdFields = {
 };
 
 const registryLogin = record({ registry: kind.text }, { username: kind.text, password: kind.text, auth: kind.text });
+const runtimeName = kind.matching(/^[\w-]+$/, 'letters, digits, dashes and underscores');
+const runtime = record(
+  { name: runtimeName, type: kind.word },
+  // containerd has read neither `engine` nor `root` since its first shim went.
+  { options: textByName, base_runtime_spec: kind.oneOf('cri-base.json'), engine: kind.oneOf(''), root: kind.oneOf('') },
+);
 const sysctl = record({ name: kind.matching(/^[\w./-]+$/, ''), value: kind.text }, {});
 
 export const nodeVariables = {
@@ -95,6 +101,12 @@ export const nodeVariables = {
     'Logins: `registry` with `username` and `password`, or with `auth`',
   ),
   ...containerdFields,
+  containerd_additional_runtimes: setting(
+    items(runtime),
+    [],
+    'More runtimes, which you install: `name`, `type` and `options`',
+  ),
+  containerd_default_runtime: setting(runtimeName, 'runc', 'Runtime of the pods that name no class'),
   additional_sysctl: setting(items(sysctl), [], 'More kernel parameters of a node: `name` and `value`'),
   kubelet_protect_kernel_defaults: optional(
     kind.flag,

@@ -3,15 +3,15 @@ import { words, type Section } from './section.js';
 /** Settings that ask for another cluster than tsprov would build. Ignoring them would mislead. */
 export const REFUSED: readonly Section[] = [
   {
-    advice: 'tsprov runs containerd with runc only. Use those, or stay with kubespray for this cluster.',
+    advice:
+      'tsprov installs only containerd and runc. Install another runtime yourself and list it in containerd_additional_runtimes, or stay with kubespray for this cluster.',
     names: words(`
-      containerd_additional_runtimes containerd_base_runtime_specs containerd_default_base_runtime_spec_patch
-      containerd_extra_args containerd_extra_runtime_args containerd_runc_runtime crun_enabled gvisor_enabled
-      kata_containers_enabled youki_enabled
+      containerd_base_runtime_specs containerd_default_base_runtime_spec_patch containerd_extra_args
+      containerd_extra_runtime_args containerd_runc_runtime crun_enabled gvisor_enabled kata_containers_enabled
+      youki_enabled
     `),
     defaults: {
       container_manager: ['containerd'],
-      containerd_default_runtime: ['runc'],
       containerd_snapshotter: ['overlayfs'],
       containerd_use_systemd_cgroup: [true],
       cri_socket: ['unix:///var/run/containerd/containerd.sock'],
