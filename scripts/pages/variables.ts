@@ -38,7 +38,7 @@ The settings of a [feature](features.md) that is off are not read.
 
 ## For the whole cluster
 
-These are read on the control-plane hosts, which must agree.
+These are read on the control-plane hosts, which must agree. Those that are also in the next table need only have the same keys.
 
 ${table(clusterVariables)}
 

@@ -17,6 +17,7 @@ import { reportKeywordsAsVariables, reportUnsupported } from './support/report.j
 import { unusedBecause } from './support/switches.js';
 import {
   clusterVariables,
+  componentFlagVariables,
   controlPlaneHostVariables,
   hostVariables,
   wantsEtcdInPods,
@@ -144,13 +145,26 @@ function controlPlaneTools(settings: ClusterSettings, managesNetwork: boolean = 
   return (['crictl', 'helm'] as const).filter((tool) => needs[tool]);
 }
 
+/** The checks and the stages of encryption take these for the whole cluster's. */
+const SHARED_FLAGS = ['encryption-provider-config', 'feature-gates'];
+
+function sharedPart(name: string, value: unknown): unknown {
+  if (!(name in componentFlagVariables)) return value;
+  const flags = Object.entries(value as Record<string, string>);
+  return new Map(flags.map(([flag, text]) => [flag, SHARED_FLAGS.includes(flag) && text]));
+}
+
 function reportDisagreements(settings: ClusterSettings, first: SettingsReader, other: SettingsReader): void {
   for (const [name, value] of Object.entries(other.read(clusterVariables))) {
-    if (isDeepStrictEqual(value, settings[name as keyof ClusterSettings])) continue;
+    const [one, another] = [settings[name as keyof ClusterSettings], value].map((each) => sharedPart(name, each));
+    if (isDeepStrictEqual(one, another)) continue;
     other.problem(name, {
       variable: name,
       message: `${name} holds for the whole cluster, but differs between ${first.hostName} and ${other.hostName}`,
-      fix: `Set ${name} once, in the group_vars of k8s_cluster.`,
+      fix:
+        name in componentFlagVariables
+          ? `Give each control-plane host the same flags, and the same ${SHARED_FLAGS.join(' and ')}.`
+          : `Set ${name} once, in the group_vars of k8s_cluster.`,
       source: other.source(name) ?? first.source(name),
     });
   }

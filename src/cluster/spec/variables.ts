@@ -29,6 +29,13 @@ const balancer = {
 };
 const encapsulation = kind.oneOf('Always', 'CrossSubnet', 'Never');
 
+/** The hosts must agree on the flags' names, and each may have its own values. */
+export const componentFlagVariables = {
+  kube_kubeadm_apiserver_extra_args: setting(flags, {}, 'More flags for the API server'),
+  kube_kubeadm_controller_extra_args: setting(flags, {}, 'More flags for the controller manager'),
+  kube_kubeadm_scheduler_extra_args: setting(flags, {}, 'More flags for the scheduler'),
+};
+
 /** Read on the control-plane hosts, which must agree. */
 export const clusterVariables = {
   kube_version: release('kube_version', 'Kubernetes release'),
@@ -104,9 +111,7 @@ export const clusterVariables = {
     [],
     "More names in the API's certificate",
   ),
-  kube_kubeadm_apiserver_extra_args: setting(flags, {}, 'More flags for the API server'),
-  kube_kubeadm_controller_extra_args: setting(flags, {}, 'More flags for the controller manager'),
-  kube_kubeadm_scheduler_extra_args: setting(flags, {}, 'More flags for the scheduler'),
+  ...componentFlagVariables,
   kube_feature_gates: setting(featureGates, [], 'Feature gates'),
   kubeadm_ignore_preflight_errors: setting(kind.listOf(kind.text), [], "kubeadm's checks to waive"),
   certificates_key_size: setting(kind.integer(2048, 8192), 2048, 'Bits of new RSA keys'),
@@ -140,6 +145,7 @@ export const clusterVariables = {
 
 /** Read on each control-plane host. Their templates may fail on any other. */
 export const controlPlaneHostVariables = {
+  ...componentFlagVariables,
   auto_renew_certificates_systemd_calendar: setting(
     calendarEvent,
     'Mon *-*-1..7 03:00:00',

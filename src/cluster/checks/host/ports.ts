@@ -63,10 +63,8 @@ function nodeClaims(host: ClusterHost, { cluster }: LiveSubject): Claim[] {
         ]
       : kubelet;
   }
-  const apiAddress = settings.kube_kubeadm_apiserver_extra_args['bind-address']?.replace(
-    /^(0\.0\.0\.0|::)$/,
-    EVERYWHERE,
-  );
+  const flags = { ...settings.kube_kubeadm_apiserver_extra_args, ...host.settings.kube_kubeadm_apiserver_extra_args };
+  const apiAddress = flags['bind-address']?.replace(/^(0\.0\.0\.0|::)$/, EVERYWHERE);
   // A worker that joins the control plane gives up its proxy.
   const isPromoted = isInstalled && isLookedAfter(host) && host.survey.installed.apiProxy;
   return [

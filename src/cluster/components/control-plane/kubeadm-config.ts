@@ -85,13 +85,13 @@ export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Com
     {
       'kube-apiserver': [
         isDefaultRange ? {} : { 'service-node-port-range': settings.kube_apiserver_node_port_range },
-        settings.kube_kubeadm_apiserver_extra_args,
+        'kube_kubeadm_apiserver_extra_args',
       ],
       'kube-controller-manager': [
         signerFile === undefined ? {} : { 'cluster-signing-cert-file': signerFile },
-        settings.kube_kubeadm_controller_extra_args,
+        'kube_kubeadm_controller_extra_args',
       ],
-      'kube-scheduler': [{}, settings.kube_kubeadm_scheduler_extra_args],
+      'kube-scheduler': [{}, 'kube_kubeadm_scheduler_extra_args'],
     } as const
   )[name];
   const gates = settings.kube_feature_gates.join(',');
@@ -99,7 +99,8 @@ export function askedFlags(cluster: PlannedCluster, host: PlannedHost, name: Com
     ...(gates && { 'feature-gates': gates }),
     ...own,
     ...componentOptions(settings, host, name).flags,
-    ...extra,
+    ...settings[extra],
+    ...host.settings[extra],
   };
 }
 

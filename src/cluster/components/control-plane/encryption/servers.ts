@@ -70,12 +70,12 @@ export function observeServers(cluster: Cluster): Promise<ObservedServer[]> {
  */
 export function unlistedServers(cluster: Cluster): Promise<string[] | undefined> {
   const listed = new Set([
-    ...cluster.controlPlanes.flatMap(({ nodeName, addresses, survey }) => [
+    ...cluster.controlPlanes.flatMap(({ nodeName, addresses, survey, settings }) => [
       nodeName,
+      settings.kube_kubeadm_apiserver_extra_args['advertise-address'],
       addresses.apiServer.value,
       ...survey.addresses.map(({ address }) => address),
     ]),
-    cluster.settings.kube_kubeadm_apiserver_extra_args['advertise-address'],
   ]);
   return withApi<string[] | undefined>(
     cluster,
