@@ -7,6 +7,8 @@ export interface Variable<T = unknown> {
   /** Text may refer to a variable above it as `{{ name }}`. */
   readonly default?: T;
   readonly meaning: string;
+  /** Kubespray documents `{{ undef() }}` as the way to unset it. */
+  readonly takesUndef?: boolean;
 }
 
 export type Defaulted<T> = Variable<T> & { default: T };

@@ -2,6 +2,7 @@ import { InputError } from '../../core/errors.js';
 import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import { formatPosition } from '../../core/source.js';
 import type { HostVariables } from '../../engine/run.js';
+import { UNDEF_REASON } from '../../template/runtime/globals.js';
 import { pyRepr } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
 import { unknownKeys, wrongPart } from './parts.js';
@@ -23,12 +24,14 @@ export class SettingsReader {
   }
 
   /** The resolved value; an empty string or null counts as unset. */
-  raw(name: string): Value | undefined {
+  raw(name: string, takesUndef: boolean = false): Value | undefined {
     try {
       const value = this.variables.get(name);
       return value === null || value === '' ? undefined : value;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
+      // Not any undefined value: a mistyped name must not give a guard its default.
+      if (takesUndef && error.message.includes(UNDEF_REASON)) return undefined;
       this.problem(name, {
         variable: name,
         message: `${name} cannot be evaluated: ${error.message}`,
@@ -69,8 +72,8 @@ export class SettingsReader {
     this.report(finding({ code: 'variable-invalid', hosts: [this.hostName], source: this.source(name), ...fields }));
   }
 
-  private parse(name: string, { kind }: Variable): unknown {
-    const value = this.raw(name);
+  private parse(name: string, { kind, takesUndef }: Variable): unknown {
+    const value = this.raw(name, takesUndef);
     if (value === undefined) {
       if (kind.code === 'address-invalid' && this.variables.origin(name)) this.warnIfBlank(name);
       return undefined;

@@ -115,6 +115,11 @@ export const clusterVariables = {
   kube_feature_gates: setting(featureGates, [], 'Feature gates'),
   kubeadm_ignore_preflight_errors: setting(kind.listOf(kind.text), [], "kubeadm's checks to waive"),
   certificates_key_size: setting(kind.integer(2048, 8192), 2048, 'Bits of new RSA keys'),
+  kube_asymmetric_encryption_algorithm: setting(
+    kind.oneOf('RSA-2048', 'RSA-3072', 'RSA-4096', 'ECDSA-P256'),
+    'RSA-2048',
+    "Kind of Kubernetes' new keys; the default follows `certificates_key_size`",
+  ),
   certificates_duration: setting(kind.integer(1, 36500), 36500, "Days that etcd's certificates last"),
   tsprov_pki_dir: optional(
     kind.matching(/^\/\P{Cc}+$/u, 'an absolute path'),

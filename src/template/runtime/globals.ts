@@ -12,6 +12,9 @@ import { callLookup } from './lookup.js';
 import { Cycler, Namespace } from './objects.js';
 import type { Render } from './render.js';
 
+/** Why a bare `undef()` is undefined. */
+export const UNDEF_REASON = 'Mandatory variable has not been overridden';
+
 const FUNCTIONS = [
   new PyFunction('range', range),
   new PyFunction('dict', dictOf),
@@ -23,7 +26,7 @@ const FUNCTIONS = [
   }),
   defineFunction('undef', { hint: null }, ({ hint }) => {
     const hasHint = !(hint instanceof Undefined) && isTruthy(hint);
-    return new Undefined(hasHint ? pyStr(hint) : 'Mandatory variable has not been overridden');
+    return new Undefined(hasHint ? pyStr(hint) : UNDEF_REASON);
   }),
   new PyFunction('lipsum', () => {
     throw new PyError('NotImplementedError', 'this function is not supported', 'Write the sample text out.');

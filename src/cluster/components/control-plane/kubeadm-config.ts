@@ -146,6 +146,14 @@ function lifetimes(cluster: PlannedCluster): object {
     : Object.fromEntries(stated.map(([field, name]) => [field, cluster.settings[name]]));
 }
 
+/** For `kubeadm certs renew` too. Its older format can name no size. */
+function keyAlgorithm(cluster: PlannedCluster): object {
+  const algorithm = cluster.settings.kube_asymmetric_encryption_algorithm;
+  if (algorithm === 'RSA-2048') return {};
+  if (!readsOnlyV1beta3(cluster)) return { encryptionAlgorithm: algorithm };
+  return algorithm === 'ECDSA-P256' ? { featureGates: { PublicKeysECDSA: true } } : {};
+}
+
 /** What a host's configuration has beyond the one that the cluster shares. */
 export interface HostParticulars {
   readonly inputs?: Readonly<Record<Component, string>>;
@@ -178,6 +186,7 @@ export function clusterConfiguration(
     imageRepository: settings.kube_image_repo,
     certificatesDir: settings.kube_cert_dir,
     ...lifetimes(cluster),
+    ...keyAlgorithm(cluster),
     controlPlaneEndpoint: hostPort(controlPlaneEndpoint(cluster)),
     networking: {
       dnsDomain: settings.dns_domain,

@@ -6,6 +6,7 @@ import { hostNamed, type Cluster } from '../../hosts/cluster.js';
 import { readFiles } from '../../hosts/read.js';
 import { writeFiles } from '../../hosts/write.js';
 import { generateKey, keyPem } from '../../pki/certificates.js';
+import { kubernetesKeyType } from '../../pki/key-type.js';
 import { readKey, suppliedFile } from '../../pki/supplied.js';
 import { splitByMajority } from '../../spec/majority.js';
 import { listNames, namesOf } from '../../spec/spec.js';
@@ -52,7 +53,7 @@ export async function inspectServiceAccountKey(cluster: Cluster): Promise<Change
     steps: lacking.map(({ name }) => `${known ? 'copy' : 'create'} the service-account key on ${name}`),
     files: lacking.map(({ name }) => ({ host: name, path: publicPath, content: publicKeyOf(known) })),
     async apply(writable) {
-      const key = known?.key ?? keyPem(await generateKey({ rsaBits: cluster.settings.certificates_key_size }));
+      const key = known?.key ?? keyPem(await generateKey(kubernetesKeyType(cluster.settings)));
       const publicKey = publicKeyOf(known ?? { key })!;
       for (const { name } of lacking) {
         await writeFiles(hostNamed(writable, name), [

@@ -5,6 +5,7 @@ import { kubeconfigStorage, kubeletStorage, type KubeconfigTarget } from '../../
 import type { LeafProfile, Subject } from '../../pki/certificates.js';
 import { pairStorage, type Leaf, type TrustDomain } from '../../pki/credentials.js';
 import { missingNames, subjectNames } from '../../pki/inspect.js';
+import { kubernetesKeyType } from '../../pki/key-type.js';
 import {
   apiServerCertificateNames,
   isUsableApiUrl,
@@ -36,7 +37,7 @@ function clientProfile({ settings }: Cluster, subject: Subject): LeafProfile {
     usage: 'client',
     isIdentity: true,
     days: daysOf(settings.kube_cert_validity_period),
-    keyType: { rsaBits: settings.certificates_key_size },
+    keyType: kubernetesKeyType(settings),
   };
 }
 
@@ -135,10 +136,10 @@ function domain(
   cluster: Cluster,
   file: string,
 ): Pick<TrustDomain, 'days' | 'keyType' | 'paths' | 'folder' | 'supplied' | 'signers'> {
-  const { kube_cert_dir: folder, certificates_key_size: rsaBits } = cluster.settings;
+  const { kube_cert_dir: folder } = cluster.settings;
   return {
     days: daysOf(cluster.settings.kube_ca_cert_validity_period),
-    keyType: { rsaBits },
+    keyType: kubernetesKeyType(cluster.settings),
     paths: kubePairPaths(folder, file),
     folder: cluster.settings.tsprov_pki_dir,
     supplied: kubePairPaths('kubernetes', file),

@@ -2,6 +2,7 @@ import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { readMemberData } from '../../hosts/member-data.js';
 import { shortCommonName } from '../../pki/certificates.js';
 import { pairStorage, type Leaf, type TrustDomain } from '../../pki/credentials.js';
+import { kubernetesKeyType } from '../../pki/key-type.js';
 import { etcdCertificateNames } from '../../spec/addresses/endpoints.js';
 import {
   ETCD_CERT_DIR,
@@ -28,6 +29,7 @@ function commonName(use: EtcdLeafUse, { name, nodeName, kubeadmCertDir }: Cluste
 
 export function etcdTrustDomain(cluster: Cluster): TrustDomain {
   const { certificates_duration: days, certificates_key_size: rsaBits } = cluster.settings;
+  const keyType = runsEtcdInPods(cluster) ? kubernetesKeyType(cluster.settings) : { rsaBits };
   const ofMembers = runsEtcdInPods(cluster) ? (['member', 'peer', 'admin'] as const) : (['member', 'admin'] as const);
   const serves = (use: EtcdLeafUse): boolean => use === 'member' || use === 'peer';
   const leaf = (use: EtcdLeafUse, host: ClusterHost): Leaf => ({
@@ -39,7 +41,7 @@ export function etcdTrustDomain(cluster: Cluster): TrustDomain {
       names: serves(use) ? etcdCertificateNames(host) : [],
       usage: serves(use) ? 'both' : 'client',
       days,
-      keyType: { rsaBits },
+      keyType,
     },
   });
   return {
@@ -47,7 +49,7 @@ export function etcdTrustDomain(cluster: Cluster): TrustDomain {
     label: 'etcd CA',
     commonName: 'etcd-ca',
     days,
-    keyType: { rsaBits },
+    keyType,
     paths: etcdAuthorityPaths(cluster.hosts[0]),
     folder: cluster.settings.tsprov_pki_dir,
     supplied: inFolder(etcdAuthorityPaths()),

@@ -110,7 +110,10 @@ export function daysOf(period: string): number {
 export const controlPlaneVariables = {
   kube_cert_validity_period: setting(lifetime, '8760h', "How long Kubernetes' new certificates last"),
   kube_ca_cert_validity_period: setting(lifetime, '87600h', "How long Kubernetes' new CAs last"),
-  kube_api_anonymous_auth: setting(kind.flag, true, 'Answer requests that have no credentials'),
+  kube_api_anonymous_auth: {
+    ...setting(kind.flag, true, 'Answer requests that have no credentials'),
+    takesUndef: true,
+  },
   kube_encrypt_secret_data: setting(kind.flag, false, 'Encrypt Secrets in etcd'),
   kube_encryption_algorithm: setting(kind.oneOf('secretbox', 'aescbc', 'aesgcm'), 'secretbox', 'Cipher of the key'),
   kube_encryption_resources: setting(kind.listOf(kind.text), ['secrets'], 'What is encrypted'),

@@ -31,13 +31,12 @@ export const REFUSED: readonly Section[] = [
     },
   },
   {
-    advice: 'tsprov issues RSA certificates. For your own CAs or certificates, set tsprov_pki_dir.',
+    advice: 'tsprov issues the certificates. For your own CAs or certificates, set tsprov_pki_dir.',
     names: words(`
       kube_external_ca_mode
     `),
     defaults: {
       cert_management: ['script'],
-      kube_asymmetric_encryption_algorithm: ['RSA-2048'],
       kubelet_rotate_certificates: [true],
     },
   },
