@@ -67,10 +67,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         has_adopted_runtime: hasAdoptedRuntime(host),
         has_adopted_api_proxy: fateOfApiProxy(cluster, host) !== 'none',
         containerd_fields: withPassedFields({}, containerdFields, host.settings),
-        containerd_runtimes: additionalRuntimes(
-          host.settings,
-          host.settings.containerd_base_runtime_spec_rlimit_nofile !== undefined,
-        ).map((runtime) => ({ ...runtime })),
+        containerd_runtimes: additionalRuntimes(host.settings),
         proxy_environment: proxy,
         proxy_environment_file: environmentFile(Object.entries(proxy)),
       },

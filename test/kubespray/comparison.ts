@@ -14,6 +14,7 @@ import { componentOptions } from '../../src/cluster/components/control-plane/opt
 import { etcdEnvironment } from '../../src/cluster/components/etcd/configuration.js';
 import { kubeletWords } from '../../src/cluster/components/kubelet/adopted.js';
 import { kubeletConfiguration, kubeletFlags } from '../../src/cluster/components/kubelet/config.js';
+import { additionalRuntimes } from '../../src/cluster/components/runtime/runtimes.js';
 import type { ClusterHost } from '../../src/cluster/hosts/cluster.js';
 import { parseAssignments } from '../../src/cluster/hosts/read.js';
 import { etcdCertificateNames } from '../../src/cluster/spec/addresses/endpoints.js';
@@ -208,7 +209,11 @@ function ofKubespray(run: Run, { name, defaults: versions }: ClusterHost): Table
 
 function ofTsprov(run: Run, cluster: PlannedCluster, host: ClusterHost): Table {
   const { settings } = cluster;
-  const own = { ...host.settings, containerd_fields: withPassedFields({}, containerdFields, host.settings) };
+  const own = {
+    ...host.settings,
+    containerd_fields: withPassedFields({}, containerdFields, host.settings),
+    containerd_runtimes: additionalRuntimes(host.settings),
+  };
   const tsprov = toDict({ tsprov: { cluster: settings, host: own } } as never);
   const { files } = componentOptions(settings, host, 'kube-apiserver');
   const named = files.map(({ path, content }) => [path.split('/').at(-1)!, content] as const);

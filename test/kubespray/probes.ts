@@ -42,7 +42,10 @@ const CHOSEN: Record<string, unknown> = {
   kube_apiserver_admission_event_rate_limits: { each: { type: 'User', qps: 3, burst: 4, cache_size: 5 } },
   kube_resource_quota_limited_resources: [{ resource: 'pods' }],
   authorization_modes: ['RBAC', 'Node'],
-  containerd_additional_runtimes: [{ name: 'more', type: 'more', options: {} }],
+  containerd_additional_runtimes: [
+    { name: 'more', type: 'more', options: { BinaryName: '/more', SystemdCgroup: 'true' } },
+  ],
+  kube_asymmetric_encryption_algorithm: 'ECDSA-P256',
   containerd_runc_runtime: { name: 'more', type: 'more', options: {} },
   ...{ audit_policy_file: '/etc/kubernetes/audit-policy/other.yaml', dns_mode: 'none' },
   audit_webhook_config_file: '/etc/kubernetes/audit-policy/more/apiserver-audit-webhook-config.yaml',

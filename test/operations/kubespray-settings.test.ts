@@ -9,6 +9,7 @@ import {
 import { frontProxyTrustDomain } from '../../src/cluster/components/control-plane/trust.js';
 import { corednsObjects } from '../../src/cluster/components/dns/coredns.js';
 import { etcdEnvironment, outdatedSettings } from '../../src/cluster/components/etcd/configuration.js';
+import { etcdTrustDomain } from '../../src/cluster/components/etcd/trust.js';
 import { kubeletOptions } from '../../src/cluster/components/kubelet/options.js';
 import type { Cluster } from '../../src/cluster/hosts/cluster.js';
 import { apiServerCertificateNames } from '../../src/cluster/spec/addresses/endpoints.js';
@@ -42,7 +43,34 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
   // The variables, and each finding as `severity code: message`.
   const cases: [string, ...RegExp[]][] = [
     ['kube_pods_subnet: 10.200.0.0/16\ncalico_pool_cidr: "{{ kube_pods_subnet }}"'],
-    ['calico_pool_cidr: 10.200.0.0/16', /^error variable-unsupported: calico_pool_cidr is '10.200.0.0\/16', which/],
+    ['calico_pool_cidr: 10.200.0.0/16', /^error variable-invalid: calico_pool_cidr is not within kube_pods_subnet/],
+    ['calico_pool_cidr: 10.233.64.0/20'],
+    ['typha_enabled: true\ntypha_secure: true', /^error variable-unsupported: typha_secure/],
+    ['ntp_servers: ["a; b"]\nresolvconf_mode: none\nsearchdomains: ["a b"]'],
+    ['ntp_enabled: true\nntp_manage_config: true\nntp_servers: ["a; b"]', /^error \S+ .*ntp_servers\[0\] is 'a; b'/],
+    ['searchdomains: ["*"]', /^error \S+ .*searchdomains\[0\] is '\*', which is not a domain/],
+    ['cert_manager_enabled: true\ncert_manager_affinity: {nodeAfinity: {}}', /^error \S+ cert_manager_affinity is/],
+    ['containerd_additional_runtimes: [{name: kata, type: k, engine: "", root: ""}]\ncontainerd_default_runtime: kata'],
+    [
+      'containerd_default_runtime: kata',
+      ...Array(4).fill(/^error \S+ containerd_default_runtime is kata, which . does not/),
+    ],
+    ['containerd_additional_runtimes: [{name: runc, type: k}]', ...Array(4).fill(/two runtimes named runc/)],
+    ['etcd_cert_dir: "{{ etcd_config_dir }}/ssl"'],
+    ['etcd_deployment_type: kubeadm\netcd_cert_dir: "{{ kube_cert_dir }}/etcd"'],
+    ['etcd_cert_dir: "{{ kube_cert_dir }}/etcd"', /^error variable-unsupported: etcd_cert_dir/],
+    ['kube_api_anonymous_auth: "{{ undef() }}"'],
+    ['kube_api_anonymous_auth: "{{ mistyped }}"', /^error \S+ kube_api_anonymous_auth cannot be evaluated/],
+    ['kube_pods_subnet: "{{ undef() }}"', /^error \S+ kube_pods_subnet cannot be evaluated/],
+    [
+      `kube_kubeadm_scheduler_extra_args: "{{ {'v': 2} if inventory_hostname != 'c' else {} }}"`,
+      /^error \S+ kube_kubeadm_scheduler_extra_args .* differs between a and c/,
+    ],
+    [
+      'kube_kubeadm_apiserver_extra_args: {encryption-provider-config: "/{{ inventory_hostname }}"}',
+      /differs between a and b/,
+      /differs between a and c/,
+    ],
     ['calico_cni_version: "{{ calico_version }}"\ncalico_node_image_tag: "v{{ calico_version }}"'],
     ['calico_cni_version: 3.1.0', /^warning variable-unsupported: calico_cni_version/],
     ['quay_image_repo: q.test\ncalico_node_image_repo: q.test/calico/node'],
@@ -171,6 +199,30 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
     }
     assert.equal((await validate(inventoryWith(`${small}\nkube_network_plugin: flannel`))).ok, false);
   });
+
+  it('gives each control-plane host its own values of the extra flags', async () => {
+    const cluster = await clusterFrom(
+      'kube_kubeadm_controller_extra_args: {log-file: "/{{ inventory_hostname }}.log"}',
+    );
+    const values = cluster.controlPlanes.map(
+      (host) => /\/(\w)\.log/.exec(JSON.stringify(clusterConfiguration(cluster, host)))?.[1],
+    );
+    assert.deepEqual(values, ['a', 'b', 'c']);
+  });
+
+  for (const [variables, ofKubernetes, ofEtcd, forKubeadm] of [
+    ['certificates_key_size: 3072', { rsaBits: 3072 }, { rsaBits: 3072 }, undefined],
+    ['kube_asymmetric_encryption_algorithm: RSA-4096', { rsaBits: 4096 }, { rsaBits: 2048 }, 'RSA-4096'],
+    ['kube_asymmetric_encryption_algorithm: ECDSA-P256\netcd_deployment_type: kubeadm', 'ecdsa', 'ecdsa', 'ECDSA-P256'],
+  ] as const) {
+    it(`makes keys as ${JSON.stringify(variables)} says`, async () => {
+      const cluster = (await clusterFrom(variables)) as Cluster;
+      const [proxy, etcd] = [frontProxyTrustDomain(cluster), etcdTrustDomain(cluster)];
+      assert.deepEqual([proxy.keyType, proxy.leaves[0]!.profile.keyType], [ofKubernetes, ofKubernetes]);
+      assert.deepEqual([etcd.keyType, etcd.leaves[0]!.profile.keyType], [ofEtcd, ofEtcd]);
+      assert.equal(Reflect.get(clusterConfiguration(cluster, cluster.hosts[0]!), 'encryptionAlgorithm'), forKubeadm);
+    });
+  }
 
   it("gives ansible_play_hosts the cluster's hosts", async () => {
     const { settings } = await clusterFrom('supplementary_addresses_in_ssl_keys: "{{ ansible_play_hosts }}"');

@@ -36,11 +36,12 @@ describe('migrate', () => {
     ['{kubelet_max_pods: many, bin_dir: /a}', 'unsupported honoured', false],
     ['skydns_server: 192.0.2.1', 'unsupported', false],
     ['ansible_user: x\nansible_python_interpreter: /x', 'honoured no-effect'],
-    ['container_manager: containerd\nntp_enabled: "no"\nglobal_as_num: "64512"', 'default default default'],
+    ['container_manager: containerd\nepel_enabled: "no"\nglobal_as_num: "64512"', 'default default default'],
     ['container_manager: crio', 'unsupported', false],
     ['container_manager: crio\ntsprov_waive: [container_manager]', 'unsupported honoured'],
     ['crun_enabled: true\ntsprov_waive: [container_manager]', 'unsupported honoured', false],
-    ['argocd_enabled: true\nargocd_namespace: x', 'unsupported no-effect'],
+    ['registry_enabled: true\nregistry_namespace: x', 'unsupported no-effect'],
+    ['ntp_enabled: true\nntp_servers: [a.test]\nntp_timezone: UTC', 'honoured no-effect honoured'],
     ['kube_network_plugin: weave', 'unsupported', false],
     ['calico_bpf_enabled: true', 'unsupported', false],
     ['calico_bpf_enabled: true\nkube_network_plugin: flannel', 'no-effect honoured'],
@@ -93,7 +94,7 @@ describe('migrate', () => {
 
   it('starts with the verdict, and lists only what needs action', async () => {
     const lines = await reportOn(
-      'ndots: 2\nargocd_enabled: true\ncontainer_manager: crio\nregistry_enabled: true\nkubernetes_audit: true\nbin_dir: here',
+      'ndots: 2\nkrew_enabled: true\ncontainer_manager: crio\nregistry_enabled: true\nkubernetes_audit: true\nbin_dir: here',
     );
     assert.deepEqual(lines, [
       'apply would refuse this inventory.',
@@ -106,12 +107,12 @@ describe('migrate', () => {
       '',
       'Refused (1)',
       "  container_manager is 'crio', which tsprov does not support all.yml:3",
-      '    tsprov runs containerd with runc only. Use those, or stay with kubespray for this cluster.',
+      '    tsprov installs only containerd and runc. Install another runtime yourself and list it in containerd_additional_runtimes, or stay with kubespray for this cluster.',
       '  To build the cluster without them, write this in the group_vars of all:',
       '    tsprov_waive: [container_manager]',
       '',
       'Left out (2)',
-      '  argocd_enabled all.yml:2',
+      '  krew_enabled all.yml:2',
       '  registry_enabled all.yml:4',
       '    tsprov does not install that. Install it yourself, from its publisher.',
       '',

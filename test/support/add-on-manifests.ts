@@ -24,6 +24,23 @@ export const addOnStandIns = {
       '--acme-http01-solver-image=quay.io/c/s:v0',
     ]),
   ],
+  argocd: () => {
+    const bare = ({ metadata, ...rest }: { metadata: { name: string } }) => ({
+      ...rest,
+      metadata: { name: metadata.name },
+    });
+    const rbac = 'rbac.authorization.k8s.io';
+    return [
+      bare(workload('Deployment', 'argocd-server', '', 'quay.io/a/a:v0')),
+      bare(workload('StatefulSet', 'argocd-application-controller', '', 'quay.io/a/a:v0')),
+      { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'argocd-secret' } },
+      {
+        ...{ apiVersion: `${rbac}/v1`, kind: 'ClusterRoleBinding', metadata: { name: 'argocd-server' } },
+        roleRef: { apiGroup: rbac, kind: 'ClusterRole', name: 'argocd-server' },
+        subjects: [{ kind: 'ServiceAccount', name: 'argocd-server', namespace: 'argocd' }],
+      },
+    ];
+  },
   metallb: () => [
     namespace('metallb-system'),
     workload('Deployment', 'controller', 'metallb-system', 'quay.io/l/c:v0'),

@@ -26,8 +26,10 @@ describe('the artifact catalog', () => {
     metallb: 'https://raw.githubusercontent.com/metallb/metallb/v0.16.1/config/manifests/metallb-native.yaml',
     local_path_provisioner:
       'https://raw.githubusercontent.com/rancher/local-path-provisioner/v0.0.37/deploy/local-path-storage.yaml',
+    argocd: 'https://raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/install.yaml',
+    gateway_api: github('kubernetes-sigs/gateway-api', 'v1.6.1/standard-install.yaml'),
   };
-  const unpinned = ['metrics_server', 'cert_manager'];
+  const unpinned = ['metrics_server', 'cert_manager', 'gateway_api'];
   for (const name of Object.keys(RELEASES) as ArtifactName[]) {
     it(`takes ${name} from its publisher${unpinned.includes(name) ? '' : ', pinned on every platform'}`, () => {
       assert.equal(artifactWith(name, {}, { architecture: 'arm64' }).url, defaults[name]);
@@ -51,6 +53,11 @@ describe('the artifact catalog', () => {
       assert.equal(artifactWith('containerd', variables, { glibc }).url.includes('-static-'), isStatic);
     });
   }
+
+  it("takes the Gateway API's experimental channel by either name", () => {
+    for (const variables of [{ gateway_api_channel: 'experimental' }, { gateway_api_experimental_channel: true }])
+      assert.equal(artifactWith('gateway_api', variables).fileName, 'experimental-install.yaml');
+  });
 
   it("takes Calico's other manifest for BGP", () => {
     const { fileName, sha256 } = artifactWith('calico', { calico_network_backend: 'bird' });

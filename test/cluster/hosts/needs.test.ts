@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { otherVolumePluginDir, parseFolders, VOLUME_PLUGIN_DIR } from '../../../src/cluster/hosts/folders.js';
 import { missingHostsLines } from '../../../src/cluster/hosts/hosts-file.js';
-import { kernelModules, missingPackages } from '../../../src/cluster/hosts/needs.js';
+import { kernelModules, missingPackages, timeService } from '../../../src/cluster/hosts/needs.js';
 import { surveyedCluster, type Reading } from '../checks/host/readings.js';
 import { plannedCluster } from '../specs.js';
 
@@ -51,6 +51,20 @@ describe("a node's missing packages", () => {
       ['container-selinux'],
     ],
   ];
+  for (const [packageManager, has, unit, missing] of [
+    ['apt', [], 'chrony', ['chrony']],
+    ['dnf', ['chronyd'], 'chronyd', []],
+    ['apt', ['ntpd'], 'ntp', []],
+    ['apt', ['ntpd', 'ntpkeygen'], 'ntpsec', []],
+    ['dnf', ['ntpd', 'ntpkeygen'], 'ntpd', []],
+  ] as const)
+    it(`ntp_enabled with ${packageManager} and [${has.join()}]: ${unit}`, () => {
+      const commands = new Set(['iptables', 'conntrack', 'modprobe', ...has]);
+      const cluster = surveyedCluster([{ survey: { packageManager, commands, kernelModules: new Set() } }]);
+      const host = { ...cluster.hosts[0], settings: { ntp_enabled: true } };
+      assert.deepEqual([timeService(host).unit, missingPackages(cluster, host)], [unit, missing]);
+    });
+
   for (const [title, reading, expected] of rows) {
     it(`${title}: ${expected.join(', ') || 'none'}`, () => {
       const commands = new Set(['iptables', 'conntrack', 'modprobe']);

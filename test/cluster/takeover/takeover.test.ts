@@ -36,6 +36,20 @@ function adoption(files: object, stated: object = {}, { isNew = false } = {}) {
 }
 
 describe("another tool's cluster", () => {
+  it('gets a further runtime in its containerd, once', () => {
+    const runtime = { name: 'kata', type: 'k.v2', options: { Debug: 'true', Root: '' } };
+    const stated = { containerd_additional_runtimes: [runtime], containerd_default_runtime: 'kata' };
+    const [edited] = adoptedContainerdFiles(...adoption({ containerd: 'version = 3\n' }, stated));
+    assert.deepEqual(
+      JSON.parse(JSON.stringify(parseToml(edited.content))).plugins['io.containerd.cri.v1.runtime'].containerd,
+      {
+        default_runtime_name: 'kata',
+        runtimes: { kata: { runtime_type: 'k.v2', options: { Debug: true, Root: '' } } },
+      },
+    );
+    assert.deepEqual(adoptedContainerdFiles(...adoption({ containerd: edited.content }, stated)), []);
+  });
+
   const [bare, theirs, own, marked] = [
     {},
     { kubelet: true },

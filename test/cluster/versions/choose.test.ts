@@ -53,6 +53,18 @@ describe('the table of releases', () => {
 });
 
 describe('a version that the inventory does not state', () => {
+  for (const [variables, expected] of [
+    [{ calico_node_image_tag: 'v3.30.6-patched' }, '3.30.6'],
+    [{ calico_node_image_tag: 'v3.30.6', calico_version: '3.31.0' }, '3.31.0'],
+    [{ calico_node_image_tag: 'v{{ calico_version }}' }, '3.29.1'],
+    [{ calico_node_image_tag: 'nightly' }, '3.29.1'],
+  ] as const)
+    it(`is ${expected} where 3.29.1 runs, with ${JSON.stringify(variables)}`, async () => {
+      const sources = { running: { calico_version: '3.29.1' }, stock: new Map() };
+      const { settings } = await inInventory(variables, (open) => withVersions(open.spec, open.variablesOf, sources));
+      assert.equal(settings.calico_version, expected);
+    });
+
   const node = { kube_version: '1.34.3', containerd_version: '2.2.1', pod_infra_image_tag: '3.10.1' };
   const server = { ...node, api: '1.34.3', etcd_version: '3.5.26' };
 

@@ -1,12 +1,12 @@
 import type { JsonObject } from '../../spec/kinds.js';
 import type { HostSettings } from '../../spec/variables.js';
 
-export interface Runtime {
+export type Runtime = {
   readonly name: string;
   /** Those of its table in config.toml. */
   readonly fields: JsonObject;
   readonly options: JsonObject;
-}
+};
 
 /** Inventories quote their switches for kubespray's sake, and containerd refuses a quoted one. */
 function typed(text: string): boolean | string {
@@ -14,7 +14,10 @@ function typed(text: string): boolean | string {
 }
 
 /** Those beside runc. `hasBaseSpec` says whether the host has cri-base.json, without which containerd would not start. */
-export function additionalRuntimes(settings: HostSettings, hasBaseSpec: boolean): Runtime[] {
+export function additionalRuntimes(
+  settings: HostSettings,
+  hasBaseSpec: boolean = settings.containerd_base_runtime_spec_rlimit_nofile !== undefined,
+): Runtime[] {
   return settings.containerd_additional_runtimes.map(({ name, type, options = {}, base_runtime_spec: spec }) => ({
     name,
     fields: { runtime_type: type, ...(spec && hasBaseSpec && { base_runtime_spec: `/etc/containerd/${spec}` }) },
