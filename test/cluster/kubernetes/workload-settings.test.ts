@@ -3,6 +3,7 @@ import { podNetworkPorts } from '../../../src/cluster/checks/network/connections
 import { corednsObjects } from '../../../src/cluster/components/dns/coredns.js';
 import { configureCalico } from '../../../src/cluster/components/network/calico.js';
 import { chartValues } from '../../../src/cluster/components/network/cilium.js';
+import { readWorkloadVersions } from '../../../src/cluster/components/versions/workloads.js';
 import { imagesOf } from '../../../src/cluster/kube-api/pod-images.js';
 import { ADD_ONS } from '../../../src/cluster/spec/add-ons/index.js';
 import { inRegistry } from '../../../src/cluster/spec/objects/edit.js';
@@ -95,6 +96,12 @@ describe('the settings of workloads', () => {
       atob(objects[3].data['admin.password']),
       '$2a$10$tsprov.argocd.admin...1DCD6GcJYyQc7nV5B1ydcLtT35ehyEC',
     );
+  });
+
+  it("keep the Gateway API's release, which its definitions tell", async () => {
+    const definition = { metadata: { annotations: { 'gateway.networking.k8s.io/bundle-version': 'v1.3.0' } } };
+    const api = { get: async (path: string) => (path.includes('/gatewayclasses.') ? definition : undefined) };
+    assert.deepEqual(await readWorkloadVersions(api as never), { gateway_api_version: '1.3.0' });
   });
 
   it('give Calico its pool, and a Typha that comes before the nodes', async () => {

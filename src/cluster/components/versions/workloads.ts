@@ -20,18 +20,33 @@ export const WORKLOADS: ReadonlyMap<VersionVariable, Place> = new Map<VersionVar
   ]),
 ]);
 
+/** The Gateway API has no pods, and notes its release in each definition. */
 const GATEWAY_DEFINITION =
   '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/gatewayclasses.gateway.networking.k8s.io';
 
-async function readGatewayVersion(api: KubeClient): Promise<readonly [VersionVariable, string | undefined]> {
-  const { annotations } = (await api.get<KubeObject>(GATEWAY_DEFINITION))?.metadata ?? {};
-  return ['gateway_api_version', versionOfTag(annotations?.['gateway.networking.k8s.io/bundle-version'])];
+export async function readWorkloads(api: KubeClient): Promise<Map<VersionVariable, KubeObject | undefined>> {
+  const paths = Array.from(
+    WORKLOADS,
+    ([variable, [kind, namespace, name]]) =>
+      [variable, `/apis/apps/v1/namespaces/${namespace}/${kind}/${name}`] as const,
+  );
+  const entries = [...paths, ['gateway_api_version', GATEWAY_DEFINITION] as const].map(
+    async ([variable, path]) => [variable, await api.get<KubeObject>(path)] as const,
+  );
+  return new Map(await Promise.all(entries));
+}
+
+function tagIn(variable: VersionVariable, object: KubeObject | undefined): string | undefined {
+  if (variable === 'gateway_api_version')
+    return object?.metadata.annotations?.['gateway.networking.k8s.io/bundle-version'];
+  return tagOf((object as Workload | undefined)?.spec.template.spec.containers[0]?.image ?? '');
+}
+
+export function versionsOf(workloads: ReadonlyMap<VersionVariable, KubeObject | undefined>): Versions {
+  const entries = Array.from(workloads, ([variable, object]) => [variable, versionOfTag(tagIn(variable, object))]);
+  return known(Object.fromEntries(entries) as Versions);
 }
 
 export async function readWorkloadVersions(api: KubeClient): Promise<Versions> {
-  const entries = Array.from(WORKLOADS, async ([variable, [kind, namespace, name]]) => {
-    const workload = await api.get<Workload>(`/apis/apps/v1/namespaces/${namespace}/${kind}/${name}`);
-    return [variable, versionOfTag(tagOf(workload?.spec.template.spec.containers[0]?.image ?? ''))] as const;
-  });
-  return known(Object.fromEntries(await Promise.all([...entries, readGatewayVersion(api)])));
+  return versionsOf(await readWorkloads(api));
 }
