@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Etcd3 } from 'etcd3';
-import { inspectAddOnResources } from '../../src/cluster/components/add-ons/install.js';
+import { inspectAddOnResources, isLeftAlone } from '../../src/cluster/components/add-ons/install.js';
 import { ADD_ONS } from '../../src/cluster/spec/add-ons/index.js';
 import { inspectObjects } from '../../src/cluster/kube-api/apply-objects.js';
 import { encryptionFile } from '../../src/cluster/components/control-plane/options.js';
@@ -46,6 +46,20 @@ describe('objects that a real API server already has', function () {
     await converge(namespace, ...definitions, ...own);
   });
   after(() => started?.stop());
+
+  it("include a user's own Argo CD, which is left alone unless the inventory hands it over", async () => {
+    const { api, cluster } = started;
+    assert.equal(await isLeftAlone(cluster, 'argocd'), false);
+    const spec = {
+      ...definitions[0]!.spec,
+      group: 'argoproj.io',
+      names: { kind: 'Application', plural: 'applications' },
+    };
+    const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+    await api.send('POST', path, { metadata: { name: 'applications.argoproj.io' }, spec });
+    const handedOver = { ...cluster, settings: { ...cluster.settings, tsprov_manage: ['argocd'] } };
+    assert.deepEqual([await isLeftAlone(cluster, 'argocd'), await isLeftAlone(handedOver, 'argocd')], [true, false]);
+  });
 
   it('are found in clear text and stored anew, whatever their kind', async () => {
     const etcd = new Etcd3({ hosts: started.etcdUrl, grpcOptions: { 'grpc.enable_http_proxy': 0 } });

@@ -15,7 +15,8 @@ const KINDS: Kinds = {
     ...inVersion('rbac.authorization.k8s.io/v1', ['ClusterRoleBinding', 'ClusterRole']),
   ],
   namespaced: [
-    ...inVersion('apps/v1', ['Deployment', 'DaemonSet']),
+    ...inVersion('apps/v1', ['Deployment', 'DaemonSet', 'StatefulSet']),
+    ...inVersion('networking.k8s.io/v1', ['NetworkPolicy']),
     ...inVersion('policy/v1', ['PodDisruptionBudget']),
     ...inVersion('v1', ['Service', 'ConfigMap', 'ServiceAccount']),
     ...inVersion('rbac.authorization.k8s.io/v1', ['RoleBinding', 'Role']),

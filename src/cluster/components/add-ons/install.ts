@@ -27,19 +27,24 @@ export async function addOnObjects(
   return withBundledImages(cluster.settings, addOnNamed(name).configure(cluster.settings, objects));
 }
 
-/** Whether another tool has installed it. */
+function isOurs({ metadata }: KubeObject): boolean {
+  return metadata.managedFields?.some(({ manager }) => manager === 'tsprov') ?? false;
+}
+
+/** Whether another tool, or the user, has installed it. */
 export async function isLeftAlone(cluster: Cluster, name: AddOnName): Promise<boolean> {
-  if (manages(cluster, name)) return false;
-  const { deployment, namespace, names } = ADD_ONS[name];
+  const { deployment, namespace, names, definition } = addOnNamed(name);
+  const isManaged = manages(cluster, name);
+  if (cluster.settings.tsprov_manage.includes(name) || (isManaged && !definition)) return false;
   // The other tool may have chosen another namespace, where only a telling name can be recognised.
   const scope = names.test(deployment) ? '' : `/namespaces/${namespace}`;
-  const path = `/apis/apps/v1${scope}/deployments?fieldSelector=metadata.name%3D${deployment}`;
-  const isOurs = ({ metadata }: KubeObject): boolean =>
-    metadata.managedFields?.some(({ manager }) => manager === 'tsprov') ?? false;
+  const path = definition
+    ? `/apis/apiextensions.k8s.io/v1/customresourcedefinitions?fieldSelector=metadata.name%3D${definition}`
+    : `/apis/apps/v1${scope}/deployments?fieldSelector=metadata.name%3D${deployment}`;
   return withApi(
     cluster,
     async (api) => !(await api.list<KubeObject>(path)).every(isOurs),
-    () => true,
+    () => !isManaged,
   );
 }
 

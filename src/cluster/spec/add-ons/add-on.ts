@@ -24,6 +24,8 @@ export interface AddOn<Own extends Variables = Variables> extends Component {
   readonly namespace: string;
   /** Its image tells the version that runs. Empty for an add-on that has no pods. */
   readonly deployment: string;
+  /** For one that people install themselves on any cluster: a definition by which their copy is told, and left alone. */
+  readonly definition?: string;
   /** Matches the `NAMESPACE/NAME` of all objects that any release has. */
   readonly names: RegExp;
   /** It stays while a volume has that class. No other add-on makes one. */

@@ -48,6 +48,7 @@ export const argoCd = defineAddOn({
   manifest: { repository: 'argoproj/argo-cd', path: 'manifests/install.yaml' },
   namespace: NAMESPACE,
   deployment: 'argocd-server',
+  definition: 'applications.argoproj.io',
   names: /(^|\/)argocd-/,
   variables: {
     argocd_namespace: setting(kind.dnsName, NAMESPACE, 'Its namespace'),

@@ -17,6 +17,7 @@ export const gatewayApi = defineAddOn({
   },
   namespace: 'kube-system',
   deployment: '',
+  definition: 'gateways.gateway.networking.k8s.io',
   names: /gateway\.networking\./,
   variables: {
     gateway_api_channel: setting(kind.oneOf('standard', 'experimental'), 'standard', 'Its channel'),
