@@ -18,6 +18,8 @@ describe('a cluster that the first release has built', function () {
   const lab = useLab({ kind: 'node', nodes: 3, groups: { controlPlane: ['node1', 'node2'] } });
   const operator = useOperator(lab);
   let program: string;
+  // The lab's inventory has a value that the release refuses, and that its Kubernetes does not need.
+  const oldApply = () => operator().apply('-e', 'kubelet_fail_cgroup_v1=true');
 
   before(async () => {
     const [root, folder] = [packageFile('.'), join(lab().dir, 'release')];
@@ -27,12 +29,12 @@ describe('a cluster that the first release has built', function () {
     await $({ quiet: true, cwd: folder })`node scripts/build.js`;
     program = join(folder, 'dist/cli.js');
     operator().list({ etcd: [1], controlPlane: [1, 2], workers: [3] });
-    await mustSucceed(operator().apply(), { program });
+    await mustSucceed(oldApply(), { program });
   });
 
   it('and has left halfway through a restart of the kubelets, is carried on as planned', async () => {
     operator().set('changed', { kubelet_max_pods: 99 });
-    const killed = startTsprov(operator().apply(), { program });
+    const killed = startTsprov(oldApply(), { program });
     await killed.printed(/waiting for (kubelet.service on )?node\d to be (Ready again|ready)/);
     killed.child.kill('SIGKILL');
     await killed.finished;
