@@ -24,6 +24,8 @@ import { pauseBeforeRepeat, refusalOf } from './refusal.js';
 const HANDSHAKE_TIMEOUT_MS = 8000;
 const SILENCE_SECONDS = 60;
 const MAX_CONNECTIONS = 8;
+/** Where sshd does not forward, each takes one of its ten sessions, which a request that is still connecting waits for. */
+const MAX_IDLE_CONNECTIONS = 3;
 const PAGE_SIZE = 500;
 export const NOT_FOUND = 404;
 const GONE = 410;
@@ -65,7 +67,7 @@ export function unlessStatus(...statuses: number[]): (error: unknown) => undefin
 /** Keeps connections open; each is TLS over a stream that starts on the host. */
 class TunnelAgent extends Agent {
   constructor(private readonly open: () => Promise<Duplex>) {
-    super({ keepAlive: true, maxSockets: MAX_CONNECTIONS });
+    super({ keepAlive: true, maxSockets: MAX_CONNECTIONS, maxFreeSockets: MAX_IDLE_CONNECTIONS });
   }
 
   override createConnection(_options: unknown, done: (error: Error | null, stream: Duplex) => void): undefined {
