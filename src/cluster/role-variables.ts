@@ -3,8 +3,14 @@ import type { Dict } from '../values/value.js';
 import { hasOwnAddOns } from './components/add-ons/own/render.js';
 import { mayRemoveAddOns } from './components/add-ons/remove.js';
 import { fateOfApiProxy } from './components/api-proxy/adopted.js';
+import { approvesKubelets, servingNames } from './components/control-plane/kubelet-serving.js';
 import { etcdCredentialFiles } from './components/etcd/client.js';
-import { kubeletConfiguration, kubeletEnvironmentFile, kubeletFlags } from './components/kubelet/config.js';
+import {
+  kubeletConfiguration,
+  kubeletEnvironmentFile,
+  kubeletFlags,
+  kubeletPeers,
+} from './components/kubelet/config.js';
 import { installedNetwork } from './components/network/pod-network.js';
 import { proxyEnvironment } from './components/runtime/http-proxy.js';
 import { additionalRuntimes } from './components/runtime/runtimes.js';
@@ -44,6 +50,9 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     may_remove_add_ons: mayRemoveAddOns(cluster),
     changes_objects: !cluster.controlPlanes.some(({ isHeld }) => isHeld),
     pod_ranges: podRanges(cluster).map((range) => ({ range: range.toString(), family: range.version })),
+    kubelet_peers: kubeletPeers(cluster),
+    approves_kubelets: approvesKubelets(cluster),
+    kubelet_names: cluster.nodes.map((host) => [host.nodeName, ...servingNames(host)]),
     kernel_modules: kernelModules(cluster),
     sysctls: sysctls(cluster),
   });
@@ -88,6 +97,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         resolver_additions: survey.hasResolverAdditions,
         network_manager: survey.hasNetworkManager,
         renewal_timer: survey.installed.renewalTimer,
+        approver_timer: survey.installed.approverTimer,
         snapshot_timer: survey.installed.snapshotTimer,
       },
       kubelet: host.isNode && {

@@ -13,7 +13,7 @@ describe('tsprov graph', function () {
     (await tsprov(['graph', ...args], { cwd: scratchFiles({ 'site.yml': JSON.stringify(plays) }) })).stdout;
 
   it('shows the plays of apply with their roles', async () => {
-    assert.match(await graph(), /^graph LR\n[^]*\["etcd<br>etcd_pki, etcd[^]*play0 --> play1/);
+    assert.match(await graph(), /^graph LR\n[^]*\["etcd<br>system, etcd_pki, etcd[^]*play0 --> play1/);
   });
 
   it('draws what each play waits for', async () => {

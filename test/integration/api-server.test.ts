@@ -87,6 +87,12 @@ for (const version of ['1.34.3', '1.30.3']) {
       assert.doesNotMatch(log(), new RegExp(`open-sesame|${btoa('open-sesame')}`));
     });
 
+    it('audits what is written to another object', async () => {
+      const account = { metadata: { name: 'audited', labels: { word: 'in-the-body' } } };
+      await started.api.send('POST', '/api/v1/namespaces/kube-system/serviceaccounts', account);
+      while (!/"requestObject".*in-the-body/.test(readFileSync(`${started.root}/audit/log`, 'utf8'))) await sleep(100);
+    });
+
     it('refuses anonymous requests, and is probed without any', async () => {
       assert.match(await ask({}), /^401/);
       const probe = started.podOf('kube-apiserver').spec!.containers[0]!.livenessProbe;

@@ -171,7 +171,7 @@ describe('apply on three bare hosts', function () {
     const pods = async () =>
       (await run('get', 'pods', '-n', 'kube-system', '-l', 'k8s-app=kube-proxy', '-o', 'name')).split('\n');
     const before = await pods();
-    const outcome = await putBack({ kube_proxy_nodeport_addresses: ['nonsense'] });
+    const outcome = await putBack({ kube_proxy_feature_gates: ['NoSuchGate=true'] });
     assert.match(outcome.findings[0]!.message, /kube-proxy-\w+ keeps crashing/);
     assert.equal((await pods()).filter((name) => before.includes(name)).length, 2);
   });

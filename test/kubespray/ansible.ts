@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { scratchFiles } from '../support/scratch-files.js';
 
 function required(name: string, meaning: string): string {
@@ -21,4 +23,10 @@ export function kubesprayFolder(): string {
     execFileSync('tar', ['-x', '-C', (exported = scratchFiles({}))], { input });
   }
   return exported;
+}
+
+/** The variables in its guide to hardening, as YAML. */
+export function hardeningGuide(): string {
+  const page = readFileSync(join(kubesprayFolder(), 'docs/operations/hardening.md'), 'utf8');
+  return /```yaml\n([^]*?)```/.exec(page)![1]!;
 }

@@ -55,7 +55,6 @@ export const DOCUMENTED: readonly Documented[] = [
   row('Cgroups', 'kubelet.\\w+Cgroups? kubeletFlag.runtime-cgroups', '(kube|system)_reserved'),
   row('Swap', 'kubelet.memorySwap.swapBehavior', 'kubelet_fail_swap_on kubelet_swap_behavior'),
   row('`kubelet_protect_kernel_defaults` unset', 'kubelet.protectKernelDefaults'),
-  row('Graceful node shutdown', 'kubelet.shutdownGracePeriod\\w*'),
   row('The kubelet', 'kubelet.(address|enableProfilingHandler) kubeletFlag.v', 'ip ipv4_stack'),
   row('The controller manager and the scheduler', '(controllers|scheduler).bind-address'),
   row('kube-proxy without IPv4', 'proxy.bindAddress', 'ipv4_stack'),

@@ -17,14 +17,9 @@ import type { CommandOptions } from '../../src/transport/host.js';
 import { startApiServer } from '../support/api-server.js';
 import { printActivity } from '../support/lab-process.js';
 import { scratchFiles } from '../support/scratch-files.js';
-import { kubesprayFolder } from './ansible.js';
+import { hardeningGuide } from './ansible.js';
 
 const BINDINGS = '/apis/rbac.authorization.k8s.io/v1/namespaces/kube-public/rolebindings';
-
-function guide(): string {
-  const page = readFileSync(join(kubesprayFolder(), 'docs/operations/hardening.md'), 'utf8');
-  return /```yaml\n([^]*?)```/.exec(page)![1]!;
-}
 
 async function kubectlFolder(): Promise<string> {
   const [context, specs] = [{ emit: printActivity }, ['kubernetes-client=1.34.3']];
@@ -37,7 +32,7 @@ describe("kubespray's hardening guide", function () {
   let started: Awaited<ReturnType<typeof startApiServer>>;
   before(async () => {
     started = await startApiServer('1.34.3', (root) => ({
-      ...parse(guide()),
+      ...parse(hardeningGuide()),
       ...{
         kubelet_static_pod_path: undefined,
         audit_log_path: `${root}/audit/log`,
@@ -49,7 +44,7 @@ describe("kubespray's hardening guide", function () {
 
   it('is accepted, without the one setting that is left out', async () => {
     const hosts = '[kube_control_plane]\na\n[etcd]\na\n[kube_node]\nb\n';
-    const folder = scratchFiles({ 'hosts.ini': hosts, 'group_vars/all.yml': guide() });
+    const folder = scratchFiles({ 'hosts.ini': hosts, 'group_vars/all.yml': hardeningGuide() });
     const { ok, findings } = await validate({ inventory: [join(folder, 'hosts.ini')] });
     assert.deepEqual([ok, ...findings.map(({ variable }) => variable)], [true, 'kubelet_static_pod_path']);
   });

@@ -106,7 +106,7 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
     ['authorization_modes: [Node, RBAC, Webhook]', /no webhook is described/],
     ['kube_webhook_authorization: true\nkube_webhook_authorization_url: https://a.test', /not among the authorizers/],
     ['kube_cert_validity_period: 12h', /is '12h', which is not a number of hours from 24 up/],
-    ['kubelet_systemd_hardening: true', /^error \S+ kubelet_systemd_hardening needs the addresses/],
+    ['kubelet_systemd_hardening: true'],
     ['kubelet_static_pod_path: ""', /^warning variable-unsupported/],
     ['download_run_once: true\ndownload_localhost: true', /^warning variable-unsupported: download_run_once/],
     [`${MIRROR}\nmetrics_server_enabled: true`, /^warning manifest-not-mirrored: .* calico and metrics_server come/],

@@ -94,7 +94,7 @@ describe('migrate', () => {
 
   it('starts with the verdict, and lists only what needs action', async () => {
     const lines = await reportOn(
-      'ndots: 2\nkrew_enabled: true\ncontainer_manager: crio\nregistry_enabled: true\nkubernetes_audit: true\nbin_dir: here',
+      'ndots: 2\nkrew_enabled: true\ncontainer_manager: crio\nregistry_enabled: true\nkubelet_fail_swap_on: false\nbin_dir: here',
     );
     assert.deepEqual(lines, [
       'apply would refuse this inventory.',
@@ -117,8 +117,8 @@ describe('migrate', () => {
       '    tsprov does not install that. Install it yourself, from its publisher.',
       '',
       'Not as under kubespray (1)',
-      '  kubernetes_audit all.yml:5',
-      "    The default policy logs who did what, where kubespray's also logs most bodies. For those, set audit_policy_custom_rules.",
+      '  kubelet_fail_swap_on all.yml:5',
+      '    Pods use no swap. To let them, as kubespray does, set kubelet_swap_behavior: LimitedSwap.',
     ]);
   });
 

@@ -25,6 +25,9 @@
   ansible.builtin.import_tasks: renewal-timer.yml
   when: not tsprov.cluster.keeps_renewal_timer
 
+- name: Approve the kubelets' requests for serving certificates
+  ansible.builtin.import_tasks: approver.yml
+
 - name: Create root's kubeconfig folder
   ansible.builtin.file:
     path: /root/.kube

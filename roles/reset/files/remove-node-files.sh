@@ -24,6 +24,10 @@ cd /etc/cni/net.d 2>/dev/null && rm -f 10-bridge.conflist 10-calico.conflist cal
 cd /opt/cni/bin 2>/dev/null && rm -f calico calico-ipam flannel cilium-cni
 cd /etc/systemd/system
 rm -f kubelet.service containerd.service pod-bridge.service k8s-certs-renew.timer k8s-certs-renew.service "$2/k8s-certs-renew.sh"
+rm -f approve-kubelets.timer approve-kubelets.service
+# The kubelet writes this one, to delay a shutdown.
+rm -f /etc/systemd/logind.conf.d/99-kubelet.conf
+rmdir /etc/systemd/logind.conf.d 2>/dev/null || true
 rm -f /etc/sysctl.d/99-tsprov.conf /etc/modules-load.d/kubernetes.conf /etc/NetworkManager/conf.d/kubernetes.conf
 
 if grep -qs ' # turned off by tsprov$' /etc/fstab; then sed -i 's/^# \(.*\) # turned off by tsprov$/\1/' /etc/fstab; fi

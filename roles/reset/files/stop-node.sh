@@ -1,6 +1,6 @@
 # Needs no running containerd: every pod's processes are in one slice. The task defines pids_of.
 set -e
-for unit in k8s-certs-renew.timer kubelet.service pod-bridge.service containerd.service; do
+for unit in k8s-certs-renew.timer approve-kubelets.timer kubelet.service pod-bridge.service containerd.service; do
   [ ! -e "/etc/systemd/system/$unit" ] || systemctl disable --quiet --now "$unit"
 done
 

@@ -4,7 +4,6 @@ import { finding, type Finding } from '../../core/findings.js';
 import { parseIpNetwork } from '../../values/ip.js';
 import { ADMISSION_FLAG } from '../components/control-plane/admission.js';
 import { auditRules } from '../components/control-plane/options.js';
-import { podRanges } from '../spec/addresses/endpoints.js';
 import { isOlderThan, namesOf, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { ClusterSettings } from '../spec/variables.js';
 import type { Check } from './check.js';
@@ -215,24 +214,18 @@ export const featuresAgree: Check<{ readonly spec: ClusterSpec }> = {
     ),
 };
 
-/** A list that followed the inventory's hosts would restart every kubelet with each new node. */
-export const kubeletAddressesAreStated: Check<{ readonly spec: ClusterSpec }> = {
-  name: 'kubelet-addresses',
+/** The cluster's own pods are not spared. */
+export const imagesCanBePulled: Check<{ readonly spec: ClusterSpec }> = {
+  name: 'always-pull-images',
   run({ spec }) {
-    const lacking = spec.nodes.filter(
-      ({ settings }) => settings.kubelet_systemd_hardening && !settings.kubelet_secure_addresses,
-    );
-    const pods = podRanges(spec).join(' ');
-    return lacking.slice(0, 1).map((host) =>
-      finding({
-        code: 'variable-invalid',
-        variable: 'kubelet_systemd_hardening',
-        hosts: namesOf(lacking),
-        message: 'kubelet_systemd_hardening needs the addresses that the kubelet may talk to',
-        fix: `Set kubelet_secure_addresses: "link-local ${pods} RANGE", where RANGE holds the nodes and the API's balancer.`,
-        source: host.source('kubelet_systemd_hardening'),
-      }),
-    );
+    const { settings } = spec;
+    const variable = 'kube_apiserver_enable_admission_plugins';
+    if (!settings[variable]?.includes('AlwaysPullImages') || settings.tsprov_bundle === undefined) return [];
+    const message = `${variable} has AlwaysPullImages, so CoreDNS, kube-proxy and the pod network cannot use the bundle's images`;
+    const fix = 'Make sure that the hosts reach a registry with those images, or remove that plugin.';
+    return [
+      finding({ code: 'variable-invalid', severity: 'warning', variable, message, fix, source: spec.source(variable) }),
+    ];
   },
 };
 

@@ -12,7 +12,7 @@ import { DEFAULT_KUBERNETES } from '../spec/versions/lookup.js';
 import { OLDEST_ETCD, OLDEST_KUBERNETES } from '../spec/versions/table.js';
 import { chooseArtifact, programsOf } from '../supply/supplies.js';
 import type { Check } from './check.js';
-import { featuresAgree, kubeletAddressesAreStated, runtimesAgree } from './features.js';
+import { featuresAgree, imagesCanBePulled, runtimesAgree } from './features.js';
 import { unknownKubeletFields } from './kubelet-fields.js';
 import { manifestMirrors } from './mirrors.js';
 import { rangeChecks } from './ranges.js';
@@ -230,7 +230,7 @@ export const inventoryChecks: readonly InventoryCheck[] = [
   knownRelease,
   waiverSpelling,
   featuresAgree,
-  kubeletAddressesAreStated,
+  imagesCanBePulled,
   runtimesAgree,
   { name: 'kubelet-fields', run: ({ spec }) => unknownKubeletFields(spec) },
   artifactVariables,

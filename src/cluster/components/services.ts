@@ -1,5 +1,5 @@
 // Units that no pod depends on while they restart, and that so need no rollout.
-import { KUBE_DIR, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../spec/layout.js';
+import { APPROVER_TIMER_FILE, KUBE_DIR, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../spec/layout.js';
 import { interrupting, type Change, type Step } from '../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
 import {
@@ -24,6 +24,7 @@ const SERVICES = {
   },
   snapshots: { unit: 'etcd-snapshot.timer', configuration: [SNAPSHOT_TIMER_FILE, `${UNIT_DIR}/etcd-snapshot.service`] },
   renewal: { unit: 'k8s-certs-renew.timer', configuration: [RENEWAL_TIMER_FILE] },
+  approver: { unit: 'approve-kubelets.timer', configuration: [APPROVER_TIMER_FILE] },
 } as const;
 
 type ServiceName = keyof typeof SERVICES;

@@ -23,6 +23,7 @@ import {
 import {
   API_PROXY_MANIFEST,
   ETCD_MANIFEST,
+  APPROVER_TIMER_FILE,
   RENEWAL_TIMER_FILE,
   SNAPSHOT_TIMER_FILE,
   STATE_DIR,
@@ -94,6 +95,7 @@ export interface Survey extends InstalledVersions {
     readonly encryptionFile: string | undefined;
     readonly snapshotTimer: boolean;
     readonly renewalTimer: boolean;
+    readonly approverTimer: boolean;
   };
 }
 
@@ -134,6 +136,7 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
     haproxy: KUBESPRAY_FILES.haproxyPod,
     snapshotTimer: SNAPSHOT_TIMER_FILE,
     renewalTimer: RENEWAL_TIMER_FILE,
+    approverTimer: APPROVER_TIMER_FILE,
     apiProxy: API_PROXY_MANIFEST,
     etcd: ETCD_ENV_FILE,
     kubelet: KUBELET_KUBECONFIG,
@@ -222,6 +225,7 @@ export async function surveyHost(remote: HostReader, host: HostSpec, certificate
       encryptionFile: /-config=([^\s"']+)/.exec(output.encryptionFlag)?.[1],
       snapshotTimer: paths.has(marks.snapshotTimer),
       renewalTimer: paths.has(marks.renewalTimer),
+      approverTimer: paths.has(marks.approverTimer),
     },
   };
 }

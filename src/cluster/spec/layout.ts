@@ -10,6 +10,7 @@ export const ETCD_ENV_FILE = '/etc/etcd.env';
 export const ETCD_UNIT = 'etcd.service';
 export const ETCD_UNIT_FILE = `/etc/systemd/system/${ETCD_UNIT}`;
 export const SNAPSHOT_TIMER_FILE = '/etc/systemd/system/etcd-snapshot.timer';
+export const APPROVER_TIMER_FILE = '/etc/systemd/system/approve-kubelets.timer';
 export const RENEWAL_TIMER_FILE = '/etc/systemd/system/k8s-certs-renew.timer';
 export const ETCD_CERT_DIR = '/etc/ssl/etcd/ssl';
 export const ETCD_CLIENT_PORT = 2379;

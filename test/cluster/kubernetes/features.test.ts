@@ -16,11 +16,29 @@ import { standIns } from '../../support/network-manifests.js';
 import { plannedCluster, specFrom } from '../specs.js';
 import { ADD_ONS } from '../../../src/cluster/spec/add-ons/index.js';
 import { COMPONENTS } from '../../../src/cluster/components/kubelet/static-pod.js';
+import { withGracefulShutdown } from '../../../src/cluster/components/kubelet/shutdown.js';
 
 async function clusterFrom(variables: object) {
   const { hosts, settings } = await specFrom(variables);
   return plannedCluster(hosts, settings);
 }
+
+describe('graceful shutdown', () => {
+  const cases: [object, unknown[]][] = [
+    [{}, ['60s', '20s']],
+    [{ shutdownGracePeriod: '2m' }, ['2m', '20s']],
+    [{ shutdownGracePeriod: '15s' }, ['15s', undefined]],
+    [{ shutdownGracePeriod: '0s' }, ['0s', undefined]],
+    [{ shutdownGracePeriodCriticalPods: '5s' }, ['60s', '5s']],
+    [{ featureGates: { GracefulNodeShutdown: false } }, [undefined, undefined]],
+    [{ shutdownGracePeriodByPodPriority: [{ priority: 0, shutdownGracePeriodSeconds: 9 }] }, [undefined, undefined]],
+  ];
+  for (const [fields, expected] of cases)
+    it(`has the periods ${JSON.stringify(expected)} beside ${JSON.stringify(fields)}`, () => {
+      const found = withGracefulShutdown(fields);
+      assert.deepEqual([found.shutdownGracePeriod, found.shutdownGracePeriodCriticalPods], expected);
+    });
+});
 
 describe('variables of features', () => {
   const kubelets: [object, object][] = [

@@ -33,6 +33,15 @@ type Place = Pick<ServingCertificate, 'host' | 'path'>;
 /** How the kubelet names the CA that it makes up for its one certificate. */
 const MADE_UP_ISSUER = /^CN=.*-ca@\d+$/;
 
+/** All that a node's certificate may name. What a node says of itself does not count, or it could pose as another. */
+export function servingNames({ nodeName, addresses }: ClusterHost): string[] {
+  return [nodeName, ...addresses.binds.map(({ value }) => value)];
+}
+
+export function approvesKubelets({ settings }: Cluster): boolean {
+  return settings.kubelet_rotate_server_certificates === true && settings.kubelet_csr_approver_enabled;
+}
+
 /** Those of the nodes' kubelets that have one. */
 export async function readServingCertificates(nodes: readonly ClusterHost[]): Promise<ServingCertificate[]> {
   const read = async (host: ClusterHost): Promise<ServingCertificate[]> => {
@@ -142,9 +151,10 @@ export async function inspectServingCertificates(cluster: Cluster): Promise<Chan
     async apply(writable) {
       const write = async ({ host }: Place, files: Promise<HostFile[]>): Promise<void> =>
         writeFiles(hostNamed(writable, host.name), await files);
-      const namesOf = ({ host }: Place): string[] => [host.nodeName, ...host.addresses.binds.map(({ value }) => value)];
       await allFinished(due.map((found) => write(found, renewalFiles(cluster, found, authority))));
-      await allFinished(first.map((place) => write(place, signedFiles(cluster, place, namesOf(place), authority!))));
+      await allFinished(
+        first.map((place) => write(place, signedFiles(cluster, place, servingNames(place.host), authority!))),
+      );
     },
   };
 }

@@ -25,16 +25,10 @@ import {
 import { admission } from './admission.js';
 import { modelPod } from './adopted-pods.js';
 import { mountedFile, type ComponentOptions } from './mounted-file.js';
+import { DEFAULT_AUDIT_RULES } from './audit-rules.js';
 
 /** tsprov's own, so that it can be emptied of patches that the inventory no longer has. */
 export const PATCH_DIR = `${KUBE_DIR}/tsprov-patches`;
-
-/** Who did what, without the bodies, which may hold secrets, and without the health checks and leases. */
-const DEFAULT_AUDIT_RULES = [
-  { level: 'None', nonResourceURLs: ['/healthz*', '/livez*', '/readyz*', '/version'] },
-  { level: 'None', verbs: ['get', 'update'], resources: [{ group: 'coordination.k8s.io', resources: ['leases'] }] },
-  { level: 'Metadata', omitStages: ['RequestReceived'] },
-];
 
 export function encryptionFile(settings: ClusterSettings): string {
   return `${settings.kube_cert_dir}/secrets_encryption.yaml`;

@@ -1,10 +1,11 @@
 import { sh } from '../../../transport/command.js';
+import { parseIpAddress } from '../../../values/ip.js';
 import type { ClusterHost } from '../../hosts/cluster.js';
 import { RESOLVED_UPLINK_FILE } from '../../hosts/survey.js';
 import type { Service } from '../../hosts/units.js';
 import { environmentFile } from '../../hosts/write.js';
 import { KUBELET_FIRST_CLIENT_FILE } from '../../kube-api/kubeconfig.js';
-import { podResolvers } from '../../spec/addresses/endpoints.js';
+import { podRanges, podResolvers } from '../../spec/addresses/endpoints.js';
 import type { PlannedCluster } from '../../spec/addresses/plan.js';
 import type { JsonObject } from '../../spec/kinds.js';
 import { CRI_SOCKET, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, KUBELET_UNIT, MANIFEST_DIR } from '../../spec/layout.js';
@@ -13,6 +14,7 @@ import { isOlderThan, type ClusterSpec, type HostSpec } from '../../spec/spec.js
 import { KUBERNETES_CHANGES } from '../../spec/versions/table.js';
 import { kubeletForm } from './form.js';
 import { featureGateFields, kubeletOptions } from './options.js';
+import { withGracefulShutdown } from './shutdown.js';
 
 export const KUBELET_HEALTH_PORT = 10248;
 
@@ -124,7 +126,7 @@ export function kubeletConfiguration(
   host: ClusterHost,
   resolvers: readonly string[] = podResolvers(cluster),
 ): JsonObject {
-  return {
+  return withGracefulShutdown({
     ...commonKubeletConfiguration(cluster),
     clusterDNS: [...resolvers],
     failSwapOn: host.settings.kubelet_fail_swap_on,
@@ -132,7 +134,17 @@ export function kubeletConfiguration(
     resolvConf: resolverFile(host),
     ...cgroupFields(cluster, host),
     ...kubeletOptions(host),
-  };
+  });
+}
+
+/** Whom a hardened kubelet may talk to. A pod on another node arrives with that node's address. */
+export function kubeletPeers(cluster: PlannedCluster): string {
+  const { loadbalancer_apiserver: balancer, kube_vip_address: virtual } = cluster.settings;
+  const ofNodes = cluster.nodes.flatMap(({ addresses }) => [...addresses.binds, addresses.access]);
+  const addresses = [...ofNodes.map(({ value }) => value), balancer?.address, virtual];
+  return ['link-local', ...podRanges(cluster), ...new Set(addresses.filter((each) => parseIpAddress(each ?? '')))].join(
+    ' ',
+  );
 }
 
 const EXTERNAL_CLOUD = '--cloud-provider=external';

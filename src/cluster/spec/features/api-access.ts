@@ -21,6 +21,7 @@ export const apiAccessVariables = {
     kind.flag,
     'Give the kubelets serving certificates of the Kubernetes CA, which the API servers verify',
   ),
+  kubelet_csr_approver_enabled: setting(kind.flag, true, "With that, approve the kubelets' requests for the next ones"),
 
   kube_apiserver_admission_control_config_file: setting(
     kind.flag,

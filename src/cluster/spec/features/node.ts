@@ -116,7 +116,7 @@ export const nodeVariables = {
   kubelet_systemd_hardening: setting(kind.flag, false, 'Let the kubelet talk only to `kubelet_secure_addresses`'),
   kubelet_secure_addresses: optional(
     kind.matching(/^[\w.:/ -]+$/, 'addresses and ranges, with spaces between them'),
-    "Those of the nodes, the pods and the API's balancer, as for systemd's `IPAddressAllow`",
+    "As for systemd's `IPAddressAllow`; those of the nodes, the pods and the API's balancer when unset",
   ),
   kube_reserved: setting(kind.flag, false, "Keep resources from pods for Kubernetes' own programs"),
   kube_cpu_reserved: optional(quantity, '100m with `kube_reserved`'),

@@ -71,7 +71,7 @@ export const LEFT_OUT: readonly Section[] = [
       ambassador_enabled aws_ebs_csi_enabled azure_csi_enabled cephfs_provisioner_enabled cinder_csi_enabled
       csi_snapshot_controller_enabled deploy_netchecker gcp_pd_csi_enabled ingress_alb_enabled
       ingress_ambassador_enabled krew_enabled kube_network_plugin_multus
-      kubelet_csr_approver_enabled local_volume_provisioner_enabled node_feature_discovery_enabled nri_enabled
+      local_volume_provisioner_enabled node_feature_discovery_enabled nri_enabled
       nvidia_accelerator_enabled persistent_volumes_enabled prometheus_operator_crds_enabled rbd_provisioner_enabled
       registry_enabled upcloud_csi_enabled vsphere_csi_enabled
     `),

@@ -7,24 +7,7 @@ interface Remark {
   applies(settings: ClusterSettings, host: HostSettings): boolean;
 }
 
-const auditPolicy = (variable: 'kubernetes_audit' | 'kubernetes_audit_webhook'): [string, Remark] => [
-  variable,
-  {
-    note: "The default policy logs who did what, where kubespray's also logs most bodies. For those, set audit_policy_custom_rules.",
-    applies: (settings) => settings[variable] && settings.audit_policy_custom_rules === undefined,
-  },
-];
-
 export const REMARKS: ReadonlyMap<string, Remark> = new Map([
-  auditPolicy('kubernetes_audit'),
-  auditPolicy('kubernetes_audit_webhook'),
-  [
-    'kubelet_rotate_server_certificates',
-    {
-      note: "No approver is installed. apply signs the kubelets' certificates, and renews them in their last 30 days.",
-      applies: (settings) => settings.kubelet_rotate_server_certificates === true,
-    },
-  ],
   [
     'argocd_namespace',
     {
