@@ -11,6 +11,7 @@ const COMMANDS: Subcommands = {
   plan: { summary: 'show what apply would change', load: () => import('./plan.js') },
   doctor: { summary: 'find out what is wrong with the hosts or the cluster', load: () => import('./doctor.js') },
   status: { summary: 'show members, nodes, versions and certificates', load: () => import('./status.js') },
+  roll: { summary: 'update, change or reboot the hosts in turn', load: () => import('./roll.js') },
   'remove-node': { summary: 'take hosts out of the cluster', load: () => import('./remove-node.js') },
   certs: { summary: 'list, renew and export certificates, and rotate CAs', load: () => import('./certs.js') },
   etcd: { summary: 'save, restore and defragment etcd', load: () => import('./etcd.js') },

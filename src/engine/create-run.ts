@@ -31,7 +31,10 @@ export function createRun(setup: RunSetup): Run {
   // Every command in flight listens to it.
   // Not 0: on Node 20, fetch refuses a signal with that limit.
   setMaxListeners(Infinity, setup.signal);
-  const run = createRunState(setup);
+  return runOn(createRunState(setup));
+}
+
+function runOn(run: RunState): Run {
   const store = new HostStore(run.config, FactCache.from(run.config));
   const scopeOf = (host: string, defaults?: Dict): VariableScope =>
     new VariableScope({ run, store, options: {}, host, defaults });
@@ -83,6 +86,7 @@ export function createRun(setup: RunSetup): Run {
       };
     },
     runPlaybooks: (playbooks, options = {}) => runAll(run, store, playbooks, options),
+    fork: (own) => runOn({ ...run, ...own }),
     async close() {
       const { background, signal, emit } = run;
       if (background.size > 0 && !signal.aborted) emit({ type: 'notice', message: 'Waiting for async tasks to end' });
@@ -138,7 +142,6 @@ async function runAll(
     unreachable: new Set(),
     startAt: options.startAtTask,
     isHalted: false,
-    nextTaskId: 1,
   };
   requireHostInLimit(run, options);
   if (options.flushCache) for (const host of run.inventory.hostNames()) store.clearFacts(host);

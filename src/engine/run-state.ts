@@ -23,6 +23,7 @@ export function createRunState(setup: RunSetup): RunState {
     }),
     background: new Set(),
     inventoryChanges: [],
+    taskIds: { next: 1 },
     addedFromHosts: new Set(),
     templates: {
       plugins: setup.plugins,

@@ -1,8 +1,9 @@
+import type { AnsibleConfig } from '../core/ansible-config.js';
 import type { SourcePosition } from '../core/source.js';
 import type { Playbook, Play } from '../playbook/tree.js';
 import type { LockingHost } from '../transport/host.js';
 import type { Dict, Value } from '../values/value.js';
-import type { HostCounts } from './events.js';
+import type { EventSink, HostCounts } from './events.js';
 import type { ModuleLoaders } from './module.js';
 
 /** One host's variables outside any play: inventory, `group_vars`, `host_vars`, facts and `-e`. */
@@ -59,6 +60,8 @@ export interface Run {
   ): { name: string; hosts: readonly string[]; resolve(value: Value): Value };
   /** All are read before the first runs. An InputError that a later include or play brings is thrown. */
   runPlaybooks(playbooks: readonly (string | Playbook)[], options?: PlaybookOptions): Promise<PlaybookResult>;
+  /** A run on the same inventory and connections, with facts of its own. Closing either closes both. */
+  fork(own: { readonly config: AnsibleConfig; readonly emit: EventSink }): Run;
   /** Ends every connection. */
   close(): Promise<void>;
 }

@@ -39,6 +39,7 @@ export interface RunState extends RunSetup {
   /** The variables that `add_host` has made of text from a host. */
   readonly addedFromHosts: Set<Value>;
   readonly templates: TemplateEnvironment;
+  readonly taskIds: { next: number };
   /** The value of `omit`. It is random, so no host can send it. */
   readonly omit: string;
   /** Each file is read once for as long as it stays the same. */
@@ -63,5 +64,4 @@ export interface Execution {
   startAt: string | undefined;
   /** No further task starts. */
   isHalted: boolean;
-  nextTaskId: number;
 }

@@ -91,8 +91,11 @@ export class Lab {
       const log = await container.logs({ stdout: true, stderr: true, tail: 15 });
       throw new LabError(`sshd on ${host} did not start`, 'see "Requirements" in docs/lab.md', String(log));
     }
+    if (this.kind === 'ssh') return;
     // Logins are refused until the boot has reached this unit.
-    if (this.kind !== 'ssh') await this.exec(host, 'systemctl start systemd-user-sessions.service');
+    await this.exec(host, 'systemctl start systemd-user-sessions.service');
+    // Not before, or a host that cannot boot would try for ever.
+    await container.update({ RestartPolicy: { Name: 'on-failure' } });
   }
 
   async restart(host: string): Promise<void> {

@@ -22,6 +22,10 @@ export interface KubeconfigOutcome extends Outcome {
   readonly expires: string | null;
 }
 
+export function adminKubeconfigPath({ inventory }: Pick<OpenCluster, 'inventory'>): string {
+  return join(inventory.directories[0] ?? process.cwd(), 'artifacts', 'admin.conf');
+}
+
 /** Writes the admin's kubeconfig. */
 export async function saveAdminKubeconfig(
   { inventory, emit }: OpenCluster,
@@ -29,7 +33,7 @@ export async function saveAdminKubeconfig(
   output?: string,
 ): Promise<{ path: string; expires: Date }> {
   const { kubeconfig: text, expires, tunnelCommand } = await adminAccess(cluster);
-  const path = output ?? join(inventory.directories[0] ?? process.cwd(), 'artifacts', 'admin.conf');
+  const path = output ?? adminKubeconfigPath({ inventory });
   const options = { code: 'kubeconfig-unwritable' } as const;
   await savePrivately(path, text, options);
   // The folder lies beside the inventory, which is usually under version control.

@@ -3,6 +3,7 @@ import { awaitsAdoption } from '../cluster/hosts/survey.js';
 import { chosen, isAdopted } from '../cluster/spec/spec.js';
 import { converge, withChanges, type ChangingOutcome } from './changing.js';
 import { requireConsent } from './consent.js';
+import { readHooks } from './hooks.js';
 import { withinLimit } from './limit.js';
 import { Planner } from './plan/planner.js';
 import { preflight } from './preflight.js';
@@ -19,7 +20,9 @@ export interface ApplyOutcome extends ChangingOutcome {
 export function apply(options: ApplyOptions): Promise<ApplyOutcome> {
   return withChanges(options, { kubeconfig: null as string | null }, async (open, details) => {
     const scope = { withKubernetes: !stopsAtEtcd(options.tags), takesOver: true, syncsAddOns: true };
-    const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, 'apply', intent));
+    const hooks = readHooks(open);
+    const { limit } = options;
+    const reached = await withinLimit(open, limit, (intent) => reachHosts(open, 'apply', intent));
     let agreed: Forecast | undefined;
     if (isAdopted(reached.cluster) && chosen(reached.cluster.hosts).some(awaitsAdoption)) {
       const planner = new Planner();
@@ -28,9 +31,14 @@ export function apply(options: ApplyOptions): Promise<ApplyOutcome> {
       await requireConsent(options, interruptions.map(sentenceOf));
       agreed = planner.forecast;
     }
-    details.kubeconfig = await converge(
-      open,
-      await preflight(open, { ...reached, cluster: { ...reached.cluster, agreed } }, scope),
-    );
+    let proven = await preflight(open, { ...reached, cluster: { ...reached.cluster, agreed } }, scope);
+    if (await hooks.before.run(proven.cluster, { limit })) {
+      // The hook may have changed anything that the survey and the checks have seen.
+      const again = await withinLimit(open, limit, (intent) => reachHosts(open, undefined, intent));
+      proven = await preflight(open, { ...again, cluster: { ...again.cluster, agreed } }, scope);
+    }
+    const kubeconfig = await converge(open, proven);
+    details.kubeconfig = kubeconfig;
+    if (scope.withKubernetes) await hooks.after.run(proven.cluster, { limit, kubeconfig });
   });
 }

@@ -14,7 +14,7 @@ import type { OpenCluster } from './open-cluster.js';
 import type { ProvenCluster } from './preflight.js';
 import { changeSentences } from './task-changes.js';
 
-type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
+export type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
 
 /** Collects what the tasks of a run report. */
 export class TaskLog {
@@ -36,7 +36,7 @@ export class TaskLog {
   }
 }
 
-function taskFailure({ task, host, result }: TaskResult): Finding {
+export function taskFailure({ task, host, result }: TaskResult): Finding {
   const items = result.get('results');
   const failedItem = Array.isArray(items) && items.find((item) => item instanceof Map && item.get('failed') === true);
   const failed = failedItem instanceof Map ? failedItem : result;
@@ -67,6 +67,8 @@ export async function runBundledPlaybook(
 ): Promise<void> {
   for (const [group, hosts] of Object.entries(groups)) for (const host of hosts) inventory.addToGroup(host, group);
   inventory.reconcile();
+  // Those of the user's own playbooks have been judged.
+  log.failures.length = 0;
   for (const [host, own] of variables) run.setVariables(host, new Map([...AS_ROOT, ...own]));
   const { exitCode } = await run.runPlaybooks([packageFile(`playbooks/${playbook}`)], {
     ...options,

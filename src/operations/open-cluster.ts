@@ -31,6 +31,8 @@ export interface ClusterOptions extends RunOptions {
 /** An inventory that has been read and checked. No host has been logged in to yet. */
 export interface OpenCluster extends InventorySubject, Progress {
   readonly run: Run;
+  /** For the user's own playbooks. `run` has another, for the bundled roles. */
+  readonly userConfig: AnsibleConfig;
   readonly emit: EventSink;
   readonly checks: readonly OwnCheck[];
   /** Errors in the inventory that the command has asked to judge for itself. */
@@ -56,7 +58,8 @@ export async function withCluster<Details extends object>(
   const found: Finding[] = [];
   let run: Run | undefined;
   try {
-    const opened = await openRun({ ...options, config: forBundledRoles(options.config) });
+    const userConfig = options.config ?? loadAnsibleConfig({ cwd: process.cwd(), env: process.env });
+    const opened = await openRun({ ...options, config: forBundledRoles(userConfig) });
     run = opened.run;
     const { spec, findings, variablesOf } = await readSpec(opened, !options.isOffline);
     const require = (more: readonly Finding[]): void => {
@@ -72,7 +75,17 @@ export async function withCluster<Details extends object>(
     const deferred = all.filter(({ code }) => deferredCodes.includes(code));
     require(all.filter((each) => !deferred.includes(each)));
     await work(
-      { ...subject, run, emit, signal, confirm: options.confirm, deferred, require, checks: options.checks ?? [] },
+      {
+        ...subject,
+        run,
+        userConfig,
+        emit,
+        signal,
+        confirm: options.confirm,
+        deferred,
+        require,
+        checks: options.checks ?? [],
+      },
       details,
     );
   } catch (error) {
@@ -90,9 +103,7 @@ export function suppliesFor({ emit, signal, variablesOf, spec }: OpenCluster): S
 }
 
 /** An ansible.cfg that was written for other playbooks says how to log in, but not how the bundled roles run. */
-function forBundledRoles(
-  config: AnsibleConfig = loadAnsibleConfig({ cwd: process.cwd(), env: process.env }),
-): AnsibleConfig {
+function forBundledRoles(config: AnsibleConfig): AnsibleConfig {
   const roles = { strategy: 'linear', library: [], runTags: [], skipTags: [], taskTimeout: 0, noLog: false };
   return { ...config, ...roles, forks: undefined, factCaching: 'memory' };
 }

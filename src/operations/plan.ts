@@ -1,4 +1,5 @@
 import type { RunEvent } from '../engine/events.js';
+import { readHooks } from './hooks.js';
 import { withinLimit } from './limit.js';
 import { withCluster, type Outcome } from './open-cluster.js';
 import { changeOf, type PlanEntry, type PlannedChange } from './plan/change-log.js';
@@ -29,8 +30,14 @@ export async function planWithEntries(options: PlanOptions): Promise<{ outcome: 
   };
   const outcome = await withCluster({ ...options, emit }, {}, async (open) => {
     const withKubernetes = !stopsAtEtcd(options.tags);
+    const hooks = readHooks(open);
     const reached = await withinLimit(open, options.limit, (intent) => reachHosts(open, undefined, intent));
-    await planner.run(open, reached, { withKubernetes, takesOver: true, syncsAddOns: true });
+    await planner.run(
+      open,
+      reached,
+      { withKubernetes, takesOver: true, syncsAddOns: true },
+      { hooks, limit: options.limit },
+    );
   });
   const entries = planner.entries(options.secrets);
   return { outcome: { ...outcome, changed: entries.length, changes: entries.map(changeOf) }, entries };

@@ -102,6 +102,10 @@ export function starterInventory({ addresses, user, controlPlanes }: StarterOpti
       GROUP.etcd,
       hosts.slice(0, hosts.length < 3 ? 1 : 3),
     ),
+    '    # All the nodes, for your own playbooks and group_vars.',
+    `    ${GROUP.node}:`,
+    '      children:',
+    ...[GROUP.controlPlane, GROUP.worker].map((group) => `        ${group}:`),
     '',
   ].join('\n');
 }

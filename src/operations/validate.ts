@@ -3,6 +3,7 @@ import { readManifest } from '../cluster/components/add-ons/own/render.js';
 import { allFinished } from '../cluster/hosts/wait.js';
 import { planAddresses, type HostAddresses } from '../cluster/spec/addresses/plan.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
+import { readHooks } from './hooks.js';
 import { suppliesFor, withCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
 
@@ -33,6 +34,7 @@ export function validate(options: RunOptions): Promise<ValidateOutcome> {
       roles: rolesOf(host),
       addresses: planAddresses(host, spec.families, () => null),
     }));
+    readHooks(open);
     open.require(await plannedVersions.run(open));
     const local = spec.settings.tsprov_manifests.filter(({ path }) => path !== undefined);
     await allFinished(local.map((entry) => readManifest(spec, suppliesFor(open), entry)));

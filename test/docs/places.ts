@@ -31,7 +31,7 @@ const PLACES: readonly (readonly [RegExp, Place])[] = [
   [/^tsprov lab run /, 'labRun'],
   [/^tsprov lab (up --nodes 3|ssh|down) --dir lab( node\d)?$/, 'cluster'],
   [/^tsprov lab /, { notRun: 'it is for a lab of another shape' }],
-  [/^tsprov (etcd|certs|remove-node|reset|apply .*(--limit node4|--tags etcd))\b/, 'etcd'],
+  [/^tsprov (etcd|certs|roll|remove-node|reset|apply .*(--limit node4|--tags etcd))\b/, 'etcd'],
   [/^(tsprov|kubectl|ssh) /, 'cluster'],
 ];
 

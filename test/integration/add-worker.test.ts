@@ -30,6 +30,15 @@ describe('a cluster with a pod network of its own', function () {
     await kubectl(lab(), 'wait', 'node/node3', '--for', 'condition=Ready', '--timeout', '60s');
   });
 
+  it("runs a hook once the cluster is healthy, with the admin's kubeconfig", async () => {
+    const argv = [lab().kubectl, '--kubeconfig={{ tsprov.kubeconfig }}', 'create', 'namespace', 'hooked'];
+    const folder = scratchFiles({
+      'after.yml': JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks: [{ command: { argv } }] }]),
+    });
+    await mustSucceed(operator().apply('-e', JSON.stringify({ tsprov_hooks: { after: [`${folder}/after.yml`] } })));
+    await kubectl(lab(), 'get', 'namespace', 'hooked');
+  });
+
   it("runs the user's manifests and charts, and removes them with --yes", async () => {
     // The hosts' network, so that nothing depends on the routes above.
     const workload = (name: string, image: string) => `${deploymentText(name, image)}      hostNetwork: true\n`;

@@ -149,6 +149,31 @@ describe('three control-plane hosts', function () {
     assert.deepEqual(blamed(await tsprovJson(operator().command('doctor'))), []);
   });
 
+  it('serve throughout a reboot of each, which is killed once, and keeps a cordon that was there', async () => {
+    const boots = () => onEveryHost(lab(), 'cut -d " " -f 22 /proc/1/stat');
+    const before = await boots();
+    await run('cordon', 'node3');
+    const command = operator().command('roll', '--reboot');
+    await whileServing(() =>
+      operator().withoutLoss(async () => {
+        const killed = startTsprov(command);
+        await killed.printed(/changed reboot node4/);
+        killed.child.kill('SIGKILL');
+        await killed.finished;
+        const { rolled, progress } = await mustSucceed(command);
+        assert.deepEqual([rolled[0], ...rolled.slice(1).sort()], ['node4', ...SERVERS]);
+        assert.doesNotMatch(progress, /reboot node4/);
+        assert.match(progress, /etcd's leader/);
+      }),
+    );
+    assert.deepEqual(
+      (await boots()).filter((boot) => before.includes(boot)),
+      [],
+    );
+    assert.equal(await run('get', 'nodes', '-o', 'jsonpath={.items[?(@.spec.unschedulable)].metadata.name}'), 'node3');
+    await run('uncordon', 'node3');
+  });
+
   it('serve without the first, which is then removed', async () => {
     await operator().withoutLoss(async () => {
       await lab().stop('node1', { force: true });

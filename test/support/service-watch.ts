@@ -3,7 +3,7 @@ import type { Lab } from '../../src/lab/index.js';
 import { eventually, kubectl, onEveryHost } from './cluster.js';
 
 const PORT = 8080;
-const ANSWERS = '/run/answers';
+const ANSWERS = '/var/answers';
 const SERVE = `trap 'sleep 1; exit' TERM; mkdir -p /www; echo hello > /www/index.html; httpd -f -p ${PORT} -h /www & wait`;
 
 /** Two pods on different nodes behind a Service, of which a budget keeps one. */
@@ -42,24 +42,40 @@ while :; do
   read -rt 0.1 -u 4
 done`;
 
-/** Does the work while every host asks the app ten times a second. Gives each host's longest time without an answer. */
+const UNIT = `[Service]
+ExecStartPre=/bin/date +%%s.%%N_start
+ExecStart=/bin/bash /var/ask.sh
+StandardOutput=append:${ANSWERS}
+StandardError=null
+TasksMax=infinity
+[Install]
+WantedBy=multi-user.target`;
+
+/**
+ * Does the work while every host asks the app ten times a second. Gives each host's longest time without an answer,
+ * other than one in which it booted.
+ */
 export async function longestGaps(lab: Lab, work: () => Promise<unknown>): Promise<Record<string, number>> {
   const address = await kubectl(lab, 'get', 'service/app', '-o', 'jsonpath={.spec.clusterIP}');
   await onEveryHost(
     lab,
-    `cat > /run/ask.sh <<'END'\n${askForEver(address)}\nEND
-    rm -f ${ANSWERS}; systemd-run --quiet --collect --unit ask -p StandardOutput=append:${ANSWERS} -p StandardError=null -p TasksMax=infinity bash /run/ask.sh`,
+    `cat > /var/ask.sh <<'END'\n${askForEver(address)}\nEND
+    cat > /etc/systemd/system/ask.service <<'END'\n${UNIT}\nEND
+    rm -f ${ANSWERS}; systemctl enable --quiet --now ask`,
   );
   let times: string[];
   try {
-    await eventually(() => onEveryHost(lab, `test -s ${ANSWERS}`), 30);
+    await eventually(() => onEveryHost(lab, `grep -qv start ${ANSWERS}`), 30);
     await work();
   } finally {
-    times = await onEveryHost(lab, `date +%s.%N >> ${ANSWERS}; systemctl stop ask; sort -n ${ANSWERS}`);
+    const end = `now=$(date +%s.%N); systemctl disable --quiet --now ask; echo $now | sort -n - ${ANSWERS}`;
+    times = await onEveryHost(lab, end);
   }
   const longest = (lines: string) => {
+    // The line of a start is no number, and so has no gap on either side. There has to be an answer after it.
     const seconds = lines.split('\n').map(Number);
-    return seconds.slice(1).reduce((most, time, index) => Math.max(most, time - seconds[index]!), 0);
+    if (Number.isNaN(seconds.at(-2))) return Infinity;
+    return seconds.slice(1).reduce((most, time, index) => Math.max(most, time - seconds[index]! || 0), 0);
   };
   return Object.fromEntries(lab.hosts.map(({ name }, index) => [name, Number(longest(times[index]!).toFixed(2))]));
 }

@@ -17,7 +17,7 @@ import { CALICO_DROPS_ADMIN_POLICIES } from '../spec/versions/table.js';
 import { architectureOf, type Supplies } from '../supply/supplies.js';
 import type { LiveCheck } from './live.js';
 import { hopelessBudgets } from '../kube-api/budgets.js';
-import { needsEviction } from '../kube-api/drain.js';
+import { hopelessBudgetsOn } from '../kube-api/drain.js';
 import { unanswerableQuestions } from '../rollout/pauses.js';
 import { groupBy } from '../../core/group-by.js';
 
@@ -118,20 +118,9 @@ export const drainCheck: LiveCheck = {
       (host) => architectureOf(host.survey.machine) && supplies.isOtherVersion('kubelet', host),
     );
     if (due.length === 0) return [];
-    const bySelector = groupBy(due.filter(needsEviction), ({ settings }) => settings.drain_pod_selector);
-    const ask = (api: KubeClient): Promise<Finding[][]> =>
-      Promise.all(
-        Array.from(bySelector, ([selector, hosts]) =>
-          hopelessBudgets(
-            api,
-            hosts.map(({ nodeName }) => nodeName),
-            selector,
-          ),
-        ),
-      );
     return [
       ...(cluster.forecast ? [] : unanswerableQuestions(cluster, due)),
-      ...(await withApi(cluster, ask, () => [])).flat(),
+      ...(await hopelessBudgetsOn(cluster, due)),
     ];
   },
 };

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FindingsError } from '../../core/errors.js';
 import { type Finding } from '../../core/findings.js';
+import { groupBy } from '../../core/group-by.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
 import { canDial } from '../hosts/tunnel.js';
 import { Pending, waitFor } from '../hosts/wait.js';
 import { KUBELET_PORT } from '../spec/layout.js';
 import { controllerOf, isReady, podPath, type NodeObject, type PodObject } from '../spec/objects/types.js';
 import { listNames, type HostSpec } from '../spec/spec.js';
-import { ApiError, NOT_FOUND, type KubeClient } from './client.js';
+import { ApiError, NOT_FOUND, withApi, type KubeClient } from './client.js';
 import { SERVER_ERROR, TOO_MANY_REQUESTS } from './refusal.js';
 import type { HostSettings } from '../spec/variables.js';
 import { secondsOf } from '../spec/features/rollout.js';
@@ -24,13 +25,15 @@ export function isCordonedByUs({ metadata }: NodeObject): boolean {
   return metadata.annotations?.[CORDON_ANNOTATION] !== undefined;
 }
 
-export async function uncordon(api: KubeClient, nodeName: string): Promise<void> {
+/** Tells whether it had our cordon. */
+export async function uncordon(api: KubeClient, nodeName: string): Promise<boolean> {
   const node = await api.get<NodeObject>(nodePath(nodeName));
-  if (!node || !isCordonedByUs(node)) return;
+  if (!node || !isCordonedByUs(node)) return false;
   await api.patch(nodePath(nodeName), {
     metadata: { annotations: { [CORDON_ANNOTATION]: null } },
     spec: { unschedulable: null },
   });
+  return true;
 }
 
 /** A Node stays Ready for most of a minute after its host has died, so its kubelet is dialled too. */
@@ -90,14 +93,30 @@ export async function drainForUpgrade(
     if (settings.upgrade_node_fail_if_drain_fails || !isBlocked(error)) throw error;
     cluster.emit({
       type: 'warning',
-      message: `${nodeName} is upgraded although it was not drained: ${error.findings[0]!.message}`,
+      message: `${nodeName} has its turn although it was not drained: ${error.findings[0]!.message}`,
     });
   }
 }
 
 /** Whether a budget that lets no pod go would stop the host's upgrade. */
-export function needsEviction({ settings }: HostSpec): boolean {
+function needsEviction({ settings }: HostSpec): boolean {
   return settings.drain_nodes && settings.upgrade_node_fail_if_drain_fails && !settings.drain_fallback_enabled;
+}
+
+/** The budgets that would stop these hosts' drains for good. Without an API server, none are known. */
+export async function hopelessBudgetsOn(cluster: Cluster, hosts: readonly HostSpec[]): Promise<Finding[]> {
+  const bySelector = groupBy(hosts.filter(needsEviction), ({ settings }) => settings.drain_pod_selector);
+  const ask = (api: KubeClient): Promise<Finding[][]> =>
+    Promise.all(
+      Array.from(bySelector, ([selector, group]) =>
+        hopelessBudgets(
+          api,
+          group.map(({ nodeName }) => nodeName),
+          selector,
+        ),
+      ),
+    );
+  return (await withApi(cluster, ask, () => [])).flat();
 }
 
 interface Emptying {

@@ -35,8 +35,8 @@ export interface Result {
 }
 
 /** For work that can be repeated. An API server that goes away just then says nothing against the change. */
-function onceApiAnswers(cluster: Cluster, work: (api: KubeClient) => Promise<void>): Promise<void> {
-  return waitFor(cluster, API_LIMIT_SECONDS, () =>
+export async function onceApiAnswers(cluster: Cluster, work: (api: KubeClient) => Promise<unknown>): Promise<void> {
+  await waitFor(cluster, API_LIMIT_SECONDS, () =>
     withApi(cluster, work).catch((error: unknown) => {
       if (!(error instanceof FindingsError && error.findings.every(({ code }) => code === 'apiserver-down')))
         throw error;
@@ -136,7 +136,7 @@ async function putBack(cluster: WritableCluster, { targets, idle }: StepOf<'put-
   return { kept };
 }
 
-async function probe(cluster: Cluster, { hosts, when }: StepOf<'probe'>): Promise<Result> {
+export async function probe(cluster: Cluster, { hosts, when }: StepOf<'probe'>): Promise<Result> {
   try {
     await onceApiAnswers(cluster, (api) => probeRouting(cluster, api, hosts));
     return {};

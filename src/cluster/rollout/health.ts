@@ -118,7 +118,7 @@ export class HealthWatch {
     return { ...view, hasApi: reported !== undefined, nodes: view.nodes.map((node) => found.get(node.name) ?? node) };
   }
 
-  private timed(name: string, problems: Problems): Pick<Health, 'problems' | 'isLasting'> {
+  timed(name: string, problems: Problems): Pick<Health, 'problems' | 'isLasting'> {
     if (Object.keys(problems).length === 0) this.troubledSince.delete(name);
     else if (!this.troubledSince.has(name)) this.troubledSince.set(name, Date.now());
     return { problems, isLasting: Date.now() - (this.troubledSince.get(name) ?? Infinity) >= HICCUP_MS };

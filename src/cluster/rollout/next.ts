@@ -45,7 +45,7 @@ function needsProbe(view: RolloutView, node: NodeView, parts: readonly PartName[
   return node.isCordoned || (hasOthers && parts.some((part) => CARRIES_API.includes(part)));
 }
 
-const canBeProbed = ({ problems }: NodeView): boolean =>
+export const canBeProbed = ({ problems }: Pick<NodeView, 'problems'>): boolean =>
   [...CARRIES_API, 'lease', 'pods', 'routes'].every((check) => !(check in problems));
 
 function restarting(goal: Goal, view: RolloutView, node: NodeView, due: readonly PartName[]): Restarted {

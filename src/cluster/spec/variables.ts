@@ -7,6 +7,7 @@ import { controlPlaneVariables } from './features/control-plane.js';
 import { imageTag, imageVariables } from './features/images.js';
 import { networkVariables } from './features/network.js';
 import { etcdSettings, nodeVariables } from './features/node.js';
+import { hookVariables } from './features/hooks.js';
 import { ownAddOnVariables } from './features/own-add-ons.js';
 import { systemVariables } from './features/system.js';
 import * as kind from './kinds.js';
@@ -144,6 +145,7 @@ export const clusterVariables = {
   ...ciliumVariables,
   ...addOnVariables,
   ...ownAddOnVariables,
+  ...hookVariables,
   ...imageVariables,
   ...rolloutVariables,
 };

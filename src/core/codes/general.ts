@@ -253,7 +253,8 @@ export const runCodes = {
     fix: 'Name a file in a writable folder.',
   },
   'task-failed': {
-    meaning: 'A task of the bundled roles failed. The finding names it and gives its message.',
+    meaning:
+      'A task of the bundled roles, of a hook or of the playbook of `roll` failed. The finding names it and gives its message.',
     fix: RUN_AGAIN,
   },
   'transfer-failed': {

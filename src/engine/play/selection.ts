@@ -27,7 +27,7 @@ export function labelOf(batch: Batch, task: Task, host: string): TaskLabel {
       ? (task.action.args.get('name') ?? task.action.args.get('role'))
       : undefined;
   return {
-    id: batch.execution.nextTaskId++,
+    id: batch.execution.run.taskIds.next++,
     name: taskName(batch, task, host) + (target === undefined ? '' : ` : ${pyStr(target)}`),
     play: batch.started.name,
     role: isRoleInclude ? undefined : task.context.role?.fullName,

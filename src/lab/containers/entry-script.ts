@@ -51,13 +51,19 @@ shadow /proc/sys/kernel/panic_on_oops 1
 mount --make-rshared /
 [ -e /dev/kmsg ] || ln -s /dev/console /dev/kmsg`;
 
+const bootAgain = `
+# A container ends at a reboot. The engine starts one again that ends with a failure.
+mkdir -p /run/systemd/system/systemd-reboot.service.d
+printf '[Unit]\\nSuccessAction=exit-force\\nSuccessActionExitStatus=133\\n' > /run/systemd/system/systemd-reboot.service.d/lab.conf`;
+
 const steps: Record<HostKind, readonly string[]> = {
   ssh: [startSshd],
-  systemd: [ownCgroupsAndNetwork, plainEtcFiles, 'exec setpriv --bounding-set -sys_admin /sbin/init'],
+  systemd: [ownCgroupsAndNetwork, plainEtcFiles, bootAgain, 'exec setpriv --bounding-set -sys_admin /sbin/init'],
   node: [
     ownCgroupsAndNetwork,
     plainEtcFiles,
     kubeletView,
+    bootAgain,
     'exec setpriv --bounding-set -sys_time,-sys_module /sbin/init',
   ],
 };

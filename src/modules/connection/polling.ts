@@ -47,7 +47,7 @@ class NoAnswer extends Error {}
 
 /** Reads from a host that may be down. Gives the reason instead of a result if it is. */
 export async function readIfUp(
-  { host, signal }: ModuleContext,
+  { host, signal }: Pick<ModuleContext, 'host' | 'signal'>,
   command: Command,
   seconds: number,
 ): Promise<CommandResult | string> {

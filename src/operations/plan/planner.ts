@@ -3,7 +3,9 @@ import { Forecast } from '../../cluster/hosts/forecast.js';
 import { namesOf } from '../../cluster/spec/spec.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { Host } from '../../transport/host.js';
+import { adminKubeconfigPath } from '../admin-kubeconfig.js';
 import { runClusterPlaybook, TaskLog } from '../cluster-playbook.js';
+import { previewHook, type Hooks } from '../hooks.js';
 import type { OpenCluster } from '../open-cluster.js';
 import { preflight, type PreflightScope } from '../preflight.js';
 import type { Secrets } from '../secrets.js';
@@ -26,7 +28,12 @@ export class Planner {
     return { ...event, status: event.status === 'changed' ? 'ok' : event.status, diffs: [] };
   };
 
-  async run(open: OpenCluster, reached: SurveyedCluster<Host>, scope: PreflightScope): Promise<void> {
+  async run(
+    open: OpenCluster,
+    reached: SurveyedCluster<Host>,
+    scope: PreflightScope,
+    { hooks, limit }: { hooks?: Hooks; limit?: string | undefined } = {},
+  ): Promise<void> {
     this.credentials = proxyCredentials(open.spec);
     this.nodes = namesOf(reached.cluster.nodes.filter(({ survey }) => survey.installed.kubelet));
     const proven = await preflight(
@@ -35,7 +42,10 @@ export class Planner {
       scope,
     );
     const tags = proven.withKubernetes ? undefined : ['etcd'];
+    if (hooks) await previewHook(open, hooks.before, proven.cluster, { limit });
     await runClusterPlaybook(open, proven, this.tasks, { tags, checkMode: true, diffMode: true });
+    if (hooks && proven.withKubernetes)
+      await previewHook(open, hooks.after, proven.cluster, { limit, kubeconfig: adminKubeconfigPath(open) });
   }
 
   /** After an error, those before it. */

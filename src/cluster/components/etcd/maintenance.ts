@@ -19,7 +19,7 @@ const LIMIT_SECONDS = 60;
 const SLOW_CALL = { timeoutMs: 15_000, callMs: 30 * 60_000, isOnce: true };
 
 /** Spares the cluster an election. Should it fail, the election is all that it costs. */
-async function handOver(cluster: Cluster, leader: Member, successor: HostView): Promise<void> {
+export async function handOver(cluster: Cluster, leader: Member, successor: HostView): Promise<void> {
   const leaderHost = cluster.etcdHosts.find(({ addresses }) => addresses.etcd.value === addressIn(leader.peerUrl));
   const access = leaderHost ? {} : { endpoint: { address: addressIn(leader.peerUrl), port: ETCD_CLIENT_PORT } };
   try {

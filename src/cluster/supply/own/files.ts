@@ -43,12 +43,12 @@ export class OwnFiles {
 
   /** The same wherever the inventory lies. */
   nameOf({ path, url }: ManifestEntry): string {
-    return url === undefined ? this.locate(path!).name : displayUrl(url);
+    return url === undefined ? besideInventory(this.spec, this.supplies.variablesOf, path!).name : displayUrl(url);
   }
 
   async manifest({ path: written, url, checksum }: ManifestEntry): Promise<FoundFile[]> {
     if (url !== undefined) return [await this.download('manifest', url, checksum!)];
-    const { path, name } = this.locate(written!);
+    const { path, name } = besideInventory(this.spec, this.supplies.variablesOf, written!);
     if (!existsSync(path)) return this.fromBundle('manifest', path, name);
     const paths = manifestsUnder(path).sort();
     return paths.map((each) => local('manifest', name, relative(path, each) || basename(each), each));
@@ -59,7 +59,7 @@ export class OwnFiles {
     const origin = chartOrigin(entry);
     if (origin === 'repository') return this.pull(entry);
     if (origin === 'url') return this.download('chart', entry.chart, entry.checksum!);
-    const { path, name } = this.locate(entry.chart);
+    const { path, name } = besideInventory(this.spec, this.supplies.variablesOf, entry.chart);
     return existsSync(path)
       ? local('chart', name, basename(path), path)
       : (await this.fromBundle('chart', path, name))[0]!;
@@ -70,13 +70,6 @@ export class OwnFiles {
     if (!isFolder(path)) return path;
     const failure = { code: 'input-invalid', message: `Helm could not pack ${path}`, fix: 'Mend the chart.' } as const;
     return this.madeByHelm(pathToFileURL(path).href, { words: ['package', path], failure });
-  }
-
-  private locate(written: string): { path: string; name: string } {
-    const variables = variablesOfHost(this.supplies.variablesOf, this.spec.controlPlanes[0]!);
-    const folder = resolve(pyStr(variables.get('inventory_dir') ?? '.'));
-    const path = resolve(folder, expandHome(written));
-    return { path, name: relative(folder, path) || '.' };
   }
 
   private async fetch(file: OwnFile, shown: string): Promise<FoundFile> {
@@ -143,4 +136,16 @@ export class OwnFiles {
 
 function local(name: OwnFile['name'], version: string, fileName: string, path: string): FoundFile {
   return { file: { name, version, architecture: null, fileName, url: pathToFileURL(path).href }, path, shown: path };
+}
+
+/** A path that the inventory states counts from its folder. */
+export function besideInventory(
+  spec: ClusterSpec,
+  variablesOf: Supplies['variablesOf'],
+  written: string,
+): { path: string; name: string } {
+  const variables = variablesOfHost(variablesOf, spec.controlPlanes[0]!);
+  const folder = resolve(pyStr(variables.get('inventory_dir') ?? '.'));
+  const path = resolve(folder, expandHome(written));
+  return { path, name: relative(folder, path) || '.' };
 }
