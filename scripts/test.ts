@@ -19,6 +19,9 @@ interface Suite {
   readonly lane?: Lane;
 }
 
+/** The longest lane goes first. Where Linux shares the processors out by session, `nice` counts only within one. */
+const YIELDING = ['nice', '-n', '5', 'sh', '-c', '{ echo 5 > /proc/self/autogroup; } 2>/dev/null; exec "$@"', 'sh'];
+
 const NOTHING: Counts = { passes: 0, failures: 0, pending: 0 };
 
 /** In a lane the output is held back and returned, so that it can be shown in one piece. */
@@ -29,9 +32,9 @@ async function runMocha({ files, lane }: Suite): Promise<{ counts: Counts; outpu
   const mocha = [process.execPath, 'node_modules/mocha/bin/mocha.js', '--exit', '--forbid-only', ...reporter];
   const log = openSync(logFile, 'a');
   const options: SpawnOptions = lane
-    ? { stdio: ['ignore', log, log], env: { ...process.env, TSPROV_TEST_LANE: lane } }
+    ? { detached: lane !== 'kubernetes', stdio: ['ignore', log, log], env: { ...process.env, TSPROV_TEST_LANE: lane } }
     : {};
-  const exitCode = await runAttached([...mocha, ...files], signal, options);
+  const exitCode = await runAttached([...(lane && lane !== 'kubernetes' ? YIELDING : []), ...mocha, ...files], signal, options);
   closeSync(log);
   const counts: Counts = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, 'utf8')) : NOTHING;
   const output = readFileSync(logFile, 'utf8');

@@ -3,11 +3,11 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { $ } from 'zx/core';
 import { packageFile } from '../../src/core/package-files.js';
-import { kubectl, onEveryHost } from '../support/cluster.js';
+import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useOperator } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
 import { planOf, plannedRestarts, restartsDuring } from '../support/plan.js';
-import { mustSucceed, startTsprov } from '../support/tsprov.js';
+import { mustSucceed, startTsprov, tsprovJson } from '../support/tsprov.js';
 
 const RELEASE = '566dfab';
 const MARKS = 'find /var/lib/tsprov -name "unproven-*"';
@@ -47,5 +47,26 @@ describe('a cluster that the first release has built', function () {
     assert.equal(await proxy(), before);
     assert.equal(await kubectl(lab(), 'get', 'nodes', '-o', 'jsonpath={..capacity.pods}'), '99 99 99');
     assert.deepEqual(await onEveryHost(lab(), MARKS), ['', '', '']);
+  });
+
+  it('registers a node again that was deleted', async () => {
+    await kubectl(lab(), 'delete', 'node', 'node3');
+    await mustSucceed(['apply', '-i', lab().inventory]);
+    assert.match(await kubectl(lab(), 'get', 'node', 'node3', '--no-headers'), /^node3 +Ready /);
+  });
+
+  it('keeps running when the images of a new repository cannot be pulled', async () => {
+    const before = await lab().output('node1', 'pidof kube-apiserver');
+    const settings = { kube_image_repo: '127.0.0.1:1', pod_infra_image_repo: 'registry.k8s.io/pause' };
+    const { ok, findings } = await tsprovJson(['apply', '-i', lab().inventory, '-e', JSON.stringify(settings)]);
+    assert.equal(ok, false);
+    assert.match(JSON.stringify(findings), /failed to pull image 127\.0\.0\.1:1\/kube-apiserver/);
+    assert.equal(await lab().output('node1', 'pidof kube-apiserver'), before);
+  });
+
+  it('keeps serving the worker without the first control-plane host', async () => {
+    assert.match(await lab().output('node3', 'cat /etc/kubernetes/kubelet.conf'), /server: https:..127.0.0.1:6443/);
+    await lab().stop('node1', { force: true });
+    await eventually(async () => assert.equal(await lab().output('node3', 'curl -sSk --max-time 5 https://127.0.0.1:6443/readyz'), 'ok'));
   });
 });

@@ -87,12 +87,16 @@ export class Operator {
   }
 }
 
+/** A kubelet then reports every two seconds rather than ten, and each restart waits for a report. */
+const QUICK_LEASES = { nodeLeaseDurationSeconds: 8 };
+
 /** Elections take one second rather than five. */
 export function useOperator(lab: () => Lab): () => Operator {
   let operator: Operator;
   before(() => {
     operator = new Operator(lab());
     operator.set('elections', { etcd_election_timeout: 1000, etcd_heartbeat_interval: 100 });
+    operator.set('all-leases', { kubelet_config_extra_args: QUICK_LEASES });
   });
   return () => operator;
 }

@@ -2,7 +2,7 @@
 import { finding, type Finding, type PlainCode } from '../../core/findings.js';
 import { installedNetwork } from '../components/network/pod-network.js';
 import type { Cluster } from '../hosts/cluster.js';
-import { NOT_FOUND, unlessStatus, withApi, type KubeClient } from '../kube-api/client.js';
+import { NOT_FOUND, unlessStatus, withApi } from '../kube-api/client.js';
 import type { KubeObject } from '../spec/objects/types.js';
 import { chosen, listNames, namesOf } from '../spec/spec.js';
 import { isOlder } from '../spec/versions/compare.js';
@@ -16,10 +16,8 @@ import {
 import { CALICO_DROPS_ADMIN_POLICIES } from '../spec/versions/table.js';
 import { architectureOf, type Supplies } from '../supply/supplies.js';
 import type { LiveCheck } from './live.js';
-import { hopelessBudgets } from '../kube-api/budgets.js';
 import { hopelessBudgetsOn } from '../kube-api/drain.js';
 import { unanswerableQuestions } from '../rollout/pauses.js';
-import { groupBy } from '../../core/group-by.js';
 
 function unsafe(problem: VersionProblem | undefined, variable: string, place: Partial<Finding<PlainCode>>): Finding[] {
   if (!problem) return [];

@@ -100,6 +100,8 @@ export class HostContainer extends GenericContainer {
     this.withTmpFs({ '/tmp': 'exec' }).withAddedCapabilities('SYS_PTRACE').withSecurityOpt('seccomp=unconfined');
     // kube-proxy is a privileged pod, and asks for every device.
     this.hostConfig.DeviceCgroupRules = ['a *:* rwm'];
+    // A control plane that is short of processor time misses its own deadlines.
+    this.hostConfig.CpuShares = 4096;
     this.hostConfig.Privileged = this.plan.privileged;
   }
 }

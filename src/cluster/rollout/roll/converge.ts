@@ -91,8 +91,8 @@ export class Roll {
   private async act(step: RollStep): Promise<readonly string[] | void> {
     const { cluster } = this;
     const changed = (message: string): void => cluster.emit({ type: 'changed', message });
-    const onEach = async (work: (host: WritableHost, view: RollHost) => Promise<void>): Promise<void> =>
-      void (await allFinished(this.named(step.hosts).map((host) => work(hostNamed(cluster, host.name), host))));
+    const onEach = async (work: (host: WritableHost, view: RollHost) => Promise<void>): Promise<void> => {
+await allFinished(this.named(step.hosts).map((host) => work(hostNamed(cluster, host.name), host)));};
     switch (step.kind) {
       case 'probe':
         return (await probe(cluster, step)).deaf;
