@@ -10,7 +10,14 @@ import { ApiError, withApi, type KubeClient } from '../kube-api/client.js';
 import { isCordonedByUs } from '../kube-api/drain.js';
 import { describePod, listSystemPods } from '../kube-api/system-pods.js';
 import { KUBELET_UNIT } from '../spec/layout.js';
-import { isReady, readyCondition, type Metadata, type NodeObject, type PodObject } from '../spec/objects/types.js';
+import {
+  controllerOf,
+  isReady,
+  readyCondition,
+  type Metadata,
+  type NodeObject,
+  type PodObject,
+} from '../spec/objects/types.js';
 import { listNames } from '../spec/spec.js';
 import { PARTS } from './parts.js';
 import {
@@ -68,7 +75,11 @@ export function reportedProblems(
   const unready = isReady(node) ? undefined : (readyCondition(node)?.message ?? 'it has no status');
   const lacksNetwork = unready?.includes('NetworkReady=false');
   const broken = systemPods.filter((pod) => !isReady(pod)).map(describePod);
+  // Its own answer comes ten seconds ahead of the kubelet's probes. Only a new kubelet may be about to restart it.
+  const isAskedItself = (pod: PodObject): boolean =>
+    controllerOf(pod)?.kind === 'Node' && pod.metadata.labels?.tier === 'control-plane' && !isCordonedByUs(node);
   const isUpset = (pod: PodObject): boolean =>
+    !isAskedItself(pod) &&
     pod.status.phase === 'Running' &&
     !pod.metadata.deletionTimestamp &&
     !isReady(pod) &&

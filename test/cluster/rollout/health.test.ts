@@ -14,6 +14,13 @@ const ready = (status: string, message?: string, second = 0) => ({
 });
 
 describe('what the API says against a node that was restarted at second 100', () => {
+  const ofNode = {
+    name: 'a',
+    labels: { tier: 'control-plane' },
+    ownerReferences: [{ kind: 'Node', controller: true }],
+  };
+  const staticPod = { ...ready('False', '', 101), metadata: ofNode };
+  const cordoned = { ...ready('True'), metadata: { annotations: { 'tsprov/cordoned': 'true' } } };
   const cases: [title: string, report: object, now: number, checks: string][] = [
     ['nothing', {}, 105, ''],
     ['a lease that the old kubelet renewed', { renewed: at(99.5) }, 105, 'lease'],
@@ -25,6 +32,8 @@ describe('what the API says against a node that was restarted at second 100', ()
     ['a system pod', { systemPods: [ready('False')] }, 105, 'pods'],
     ['a pod that has turned unready', { pods: [ready('False', '', 101)] }, 105, 'workloads'],
     ['not one that was unready before', { pods: [ready('False', '', 50)] }, 105, ''],
+    ["nor one of the control plane's", { pods: [staticPod] }, 105, ''],
+    ['unless the node is being upgraded', { pods: [staticPod], node: cordoned }, 105, 'workloads'],
     ['nor one that stays so', { pods: [ready('False', '', 101)], renewed: at(145) }, 150, ''],
   ];
   for (const [title, changes, now, checks] of cases)
