@@ -5,7 +5,7 @@ import { TaskLog } from '../operations/cluster-playbook.js';
 import { openRun } from '../operations/open-run.js';
 import { call, type OptionTypes } from './call.js';
 import { engineModules } from './extensions.js';
-import { COMMON_OPTIONS, filesOf, runOptionsOf } from './run-options.js';
+import { COMMON_OPTIONS, required, runOptionsOf } from './run-options.js';
 import type { PlaybookOptions, PlaybookResult, Result } from './types.js';
 
 const PLAYBOOK_OPTIONS: OptionTypes<PlaybookOptions> = {
@@ -34,7 +34,7 @@ export function runPlaybook(options: PlaybookOptions): Promise<PlaybookResult> {
   const nothing: Omit<PlaybookResult, keyof Result> = { changed: 0, hosts: {} };
   return call(options, PLAYBOOK_OPTIONS, nothing, async (given, context) => {
     const { tags, skipTags, limit, checkMode, diff: diffMode, become } = given;
-    const playbooks = filesOf('playbook', given.playbook);
+    const playbooks = required('playbook', given.playbook);
     const log = new TaskLog();
     const emit: EventSink = (event) => {
       log.record(event);

@@ -10,7 +10,7 @@ import { VaultSecrets } from '../values/vault-secrets.js';
 import { loadVaultSecrets } from '../values/vault-sources.js';
 import type { CallContext, Given, OptionTypes } from './call.js';
 import { engineCheck, engineFilters } from './extensions.js';
-import type { ApplyOptions, CommonOptions, InventoryObject, Variables } from './types.js';
+import type { ApplyOptions, CommonOptions, Consent, InventoryObject, Variables } from './types.js';
 
 export const COMMON_OPTIONS: OptionTypes<CommonOptions> = {
   inventory: ['string', 'array', 'object'],
@@ -30,9 +30,9 @@ export function isInventoryObject(inventory: CommonOptions['inventory']): invent
   return typeof inventory === 'object' && !Array.isArray(inventory);
 }
 
-/** For an option that is required, and takes one file or several. */
-export function filesOf(name: string, files: string | readonly string[] | undefined): string[] {
-  const list = [files ?? []].flat();
+/** For an option that is required, and takes one text or several. */
+export function required(name: string, texts: string | readonly string[] | undefined): string[] {
+  const list = [texts ?? []].flat();
   if (list.length > 0) return list;
   throw new InputError(`the option ${name} is missing`, { fix: `Set ${name}.` });
 }
@@ -47,7 +47,7 @@ function inventoryOf({
   inventoryDirectory: folder,
 }: Given<CommonOptions>): Pick<RunOptions, 'inventory' | 'inlineInventory'> {
   if (!isInventoryObject(inventory)) {
-    if (folder === undefined) return { inventory: filesOf('inventory', inventory) };
+    if (folder === undefined) return { inventory: required('inventory', inventory) };
     throw new InputError('inventoryDirectory is for an inventory object', {
       fix: 'Leave it out: a file has its folder.',
     });
@@ -87,9 +87,16 @@ export async function runOptionsOf(
   };
 }
 
+/** Only `true` is a yes, whatever else a function of an unchecked caller may return. */
+function confirmerOf({ confirm }: Given<Consent>): RunOptions['confirm'] {
+  if (!confirm) return undefined;
+  return async (losses) => (confirm === true ? true : ((await confirm(losses)) as unknown) === true);
+}
+
 export async function clusterOptionsOf(given: Given<ApplyOptions>, context: CallContext): Promise<OperationOptions> {
   return {
     ...withBundle(await runOptionsOf(given, context, { diffAlways: given.diff }), given.bundle),
+    confirm: confirmerOf(given),
     limit: given.limit,
     tags: given.etcdOnly ? ['etcd'] : undefined,
     checks: given.checks?.map(engineCheck),

@@ -1,6 +1,15 @@
 // The public types. They stand on nothing internal, and may gain optional fields but never lose or rename one.
 import type { Finding } from '../core/public-events.js';
 import type { FileDiff, TsprovEvent } from '../core/public-events.js';
+import type {
+  AccessGrant,
+  AccessRole,
+  Aftermath,
+  ClusterSummary,
+  Effect,
+  Role,
+  SavedSnapshot,
+} from '../core/public-results.js';
 import type { Check, Filter, Json, Module } from './extension-types.js';
 
 /** An optional setting. Null and the empty string mean unset, as undefined does. */
@@ -53,7 +62,53 @@ export interface PlanOptions extends ClusterOptions {
   readonly bundle?: Optional<string>;
 }
 
-export interface ApplyOptions extends PlanOptions {
+export interface Consent {
+  /**
+   * Agrees to what the call destroys or interrupts: `true` to all of it, or a function that gets a sentence for each loss.
+   * Without it such a call changes nothing, and lists the losses in the finding `confirmation-required`.
+   */
+  readonly confirm?: Optional<boolean | ((losses: readonly string[]) => boolean | Promise<boolean>)>;
+}
+
+export interface ResetOptions extends CommonOptions, Consent {}
+
+export interface RenewOptions extends ResetOptions {
+  /** A file from `tsprov bundle`. */
+  readonly bundle?: Optional<string>;
+}
+
+export interface SnapshotOptions extends CommonOptions, Consent {
+  /** On this machine. */
+  readonly file: string;
+}
+
+export interface RestoreOptions extends RenewOptions, SnapshotOptions {}
+
+export interface RemoveNodeOptions extends RenewOptions {
+  /** Hosts of the inventory, or the names of nodes or members that it no longer lists. */
+  readonly names: string | readonly string[];
+}
+
+export interface KubeconfigOptions extends CommonOptions, Consent {
+  /** Where to save it. */
+  readonly file?: Optional<string>;
+}
+
+export interface RevokeAccessOptions extends CommonOptions {
+  /** Whose access it is. */
+  readonly name: string;
+}
+
+export interface GrantAccessOptions extends KubeconfigOptions, RevokeAccessOptions {
+  /** `view` by default. */
+  readonly role?: Optional<AccessRole>;
+  /** Without it, the role holds in every namespace. The empty string is refused. */
+  readonly namespace?: string | null | undefined;
+  /** From `10m` to `365d`; `8h` by default. */
+  readonly ttl?: Optional<string>;
+}
+
+export interface ApplyOptions extends PlanOptions, Consent {
   /** Puts diffs into the events. */
   readonly diff?: Optional<boolean>;
 }
@@ -79,9 +134,38 @@ export interface Result {
   readonly findings: readonly Finding[];
 }
 
-export interface ApplyResult extends Result {
+export interface ChangeResult extends Result {
   /** How many tasks changed something, summed over the hosts. */
   readonly changed: number;
+  /** Null unless the run has stopped after it began to change the hosts. */
+  readonly aftermath: Aftermath | null;
+}
+
+export interface ValidateResult extends Result {
+  readonly hosts: readonly { readonly name: string; readonly roles: readonly Role[] }[];
+}
+
+export interface StatusResult extends Result, ClusterSummary {}
+
+export interface SnapshotResult extends Result {
+  /** Null if none was written. */
+  readonly snapshot: SavedSnapshot | null;
+}
+
+export interface KubeconfigResult extends Result {
+  /** Its text; null after a failure. */
+  readonly kubeconfig: string | null;
+  /** Where it was saved, if anywhere. */
+  readonly kubeconfigFile: string | null;
+  /** In ISO 8601. */
+  readonly expires: string | null;
+}
+
+export interface AccessResult extends Result {
+  readonly grants: readonly AccessGrant[];
+}
+
+export interface ApplyResult extends ChangeResult {
   /** The text of the admin's kubeconfig; null if the run did not get that far. */
   readonly kubeconfig: string | null;
   /** Where it was saved. Null also for an inventory object without a folder. */
@@ -104,6 +188,8 @@ export interface Change {
 
 export interface PlanResult extends Result {
   readonly changed: number;
+  /** What a reviewer has to know, the gravest first. */
+  readonly summary: readonly Effect[];
   readonly changes: readonly Change[];
 }
 

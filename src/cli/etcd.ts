@@ -5,6 +5,7 @@ import { snapshotEtcd, type SnapshotOutcome } from '../operations/etcd/snapshot.
 import { formatEnding } from '../report/cluster/verdict.js';
 import { asSubcommand, type ClusterCommand } from './common/cluster-command.js';
 import { dispatch } from './dispatch.js';
+import { verify } from './etcd/verify.js';
 
 const snapshot: ClusterCommand<object, SnapshotOutcome> = {
   name: 'etcd snapshot',
@@ -35,6 +36,11 @@ const defrag: ClusterCommand<object, ChangingOutcome> = {
 };
 
 export function main(argv: string[]): Promise<number> {
-  const commands = { snapshot: asSubcommand(snapshot), restore: asSubcommand(restore), defrag: asSubcommand(defrag) };
+  const commands = {
+    snapshot: asSubcommand(snapshot),
+    verify,
+    restore: asSubcommand(restore),
+    defrag: asSubcommand(defrag),
+  };
   return dispatch('tsprov etcd', commands, argv);
 }

@@ -26,7 +26,7 @@ import { inspectCilium } from './components/network/cilium.js';
 import { podNetworkObjects } from './components/network/pod-network.js';
 import { inspectPodRoutes } from './components/network/pod-routes.js';
 import { withAllVersions } from './components/versions/choose.js';
-import { NO_CHANGE, type Change, interrupting, sentenceOf } from './hosts/change.js';
+import { NO_CHANGE, type Change, interrupting, recordOf, sentenceOf } from './hosts/change.js';
 import { hostNamed, type Cluster, type WritableCluster } from './hosts/cluster.js';
 import { allFinished } from './hosts/wait.js';
 import { inspectObjects } from './kube-api/apply-objects.js';
@@ -133,9 +133,9 @@ export function clusterModules(
         const change = await guarded((target) => inspect(target, args, context));
         for (const file of change.files ?? []) cluster.forecast?.note(file);
         const steps = change.steps.map(sentenceOf);
-        const interrupts = change.steps.map((step) => (typeof step === 'string' ? null : step.interrupts));
+        const records = JSON.stringify(change.steps.map(recordOf));
         const found = {
-          result: { ...change.result, steps, interrupts, is_cluster_wide: !isPerHost },
+          result: { ...change.result, steps, step_records: records, is_cluster_wide: !isPerHost },
           diffs: change.diffs,
         };
         const apply = async (): ReturnType<Change['apply']> => {

@@ -49,6 +49,8 @@ export interface Diff {
   readonly after: string;
   readonly beforeHeader?: string;
   readonly afterHeader?: string;
+  /** Set where the headers name a host as well as a file. */
+  readonly file?: { readonly host: string; readonly path: string };
   /** Text that a module has made itself, shown after the comparison. */
   readonly prepared?: string;
 }

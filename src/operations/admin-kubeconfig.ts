@@ -44,18 +44,17 @@ export async function saveAdminKubeconfig(
   return { path, expires };
 }
 
+export function reachControlPlane(open: OpenCluster): Promise<Cluster> {
+  return reachForReading(open, keepers(open.spec.hosts), ({ controlPlanes }) => controlPlanes.length > 0);
+}
+
 /** Fetches the admin's kubeconfig from any control-plane host that answers. */
 export function kubeconfig(options: KubeconfigOptions): Promise<KubeconfigOutcome> {
   const nothing = { kubeconfig: null as string | null, expires: null as string | null };
   return withRunningCluster(options, nothing, async (open, details) => {
     const path = options.output && resolve(options.output);
     if (path && existsSync(path)) await requireConsent(options, [`replace ${path}`]);
-    const cluster = await reachForReading(
-      open,
-      keepers(open.spec.hosts),
-      ({ controlPlanes }) => controlPlanes.length > 0,
-    );
-    const saved = await saveAdminKubeconfig(open, cluster, path || undefined);
+    const saved = await saveAdminKubeconfig(open, await reachControlPlane(open), path || undefined);
     details.kubeconfig = saved.path;
     details.expires = saved.expires.toISOString();
   });

@@ -1,4 +1,5 @@
 // What a run that has stopped halfway leaves behind.
+import type { Aftermath } from '../core/public-results.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { observeHost } from '../cluster/components/etcd/observe.js';
 import { isHealthy } from '../cluster/components/etcd/view.js';
@@ -11,15 +12,6 @@ import { chosen } from '../cluster/spec/spec.js';
 import { requireAnswers, tryReading, type Unread } from '../transport/probe.js';
 import type { TaskLog } from './cluster-playbook.js';
 import type { Secrets } from './secrets.js';
-
-/** This is also its JSON form. Each entry is a sentence. */
-export interface Aftermath {
-  readonly done: readonly string[];
-  /** The steps of the tasks that it stopped in. They may have been taken in part. */
-  readonly unfinished: readonly string[];
-  /** The members of etcd, API servers, kubelets and runtimes that were not seen to serve afterwards. */
-  readonly down: readonly string[];
-}
 
 /** An interrupted run has to end soon. */
 const LOOK_MS = 2000;

@@ -1,9 +1,10 @@
 // What the commands that change hosts share.
+import type { Aftermath } from '../core/public-results.js';
 import { clearRestoreMarks } from '../cluster/components/etcd/restore-mark.js';
 import type { Cluster } from '../cluster/hosts/cluster.js';
 import type { RunEvent } from '../engine/events.js';
 import { saveAdminKubeconfig } from './admin-kubeconfig.js';
-import { aftermathOf, type Aftermath } from './aftermath.js';
+import { aftermathOf } from './aftermath.js';
 import { runClusterPlaybook, TaskLog } from './cluster-playbook.js';
 import { explainingFailure } from './diagnose.js';
 import { saveKubectl } from './local-kubectl.js';

@@ -69,6 +69,7 @@ export async function diagnose(open: OpenCluster, checks: readonly LiveCheck[], 
     purpose: 'diagnosis',
   });
   const versions = runningVersions(cluster, examination?.kubernetes.versions);
+  open.onLabel?.({ found: versions });
   const findings = [
     ...ofInventory(open, surveyed),
     ...surveyed.findings,

@@ -12,15 +12,25 @@ export interface SaveOptions {
 }
 
 /** Saves a secret on this machine, whole or not at all. It is a new file, so never under an older one's wider mode. */
-export async function savePrivately(
+export function savePrivately(
   path: string,
   content: string | AsyncIterable<Buffer>,
+  options?: SaveOptions,
+): Promise<void> {
+  return saveWhole(path, content, 0o600, options);
+}
+
+/** A reader sees the old file or the new one, and never a part. */
+export async function saveWhole(
+  path: string,
+  content: string | AsyncIterable<Buffer>,
+  mode: number,
   { code = 'file-unwritable', verify, signal }: SaveOptions = {},
 ): Promise<void> {
   const unfinished = `${path}.${process.pid}.part`;
   try {
     await mkdir(dirname(path), { recursive: true });
-    const file = await open(unfinished, 'w', 0o600);
+    const file = await open(unfinished, 'w', mode);
     await writeFile(file, content, { signal })
       .then(() => file.sync())
       .finally(() => file.close());

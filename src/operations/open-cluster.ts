@@ -38,6 +38,7 @@ export interface OpenCluster extends InventorySubject, Progress {
   /** Errors in the inventory that the command has asked to judge for itself. */
   readonly deferred: readonly Finding[];
   readonly confirm: RunOptions['confirm'];
+  readonly onLabel?: RunOptions['onLabel'];
   /** Told of the hosts once they are known to be one cluster. */
   readonly onProven?: (cluster: Cluster) => void;
   /** Keeps findings for the outcome, and throws if an error among them is not waived. */
@@ -62,6 +63,9 @@ export async function withCluster<Details extends object>(
     const opened = await openRun({ ...options, config: forBundledRoles(userConfig) });
     run = opened.run;
     const { spec, findings, variablesOf } = await readSpec(opened, !options.isOffline);
+    const { confirm, onLabel, secrets, checks = [] } = options;
+    const safe = (text: string): string => secrets?.removeFrom(text) ?? text;
+    onLabel?.({ name: safe(spec.settings.cluster_name), hosts: spec.hosts.map(({ name }) => safe(name)) });
     const require = (more: readonly Finding[]): void => {
       const kept = waive(more, spec.settings.tsprov_waive);
       if (hasErrors(kept)) throw new FindingsError(kept);
@@ -74,20 +78,7 @@ export async function withCluster<Details extends object>(
     ];
     const deferred = all.filter(({ code }) => deferredCodes.includes(code));
     require(all.filter((each) => !deferred.includes(each)));
-    await work(
-      {
-        ...subject,
-        run,
-        userConfig,
-        emit,
-        signal,
-        confirm: options.confirm,
-        deferred,
-        require,
-        checks: options.checks ?? [],
-      },
-      details,
-    );
+    await work({ ...subject, run, userConfig, emit, signal, confirm, onLabel, deferred, require, checks }, details);
   } catch (error) {
     found.push(...failureFindings(error, signal));
   } finally {

@@ -11,6 +11,7 @@ import { builtinPlugins } from '../template/builtin-plugins.js';
 import type { Filter, TemplatePlugins } from '../template/plugins.js';
 import type { Dict } from '../values/value.js';
 import { VaultSecrets } from '../values/vault-secrets.js';
+import type { ClusterLabel } from './cluster-label.js';
 import type { Secrets } from './secrets.js';
 
 export interface RunOptions {
@@ -32,6 +33,8 @@ export interface RunOptions {
   readonly confirm?: ((losses: readonly string[]) => boolean | Promise<boolean>) | undefined;
   /** Is told of the secrets that the run uses. */
   readonly secrets?: Secrets | undefined;
+  /** Is told which cluster a command works on. */
+  readonly onLabel?: ((label: ClusterLabel) => void) | undefined;
   readonly emit?: EventSink | undefined;
   readonly signal?: AbortSignal | undefined;
 }

@@ -9,6 +9,7 @@ import { networkChecks } from '../cluster/checks/network/index.js';
 import { preflightChecks, runProbesFirst } from '../cluster/checks/preflight.js';
 import { refusalChecks } from '../cluster/checks/refusals.js';
 import { withAllVersions } from '../cluster/components/versions/choose.js';
+import { runningVersions, wantedVersions } from '../cluster/components/versions/in-use.js';
 import type { WritableCluster, SurveyedCluster } from '../cluster/hosts/cluster.js';
 import { otherRun } from '../cluster/hosts/lease.js';
 import { runsEtcdInPods } from '../cluster/spec/spec.js';
@@ -47,6 +48,10 @@ export async function preflight(
   }
   const supplies = suppliesFor(open);
   const cluster = await withAllVersions({ ...surveyed, syncsAddOns }, supplies);
+  open.onLabel?.({
+    found: runningVersions(cluster, cluster.workloadVersions),
+    wanted: wantedVersions(cluster, withKubernetes),
+  });
   const { forecast, settings } = cluster;
   const subject: LiveSubject = { cluster, absent, supplies, withKubernetes, takesOver, purpose: 'preflight' };
   const rival = forecast && !holdsLease && (await otherRun(cluster.hosts));

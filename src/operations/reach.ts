@@ -9,6 +9,7 @@ import {
 } from '../cluster/components/etcd/identity.js';
 import { observeEtcd } from '../cluster/components/etcd/observe.js';
 import { withHostVersions } from '../cluster/components/versions/choose.js';
+import { runningVersions } from '../cluster/components/versions/in-use.js';
 import { onEachHost, surveyCluster, type SurveyOutcome } from '../cluster/connect.js';
 import { waitForCloudInit } from '../cluster/hosts/cloud-init.js';
 import type { Cluster, Absences, SurveyedCluster } from '../cluster/hosts/cluster.js';
@@ -97,6 +98,7 @@ export async function reachForReading(
   if (!isEnough(surveyed.cluster)) throw new FindingsError(surveyed.findings);
   tolerateAbsences(open, surveyed);
   await proveIdentity(open, surveyed, { data: 'read' });
+  open.onLabel?.({ found: runningVersions(surveyed.cluster) });
   return surveyed.cluster;
 }
 

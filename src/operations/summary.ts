@@ -1,6 +1,7 @@
-// The cluster on one screen. These types are also the JSON of `status`, so fields are never renamed.
+// The cluster on one screen.
 import type { X509Certificate } from 'node:crypto';
 import { parseCertificates } from '../core/pem.js';
+import type { CertificateStatus, ClusterSummary, MemberStatus, NodeStatus } from '../core/public-results.js';
 import { hostOfMember, unlistedMembers } from '../cluster/checks/etcd/membership.js';
 import type { EtcdReading, MemberReading } from '../cluster/checks/etcd/observe.js';
 import type { Nodes } from '../cluster/checks/kubernetes/workloads.js';
@@ -13,57 +14,9 @@ import { daysLeft } from '../cluster/pki/inspect.js';
 import { isReady } from '../cluster/spec/objects/types.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import type { Diagnosis } from './diagnose.js';
-import { rolesOf, type Role } from './validate.js';
+import { rolesOf } from './validate.js';
 
-export interface MemberStatus {
-  /** Null for a member that is no host of the inventory. */
-  readonly host: string | null;
-  readonly name: string;
-  readonly id: string | null;
-  readonly state: 'healthy' | 'unhealthy' | 'learner' | 'down' | 'not-installed' | 'unknown';
-  readonly isLeader: boolean;
-  readonly peerUrl: string | null;
-  readonly version: string | null;
-  readonly databaseBytes: number | null;
-  readonly quotaBytes: number | null;
-}
-
-export interface NodeStatus {
-  /** Null for a node that is no host of the inventory. */
-  readonly host: string | null;
-  readonly name: string;
-  readonly roles: readonly Role[];
-  /** `unknown` where no API server could be asked. */
-  readonly state: 'ready' | 'not-ready' | 'not-registered' | 'not-installed' | 'unknown';
-  readonly version: string | null;
-}
-
-export interface CertificateStatus {
-  readonly host: string;
-  readonly path: string;
-  /** The CA that it is, or that should have signed it. `kubelet serving` stands for whatever signed those that kubelets serve with. */
-  readonly authority: string;
-  readonly isAuthority: boolean;
-  readonly notAfter: string;
-  readonly daysLeft: number;
-  readonly fingerprint: string;
-}
-
-export interface VersionStatus {
-  /** The one that chooses it, such as `calico_version`. */
-  readonly variable: string;
-  readonly version: string;
-}
-
-export interface ClusterSummary {
-  readonly members: readonly MemberStatus[];
-  readonly nodes: readonly NodeStatus[];
-  readonly certificates: readonly CertificateStatus[];
-  /** A component that differs between hosts is listed with each of its versions. */
-  readonly versions: readonly VersionStatus[];
-}
-
-export function summarize(diagnosis: Diagnosis): ClusterSummary {
+export function summarize(diagnosis: Diagnosis): Omit<ClusterSummary, 'snapshots'> {
   const { examination } = diagnosis;
   return {
     members: examination ? membersOf(examination.etcd) : [],

@@ -1,3 +1,4 @@
+import type { Role } from '../core/public-results.js';
 import { plannedVersions } from '../cluster/checks/versions.js';
 import { readManifest } from '../cluster/components/add-ons/own/render.js';
 import { allFinished } from '../cluster/hosts/wait.js';
@@ -6,8 +7,6 @@ import type { HostSpec } from '../cluster/spec/spec.js';
 import { readHooks } from './hooks.js';
 import { suppliesFor, withCluster, type Outcome } from './open-cluster.js';
 import type { RunOptions } from './open-run.js';
-
-export type Role = 'etcd' | 'control-plane' | 'worker';
 
 export interface HostPlan {
   readonly name: string;

@@ -3,6 +3,8 @@ import { styleText } from 'node:util';
 export type Tone = 'red' | 'yellow' | 'green' | 'cyan' | 'dim' | 'bold';
 export type Paint = (tone: Tone, text: string) => string;
 
+export const unpainted: Paint = (_, text) => text;
+
 export function isTerminal(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && process.env.TERM !== 'dumb';
 }
@@ -31,6 +33,10 @@ export function table(rows: readonly (readonly string[])[]): string[] {
 
 export function seconds(milliseconds: number): string {
   return `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+export function utcTime(isoTime: string): string {
+  return `${isoTime.slice(0, 19).replace('T', ' ')} UTC`;
 }
 
 export function count(number: number, noun: string): string {

@@ -1,15 +1,16 @@
 import assert from 'node:assert/strict';
+import * as api from '../../src/index.js';
 import { apply, doctor, lab, plan, TsprovError } from '../../src/index.js';
 import { freePort } from '../transport/sshd.js';
 
-describe('apply, plan and doctor', () => {
+describe('the calls that work on a cluster', () => {
   const inventoryOf = (node1: object) => {
     const hosts = { node1 };
     return { etcd: { hosts }, kube_control_plane: { hosts }, kube_node: { hosts } };
   };
   const details = new Map([
-    [apply, { changed: 0, kubeconfig: null, kubeconfigFile: null }],
-    [plan, { changed: 0, changes: [] }],
+    [apply, { changed: 0, aftermath: null, kubeconfig: null, kubeconfigFile: null }],
+    [plan, { changed: 0, summary: [], changes: [] }],
     [doctor, {}],
   ]);
 
@@ -37,6 +38,31 @@ describe('apply, plan and doctor', () => {
       const inventory = inventoryOf({ ansible_host: '127.0.0.1', ansible_port: await freePort() });
       assert.equal((await call({ inventory, limit: 'node2' })).findings.at(-1).code, 'limit-empty');
       assert.match((await call({ inventory, bundle: 'a\nb' })).findings[0].message, /^tsprov_bundle is/);
+    });
+  }
+
+  it('validate names the hosts and their roles, with no connection', async () => {
+    const { ok, hosts } = await api.validate({
+      inventory: inventoryOf({ ansible_host: '127.0.0.1', ip: '192.0.2.1' }),
+    });
+    assert.deepEqual([ok, hosts], [true, [{ name: 'node1', roles: ['etcd', 'control-plane', 'worker'] }]]);
+  });
+
+  for (const [call, options, message] of [
+    [api.snapshot, {}, /the option file is missing/],
+    [api.restore, { file: '', confirm: true }, /the option file is missing/],
+    [api.removeNode, { names: [], confirm: true }, /the option names is missing/],
+    [api.reset, { confirm: 'no' }, /the option confirm has the type string/],
+    [api.kubeconfig, { name: 'alice' }, /there is no option name/],
+    [api.grantAccess, { name: '' }, /the option name is missing/],
+    [api.grantAccess, { name: 'alice', namespace: '' }, /'' is not the name of a namespace/],
+    [api.revokeAccess, {}, /the option name is missing/],
+  ] as const) {
+    it(`${call.name} refuses ${JSON.stringify(options)}`, async () => {
+      const inventory = inventoryOf({ ansible_host: '127.0.0.1', ansible_port: await freePort() });
+      const { ok, findings } = await call({ inventory, ...options });
+      assert.equal(ok, false);
+      assert.match(findings.at(-1).message, message);
     });
   }
 

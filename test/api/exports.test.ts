@@ -6,22 +6,21 @@ import * as api from '../../src/index.js';
 // A name may be added to these lists, but never taken out.
 describe('the public API', () => {
   it('has these values', () => {
-    assert.deepEqual(Object.keys(api).sort(), [
-      'TsprovError',
-      'apply',
-      'defineModule',
-      'doctor',
-      'lab',
-      'plan',
-      'runPlaybook',
-    ]);
+    assert.deepEqual(
+      Object.keys(api).sort(),
+      `TsprovError apply defineModule doctor grantAccess kubeconfig lab listAccess plan removeNode renewCertificates reset
+      restore revokeAccess runPlaybook snapshot status validate`.split(/\s+/),
+    );
   });
 
   it('has these types', () => {
     const lists = readFileSync(packageFile('src/index.ts'), 'utf8').match(/(?<=export type \{)[^}]*/g)!;
-    const expected = `ApplyOptions ApplyResult Change Check CheckedHost ClusterOptions CommandResult FileDiff Filter Finding
-      Host HostReader Inspection InventoryObject Json Lab LabOptions Module PlanOptions PlanResult PlaybookOptions PlaybookResult
-      Problem Result TaskInfo TsprovEvent Variables`;
+    const expected = `AccessGrant AccessResult ApplyOptions ApplyResult Change ChangeResult Check CheckedHost
+      ClusterOptions CommandResult CommonOptions Effect FileDiff Filter Finding GrantAccessOptions Host
+      HostReader Inspection InventoryObject Json KubeconfigOptions KubeconfigResult Lab LabOptions
+      Module PlanOptions PlanResult PlaybookOptions PlaybookResult Problem RemoveNodeOptions
+      RenewOptions ResetOptions RestoreOptions Result RevokeAccessOptions SnapshotOptions SnapshotResult
+      StatusResult TaskInfo TsprovEvent ValidateResult Variables`;
     assert.deepEqual(lists.join().match(/\w+/g)!.sort(), expected.split(/\s+/));
   });
 });

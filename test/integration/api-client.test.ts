@@ -54,7 +54,13 @@ describe('the client of a real API server', function () {
     await started.api.send('POST', '/api/v1/namespaces/kube-system/configmaps', settings('farm-of-the-user'));
     const upgrade = () => inspectObjects(started.cluster, 'the farm', kept, /farm/);
     const change = await upgrade();
-    assert.deepEqual(change.steps, ['remove ClusterRole farm-old', 'remove ConfigMap kube-system/farm-old']);
+    assert.deepEqual(
+      change.steps,
+      ['ClusterRole farm-old', 'ConfigMap kube-system/farm-old'].map((what) => ({
+        sentence: `remove ${what}`,
+        effect: { kind: 'removal', what, hosts: [] },
+      })),
+    );
     await change.apply(started.cluster);
     assert.deepEqual((await upgrade()).steps, []);
     assert.deepEqual((await inspect(...kept, ...data, settings('barn'))).steps, []);
@@ -73,7 +79,13 @@ describe('the client of a real API server', function () {
     const sentence = 'update DaemonSet kube-system/net';
     await converge(workload('net:1', 1));
     assert.deepEqual((await inspect(workload('net:1', 2))).steps, [sentence]);
-    assert.deepEqual((await inspect(workload('net:2', 1))).steps, [{ sentence, interrupts: 'pods' }]);
+    assert.deepEqual((await inspect(workload('net:2', 1))).steps, [
+      {
+        sentence,
+        interrupts: 'pods',
+        effect: { kind: 'restart', what: 'the pods of DaemonSet kube-system/net', hosts: [] },
+      },
+    ]);
   });
 
   it('makes and changes an object together with its namespace and definition, in any order', async () => {

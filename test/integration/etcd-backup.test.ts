@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { X509Certificate } from 'node:crypto';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { minorRelease } from '../../src/cluster/spec/versions/compare.js';
@@ -6,7 +7,8 @@ import { savedVersions } from '../../src/cluster/components/versions/saved.js';
 import { etcdctl, eventually, onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
-import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
+import { checkMetrics } from '../support/prometheus.js';
+import { blamed, mustSucceed, tsprov, tsprovJson } from '../support/tsprov.js';
 
 describe('snapshots of etcd', function () {
   this.timeout(180_000);
@@ -22,6 +24,7 @@ describe('snapshots of etcd', function () {
   });
 
   it('are private, are not overwritten unasked, and are refused when damaged', async () => {
+    await etcdctl(lab(), 'node1', 'put first yes');
     const file = join(lab().dir, 'backups/first.db');
     const snapshot = operator().command('etcd', 'snapshot', file);
     await mustSucceed(snapshot);
@@ -31,10 +34,22 @@ describe('snapshots of etcd', function () {
     assert.deepEqual(blamed(await tsprovJson(operator().command('etcd', 'snapshot', join(file, 'x')))), [
       'file-unwritable',
     ]);
+    const { snapshot: verified } = await mustSucceed(['etcd', 'verify', file]);
+    const byEtcd = JSON.parse(await etcdctl(lab(), 'node1', 'member list -w json')).members;
+    assert.deepEqual(
+      verified.members.map(({ name, peerUrl }) => `${name} ${peerUrl}`),
+      byEtcd.map(({ name, peerURLs }) => `${name} ${peerURLs}`).sort(),
+    );
+    assert.deepEqual([verified.revision, verified.lastActiveAt], [await revision(), null]);
+    assert.match(
+      (await tsprov(['etcd', 'verify', file])).stdout,
+      /^Cluster +etcd without Kubernetes[^]*by the file's time[^]*^Sound/m,
+    );
     const bytes = await readFile(file);
     bytes[9000]! ^= 1;
     await writeFile(file, bytes);
     assert.deepEqual(blamed(await tsprovJson(restore(file, '--yes'))), ['snapshot-invalid']);
+    assert.deepEqual(blamed(await tsprovJson(['etcd', 'verify', file])), ['snapshot-invalid']);
     await operator().assertSettled();
   });
 
@@ -114,6 +129,29 @@ describe('snapshots of etcd', function () {
     assert.equal(await lab().output('node2', 'systemctl list-timers --no-legend etcd-*'), '');
     await eventually(async () => assert.equal((await saved()).length, 2), 10);
     await lab().output('node2', `/usr/local/bin/etcdutl snapshot restore --data-dir /tmp/try ${(await saved())[0]}`);
+  });
+
+  it('show in the metrics, which are also written while a member is down', async () => {
+    const { stdout, exitCode } = await tsprov(operator().command('status', '--prometheus'));
+    assert.equal(exitCode, 0);
+    await checkMetrics(stdout);
+    const values = (text: string, name: string) =>
+      Array.from(text.matchAll(new RegExp(`^tsprov_${name}\\{.* (\\d+)$`, 'gm')), ([, value]) => Number(value));
+    const newest = await lab().output('node2', 'stat -c %Y /var/backups/etcd-snapshots/*.db | sort | tail -n 1');
+    assert.equal(values(stdout, 'etcd_last_snapshot_timestamp_seconds')[1], Number(newest));
+    assert.deepEqual(values(stdout, 'etcd_member_leader').filter(Boolean), [1]);
+    assert.deepEqual(values(stdout, 'etcd_quota_bytes'), Array(3).fill(2 ** 31));
+    const { validTo } = new X509Certificate(await lab().output('node1', 'cat /etc/ssl/etcd/ssl/ca.pem'));
+    assert.equal(values(stdout, 'certificate_expiry_timestamp_seconds')[0], Date.parse(validTo) / 1000);
+
+    const file = join(lab().dir, 'tsprov.prom');
+    await lab().output('node3', 'systemctl stop etcd');
+    assert.equal((await tsprov(operator().command('status', '--prometheus', file))).exitCode, 1);
+    await lab().output('node3', 'systemctl start etcd');
+    const saved = await readFile(file, 'utf8');
+    await checkMetrics(saved);
+    assert.deepEqual([values(saved, 'status_ok'), values(saved, 'etcd_member_healthy')], [[0], [1, 1, 0]]);
+    assert.equal((await stat(file)).mode & 0o044, 0o044);
   });
 
   it('shrink by defragmenting, which also ends the alarm of a full database', async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createAuthority, issueLeaf, type KeyPair } from '../../src/cluster/pki/certificates.js';
-import type { CertificateStatus } from '../../src/operations/summary.js';
+import type { CertificateStatus } from '../../src/core/public-results.js';
 import { onEveryHost } from '../support/cluster.js';
 import { useOperator } from '../support/day-two.js';
 import { putFile, SSL } from '../support/faults.js';

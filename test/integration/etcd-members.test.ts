@@ -52,7 +52,26 @@ describe("changing etcd's members", function () {
 
   it('upgrades one member at a time after a snapshot, and refuses the way back', async () => {
     operator().wantNewestVersions();
-    const { progress } = await operator().withoutLoss(() => mustSucceed(operator().apply()));
+    const [oldest, newer, kubesprays] = ['20200101T000000Z', '20200202T000000Z', '2019-01-01_00:00:00'];
+    const folders = `/var/backups/etcd-${oldest} /var/backups/etcd-${newer} /var/backups/etcd-${kubesprays}`;
+    await lab().output('node3', `for old in ${folders}; do mkdir -p $old; touch $old/snapshot.db; done`);
+    const keeping = ['-e', 'etcd_backup_retention_count=2'];
+    const { summary } = await mustSucceed([
+      'plan',
+      ...operator()
+        .apply(...keeping)
+        .slice(1),
+    ]);
+    assert.deepEqual(
+      summary.map(({ kind, hosts }) => `${kind} ${hosts.join()}`),
+      ['removal node3', 'version node1,node2,node3', 'restart node1,node2,node3'],
+    );
+    assert.match(summary[1].what, /^etcd_version 3\.4\.23 to 3\./);
+    const { progress } = await operator().withoutLoss(() => mustSucceed(operator().apply(...keeping)));
+    assert.match(
+      await lab().output('node3', 'echo /var/backups/etcd-*'),
+      new RegExp(`^\\S+${kubesprays} \\S+${newer} \\S+$`),
+    );
     assert.match(progress, /changed save a snapshot[^]*restart etcd on node\d: it is upgraded to 3\.[5-9]/);
     assert.doesNotMatch(await etcdctl(lab(), 'node1', 'endpoint status --cluster'), /3\.4\./);
     assert.match(

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Etcd3 } from 'etcd3';
 import { inspectAddOnResources, isLeftAlone } from '../../src/cluster/components/add-ons/install.js';
 import { ADD_ONS } from '../../src/cluster/spec/add-ons/index.js';
+import { sentenceOf } from '../../src/cluster/hosts/change.js';
 import { inspectObjects } from '../../src/cluster/kube-api/apply-objects.js';
 import { encryptionFile } from '../../src/cluster/components/control-plane/options.js';
 import {
@@ -108,7 +109,7 @@ describe('objects that a real API server already has', function () {
       const cluster = { ...started.cluster, settings } as typeof started.cluster;
       const change = await inspectAddOnResources(cluster, 'metallb');
       await change.apply(cluster);
-      return change.steps;
+      return change.steps.map(sentenceOf);
     };
     const removal = (name: string) =>
       ['L2Advertisement', 'IPAddressPool'].map((kind) => `remove ${kind} metallb-system/${name}`);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createAuthority, issueLeaf } from '../../src/cluster/pki/certificates.js';
-import type { CertificateStatus } from '../../src/operations/summary.js';
+import type { CertificateStatus } from '../../src/core/public-results.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
 import { doctor, putFile, textOf } from '../support/faults.js';
@@ -38,6 +38,10 @@ describe('the plans, modes, owners, flags and serving certificates of a cluster'
       assert.ok(steps.includes(step), steps.join('\n'));
     assert.match(JSON.stringify(planned), /\+route '<range of node2>'/);
     assert.deepEqual(plannedRestarts(planned), []);
+    const versions = planned.summary
+      .filter(({ kind }) => kind === 'version')
+      .map(({ what, hosts }) => `${what} ${hosts.join()}`);
+    assert.match(versions.join('\n'), /^kube_version \S+ \(new\) node1,node2$[^]*^coredns_version \S+ \(new\) $/m);
     assert.equal(
       await lab().output('node1', 'ls -d /var/lib/tsprov /run/tsprov.lock /etc/kubernetes 2>/dev/null; true'),
       '',

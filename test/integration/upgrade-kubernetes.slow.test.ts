@@ -5,6 +5,7 @@ import { testImage } from '../../src/lab/index.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
 import { expireKubernetesCertificates } from '../support/faults.js';
+import { kubeconfig, listAccess } from '../../src/index.js';
 import { useLab } from '../support/lab.js';
 import { restartsDuring } from '../support/plan.js';
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
@@ -143,6 +144,23 @@ describe('the life of a cluster with one control-plane host', function () {
     await rm(lab().kubeconfig);
     await mustSucceed(operator().command('kubeconfig'));
     assert.equal(await readFile(lab().kubeconfig, 'utf8'), before);
+  });
+
+  it('gives someone a role in one namespace, lists that, and revokes it', async () => {
+    const file = `${lab().dir}/alice.conf`;
+    await mustSucceed(operator().command('kubeconfig', '--for', 'alice', '--namespace', 'default', '-o', file));
+    const asAlice = (...words: string[]) => run('--kubeconfig', file, ...words);
+    assert.match(await asAlice('get', 'services'), /kubernetes/);
+    await assert.rejects(asAlice('get', 'secrets'), /Forbidden/);
+    const { grants } = await listAccess({ inventory: lab().inventory });
+    assert.deepEqual(
+      grants.map(({ name, role }) => `${name} ${role}`),
+      ['alice view'],
+    );
+    await mustSucceed(operator().command('kubeconfig', '--revoke', 'alice'));
+    await assert.rejects(asAlice('get', 'services'), /Forbidden|logged in/);
+    const { kubeconfig: text } = await kubeconfig({ inventory: lab().inventory });
+    assert.equal(text, await readFile(lab().kubeconfig, 'utf8'));
   });
 
   it('is reset to what the hosts had before, and rebuilt from a snapshot and an export', async () => {

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { environmentFile } from '../../src/cluster/hosts/write.js';
 import { Forecast } from '../../src/cluster/hosts/forecast.js';
 import { ChangeLog, changeOf } from '../../src/operations/plan/change-log.js';
+import { toDict } from '../../src/values/plain.js';
 import { plannedDiffs } from '../../src/operations/plan/diffs.js';
 import { redact } from '../../src/operations/redact.js';
 import { Secrets } from '../../src/operations/secrets.js';
@@ -90,7 +91,8 @@ describe('a known secret', () => {
     const secrets = new Secrets();
     secrets.noteDecrypted(Buffer.from('hun$ter'));
     const task = { id: 1, name: 'Set hun$ter', play: 'p', action: 'tsprov.cluster.etcd', tags: [] };
-    const result = new Map([['steps', ['set "hun\\$ter"']]]);
+    const sentence = 'set "hun\\$ter"';
+    const result = toDict({ steps: [sentence], step_records: JSON.stringify([{ sentence }]) });
     const changed = { type: 'task-result', task, host: 'a', status: 'changed', result, diffs: [] };
     const events = [changed, { ...changed, status: 'failed' }, { type: 'warning', message: 'saw hun$ter' }];
     assert.deepEqual(

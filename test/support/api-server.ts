@@ -135,5 +135,5 @@ export async function startApiServer(version: string, variablesFor: (root: strin
     await stop();
     throw error;
   }
-  return { cluster, api, bin, root, port, etcdUrl, podOf, stop: () => (api.close(), stop()) };
+  return { cluster, api, bin, root, port, etcdUrl, podOf, start, stop: () => (api.close(), stop()) };
 }

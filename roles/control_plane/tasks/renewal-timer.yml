@@ -17,6 +17,7 @@
         name: renewal
 
 - name: Remove the renewal timer
+  tags: removes
   ansible.builtin.shell: |
     set -e
     systemctl disable --quiet --now k8s-certs-renew.timer

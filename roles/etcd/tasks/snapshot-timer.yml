@@ -16,6 +16,7 @@
         name: snapshots
 
 - name: Remove the snapshot timer
+  tags: removes
   ansible.builtin.shell: |
     set -e
     systemctl disable --quiet --now etcd-snapshot.timer

@@ -43,7 +43,8 @@
   ansible.builtin.import_tasks: swap.yml
   when: tsprov.host.kubelet_fail_swap_on
 
-- name: Leave swap on when the kubelet starts
+- name: Remove the unit that turns swap off for the kubelet
+  tags: removes
   ansible.builtin.shell: cd /etc/systemd/system && rm -f tsprov-swapoff.service kubelet.service.wants/tsprov-swapoff.service && systemctl daemon-reload
   when: tsprov.found.swapoff_unit and not tsprov.host.kubelet_fail_swap_on
 

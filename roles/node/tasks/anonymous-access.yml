@@ -12,6 +12,7 @@
   register: tsprov_anonymous
 
 - name: Remove the binding of the anonymous user
+  tags: removes
   ansible.builtin.command:
     argv: "{{ tsprov_kubectl + ['delete', '--ignore-not-found'] + tsprov_binding }}"
     # This lets a plan show the step.

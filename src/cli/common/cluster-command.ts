@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import type { Outcome } from '../../operations/open-cluster.js';
 import type { RunOptions } from '../../operations/open-run.js';
-import type { PlannedChange } from '../../operations/plan/change-log.js';
+import type { Plan } from '../../operations/plan.js';
 import { Secrets } from '../../operations/secrets.js';
 import { withBundle } from '../../operations/with-bundle.js';
 import { formatFindings } from '../../report/cluster/findings.js';
@@ -31,6 +31,8 @@ export interface ClusterCommand<Flags, Result extends Outcome> {
   /** Whether it may install something, and so takes `--bundle`. */
   readonly installs?: boolean;
   addFlags?(command: Command): void;
+  /** Why these flags do not go together. */
+  misuse?(flags: Flags): string | undefined;
   /** `words` are the arguments that `addFlags` has declared. */
   run(options: RunOptions, flags: Flags, words: string[]): Promise<Result>;
   /** The lines above the findings. */
@@ -38,7 +40,9 @@ export interface ClusterCommand<Flags, Result extends Outcome> {
   /** Whether `describe` shows the findings itself. */
   readonly describesFindings?: boolean;
   /** For the HTML page of a command that only says what would change. */
-  planned?(outcome: Result): readonly PlannedChange[];
+  planned?(): Plan;
+  /** If the flags ask for it: a form of the outcome that has stdout to itself, as `--json` has. */
+  document?(flags: Flags): ((outcome: Result) => string) | undefined;
   /** Whether the command writes this `--report` file itself, in the place of the HTML page. */
   writesReport?(file: string): boolean;
   /** The last lines, below the findings. */
@@ -63,15 +67,20 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
   try {
     command.parse(argv, { from: 'user' });
     const { json, events, bundle } = command.opts<ClusterFlags>();
+    const misuse = definition.misuse?.(command.opts() as Flags);
+    if (misuse) command.error(`error: ${misuse}`);
     // An unset shell variable must not make an offline run download.
     if (bundle === '') command.error('error: --bundle needs a file');
     if (json && events === STDOUT) command.error('error: --json and --events - both need stdout; give --events a file');
+    if (events === STDOUT && definition.document?.(command.opts() as Flags))
+      command.error('error: this output and --events - both need stdout; give --events a file');
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
     throw error;
   }
   const flags = command.opts() as ClusterFlags & Flags;
-  const screen = flags.json || flags.events === STDOUT ? process.stderr : process.stdout;
+  const document = definition.document?.(flags);
+  const screen = flags.json || document || flags.events === STDOUT ? process.stderr : process.stdout;
   const report = flags.report !== undefined && definition.writesReport?.(flags.report) ? undefined : flags.report;
   let options: RunOptions;
   let outputs: RunOutputs | undefined;
@@ -96,8 +105,9 @@ export async function runClusterCommand<Flags, Result extends Outcome>(
   const result = await definition.run(watched, flags, command.args).finally(() => progress.end());
   const outcome = { ...result, findings: result.findings.map((found) => watched.secrets.removeFromFinding(found)) };
   if (flags.json) printJson(outcome);
+  else if (document) process.stdout.write(document(outcome));
   else print(outcomeLines(definition, outcome, flags, screen), screen);
-  const isWritten = outputs.finish(result, screen, definition.planned?.(outcome));
+  const isWritten = outputs.finish(result, screen, definition.planned?.());
   if (outcome.ok && isWritten) return definition.exitCode?.(outcome, flags) ?? EXIT.ok;
   return signal.aborted ? EXIT.interrupted : EXIT.findings;
 }

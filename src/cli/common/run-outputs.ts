@@ -3,10 +3,11 @@ import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { TsprovEvent } from '../../core/public-events.js';
+import type { ClusterLabel } from '../../operations/cluster-label.js';
 import { EventStream } from '../../operations/event-stream.js';
 import type { Outcome } from '../../operations/open-cluster.js';
 import type { RunOptions } from '../../operations/open-run.js';
-import type { PlannedChange } from '../../operations/plan/change-log.js';
+import type { Plan } from '../../operations/plan.js';
 import { describeError, printError } from '../../report/errors.js';
 import { junitXml } from '../../report/run/junit.js';
 import { reportPage } from '../../report/run/page.js';
@@ -57,6 +58,7 @@ export class RunOutputs {
   private readonly stream: EventStream | undefined;
   private readonly eventFile: number | undefined;
   private readonly failures = new Map<string, InputError>();
+  private cluster: ClusterLabel = {};
 
   /** Throws InputError for a file that cannot be written, so that this is known before the run. */
   constructor(
@@ -78,17 +80,18 @@ export class RunOutputs {
       stream.emit(event);
       options.emit?.(event);
     };
-    return { ...options, emit, secrets: stream.secrets };
+    const onLabel = (more: ClusterLabel): void => void (this.cluster = { ...this.cluster, ...more });
+    return { ...options, emit, onLabel, secrets: stream.secrets };
   }
 
   /** Writes the files and prints the profile. Tells whether all could be written. */
-  finish(outcome: Outcome, screen: NodeJS.WriteStream, planned?: readonly PlannedChange[]): boolean {
+  finish(outcome: Outcome, screen: NodeJS.WriteStream, plan?: Plan): boolean {
     const { command, timeline, eventFile } = this;
     const { junit, report, profile } = this.flags;
     this.stream?.end(outcome);
     if (eventFile !== undefined) closeSync(eventFile);
     if (junit) this.write(junit, junitXml(command, timeline));
-    if (report) this.write(report, reportPage(command, timeline, planned));
+    if (report) this.write(report, reportPage(command, timeline, this.cluster, plan));
     if (profile) screen.write(`${formatProfile(timeline, painterFor(screen), widthOf(screen)).join('\n')}\n`);
     for (const failure of this.failures.values()) printError(describeError(failure));
     return this.failures.size === 0;

@@ -14,3 +14,9 @@ export function positiveNumber(text: string): number {
   if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
   return Number(text);
 }
+
+/** For a flag whose absence means something else than an unset shell variable should. */
+export function someText(text: string): string {
+  if (text === '') throw new InvalidArgumentError('It is empty.');
+  return text;
+}

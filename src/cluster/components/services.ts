@@ -1,6 +1,6 @@
 // Units that no pod depends on while they restart, and that so need no rollout.
 import { APPROVER_TIMER_FILE, KUBE_DIR, RENEWAL_TIMER_FILE, SNAPSHOT_TIMER_FILE } from '../spec/layout.js';
-import { interrupting, type Change, type Step } from '../hosts/change.js';
+import { onHost, withEffect, type Change } from '../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
 import {
   enableUnit,
@@ -42,15 +42,18 @@ export async function inspectService(cluster: Cluster, host: ClusterHost, name: 
   );
   if (state.phase === 'running' && !state.stale)
     return {
-      steps: state.enabled ? [] : [`enable ${unit} on ${host.name}`],
+      steps: state.enabled ? [] : [onHost(`enable ${unit}`, host.name)],
       apply: (writable) => enableUnit(hostNamed(writable, host.name), unit),
     };
-  const restart: Step = interrupting(
-    'node',
-    `restart ${unit} on ${host.name}: ${whyStale(state) ?? 'its files changed'}; pods keep running`,
+  const reason = `${whyStale(state) ?? 'its files changed'}; pods keep running`;
+  const restart = withEffect(
+    { ...onHost(`restart ${unit}`, host.name, reason), interrupts: 'node' },
+    'restart',
+    unit,
+    host.name,
   );
   return {
-    steps: [state.phase === 'running' ? restart : `start ${unit} on ${host.name}`],
+    steps: [state.phase === 'running' ? restart : onHost(`start ${unit}`, host.name)],
     async apply(writable) {
       await restartService(hostNamed(writable, host.name), service);
       const readState = watchUnit(host, unit);

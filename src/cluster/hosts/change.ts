@@ -1,3 +1,4 @@
+import type { Effect } from '../../core/public-results.js';
 import type { Diff } from '../../engine/module.js';
 import type { PlainRecord } from '../../values/plain.js';
 import type { WritableCluster } from './cluster.js';
@@ -9,15 +10,48 @@ export interface Interruption {
   readonly interrupts: 'etcd' | 'control-plane' | 'node' | 'pods';
 }
 
-/** Its sentence has the reason, and never a secret. One that is only a sentence interrupts nothing. */
-export type Step = string | Interruption;
+/** The parts of a sentence about one host, so that a plan can say it once of several. */
+export interface Place {
+  readonly action: string;
+  readonly host: string;
+  readonly reason?: string | undefined;
+}
+
+export interface StepRecord {
+  /** It has the reason, and never a secret. Only people read it. */
+  readonly sentence: string;
+  readonly place?: Place | undefined;
+  readonly interrupts?: Interruption['interrupts'] | undefined;
+  /** For a plan's summary. */
+  readonly effect?: Effect | undefined;
+}
+
+/** One that is only a sentence interrupts nothing, and has no part in a summary. */
+export type Step = string | StepRecord;
+
+export function sentenceAt({ action, host, reason }: Place): string {
+  return `${action} on ${host}${reason === undefined ? '' : `: ${reason}`}`;
+}
+
+export function onHost(action: string, host: string, reason?: string): StepRecord {
+  const place = { action, host, reason };
+  return { sentence: sentenceAt(place), place };
+}
+
+export function recordOf(step: Step): StepRecord {
+  return typeof step === 'string' ? { sentence: step } : step;
+}
 
 export function interrupting(interrupts: Interruption['interrupts'], sentence: string): Interruption {
   return { sentence, interrupts };
 }
 
+export function withEffect(step: Step, kind: Effect['kind'], what: string, ...hosts: string[]): StepRecord {
+  return { ...recordOf(step), effect: { kind, what, hosts } };
+}
+
 export function sentenceOf(step: Step): string {
-  return typeof step === 'string' ? step : step.sentence;
+  return recordOf(step).sentence;
 }
 
 /** What looking at one part of the cluster found. With no steps, that part is as wanted. */
@@ -38,7 +72,7 @@ export const NO_CHANGE: Change = { steps: [], apply: () => Promise.resolve() };
 
 export function fileDiff(hostName: string, path: string, before: string | undefined, after: string): Diff {
   const header = `${hostName}:${path}`;
-  return { before: before ?? '', after, beforeHeader: header, afterHeader: header };
+  return { before: before ?? '', after, beforeHeader: header, afterHeader: header, file: { host: hostName, path } };
 }
 
 /** For a change within one that reports each of its steps when it happens. */

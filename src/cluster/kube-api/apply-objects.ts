@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { interrupting, type Change, type Step } from '../hosts/change.js';
+import { interrupting, withEffect, type Change, type Step } from '../hosts/change.js';
 import type { Cluster } from '../hosts/cluster.js';
 import { Pending, waitFor, type Progress } from '../hosts/wait.js';
 import { labelOf } from '../spec/objects/identity.js';
@@ -76,7 +76,9 @@ export function describeAll(
 
 export function removalOf(objects: readonly KubeObject[]): Change {
   return {
-    steps: objects.map((object) => stepOn('remove', object, WORKLOADS.includes(object.kind))),
+    steps: objects.map((object) =>
+      withEffect(stepOn('remove', object, WORKLOADS.includes(object.kind)), 'removal', labelOf(object)),
+    ),
     apply: (target) => withApi(target, (api) => removeObjects(api, objects)),
   };
 }
@@ -97,7 +99,8 @@ function stepOn(verb: string, object: KubeObject, endsPods: boolean): Step {
 
 function describe({ object, before, after }: Difference): Step {
   if (!before) return stepOn('create', object, false);
-  return stepOn('update', object, !isDeepStrictEqual(podTemplateOf(before), podTemplateOf(after)));
+  if (isDeepStrictEqual(podTemplateOf(before), podTemplateOf(after))) return stepOn('update', object, false);
+  return withEffect(stepOn('update', object, true), 'restart', `the pods of ${labelOf(object)}`);
 }
 
 export async function applyObjects(

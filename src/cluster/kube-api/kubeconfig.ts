@@ -9,6 +9,8 @@ export interface KubeconfigTarget {
   readonly clusterName: string;
   readonly user: string;
   readonly server: Endpoint;
+  /** The context's own. */
+  readonly namespace?: string | undefined;
   /** The name to verify, where the server's address is not in its certificate. */
   readonly tlsServerName?: string | undefined;
   /** Set where the file may be another tool's. That stays if it has the CA, and a server that passes this test. */
@@ -27,7 +29,7 @@ const encode = (pem: string): string => Buffer.from(pem).toString('base64');
 const decode = (data: string | undefined): string | undefined => data && Buffer.from(data, 'base64').toString();
 
 function kubeconfig(target: KubeconfigTarget, authority: string, credentials: Record<string, string>): string {
-  const { clusterName, user, server, tlsServerName } = target;
+  const { clusterName, user, server, namespace, tlsServerName } = target;
   const context = `${user}@${clusterName}`;
   const cluster = {
     server: httpsUrl(server),
@@ -39,7 +41,7 @@ function kubeconfig(target: KubeconfigTarget, authority: string, credentials: Re
     kind: 'Config',
     clusters: [{ name: clusterName, cluster }],
     users: [{ name: user, user: credentials }],
-    contexts: [{ name: context, context: { cluster: clusterName, user } }],
+    contexts: [{ name: context, context: { cluster: clusterName, user, namespace } }],
     'current-context': context,
   });
 }
@@ -49,6 +51,10 @@ export function kubeconfigText(target: KubeconfigTarget, authority: string, { ce
     'client-certificate-data': encode(certificate),
     'client-key-data': encode(key),
   });
+}
+
+export function tokenKubeconfig(target: KubeconfigTarget, authority: string, token: string): string {
+  return kubeconfig(target, authority, { token });
 }
 
 export function parseKubeconfig(text: string | undefined): Partial<KeyPair & { authority: string }> {

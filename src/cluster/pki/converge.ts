@@ -1,7 +1,7 @@
 import { FindingsError } from '../../core/errors.js';
 import { finding } from '../../core/findings.js';
 import { parseCertificates } from '../../core/pem.js';
-import type { Change } from '../hosts/change.js';
+import { onHost, withEffect, type Change, type Step } from '../hosts/change.js';
 import { hostNamed, type WritableCluster } from '../hosts/cluster.js';
 import type { UpcomingFile } from '../hosts/forecast.js';
 import { allFinished } from '../hosts/wait.js';
@@ -50,7 +50,9 @@ export async function inspectTrustDomain(domain: TrustDomain, renews: boolean = 
   const holdings = everyHolding.filter(({ host }) => !host.isHeld);
   const canSign = !authority || authority.key !== undefined;
   const plans = new Map<Leaf, LeafPlan>();
-  const steps = authority ? [] : [`create the ${domain.label}`];
+  const steps: Step[] = authority
+    ? []
+    : [withEffect(`create the ${domain.label}`, 'certificate', `a new ${domain.label}`)];
   const upcoming: UpcomingFile[] = [];
   let rights: Promise<Change | undefined> | undefined;
   for (const holding of holdings) {
@@ -73,7 +75,8 @@ export async function inspectTrustDomain(domain: TrustDomain, renews: boolean = 
         note(outdated);
       } else {
         const reason = plan.kind === 'issue' ? plan.reason : `it is ${leaf.supplied.certificate} of tsprov_pki_dir`;
-        steps.push(`${plan.kind} ${leaf.storage.paths[0]} on ${host.name}: ${reason}`);
+        const step = onHost(`${plan.kind} ${leaf.storage.paths[0]}`, host.name, reason);
+        steps.push(withEffect(step, 'certificate', `new ones from the ${domain.label}`, host.name));
         note(leaf.storage.paths.map((path) => ({ path })));
       }
     }

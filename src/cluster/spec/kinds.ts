@@ -76,13 +76,14 @@ export const flag: Kind<boolean> = {
 };
 
 export function integer(least: number, most: number = Number.MAX_SAFE_INTEGER): Kind<number> {
+  const form = least < 0 ? /^-?\d+$/ : /^\d+$/;
   return {
     expected:
       most === Number.MAX_SAFE_INTEGER ? `a whole number from ${least} up` : `a whole number from ${least} to ${most}`,
-    schema: { type: ['integer', 'string'], minimum: least, maximum: most, pattern: '^\\d+$' },
+    schema: { type: ['integer', 'string'], minimum: least, maximum: most, pattern: form.source },
     parse(value) {
       const digits = scalarText(value) ?? '';
-      return /^\d+$/.test(digits) && Number(digits) >= least && Number(digits) <= most ? Number(digits) : undefined;
+      return form.test(digits) && Number(digits) >= least && Number(digits) <= most ? Number(digits) : undefined;
     },
   };
 }

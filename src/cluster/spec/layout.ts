@@ -67,8 +67,8 @@ export function kubePairPaths(certificateDir: string, name: string): PairPaths {
 }
 
 /** For the name of something that is set aside. */
-export function timestamp(): string {
-  return new Date().toISOString().replace(/[-:]|\.\d+/g, '');
+export function timestamp(time: Date = new Date()): string {
+  return time.toISOString().replace(/[-:]|\.\d+/g, '');
 }
 
 export function rotationFile({ name }: { readonly name: string }): string {

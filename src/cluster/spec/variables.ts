@@ -190,6 +190,11 @@ export const hostVariables = {
   tsprov_etcd_snapshot_schedule: optional(calendarEvent, 'When a member saves a snapshot; never when unset'),
   tsprov_etcd_snapshot_keep: setting(kind.integer(1), 7, 'How many of those it keeps'),
   tsprov_etcd_snapshot_dir: setting(kind.folder, '/var/backups/etcd-snapshots', 'Their folder'),
+  etcd_backup_retention_count: setting(
+    kind.integer(-1),
+    -1,
+    'How many snapshots from upgrades a member keeps; -1 is all',
+  ),
   etcd_cert_alt_names: setting(kind.listOf(kind.subjectName), [], "More names in a member's certificate"),
   etcd_cert_alt_ips: setting(kind.listOf(kind.ipAddress()), [], "More addresses in a member's certificate"),
 

@@ -1,5 +1,5 @@
 import { FindingsError } from '../../core/errors.js';
-import type { Change } from '../hosts/change.js';
+import { onHost, type Change } from '../hosts/change.js';
 import { hostNamed, type ClusterHost, type WritableCluster } from '../hosts/cluster.js';
 import { importImages, missingImages } from './artifacts/images.js';
 import { pushFile, sendEach } from './artifacts/push.js';
@@ -45,7 +45,7 @@ export async function inspectPrograms(
   return {
     steps: names
       .filter((_, index) => missing[index]!.length > 0)
-      .map((name) => `install ${name} ${supplies.artifact(name, host).version} on ${host.name}`),
+      .map((name) => onHost(`install ${name} ${supplies.artifact(name, host).version}`, host.name)),
     files: missing.flat().map(({ destination }) => ({ host: host.name, path: destination })),
     apply: (cluster) => installPrograms(cluster, supplies, host.name, names),
   };
@@ -55,7 +55,7 @@ export async function inspectImages(supplies: Supplies, host: ClusterHost): Prom
   const binDir = host.settings.bin_dir;
   const missing = await missingImages(host.remote, await supplies.imageArchives(host), binDir);
   return {
-    steps: missing.length > 0 ? [`import ${missing.map(({ name }) => name).join(', ')} on ${host.name}`] : [],
+    steps: missing.length > 0 ? [onHost(`import ${missing.map(({ name }) => name).join(', ')}`, host.name)] : [],
     apply: (cluster) =>
       blaming(host.name, () =>
         importImages(hostNamed(cluster, host.name).remote, missing, binDir, cluster.emit, cluster.signal),

@@ -1,6 +1,6 @@
 import { adoptedKubeletFiles } from '../components/kubelet/adopted.js';
 import { hasMirrorFiles, adoptedContainerdFiles, adoptedMirrorFile } from '../components/runtime/adopted.js';
-import { fileDiff, type Change } from '../hosts/change.js';
+import { fileDiff, onHost, type Change } from '../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../hosts/cluster.js';
 import { readFiles } from '../hosts/read.js';
 import { writeFiles, type HostFile } from '../hosts/write.js';
@@ -42,7 +42,7 @@ export async function inspectAdoptedFiles(
       .map(({ path, content }) => fileDiff(host.name, path, adoption.own[name], content)),
   );
   return {
-    steps: files.map(({ path }) => `write what the inventory states into ${path} on ${host.name}`),
+    steps: files.map(({ path }) => onHost(`write what the inventory states into ${path}`, host.name)),
     diffs: shown,
     files: files.map(({ path, content }) => ({ host: host.name, path, content })),
     apply: (target) => writeFiles(hostNamed(target, host.name), files),

@@ -1,3 +1,4 @@
+import type { CertificateStatus } from '../../core/public-results.js';
 import { readInstallations } from '../../cluster/checks/installed.js';
 import { observePki } from '../../cluster/checks/pki/observe.js';
 import { pkiFindings } from '../../cluster/checks/pki/rules.js';
@@ -5,7 +6,7 @@ import { withRunningCluster } from '../diagnose.js';
 import type { Outcome } from '../open-cluster.js';
 import type { RunOptions } from '../open-run.js';
 import { survey } from '../reach.js';
-import { certificatesOf, type CertificateStatus } from '../summary.js';
+import { certificatesOf } from '../summary.js';
 
 export interface CertificatesOutcome extends Outcome {
   readonly certificates: readonly CertificateStatus[];

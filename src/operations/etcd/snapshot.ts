@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { FindingsError } from '../../core/errors.js';
 import { finding, type Finding } from '../../core/findings.js';
+import type { SavedSnapshot } from '../../core/public-results.js';
 import { keepers } from '../../cluster/components/etcd/departure.js';
 import { observeEtcd } from '../../cluster/components/etcd/observe.js';
 import { deniedAccess } from '../../cluster/components/etcd/refusals.js';
@@ -21,14 +22,6 @@ import { reachForReading, tolerateAbsences } from '../reach.js';
 
 export interface SnapshotOptions extends RunOptions {
   readonly file: string;
-}
-
-export interface SavedSnapshot {
-  readonly file: string;
-  /** The member that it came from. */
-  readonly host: string;
-  readonly bytes: number;
-  readonly sha256: string;
 }
 
 export interface SnapshotOutcome extends Outcome {

@@ -1,5 +1,5 @@
 import type { FileDiff } from '../../core/public-events.js';
-import { interrupting, type Interruption } from '../../cluster/hosts/change.js';
+import { interrupting, onHost, withEffect, type Interruption, type StepRecord } from '../../cluster/hosts/change.js';
 import type { Forecast } from '../../cluster/hosts/forecast.js';
 import type { RunEvent, TaskReport } from '../../engine/events.js';
 import type { Diff } from '../../engine/module.js';
@@ -20,28 +20,31 @@ export interface PlannedChange {
   readonly diffs: readonly FileDiff[];
 }
 
-export interface PlannedStep {
-  readonly sentence: string;
-  /** The sentence without its host, so that it can be said of several. */
-  readonly action?: string | undefined;
-  readonly interrupts?: Interruption['interrupts'] | undefined;
+export interface PlannedDiff extends FileDiff {
+  /** Undefined for an object of the cluster. */
+  readonly file?: Diff['file'];
 }
 
 /** A change with its steps as data. */
-export interface PlanEntry extends Omit<PlannedChange, 'steps' | 'interruptions'> {
-  readonly steps: readonly PlannedStep[];
+export interface PlanEntry extends Pick<PlannedChange, 'task' | 'host'> {
+  readonly taskId: number;
+  readonly steps: readonly StepRecord[];
+  readonly diffs: readonly PlannedDiff[];
 }
 
 export function changeOf({ task, host, steps, diffs }: PlanEntry): PlannedChange {
   const interruptions = steps.flatMap(({ sentence, interrupts }) =>
     interrupts ? interrupting(interrupts, sentence) : [],
   );
-  return { task, host, steps: steps.map(({ sentence }) => sentence), interruptions, diffs };
+  const patches = diffs.map(({ name, patch }) => ({ name, patch }));
+  return { task, host, steps: steps.map(({ sentence }) => sentence), interruptions, diffs: patches };
 }
 
 const FILE_WRITERS = ['ansible.builtin.copy', 'ansible.builtin.template'];
 /** Marks a task of a role that replaces or removes a static pod. */
 const RESTARTS_PODS = 'restarts_pods';
+/** Marks a task of a role whose command removes something. */
+const REMOVES = 'removes';
 
 /** Collects what the tasks of a run in check mode would change, and tells the forecast of their files. */
 export class ChangeLog {
@@ -75,12 +78,16 @@ export class ChangeLog {
           left.task.id - right.task.id ||
           left.host.localeCompare(right.host, 'en', { numeric: true }),
       )
-      .map((report) => ({
-        task: redact(report.task.name, secrets),
-        host: report.result.get('is_cluster_wide') ? null : report.host,
-        steps: (declaredSteps(report) ?? [taskStep(report, nodes)]).map((step) => redacted(step, report.host, secrets)),
-        diffs: plannedDiffs(diffsOf(report), secrets),
-      }));
+      .map((report) => {
+        const host = report.result.get('is_cluster_wide') ? null : report.host;
+        return {
+          task: redact(report.task.name, secrets),
+          taskId: report.task.id,
+          host,
+          steps: redacted(declaredSteps(report) ?? taskSteps(report, nodes), secrets),
+          diffs: diffsOf(report).flatMap((diff) => placedDiffs(diff, host, secrets)),
+        };
+      });
   }
 }
 
@@ -94,36 +101,46 @@ function rewritesFile({ task, result }: TaskReport): boolean {
   return FILE_WRITERS.includes(task.action) && result.has('dest') && !result.has('path');
 }
 
-function redacted(
-  { sentence, action, interrupts }: PlannedStep,
-  host: string,
-  secrets: readonly string[],
-): PlannedStep {
-  const mayNameHost = action !== undefined && redact(host, secrets) === host;
-  return { sentence: redact(sentence, secrets), action: mayNameHost ? redact(action, secrets) : undefined, interrupts };
+function placedDiffs(diff: Diff, host: string | null, secrets: readonly string[]): PlannedDiff[] {
+  return plannedDiffs([diff], secrets).map((planned) => {
+    const file = diff.file ?? (host === null ? undefined : { host, path: planned.name });
+    return { ...planned, file: file && { host: redact(file.host, secrets), path: redact(file.path, secrets) } };
+  });
 }
 
-/** A cluster module's result has the sentences, and in the same order what each step interrupts. */
-function declaredSteps({ host, result }: TaskReport): PlannedStep[] | undefined {
-  const [steps, interrupts] = [result.get('steps'), result.get('interrupts')];
-  if (!Array.isArray(steps)) return undefined;
-  const kinds = Array.isArray(interrupts) ? interrupts : [];
-  const place = ` on ${host}`;
-  return steps.map(pyStr).map((sentence, index) => ({
-    sentence,
-    action: !result.get('is_cluster_wide') && sentence.endsWith(place) ? sentence.slice(0, -place.length) : undefined,
-    interrupts: (kinds[index] ?? undefined) as PlannedStep['interrupts'],
+function redacted(steps: readonly StepRecord[], secrets: readonly string[]): StepRecord[] {
+  const safe = (text: string): string => redact(text, secrets);
+  return steps.map(({ sentence, place, interrupts, effect }) => ({
+    sentence: safe(sentence),
+    place: place && { action: safe(place.action), host: safe(place.host), reason: place.reason && safe(place.reason) },
+    interrupts,
+    effect: effect && { kind: effect.kind, what: safe(effect.what), hosts: effect.hosts.map(safe) },
   }));
 }
 
-function taskStep({ task, host, result }: TaskReport, nodes: readonly string[]): PlannedStep {
+/** A cluster module's result holds its steps as JSON. */
+function declaredSteps({ task, result }: TaskReport): StepRecord[] | undefined {
+  const records = result.get('step_records');
+  return task.action.startsWith('tsprov.cluster.') && typeof records === 'string'
+    ? (JSON.parse(records) as StepRecord[])
+    : undefined;
+}
+
+function taskSteps({ task, host, result }: TaskReport, nodes: readonly string[]): StepRecord[] {
   const items = result.get('results');
   const changed = Array.isArray(items) ? items.filter(isDict).filter((item) => item.get('changed')) : [result];
-  const subjects = changed.flatMap((each) => subjectOf(each, task.action) ?? []);
+  const subjectsOf = (some: readonly Dict[]): string =>
+    some.flatMap((each) => subjectOf(each, task.action) ?? []).join(', ');
   const name = task.name.charAt(0).toLowerCase() + task.name.slice(1);
-  const action = subjects.length > 0 ? `${name} (${subjects.join(', ')})` : name;
-  const restartsPods = task.tags.includes(RESTARTS_PODS) && nodes.includes(host);
-  return { sentence: `${action} on ${host}`, action, interrupts: restartsPods ? 'pods' : undefined };
+  const interrupts = task.tags.includes(RESTARTS_PODS) && nodes.includes(host) ? 'pods' : undefined;
+  const step = (action: string): StepRecord => ({ ...onHost(action, host), interrupts });
+  const gone = changed.filter((each) => each.get('state') === 'absent' && subjectOf(each, task.action));
+  const removals =
+    gone.length > 0 ? [withEffect(step(`remove ${subjectsOf(gone)}`), 'removal', subjectsOf(gone), host)] : [];
+  if (gone.length > 0 && gone.length === changed.length) return removals;
+  const subjects = subjectsOf(changed.filter((each) => !gone.includes(each)));
+  const action = subjects ? `${name} (${subjects})` : name;
+  return [task.tags.includes(REMOVES) ? withEffect(step(action), 'removal', action, host) : step(action), ...removals];
 }
 
 function subjectOf(result: Dict, action: string): string | undefined {

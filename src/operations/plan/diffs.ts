@@ -16,7 +16,7 @@ export function plannedDiffs(diffs: readonly Diff[], secrets: readonly string[])
   return diffs
     .filter(({ before, after }) => before !== after && !isNewEntry(before))
     .map(({ before, after, beforeHeader, afterHeader }) => ({
-      name: beforeHeader ?? afterHeader ?? 'settings',
+      name: redact(beforeHeader ?? afterHeader ?? 'settings', secrets),
       patch: patchOf(redact(before, secrets), redact(after, secrets)),
     }));
 }

@@ -1,3 +1,5 @@
+import type { Effect } from '../../core/public-results.js';
+import { versionEffects } from '../../cluster/components/versions/changes.js';
 import type { SurveyedCluster } from '../../cluster/hosts/cluster.js';
 import { Forecast } from '../../cluster/hosts/forecast.js';
 import { namesOf } from '../../cluster/spec/spec.js';
@@ -17,6 +19,7 @@ export class Planner {
   readonly forecast = new Forecast();
   private readonly tasks = new TaskLog();
   private readonly changeLog = new ChangeLog(this.forecast);
+  versions: readonly Effect[] = [];
   private credentials: readonly string[] = [];
   private nodes: readonly string[] = [];
 
@@ -41,6 +44,7 @@ export class Planner {
       { ...reached, cluster: { ...reached.cluster, forecast: this.forecast } },
       scope,
     );
+    this.versions = versionEffects(proven.cluster, proven.supplies, proven.withKubernetes);
     const tags = proven.withKubernetes ? undefined : ['etcd'];
     if (hooks) await previewHook(open, hooks.before, proven.cluster, { limit });
     await runClusterPlaybook(open, proven, this.tasks, { tags, checkMode: true, diffMode: true });

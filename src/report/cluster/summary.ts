@@ -1,5 +1,5 @@
-import type { CertificateStatus, ClusterSummary, MemberStatus, NodeStatus } from '../../operations/summary.js';
-import { oneLine, table, type Paint } from '../style.js';
+import type { CertificateStatus, ClusterSummary, MemberStatus, NodeStatus } from '../../core/public-results.js';
+import { oneLine, table, utcTime, type Paint } from '../style.js';
 
 /** Beyond this, nodes that are alike share a row. */
 const MOST_NODE_ROWS = 12;
@@ -77,7 +77,7 @@ function section(paint: Paint, width: number, heading: string[], rows: string[][
 }
 
 export function formatSummary(
-  { members, nodes, certificates, versions }: ClusterSummary,
+  { members, nodes, certificates, versions, snapshots }: ClusterSummary,
   paint: Paint,
   width = Infinity,
 ): string[] {
@@ -85,6 +85,12 @@ export function formatSummary(
     ...section(paint, width, ['ETCD', 'STATE', 'VERSION', 'DATABASE', 'ID', 'PEER URL'], members.map(memberRow)),
     ...section(paint, width, ['NODE', 'STATE', 'VERSION', 'ROLES'], nodeRows(nodes)),
     ...section(paint, width, ['CERTIFICATES', 'CA ENDS', 'FIRST LEAF ENDS', 'WHICH'], certificateRows(certificates)),
+    ...section(
+      paint,
+      width,
+      ['SNAPSHOTS', 'NEWEST', 'FILE'],
+      snapshots.map(({ host, savedAt, path }) => [host, utcTime(savedAt), path]),
+    ),
     ...section(
       paint,
       width,

@@ -7,7 +7,7 @@ import { timeoutSignal } from '../../../core/wait-clock.js';
 import type { Cluster } from '../../hosts/cluster.js';
 import { readFiles } from '../../hosts/read.js';
 import { ANCHOR_ANYWHERE } from '../../hosts/tls.js';
-import { kubeconfigText, parseKubeconfig } from '../../kube-api/kubeconfig.js';
+import { kubeconfigText, parseKubeconfig, type KubeconfigTarget } from '../../kube-api/kubeconfig.js';
 import {
   apiBalancer,
   apiServerAccess,
@@ -25,6 +25,9 @@ const SERVER_NAME = 'kubernetes';
 
 export interface AdminAccess {
   readonly kubeconfig: string;
+  /** What it is made of, other than the credentials. */
+  readonly target: KubeconfigTarget;
+  readonly authority: string;
   /** When its certificate ends. */
   readonly expires: Date;
   /** Set when no address answers the controller: the command that makes the kubeconfig work. */
@@ -45,6 +48,8 @@ export async function adminAccess(cluster: Cluster): Promise<AdminAccess> {
   };
   return {
     kubeconfig: kubeconfigText(target, authority, { certificate, key }),
+    target,
+    authority,
     expires: new Date(new X509Certificate(certificate).validTo),
     tunnelCommand: server ? undefined : `ssh -N -L ${port}:127.0.0.1:${port} ${cluster.controlPlanes[0]!.ssh.address}`,
   };

@@ -1,6 +1,6 @@
 // kube-proxy and kubeadm's objects in an adopted cluster. They are edited, never made anew.
 import { randomUUID } from 'node:crypto';
-import { interrupting, type Change, type Step } from '../../hosts/change.js';
+import type { Change, Step } from '../../hosts/change.js';
 import type { Cluster } from '../../hosts/cluster.js';
 import { readFiles } from '../../hosts/read.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
@@ -22,7 +22,7 @@ import { isOlderThan, listNames } from '../../spec/spec.js';
 import { ADMINS_BINDING, ADMINS_GROUP, bind, isBound } from './bindings.js';
 import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo, withServer } from './cluster-info.js';
 import { statedProxyFields } from './kubeadm-config.js';
-import { PROXY_TRIAL } from './kube-proxy.js';
+import { PROXY_TRIAL, kubeProxyRestart } from './kube-proxy.js';
 
 /** The pods have the ConfigMap's settings once their template has the same value. */
 const EDIT_ANNOTATION = 'tsprov/edit';
@@ -59,7 +59,7 @@ async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
     if (fields.length > 0) await target.patch(path, { metadata: annotated, data });
     await target.patch(PROXY_DAEMON_SET, { spec: { ...PROXY_TRIAL, template } });
   }
-  return [{ step: interrupting('pods', `restart kube-proxy's pods, one node at a time: ${reason}`), send }];
+  return [{ step: kubeProxyRestart(reason), send }];
 }
 
 /** kubeadm reads this when kubespray has it join or upgrade a node. */

@@ -1,4 +1,5 @@
 // What kube-proxy's pods have beyond kubeadm's, so that a restart stops no Service.
+import { interrupting, withEffect, type Step } from '../../hosts/change.js';
 import { isIP } from 'node:net';
 import { usesLocalProxy } from '../../spec/addresses/endpoints.js';
 import type { PlannedCluster } from '../../spec/addresses/plan.js';
@@ -28,3 +29,8 @@ export function failoverPatch(cluster: PlannedCluster): object | undefined {
 
 /** Its pod has no probe, so without this one that dies at once counts as ready, and the next node follows. */
 export const PROXY_TRIAL = { minReadySeconds: 3 };
+
+export function kubeProxyRestart(reason: string): Step {
+  const step = interrupting('pods', `restart kube-proxy's pods, one node at a time: ${reason}`);
+  return withEffect(step, 'restart', "kube-proxy's pods");
+}

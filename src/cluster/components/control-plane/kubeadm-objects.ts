@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { EXIT_ON_SIGNALS, script, sh } from '../../../transport/command.js';
-import { interrupting, type Change, type Step } from '../../hosts/change.js';
+import type { Change, Step } from '../../hosts/change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../../hosts/cluster.js';
 import { mustRun } from '../../hosts/write.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
@@ -13,7 +13,7 @@ import { usesKubeProxy } from '../../spec/spec.js';
 import { commonKubeletConfiguration } from '../kubelet/config.js';
 import { CLUSTER_INFO_STEP, mendedClusterInfo, publishClusterInfo } from './cluster-info.js';
 import { clusterConfiguration, initConfiguration, kubeProxyConfiguration, kubeadm } from './kubeadm-config.js';
-import { failoverAliases, failoverPatch, PROXY_TRIAL } from './kube-proxy.js';
+import { failoverAliases, failoverPatch, PROXY_TRIAL, kubeProxyRestart } from './kube-proxy.js';
 
 const DIGEST_ANNOTATION = 'tsprov/inputs';
 
@@ -49,10 +49,7 @@ export async function inspectKubeadmObjects(cluster: Cluster): Promise<Change> {
 
 async function describe(api: KubeClient, { what, daemonSet }: Part): Promise<Step[]> {
   const hasPods = daemonSet !== undefined && (await api.get(daemonSet)) !== undefined;
-  return [
-    `set up ${what}`,
-    ...(hasPods ? [interrupting('pods', "restart kube-proxy's pods, one node at a time: its settings changed")] : []),
-  ];
+  return [`set up ${what}`, ...(hasPods ? [kubeProxyRestart('its settings changed')] : [])];
 }
 
 async function proxyMode({ settings }: Cluster, api: KubeClient): Promise<string> {

@@ -5,7 +5,7 @@ import { parseCertificates } from '../../../core/pem.js';
 import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { fromFiles } from '../../../transport/question.js';
-import type { Change } from '../../hosts/change.js';
+import { onHost, withEffect, type Change } from '../../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost } from '../../hosts/cluster.js';
 import type { ServingFiles } from '../../hosts/resources.js';
 import { allFinished } from '../../hosts/wait.js';
@@ -144,9 +144,9 @@ export async function inspectServingCertificates(cluster: Cluster): Promise<Chan
     });
   return {
     steps: [
-      ...due.map(({ host, path, reason }) => `renew ${path} on ${host.name}: ${reason}`),
-      ...first.map(({ host, path }) => `issue ${path} on ${host.name}`),
-    ],
+      ...due.map(({ host, path, reason }) => onHost(`renew ${path}`, host.name, reason)),
+      ...first.map(({ host, path }) => onHost(`issue ${path}`, host.name)),
+    ].map((step) => withEffect(step, 'certificate', 'a new one for the kubelet to serve with', step.place!.host)),
     files: [...due, ...first].map(({ host }) => ({ host: host.name, path: SERVING_RENEWAL_FILE })),
     async apply(writable) {
       const write = async ({ host }: Place, files: Promise<HostFile[]>): Promise<void> =>

@@ -5,7 +5,7 @@ import { finding, type Finding } from '../../../core/findings.js';
 import { sh } from '../../../transport/command.js';
 import { nonEmptyLines, readSections } from '../../../transport/probe.js';
 import { searchFor, textOf } from '../../../transport/question.js';
-import { NO_CHANGE, type Change } from '../../hosts/change.js';
+import { NO_CHANGE, withEffect, type Change } from '../../hosts/change.js';
 import type { Cluster, ClusterHost, WritableCluster } from '../../hosts/cluster.js';
 import { inspectObjects } from '../../kube-api/apply-objects.js';
 import { withApi, type KubeClient } from '../../kube-api/client.js';
@@ -124,7 +124,7 @@ export async function inspectUnwantedDnsCache(cluster: Cluster): Promise<Change>
     if (reason) cluster.emit({ type: 'notice', message: `The DNS cache is turned off, but stays ${reason}.` });
     if (reason) return NO_CHANGE;
     return {
-      steps: ['remove the DNS cache, which no pod asks any more'],
+      steps: [withEffect('remove the DNS cache, which no pod asks any more', 'removal', 'the DNS cache')],
       apply: (target) =>
         withApi(target, async (client) => {
           // The DaemonSet goes last, as it tells the next run that something is left.

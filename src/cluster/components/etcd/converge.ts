@@ -1,7 +1,7 @@
 import type { Etcd3 } from 'etcd3';
 import { FindingsError, messageOf } from '../../../core/errors.js';
 import { publishWrite } from '../../../core/write-channel.js';
-import { fileDiff, type Change, interrupting } from '../../hosts/change.js';
+import { fileDiff, type Change, interrupting, withEffect, type Step as PlannedStep } from '../../hosts/change.js';
 import { hostNamed, type Cluster, type WritableCluster } from '../../hosts/cluster.js';
 import { readFiles } from '../../hosts/read.js';
 import { isAlive } from '../../hosts/units.js';
@@ -33,10 +33,7 @@ export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise
   const [first] = foreseen;
   if (first?.kind === 'refuse') throw new FindingsError([first.finding]);
   if (first?.kind === 'done') throwIfAlarmed(view);
-  const described = foreseen.flatMap((step) => {
-    const sentence = describeStep(step);
-    return sentence && step.kind === 'restart' ? interrupting('etcd', sentence) : (sentence ?? []);
-  });
+  const described = foreseen.flatMap(plannedStep);
   const steps = first?.kind === 'wait' ? [`wait for ${first.condition}`] : described;
   const last = foreseen.at(-1);
   if (cluster.forecast && last?.kind === 'refuse') steps.push(`then stop: ${last.finding.message}`);
@@ -52,6 +49,15 @@ export async function inspectEtcd(cluster: Cluster, supplies: Supplies): Promise
     diffs: await Promise.all(diffs),
     apply: (target) => convergeEtcd(target, supplies, upgrades).then(() => ({ steps: [] })),
   };
+}
+
+function plannedStep(step: Step): PlannedStep[] {
+  const sentence = describeStep(step);
+  if (sentence === undefined) return [];
+  if (step.kind === 'remove-lost') return [withEffect(sentence, 'removal', "etcd's lost member", step.host)];
+  if (step.kind !== 'restart') return [sentence];
+  const what = step.isOutage ? 'etcd, with a short outage,' : 'etcd';
+  return [withEffect(interrupting('etcd', sentence), 'restart', what, ...step.launches.map(({ host }) => host))];
 }
 
 async function observe(cluster: Cluster, upgrades: ReadonlyMap<string, string>): Promise<EtcdView> {

@@ -4,28 +4,22 @@ import { headOf } from '../../spec/versions/lookup.js';
 import type { Versions } from '../../spec/versions/table.js';
 import { known, versionOfTag } from '../../spec/versions/tags.js';
 import type { BoltFile } from '../etcd/bolt.js';
+import { savedKeys } from '../etcd/saved-keys.js';
 import { readDatabase } from '../etcd/snapshot-file.js';
 import { WORKLOADS } from './workloads.js';
 
 const API_SERVER_KEY = '/registry/pods/kube-system/kube-apiserver-';
 const WORKLOAD_KEYS = new Map(Array.from(WORKLOADS, ([variable, place]) => [`/registry/${place.join('/')}`, variable]));
-/** A revision has this length, and one byte more if it deletes its key. */
-const REVISION_BYTES = 17;
 /** In protocol buffers a container's image is its second field, after one or two bytes of length. */
 // oxlint-disable-next-line no-control-regex
 const FIRST_IMAGE = /\x12[^]{1,2}[\w./:-]+:(v?\d+\.\d+\.\d+[\w.-]*)/;
 
 /** By key: the version of the first image in each object of interest, as of the last revision. */
 function imageVersions(database: BoltFile): Map<string, string | undefined> {
-  const versions = new Map<string, string | undefined>();
-  for (const [revision, record] of database.entries('key')) {
-    // The record begins with its key. The keys of interest have a length of one byte.
-    const key = record.toString('latin1', 2, 2 + record[1]!);
-    if (!WORKLOAD_KEYS.has(key) && !key.startsWith(API_SERVER_KEY)) continue;
-    if (revision.length > REVISION_BYTES) versions.delete(key);
-    else versions.set(key, versionOfTag(FIRST_IMAGE.exec(record.toString('latin1'))?.[1]));
-  }
-  return versions;
+  const { values } = savedKeys(database, (key) => WORKLOAD_KEYS.has(key) || key.startsWith(API_SERVER_KEY));
+  return new Map(
+    Array.from(values, ([key, value]) => [key, versionOfTag(FIRST_IMAGE.exec(value.toString('latin1'))?.[1])]),
+  );
 }
 
 function versionsIn(database: BoltFile): Versions {

@@ -83,7 +83,7 @@ export const NO_EFFECT: readonly Section[] = [
     pattern: /^(drain|upgrade)_/,
     names: words(`
       allow_ungraceful_removal cri_stop_containers_grace_period delete_node_delay_seconds delete_node_retries
-      etcd_backup_prefix etcd_backup_retention_count etcd_snapshot flush_iptables kubeadm_upgrade_auto_cert_renewal
+      etcd_backup_prefix etcd_snapshot flush_iptables kubeadm_upgrade_auto_cert_renewal
       kubeadm_upgrade_node_phases_skip kubeadm_upgrade_node_phases_skip_default node post_upgrade_hooks
       reset_confirmation reset_nodes reset_restart_network reset_restart_network_service_name skip_confirmation
       system_upgrade_reboot
