@@ -6,6 +6,8 @@ import type { Observation, Optional, Variables } from './types.js';
 export interface LabOptions extends Observation {
   /** The hosts are `node1` to `nodeN`; 3 by default. */
   readonly nodes?: Optional<number>;
+  /** How many of them, from `node1` on, run the control plane; 1 by default. */
+  readonly controlPlanes?: Optional<number>;
   /** etcd on every host, and no Kubernetes. */
   readonly etcdOnly?: Optional<boolean>;
   /** Inventory variables, such as `etcd_election_timeout`. */
@@ -46,11 +48,15 @@ export interface Lab {
   stop(host: string, options?: { readonly force?: boolean | undefined }): Promise<void>;
   /** Returns once the host takes logins; its services may need longer. */
   start(host: string): Promise<void>;
+  /** Puts a blank host in its place, with the same name, address and host key. `apply` sets it up again. */
+  replace(host: string): Promise<void>;
   /** Drops all traffic between these hosts and the others, in the place of any earlier partition. This machine still reaches both sides. */
   partition(hosts: readonly string[]): Promise<void>;
   heal(): Promise<void>;
   /** Copies an image of this machine's container engine, such as `app:test`, into every running node. */
   loadImage(image: string): Promise<void>;
+  /** Writes the journal and the pods' logs of each running host into a folder of its own. */
+  saveLogs(folder: string): Promise<void>;
   /** Removes the hosts and the files. If it is never called, that happens when this process has ended. */
   down(): Promise<void>;
 }

@@ -4,6 +4,7 @@ import type { Lab, LabOptions } from './lab-types.js';
 
 const LAB_OPTIONS: OptionTypes<LabOptions> = {
   nodes: ['number'],
+  controlPlanes: ['number'],
   etcdOnly: ['boolean'],
   variables: ['object'],
   kubeVersion: ['string'],

@@ -1,18 +1,24 @@
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { FindingsError } from '../core/errors.js';
+import { FindingsError, messageOf } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
 import { packageFile } from '../core/package-files.js';
 import { afterThisProcess } from '../lab/test-cluster/after-process.js';
 import { LabEtcd } from '../lab/test-cluster/etcd.js';
 import { createLab, type Lab as Hosts } from '../lab/index.js';
 import { loadImage } from '../lab/test-cluster/load-image.js';
+import { saveLogs } from '../lab/test-cluster/logs.js';
+import { testClusterVariables } from '../lab/test-cluster/variables.js';
+import { storedImage } from '../lab/engine.js';
+import { ensureEngine } from '../lab/ensure-engine.js';
+import { chooseRoute } from '../lab/route.js';
 import { hostNames, labShape } from '../lab/options.js';
 import { partition } from '../lab/test-cluster/partition.js';
 import { apply } from '../operations/apply.js';
 import { failureFindings } from '../operations/failure-findings.js';
-import { sh } from '../transport/command.js';
+import { quote, sh } from '../transport/command.js';
 import type { CallContext, Given } from './call.js';
 import { TsprovError } from './error.js';
 import type { Lab, LabOptions } from './lab-types.js';
@@ -50,9 +56,11 @@ async function publicLab(hosts: Hosts, kubeconfigFile: string | null, remove: ()
     exec: (host, argv) => guarded(() => hosts.exec(host, sh`exec ${argv}`.text)),
     stop: (host, options) => guarded(() => hosts.stop(host, options)),
     start: (host) => guarded(() => hosts.start(host)),
+    replace: (host) => guarded(() => hosts.replace(host)),
     partition: (names) => guarded(() => partition(hosts, names)),
     heal: () => guarded(() => partition(hosts, [])),
     loadImage: (image) => guarded(() => loadImage(hosts, image)),
+    saveLogs: (folder) => guarded(() => saveLogs(hosts, folder)),
     down() {
       etcd.close();
       return (removal ??= guarded(remove));
@@ -60,13 +68,33 @@ async function publicLab(hosts: Hosts, kubeconfigFile: string | null, remove: ()
   };
 }
 
-/** A lab in a folder of its own, with a cluster on it. After a failure nothing is left. */
+/** What `lab run` adds to `lab`. */
+export interface RunExtras {
+  /** To be copied into the nodes. */
+  readonly images?: readonly string[] | undefined;
+  /** A folder that gets the hosts' logs at the end. */
+  readonly logs?: string | undefined;
+  /** The hosts stay after a failure. */
+  readonly keep?: boolean | undefined;
+}
+
+export interface TestCluster {
+  readonly cluster: Lab;
+  readonly warnings: readonly Finding[];
+  /** Saves the logs, and removes the hosts or keeps them, as the extras say. */
+  end(hasFailed: boolean): Promise<void>;
+}
+
+/** A lab in a folder of its own, with a cluster on it. After a failure nothing is left, unless it is to be kept. */
 export async function startTestCluster(
-  { nodes = 3, etcdOnly, variables, kubeVersion, etcdVersion }: Given<LabOptions>,
+  { nodes = 3, controlPlanes, etcdOnly, variables, kubeVersion, etcdVersion }: Given<LabOptions>,
   context: CallContext,
-): Promise<{ cluster: Lab; warnings: readonly Finding[] }> {
-  const shape = labShape({ nodes, kind: etcdOnly ? 'systemd' : 'node', kubeVersion, etcdVersion });
-  const groups = etcdOnly ? { etcd: hostNames(nodes) } : {};
+  { images = [], logs, keep }: RunExtras = {},
+): Promise<TestCluster> {
+  const shape = labShape({ nodes, controlPlanes, kind: etcdOnly ? 'systemd' : 'node', kubeVersion, etcdVersion });
+  const groups = { ...shape.groups, ...(etcdOnly && { etcd: hostNames(nodes) }) };
+  const route = await chooseRoute(context);
+  for (const image of images) await storedImage(await ensureEngine(route, context), image);
   const dir = await realpath(await mkdtemp(join(tmpdir(), 'tsprov-lab-')));
   const tsprov = [process.execPath, packageFile('dist/cli.js')];
   const cancelRemoval = afterThisProcess(sh`${tsprov} lab down --dir ${dir}; rm -rf ${dir}`);
@@ -76,18 +104,37 @@ export async function startTestCluster(
     await rm(dir, { recursive: true, force: true });
     cancelRemoval();
   };
+  const end = async (hasFailed: boolean): Promise<void> => {
+    const warn = (error: unknown): void =>
+      context.emit({ type: 'warning', message: `logs are missing: ${messageOf(error)}` });
+    if (hosts && logs) await saveLogs(hosts, logs).catch(warn);
+    if (!hosts || !keep || !hasFailed || context.signal.aborted) return remove();
+    cancelRemoval();
+    for (const message of keptNotices(hosts)) context.emit({ type: 'notice', message });
+  };
   try {
     // In the inventory, so that a later `apply` or `doctor` sees them too. These groups outrank the lab's own settings.
+    const own = etcdOnly ? setVariables(variables) : testClusterVariables(route, setVariables(variables));
     for (const group of ['etcd', 'k8s_cluster']) {
       await mkdir(join(dir, 'group_vars', group), { recursive: true });
-      await writeFile(join(dir, 'group_vars', group, 'test.json'), JSON.stringify(setVariables(variables)));
+      await writeFile(join(dir, 'group_vars', group, 'test.json'), JSON.stringify(own));
     }
-    hosts = await createLab({ ...shape, groups, ...context, dir, temporary: true });
+    // The next lab to start would sweep a temporary one away.
+    hosts = await createLab({ ...shape, groups, ...context, dir, route, temporary: !keep });
     const outcome = await apply(await clusterOptionsOf({ inventory: hosts.inventory, etcdOnly }, context));
     if (!outcome.ok) throw new FindingsError(outcome.findings);
-    return { cluster: await publicLab(hosts, outcome.kubeconfig, remove), warnings: outcome.findings };
+    for (const image of images) await loadImage(hosts, image);
+    return { cluster: await publicLab(hosts, outcome.kubeconfig, remove), warnings: outcome.findings, end };
   } catch (error) {
-    await remove();
+    await end(true);
     throw error;
   }
+}
+
+function keptNotices({ dir, inventory, kubeconfig }: Hosts): string[] {
+  return [
+    `The cluster is kept. Its inventory is ${inventory}`,
+    ...(existsSync(kubeconfig) ? [`Its kubeconfig is ${kubeconfig}`] : []),
+    `Remove it with: tsprov lab down --dir ${quote(dir)}`,
+  ];
 }

@@ -15,6 +15,7 @@ import { INTERRUPTED, patientInterruptSignal } from './terminal/interrupt.js';
 interface UpFlags {
   readonly dir: string;
   readonly nodes: number;
+  readonly controlPlanes?: number;
   readonly kind: HostKind;
   readonly python?: boolean;
   readonly package?: string[];
@@ -65,6 +66,12 @@ async function down(dir: string): Promise<number> {
   return 0;
 }
 
+async function replace(dir: string, host: string): Promise<void> {
+  const { openLab } = await import('../lab/index.js');
+  await (await openLab(dir)).replace(host, patientInterruptSignal());
+  process.stdout.write(`${host} is blank.\n`);
+}
+
 async function ssh(dir: string, host: string, command: readonly string[]): Promise<number> {
   const path = labDirectory(dir);
   const names = requireRecord(path).hosts.map(({ name }) => name);
@@ -89,6 +96,7 @@ export async function main(argv: string[]): Promise<number> {
 
   subcommand('up', 'start bare hosts and write their inventory')
     .option('--nodes <count>', 'how many hosts', positiveNumber, 3)
+    .option('--control-planes <count>', 'how many of them run the control plane (default: 1)', positiveNumber)
     .addOption(new Option('--kind <kind>', 'what the hosts can run').choices(hostKinds).default('node'))
     .option('--python', 'add Python, for comparing with Ansible')
     .option('--package <name>', 'add a Debian package to the hosts (repeatable)', collect)
@@ -99,6 +107,9 @@ export async function main(argv: string[]): Promise<number> {
     .option('--etcd-version <version>', 'the etcd that the inventory asks for')
     .action(async (flags: UpFlags) => void (exitCode = await up(flags)));
   subcommand('down', 'remove the hosts').action(async ({ dir }) => void (exitCode = await down(dir)));
+  subcommand('replace', 'put a blank host in the place of one')
+    .argument('<host>', 'the host, which loses its disk')
+    .action((host: string, { dir }) => replace(dir, host));
   subcommand('ssh', 'log in to a host, or run a command on it')
     .argument('[host]', 'the host', 'node1')
     .argument('[command...]', 'the command; put -- before one that has options')
@@ -108,7 +119,17 @@ export async function main(argv: string[]): Promise<number> {
     .description('build a test cluster, run a program beside it, and remove it')
     .argument('<program...>', 'the program and its arguments; put -- before it')
     .option('--nodes <count>', 'how many hosts', positiveNumber, 3)
-    .addOption(new Option('--etcd-only', 'etcd on every host, and no Kubernetes').conflicts('loadImage'))
+    .option('--control-planes <count>', 'how many of them run the control plane (default: 1)', positiveNumber)
+    .addOption(
+      new Option('--etcd-only', 'etcd on every host, and no Kubernetes').conflicts(['loadImage', 'controlPlanes']),
+    )
+    .option(
+      '-e, --extra-vars <variables>',
+      'set inventory variables: key=value, YAML, JSON or @file (repeatable)',
+      collect,
+    )
+    .option('--keep', 'leave the cluster running after a failure')
+    .option('--logs <folder>', "save the hosts' logs there at the end")
     .option('--load-image <name>', "copy an image of this machine's Docker into the nodes (repeatable)", collect)
     .option('--kube-version <version>', 'the Kubernetes to install')
     .option('--etcd-version <version>', 'the etcd to install')

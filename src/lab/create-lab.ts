@@ -29,7 +29,7 @@ export async function createLab(options: LabOptions): Promise<Lab> {
   if (!earlier) refuseToOverwrite(dir);
   await makeFolder(dir);
 
-  const route = await chooseRoute(options);
+  const route = options.route ?? (await chooseRoute(options));
   const engine = await ensureEngine(route, options);
   await removeAbandonedLabs(engine);
   const id = labId(dir);
@@ -65,7 +65,7 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
 
   // Should this process be killed, the record of an earlier lab must not pass for these hosts.
   await writeRecord(dir, { id, shape, hosts: [], gateway: '' });
-  const { hosts, gateway } = await startHosts(engine, {
+  const { hosts, gateway, template } = await startHosts(engine, {
     id,
     dir,
     shape,
@@ -76,7 +76,7 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
     online: route === 'publishers',
     signal: options.signal,
   });
-  const record = { id, shape, hosts, gateway, kubectl: artifacts?.kubectl };
+  const record = { id, shape, hosts, gateway, template, kubectl: artifacts?.kubectl };
   await writeRecord(dir, record);
   const { address, api } = hosts.find(({ name }) => name === shape.groups.controlPlane[0]) ?? hosts[0]!;
   const hostsAre = traits.isRootless ? 'rootless containers' : 'containers';

@@ -3,6 +3,7 @@ import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { getContainerRuntimeClient, type ContainerRuntimeClient } from 'testcontainers';
+import { InputError } from '../core/errors.js';
 import { LabError } from './errors.js';
 import type { ExecResult } from './exec-result.js';
 
@@ -79,4 +80,11 @@ export function tolerate(...statusCodes: number[]): (error: unknown) => undefine
     if (!statusCodes.includes((error as { statusCode?: number }).statusCode ?? 0)) throw error;
     return undefined;
   };
+}
+
+export async function storedImage(engine: Engine, name: string): Promise<ReturnType<Engine['getImage']>> {
+  // Without a tag, the engine would send every tag of that name.
+  const image = engine.getImage(/:[^/]+$/.test(name) ? name : `${name}:latest`);
+  if (/^\w[\w.:@/-]*$/.test(name) && (await image.inspect().catch(tolerate(400, 404)))) return image;
+  throw new InputError(`the container engine has no image ${name}`, { fix: 'build or pull it first' });
 }

@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '../core/errors.js';
-import { connectEngine, execInContainer, tolerate, type Engine } from './engine.js';
+import { connectEngine, execInContainer, storedImage, tolerate, type Engine } from './engine.js';
 import { LabError } from './errors.js';
 import { outputOf, type ExecResult } from './exec-result.js';
 import { loginKeyFile } from './keys.js';
@@ -10,7 +10,8 @@ import { labDirectory, unknownHost, type HostKind, type LabGroups } from './opti
 import { waitForSshd } from './ports.js';
 import { labId, readRecord, requireRecord, type LabHost, type LabRecord } from './record.js';
 import { endContainer } from './containers/ending.js';
-import { removeLabResources } from './containers/removal.js';
+import { containersOf, removeContainer, removeLabResources } from './containers/removal.js';
+import { startHost } from './containers/start-hosts.js';
 
 const bootTimeoutMs = 120_000;
 const shutdownSeconds = 20;
@@ -103,6 +104,18 @@ export class Lab {
     await this.start(host);
   }
 
+  /** Puts a blank host in the place of one, with its name, addresses and host key. */
+  async replace(name: string, signal?: AbortSignal): Promise<void> {
+    const [host, { id, shape, template }] = [this.host(name), this.record];
+    if (!template || (await containersOf(this.engine, id)).length + 1 < this.hosts.length) {
+      const fix = 'remove it with tsprov lab down, and start it again';
+      throw new InputError(`the lab in ${this.dir} is incomplete, or from an earlier release`, { fix });
+    }
+    await removeContainer(this.engine, host.container);
+    await startHost(this.engine, { id, dir: this.dir, shape }, template, host);
+    await this.start(name, signal);
+  }
+
   async runningHosts(): Promise<string[]> {
     const states = await Promise.all(this.hosts.map(({ container }) => this.engine.getContainer(container).inspect()));
     return this.hosts.filter((_, index) => states[index]!.State.Running).map(({ name }) => name);
@@ -110,12 +123,7 @@ export class Lab {
 
   /** Writes an image of the container engine to a file, as `docker save` does. */
   async saveImage(image: string, file: string): Promise<void> {
-    // Without a tag, the engine would send every tag of that name.
-    const stored = this.engine.getImage(/:[^/]+$/.test(image) ? image : `${image}:latest`);
-    if (!(await stored.inspect().catch(tolerate(400, 404)))) {
-      throw new InputError(`the container engine has no image ${image}`, { fix: 'build or pull it first' });
-    }
-    await pipeline(await stored.get(), createWriteStream(file));
+    await pipeline(await (await storedImage(this.engine, image)).get(), createWriteStream(file));
   }
 
   /** Removes the hosts and their networks. The folder stays. */

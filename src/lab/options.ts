@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { ActivitySink } from '../core/events.js';
 import type { DebianSuite } from './image/debian.js';
+import type { Route } from './route.js';
 
 export const hostKinds = ['ssh', 'systemd', 'node'] as const;
 
@@ -50,7 +51,11 @@ export interface LabContext {
   readonly signal?: AbortSignal | undefined;
 }
 
-export type ShapeOptions = Partial<Omit<LabShape, 'groups'>> & { readonly groups?: Partial<LabGroups> };
+export type ShapeOptions = Partial<Omit<LabShape, 'groups'>> & {
+  readonly groups?: Partial<LabGroups>;
+  /** The first so many hosts, unless `groups` names them. */
+  readonly controlPlanes?: number | undefined;
+};
 
 export interface LabOptions extends ShapeOptions, LabContext {
   /** Where the inventory, the keys and ssh_config go. It names the lab. */
@@ -59,6 +64,8 @@ export interface LabOptions extends ShapeOptions, LabContext {
   readonly publishPorts?: boolean;
   /** The lab belongs to this process. Should the process die first, the next lab to start removes it. */
   readonly temporary?: boolean;
+  /** Chosen by `chooseRoute` if left out. */
+  readonly route?: Route;
   /** For the tests, which alone run other hosts than Debian 12. */
   readonly variant?: ImageVariant;
 }
@@ -80,10 +87,16 @@ export function labShape(options: ShapeOptions): LabShape {
       fix: `choose a number in that range; kinds 'ssh' and 'systemd' allow ${maximumNodes.ssh}`,
     });
   }
+  const { controlPlanes = 1 } = options;
+  if (!Number.isInteger(controlPlanes) || controlPlanes < 1 || controlPlanes > nodes) {
+    throw new InputError(`a lab of ${nodes} has from 1 to ${nodes} control-plane hosts, not ${controlPlanes}`, {
+      fix: 'choose a number in that range, or more hosts',
+    });
+  }
   const packages = [...new Set(options.packages)].sort();
   packages.forEach(checkPackageName);
   checkNetworks(networks, hostNames(nodes));
-  const groups = labGroups(hostNames(nodes), options.groups);
+  const groups = labGroups(hostNames(nodes), { controlPlane: hostNames(controlPlanes), ...options.groups });
   const [kubeVersion, etcdVersion] = [options.kubeVersion, options.etcdVersion].map(plainVersion);
   return { nodes, kind, python, packages, ipv6, networks, groups, kubeVersion, etcdVersion };
 }

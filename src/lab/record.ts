@@ -24,6 +24,14 @@ export interface LabHost extends HostAddresses {
   readonly networks: Readonly<Record<string, HostAddresses>>;
 }
 
+/** What all of a lab's containers are made from. */
+export interface HostTemplate {
+  readonly image: string;
+  readonly labels: Record<string, string>;
+  readonly privileged: boolean;
+  readonly nameservers: readonly string[];
+}
+
 /** What `lab.json` in a lab's folder holds. */
 export interface LabRecord {
   readonly id: string;
@@ -31,6 +39,7 @@ export interface LabRecord {
   readonly hosts: readonly LabHost[];
   /** This machine's address on the main network. */
   readonly gateway: string;
+  readonly template?: HostTemplate;
   readonly kubectl?: string | undefined;
 }
 

@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors.js';
+import type { ActivitySink } from '../core/events.js';
 import { httpGet } from '../cluster/supply/artifacts/http.js';
-import type { LabContext } from './options.js';
 
 /** Where images and programs come from: their publishers, or Debian's and conda-forge's packages. */
 export type Route = 'publishers' | 'packages';
@@ -8,7 +8,10 @@ export type Route = 'publishers' | 'packages';
 const publishers = ['https://dl.k8s.io/', 'https://github.com/', 'https://registry.k8s.io/v2/'];
 
 /** TSPROV_LAB_ARTIFACTS decides; without it, the publishers are used if they all answer. */
-export async function chooseRoute(context: LabContext, probeUrls: readonly string[] = publishers): Promise<Route> {
+export async function chooseRoute(
+  context: { readonly emit?: ActivitySink | undefined },
+  probeUrls: readonly string[] = publishers,
+): Promise<Route> {
   const chosen = process.env.TSPROV_LAB_ARTIFACTS;
   if (chosen === 'publishers' || chosen === 'packages') return chosen;
   if (chosen) {

@@ -50,6 +50,12 @@ describe('tsprov lab', function () {
     assert.equal(await ssh(lab, 'node1', 'cat /mark'), 'kept');
   });
 
+  it('puts a blank host in the place of one, which ssh still knows', async () => {
+    assert.equal((await tsprov('lab', 'replace', '--dir', dir, 'node1')).stdall, 'node1 is blank.\n');
+    assert.equal(await ssh(await openLab(dir), 'node1', 'hostname; test -e /mark; echo $?'), 'node1\n1');
+    assert.equal(await hostCount(dir), 2);
+  });
+
   it('refuses another lab in the same folder', async () => {
     const { exitCode, stderr } = await up('--nodes', '3');
     assert.notEqual(exitCode, 0);
@@ -86,6 +92,14 @@ describe('a lab of systemd hosts', () => {
       '77\n# mine',
     );
     assert.deepEqual(lab().host('node1').networks, {});
+  });
+
+  it('keeps every address of a host that is replaced, and none of its files', async () => {
+    const look = () =>
+      ssh(lab(), 'node2', "ip -o address show scope global | awk '{ print $2, $4 }'; head -n 1 /etc/hosts");
+    const before = await look();
+    await lab().replace('node2');
+    assert.equal(await look(), before.replace('# mine', '127.0.0.1 localhost'));
   });
 
   it("gives root no way to write the shared kernel's settings", async () => {

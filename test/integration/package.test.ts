@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { parse } from 'yaml';
 import { packageFile } from '../../src/core/package-files.js';
 import type * as Api from '../../src/index.js';
+import { removeAbandonedLabs } from '../../src/lab/containers/removal.js';
+import { connectEngine } from '../../src/lab/engine.js';
 import { eventually } from '../support/cluster.js';
 import { firstBuildTimeoutMs } from '../support/lab.js';
 import { packCheckout } from '../support/package.js';
@@ -20,6 +23,7 @@ describe('the package', function () {
 
   before('install the tarball, which needs no registry', async () => {
     cpSync(packageFile('test/integration/fixtures/consumer'), cwd, { recursive: true });
+    cpSync(packageFile('docs/examples/pulumi-provider.ts'), join(cwd, 'pulumi-provider.ts'));
     const tarball = await packCheckout(cwd);
     await run('npm', 'install', '--no-audit', '--no-fund', '--offline', '--cache', scratchFiles({}), `./${tarball}`);
     api = await import(createRequire(join(cwd, 'package.json')).resolve('tsprov'));
@@ -35,7 +39,7 @@ describe('the package', function () {
     it('compiles and runs a strict TypeScript program', async () => {
       const flags = ['--strict', '--exactOptionalPropertyTypes', '--module', 'nodenext', '--types', 'node'];
       const nodeTypes = ['--typeRoots', packageFile('node_modules/@types')];
-      await run(packageFile('node_modules/.bin/tsc'), ...flags, ...nodeTypes, 'program.ts');
+      await run(packageFile('node_modules/.bin/tsc'), ...flags, ...nodeTypes, 'program.ts', 'pulumi-provider.ts');
       assert.equal(await run(process.execPath, 'program.js'), 'HELLO\nrole-group-empty\n');
     });
   });
@@ -93,7 +97,10 @@ describe('the package', function () {
     it('give a page, with the diff of a change', async () => {
       const flags = ['--tags', 'etcd', '-e', 'etcd_heartbeat_interval=200', '--report', 'run.html', '--profile'];
       assert.match(await run(tsprov, 'apply', '-i', one.inventory, ...flags), /Critical path[^]*node1 +etcd: /);
-      assert.match(readFileSync(join(cwd, 'run.html'), 'utf8'), /class="added">\+ETCD_HEARTBEAT_INTERVAL=.*200/);
+      assert.match(
+        readFileSync(join(cwd, 'run.html'), 'utf8'),
+        /The cluster <b>cluster.local<[^]*<b>node1:.etc.etcd.env<[^]*class="added">\+ETCD_HEARTBEAT_INTERVAL=.*200/,
+      );
     });
 
     it('can be partitioned and healed', async () => {
@@ -111,6 +118,50 @@ describe('the package', function () {
       await eventually(async () => assert.equal(await get('node3'), 'third'), 60);
     });
 
+    it('can have a host replaced by a blank one, which apply makes a member again', async () => {
+      await three.replace('node3');
+      assert.notEqual((await three.exec('node3', ['test', '-e', '/var/lib/etcd'])).exitCode, 0);
+      const { ok, findings } = await api.apply({ inventory: three.inventory, etcdOnly: true });
+      assert.ok(ok, JSON.stringify(findings));
+      assert.equal(await get('node3'), 'third');
+    });
+
+    it("are saved and restored, but only with a program's consent", async () => {
+      const [inventory, file] = [one.inventory, join(cwd, 'one.db')];
+      await one.etcdClient().put('key').value('saved');
+      assert.equal((await api.snapshot({ inventory, file })).snapshot?.host, 'node1');
+      await one.etcdClient().put('key').value('later');
+      const asked: string[] = [];
+      for (const confirm of [undefined, false, (losses) => (asked.push(...losses), 'yes' as never)]) {
+        const { changed, findings } = await api.restore({ inventory, file, confirm });
+        assert.deepEqual([changed, findings.at(-1).code], [0, 'confirmation-required']);
+        assert.match(findings.at(-1).fix, /confirm: true/);
+      }
+      assert.match(asked.join(), /replace etcd's data on node1/);
+      assert.equal((await api.reset({ inventory })).findings.at(-1).code, 'confirmation-required');
+      assert.equal(await one.etcdClient().get('key').string(), 'later');
+      assert.ok((await api.restore({ inventory, file, confirm: true })).ok);
+      assert.equal(await one.etcdClient().get('key').string(), 'saved');
+    });
+
+    it('get new certificates, which status shows', async () => {
+      const { inventory } = one;
+      const before = await api.status({ inventory });
+      assert.ok((await api.renewCertificates({ inventory })).changed > 0);
+      const { members, certificates } = await api.status({ inventory });
+      assert.deepEqual(
+        members.map(({ state }) => state),
+        ['healthy'],
+      );
+      const kept = certificates.filter(({ fingerprint }) =>
+        before.certificates.some((old) => old.fingerprint === fingerprint),
+      );
+      assert.deepEqual(
+        kept.map(({ path }) => path),
+        ['/etc/ssl/etcd/ssl/ca.pem'],
+      );
+    });
+
     it('are taken away', async () => {
       await one.down();
       assert.ok(!existsSync(one.inventory));
@@ -124,16 +175,59 @@ describe('the package', function () {
       assert.match(await run(tsprov, 'lab', 'down', '--dir', dirname(inventory)), /^No hosts/);
     }
 
-    it('of `lab run` serves its program, passes on its exit code, and goes', async () => {
+    it('of `lab run`, through the GitHub action, serves its program, passes on its exit code, and goes', async () => {
       const health =
         'curl -s --noproxy "*" --cacert $ETCDCTL_CACERT --cert $ETCDCTL_CERT --key $ETCDCTL_KEY $ETCDCTL_ENDPOINTS/health';
-      const program = ['sh', '-c', `echo $ANSIBLE_INVENTORY; ${health}; exit 7`];
-      const { code, stdout } = await run(tsprov, 'lab', 'run', '--etcd-only', '--nodes', '1', '--', ...program).catch(
-        (error) => error,
-      );
+      const { inputs, runs } = parse(readFileSync(packageFile('action.yml'), 'utf8'));
+      const given = {
+        run: `echo $ANSIBLE_INVENTORY\n${health}\nexit 7`,
+        nodes: '1',
+        'etcd-only': 'true',
+        logs: 'the logs',
+      };
+      const step = runs.steps.at(-1);
+      const settings = Object.entries<string>(step.env).map(([variable, expression]) => {
+        const [, name] = /^\$\{\{ inputs\.(\S+) \}\}$/.exec(expression)!;
+        return `${variable}=${given[name] ?? inputs[name].default ?? ''}`;
+      });
+      const action = [
+        ...settings,
+        `GITHUB_ACTION_PATH=${cwd}/node_modules/tsprov`,
+        'bash',
+        '-eo',
+        'pipefail',
+        '-c',
+        step.run,
+      ];
+      const { code, stdout } = await run('env', ...action).catch((error) => error);
       assert.equal(code, 7);
       assert.match(stdout, /"health":"true"/);
       await assertGone(stdout.split('\n')[0]);
+      assert.match(readFileSync(join(cwd, 'the logs/node1/journal.log'), 'utf8'), /etcd\[\d+\]: .*ready to serve/);
+    });
+
+    it('of `lab run --keep` stays after a failure, with the settings of -e', async () => {
+      const flags = ['--etcd-only', '--nodes', '1', '--keep', '-e', 'etcd_heartbeat_interval=123'];
+      const { code, stderr } = await run(tsprov, 'lab', 'run', ...flags, '--', 'false').catch((error) => error);
+      const [, dir] = /Remove it with: tsprov lab down --dir (\S+)/.exec(stderr) ?? assert.fail(stderr);
+      try {
+        assert.equal(code, 1);
+        await removeAbandonedLabs(await connectEngine());
+        assert.match(
+          await run(tsprov, 'lab', 'ssh', '--dir', dir, 'node1', 'sudo cat /etc/etcd.env'),
+          /INTERVAL=.?123/,
+        );
+      } finally {
+        await run(tsprov, 'lab', 'down', '--dir', dir);
+        rmSync(dir, { recursive: true });
+      }
+    });
+
+    it('is not started for an image that is not there', async () => {
+      const flags = ['--nodes', '1', '--load-image', 'tsprov-no-such:image'];
+      const { code, stderr } = await run(tsprov, 'lab', 'run', ...flags, '--', 'true').catch((error) => error);
+      assert.equal(code, 1);
+      assert.match(stderr, /^ERROR! the container engine has no image tsprov-no-such:image/);
     });
 
     it('goes when its process is killed', async () => {

@@ -25,6 +25,7 @@ done
 [ "$KUBECONFIG" != /dev/null ] || exit 0
 
 kubectl get nodes
+kubectl get storageclasses
 # No pod is admitted before its account exists.
 for try in $(seq 60); do kubectl get serviceaccount default && break; sleep 1; done
 for node in node1 node2 node3; do
@@ -66,6 +67,8 @@ describe('lab run', function () {
         [3, nodes, nodes],
         output,
       );
+      const hasClass = nodes > 0 && (await chooseRoute({})) === 'publishers';
+      assert.equal(count(/^local-path \(default\)/gm), Number(hasClass), output);
 
       const dir = dirname(/^inventory (\/.*)$/m.exec(output)![1]!);
       assert.ok(!existsSync(dir));

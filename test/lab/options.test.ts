@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createLab } from '../../src/lab/index.js';
 import { labDirectory, labShape, type ShapeOptions } from '../../src/lab/options.js';
+import { testClusterVariables } from '../../src/lab/test-cluster/variables.js';
 import { inputError, scratchFiles } from '../support/scratch-files.js';
 
 describe("a lab's options", () => {
@@ -10,6 +11,8 @@ describe("a lab's options", () => {
     [{ nodes: 1 }, 'node1', 'node1', 'node1'],
     [{ nodes: 2 }, 'node1', 'node2', 'node1'],
     [{ nodes: 4 }, 'node1', 'node2,node3,node4', 'node1,node2,node3'],
+    [{ nodes: 4, controlPlanes: 3 }, 'node1,node2,node3', 'node4', 'node1,node2,node3'],
+    [{ nodes: 2, controlPlanes: 2 }, 'node1,node2', 'node1,node2', 'node1'],
     [{ nodes: 3, groups: { controlPlane: ['node2', 'node3'], etcd: ['node1'] } }, 'node2,node3', 'node1', 'node1'],
   ] as const) {
     it(`groups ${JSON.stringify(options)}`, () => {
@@ -21,6 +24,7 @@ describe("a lab's options", () => {
   for (const [options, message] of [
     [{ nodes: 0 }, /from 1 to 4 hosts/],
     [{ nodes: 5 }, /from 1 to 4 hosts/],
+    [{ nodes: 2, controlPlanes: 3 }, /from 1 to 2 control-plane hosts, not 3/],
     [{ nodes: 201, kind: 'ssh' }, /from 1 to 200 hosts/],
     [{ kind: 'vm' }, /ssh, systemd, node/],
     [{ packages: ['curl; true'] }, /not the name of a Debian package/],
@@ -48,4 +52,15 @@ describe("a lab's options", () => {
     const dir = scratchFiles({ 'lab.json': '{"id":' });
     await assert.rejects(createLab({ dir }), inputError('lab.json', /not the record of a lab/));
   });
+});
+
+describe("a test cluster's StorageClass", () => {
+  for (const [route, own, expected] of [
+    ['publishers', {}, true],
+    ['publishers', { local_path_provisioner_enabled: false }, false],
+    ['packages', {}, undefined],
+  ] as const) {
+    it(`is ${expected} with ${route} and ${JSON.stringify(own)}`, () =>
+      assert.equal(testClusterVariables(route, own).local_path_provisioner_enabled, expected));
+  }
 });

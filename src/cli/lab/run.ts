@@ -1,18 +1,25 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { access, mkdir, constants as modes } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { delimiter, dirname } from 'node:path';
-import { FindingsError, InputError, messageOf } from '../../core/errors.js';
+import { loadAnsibleConfig } from '../../core/ansible-config.js';
+import { InputError, messageOf } from '../../core/errors.js';
 import type { Lab, LabOptions } from '../../api/lab-types.js';
-import { startTestCluster } from '../../api/test-cluster.js';
+import { startTestCluster, type TestCluster } from '../../api/test-cluster.js';
+import type { Variables } from '../../api/types.js';
 import type { Given } from '../../api/call.js';
-import { TsprovError } from '../../api/error.js';
+import { readExtraVariables } from '../../playbook/extra-variables.js';
+import { toJson } from '../../values/plain.js';
+import { loadVaultSecrets } from '../../values/vault-sources.js';
 import { progressView } from '../../report/cluster/progress.js';
 import { INTERRUPTED, patientInterruptSignal } from '../terminal/interrupt.js';
-import type { Finding } from '../../core/findings.js';
 
 export interface LabRunFlags extends Given<LabOptions> {
   readonly loadImage?: string[];
+  readonly extraVars?: string[];
+  readonly keep?: boolean;
+  readonly logs?: string;
 }
 
 const BY_SIGNAL = 128;
@@ -43,22 +50,43 @@ async function runAttached([program, ...args]: readonly string[], lab: Lab, sign
   }
 }
 
+async function variablesOf(flags: readonly string[]): Promise<Variables> {
+  const config = loadAnsibleConfig({ cwd: process.cwd(), env: process.env });
+  return toJson(readExtraVariables(flags, config, await loadVaultSecrets({}, config))) as Variables;
+}
+
+async function prepareLogFolder(folder: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+    await access(folder, modes.W_OK);
+  } catch (error) {
+    throw new InputError(`the logs cannot be saved: ${messageOf(error)}`, { fix: 'Give --logs another folder.' });
+  }
+}
+
 /** Builds a test cluster, runs a program beside it, and removes it. Gives the program's exit code. */
 export async function runWithLab(
   argv: readonly string[],
-  { loadImage = [], ...options }: LabRunFlags,
+  { loadImage: images, extraVars, keep, logs, ...options }: LabRunFlags,
 ): Promise<number> {
+  const variables = extraVars && (await variablesOf(extraVars));
+  if (logs !== undefined) await prepareLogFolder(logs);
   const signal = patientInterruptSignal();
   const progress = await progressView(process.stderr);
-  let lab: Lab | undefined;
+  let started: TestCluster | undefined;
+  let exitCode: number | undefined;
   try {
-    lab = (await startTestCluster(options, { emit: progress.show, signal }).finally(() => progress.end())).cluster;
-    for (const image of loadImage) await lab.loadImage(image);
-    return await runAttached(argv, lab, signal);
+    const starting = startTestCluster(
+      { ...options, variables },
+      { emit: progress.show, signal },
+      { images, keep, logs },
+    );
+    started = await starting.finally(() => progress.end());
+    return (exitCode = await runAttached(argv, started.cluster, signal));
   } catch (error) {
     if (signal.aborted) return INTERRUPTED;
-    throw error instanceof TsprovError ? new FindingsError(error.findings as readonly Finding[]) : error;
+    throw error;
   } finally {
-    await lab?.down();
+    await started?.end(exitCode !== 0);
   }
 }

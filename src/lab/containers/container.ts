@@ -4,21 +4,17 @@ import { entryScript, seedDir } from './entry-script.js';
 import type { KeyPair } from '../keys.js';
 import type { HostAddresses } from './networks.js';
 import type { HostKind } from '../options.js';
-import type { LabHost } from '../record.js';
+import type { HostTemplate, LabHost } from '../record.js';
 
 export interface Attachment extends HostAddresses {
   readonly network: string;
 }
 
-export interface ContainerPlan {
+export interface ContainerPlan extends HostTemplate {
   readonly host: LabHost;
   readonly kind: HostKind;
-  readonly image: string;
-  readonly labels: Record<string, string>;
-  readonly privileged: boolean;
   /** The main network comes first. */
   readonly attachments: readonly [Attachment, ...Attachment[]];
-  readonly nameservers: readonly string[];
   readonly hostKey: KeyPair;
   readonly authorizedKey: string;
 }

@@ -26,7 +26,7 @@ export async function removeLabResources(engine: Engine, id: string): Promise<nu
   return containers.length;
 }
 
-async function removeContainer(engine: Engine, id: string): Promise<void> {
+export async function removeContainer(engine: Engine, id: string): Promise<void> {
   const container = engine.getContainer(id);
   try {
     await endContainer(container, () => container.remove({ force: true, v: true }));

@@ -1,11 +1,11 @@
 import PQueue from 'p-queue';
-import { HostContainer, type Attachment, type ContainerPlan } from './container.js';
+import { HostContainer, type ContainerPlan } from './container.js';
 import type { Engine } from '../engine.js';
 import { hostKeyFile, keyPairAt, loginKeyFile } from '../keys.js';
 import { addressesOn, createNetwork, gatewayOf, type LabNetwork } from './networks.js';
 import { hostNames, type ExtraNetwork, type LabShape } from '../options.js';
 import { freeLocalEndpoint } from '../ports.js';
-import type { LabHost } from '../record.js';
+import type { HostTemplate, LabHost } from '../record.js';
 
 export interface HostsRequest extends Pick<ContainerPlan, 'image' | 'labels' | 'privileged'> {
   readonly id: string;
@@ -26,35 +26,58 @@ interface Networks {
 export async function startHosts(
   engine: Engine,
   request: HostsRequest,
-): Promise<{ hosts: LabHost[]; gateway: string }> {
-  const { dir, shape, signal } = request;
+): Promise<{ hosts: LabHost[]; gateway: string; template: HostTemplate }> {
+  const { shape, image, labels, privileged, signal } = request;
   const networks = await createNetworks(engine, request);
   const gateway = gatewayOf(networks.main);
   const nameservers = request.online ? await engineNameservers(engine, request.image) : [gateway];
-  const authorizedKey = (await keyPairAt(loginKeyFile(dir))).publicKey;
+  const template = { image, labels, privileged, nameservers };
+  // Made before the hosts, which all read it at once.
+  await keyPairAt(loginKeyFile(request.dir));
 
   const queue = new PQueue({ concurrency: 8 });
   const starts = hostNames(shape.nodes).map((name, index) =>
     queue.add(async () => {
       signal?.throwIfAborted();
-      const placement = await placeHost(request, networks, name, index);
-      const hostKey = await keyPairAt(hostKeyFile(dir, name));
-      const plan = { ...request, ...placement, kind: shape.kind, nameservers, hostKey, authorizedKey };
-      await new HostContainer(engine, plan).start();
-      return placement.host;
+      const host = await placeHost(request, networks, name, index);
+      await startHost(engine, request, template, host);
+      return host;
     }),
   );
   // A container that is still being created would escape the clean-up after another's failure.
   await Promise.allSettled(starts);
-  return { hosts: await Promise.all(starts), gateway };
+  return { hosts: await Promise.all(starts), gateway, template };
+}
+
+/** Creates and starts a blank container on the lab's networks, with that host's addresses and key. */
+export async function startHost(
+  engine: Engine,
+  { id, dir, shape }: Pick<HostsRequest, 'id' | 'dir' | 'shape'>,
+  template: HostTemplate,
+  host: LabHost,
+): Promise<void> {
+  const { address, address6, networks } = host;
+  const extra = Object.entries(networks).map(([name, addresses]) => ({ network: networkName(id, name), ...addresses }));
+  await new HostContainer(engine, {
+    ...template,
+    host,
+    kind: shape.kind,
+    attachments: [{ network: networkName(id), address, address6 }, ...extra],
+    hostKey: await keyPairAt(hostKeyFile(dir, host.name)),
+    authorizedKey: (await keyPairAt(loginKeyFile(dir))).publicKey,
+  }).start();
+}
+
+/** The engine numbers a host's interfaces in the order of these names. */
+function networkName(id: string, extra?: string): string {
+  return extra === undefined ? `tsprov-${id}` : `tsprov-${id}-${extra}`;
 }
 
 async function createNetworks(engine: Engine, { id, shape, labels }: HostsRequest): Promise<Networks> {
-  // The engine numbers a host's interfaces in the order of these names.
-  const main = await createNetwork(engine, `tsprov-${id}`, shape.ipv6, labels);
+  const main = await createNetwork(engine, networkName(id), shape.ipv6, labels);
   const extra = [];
   for (const network of shape.networks) {
-    extra.push({ ...network, ...(await createNetwork(engine, `tsprov-${id}-${network.name}`, shape.ipv6, labels)) });
+    extra.push({ ...network, ...(await createNetwork(engine, networkName(id, network.name), shape.ipv6, labels)) });
   }
   return { main, extra };
 }
@@ -64,11 +87,10 @@ async function placeHost(
   { main, extra }: Networks,
   name: string,
   index: number,
-): Promise<Pick<ContainerPlan, 'host' | 'attachments'>> {
+): Promise<LabHost> {
   const joined = extra.filter(({ hosts }) => hosts?.includes(name) ?? true);
-  const attach = (network: LabNetwork): Attachment => ({ network: network.id, ...addressesOn(network, index) });
   const { address, address6 } = addressesOn(main, index);
-  const host = {
+  return {
     name,
     container: `tsprov-${id}-${name}`,
     address,
@@ -78,7 +100,6 @@ async function placeHost(
     etcd: publishPorts ? await freeLocalEndpoint() : { address, port: 2379 },
     networks: Object.fromEntries(joined.map((network) => [network.name, addressesOn(network, index)])),
   };
-  return { host, attachments: [attach(main), ...joined.map(attach)] };
 }
 
 /** On its default network the engine gives a container real resolvers, never a loopback address. */
