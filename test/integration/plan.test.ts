@@ -35,7 +35,7 @@ describe('plan --tags etcd', function () {
     assert.match(stdout, /start a new etcd cluster on node1, node2 and node3/);
     assert.match(stdout, /^ +\+ExecStart=\/usr\/local\/bin\/etcd$/m);
     assert.match(stdout, /^Summary of \d+ changes\n +Versions +etcd_version \S+ \(new\) on node1, node2 and node3$/m);
-    assert.match(stdout, /a new etcd CA\n.*\n +No removal, drain or restart is foreseen/);
+    assert.match(stdout, /a new etcd CA\n.*\n +tsprov's own steps remove, drain and restart nothing/);
     assert.equal(stdout.match(/\+ETCD_DATA_DIR=/g)?.length, 1, stdout);
     assert.match(stdout, /etcd\.env on node2: as on node1, but with\n( +\+.*\n)*? +\+ETCD_NAME=.*node2/);
     assert.doesNotMatch(stdout, /restart etcd| changed /);

@@ -16,6 +16,7 @@
         name: approver
 
 - name: Remove the approver
+  tags: removes
   ansible.builtin.shell: |
     set -e
     systemctl disable --quiet --now approve-kubelets.timer

@@ -39,7 +39,7 @@ const LABELS: Readonly<Record<Effect['kind'], string>> = {
 };
 const MOST_ITEMS = 20;
 
-export const HARMLESS = 'No removal, drain or restart is foreseen in the cluster.';
+export const HARMLESS = "tsprov's own steps remove, drain and restart nothing in the cluster.";
 
 export function isHarmless(summary: readonly Effect[]): boolean {
   return summary.every(({ kind }) => kind === 'version' || kind === 'certificate');
