@@ -40,6 +40,7 @@ import { chosen, usesDnsCache } from './spec/spec.js';
 import { inspectImages, inspectPrograms } from './supply/install.js';
 import { PROGRAM_ARTIFACTS, type ProgramArtifact, type Supplies } from './supply/supplies.js';
 import { ADOPTED_PARTS, inspectAdoptedFiles } from './takeover/files.js';
+import { keepRecordOfEdits } from './takeover/read.js';
 import { inspectRollout } from './rollout/inspect.js';
 import { keepFilesInUse } from './rollout/parts.js';
 import { PART_NAMES } from './components/part.js';
@@ -176,6 +177,16 @@ export function clusterModules(
       "Edits the inventory's settings into the files that kubespray wrote.",
       { part: { type: 'str', required: true, choices: ADOPTED_PARTS } },
       (cluster, { part }, { hostName }) => inspectAdoptedFiles(cluster, hostNamed(cluster, hostName), part),
+      PER_HOST,
+    ),
+    define(
+      'adopted_edits',
+      "Keeps the record of what the inventory changes in kubespray's files.",
+      {},
+      async (cluster, _, { hostName, checkMode }) => {
+        if (!checkMode) await keepRecordOfEdits(cluster, hostNamed(writable, hostName));
+        return NO_CHANGE;
+      },
       PER_HOST,
     ),
     define(

@@ -37,7 +37,7 @@ export function hostSpec(
 
 /** What is read from a host of kubespray's that has only these files. */
 export function adoptedFiles(files: Partial<AdoptedFiles> = {}): AdoptedFiles {
-  const outputs = ['cniFiles', 'balancerNames', 'apiCertificate', 'encryption', 'versions', 'programs'];
+  const outputs = ['cniFiles', 'balancerNames', 'apiCertificate', 'encryption', 'versions', 'programs', 'edits'];
   const nothing = Object.fromEntries([...Object.keys(KUBESPRAY_FILES), ...outputs].map((name) => [name, '']));
   return { ...nothing, ...files } as AdoptedFiles;
 }

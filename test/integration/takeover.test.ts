@@ -7,6 +7,7 @@ import { awaitSystemPods, buildWithAnotherTool, identityOf, kubectlOn } from '..
 import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 
 const SCHEDULER = '/etc/kubernetes/manifests/kube-scheduler.yaml';
+const KEPT = ['--encryption-provider-config=', 'ETCD_SNAPSHOT_COUNT=12345', 'line_size = 12345', 'syncPeriod: 45s'];
 
 const stepsOf = ({ changes }) => changes.flatMap(({ steps }) => steps) as string[];
 
@@ -16,6 +17,13 @@ describe("taking over a cluster in kubespray's layout", function () {
   const lab = useLab({ kind: 'node', nodes: 3, packages: ['openssl'], kubeVersion: '1.33.4' });
   const get = (...words: string[]) => kubectl(lab(), 'get', ...words);
   const dns = () => get('-n', 'kube-system', 'deployments,services', '-o', 'jsonpath={..uid} {..image} {..clusterIP}');
+  const runningSettings = () =>
+    lab().output(
+      'node1',
+      `tr '\\0' '\\n' < /proc/$(pidof kube-apiserver)/cmdline; tr '\\0' '\\n' < /proc/$(pidof etcd)/environ
+      cat /etc/containerd/config.toml; /usr/local/bin/kubectl get -n kube-system configmap kube-proxy -o jsonpath={.data}
+      /usr/local/bin/kubectl get nodes -o jsonpath='{..capacity.pods}'`,
+    );
   let operator: Operator, before: string[], dnsBefore: string;
 
   it('is diagnosed as healthy, and refused by every changing command but apply', async () => {
@@ -98,12 +106,7 @@ describe("taking over a cluster in kubespray's layout", function () {
     });
     const { progress } = await operator.withoutLoss(() => mustSucceed(operator.apply()));
     assert.doesNotMatch(progress, /restart kube-(scheduler|controller)/);
-    const found = await lab().output(
-      'node1',
-      `tr '\\0' '\\n' < /proc/$(pidof kube-apiserver)/cmdline; tr '\\0' '\\n' < /proc/$(pidof etcd)/environ
-      cat /etc/containerd/config.toml; /usr/local/bin/kubectl get -n kube-system configmap kube-proxy -o yaml
-      /usr/local/bin/kubectl get nodes -o jsonpath='{..capacity.pods}'`,
-    );
+    const found = await runningSettings();
     const changed = [
       '--request-timeout=45s',
       'ETCD_MAX_WALS=7',
@@ -111,13 +114,24 @@ describe("taking over a cluster in kubespray's layout", function () {
       'masqueradeAll: true',
       '88 88',
     ];
-    const kept = ['--encryption-provider-config=', 'ETCD_SNAPSHOT_COUNT=12345', 'line_size = 12345', 'syncPeriod: 45s'];
-    for (const text of [...changed, ...kept]) assert.ok(found.includes(text), text);
+    for (const text of [...changed, ...KEPT]) assert.ok(found.includes(text), text);
+  });
+
+  it('undoes the settings whose lines are removed, and keeps those that kubespray applied', async () => {
+    operator.set('as-built');
+    operator.set('changed', { kubelet_max_pods: 88 });
+    await operator.withoutLoss(() => mustSucceed(operator.apply()));
+    const found = await runningSettings();
+    for (const text of ['--request-timeout=45s', 'ETCD_MAX_WALS=7', 'unprivileged_ports = true', 'masqueradeAll: true'])
+      assert.ok(!found.includes(text), text);
+    for (const text of [...KEPT, '--event-ttl=2h', '88 88']) assert.ok(found.includes(text), text);
+    const record = await lab().output('node1', 'stat -c %a /var/lib/tsprov/edits.json; cat /var/lib/tsprov/edits.json');
+    assert.match(record, /^600\n.*maxPods/);
+    assert.doesNotMatch(record, /MAX_WALS|request-timeout/);
+    await operator.assertSettled();
   });
 
   it('gains members and a control-plane host, which take the settings of their peers', async () => {
-    // With no setting stated, the new hosts have only their peers to go by.
-    for (const file of ['as-built', 'changed']) operator.set(file);
     operator.list({ etcd: [1, 2, 3], controlPlane: [1, 3], workers: [1, 2, 3] });
     await operator.withoutLoss(() => mustSucceed(operator.apply()));
     assert.equal(await get('node', 'node3', '-o', 'jsonpath={..kubeletVersion} {..capacity.pods}'), 'v1.33.4 88');

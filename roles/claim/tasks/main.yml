@@ -17,6 +17,11 @@
   loop: "{{ group_names | intersect(['etcd', 'kube_control_plane']) | sort }}"
   tags: always
 
+- name: Note what the inventory changes in kubespray's files
+  tsprov.cluster.adopted_edits:
+  when: tsprov.cluster.is_adopted
+  tags: always
+
 - name: Set aside what a node's files will replace
   ansible.builtin.script:
     cmd: claim-node.sh {{ tsprov.host.containerd_storage_dir | quote }}

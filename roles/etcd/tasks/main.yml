@@ -32,3 +32,7 @@
 - name: Run the members
   ansible.builtin.import_tasks: members.yml
   when: not tsprov.cluster.etcd_in_pods
+
+- name: Forget the changes to kubespray's files that have been undone
+  tsprov.cluster.adopted_edits:
+  when: tsprov.cluster.is_adopted and not tsprov.host.is_node

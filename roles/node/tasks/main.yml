@@ -21,3 +21,7 @@
 - name: Register the nodes, with their labels and taints
   tsprov.cluster.nodes:
   run_once: true
+
+- name: Forget the changes to kubespray's files that have been undone
+  tsprov.cluster.adopted_edits:
+  when: tsprov.cluster.is_adopted

@@ -1,5 +1,6 @@
 // What is known of a cluster that kubespray built. Its files stay the basis, and the inventory only edits them.
-import { ETCD_ENV_FILE, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR } from './layout.js';
+import type { JsonObject } from './kinds.js';
+import { ETCD_ENV_FILE, KUBE_DIR, KUBELET_ENV_FILE, KUBELET_KUBECONFIG, MANIFEST_DIR, STATE_DIR } from './layout.js';
 
 export const KUBESPRAY_FILES = {
   etcd: ETCD_ENV_FILE,
@@ -26,16 +27,24 @@ export type KubesprayFile = keyof typeof KUBESPRAY_FILES;
 /** One host's files, and what some commands print there. What it lacks is empty. */
 export type AdoptedFiles = Readonly<
   Record<
-    KubesprayFile | 'cniFiles' | 'balancerNames' | 'apiCertificate' | 'encryption' | 'versions' | 'programs',
+    KubesprayFile | 'cniFiles' | 'balancerNames' | 'apiCertificate' | 'encryption' | 'versions' | 'programs' | 'edits',
     string
   >
 >;
+
+/** How the settings in a file are read, and put back into its text. */
+export interface FileFormat {
+  parse(text: string): JsonObject;
+  print(fields: JsonObject, text: string): string;
+}
+
+export const EDITS_FILE = `${STATE_DIR}/edits.json`;
 
 export interface Adoption {
   /** The other tool set up this very host. Otherwise it has joined since, or is about to. */
   readonly isOriginal: boolean;
   readonly own: AdoptedFiles;
-  /** Its own, and for what it lacks, that of a host in the same role. */
+  /** Its own without the inventory's edits, and for what it lacks, those of a host in the same role. */
   readonly model: AdoptedFiles;
   /** The variables that the inventory sets. */
   readonly stated: ReadonlySet<string>;

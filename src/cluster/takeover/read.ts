@@ -3,14 +3,15 @@ import type { HostReader } from '../../transport/host.js';
 import { readSections } from '../../transport/probe.js';
 import { hintFrom, namesIn, searchFor, textOf, type Question } from '../../transport/question.js';
 import { podSettings } from '../components/etcd/pod-manifest.js';
-import type { Cluster, ClusterHost, SurveyedHost } from '../hosts/cluster.js';
+import type { Cluster, ClusterHost, SurveyedHost, WritableHost } from '../hosts/cluster.js';
 import { awaitsAdoption } from '../hosts/survey.js';
-import { environmentFile } from '../hosts/write.js';
-import { KUBESPRAY_FILES, type AdoptedFiles, type Adoption } from '../spec/adoption.js';
+import { environmentFile, writeFiles } from '../hosts/write.js';
+import { EDITS_FILE, KUBESPRAY_FILES, type AdoptedFiles, type Adoption } from '../spec/adoption.js';
 import { variablesOfHost, type VariablesOf } from '../spec/defaults.js';
 import { CNI_BIN_DIR, ETCD_MANIFEST } from '../spec/layout.js';
 import { SettingsReader } from '../spec/settings-reader.js';
 import { withHosts } from '../spec/spec.js';
+import { recordOfEdits, uneditedFiles } from './edits.js';
 import { keptOn } from './kept.js';
 
 const VERSIONED = ['kubeadm', 'kubectl'];
@@ -29,6 +30,7 @@ async function readAdoptedFiles(cluster: Cluster, { remote, settings, survey }: 
   const { etcdPod, ...read } = await readSections(remote, {
     etcdPod: textOf(ETCD_MANIFEST),
     ...(Object.fromEntries(files) as Record<keyof typeof KUBESPRAY_FILES, Question>),
+    edits: textOf(EDITS_FILE),
     cniFiles: namesIn('/etc/cni/net.d'),
     apiCertificate: textOf(`${certificates}/apiserver.crt`),
     encryption: textOf(`${certificates}/secrets_encryption.yaml`),
@@ -67,16 +69,19 @@ export async function withAdoption<Remote extends HostReader>(
 ): Promise<Cluster<Remote>> {
   if (!wasBuiltByAnother(cluster.hosts)) return cluster;
   const found = await Promise.all(
-    cluster.hosts.map(async (host) => ({ host, own: await readAdoptedFiles(cluster, host) })),
+    cluster.hosts.map(async (host) => {
+      const own = await readAdoptedFiles(cluster, host);
+      return { host, own, unedited: uneditedFiles(own, host.name) };
+    }),
   );
   const setUp = found.filter(({ host: { survey } }) => survey.installed.etcd || survey.installed.kubelet);
   const modelsFor = (isControlPlane: boolean): AdoptedFiles[] => {
     const alike = setUp.filter(({ host }) => host.survey.installed.kubelet && host.isControlPlane === isControlPlane);
-    return setUp.length > 0 ? [modelOf([...alike, ...setUp].map(({ own }) => own))] : [];
+    return setUp.length > 0 ? [modelOf([...alike, ...setUp].map(({ unedited }) => unedited))] : [];
   };
   const models = { controlPlane: modelsFor(true), worker: modelsFor(false) };
-  const hosts = found.map(({ host, own }) => {
-    const model = modelOf([own, ...models[host.isControlPlane ? 'controlPlane' : 'worker']]);
+  const hosts = found.map(({ host, own, unedited }) => {
+    const model = modelOf([unedited, ...models[host.isControlPlane ? 'controlPlane' : 'worker']]);
     const reader = new SettingsReader(host.name, variablesOfHost(variablesOf, host), () => {});
     const written = [...variablesOf(host.name, new Map()).names()];
     const adoption: Adoption = {
@@ -88,4 +93,12 @@ export async function withAdoption<Remote extends HostReader>(
     return { ...host, adoption, kept: keptOn(adoption, host.survey.dropIns) };
   });
   return { ...cluster, ...withHosts(cluster, hosts) };
+}
+
+/** Before a host's files are edited, so that a killed run leaves no edit unrecorded, and after, to forget those undone. */
+export async function keepRecordOfEdits(cluster: Cluster, host: WritableHost): Promise<void> {
+  const running = await readAdoptedFiles(cluster, host);
+  const content = recordOfEdits(cluster, host, running);
+  // It may hold a registry's password.
+  if (content !== running.edits) await writeFiles(host, [{ path: EDITS_FILE, content, mode: '0600' }]);
 }

@@ -13,7 +13,9 @@ import {
   isUsableApiUrl,
 } from '../../spec/addresses/endpoints.js';
 import { apiServerAccess } from '../../spec/addresses/endpoints.js';
+import type { PlannedCluster } from '../../spec/addresses/plan.js';
 import { withField } from '../../spec/declare.js';
+import { editsText, nextEdits, parseEdits, withoutEdits } from '../../spec/edits.js';
 import type { JsonObject } from '../../spec/kinds.js';
 import { differingNames, haveSameItems } from '../../spec/meaning.js';
 import type { ConfigMap, Workload } from '../../spec/objects/types.js';
@@ -26,10 +28,23 @@ import { PROXY_TRIAL, kubeProxyRestart } from './kube-proxy.js';
 
 /** The pods have the ConfigMap's settings once their template has the same value. */
 const EDIT_ANNOTATION = 'tsprov/edit';
+const RECORD_ANNOTATION = 'tsprov/edits';
 
 interface Edit {
   readonly step: Step;
   send(api: KubeClient): Promise<unknown>;
+}
+
+/** kube-proxy's settings, and the record of what the inventory changes in them. Both are written in one request. */
+export function wantedProxyFields(
+  cluster: PlannedCluster,
+  running: JsonObject,
+  record: string | undefined,
+): { fields: JsonObject; record: string } {
+  const recorded = parseEdits(record, `the annotation ${RECORD_ANNOTATION} of the ConfigMap kube-proxy`)['config.conf'];
+  const before = withoutEdits(running, recorded);
+  const after = statedProxyFields(cluster, before);
+  return { fields: after, record: editsText({ 'config.conf': nextEdits({ before, after }) }) };
 }
 
 async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
@@ -38,7 +53,7 @@ async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
   if (!configMap || !daemonSet) return [];
   const { 'config.conf': text, 'kubeconfig.conf': kubeconfig = '' } = configMap.data ?? {};
   const running = yamlObject<JsonObject>(text) as JsonObject;
-  const wanted = statedProxyFields(cluster, running);
+  const { fields: wanted, record } = wantedProxyFields(cluster, running, configMap.metadata.annotations?.[RECORD_ANNOTATION]);
   const data = {
     'config.conf': yamlText(wanted),
     'kubeconfig.conf': withServer(kubeconfig, (url) =>
@@ -56,7 +71,8 @@ async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
   const annotated = { annotations: { [EDIT_ANNOTATION]: edit ?? null } };
   const template = { metadata: annotated, spec: { containers: spec.containers.with(0, { ...container!, image }) } };
   async function send(target: KubeClient): Promise<void> {
-    if (fields.length > 0) await target.patch(path, { metadata: annotated, data });
+    const annotations = { ...annotated.annotations, [RECORD_ANNOTATION]: record || null };
+    if (fields.length > 0) await target.patch(path, { metadata: { annotations }, data });
     await target.patch(PROXY_DAEMON_SET, { spec: { ...PROXY_TRIAL, template } });
   }
   return [{ step: kubeProxyRestart(reason), send }];

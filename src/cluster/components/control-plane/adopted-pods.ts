@@ -65,10 +65,16 @@ export function covers(running: Volume, wanted: Volume): boolean {
   return isWithin && (wanted.readOnly || !running.readOnly);
 }
 
+/** Those of `wanted` that no volume of the model covers. */
+export function addedVolumes(host: PlannedHost, component: Component, wanted: readonly Volume[]): Volume[] {
+  const running = modelPod(host, component)?.volumes ?? [];
+  return wanted.filter((volume) => !running.some((each) => covers(each, volume)));
+}
+
 /** The running volumes that kubeadm does not add by itself, and those of `wanted` that they do not cover. */
 export function withKeptVolumes(host: PlannedHost, component: Component, wanted: readonly Volume[]): Volume[] {
   const running = modelPod(host, component)?.volumes ?? [];
-  const added = wanted.filter((volume) => !running.some((each) => covers(each, volume)));
+  const added = addedVolumes(host, component, wanted);
   const isReplaced = ({ name, mountPath }: Volume): boolean =>
     added.some((volume) => volume.name === name || volume.mountPath === mountPath);
   return [...running.filter((volume) => !KUBEADMS_VOLUME.test(volume.name) && !isReplaced(volume)), ...added];

@@ -10,7 +10,7 @@ import { ADOPTED_MARK } from '../../spec/adoption.js';
 import { KUBE_DIR } from '../../spec/layout.js';
 import { differingNames, haveSameItems, meansTheSame } from '../../spec/meaning.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
-import { listNames, isAdopted } from '../../spec/spec.js';
+import { listNames, isAdopted, namesOf } from '../../spec/spec.js';
 import { manifestPath } from '../kubelet/static-pod-state.js';
 import { parseStaticPod, type StaticPod, COMPONENTS, INPUTS_VARIABLE, type Component } from '../kubelet/static-pod.js';
 import { covers, isDerivedFlag, keptFlags, modelPod } from './adopted-pods.js';
@@ -45,11 +45,13 @@ export function manifestDifference(
   const image = `${settings.kube_image_repo}/${component}:v${settings.kube_version}`;
   if (pod.image !== image) return `its image becomes ${image}`;
   const all = askedFlags(cluster, host, component, signerFile);
-  const asked = Object.entries(all).filter(
-    ([name, value]) => value !== undefined && !meansTheSame(valueInForce(host, pod, component, name), value),
+  const isMet = (name: string): boolean =>
+    all[name] !== undefined && meansTheSame(valueInForce(host, pod, component, name), all[name]);
+  const asked = Object.entries(all).filter(([, value]) => value !== undefined);
+  const wanted = Object.fromEntries(
+    [...Object.entries(keptFlags(settings, host, component)), ...asked].filter(([name]) => !isMet(name)),
   );
-  const wanted = { ...keptFlags(settings, host, component), ...Object.fromEntries(asked) };
-  const compared = [...pod.flags].filter(([name]) => name in wanted || !(isDerivedFlag(name) || name in all));
+  const compared = [...pod.flags].filter(([name]) => name in wanted || !(isDerivedFlag(name) || isMet(name)));
   const running = Object.fromEntries(compared.map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
   const planned = {
     ...(!host.kubeadmCertDir && { 'etcd-servers': cluster.etcdHosts.map(etcdClientUrl).join() }),
@@ -60,10 +62,12 @@ export function manifestDifference(
   );
   const flags = [...differingNames(running, wanted), ...moved.map(([name]) => name)];
   if (flags.length > 0) return `${listNames(flags.map((name) => `--${name}`))} changed`;
-  const lacking = componentOptions(settings, host, component).volumes.filter(
-    (volume) => !pod.volumes.some((each) => covers(each, volume)),
-  );
-  return lacking.length > 0 ? `it lacks the volume ${listNames(lacking.map(({ name }) => name))}` : undefined;
+  const { volumes } = componentOptions(settings, host, component);
+  const lacking = volumes.filter((volume) => !pod.volumes.some((each) => covers(each, volume)));
+  if (lacking.length > 0) return `it lacks the volume ${listNames(namesOf(lacking))}`;
+  const needed = [...(modelPod(host, component)?.volumes ?? []), ...volumes];
+  const spare = pod.volumes.filter((volume) => !needed.some((each) => covers(volume, each)));
+  return spare.length > 0 ? `it no longer needs the volume ${listNames(namesOf(spare))}` : undefined;
 }
 
 function digestIn({ environment, flags }: StaticPod): string | undefined {

@@ -4,6 +4,7 @@ import type { Service } from '../../hosts/units.js';
 import { environmentFile } from '../../hosts/write.js';
 import type { Adoption } from '../../spec/adoption.js';
 import { passedText } from '../../spec/declare.js';
+import type { Intent } from '../../spec/edits.js';
 import { etcdEnvironmentVariables } from '../../spec/features/node.js';
 import { etcdLeafPaths } from '../../spec/layout.js';
 import { haveSameItems, meansTheSame } from '../../spec/meaning.js';
@@ -66,19 +67,34 @@ const VARIABLES: Readonly<Record<string, string>> = {
   ETCD_QUOTA_BACKEND_BYTES: 'etcd_quota_backend_bytes',
 };
 
-/** The running settings, with those of `ours` that the address plan or the inventory decides. */
-function adoptedEnvironment({ settings }: HostSpec, { own, model, stated }: Adoption, ours: Environment): Environment {
-  const wanted = withoutFlush(parseAssignments(model.etcd));
+function modelEnvironment({ own, model }: Adoption): Map<string, string> {
+  const settings = [...withoutFlush(parseAssignments(model.etcd))];
+  return new Map(settings.filter(([name]) => own.etcd !== '' || !OF_THE_HOST.test(name)));
+}
+
+/** The model's settings, with those of `ours` that the address plan or the inventory decides. */
+function adoptedEnvironment({ settings }: HostSpec, adoption: Adoption, ours: Environment): Environment {
+  const wanted = modelEnvironment(adoption);
   if (wanted.size === 0) return ours;
-  if (!own.etcd) for (const name of wanted.keys()) if (OF_THE_HOST.test(name)) wanted.delete(name);
+  const running = parseAssignments(adoption.own.etcd);
   const asked = { ...passedText(etcdEnvironmentVariables, settings), ...settings.etcd_extra_vars };
   for (const [name, value] of ours) {
-    const isDecided = OF_THE_HOST.test(name) || name === 'image' || name in asked || stated.has(VARIABLES[name] ?? '');
-    const isSo =
-      meansTheSame(wanted.get(name), value) || (name.endsWith('_URLS') && haveSameItems(wanted.get(name), value));
-    if (isDecided && !isSo) wanted.set(name, value);
+    const isDecided =
+      OF_THE_HOST.test(name) || name === 'image' || name in asked || adoption.stated.has(VARIABLES[name] ?? '');
+    const isSo = (text: string | undefined): boolean =>
+      meansTheSame(text, value) || (name.endsWith('_URLS') && haveSameItems(text, value));
+    if (isDecided) wanted.set(name, [running.get(name), wanted.get(name)].find(isSo) ?? value);
   }
   return wanted;
+}
+
+export function etcdIntent(host: HostSpec, adoption: Adoption, ours: Environment): Intent {
+  const edited = (settings: Environment): Record<string, string> =>
+    Object.fromEntries(
+      [...settings].filter(([name]) => name === 'ETCD_LISTEN_METRICS_URLS' || !(OF_THE_HOST.test(name) || name === 'image')),
+    );
+  const before = edited(modelEnvironment(adoption));
+  return { before, after: adoption.model.etcd ? edited(adoptedEnvironment(host, adoption, ours)) : before };
 }
 
 /** An environment file with just these values. Every other byte stays. */

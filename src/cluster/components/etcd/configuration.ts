@@ -53,7 +53,7 @@ export function outdatedSettings(host: PlannedHost, name: string, installed: Env
   return all.filter((setting) => lacking.includes(setting));
 }
 
-function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
+export function ownEnvironment(host: PlannedHost, name: string, initial: InitialCluster): Environment {
   const { settings } = host;
   const bind = host.addresses.bind.value;
   const [member, peer, admin] = [

@@ -18,7 +18,7 @@ export interface StaticPod {
   readonly volumes: readonly Volume[];
 }
 
-interface Manifest {
+export interface Manifest {
   spec: {
     containers?: (Container & { volumeMounts?: { name: string; mountPath: string; readOnly?: boolean }[] })[];
     volumes?: { name: string; hostPath?: { path: string; type?: string } }[];

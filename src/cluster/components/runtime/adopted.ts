@@ -2,10 +2,12 @@ import { parse, stringify } from 'smol-toml';
 import { FindingsError } from '../../../core/errors.js';
 import { finding } from '../../../core/findings.js';
 import type { Json } from '../../../values/plain.js';
+import { parseAssignments } from '../../hosts/read.js';
 import type { HostFile } from '../../hosts/write.js';
 import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
-import { KUBESPRAY_FILES, type Adoption } from '../../spec/adoption.js';
+import { KUBESPRAY_FILES, type Adoption, type FileFormat } from '../../spec/adoption.js';
 import { withField, withPassedFields } from '../../spec/declare.js';
+import { fieldAt, type Intent } from '../../spec/edits.js';
 import { containerdFields } from '../../spec/features/node.js';
 import type { JsonObject } from '../../spec/kinds.js';
 import type { RegistryMirrors } from '../../spec/registry-mirrors.js';
@@ -33,10 +35,6 @@ function parseToml(text: string): JsonObject | undefined {
   } catch {
     return undefined;
   }
-}
-
-function fieldAt(fields: Json | undefined, path: readonly string[]): Json | undefined {
-  return path.reduce((within, name) => (within as JsonObject | undefined)?.[name], fields);
 }
 
 /** Otherwise the mirrors are in config.toml itself, as an older kubespray has them. */
@@ -102,59 +100,93 @@ function statedFields(
   ];
 }
 
-function configuration(cluster: PlannedCluster, host: PlannedHost, adoption: Adoption): string | undefined {
-  const running = parseToml(adoption.own.containerd);
-  if (!running) {
-    const message = `${KUBESPRAY_FILES.containerd} on ${host.name} is not valid TOML`;
-    const fix = 'Mend it: containerd would not start with it either.';
-    throw new FindingsError([finding({ code: 'cluster-not-ours', hosts: [host.name], message, fix })]);
-  }
-  const differing = statedFields(cluster, host, adoption, running).filter(
+function configuration(cluster: PlannedCluster, host: PlannedHost, adoption: Adoption, fields: JsonObject): JsonObject {
+  const differing = statedFields(cluster, host, adoption, fields).filter(
     // A switch that is missing is off.
-    ([path, value]) => !meansTheSame(fieldAt(running, path) ?? (value === false ? false : undefined), value),
+    ([path, value]) => !meansTheSame(fieldAt(fields, path) ?? (value === false ? false : undefined), value),
   );
-  if (differing.length === 0) return undefined;
-  return `${stringify(differing.reduce((fields, [path, value]) => withField(fields, path, value), running))}\n`;
+  return differing.reduce((edited, [path, value]) => withField(edited, path, value), fields);
 }
 
-function unit({ settings }: PlannedHost, { own, stated }: Adoption): string | undefined {
-  if (!stated.has('containerd_limit_open_file_num')) return undefined;
-  const line = `LimitNOFILE=${settings.containerd_limit_open_file_num}`;
-  if (own.containerdUnit === '' || own.containerdUnit.split('\n').includes(line)) return undefined;
-  return own.containerdUnit.replace(/^LimitNOFILE=.*\n?/gm, '').replace(/^\[Service\]$/m, `$&\n${line}`);
+function unit({ settings }: PlannedHost, { own, stated }: Adoption, fields: JsonObject): JsonObject {
+  const isStated = stated.has('containerd_limit_open_file_num') && own.containerdUnit !== '';
+  return isStated ? { LimitNOFILE: String(settings.containerd_limit_open_file_num) } : fields;
 }
 
-function containerSpec({ settings }: PlannedHost, { own }: Adoption): string | undefined {
+function containerSpec({ settings }: PlannedHost, fields: JsonObject): JsonObject {
   const limit = settings.containerd_base_runtime_spec_rlimit_nofile;
-  const running = yamlObject<JsonObject>(own.containerSpec) as JsonObject;
-  if (limit === undefined || !running.process) return undefined;
-  const wanted = withField(running, ['process', 'rlimits'], [{ type: 'RLIMIT_NOFILE', hard: limit, soft: limit }]);
-  return meansTheSame(running, wanted) ? undefined : `${JSON.stringify(wanted, null, 2)}\n`;
+  if (limit === undefined || !fields.process) return fields;
+  return withField(fields, ['process', 'rlimits'], [{ type: 'RLIMIT_NOFILE', hard: limit, soft: limit }]);
 }
 
-function proxy(cluster: PlannedCluster, host: PlannedHost, { own, stated }: Adoption): string | undefined {
+function proxy(cluster: PlannedCluster, host: PlannedHost, { stated }: Adoption, fields: JsonObject): JsonObject {
+  const { text = '' } = fields as { text?: string };
   const wanted = Object.entries(proxyEnvironment(cluster, host)).filter(([name]) => name === name.toUpperCase());
   // Each tool computes its own list of exceptions.
   const compared = wanted.filter(([name]) => name !== 'NO_PROXY' || stated.has('no_proxy'));
   const word = ([name, value]: [string, string]): string => JSON.stringify(`${name}=${value.replaceAll('%', '%%')}`);
   const isThere = (entry: [string, string]): boolean =>
-    [word(entry), `"${entry.join('=')}"`].some((text) => own.containerdProxy.includes(text));
+    [word(entry), `"${entry.join('=')}"`].some((each) => text.includes(each));
   const additions =
     wanted.length > 0 && !stated.has('no_proxy') ? (host.settings.additional_no_proxy?.split(',') ?? []) : [];
-  return compared.every(isThere) && additions.every((name) => own.containerdProxy.includes(name.trim()))
-    ? undefined
-    : `[Service]\nEnvironment=${wanted.map(word).join(' ')}\n`;
+  return compared.every(isThere) && additions.every((name) => text.includes(name.trim()))
+    ? fields
+    : { text: `${NO_PROXY_FILE}\nEnvironment=${wanted.map(word).join(' ')}` };
+}
+
+const NO_PROXY_FILE = '[Service]';
+const MODES = { containerd: '0640', containerdUnit: '0644', containerSpec: '0644', containerdProxy: '0600' };
+
+type ContainerdFile = keyof typeof MODES;
+
+export const CONTAINERD_FORMATS: Readonly<Record<ContainerdFile, FileFormat>> = {
+  containerd: { parse: (text) => parseToml(text) ?? {}, print: (fields) => `${stringify(fields)}\n` },
+  containerdUnit: {
+    parse: (text) => ({ LimitNOFILE: parseAssignments(text).get('LimitNOFILE') ?? null }),
+    print: ({ LimitNOFILE: limit }, text) =>
+      text.replace(/^LimitNOFILE=.*\n?/gm, '').replace(/^\[Service\]$/m, limit ? `$&\nLimitNOFILE=${limit as string}` : '$&'),
+  },
+  containerSpec: {
+    parse: (text) => yamlObject<JsonObject>(text) as JsonObject,
+    print: (fields) => `${JSON.stringify(fields, null, 2)}\n`,
+  },
+  containerdProxy: {
+    parse: (text): JsonObject => (['', NO_PROXY_FILE].includes(text.trim()) ? {} : { text: text.trim() }),
+    print: ({ text = NO_PROXY_FILE }) => `${text as string}\n`,
+  },
+};
+
+export function containerdIntents(
+  cluster: PlannedCluster,
+  host: PlannedHost,
+  adoption: Adoption,
+): Record<ContainerdFile, Intent> {
+  const intent = (name: ContainerdFile, edit: (fields: JsonObject) => JsonObject): Intent => {
+    // A host takes none of these from its peers.
+    const before = CONTAINERD_FORMATS[name].parse(adoption.own[name] && adoption.model[name]);
+    return { before, after: adoption.own.containerd ? edit(before) : before };
+  };
+  return {
+    containerd: intent('containerd', (fields) => configuration(cluster, host, adoption, fields)),
+    containerdUnit: intent('containerdUnit', (fields) => unit(host, adoption, fields)),
+    containerSpec: intent('containerSpec', (fields) => containerSpec(host, fields)),
+    containerdProxy: intent('containerdProxy', (fields) => proxy(cluster, host, adoption, fields)),
+  };
 }
 
 /** Those of the other tool's files that have to change. */
 export function adoptedContainerdFiles(cluster: PlannedCluster, host: PlannedHost, adoption: Adoption): HostFile[] {
-  const files = [
-    { path: KUBESPRAY_FILES.containerd, content: configuration(cluster, host, adoption), mode: '0640' },
-    { path: KUBESPRAY_FILES.containerdUnit, content: unit(host, adoption), mode: '0644' },
-    { path: KUBESPRAY_FILES.containerSpec, content: containerSpec(host, adoption), mode: '0644' },
-    { path: KUBESPRAY_FILES.containerdProxy, content: proxy(cluster, host, adoption), mode: '0600' },
-  ];
-  return files.flatMap(({ content, ...file }) => (content === undefined ? [] : { ...file, content }));
+  if (!parseToml(adoption.own.containerd)) {
+    const message = `${KUBESPRAY_FILES.containerd} on ${host.name} is not valid TOML`;
+    const fix = 'Mend it: containerd would not start with it either.';
+    throw new FindingsError([finding({ code: 'cluster-not-ours', hosts: [host.name], message, fix })]);
+  }
+  const intents = containerdIntents(cluster, host, adoption);
+  return (Object.keys(MODES) as ContainerdFile[]).flatMap((name) => {
+    const [format, text, { after }] = [CONTAINERD_FORMATS[name], adoption.own[name], intents[name]];
+    if (meansTheSame(format.parse(text), after)) return [];
+    return { path: KUBESPRAY_FILES[name], content: format.print(after, text), mode: MODES[name] };
+  });
 }
 
 /** A registry's hosts.toml, if the one that is there means something else. */
