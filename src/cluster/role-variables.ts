@@ -13,7 +13,7 @@ import {
 } from './components/kubelet/config.js';
 import { installedNetwork } from './components/network/pod-network.js';
 import { proxyEnvironment } from './components/runtime/http-proxy.js';
-import { additionalRuntimes } from './components/runtime/runtimes.js';
+import { additionalRuntimes, criFields, runcOptions } from './components/runtime/runtimes.js';
 import type { Cluster, ClusterHost } from './hosts/cluster.js';
 import { missingHostsLines } from './hosts/hosts-file.js';
 import { kernelModules, missingCommands, missingPackages, sysctls, timeService } from './hosts/needs.js';
@@ -22,8 +22,7 @@ import { environmentFile } from './hosts/write.js';
 import { startingResolvers } from './rollout/pod-resolvers.js';
 import { enabledAddOns } from './spec/add-ons/index.js';
 import { localEtcd, podRanges, usesLocalProxy } from './spec/addresses/endpoints.js';
-import { withPassedFields } from './spec/declare.js';
-import { containerdFields } from './spec/features/node.js';
+import { etcdCertificateDir } from './spec/layout.js';
 import { yamlText } from './spec/objects/yaml.js';
 import { isAdopted, namesOf, runsEtcdInPods } from './spec/spec.js';
 
@@ -41,6 +40,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
   const shared = toValue({
     ...(cluster.settings as unknown as Record<string, Plain>),
     control_planes: namesOf(cluster.controlPlanes),
+    etcd_cert_dir: etcdCertificateDir(cluster.hosts[0]),
     etcd_in_pods: runsEtcdInPods(cluster),
     keeps_renewal_timer: cluster.controlPlanes[0]?.adoption?.stated.has('auto_renew_certificates') === false,
     is_adopted: isAdopted(cluster),
@@ -75,8 +75,9 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
         is_original: host.adoption?.isOriginal ?? false,
         has_adopted_runtime: hasAdoptedRuntime(host),
         has_adopted_api_proxy: fateOfApiProxy(cluster, host) !== 'none',
-        containerd_fields: withPassedFields({}, containerdFields, host.settings),
+        containerd_fields: criFields(host.settings),
         containerd_runtimes: additionalRuntimes(host.settings),
+        runc_options: runcOptions(host.settings),
         proxy_environment: proxy,
         proxy_environment_file: environmentFile(Object.entries(proxy)),
       },

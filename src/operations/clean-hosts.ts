@@ -1,10 +1,11 @@
 // What `reset` and `remove-node` share.
+import { posix } from 'node:path';
 import type { Finding } from '../core/findings.js';
 import { notTakenOver } from '../cluster/checks/host/ownership.js';
 import { DEFINE_PIDS_OF } from '../cluster/hosts/processes.js';
 import { parseAssignments } from '../cluster/hosts/read.js';
 import { awaitsAdoption, type Ownership } from '../cluster/hosts/survey.js';
-import { ETCD_ENV_FILE, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/spec/layout.js';
+import { ETCD_ENV_FILE, etcdCertificateDir, KUBELET_KUBECONFIG, STATE_DIR } from '../cluster/spec/layout.js';
 import type { HostSpec } from '../cluster/spec/spec.js';
 import type { HostReader } from '../transport/host.js';
 import { nonEmptyLines, readSections } from '../transport/probe.js';
@@ -20,6 +21,7 @@ export interface Footprint {
   /** As the claim role noted them. */
   readonly parts: readonly string[];
   readonly dataDir: string;
+  readonly certificateDir: string;
 }
 
 export async function readFootprint(host: HostSpec & { readonly remote: HostReader }): Promise<Footprint> {
@@ -29,11 +31,14 @@ export async function readFootprint(host: HostSpec & { readonly remote: HostRead
     environment: textOf(ETCD_ENV_FILE),
     kubelet: existing([KUBELET_KUBECONFIG]),
   });
+  const environment = parseAssignments(output.environment);
+  const authority = environment.get('ETCD_TRUSTED_CA_FILE');
   return {
     host,
+    certificateDir: authority ? posix.dirname(authority) : etcdCertificateDir(host),
     installed: { byTsprov: output.state !== '', etcd: output.environment !== '', kubelet: output.kubelet !== '' },
     parts: nonEmptyLines(output.parts),
-    dataDir: parseAssignments(output.environment).get('ETCD_DATA_DIR') ?? host.settings.etcd_data_dir,
+    dataDir: environment.get('ETCD_DATA_DIR') ?? host.settings.etcd_data_dir,
   };
 }
 
@@ -54,11 +59,12 @@ export function lossesOf({ host: { name }, installed, parts, dataDir }: Footprin
 export async function cleanHosts(open: ChangingCluster, footprints: readonly Footprint[]): Promise<void> {
   const ours = footprints.filter(({ installed }) => installed.byTsprov);
   if (ours.length === 0) return;
-  const variables = ours.map(({ host: { name, settings }, parts, dataDir }) => {
+  const variables = ours.map(({ host: { name, settings }, parts, dataDir, certificateDir }) => {
     const host = {
       bin_dir: settings.bin_dir,
       containerd_storage_dir: settings.containerd_storage_dir,
       etcd_data_dir: dataDir,
+      etcd_cert_dir: certificateDir,
     };
     return [name, toDict({ tsprov: { host, has: [...parts], define_pids_of: DEFINE_PIDS_OF.text } })] as const;
   });

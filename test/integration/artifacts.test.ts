@@ -15,6 +15,7 @@ import { scratchFiles } from '../support/scratch-files.js';
 describe('artifacts on a node', function () {
   this.timeout(300_000);
   const binDir = '/usr/local/bin';
+  const settings = { bin_dir: binDir, containerd_snapshotter: 'overlayfs' };
   const pool = new ConnectionPool();
   after(() => pool.close());
   const lab = useLab({ kind: 'node', nodes: 1 });
@@ -38,7 +39,7 @@ describe('artifacts on a node', function () {
 
   it('imports an image once', async () => {
     const archives = await testArchives();
-    await importImages(host(), await missingImages(host(), archives, binDir), binDir);
+    await importImages(host(), await missingImages(host(), archives, binDir), settings);
     assert.ok((await lab().output('node1', 'ctr -n k8s.io images list -q')).split('\n').includes(testImage));
     assert.deepEqual(await missingImages(host(), archives, binDir), []);
   });
@@ -54,7 +55,7 @@ describe('artifacts on a node', function () {
       return imageArchives(scratchFiles({ 'app.tgz': archive }));
     }
     const [first, rebuilt] = [await saved('first'), await saved('rebuilt')];
-    await importImages(host(), first, binDir);
+    await importImages(host(), first, settings);
     // containerd adds the name by configuration digest a moment after the import.
     await lab().output(
       'node1',

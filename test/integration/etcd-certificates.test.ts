@@ -133,3 +133,45 @@ describe("etcd's certificates", function () {
     assert.deepEqual(blamed(await tsprovJson(certs('renew'))), ['pki-files-missing node1,node2,node3']);
   });
 });
+
+describe('a member with its certificates in a folder of its own', function () {
+  this.timeout(240_000);
+  this.bail(true);
+  const lab = useLab({ kind: 'systemd', nodes: 1 });
+  const operator = useOperator(lab);
+  const onHost = (script: string) => lab().output('node1', script);
+
+  it('runs with them there, and has them renewed', async () => {
+    operator().set('folder', { etcd_cert_dir: '/srv/etcd-pki/' });
+    await mustSucceed(operator().apply());
+    await mustSucceed(operator().command('certs', 'renew'));
+    await onHost('test ! -e /etc/ssl/etcd && test -s /srv/etcd-pki/node-node1.pem');
+    assert.match(await onHost('/usr/local/bin/etcdctl.sh endpoint health 2>&1'), /is healthy/);
+    assert.equal((await mustSucceed(operator().apply())).changed, 0);
+  });
+
+  it('is refused another folder', async () => {
+    const { findings, changed } = await tsprovJson(operator().apply('-e', 'etcd_cert_dir=/srv/etcd-other'));
+    assert.equal(changed, 0);
+    const messages = findings.map(({ message }) => message).join('\n');
+    assert.match(messages, /etcd_cert_dir would change from \/srv\/etcd-pki to \/srv\/etcd-other/);
+  });
+
+  it('has a removed line undone once it counts as taken over', async () => {
+    await onHost('echo ETCD_MAX_WALS=4 >> /etc/etcd.env; cd /var/lib/tsprov/has; mkdir inherited adopted');
+    const running = () => onHost(`tr '\\0' '\\n' < /proc/$(pidof etcd)/environ | grep MAX_`);
+    await mustSucceed(operator().apply('-e', 'etcd_max_wals=7', '-e', 'etcd_max_snapshots=3'));
+    assert.deepEqual((await running()).split('\n').sort(), ['ETCD_MAX_SNAPSHOTS=3', 'ETCD_MAX_WALS=7']);
+    assert.equal(await onHost('stat -c %a /var/lib/tsprov/edits.json'), '600');
+    await mustSucceed(operator().apply());
+    assert.equal(await running(), 'ETCD_MAX_WALS=4');
+    assert.doesNotMatch(await onHost('cat /var/lib/tsprov/edits.json'), /MAX_/);
+    assert.equal((await mustSucceed(operator().apply())).changed, 0);
+  });
+
+  it("loses them in a reset, which leaves the user's files there", async () => {
+    await onHost('touch /srv/etcd-pki/mine.pem');
+    await mustSucceed(operator().command('reset', '--yes'));
+    assert.equal(await onHost('ls -A /srv/etcd-pki'), 'mine.pem');
+  });
+});

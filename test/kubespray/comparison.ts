@@ -14,13 +14,12 @@ import { componentOptions } from '../../src/cluster/components/control-plane/opt
 import { etcdEnvironment } from '../../src/cluster/components/etcd/configuration.js';
 import { kubeletWords } from '../../src/cluster/components/kubelet/adopted.js';
 import { kubeletConfiguration, kubeletFlags } from '../../src/cluster/components/kubelet/config.js';
-import { additionalRuntimes } from '../../src/cluster/components/runtime/runtimes.js';
+import { additionalRuntimes, criFields, runcOptions } from '../../src/cluster/components/runtime/runtimes.js';
 import type { ClusterHost } from '../../src/cluster/hosts/cluster.js';
 import { parseAssignments } from '../../src/cluster/hosts/read.js';
 import { etcdCertificateNames } from '../../src/cluster/spec/addresses/endpoints.js';
 import { planAddresses, type PlannedCluster } from '../../src/cluster/spec/addresses/plan.js';
-import { withPassedFields } from '../../src/cluster/spec/declare.js';
-import { containerdFields, etcdVariableOf } from '../../src/cluster/spec/features/node.js';
+import { etcdVariableOf } from '../../src/cluster/spec/features/node.js';
 import { meansTheSame } from '../../src/cluster/spec/meaning.js';
 import { withHosts } from '../../src/cluster/spec/spec.js';
 import { packageFile } from '../../src/core/package-files.js';
@@ -211,7 +210,8 @@ function ofTsprov(run: Run, cluster: PlannedCluster, host: ClusterHost): Table {
   const { settings } = cluster;
   const own = {
     ...host.settings,
-    containerd_fields: withPassedFields({}, containerdFields, host.settings),
+    containerd_fields: criFields(host.settings),
+    runc_options: runcOptions(host.settings),
     containerd_runtimes: additionalRuntimes(host.settings),
   };
   const tsprov = toDict({ tsprov: { cluster: settings, host: own } } as never);

@@ -14,6 +14,8 @@ export const EQUIVALENT = anyOf(
     'etcd.ETCD_INITIAL_CLUSTER kubeadm.dns.*',
     // A link leads to the one socket, kubeadm passes the name to kube-proxy, and no kubelet bootstraps.
     'kubelet.containerRuntimeEndpoint proxy.hostnameOverride kubeletFlag.bootstrap-kubeconfig containerd.version',
+    // Without it containerd 2 unpacks for no other snapshotter than its default.
+    'containerd.plugins.io.containerd.transfer.v1.local.unpack_config',
     // The kubelet infers it from maxParallelImagePulls, and these are containerd's default folders.
     'kubelet.serializeImagePulls containerd.cdi_spec_dirs',
   ].join(' '),

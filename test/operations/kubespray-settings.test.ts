@@ -38,6 +38,8 @@ async function clusterFrom(variables: string) {
 
 describe("kubespray's settings", () => {
   const MIRROR = 'kubelet_download_url: https://files.example.org/kubelet';
+  const RUNC = 'containerd_runc_runtime: {name: runc, type: io.containerd.runc.v2, options: ';
+  const CHART = 'tsprov_charts: [{name: a, chart: "oci://r.test/a", version: 1.2.3, values: ';
   const RATE_LIMIT = `kube_apiserver_enable_admission_plugins: [EventRateLimit]
 kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst: 40}}`;
   // The variables, and each finding as `severity code: message`.
@@ -58,7 +60,19 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
     ['containerd_additional_runtimes: [{name: runc, type: k}]', ...Array(4).fill(/two runtimes named runc/)],
     ['etcd_cert_dir: "{{ etcd_config_dir }}/ssl"'],
     ['etcd_deployment_type: kubeadm\netcd_cert_dir: "{{ kube_cert_dir }}/etcd"'],
-    ['etcd_cert_dir: "{{ kube_cert_dir }}/etcd"', /^error variable-unsupported: etcd_cert_dir/],
+    ['etcd_cert_dir: "{{ kube_cert_dir }}/etcd"', /^error variable-invalid: etcd_cert_dir .* not a folder of its own/],
+    ['etcd_cert_dir: /etc/ssl', /not a folder of its own/],
+    ['etcd_config_dir: /etc/etcd/'],
+    ['dns_mode: coredns_dual', /^warning variable-unsupported: dns_mode asks for a second CoreDNS/],
+    ['metallb_enabled: true\nmetallb_ip_range: [192.0.2.1-192.0.2.9]', /^warning \S+ metallb_ip_range/],
+    ['containerd_insecure_registries: {a: "http://a"}', /^warning \S+ containerd_insecure_registries/],
+    [`${CHART}"{{ '# none' | from_yaml }}"}]`],
+    [`${CHART}"{{ 'a: 1\\nb: c: d' | from_yaml }}"}]`, /^error .* Invalid YAML: .*\(line 2 of the filter's text\)/],
+    ['gvisor_enabled: true', /^warning variable-unsupported: gvisor_enabled/],
+    ['metrics_server_enabled: true\nmetrics_server_host_network: true', /^error .* other than the kubelet's/],
+    [`${RUNC}{SystemdCgroup: "{{ containerd_use_systemd_cgroup | ternary('true', 'false') }}"}}`],
+    [`${RUNC}{SystemdCgroup: "false"}}`, ...Array(4).fill(/^error .* turns SystemdCgroup off/)],
+    ['calico_ipam_host_local: true\nkube_pods_subnet: 10.233.64.0/23', /^error .* cannot give each of 4 nodes/],
     ['kube_api_anonymous_auth: "{{ undef() }}"'],
     ['kube_api_anonymous_auth: "{{ mistyped }}"', /^error \S+ kube_api_anonymous_auth cannot be evaluated/],
     ['kube_pods_subnet: "{{ undef() }}"', /^error \S+ kube_pods_subnet cannot be evaluated/],

@@ -39,7 +39,7 @@ describe('migrate', () => {
     ['container_manager: containerd\nepel_enabled: "no"\nglobal_as_num: "64512"', 'default default default'],
     ['container_manager: crio', 'unsupported', false],
     ['container_manager: crio\ntsprov_waive: [container_manager]', 'unsupported honoured'],
-    ['crun_enabled: true\ntsprov_waive: [container_manager]', 'unsupported honoured', false],
+    ['calico_bpf_enabled: true\ntsprov_waive: [container_manager]', 'unsupported honoured', false],
     ['registry_enabled: true\nregistry_namespace: x', 'unsupported no-effect'],
     ['ntp_enabled: true\nntp_servers: [a.test]\nntp_timezone: UTC', 'honoured no-effect honoured'],
     ['kube_network_plugin: weave', 'unsupported', false],
@@ -123,8 +123,8 @@ describe('migrate', () => {
   });
 
   it('adds to the waivers that are there', async () => {
-    const lines = await reportOn('tsprov_waive: [crun_enabled]\ncrun_enabled: true\nyouki_enabled: true');
-    assert.match(lines.join('\n'), /tsprov_waive at all.yml:1:\n +youki_enabled\n\nLeft out \(1\)\n +crun_enabled /);
+    const lines = await reportOn('tsprov_waive: [calico_bpf_enabled]\ncalico_bpf_enabled: true\npeer_with_router: true');
+    assert.match(lines.join('\n'), /tsprov_waive at all.yml:1:\n +peer_with_router\n\nLeft out \(1\)\n +calico_bpf_enabled /);
   });
 
   it('lists the rest with --all', async () => {

@@ -11,8 +11,8 @@
       - ln
       - -sf
       - node-{{ inventory_hostname }}{{ item.1 }}
-      - /etc/ssl/etcd/ssl/node-{{ item.0 }}{{ item.1 }}
-    creates: /etc/ssl/etcd/ssl/node-{{ item.0 }}{{ item.1 }}
+      - "{{ tsprov.cluster.etcd_cert_dir }}/node-{{ item.0 }}{{ item.1 }}"
+    creates: "{{ tsprov.cluster.etcd_cert_dir }}/node-{{ item.0 }}{{ item.1 }}"
   loop: "{{ tsprov.cluster.control_planes | difference([inventory_hostname]) | product(['.pem', '-key.pem']) | list }}"
   when: not tsprov.cluster.etcd_in_pods
 

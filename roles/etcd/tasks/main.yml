@@ -35,4 +35,4 @@
 
 - name: Forget the changes to kubespray's files that have been undone
   tsprov.cluster.adopted_edits:
-  when: tsprov.cluster.is_adopted and not tsprov.host.is_node
+  when: tsprov.cluster.is_adopted

@@ -1,6 +1,6 @@
 - name: Create the folder of etcd's certificates
   ansible.builtin.file:
-    path: /etc/ssl/etcd/ssl
+    path: "{{ tsprov.cluster.etcd_cert_dir }}"
     state: directory
     mode: "0700"
   when: not tsprov.cluster.etcd_in_pods

@@ -18,7 +18,7 @@
   when: "'etcd' in tsprov.has"
 
 - name: Delete etcd's certificates
-  ansible.builtin.shell: rm -rf /etc/ssl/etcd/ssl; rmdir /etc/ssl/etcd 2>/dev/null; true
+  ansible.builtin.script: remove-etcd-certificates.sh {{ tsprov.host.etcd_cert_dir | quote }}
   when: tsprov.has | intersect(['etcd', 'kube_control_plane']) | length > 0
 
 - name: Take the search domains and servers out of the resolver

@@ -4,6 +4,8 @@ import { finding, type Finding } from '../../core/findings.js';
 import { parseIpNetwork } from '../../values/ip.js';
 import { ADMISSION_FLAG } from '../components/control-plane/admission.js';
 import { auditRules } from '../components/control-plane/options.js';
+import { runcOptions } from '../components/runtime/runtimes.js';
+import { KUBELET_PORT } from '../spec/layout.js';
 import { isOlderThan, namesOf, usesKubeProxy, type ClusterSpec } from '../spec/spec.js';
 import type { ClusterSettings } from '../spec/variables.js';
 import type { Check } from './check.js';
@@ -191,6 +193,12 @@ const RULES: readonly Rule[] = [
     `is not within kube_pods_subnet${suffix}, which kube-proxy and the firewalls' rules take for the pods' range`,
     `Set kube_pods_subnet${suffix} to a range that holds it.`,
   ]),
+  [
+    'metrics_server_host_network',
+    (settings) => settings.metrics_server_host_network && settings.metrics_server_container_port === KUBELET_PORT,
+    "needs a port other than the kubelet's",
+    'Set metrics_server_container_port: 4443.',
+  ],
   ['metallb_config', announcesUnknownPool, 'announces a pool that it does not define', 'Add it to address_pools.'],
   [
     'cilium_encryption_enabled',
@@ -229,7 +237,7 @@ export const imagesCanBePulled: Check<{ readonly spec: ClusterSpec }> = {
   },
 };
 
-/** containerd runs no pod with either mistake. */
+/** containerd runs no pod with one of these mistakes. */
 export const runtimesAgree: Check<{ readonly spec: ClusterSpec }> = {
   name: 'runtimes-agree',
   run: ({ spec }) =>
@@ -251,6 +259,12 @@ export const runtimesAgree: Check<{ readonly spec: ClusterSpec }> = {
           'containerd_additional_runtimes',
           `${host.name} would have two runtimes named ${twice}`,
           'Give each another name.',
+        );
+      if (runcOptions(host.settings).SystemdCgroup === false)
+        return problem(
+          'containerd_runc_runtime',
+          "containerd_runc_runtime turns SystemdCgroup off, while the kubelet uses systemd's cgroups",
+          'Set that option to true.',
         );
       if (names.includes(usual)) return [];
       return problem(

@@ -1,4 +1,5 @@
 // Settings that a running cluster is built on: new values would cut its pods off or orphan its certificates.
+import { posix } from 'node:path';
 import { finding, type Finding } from '../../core/findings.js';
 import { readSections } from '../../transport/probe.js';
 import { namesIn, NOTHING, textOf } from '../../transport/question.js';
@@ -7,11 +8,12 @@ import { movedDnsCache } from '../components/dns/cache-changes.js';
 import { kubeletOptions } from '../components/kubelet/options.js';
 import { calicoPool, IPV6_BLOCK_SIZE } from '../components/network/calico.js';
 import { networkPluginsIn } from '../components/network/plugin-files.js';
+import { containerdValues } from '../components/runtime/adopted.js';
 import type { Cluster, ClusterHost } from '../hosts/cluster.js';
 import { isLookedAfter } from '../hosts/survey.js';
 import { withApi } from '../kube-api/client.js';
 import { clusterDnsAddress, podRanges, serviceRanges } from '../spec/addresses/endpoints.js';
-import { KUBE_DIR, KUBEADM_CONFIG_FILE } from '../spec/layout.js';
+import { etcdCertificateDir, KUBE_DIR, KUBEADM_CONFIG_FILE } from '../spec/layout.js';
 import type { Workload } from '../spec/objects/types.js';
 import { yamlObject } from '../spec/objects/yaml.js';
 import { manages, type ClusterSpec, type HostSpec } from '../spec/spec.js';
@@ -93,6 +95,12 @@ export function changedFixedSettings(spec: ClusterSpec, host: HostSpec, files: N
     ['kube_apiserver_port', localAPIEndpoint?.bindPort?.toString(), String(settings.kube_apiserver_port)],
     ['kube_network_plugin', leavesNetworkAlone ? undefined : plugins[0], wantedPlugin],
     ['containerd_storage_dir', /^root = "(.*)"$/m.exec(files.containerd)?.[1], host.settings.containerd_storage_dir],
+    // The running containers' files are in the old one.
+    [
+      'containerd_snapshotter',
+      files.containerd ? (containerdValues(files.containerd).containerd_snapshotter ?? 'overlayfs') : undefined,
+      host.settings.containerd_snapshotter,
+    ],
   ];
   return refusals(comparisons, (variable) => spec.source(variable));
 }
@@ -151,16 +159,27 @@ export async function changedInCalico(cluster: Cluster): Promise<Finding[]> {
     ],
     ['nat_outgoing_ipv6', running('CALICO_IPV6POOL_NAT_OUTGOING'), String(settings.nat_outgoing_ipv6 ?? true)],
   ];
-  const comparisons = cluster.families.flatMap((family) => (family === 4 ? ofIpv4 : ofIpv6));
+  const comparisons: Comparison[] = [
+    ...cluster.families.flatMap((family) => (family === 4 ? ofIpv4 : ofIpv6)),
+    [
+      'calico_ipam_host_local',
+      daemonSet && (running('USE_POD_CIDR') ?? 'false'),
+      settings.calico_node_extra_envs.USE_POD_CIDR ?? String(settings.calico_ipam_host_local),
+    ],
+  ];
   return refusals(comparisons, (variable) => cluster.source(variable));
 }
 
 function changedEtcdKind(cluster: Cluster): Finding[] {
   const member = cluster.etcdHosts.find(({ survey }) => survey.installed.etcd);
   const running = member && (member.survey.installed.etcdPod ? 'kubeadm' : 'host');
-  return refusals([['etcd_deployment_type', running, wantsEtcdInPods(cluster.settings) ? 'kubeadm' : 'host']], (name) =>
-    cluster.source(name),
-  );
+  const inPods = wantsEtcdInPods(cluster.settings);
+  const authority = inPods ? undefined : member?.survey.affiliation.trustedEtcdAuthority;
+  const comparisons: Comparison[] = [
+    ['etcd_deployment_type', running, inPods ? 'kubeadm' : 'host'],
+    ['etcd_cert_dir', authority && posix.dirname(authority), etcdCertificateDir(member)],
+  ];
+  return refusals(comparisons, (name) => cluster.source(name));
 }
 
 export const etcdKindCheck: LiveCheck = { name: 'etcd-kind', run: ({ cluster }) => changedEtcdKind(cluster) };

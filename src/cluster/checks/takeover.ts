@@ -12,11 +12,12 @@ import type { LiveCheck } from './live.js';
 export function unsupportedLayout({
   adoption,
   kubeadmCertDir,
+  etcdCertDir,
   survey: { installed, versions },
 }: ClusterHost): string | undefined {
   if (!adoption) return 'tsprov built the other hosts';
   const { own } = adoption;
-  const authority = etcdAuthorityPaths({ kubeadmCertDir }).certificate;
+  const authority = etcdAuthorityPaths({ kubeadmCertDir, etcdCertDir }).certificate;
   if (installed.etcd && parseAssignments(own.etcd).get('ETCD_TRUSTED_CA_FILE') !== authority)
     return `its etcd does not trust ${authority}`;
   if (installed.etcd && !versions.etcd_version) return 'its etcd runs in a container';

@@ -21,6 +21,8 @@ export interface Affiliation {
   readonly isRestoring: boolean;
   /** The members as of the last `apply`, as `name=url`. */
   readonly recordedMembers: readonly string[];
+  /** The path of the CA that the member's settings name. */
+  readonly trustedEtcdAuthority: string | undefined;
   /** Only those that the host has a use for. */
   readonly authorities: Readonly<Record<'etcd' | 'kubernetes', HeldAuthority | undefined>>;
   /** For each rotation under way, the fingerprints of its old and its new CA. */
@@ -39,14 +41,14 @@ function printFirst(paths: readonly string[]): Command {
 export function affiliationCommands(host: HostSpec, certificateDir: string): Record<Section, Question> {
   const dataDir = host.settings.etcd_data_dir;
   const etcdCa = printFirst(
-    [host, {}, { kubeadmCertDir: certificateDir }].map((place) => etcdAuthorityPaths(place).certificate),
+    [host, { etcdCertDir: host.etcdCertDir }, {}, { kubeadmCertDir: certificateDir }].map((place) => etcdAuthorityPaths(place).certificate),
   );
   const kubernetesCa = printFirst([kubePairPaths(certificateDir, 'ca').certificate]);
   const records = (['etcd', 'kubernetes'] as const).map((name) => rotationFile({ name }));
   return {
     memberData: memberDataIn(dataDir),
     restoring: existing([restoreStagingDir(dataDir)]),
-    recordedMembers: linesMatching('^ETCD_INITIAL_CLUSTER=', ETCD_ENV_FILE),
+    recordedMembers: linesMatching('^ETCD_(INITIAL_CLUSTER|TRUSTED_CA_FILE)=', ETCD_ENV_FILE),
     etcdCa: searchFor(
       "etcd's CA",
       host.isEtcd || host.isControlPlane ? etcdCa : sh`[ -e ${dataDir}/member ] && ${etcdCa}`,
@@ -79,6 +81,7 @@ export function parseAffiliation(output: Readonly<Record<Section, string>>): Aff
     member: typeof data === 'object' ? data : undefined,
     isRestoring: output.restoring !== '',
     recordedMembers: parseAssignments(output.recordedMembers).get('ETCD_INITIAL_CLUSTER')?.split(',') ?? [],
+    trustedEtcdAuthority: parseAssignments(output.recordedMembers).get('ETCD_TRUSTED_CA_FILE'),
     authorities: { etcd: heldAuthority(output.etcdCa), kubernetes: heldAuthority(output.kubernetesCa) },
     rotations: nonEmptyLines(output.rotations).map((line) => fingerprintsIn(line.replaceAll('\\n', '\n'))),
     machineId: /^[\da-f]{32}$/m.exec(output.machineId)?.[0],

@@ -25,7 +25,7 @@ const DERIVED: Readonly<Record<string, Pick<Variable, 'default'>>> = {
   kube_major_version: { default: "{{ kube_version | string | regex_search('^v?[0-9]+[.][0-9]+') }}" },
   credentials_dir: { default: '{{ inventory_dir }}/credentials' },
   kube_manifest_dir: { default: '{{ kube_config_dir }}/manifests' },
-  etcd_config_dir: { default: '/etc/ssl/etcd' },
+  containerd_use_systemd_cgroup: { default: true },
   kubeadm_version: { default: '{{ kube_version }}' },
   kubelet_version: { default: '{{ kube_version }}' },
   kubectl_version: { default: '{{ kube_version }}' },

@@ -15,6 +15,8 @@ export interface Kind<T> {
   /** A wrong value is not repeated in the finding. */
   readonly isSecret?: boolean;
   parse(value: Value): T | undefined;
+  /** The extra that a valid value asks for, and that is not built. */
+  leftOut?(value: Value): string | undefined;
   /** What a list or a mapping holds. */
   parts?(value: Value): readonly Part[];
 }

@@ -41,11 +41,18 @@ export interface EtcdPlace {
   readonly name: string;
   /** Set where etcd runs in kubeadm's pods: the folder of Kubernetes' certificates. */
   readonly kubeadmCertDir?: string | undefined;
+  /** Where they are otherwise, if the inventory says so. */
+  readonly etcdCertDir?: string | undefined;
 }
 
-export function etcdAuthorityPaths({ kubeadmCertDir }: Omit<EtcdPlace, 'name'> = {}): PairPaths {
-  if (kubeadmCertDir) return kubePairPaths(kubeadmCertDir, 'etcd/ca');
-  return { certificate: `${ETCD_CERT_DIR}/ca.pem`, key: `${ETCD_CERT_DIR}/ca-key.pem` };
+/** For members that systemd runs. */
+export function etcdCertificateDir({ etcdCertDir = ETCD_CERT_DIR }: Omit<EtcdPlace, 'name'> = {}): string {
+  return etcdCertDir;
+}
+
+export function etcdAuthorityPaths(place: Omit<EtcdPlace, 'name'> = {}): PairPaths {
+  if (place.kubeadmCertDir) return kubePairPaths(place.kubeadmCertDir, 'etcd/ca');
+  return { certificate: `${etcdCertificateDir(place)}/ca.pem`, key: `${etcdCertificateDir(place)}/ca-key.pem` };
 }
 
 const KUBEADM_NAMES: Readonly<Record<EtcdLeafUse, string>> = {
@@ -56,9 +63,9 @@ const KUBEADM_NAMES: Readonly<Record<EtcdLeafUse, string>> = {
 };
 
 /** `member` serves clients, and outside pods also peers. `admin` is for etcdctl, and `node` is the API server's. */
-export function etcdLeafPaths(use: EtcdLeafUse, { name, kubeadmCertDir }: EtcdPlace): PairPaths {
-  if (kubeadmCertDir) return kubePairPaths(kubeadmCertDir, KUBEADM_NAMES[use]);
-  const base = `${ETCD_CERT_DIR}/${use === 'peer' ? 'member' : use}-${name}`;
+export function etcdLeafPaths(use: EtcdLeafUse, place: EtcdPlace): PairPaths {
+  if (place.kubeadmCertDir) return kubePairPaths(place.kubeadmCertDir, KUBEADM_NAMES[use]);
+  const base = `${etcdCertificateDir(place)}/${use === 'peer' ? 'member' : use}-${place.name}`;
   return { certificate: `${base}.pem`, key: `${base}-key.pem` };
 }
 

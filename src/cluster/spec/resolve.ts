@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { FindingsError } from '../../core/errors.js';
 import type { Finding } from '../../core/findings.js';
@@ -131,6 +132,7 @@ function resolveHost(
     settings,
     kept: NOTHING_KEPT,
     kubeadmCertDir: wantsEtcdInPods(cluster) ? cluster.kube_cert_dir : undefined,
+    etcdCertDir: posix.normalize(`${cluster.etcd_cert_dir}/.`),
     tools: roles.controlPlane.has(name) ? controlPlaneTools(cluster) : [],
     source: (variable) => (variable && reader.source(variable)) || (position ? formatPosition(position) : null),
   };

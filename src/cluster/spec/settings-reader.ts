@@ -82,6 +82,12 @@ export class SettingsReader {
       const fields = { message: `${path} is a key that tsprov does not read`, fix: 'Correct its name, or remove it.' };
       this.problem(name, { code: 'variable-unknown', severity: 'warning', hosts: [], ...fields });
     }
+    const extra = kind.leftOut?.(value);
+    if (extra !== undefined) {
+      const message = `${name} asks for ${extra}, and the cluster is built without it`;
+      const fix = `Set ${name} to ${kind.expected}.`;
+      this.problem(name, { code: 'variable-unsupported', variable: name, severity: 'warning', hosts: [], message, fix });
+    }
     const parsed = kind.parse(value);
     if (parsed !== undefined) return parsed;
     const wrong = wrongPart(name, kind, value);

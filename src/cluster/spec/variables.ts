@@ -28,6 +28,11 @@ const balancer = {
   ...record({}, { address: kind.addressOrName(), port: kind.port }),
   code: 'address-invalid' as const,
 };
+// Only root may enter it, and a host that stops being a node loses /etc/kubernetes.
+const etcdFolder = kind.matching(
+  /^(?!\/+etc\/+kubernetes\/)(?=.*etcd)(\/+(?!\.)[\w.@+-]+)+\/?$/,
+  'a folder of its own: an absolute path with etcd in it, outside /etc/kubernetes',
+);
 const encapsulation = kind.oneOf('Always', 'CrossSubnet', 'Never');
 
 /** The hosts must agree on the flags' names, and each may have its own values. */
@@ -68,6 +73,8 @@ export const clusterVariables = {
     'host',
     'etcd as a service, or in pods on the control plane',
   ),
+  etcd_config_dir: setting(kind.folder, '/etc/ssl/etcd', 'Counts only for the next'),
+  etcd_cert_dir: setting(etcdFolder, '{{ etcd_config_dir }}/ssl', "Folder of etcd's certificates, outside pods"),
 
   ipv4_stack: setting(kind.flag, true, 'Use IPv4'),
   enable_dual_stack_networks: setting(kind.flag, false, 'Older name for `ipv6_stack`'),

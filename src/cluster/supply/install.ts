@@ -58,7 +58,7 @@ export async function inspectImages(supplies: Supplies, host: ClusterHost): Prom
     steps: missing.length > 0 ? [onHost(`import ${missing.map(({ name }) => name).join(', ')}`, host.name)] : [],
     apply: (cluster) =>
       blaming(host.name, () =>
-        importImages(hostNamed(cluster, host.name).remote, missing, binDir, cluster.emit, cluster.signal),
+        importImages(hostNamed(cluster, host.name).remote, missing, host.settings, cluster.emit, cluster.signal),
       ),
   };
 }

@@ -18,7 +18,9 @@ export async function loadImage(lab: Lab, image: string): Promise<void> {
     await lab.saveImage(image, join(folder, 'image.tar'));
     const archives = await imageArchives(folder);
     const nodes = await lab.runningHosts();
-    await allFinished(nodes.map((name) => importImages(run.hostAsRoot(name), archives, hostVariables.bin_dir.default)));
+    const { bin_dir: bin, containerd_snapshotter: snapshotter } = hostVariables;
+    const settings = { bin_dir: bin.default, containerd_snapshotter: snapshotter.default };
+    await allFinished(nodes.map((name) => importImages(run.hostAsRoot(name), archives, settings)));
   } finally {
     await run.close();
     await rm(folder, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 import type { ClusterHost } from '../../cluster/hosts/cluster.js';
 import {
-  ETCD_CERT_DIR,
+  etcdCertificateDir,
   ETCD_ENV_FILE,
   KUBE_DIR,
   KUBEADM_CONFIG_FILE,
@@ -20,7 +20,7 @@ function withHeadings(paths: Command): Command {
 
 /** What a support archive holds of one host, by file name. No key and no kubeconfig is ever read. */
 export async function collectHostFiles(
-  { remote }: ClusterHost,
+  host: ClusterHost,
   certificateDir: string,
 ): Promise<Record<string, string>> {
   const journals = UNITS.map(
@@ -34,7 +34,7 @@ export async function collectHostFiles(
     'configuration.txt': withHeadings(
       sh`${[ETCD_ENV_FILE, KUBELET_ENV_FILE, KUBEADM_CONFIG_FILE, `${KUBE_DIR}/kubelet-config.yaml`]} ${MANIFEST_DIR}/kube-*.yaml ${MANIFEST_DIR}/etcd.yaml`,
     ),
-    'certificates.txt': sh`ls -lR ${ETCD_CERT_DIR} ${`${certificateDir}/`}`,
+    'certificates.txt': sh`ls -lR ${etcdCertificateDir(host)} ${`${certificateDir}/`}`,
     'pods.log': withHeadings(sh`/var/log/pods/kube-system_kube-*/*/*.log /var/log/pods/kube-system_etcd-*/*/*.log`),
     ...Object.fromEntries(journals),
   };
@@ -42,5 +42,5 @@ export async function collectHostFiles(
   const questions = Object.entries(commands).map(
     ([name, command]) => [name, hintFrom(name, sh`exec 2>&1; ${command}`)] as const,
   );
-  return readSections(remote, Object.fromEntries(questions));
+  return readSections(host.remote, Object.fromEntries(questions));
 }

@@ -52,7 +52,7 @@ export function parseYamlSyntax(text: string, file: string | undefined, countCol
   const indented = error.code === 'BLOCK_AS_IMPLICIT_KEY' && overIndentedKeyAfter(lines, position.line);
   if (indented)
     throw yamlError('this key is indented under a line that has a value', { ...position, line: indented }, LINE_UP);
-  throw explain(error, position, lines[position.line - 1] ?? '');
+  throw explainSyntax(error, position, lines[position.line - 1] ?? '');
 }
 
 /** The package blames the value that such a key seems to continue. Gives the key's own line. */
@@ -86,7 +86,7 @@ function offsetOf({ code, message, pos: [offset] }: YAMLError, text: string): nu
   return code === 'BAD_INDENT' ? offset + /^(?:\s|#.*)*/.exec(text.slice(offset))![0].length : offset;
 }
 
-function explain({ code, message }: YAMLError, position: SourcePosition, line: string): InputError {
+export function explainSyntax({ code, message }: YAMLError, position: SourcePosition, line: string): InputError {
   if (code === 'RESOURCE_EXHAUSTION') return nestedTooDeep(position);
   if (/^\s*(?:- +|[\w.-]+: +)+\{\{/.test(line)) return unquotedTemplate(position);
   if (line.includes('\u00a0')) return yamlError('this line has a no-break space', position, 'Use a plain space.');

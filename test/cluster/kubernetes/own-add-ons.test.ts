@@ -36,7 +36,10 @@ describe('a manifest', () => {
 
   const refused = {
     'a: 1': /no Kubernetes object/,
-    'a: b: c': /Mend the YAML/,
+    'a: b: c': /Put quotes around a value/,
+    'a:\u00a0b\nc: d': /no-break space/,
+    '```yaml\na: b': /Markdown fence/,
+    '{apiVersion: v1, kind: Pod.}': /"Pod." is no kind/,
     'a: &a [*a]': /aliases/,
     '{apiVersion: v1, kind: Pod, metadata: {generateName: a}}': /has no name/,
     '{apiVersion: ../v1, kind: Pod}': /is no apiVersion/,

@@ -79,9 +79,9 @@ describe('the settings of workloads', () => {
     assert.match(Corefile, /insecure\n +endpoint_pod_names\n[^}]+}\n +k8s_external k8s_external.local\n/);
   });
 
-  it('put Argo CD in its namespace, with a password that is the same in each run', async () => {
+  it('put Argo CD in its namespace', async () => {
     const { settings } = await specFrom({
-      ...{ argocd_enabled: true, argocd_namespace: 'cd', argocd_admin_password: 'sesame', quay_image_repo: 'q.test' },
+      ...{ argocd_enabled: true, argocd_namespace: 'cd', quay_image_repo: 'q.test' },
     });
     const objects = ADD_ONS.argocd.configure(settings, addOnStandIns.argocd());
     assert.deepEqual(objects[0].metadata, { name: 'cd' });
@@ -91,11 +91,58 @@ describe('the settings of workloads', () => {
     );
     assert.equal(objects.at(-1).subjects[0].namespace, 'cd');
     assert.deepEqual(imagesOf(objects), ['q.test/a/a:v0', 'q.test/a/a:v0']);
+  });
+
+  it("salt Argo CD's password anew for each cluster and password, and otherwise keep its hash", async () => {
+    async function hashed(password: string, installed?: string) {
+      const { settings } = await specFrom({ argocd_enabled: true, argocd_admin_password: password });
+      const objects = ADD_ONS.argocd.configure(settings, addOnStandIns.argocd());
+      const secrets = { '/api/v1/namespaces/argocd/secrets/argocd-secret': installed && { data: { 'admin.password': btoa(installed) } } };
+      await ADD_ONS.argocd.addSecrets(settings, objects, async (path) => secrets[path]);
+      return atob(objects[3].data['admin.password']);
+    }
     // From libxcrypt.
-    assert.equal(
-      atob(objects[3].data['admin.password']),
-      '$2a$10$tsprov.argocd.admin...1DCD6GcJYyQc7nV5B1ydcLtT35ehyEC',
+    const known = '$2a$10$tsprov.argocd.admin...1DCD6GcJYyQc7nV5B1ydcLtT35ehyEC';
+    assert.equal(await hashed('sesame', known), known);
+    const hashes = [known, await hashed('sesame'), await hashed('sesame'), await hashed('other', known)];
+    assert.equal(new Set(hashes.map((hash) => /^\$2a\$10\$(.{22}).{31}$/.exec(hash)![1])).size, 4);
+    assert.equal(await hashed('sesame', hashes[1]), hashes[1]);
+  });
+
+  it("give cert-manager its resolvers, and metrics-server a port in its node's network", async () => {
+    const dnsConfig = { nameservers: ['192.0.2.1'] };
+    const { settings } = await specFrom({
+      ...{ cert_manager_enabled: true, cert_manager_dns_policy: 'None', cert_manager_dns_config: dnsConfig },
+      ...{ metrics_server_enabled: true, metrics_server_host_network: true, metrics_server_container_port: 4443 },
+    });
+    const manager = podOf(ADD_ONS.cert_manager.configure(settings, addOnStandIns.cert_manager()));
+    assert.deepEqual([manager.dnsPolicy, manager.dnsConfig], ['None', dnsConfig]);
+    const objects = addOnStandIns.metrics_server();
+    podOf(objects).containers[0].ports = [{ name: 'https', containerPort: 10250 }];
+    const { hostNetwork, containers } = podOf(ADD_ONS.metrics_server.configure(settings, objects));
+    assert.deepEqual(
+      [hostNetwork, containers[0].args.at(-1), containers[0].ports],
+      [true, '--secure-port=4443', [{ name: 'https', containerPort: 4443 }]],
     );
+  });
+
+  it("give Calico's pods their Node's ranges, forwarding and WireGuard", async () => {
+    const cluster = await clusterFrom({
+      ...{ calico_ipam_host_local: true, calico_allow_ip_forwarding: true, calico_wireguard_enabled: true },
+    });
+    const objects = standIns.calico();
+    const pod = objects.at(-1).spec.template.spec;
+    pod.initContainers = ['upgrade-ipam', 'install-cni'].map((name) => ({ name, image: 'calico/cni:v0' }));
+    configureCalico(cluster, objects);
+    assert.deepEqual(JSON.parse(objects[0].data.cni_network_config.replace('__MTU__', '0')), {
+      mtu: 0,
+      container_settings: { allow_ip_forwarding: true },
+      ipam: { type: 'host-local', ranges: [[{ subnet: 'usePodCidr' }]] },
+    });
+    const env = Object.fromEntries(pod.containers[0].env.map(({ name, value }) => [name, value]));
+    assert.deepEqual([env.USE_POD_CIDR, env.FELIX_WIREGUARDENABLED], ['true', 'true']);
+    assert.deepEqual(pod.initContainers.map(({ name }) => name), ['install-cni']);
+    assert.deepEqual(podNetworkPorts(cluster, 4).at(-1), { protocol: 'udp', port: 51820 });
   });
 
   it("keep the Gateway API's release, which its definitions tell", async () => {

@@ -18,13 +18,13 @@ import { adoptedFiles, hostSpec, plannedCluster } from '../specs.js';
 const INITIAL = { members: '', state: 'new' } as const;
 const PLANNED = ['advertise-address=10.9.9.1', 'etcd-servers=https://10.9.9.1:2379'];
 
-function apiServer(flags: string[], volumes: { name: string; hostPath: string; mountPath: string }[]) {
+function apiServer(flags: string[], volumes: { name: string; hostPath: string; mountPath: string; pathType?: string }[]) {
   const container = {
     image: `registry.k8s.io/kube-apiserver:v${plannedCluster([hostSpec('a')]).settings.kube_version}`,
     command: ['kube-apiserver', ...[...PLANNED, ...flags].map((flag) => `--${flag}`)],
-    volumeMounts: volumes.map(({ hostPath: _, ...mount }) => mount),
+    volumeMounts: volumes.map(({ hostPath: _, pathType: __, ...mount }) => mount),
   };
-  const sources = volumes.map(({ name, hostPath: path }) => ({ name, hostPath: { path } }));
+  const sources = volumes.map(({ name, hostPath: path, pathType: type }) => ({ name, hostPath: { path, type } }));
   return JSON.stringify({ spec: { containers: [container], volumes: sources } });
 }
 

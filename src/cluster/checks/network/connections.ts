@@ -46,6 +46,7 @@ export function podNetworkPorts({ settings }: ClusterSpec, family: IpVersion): P
   const ports: (Port | false)[] = [
     settings.calico_vxlan_mode !== 'Never' && udp(settings.calico_vxlan_port ?? PORTS.calicoVxlan),
     settings.calico_network_backend === 'bird' && { protocol: 'tcp', port: PORTS.bgp },
+    settings.calico_wireguard_enabled === true && family === 4 && udp(PORTS.wireguard[4]),
     settings.typha_enabled && { protocol: 'tcp', port: TYPHA_PORT },
     settings.calico_ipip_mode !== 'Never' && family === 4 && { protocol: 'ipip', port: undefined },
   ];

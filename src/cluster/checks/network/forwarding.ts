@@ -18,10 +18,11 @@ function podDevices({ settings }: ClusterSpec): { pods: string; tunnel: string |
     'host-gw': undefined,
   };
   const ipip = settings.calico_ipip_mode === 'Always' ? 'tunl0' : undefined;
+  const calico = settings.calico_vxlan_mode === 'Always' ? 'vxlan.calico' : ipip;
   return {
     bridge: { pods: 'cni0', tunnel: undefined },
     flannel: { pods: 'cni0', tunnel: flannel[settings.flannel_backend_type] },
-    calico: { pods: 'cali0', tunnel: settings.calico_vxlan_mode === 'Always' ? 'vxlan.calico' : ipip },
+    calico: { pods: 'cali0', tunnel: settings.calico_wireguard_enabled ? 'wireguard.cali' : calico },
     // Cilium forwards in eBPF, mostly past the host's firewall.
     cilium: undefined,
     cni: undefined,

@@ -50,7 +50,15 @@ export async function isLeftAlone(cluster: Cluster, name: AddOnName): Promise<bo
 
 export async function inspectAddOn(cluster: Cluster, supplies: Supplies, name: AddOnName): Promise<Change> {
   if (await isLeftAlone(cluster, name)) return NO_CHANGE;
-  return inspectObjects(cluster, ADD_ONS[name].label, await addOnObjects(cluster, supplies, name), ADD_ONS[name].names);
+  const objects = await addOnObjects(cluster, supplies, name);
+  await addOnNamed(name).addSecrets?.(cluster.settings, objects, (path) =>
+    withApi(
+      cluster,
+      (api) => api.get<KubeObject>(path),
+      () => undefined,
+    ),
+  );
+  return inspectObjects(cluster, ADD_ONS[name].label, objects, ADD_ONS[name].names);
 }
 
 /** The definitions are not served yet, or the controller's webhook does not answer. */

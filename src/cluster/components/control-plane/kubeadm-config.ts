@@ -131,7 +131,7 @@ export function etcdSection(cluster: PlannedCluster, host: PlannedHost): JsonObj
   }
   const { certificate: certFile, key: keyFile } = etcdLeafPaths('node', host);
   const endpoints = cluster.etcdHosts.map(etcdClientUrl);
-  return { external: { endpoints, caFile: etcdAuthorityPaths().certificate, certFile, keyFile } };
+  return { external: { endpoints, caFile: etcdAuthorityPaths(host).certificate, certFile, keyFile } };
 }
 
 /** For `kubeadm certs renew`. Its defaults are left out, and its older format has no such fields. */

@@ -16,7 +16,7 @@ function etcdService(host: HostSpec): Service {
   return {
     unit: ETCD_UNIT,
     programs: [`${host.settings.bin_dir}/etcd`],
-    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, etcdAuthorityPaths().certificate, ...certificates],
+    configuration: [ETCD_UNIT_FILE, ETCD_ENV_FILE, etcdAuthorityPaths(host).certificate, ...certificates],
     ...service,
     firstStartOnly: `^${FIRST_START_PREFIX}`,
   };

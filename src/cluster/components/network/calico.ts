@@ -34,9 +34,29 @@ function ipv6Pool(cluster: ClusterSpec): KubeObject {
   };
 }
 
+function ipamFields({ settings, families }: ClusterSpec): string {
+  const ranges = families.map((family) => [{ subnet: family === 4 ? 'usePodCidr' : 'usePodCidrIPv6' }]);
+  if (settings.calico_ipam_host_local) return `"type": "host-local", "ranges": ${JSON.stringify(ranges)}`;
+  const assigned = `, "assign_ipv4": "${families.includes(4)}", "assign_ipv6": "true"`;
+  return `"type": "calico-ipam"${families.includes(6) ? assigned : ''}`;
+}
+
+/** The CNI configuration is a template and not JSON yet, so it is edited as text. */
+function configureCni(cluster: ClusterSpec, objects: KubeObject[]): void {
+  const { settings } = cluster;
+  const data = findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!;
+  const forwarding = settings.calico_allow_ip_forwarding ? '"container_settings": {"allow_ip_forwarding": true}, ' : '';
+  data.cni_network_config = data
+    .cni_network_config!.replace('"type": "calico-ipam"', ipamFields(cluster))
+    .replace('"ipam":', `${forwarding}$&`);
+  const pod = findObject<Workload>(objects, 'DaemonSet', 'calico-node').spec.template.spec;
+  // That one moves a node's addresses from host-local to Calico's blocks.
+  if (settings.calico_ipam_host_local) pod.initContainers &&= pod.initContainers.filter(({ name }) => name !== 'upgrade-ipam');
+}
+
 /** Sets the pod ranges, the node address and the encapsulation in Calico's own manifest. */
 export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): void {
-  const { settings, families } = cluster;
+  const { settings } = cluster;
   const [ipv4, ipv6] = [4, 6].map((family) => calicoPool(cluster, family));
   // The kubelet's --node-ip, which is the plan's bind address. Calico's default is the first interface that it finds.
   const nodeAddress = 'kubernetes-internal-ip';
@@ -57,6 +77,7 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
       CALICO_IPV6POOL_NAT_OUTGOING: 'true',
     }),
     ...(!ipv4 && { CALICO_IPV4POOL_CIDR: 'none', CALICO_ROUTER_ID: 'hash' }),
+    ...(settings.calico_ipam_host_local && { USE_POD_CIDR: 'true' }),
     FELIX_USAGEREPORTINGENABLED: String(settings.calico_usage_reporting),
     ...passedText(calicoEnvironment, settings),
     ...settings.calico_node_extra_envs,
@@ -64,12 +85,7 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
   if (!ipv4) objects.splice(objects.indexOf(findObject(objects, 'DaemonSet', 'calico-node')), 0, ipv6Pool(cluster));
   const mtu = settings.calico_veth_mtu ?? settings.calico_mtu;
   if (mtu !== undefined) findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!.veth_mtu = String(mtu);
-  if (ipv6) {
-    // The CNI configuration is a template and not JSON yet, so it is edited as text.
-    const data = findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!;
-    const assign = `"type": "calico-ipam", "assign_ipv4": "${families.includes(4)}", "assign_ipv6": "true"`;
-    data.cni_network_config = data.cni_network_config!.replace('"type": "calico-ipam"', assign);
-  }
+  configureCni(cluster, objects);
   // Calico's installer would overwrite the standard plugins with its own builds, and each apply put ours back.
   const { initContainers = [] } = findObject<Workload>(objects, 'DaemonSet', 'calico-node').spec.template.spec;
   for (const installer of initContainers.filter(({ name }) => name === 'install-cni')) {

@@ -34,6 +34,7 @@ function container({ settings }: ClusterSpec, image: string): Container {
     TYPHA_LOGSEVERITYSYS: 'none',
     // Its own default is that of Felix, on the same host.
     TYPHA_PROMETHEUSMETRICSPORT: '9093',
+    ...(settings.calico_ipam_host_local && { USE_POD_CIDR: 'true' }),
     ...passedText(typhaEnvironment, settings),
   });
   return typha;

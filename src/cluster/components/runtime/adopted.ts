@@ -6,26 +6,25 @@ import { parseAssignments } from '../../hosts/read.js';
 import type { HostFile } from '../../hosts/write.js';
 import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
 import { KUBESPRAY_FILES, type Adoption, type FileFormat } from '../../spec/adoption.js';
-import { withField, withPassedFields } from '../../spec/declare.js';
+import { withField } from '../../spec/declare.js';
 import { fieldAt, type Intent } from '../../spec/edits.js';
-import { containerdFields } from '../../spec/features/node.js';
 import type { JsonObject } from '../../spec/kinds.js';
 import type { RegistryMirrors } from '../../spec/registry-mirrors.js';
 import { meansTheSame } from '../../spec/meaning.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
 import { proxyEnvironment } from './http-proxy.js';
 import type { HostSpec } from '../../spec/spec.js';
-import { additionalRuntimes } from './runtimes.js';
+import { additionalRuntimes, criFields, runcOptions } from './runtimes.js';
 
 type Field = readonly [path: readonly string[], value: Json];
 
 /** Where each format of config.toml keeps a setting. */
-function places({ version }: JsonObject): Record<'runtime' | 'images' | 'sandbox', string[]> {
+function places({ version }: JsonObject): Record<'runtime' | 'images' | 'sandbox' | 'snapshotter', string[]> {
   const cri = ['plugins', 'io.containerd.grpc.v1.cri'];
-  if (Number(version) < 3) return { runtime: cri, images: cri, sandbox: [...cri, 'sandbox_image'] };
+  if (Number(version) < 3) return { runtime: cri, images: cri, sandbox: [...cri, 'sandbox_image'], snapshotter: [...cri, 'containerd', 'snapshotter'] };
   const images = ['plugins', 'io.containerd.cri.v1.images'];
   const runtime = ['plugins', 'io.containerd.cri.v1.runtime'];
-  return { runtime, images, sandbox: [...images, 'pinned_images', 'sandbox'] };
+  return { runtime, images, sandbox: [...images, 'pinned_images', 'sandbox'], snapshotter: [...images, 'snapshotter'] };
 }
 
 function parseToml(text: string): JsonObject | undefined {
@@ -54,6 +53,7 @@ export function containerdValues(configuration: string): Record<string, string |
   const [, repository, tag] = /^(.+):([^/]+)$/.exec(sandbox ?? '') ?? [];
   return {
     containerd_storage_dir: fields.root as string | undefined,
+    containerd_snapshotter: fieldAt(fields, places(fields).snapshotter) as string | undefined,
     pod_infra_image_repo: repository,
     pod_infra_image_tag: tag,
   };
@@ -73,7 +73,7 @@ function statedFields(
   return [
     ...ifStated(['pod_infra_image_repo', 'pod_infra_image_tag'], sandbox, `${repository}:${tag}`),
     ...ifStated(['containerd_restrict_oom_score_adj'], [...runtime, 'restrict_oom_score_adj'], restrictsScores),
-    ...Object.entries(withPassedFields({}, containerdFields, settings)).map(([name, value]): Field => [
+    ...Object.entries(criFields(settings)).map(([name, value]): Field => [
       [...(name.startsWith('image_') ? images : runtime), name],
       value,
     ]),
@@ -81,6 +81,10 @@ function statedFields(
       ['containerd_default_runtime'],
       [...runtime, 'containerd', 'default_runtime_name'],
       settings.containerd_default_runtime,
+    ),
+    // Kubespray's releases differ in which empty options they write.
+    ...Object.entries(runcOptions(settings)).flatMap(([option, value]): Field[] =>
+      value === '' ? [] : [[[...runtime, 'containerd', 'runtimes', 'runc', 'options', option], value]],
     ),
     ...additionalRuntimes(settings, own.containerSpec !== '').flatMap(({ name, fields, options }) => {
       const table = [...runtime, 'containerd', 'runtimes', name];

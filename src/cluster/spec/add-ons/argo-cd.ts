@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { bcrypt } from '../../../template/filters/ansible/crypt/bcrypt.js';
 import { optional, setting } from '../declare.js';
 import * as kind from '../kinds.js';
@@ -7,12 +8,18 @@ import { secret } from '../records.js';
 import { defineAddOn } from './add-on.js';
 
 const NAMESPACE = 'argocd';
-/** A random one would change the Secret in every run. */
-const SALT = 'tsprov.argocd.admin...';
 /** That of Argo CD's own hashes. */
 const COST = 10;
 
 const isClusterWide = (object: KubeObject): boolean => /^(ClusterRole|CustomResourceDefinition)/.test(object.kind);
+
+/** A new salt would change the Secret in every run, so the installed hash stays while it is that of the password. */
+function hashOf(password: string, installed: string): string {
+  const withSalt = (salt: string): string => `$2a$${COST}$${bcrypt(Buffer.from(password), salt, COST)}`;
+  const salt = /^\$2a\$\d\d\$([./A-Za-z\d]{22})/.exec(installed)?.[1];
+  if (salt !== undefined && withSalt(salt) === installed) return installed;
+  return withSalt(randomBytes(16).toString('base64').slice(0, 22).replaceAll('+', '.'));
+}
 
 export const argoCd = defineAddOn({
   label: 'Argo CD',
@@ -58,7 +65,7 @@ export const argoCd = defineAddOn({
     ),
   },
   configure(settings, objects) {
-    const { argocd_namespace: namespace, argocd_admin_password: password } = settings;
+    const { argocd_namespace: namespace } = settings;
     // The publisher leaves the namespace to kubectl, except in the cluster's role bindings.
     for (const object of objects) {
       if (!isClusterWide(object)) object.metadata.namespace = namespace;
@@ -68,10 +75,12 @@ export const argoCd = defineAddOn({
       const { containers, initContainers = [] } = (workload as Workload).spec.template.spec;
       for (const each of [...initContainers, ...containers]) each.image = inRegistry(each.image, settings);
     }
-    if (password !== undefined) {
-      const hash = `$2a$${COST}$${bcrypt(Buffer.from(password), SALT, COST)}`;
-      findObject<ConfigMap>(objects, 'Secret', 'argocd-secret').data = { 'admin.password': btoa(hash) };
-    }
     return [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }, ...objects];
+  },
+  async addSecrets({ argocd_namespace: namespace, argocd_admin_password: password }, objects, get) {
+    if (password === undefined) return;
+    const installed = (await get(`/api/v1/namespaces/${namespace}/secrets/argocd-secret`)) as ConfigMap | undefined;
+    const hash = hashOf(password, atob(installed?.data?.['admin.password'] ?? ''));
+    findObject<ConfigMap>(objects, 'Secret', 'argocd-secret').data = { 'admin.password': btoa(hash) };
   },
 });

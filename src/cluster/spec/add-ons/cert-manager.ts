@@ -23,9 +23,18 @@ export const certManager = defineAddOn({
     cert_manager_nodeselector: setting(kind.mapping, {}, 'Labels of its nodes'),
     cert_manager_tolerations: setting(tolerations, [], 'Taints that it tolerates'),
     cert_manager_affinity: setting(affinity, {}, 'Affinity of its pods'),
+    cert_manager_dns_policy: setting(
+      kind.oneOf('ClusterFirst', 'ClusterFirstWithHostNet', 'Default', 'None'),
+      'ClusterFirst',
+      "Its controller's `dnsPolicy`",
+    ),
+    cert_manager_dns_config: setting(kind.mapping, {}, "Its controller's `dnsConfig`"),
   },
   configure(settings, objects) {
-    const controller = findObject<Workload>(objects, 'Deployment', 'cert-manager').spec.template.spec.containers[0]!;
+    const pod = findObject<Workload>(objects, 'Deployment', 'cert-manager').spec.template.spec;
+    const controller = pod.containers[0]!;
+    if (settings.cert_manager_dns_policy !== 'ClusterFirst') pod.dnsPolicy = settings.cert_manager_dns_policy;
+    if (Object.keys(settings.cert_manager_dns_config).length > 0) pod.dnsConfig = settings.cert_manager_dns_config;
     // The image of the pods that answer ACME challenges is named in a flag.
     const mirrored = (word: string): string =>
       word.replace(/(?<=^--acme-http01-solver-image=)[^/]+/, () => settings.quay_image_repo);

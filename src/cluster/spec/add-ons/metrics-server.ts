@@ -1,5 +1,6 @@
 import { optional, setting } from '../declare.js';
 import * as kind from '../kinds.js';
+import { KUBELET_PORT } from '../layout.js';
 import { findObject, place, setFlags, useRegistries } from '../objects/edit.js';
 import type { Workload } from '../objects/types.js';
 import { affinity, duration, quantity, tolerations } from '../records.js';
@@ -25,6 +26,8 @@ export const metricsServer = defineAddOn({
       'How it dials a kubelet',
     ),
     metrics_server_metric_resolution: setting(duration, '15s', 'Time between readings'),
+    metrics_server_host_network: setting(kind.flag, false, "Run it in its node's network, with a port of its own"),
+    metrics_server_container_port: setting(kind.port, KUBELET_PORT, 'Its port'),
     metrics_server_replicas: setting(kind.integer(1), 1, 'Its pods'),
     metrics_server_requests_cpu: setting(quantity, '100m', 'Of one pod'),
     metrics_server_requests_memory: setting(quantity, '200Mi', 'Of one pod'),
@@ -42,6 +45,13 @@ export const metricsServer = defineAddOn({
       'kubelet-preferred-address-types': settings.metrics_server_kubelet_preferred_address_types,
       'metric-resolution': settings.metrics_server_metric_resolution,
     });
+    const { metrics_server_container_port: port } = settings;
+    if (port !== KUBELET_PORT) {
+      setFlags(container, { 'secure-port': String(port) });
+      // The probes and the Service name it.
+      container.ports = (container.ports ?? []).map((each) => ({ ...each, containerPort: port }));
+    }
+    if (settings.metrics_server_host_network) deployment.spec.template.spec.hostNetwork = true;
     container.resources = {
       requests: { cpu: settings.metrics_server_requests_cpu, memory: settings.metrics_server_requests_memory },
       limits: { cpu: settings.metrics_server_limits_cpu, memory: settings.metrics_server_limits_memory },

@@ -128,7 +128,7 @@ export function allocatesNodeRanges(cluster: ClusterSpec): boolean {
   const { settings, nodes } = cluster;
   const prefixes = { 4: settings.kube_network_node_prefix, 6: settings.kube_network_node_prefix_ipv6 };
   const fits = podRanges(cluster).every(({ version, prefix }) => 2 ** (prefixes[version] - prefix) >= nodes.length);
-  return fits || settings.kube_network_plugin !== 'calico';
+  return fits || settings.kube_network_plugin !== 'calico' || settings.calico_ipam_host_local;
 }
 
 export function apiServiceAddress(cluster: ClusterSpec): string {

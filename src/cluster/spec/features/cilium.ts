@@ -59,6 +59,10 @@ export const ciliumValues = {
   cilium_hubble_peer_service_cluster_domain: chart('hubble.peerService.clusterDomain', kind.dnsName),
   cilium_hubble_event_buffer_capacity: chart('hubble.eventBufferCapacity', kind.integer(1, 65535)),
   cilium_hubble_event_queue_size: chart('hubble.eventQueueSize', kind.integer(1)),
+  cilium_ip_masq_agent_enable: chart('ipMasqAgent.enabled', kind.flag),
+  cilium_non_masquerade_cidrs: chart('ipMasqAgent.config.nonMasqueradeCIDRs', items(kind.text)),
+  cilium_masq_link_local: chart('ipMasqAgent.config.masqLinkLocal', kind.flag),
+  cilium_masq_link_local_ipv6: chart('ipMasqAgent.config.masqLinkLocalIPv6', kind.flag),
   cilium_config_extra_vars: chart('extraConfig', kind.mapping),
 };
 

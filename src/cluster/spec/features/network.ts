@@ -55,6 +55,8 @@ export const calicoEnvironment = {
   calico_felix_log_severity_screen: calico('FELIX_LOGSEVERITYSCREEN', kind.word),
   calico_felix_prometheusmetricsenabled: calico('FELIX_PROMETHEUSMETRICSENABLED', kind.flag),
   calico_felix_prometheusmetricsport: calico('FELIX_PROMETHEUSMETRICSPORT', kind.port),
+  calico_wireguard_enabled: calico('FELIX_WIREGUARDENABLED', kind.flag),
+  calico_node_ignorelooserpf: calico('FELIX_IGNORELOOSERPF', kind.flag),
   calico_feature_detect_override: calico('FELIX_FEATUREDETECTOVERRIDE', kind.text),
 };
 
@@ -103,12 +105,20 @@ const externalZones = items(
   ),
 );
 
+const builtDnsMode = kind.oneOf('coredns', 'manual', 'none');
+const dnsMode: typeof builtDnsMode = {
+  ...builtDnsMode,
+  schema: { enum: ['coredns', 'coredns_dual', 'manual', 'none'] },
+  parse: (value) => builtDnsMode.parse(value === 'coredns_dual' ? 'coredns' : value),
+  leftOut: (value) => (value === 'coredns_dual' ? 'a second CoreDNS' : undefined),
+};
+
 export const networkVariables = {
   kube_proxy_remove: setting(kind.flag, false, 'Install no kube-proxy, for a pod network that replaces it'),
   kube_proxy_feature_gates: setting(featureGates, [], "kube-proxy's feature gates"),
   ...proxyFields,
 
-  dns_mode: setting(kind.oneOf('coredns', 'manual', 'none'), 'coredns', 'Cluster DNS'),
+  dns_mode: setting(dnsMode, 'coredns', 'Cluster DNS'),
   manual_dns_server: optional(
     kind.matching(/^[\da-f.:, ]+$/i, 'addresses, with commas'),
     "Pods' resolvers for `manual`",
@@ -143,6 +153,8 @@ export const networkVariables = {
     'More settings for calico-node',
   ),
   ...calicoEnvironment,
+  calico_ipam_host_local: setting(kind.flag, false, "Give pods addresses from their Node's range, and not from Calico's blocks"),
+  calico_allow_ip_forwarding: setting(kind.flag, false, 'Let pods forward packets'),
   calico_pool_cidr: optional(kind.range(4), "The part of `kube_pods_subnet` that is Calico's first pool"),
   calico_pool_cidr_ipv6: optional(kind.range(6), 'The same of `kube_pods_subnet_ipv6`'),
   policy_controller_extra_tolerations: setting(tolerations, [], "More taints that Calico's controllers tolerate"),

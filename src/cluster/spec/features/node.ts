@@ -86,10 +86,20 @@ export const containerdFields = {
 
 const registryLogin = record({ registry: kind.text }, { username: kind.text, password: kind.text, auth: kind.text });
 const runtimeName = kind.matching(/^[\w-]+$/, 'letters, digits, dashes and underscores');
-const runtime = record(
-  { name: runtimeName, type: kind.word },
-  // containerd has read neither `engine` nor `root` since its first shim went.
-  { options: textByName, base_runtime_spec: kind.oneOf('cri-base.json'), engine: kind.oneOf(''), root: kind.oneOf('') },
+// containerd has read neither `engine` nor `root` since its first shim went.
+const runtimeFields = { options: textByName, base_runtime_spec: kind.oneOf('cri-base.json'), engine: kind.oneOf(''), root: kind.oneOf('') };
+const runtime = record({ name: runtimeName, type: kind.word }, runtimeFields);
+const scalarsByName: kind.Kind<kind.JsonObject> = {
+  expected: 'a mapping of fields to texts, numbers or switches',
+  parse(value) {
+    const fields = kind.mapping.parse(value);
+    const isPlain = Object.entries(fields ?? {}).every(([name, field]) => /^(?!sandbox_image$)\w+$/.test(name) && typeof field !== 'object');
+    return isPlain ? fields : undefined;
+  },
+};
+const runc = record(
+  { name: kind.oneOf('runc'), type: kind.oneOf('io.containerd.runc.v2') },
+  runtimeFields,
 );
 const sysctl = record({ name: kind.matching(/^[\w./-]+$/, ''), value: kind.text }, {});
 
@@ -106,6 +116,9 @@ export const nodeVariables = {
     [],
     'More runtimes, which you install: `name`, `type` and `options`',
   ),
+  containerd_runc_runtime: optional(runc, 'The same of runc, whose `options` are added to its own'),
+  containerd_extra_runtime_args: setting(scalarsByName, {}, "More fields for containerd's CRI plugin"),
+  containerd_snapshotter: setting(kind.word, 'overlayfs', "Its snapshotter, whose file system you prepare"),
   containerd_default_runtime: setting(runtimeName, 'runc', 'Runtime of the pods that name no class'),
   additional_sysctl: setting(items(sysctl), [], 'More kernel parameters of a node: `name` and `value`'),
   kubelet_protect_kernel_defaults: optional(

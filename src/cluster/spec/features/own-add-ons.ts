@@ -42,6 +42,12 @@ function such<T>(base: kind.Kind<T>, isValid: (parsed: T) => boolean, expected =
   };
 }
 
+/** A template gives an empty text for a file of values that has only comments. */
+const chartValues: kind.Kind<kind.JsonObject> = {
+  ...kind.mapping,
+  parse: (value) => (value === '' ? {} : kind.mapping.parse(value)),
+};
+
 const isUrl = (text: string): boolean => /^(https?|file):\/\//.test(text) && URL.canParse(text);
 const url = secret(such(kind.text, isUrl, 'a URL that starts with https://, http:// or file:///'));
 const path = kind.matching(/^(?!\w+:\/\/)\P{Cc}+$/u, 'the path of a file or a folder');
@@ -79,7 +85,7 @@ const chart = secret(
       {
         repo: url,
         version: kind.matching(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, 'one version with three parts, such as 1.2.3'),
-        values: secret(kind.mapping),
+        values: secret(chartValues),
         api_versions: kind.listOf(kind.matching(/^\w[\w./-]*$/, 'GROUP/VERSION or GROUP/VERSION/KIND')),
         ...shared,
       },

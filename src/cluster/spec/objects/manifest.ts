@@ -2,6 +2,7 @@
 import { LineCounter, parseAllDocuments, type Document, type ScalarTag, type Tags } from 'yaml';
 import { InputError, messageOf } from '../../../core/errors.js';
 import type { SourcePosition } from '../../../core/source.js';
+import { explainSyntax } from '../../../values/yaml/syntax.js';
 import type { KubeObject } from './types.js';
 
 const plain = (type: string, test: RegExp, resolve: (text: string) => unknown): ScalarTag => ({
@@ -34,6 +35,8 @@ function objectsIn(value: unknown, position: SourcePosition): KubeObject[] {
     throw refusal('tsprov does not run Kustomize', 'Save what `kubectl kustomize` prints, and name that file.');
   if (!/^([a-z0-9][a-z0-9.-]*\/)?[a-z0-9]+$/.test(apiVersion))
     throw refusal(`${apiVersion} is no apiVersion`, 'Write it as v1 or GROUP/VERSION.');
+  if (!/^[a-z][a-z0-9-]*$/i.test(kind))
+    throw refusal(`${JSON.stringify(kind)} is no kind`, 'Write it as one word, such as ConfigMap.');
   if (kind.endsWith('List') && 'items' in value)
     return [items ?? []].flat().flatMap((item: unknown) => objectsIn(item, position));
   if (!isMapping(metadata) || !isText(metadata.name))
@@ -60,7 +63,10 @@ export function parseManifest(text: string, file: string): KubeObject[] {
   const positionAt = (offset: number): SourcePosition => ({ file, line: lineCounter.linePos(offset).line });
   return parseAllDocuments(text.replace(/\r\n?/g, '\n'), { ...options, logLevel: 'error' }).flatMap((document) => {
     const [error] = document.errors;
-    if (error) throw new InputError(error.message, { position: positionAt(error.pos[0]), fix: 'Mend the YAML there.' });
+    if (error) {
+      const at = positionAt(error.pos[0]);
+      throw explainSyntax(error, at, text.split(/\r\n?|\n/)[at.line! - 1] ?? '');
+    }
     const position = positionAt(document.contents?.range[0] ?? 0);
     const content = contentOf(document, position);
     return content === null ? [] : objectsIn(content, position);

@@ -74,6 +74,7 @@ export interface Container {
   args?: string[];
   env?: { name: string; value?: string; valueFrom?: Json }[];
   resources?: object;
+  ports?: { name?: string; containerPort: number }[];
 }
 
 export interface PodSpec {
@@ -83,6 +84,9 @@ export interface PodSpec {
   nodeSelector?: object;
   tolerations?: object[];
   affinity?: object;
+  hostNetwork?: boolean;
+  dnsPolicy?: string;
+  dnsConfig?: object;
 }
 
 export interface Workload extends KubeObject {

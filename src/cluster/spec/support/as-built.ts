@@ -2,16 +2,13 @@
 import { posix } from 'node:path';
 import { parseIpNetwork } from '../../../values/ip.js';
 import type { Json } from '../../../values/plain.js';
-import { ETCD_CERT_DIR } from '../layout.js';
-import { wantsEtcdInPods, type ClusterSettings } from '../variables.js';
+import type { ClusterSettings } from '../variables.js';
 import { minorRelease } from '../versions/compare.js';
 
 type Built = (settings: ClusterSettings, hostName: string) => readonly Json[];
 
 /** Kubespray has written versions and tags both with the `v` and without. */
 const release = (version: string): string[] => [version, `v${version}`];
-
-const folder = (path: string): string[] => [path, `${path}/`];
 
 const all = (names: readonly string[], built: Built): [string, Built][] => names.map((name) => [name, built]);
 
@@ -30,8 +27,6 @@ export const AS_BUILT: ReadonlyMap<string, Built> = new Map<string, Built>([
         String(parseIpNetwork(range)!.at(1n)),
       ),
   ],
-  ['etcd_cert_dir', (settings) => folder(wantsEtcdInPods(settings) ? `${settings.kube_cert_dir}/etcd` : ETCD_CERT_DIR)],
-  ['etcd_config_dir', () => folder(posix.dirname(ETCD_CERT_DIR))],
   ['kube_etcd_cert_file', (_, hostName) => [`node-${hostName}.pem`]],
   ['kube_etcd_key_file', (_, hostName) => [`node-${hostName}-key.pem`]],
   ['audit_log_mountpath', (settings) => [posix.dirname(settings.audit_log_path)]],

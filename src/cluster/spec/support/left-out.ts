@@ -70,10 +70,9 @@ export const LEFT_OUT: readonly Section[] = [
     names: words(`
       ambassador_enabled aws_ebs_csi_enabled azure_csi_enabled cephfs_provisioner_enabled cinder_csi_enabled
       csi_snapshot_controller_enabled deploy_netchecker gcp_pd_csi_enabled ingress_alb_enabled
-      ingress_ambassador_enabled krew_enabled kube_network_plugin_multus
-      local_volume_provisioner_enabled node_feature_discovery_enabled nri_enabled
+      ingress_ambassador_enabled krew_enabled kube_network_plugin_multus node_feature_discovery_enabled nri_enabled
       nvidia_accelerator_enabled persistent_volumes_enabled prometheus_operator_crds_enabled rbd_provisioner_enabled
-      registry_enabled upcloud_csi_enabled vsphere_csi_enabled
+      registry_enabled scheduler_plugins_enabled upcloud_csi_enabled vsphere_csi_enabled
     `),
   },
   {
@@ -212,13 +211,12 @@ export const LEFT_OUT: readonly Section[] = [
   {
     advice: "The program runs with its publisher's default. Remove the line.",
     names: words(`
-      cert_manager_dns_config cert_manager_http_proxy cert_manager_https_proxy cert_manager_no_proxy
-      cert_manager_trusted_internal_ca containerd_debug_address containerd_debug_format containerd_metrics_address
-      containerd_metrics_grpc_histogram containerd_tracing_enabled kube_proxy_client_accept_content_types
-      kube_proxy_client_kubeconfig local_path_provisioner_debug local_path_provisioner_resources
+      cert_manager_http_proxy cert_manager_https_proxy cert_manager_no_proxy cert_manager_trusted_internal_ca
+      containerd_debug_address containerd_debug_format containerd_metrics_address containerd_metrics_grpc_histogram
+      containerd_tracing_enabled kube_proxy_client_accept_content_types kube_proxy_client_kubeconfig
+      local_path_provisioner_debug local_path_provisioner_resources
     `),
     defaults: {
-      cert_manager_dns_policy: ['ClusterFirst'],
       cert_manager_leader_election_namespace: ['kube-system'],
       cert_manager_user: [1001],
       containerd_debug_gid: [0],
@@ -247,6 +245,66 @@ export const LEFT_OUT: readonly Section[] = [
       kube_proxy_oom_score_adj: [-999],
       kube_proxy_sync_period: ['30s'],
       metallb_log_level: ['info'],
+    },
+  },
+  {
+    advice:
+      'tsprov installs only runc. Install the runtime and its RuntimeClass yourself, and list it in containerd_additional_runtimes.',
+    names: words(`
+      crun_enabled gvisor_enabled kata_containers_enabled youki_enabled
+    `),
+  },
+  {
+    advice: `To install it, write: tsprov_charts: [{ name: local-volumes, namespace: kube-system, repo: "https://kubernetes-sigs.github.io/sig-storage-local-static-provisioner", chart: local-static-provisioner, version: 2.8.0, values: { classes: [{ name: local-storage, hostDir: /mnt/disks, storageClass: true }] } }]`,
+    names: words(`
+      local_volume_provisioner_enabled
+    `),
+  },
+  {
+    advice: "Put Cilium's own resources into tsprov_manifests, and the chart's values into cilium_extra_values.",
+    names: words(`
+      cilium_gateway_api_enabled cilium_loadbalancer_ip_pools
+    `),
+  },
+  {
+    advice: 'For static tokens, pass token-auth-file in kube_kubeadm_apiserver_extra_args, and mount your file.',
+    names: words(`
+      kube_token_auth
+    `),
+  },
+  {
+    advice: 'Kubespray no longer reads that either. Write it as containerd_registries_mirrors.',
+    names: words(`
+      containerd_insecure_registries
+    `),
+    defaults: {
+      containerd_registries: [{ 'docker.io': 'https://registry-1.docker.io' }],
+    },
+  },
+  {
+    advice: 'That is the form of older releases. Write it as metallb_config.',
+    names: words(`
+      metallb_additional_address_pools metallb_auto_assign metallb_avoid_buggy_ips metallb_controller_tolerations
+      metallb_ip_range metallb_peers metallb_pool_name
+    `),
+    defaults: {
+      metallb_controller_nodeselector: [{ 'kubernetes.io/os': 'linux' }],
+      metallb_protocol: ['layer2'],
+      metallb_speaker_nodeselector: [{ 'kubernetes.io/os': 'linux' }],
+      metallb_speaker_tolerations: [
+        [{ effect: 'NoSchedule', key: 'node-role.kubernetes.io/control-plane', operator: 'Exists' }],
+      ],
+    },
+  },
+  {
+    advice: 'Kubespray no longer reads that either. Remove the line.',
+    names: words(`
+      cilium_enable_legacy_services cilium_tofqdns_enable_poller dynamic_kubelet_configuration flannel_public_ip
+      kube_apiserver_insecure_port kube_basic_auth
+    `),
+    defaults: {
+      calico_cni_pool: [true],
+      calico_cni_pool_ipv6: [true],
     },
   },
 ];

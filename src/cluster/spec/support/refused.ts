@@ -7,12 +7,9 @@ export const REFUSED: readonly Section[] = [
       'tsprov installs only containerd and runc. Install another runtime yourself and list it in containerd_additional_runtimes, or stay with kubespray for this cluster.',
     names: words(`
       containerd_base_runtime_specs containerd_default_base_runtime_spec_patch containerd_extra_args
-      containerd_extra_runtime_args containerd_runc_runtime crun_enabled gvisor_enabled kata_containers_enabled
-      youki_enabled
     `),
     defaults: {
       container_manager: ['containerd'],
-      containerd_snapshotter: ['overlayfs'],
       containerd_use_systemd_cgroup: [true],
       cri_socket: ['unix:///var/run/containerd/containerd.sock'],
       deploy_container_engine: [true],
@@ -43,7 +40,7 @@ export const REFUSED: readonly Section[] = [
   {
     advice: 'Pass the flag in kube_kubeadm_apiserver_extra_args, and mount its file with apiserver_extra_volumes.',
     names: words(`
-      kube_apiserver_insecure_port kube_apiserver_tracing kube_basic_auth kube_token_auth podsecuritypolicy_enabled
+      kube_apiserver_tracing podsecuritypolicy_enabled
     `),
     defaults: {
       kube_apiserver_bind_address: ['::', '0.0.0.0'],
@@ -56,7 +53,7 @@ export const REFUSED: readonly Section[] = [
       "Write the scheduler's configuration yourself, and pass it with kube_kubeadm_scheduler_extra_args and scheduler_extra_volumes.",
     names: words(`
       kube_scheduler_client_conn_extra_opts kube_scheduler_config_extra_opts kube_scheduler_extenders
-      kube_scheduler_leader_elect_extra_opts kube_scheduler_profiles scheduler_plugins_enabled
+      kube_scheduler_leader_elect_extra_opts kube_scheduler_profiles
     `),
   },
   {
@@ -75,16 +72,15 @@ export const REFUSED: readonly Section[] = [
     advice: 'Set ip, access_ip or advertise_ip: tsprov derives every address from those.',
     names: words(`
       etcd_access_addresses etcd_address etcd_client_url etcd_hosts etcd_peer_addresses etcd_peer_url
-      first_kube_control_plane_address flannel_public_ip kube_apiserver_access_address kube_apiserver_endpoint
+      first_kube_control_plane_address kube_apiserver_access_address kube_apiserver_endpoint
       kube_apiserver_global_endpoint kubelet_address
     `),
   },
   {
     advice: 'tsprov keeps this at its default. Remove the line.',
     names: words(`
-      dynamic_kubelet_configuration kube_proxy_port_range kube_vip_bgp_sourceif kube_vip_bgp_sourceip
-      kubeadm_feature_gates kubeadm_init_phases_skip kubeadm_join_phases_skip metallb_loadbalancer_class
-      metrics_server_host_network
+      kube_proxy_port_range kube_vip_bgp_sourceif kube_vip_bgp_sourceip kubeadm_feature_gates kubeadm_init_phases_skip
+      kubeadm_join_phases_skip metallb_loadbalancer_class
     `),
     defaults: {
       cert_manager_namespace: ['cert-manager'],
@@ -92,8 +88,6 @@ export const REFUSED: readonly Section[] = [
       containerd_cfg_dir: ['/etc/containerd'],
       containerd_state_dir: ['/run/containerd'],
       deploy_coredns: [true],
-      etcd_cert_dir: ['/etc/ssl/etcd/ssl'],
-      etcd_config_dir: ['/etc/ssl/etcd'],
       kube_manifest_dir: ['/etc/kubernetes/manifests'],
       kube_proxy_bind_address: ['0.0.0.0'],
       kube_proxy_masquerade_bit: [14],
@@ -104,32 +98,7 @@ export const REFUSED: readonly Section[] = [
       metallb_memberlist_port: [7946],
       metallb_namespace: ['metallb-system'],
       metallb_port: [7472],
-      metrics_server_container_port: [10250],
       runc_bin_dir: ['/usr/local/bin'],
-    },
-  },
-  {
-    advice: 'Write it as containerd_registries_mirrors.',
-    names: words(`
-      containerd_insecure_registries
-    `),
-    defaults: {
-      containerd_registries: [{ 'docker.io': 'https://registry-1.docker.io' }],
-    },
-  },
-  {
-    advice: 'Write it as metallb_config.',
-    names: words(`
-      metallb_additional_address_pools metallb_auto_assign metallb_avoid_buggy_ips metallb_controller_tolerations
-      metallb_ip_range metallb_peers metallb_pool_name
-    `),
-    defaults: {
-      metallb_controller_nodeselector: [{ 'kubernetes.io/os': 'linux' }],
-      metallb_protocol: ['layer2'],
-      metallb_speaker_nodeselector: [{ 'kubernetes.io/os': 'linux' }],
-      metallb_speaker_tolerations: [
-        [{ effect: 'NoSchedule', key: 'node-role.kubernetes.io/control-plane', operator: 'Exists' }],
-      ],
     },
   },
   {
@@ -146,14 +115,11 @@ export const REFUSED: readonly Section[] = [
       'tsprov sets up Calico with one pool and a full mesh. Use kube_network_plugin: cni, and install Calico yourself.',
     names: words(`
       calico_advertise_cluster_ips calico_advertise_service_external_ips calico_advertise_service_loadbalancer_ips
-      calico_allow_ip_forwarding calico_bpf_enabled calico_feature_control calico_group_id calico_ipam_host_local
-      calico_ipam_strictaffinity calico_no_global_as_num calico_node_ignorelooserpf calico_rr_id
-      calico_use_default_route_src_ipaddr calico_wireguard_enabled peer_with_calico_rr peer_with_router typha_secure
+      calico_bpf_enabled calico_feature_control calico_group_id calico_ipam_strictaffinity calico_no_global_as_num
+      calico_rr_id calico_use_default_route_src_ipaddr peer_with_calico_rr peer_with_router typha_secure
     `),
     defaults: {
       calico_bgp_listen_port: [179],
-      calico_cni_pool: [true],
-      calico_cni_pool_ipv6: [true],
       calico_datastore: ['kdd'],
       calico_felix_floating_ips: ['Disabled'],
       calico_ipam_autoallocateblocks: [true],
@@ -169,11 +135,9 @@ export const REFUSED: readonly Section[] = [
     names: words(`
       cilium_agent_custom_args cilium_bgp_advertisements cilium_bgp_cluster_configs cilium_bgp_node_config_overrides
       cilium_bgp_peer_configs cilium_bgp_peering_policies cilium_clusterrole_rules_operator_extra_vars
-      cilium_deploy_additionally cilium_enable_legacy_services cilium_enable_well_known_identities
-      cilium_gateway_api_enabled cilium_install_extra_flags cilium_ip_masq_agent_enable cilium_ipsec_key
-      cilium_ipsec_node_encryption cilium_loadbalancer_ip_pools cilium_masq_link_local cilium_masq_link_local_ipv6
-      cilium_non_masquerade_cidrs cilium_operator_custom_args cilium_pool_cidr cilium_pool_cidr_ipv6
-      cilium_pool_mask_size cilium_pool_mask_size_ipv6 cilium_tofqdns_enable_poller cilium_wireguard_userspace_fallback
+      cilium_deploy_additionally cilium_enable_well_known_identities cilium_install_extra_flags cilium_ipsec_key
+      cilium_ipsec_node_encryption cilium_operator_custom_args cilium_pool_cidr cilium_pool_cidr_ipv6
+      cilium_pool_mask_size cilium_pool_mask_size_ipv6 cilium_wireguard_userspace_fallback
     `),
     defaults: {
       cilium_bpf_map_dynamic_size_ratio: ['0.0025'],

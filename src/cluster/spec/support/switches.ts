@@ -22,6 +22,7 @@ const SWITCHES: readonly Switch[] = [
   governed(/typha_|calico_typha_/, 'typha_enabled'),
   governed(/coredns_k8s_external_zone$/, 'enable_coredns_k8s_external'),
   governed(/cilium_hubble_(?!envoy)|cilium_enable_hubble_/, 'cilium_enable_hubble'),
+  governed(/cilium_(non_masquerade_|masq_link_|ip_masq_resync_)/, 'cilium_ip_masq_agent_enable'),
   governed(/flannel_/, 'kube_network_plugin', 'flannel'),
   governed(/cilium_/, 'kube_network_plugin', 'cilium'),
   governed(/kube_vip_/, 'kube_vip_enabled'),
@@ -55,6 +56,11 @@ const SWITCHES: readonly Switch[] = [
     'with ipv6_stack: true',
     ({ ipv4_stack: hasIpv4, ipv6_stack: hasIpv6, enable_dual_stack_networks: hasBoth }) =>
       hasIpv4 === true && (hasIpv6 ?? hasBoth) === false,
+  ],
+  [
+    /^etcd_(cert|config)_dir$/,
+    'with etcd_deployment_type: host',
+    (settings) => settings.etcd_deployment_type === 'kubeadm' || settings.etcd_kubeadm_enabled === true,
   ],
   [/^download_run_once$/, 'without tsprov_bundle', (settings) => settings.tsprov_bundle !== undefined],
 ];

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { ActivitySink } from '../../../core/events.js';
 import { sh, type Command } from '../../../transport/command.js';
 import type { Host, HostReader } from '../../../transport/host.js';
+import type { HostSettings } from '../../spec/variables.js';
 import type { ArchivedImage, ImageArchive } from './image-archives.js';
 import { progressStream, requireSuccess, sendEach } from './push.js';
 
@@ -53,7 +54,7 @@ export function lackingArchives(archives: readonly ImageArchive[], listing: stri
 export async function importImages(
   host: Host,
   archives: readonly ImageArchive[],
-  binDir: string,
+  { bin_dir: binDir, containerd_snapshotter: snapshotter }: Pick<HostSettings, 'bin_dir' | 'containerd_snapshotter'>,
   emit?: ActivitySink,
   signal?: AbortSignal,
 ): Promise<void> {
@@ -62,7 +63,8 @@ export async function importImages(
     const stdin = progressStream(archive, emit);
     try {
       const pending = (): string => `containerd to import ${archive.name}`;
-      const result = await host.run(sh`${decompress} ${ctr(binDir)} images import -`, { stdin, signal, pending });
+      const command = sh`${decompress} CONTAINERD_SNAPSHOTTER=${snapshotter} ${ctr(binDir)} images import -`;
+      const result = await host.run(command, { stdin, signal, pending });
       requireSuccess(result, `containerd cannot import ${archive.start ? archive.name : archive.path}`);
     } finally {
       stdin.destroy();

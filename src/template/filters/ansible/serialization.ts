@@ -1,3 +1,4 @@
+import { InputError } from '../../../core/errors.js';
 import { PyBytes } from '../../../values/bytes.js';
 import { expectInteger, expectText } from '../../../values/callable.js';
 import { iterate } from '../../../values/collections.js';
@@ -8,6 +9,19 @@ import { dumpYaml } from '../../../values/yaml-dump.js';
 import { parseYaml, parseYamlDocuments } from '../../../values/yaml-load.js';
 import { defineFilter, type Filter } from '../../plugins.js';
 import { expectChoice, invalid, simpleFilter } from './arguments.js';
+
+/** An error is shown at the template's line, so its message says where in the text it is. */
+function yamlFilter(parse: (text: string) => Value): Filter {
+  return simpleFilter((input) => {
+    try {
+      return typeof input === 'string' ? parse(input) : input;
+    } catch (error) {
+      if (!(error instanceof InputError) || error.position?.line === undefined) throw error;
+      const { message, position, fix } = error;
+      throw new InputError(`${message} (line ${position.line} of the filter's text)`, { ...(fix && { fix }) });
+    }
+  });
+}
 
 /** Options of Python's encoder that are accepted with the value that they have anyway. */
 const FIXED_JSON_OPTIONS = { allow_nan: true, check_circular: true, skipkeys: false, vault_to_text: true };
@@ -54,6 +68,6 @@ export const serializationFilters: Record<string, Filter> = {
   from_json: simpleFilter((input) =>
     parseJson(input instanceof PyBytes ? input.bytes.toString() : expectText(input, 'the JSON text')),
   ),
-  from_yaml: simpleFilter((input) => (typeof input === 'string' ? parseYaml(input) : input)),
-  from_yaml_all: simpleFilter((input) => (typeof input === 'string' ? parseYamlDocuments(input) : input)),
+  from_yaml: yamlFilter(parseYaml),
+  from_yaml_all: yamlFilter(parseYamlDocuments),
 };
