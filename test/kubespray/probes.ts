@@ -46,7 +46,12 @@ const CHOSEN: Record<string, unknown> = {
     { name: 'more', type: 'more', options: { BinaryName: '/more', SystemdCgroup: 'true' } },
   ],
   kube_asymmetric_encryption_algorithm: 'ECDSA-P256',
-  containerd_runc_runtime: { name: 'runc', type: 'io.containerd.runc.v2', base_runtime_spec: 'cri-base.json', options: { BinaryName: '/more', SystemdCgroup: 'true' } },
+  containerd_runc_runtime: {
+    name: 'runc',
+    type: 'io.containerd.runc.v2',
+    base_runtime_spec: 'cri-base.json',
+    options: { BinaryName: '/more', SystemdCgroup: 'true' },
+  },
   ...{ etcd_cert_dir: '/srv/etcd-pki', etcd_config_dir: '/etc/etcd' },
   ...{ audit_policy_file: '/etc/kubernetes/audit-policy/other.yaml', dns_mode: 'none' },
   audit_webhook_config_file: '/etc/kubernetes/audit-policy/more/apiserver-audit-webhook-config.yaml',

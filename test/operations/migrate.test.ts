@@ -123,8 +123,13 @@ describe('migrate', () => {
   });
 
   it('adds to the waivers that are there', async () => {
-    const lines = await reportOn('tsprov_waive: [calico_bpf_enabled]\ncalico_bpf_enabled: true\npeer_with_router: true');
-    assert.match(lines.join('\n'), /tsprov_waive at all.yml:1:\n +peer_with_router\n\nLeft out \(1\)\n +calico_bpf_enabled /);
+    const lines = await reportOn(
+      'tsprov_waive: [calico_bpf_enabled]\ncalico_bpf_enabled: true\npeer_with_router: true',
+    );
+    assert.match(
+      lines.join('\n'),
+      /tsprov_waive at all.yml:1:\n +peer_with_router\n\nLeft out \(1\)\n +calico_bpf_enabled /,
+    );
   });
 
   it('lists the rest with --all', async () => {

@@ -41,7 +41,9 @@ function printFirst(paths: readonly string[]): Command {
 export function affiliationCommands(host: HostSpec, certificateDir: string): Record<Section, Question> {
   const dataDir = host.settings.etcd_data_dir;
   const etcdCa = printFirst(
-    [host, { etcdCertDir: host.etcdCertDir }, {}, { kubeadmCertDir: certificateDir }].map((place) => etcdAuthorityPaths(place).certificate),
+    [host, { etcdCertDir: host.etcdCertDir }, {}, { kubeadmCertDir: certificateDir }].map(
+      (place) => etcdAuthorityPaths(place).certificate,
+    ),
   );
   const kubernetesCa = printFirst([kubePairPaths(certificateDir, 'ca').certificate]);
   const records = (['etcd', 'kubernetes'] as const).map((name) => rotationFile({ name }));

@@ -86,7 +86,14 @@ export class SettingsReader {
     if (extra !== undefined) {
       const message = `${name} asks for ${extra}, and the cluster is built without it`;
       const fix = `Set ${name} to ${kind.expected}.`;
-      this.problem(name, { code: 'variable-unsupported', variable: name, severity: 'warning', hosts: [], message, fix });
+      this.problem(name, {
+        code: 'variable-unsupported',
+        variable: name,
+        severity: 'warning',
+        hosts: [],
+        message,
+        fix,
+      });
     }
     const parsed = kind.parse(value);
     if (parsed !== undefined) return parsed;

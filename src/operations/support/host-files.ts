@@ -19,10 +19,7 @@ function withHeadings(paths: Command): Command {
 }
 
 /** What a support archive holds of one host, by file name. No key and no kubeconfig is ever read. */
-export async function collectHostFiles(
-  host: ClusterHost,
-  certificateDir: string,
-): Promise<Record<string, string>> {
+export async function collectHostFiles(host: ClusterHost, certificateDir: string): Promise<Record<string, string>> {
   const journals = UNITS.map(
     (unit) => [`${unit}.log`, sh`journalctl -u ${unit} -q -o short-iso --no-pager -n ${LOG_LINES}`] as const,
   );

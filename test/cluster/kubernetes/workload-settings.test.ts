@@ -97,7 +97,9 @@ describe('the settings of workloads', () => {
     async function hashed(password: string, installed?: string) {
       const { settings } = await specFrom({ argocd_enabled: true, argocd_admin_password: password });
       const objects = ADD_ONS.argocd.configure(settings, addOnStandIns.argocd());
-      const secrets = { '/api/v1/namespaces/argocd/secrets/argocd-secret': installed && { data: { 'admin.password': btoa(installed) } } };
+      const secrets = {
+        '/api/v1/namespaces/argocd/secrets/argocd-secret': installed && { data: { 'admin.password': btoa(installed) } },
+      };
       await ADD_ONS.argocd.addSecrets(settings, objects, async (path) => secrets[path]);
       return atob(objects[3].data['admin.password']);
     }
@@ -141,7 +143,10 @@ describe('the settings of workloads', () => {
     });
     const env = Object.fromEntries(pod.containers[0].env.map(({ name, value }) => [name, value]));
     assert.deepEqual([env.USE_POD_CIDR, env.FELIX_WIREGUARDENABLED], ['true', 'true']);
-    assert.deepEqual(pod.initContainers.map(({ name }) => name), ['install-cni']);
+    assert.deepEqual(
+      pod.initContainers.map(({ name }) => name),
+      ['install-cni'],
+    );
     assert.deepEqual(podNetworkPorts(cluster, 4).at(-1), { protocol: 'udp', port: 51820 });
   });
 

@@ -18,7 +18,10 @@ import { adoptedFiles, hostSpec, plannedCluster } from '../specs.js';
 const INITIAL = { members: '', state: 'new' } as const;
 const PLANNED = ['advertise-address=10.9.9.1', 'etcd-servers=https://10.9.9.1:2379'];
 
-function apiServer(flags: string[], volumes: { name: string; hostPath: string; mountPath: string; pathType?: string }[]) {
+function apiServer(
+  flags: string[],
+  volumes: { name: string; hostPath: string; mountPath: string; pathType?: string }[],
+) {
   const container = {
     image: `registry.k8s.io/kube-apiserver:v${plannedCluster([hostSpec('a')]).settings.kube_version}`,
     command: ['kube-apiserver', ...[...PLANNED, ...flags].map((flag) => `--${flag}`)],
@@ -29,7 +32,10 @@ function apiServer(flags: string[], volumes: { name: string; hostPath: string; m
 }
 
 const THEIRS = adoptedFiles({
-  etcd: environmentFile([...etcdEnvironment(plannedCluster([hostSpec('a')]).hosts[0], 'a', INITIAL), ['ETCD_MAX_WALS', '5']]),
+  etcd: environmentFile([
+    ...etcdEnvironment(plannedCluster([hostSpec('a')]).hosts[0], 'a', INITIAL),
+    ['ETCD_MAX_WALS', '5'],
+  ]),
   kubelet: 'address: 10.9.9.1\npodPidsLimit: -1\nkubeReserved: {cpu: 200m, pid: "1"}\n',
   kubeletFlags:
     'KUBELET_ARGS="--v=2 --config=/etc/kubernetes/kubelet-config.yaml --kubeconfig=/etc/kubernetes/kubelet.conf --hostname-override=a --node-ip=10.9.9.1"\n',
@@ -56,7 +62,10 @@ function applied(own: AdoptedFiles, stated: object, { isKilled = false } = {}) {
     written.etcd = environmentFile(etcdEnvironment(host, 'a', INITIAL));
   if (manifestDifference(cluster, host, 'kube-apiserver', parseStaticPod(own['kube-apiserver'])!)) {
     const { extraArgs, extraVolumes = [] } = clusterConfiguration(cluster, host).apiServer;
-    written['kube-apiserver'] = apiServer(extraArgs.map(({ name, value }) => `${name}=${value}`), extraVolumes);
+    written['kube-apiserver'] = apiServer(
+      extraArgs.map(({ name, value }) => `${name}=${value}`),
+      extraVolumes,
+    );
   }
   const files = { ...noted, ...written };
   return { files: { ...files, edits: recordOfEdits(cluster, host, files) }, written: Object.keys(written) };
@@ -72,6 +81,7 @@ describe('removing a line that tsprov applied to an adopted cluster', () => {
     [{ kube_cpu_reserved: '3' }, 'kubelet', /cpu: '3'/, /cpu: 200m/],
     [{ kubelet_config_extra_args: { a: { b: 1 } } }, 'kubelet', /\na:/, /podPidsLimit/],
     [{ kubelet_custom_flags: ['--v=4', '--a=b'] }, 'kubeletFlags', /--v=4|--a=b/, /--v=2/],
+    [{ kube_log_level: 3 }, 'kubeletFlags', /--v=3/, /--v=2/],
     [{ containerd_enable_selinux: true }, 'containerd', /selinux = true/, /selinux = false/],
     [{ containerd_additional_runtimes: [{ name: 'kata', type: 'k' }] }, 'containerd', /kata/, /version = 3/],
     [{ containerd_limit_open_file_num: '8' }, 'containerdUnit', /NOFILE=8/, /NOFILE=9/],

@@ -53,7 +53,11 @@ async function proxyEdits(cluster: Cluster, api: KubeClient): Promise<Edit[]> {
   if (!configMap || !daemonSet) return [];
   const { 'config.conf': text, 'kubeconfig.conf': kubeconfig = '' } = configMap.data ?? {};
   const running = yamlObject<JsonObject>(text) as JsonObject;
-  const { fields: wanted, record } = wantedProxyFields(cluster, running, configMap.metadata.annotations?.[RECORD_ANNOTATION]);
+  const { fields: wanted, record } = wantedProxyFields(
+    cluster,
+    running,
+    configMap.metadata.annotations?.[RECORD_ANNOTATION],
+  );
   const data = {
     'config.conf': yamlText(wanted),
     'kubeconfig.conf': withServer(kubeconfig, (url) =>

@@ -91,7 +91,9 @@ function adoptedEnvironment({ settings }: HostSpec, adoption: Adoption, ours: En
 export function etcdIntent(host: HostSpec, adoption: Adoption, ours: Environment): Intent {
   const edited = (settings: Environment): Record<string, string> =>
     Object.fromEntries(
-      [...settings].filter(([name]) => name === 'ETCD_LISTEN_METRICS_URLS' || !(OF_THE_HOST.test(name) || name === 'image')),
+      [...settings].filter(
+        ([name]) => name === 'ETCD_LISTEN_METRICS_URLS' || !(OF_THE_HOST.test(name) || name === 'image'),
+      ),
     );
   const before = edited(modelEnvironment(adoption));
   return { before, after: adoption.model.etcd ? edited(adoptedEnvironment(host, adoption, ours)) : before };

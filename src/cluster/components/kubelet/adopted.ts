@@ -65,7 +65,8 @@ export function awaitsAdoptedCache({ settings }: PlannedCluster, host: ClusterHo
 }
 
 function fieldsIntent(cluster: PlannedCluster, host: ClusterHost, { own, model }: Adoption): Intent {
-  if (!model.kubelet) return { before: kubeletConfiguration(cluster, host), after: kubeletConfiguration(cluster, host) };
+  if (!model.kubelet)
+    return { before: kubeletConfiguration(cluster, host), after: kubeletConfiguration(cluster, host) };
   const running = yamlObject<JsonObject>(model.kubelet) as JsonObject;
   const common = Object.entries(running).filter(([name]) => !OF_THE_HOST.test(name));
   const resolver = awaitsAdoptedCache(cluster, host) && { clusterDNS: [clusterDnsAddress(cluster)] };
@@ -99,8 +100,10 @@ export function adoptedKubeletFiles(cluster: PlannedCluster, host: ClusterHost, 
   const failCgroupV1 = !isOlderThan(cluster.settings, KUBERNETES_CHANGES.refusesCgroupV1);
   const implied = { failSwapOn: true, maxPods: 110, failCgroupV1 };
   const keepsFields =
-    own.kubelet !== '' && meansTheSame({ ...implied, ...yamlObject<JsonObject>(own.kubelet) }, { ...implied, ...fields });
-  const keepsWords = own.kubeletFlags !== '' && meansTheSame(wordsByName(kubeletWords(own.kubeletFlags)), wordsByName(words));
+    own.kubelet !== '' &&
+    meansTheSame({ ...implied, ...yamlObject<JsonObject>(own.kubelet) }, { ...implied, ...fields });
+  const keepsWords =
+    own.kubeletFlags !== '' && meansTheSame(wordsByName(kubeletWords(own.kubeletFlags)), wordsByName(words));
   const path = /^PATH=.*$/m.exec(own.kubeletFlags)?.[0];
   const flags = kubeletEnvironmentFile(words) + (path ? `${path}\n` : '');
   return [

@@ -160,6 +160,7 @@ export function kubeletFlags(host: ClusterHost): string[] {
     `--hostname-override=${host.nodeName}`,
     `--node-ip=${host.addresses.binds.map(({ value }) => value).join(',')}`,
     ...(host.settings.cloud_provider && !custom.includes(EXTERNAL_CLOUD) ? [EXTERNAL_CLOUD] : []),
+    ...(host.settings.kube_log_level === undefined ? [] : [`--v=${host.settings.kube_log_level}`]),
     ...custom,
   ];
 }

@@ -51,7 +51,8 @@ function configureCni(cluster: ClusterSpec, objects: KubeObject[]): void {
     .replace('"ipam":', `${forwarding}$&`);
   const pod = findObject<Workload>(objects, 'DaemonSet', 'calico-node').spec.template.spec;
   // That one moves a node's addresses from host-local to Calico's blocks.
-  if (settings.calico_ipam_host_local) pod.initContainers &&= pod.initContainers.filter(({ name }) => name !== 'upgrade-ipam');
+  if (settings.calico_ipam_host_local)
+    pod.initContainers &&= pod.initContainers.filter(({ name }) => name !== 'upgrade-ipam');
 }
 
 /** Sets the pod ranges, the node address and the encapsulation in Calico's own manifest. */

@@ -21,7 +21,13 @@ type Field = readonly [path: readonly string[], value: Json];
 /** Where each format of config.toml keeps a setting. */
 function places({ version }: JsonObject): Record<'runtime' | 'images' | 'sandbox' | 'snapshotter', string[]> {
   const cri = ['plugins', 'io.containerd.grpc.v1.cri'];
-  if (Number(version) < 3) return { runtime: cri, images: cri, sandbox: [...cri, 'sandbox_image'], snapshotter: [...cri, 'containerd', 'snapshotter'] };
+  if (Number(version) < 3)
+    return {
+      runtime: cri,
+      images: cri,
+      sandbox: [...cri, 'sandbox_image'],
+      snapshotter: [...cri, 'containerd', 'snapshotter'],
+    };
   const images = ['plugins', 'io.containerd.cri.v1.images'];
   const runtime = ['plugins', 'io.containerd.cri.v1.runtime'];
   return { runtime, images, sandbox: [...images, 'pinned_images', 'sandbox'], snapshotter: [...images, 'snapshotter'] };
@@ -148,7 +154,9 @@ export const CONTAINERD_FORMATS: Readonly<Record<ContainerdFile, FileFormat>> = 
   containerdUnit: {
     parse: (text) => ({ LimitNOFILE: parseAssignments(text).get('LimitNOFILE') ?? null }),
     print: ({ LimitNOFILE: limit }, text) =>
-      text.replace(/^LimitNOFILE=.*\n?/gm, '').replace(/^\[Service\]$/m, limit ? `$&\nLimitNOFILE=${limit as string}` : '$&'),
+      text
+        .replace(/^LimitNOFILE=.*\n?/gm, '')
+        .replace(/^\[Service\]$/m, limit ? `$&\nLimitNOFILE=${limit as string}` : '$&'),
   },
   containerSpec: {
     parse: (text) => yamlObject<JsonObject>(text) as JsonObject,

@@ -34,7 +34,11 @@ export interface AddOn<Own extends Variables = Variables> extends Component {
   /** Edits the publisher's objects. */
   configure(settings: Settings<Own> & Registries, objects: KubeObject[]): KubeObject[];
   /** Adds what is made at random, and so has to be taken from the cluster once it is there. */
-  addSecrets?(settings: Settings<Own>, objects: KubeObject[], get: (path: string) => Promise<KubeObject | undefined>): Promise<void>;
+  addSecrets?(
+    settings: Settings<Own>,
+    objects: KubeObject[],
+    get: (path: string) => Promise<KubeObject | undefined>,
+  ): Promise<void>;
   readonly resources?: Resources<Own>;
 }
 

@@ -153,7 +153,11 @@ export const networkVariables = {
     'More settings for calico-node',
   ),
   ...calicoEnvironment,
-  calico_ipam_host_local: setting(kind.flag, false, "Give pods addresses from their Node's range, and not from Calico's blocks"),
+  calico_ipam_host_local: setting(
+    kind.flag,
+    false,
+    "Give pods addresses from their Node's range, and not from Calico's blocks",
+  ),
   calico_allow_ip_forwarding: setting(kind.flag, false, 'Let pods forward packets'),
   calico_pool_cidr: optional(kind.range(4), "The part of `kube_pods_subnet` that is Calico's first pool"),
   calico_pool_cidr_ipv6: optional(kind.range(6), 'The same of `kube_pods_subnet_ipv6`'),

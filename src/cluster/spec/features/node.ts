@@ -87,20 +87,24 @@ export const containerdFields = {
 const registryLogin = record({ registry: kind.text }, { username: kind.text, password: kind.text, auth: kind.text });
 const runtimeName = kind.matching(/^[\w-]+$/, 'letters, digits, dashes and underscores');
 // containerd has read neither `engine` nor `root` since its first shim went.
-const runtimeFields = { options: textByName, base_runtime_spec: kind.oneOf('cri-base.json'), engine: kind.oneOf(''), root: kind.oneOf('') };
+const runtimeFields = {
+  options: textByName,
+  base_runtime_spec: kind.oneOf('cri-base.json'),
+  engine: kind.oneOf(''),
+  root: kind.oneOf(''),
+};
 const runtime = record({ name: runtimeName, type: kind.word }, runtimeFields);
 const scalarsByName: kind.Kind<kind.JsonObject> = {
   expected: 'a mapping of fields to texts, numbers or switches',
   parse(value) {
     const fields = kind.mapping.parse(value);
-    const isPlain = Object.entries(fields ?? {}).every(([name, field]) => /^(?!sandbox_image$)\w+$/.test(name) && typeof field !== 'object');
+    const isPlain = Object.entries(fields ?? {}).every(
+      ([name, field]) => /^(?!sandbox_image$)\w+$/.test(name) && typeof field !== 'object',
+    );
     return isPlain ? fields : undefined;
   },
 };
-const runc = record(
-  { name: kind.oneOf('runc'), type: kind.oneOf('io.containerd.runc.v2') },
-  runtimeFields,
-);
+const runc = record({ name: kind.oneOf('runc'), type: kind.oneOf('io.containerd.runc.v2') }, runtimeFields);
 const sysctl = record({ name: kind.matching(/^[\w./-]+$/, ''), value: kind.text }, {});
 
 export const nodeVariables = {
@@ -118,7 +122,7 @@ export const nodeVariables = {
   ),
   containerd_runc_runtime: optional(runc, 'The same of runc, whose `options` are added to its own'),
   containerd_extra_runtime_args: setting(scalarsByName, {}, "More fields for containerd's CRI plugin"),
-  containerd_snapshotter: setting(kind.word, 'overlayfs', "Its snapshotter, whose file system you prepare"),
+  containerd_snapshotter: setting(kind.word, 'overlayfs', 'Its snapshotter, whose file system you prepare'),
   containerd_default_runtime: setting(runtimeName, 'runc', 'Runtime of the pods that name no class'),
   additional_sysctl: setting(items(sysctl), [], 'More kernel parameters of a node: `name` and `value`'),
   kubelet_protect_kernel_defaults: optional(
@@ -151,6 +155,7 @@ export const nodeVariables = {
   system_master_pid_reserved: optional(quantity, 'On a control-plane host'),
   eviction_hard: setting(textByName, {}, 'Thresholds of eviction'),
   eviction_hard_control_plane: setting(textByName, {}, 'Those of a control-plane host, if they differ'),
+  kube_log_level: optional(kind.integer(0), "The kubelet's `--v`"),
   kubelet_feature_gates: setting(featureGates, [], 'In place of `kube_feature_gates`'),
   kubelet_max_parallel_image_pulls: setting(kind.integer(1), 1, 'Images that are pulled at once'),
   kubelet_node_config_extra_args: setting(kind.mapping, {}, 'As `kubelet_config_extra_args`, for `kube_node`'),

@@ -236,7 +236,6 @@ export const LEFT_OUT: readonly Section[] = [
       flannel_memory_limit: ['500M'],
       flannel_memory_requests: ['64M'],
       k8s_image_pull_policy: ['IfNotPresent'],
-      kube_log_level: [2],
       kube_proxy_client_burst: [10],
       kube_proxy_client_content_type: ['application/vnd.kubernetes.protobuf'],
       kube_proxy_client_qps: [5],

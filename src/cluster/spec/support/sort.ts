@@ -37,7 +37,10 @@ function judgeHonoured({ name, source, hosts }: Definition, isClusterWide: boole
   if (isClusterWide && !subject.spec.controlPlanes.some((host) => hosts.includes(host.name)))
     return noEffect('It holds for the whole cluster, and is read on the control-plane hosts.');
   const refusal = subject.findings.find(
-    (found) => (found.severity === 'error' || found.code === 'variable-unsupported') && found.source === source && found.variable === name,
+    (found) =>
+      (found.severity === 'error' || found.code === 'variable-unsupported') &&
+      found.source === source &&
+      found.variable === name,
   );
   return refusal
     ? { status: 'unsupported', note: refusal.fix }

@@ -11,7 +11,7 @@ import { defineFilter, type Filter } from '../../plugins.js';
 import { expectChoice, invalid, simpleFilter } from './arguments.js';
 
 /** An error is shown at the template's line, so its message says where in the text it is. */
-function yamlFilter(parse: (text: string) => Value): Filter {
+function yamlReader(parse: (text: string) => Value): Filter {
   return simpleFilter((input) => {
     try {
       return typeof input === 'string' ? parse(input) : input;
@@ -68,6 +68,6 @@ export const serializationFilters: Record<string, Filter> = {
   from_json: simpleFilter((input) =>
     parseJson(input instanceof PyBytes ? input.bytes.toString() : expectText(input, 'the JSON text')),
   ),
-  from_yaml: yamlFilter(parseYaml),
-  from_yaml_all: yamlFilter(parseYamlDocuments),
+  from_yaml: yamlReader(parseYaml),
+  from_yaml_all: yamlReader(parseYamlDocuments),
 };
