@@ -57,6 +57,8 @@ const CHOSEN: Record<string, unknown> = {
   audit_webhook_config_file: '/etc/kubernetes/audit-policy/more/apiserver-audit-webhook-config.yaml',
   ...{ kube_cert_validity_period: '720h', kube_ca_cert_validity_period: '17520h' },
   containerd_extra_args: 'more = 1',
+  // Kubespray refuses one below the critical pods' 20 s.
+  kubelet_shutdown_grace_period: '90s',
   ...{
     etcd_hosts: ['a'],
     kubeadm_init_phases_skip: ['preflight'],

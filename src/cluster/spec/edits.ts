@@ -65,8 +65,8 @@ export function nextEdits(
   const edits = new Map(differences(before, after, []).map((edit) => [JSON.stringify(edit.path), edit]));
   for (const edit of recorded.filter((each) => isInForce(each, running))) {
     const [key, value] = [JSON.stringify(edit.path), fieldAt(running, edit.path) ?? null];
-    const { applied: wanted = [], ...fields } = { ...edit, applied: undefined, ...edits.get(key) };
-    if (!wanted.some((each) => meansTheSame(each, value))) edits.set(key, { ...fields, applied: [...wanted, value] });
+    const wanted = edits.get(key) ?? { ...edit, applied: [] };
+    if (!isInForce(wanted, running)) edits.set(key, { ...wanted, applied: [...wanted.applied, value] });
   }
   return [...edits.values()];
 }

@@ -29,7 +29,7 @@ describe('the artifact catalog', () => {
     argocd: 'https://raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/install.yaml',
     gateway_api: github('kubernetes-sigs/gateway-api', 'v1.6.1/standard-install.yaml'),
   };
-  const unpinned = ['metrics_server', 'cert_manager', 'gateway_api'];
+  const unpinned = ['metrics_server', 'cert_manager'];
   for (const name of Object.keys(RELEASES) as ArtifactName[]) {
     it(`takes ${name} from its publisher${unpinned.includes(name) ? '' : ', pinned on every platform'}`, () => {
       assert.equal(artifactWith(name, {}, { architecture: 'arm64' }).url, defaults[name]);

@@ -25,7 +25,7 @@ function apiServer(
   const container = {
     image: `registry.k8s.io/kube-apiserver:v${plannedCluster([hostSpec('a')]).settings.kube_version}`,
     command: ['kube-apiserver', ...[...PLANNED, ...flags].map((flag) => `--${flag}`)],
-    volumeMounts: volumes.map(({ hostPath: _, pathType: __, ...mount }) => mount),
+    volumeMounts: volumes.map(({ name, mountPath, readOnly }) => ({ name, mountPath, readOnly })),
   };
   const sources = volumes.map(({ name, hostPath: path, pathType: type }) => ({ name, hostPath: { path, type } }));
   return JSON.stringify({ spec: { containers: [container], volumes: sources } });
