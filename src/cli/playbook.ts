@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Playbook } from '../playbook/tree.js';
 import { listPlaybook } from '../report/ansible/listing.js';
 import { PlaybookReport } from '../report/ansible/playbook-report.js';
 import { ansibleCommand, playbookOptionsFrom, withRun, type AnsibleFlags } from './common/ansible-command.js';
@@ -52,7 +53,11 @@ export async function main(argv: string[]): Promise<number> {
         forceHandlers: flags.forceHandlers,
       };
       if (!flags.syntaxCheck && !flags.listHosts && !flags.listTasks && !flags.listTags) {
-        return (await run.runPlaybooks(command.args, options)).exitCode;
+        const onPlaybook = ({ path, plays }: Playbook): void => {
+          if (config.verbosity > 1) screen.line(`${plays.length} plays in ${path}`, 'detail');
+        };
+        const showsArguments = config.verbosity > 2;
+        return (await run.runPlaybooks(command.args, { ...options, onPlaybook, showsArguments })).exitCode;
       }
       const listings = command.args.map((path) => [
         `\nplaybook: ${path}`,

@@ -12,15 +12,21 @@ export interface BoundArguments {
   readonly args: Arguments<ArgumentSpecs>;
   /** The values of `secret` options, to be kept out of results. */
   readonly secrets: string[];
+  /** The given options that a lenient module does not have. */
+  readonly passedOver: string[];
 }
 
 /** Checks a task's resolved options against the module's declaration. Throws ModuleFailure. */
 export function bindArguments(module: Module, given: Dict): BoundArguments {
-  const named = byDeclaredName(module, given);
+  const { named, others } = byDeclaredName(module, given);
+  const passedOver = module.rest === undefined ? Array.from(others.keys(), pyStr).sort() : [];
+  if (passedOver.length > 0 && !module.passesOverOptions)
+    throw refusal(module, passedOver) ?? unsupported(module, passedOver);
   failOn(exclusionProblems(module, (name) => named.has(name)));
   const specs = Object.entries(module.arguments);
   const missing = specs.filter(([name, { required }]) => required && !named.has(name)).map(([name]) => name);
-  if (missing.length > 0) throw new ModuleFailure(`missing required arguments: ${missing.sort().join(', ')}`);
+  if (missing.length > 0)
+    throw refusal(module, missing) ?? new ModuleFailure(`missing required arguments: ${missing.sort().join(', ')}`);
 
   const args: Record<string, Value | undefined> = {};
   const secrets: string[] = [];
@@ -30,14 +36,19 @@ export function bindArguments(module: Module, given: Dict): BoundArguments {
     if (spec.secret && value !== undefined) secrets.push(...textsIn(value));
   }
   failOn(requirementProblems(module, (name) => args[name]));
-  return { args: args as Arguments<ArgumentSpecs>, secrets };
+  return { args: args as Arguments<ArgumentSpecs>, secrets, passedOver };
+}
+
+function refusal({ refusals = {} }: Module, names: readonly string[]): ModuleFailure | undefined {
+  const [, message] = Object.entries(refusals).find(([name]) => names.includes(name)) ?? [];
+  return message === undefined ? undefined : new ModuleFailure(message);
 }
 
 function failOn([problem]: readonly string[]): void {
   if (problem !== undefined) throw new ModuleFailure(problem);
 }
 
-function byDeclaredName(module: Module, given: Dict): Map<string, Value> {
+function byDeclaredName(module: Module, given: Dict): { named: Map<string, Value>; others: Dict } {
   const named = new Map<string, Value>();
   const others: Dict = new Map();
   for (const [key, value] of given) {
@@ -47,9 +58,8 @@ function byDeclaredName(module: Module, given: Dict): Map<string, Value> {
     // An alias outranks the option's own name.
     else if (name !== written || !named.has(name)) named.set(name, value);
   }
-  if (module.rest !== undefined) return named.set(module.rest, others);
-  if (others.size > 0) throw unsupported(module, Array.from(others.keys(), pyStr).sort());
-  return named;
+  if (module.rest !== undefined) named.set(module.rest, others);
+  return { named, others };
 }
 
 function declaredName({ arguments: specs, rest }: Module, written: string): string | undefined {

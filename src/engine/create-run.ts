@@ -147,6 +147,7 @@ async function runAll(
   if (options.flushCache) for (const host of run.inventory.hostNames()) store.clearFacts(host);
   const { counts, failed, unreachable } = execution;
   for (const playbook of loaded) {
+    options.onPlaybook?.(playbook);
     const isComplete = await runPlaybook(execution, store, playbook);
     run.emit({ type: 'recap', counts });
     if (!isComplete || failed.size > 0 || unreachable.size > 0) break;

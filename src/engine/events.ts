@@ -53,7 +53,13 @@ export type RunEvent =
       readonly hosts: readonly string[];
       readonly label: string | undefined;
     }
-  | { readonly type: 'meta'; readonly task: TaskLabel; readonly host: string; readonly skipped: boolean }
+  | {
+      readonly type: 'meta';
+      readonly task: TaskLabel;
+      readonly host: string;
+      readonly action: string;
+      readonly skipped: boolean;
+    }
   | { readonly type: 'retry'; readonly task: TaskLabel; readonly host: string; readonly retriesLeft: number }
   | { readonly type: 'task-start'; readonly task: TaskLabel; readonly host: string }
   | ({ readonly type: 'item-result'; readonly label: string } & TaskReport)

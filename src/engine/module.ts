@@ -37,6 +37,8 @@ export interface ModuleContext {
   readonly ownConnection: () => ConnectionSettings;
   readonly templar: Templar;
   readonly checkMode: boolean;
+  /** It runs as an `async` job, whose result has what a program wrote to stderr. */
+  readonly isJob?: boolean;
   /** Whether diffs will be shown, and so are worth reading. */
   readonly diffMode: boolean;
   readonly signal: AbortSignal;
@@ -61,6 +63,8 @@ export interface Inspection {
   readonly result?: PlainRecord;
   /** Read once `apply` has ended, so a module that learns its diffs by applying may add them then. */
   readonly diffs?: readonly Diff[];
+  /** The `diff` of a registered result, where Ansible's module gives one in a form of its own, even without `--diff`. */
+  readonly registeredDiff?: PlainRecord;
   /** Variables for the host, at the precedence of `set_fact` or `include_vars`; `ansible_facts` is then only shown. */
   readonly variables?: { readonly as: 'set' | 'set-and-cached' | 'included'; readonly values: Dict };
   /** Printed even without `-v`, as the message of `debug` is. */
@@ -81,6 +85,12 @@ export interface Module<Specs extends ArgumentSpecs = ArgumentSpecs> extends Arg
   readonly rest?: keyof Specs & string;
   /** Under the linear strategy it runs for the first host only, as `pause` and `add_host` do. */
   readonly runsOnce?: boolean;
+  /** The `diff` of a registered result is a list, and not a single mapping. */
+  readonly listsDiffs?: boolean;
+  /** The message for an option that is given although the module lacks it, or is required and missing. */
+  readonly refusals?: Readonly<Record<string, string>>;
+  /** An option that it does not have gives a warning, and not a failure. */
+  readonly passesOverOptions?: boolean;
   inspect(args: Arguments<Specs>, context: ModuleContext): Promise<Inspection>;
 }
 
@@ -102,6 +112,8 @@ export class ModuleFailure extends Error {
 export interface AsyncOptions {
   readonly seconds: number;
   readonly poll: number;
+  /** For the job's record, which is written in check mode too. */
+  readonly host: Host;
   /** Starts the clock: the task's host and signal, which abort after `seconds`. */
   readonly limited: () => { readonly host: Host; readonly signal: AbortSignal };
 }

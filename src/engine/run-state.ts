@@ -2,7 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { ConnectionPool } from '../transport/pool.js';
 import { loadDataFile } from '../values/data-file.js';
+import { onDuplicateKey } from '../values/document.js';
 import type { Dict, Value } from '../values/value.js';
+import { typingByFile } from './ansible-version.js';
 import type { RunSetup, RunState } from './state.js';
 
 export function createRunState(setup: RunSetup): RunState {
@@ -12,6 +14,7 @@ export function createRunState(setup: RunSetup): RunState {
     if (!warned.has(message)) emit({ type: 'warning', message });
     warned.add(message);
   };
+  const duplicateKey = onDuplicateKey(config, (message, position) => emit({ type: 'warning', message, position }));
   const files = new Map<string, { stamp: string; data: Value }>();
   let groups: { revision: number; dict: Dict } | undefined;
   return {
@@ -31,13 +34,14 @@ export function createRunState(setup: RunSetup): RunState {
       onVariable: setup.onVariable,
       extensions: config.jinja2Extensions,
       ansibleManaged: config.ansibleManaged,
+      typingOf: typingByFile(config),
     },
     omit: `__omit_place_holder__${randomBytes(20).toString('hex')}`,
     readData(path) {
       const stats = statSync(path, { throwIfNoEntry: false });
       const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
       if (files.get(path)?.stamp !== stamp) {
-        const data = loadDataFile(path, vault, (message, position) => emit({ type: 'warning', message, position }));
+        const data = loadDataFile(path, vault, duplicateKey);
         files.set(path, { stamp, data });
       }
       return files.get(path)!.data;

@@ -21,6 +21,10 @@ export interface PlaybookOptions {
   readonly limit?: string | undefined;
   readonly checkMode?: boolean | undefined;
   readonly diffMode?: boolean | undefined;
+  /** Told of each playbook as it starts. */
+  readonly onPlaybook?: (playbook: Playbook) => void;
+  /** Results carry their module's options, as `-vvv` shows them. */
+  readonly showsArguments?: boolean;
   readonly forks?: number | undefined;
   readonly startAtTask?: string | undefined;
   readonly forceHandlers?: boolean | undefined;

@@ -2,6 +2,7 @@ import type { AnsibleConfig, WarningEvent } from '../core/ansible-config.js';
 import { InputError } from '../core/errors.js';
 import type { ActivitySink } from '../core/events.js';
 import type { SourcePosition } from '../core/source.js';
+import { onDuplicateKey } from '../values/document.js';
 import type { Dict } from '../values/value.js';
 import type { VaultSecrets } from '../values/vault-secrets.js';
 import { assignGroupVariables, assignVariables } from './assign.js';
@@ -47,7 +48,8 @@ export class Inventory {
   private reconciledAt = 0;
 
   constructor(readonly options: InventoryOptions) {
-    this.variableFolders = new VariableFolders(options.vault, options.config.yamlExtensions, this.warn.bind(this));
+    const warn = onDuplicateKey(options.config, this.warn.bind(this));
+    this.variableFolders = new VariableFolders(options.vault, options.config.yamlExtensions, warn);
     this.addChild('all', 'ungrouped');
   }
 
@@ -75,6 +77,12 @@ export class Inventory {
 
   hasGroup(name: string): boolean {
     return this.groups.has(name);
+  }
+
+  /** Whether the name stands for the localhost that no source lists. */
+  isImplicit(name: string): boolean {
+    const host = this.host(name);
+    return host !== undefined && host === this.implicitLocalhost;
   }
 
   /** Each name of localhost gives the one in the inventory, or else an implicit one that is in no group. */

@@ -16,8 +16,6 @@ export interface ListingOptions {
 }
 
 const HIDDEN_VARIABLES = ['inventory_file', 'inventory_dir'];
-/** Tells ansible-core 2.19 how vault and unsafe values are marked; earlier versions ignore it. */
-const JSON_PROFILE = 'inventory_legacy';
 
 /** An inventory in the shapes that `ansible-inventory` prints. No template is evaluated. */
 export class InventoryListing {
@@ -50,7 +48,7 @@ export class InventoryListing {
     }
     const hosts = this.inventory.hostsOf('all').filter((name) => this.isSelected(name));
     const hostvars = hosts.map((name) => [name, this.hostVariables(name)] as const).filter(([, { size }]) => size > 0);
-    return listing.set('_meta', toDict({ hostvars: new Map(hostvars), profile: JSON_PROFILE }));
+    return listing.set('_meta', toDict({ hostvars: new Map(hostvars) }));
   }
 
   /** `--list --yaml`: as a YAML inventory. A host or group is spelt out only where it first appears. */

@@ -46,15 +46,22 @@ export function readAction(services: LoaderServices, fields: Fields, context: Ta
   }
   const args = new Map([...(isDict(extra) ? extra : []), ...readArguments(module, inline, position)]);
   const freeForm = args.get(FREE_FORM);
-  if (freeForm === undefined || name === undefined || FREE_FORM_MODULES.has(shortName(name))) {
+  if (freeForm === undefined || name === undefined || takesFreeForm(name)) {
     return { ...found, written, args, templatedArgs: extra instanceof TemplateString ? extra : undefined };
   }
+  // Ansible lets these tasks fail as they run.
+  if (!(freeForm instanceof TemplateString) && ['add_host', 'group_by', 'set_fact'].includes(shortName(name)))
+    return { ...found, written, args: new Map(), templatedArgs: new TemplateString(pyStr(freeForm), position) };
   if (!(freeForm instanceof TemplateString)) {
     const message = `${module} takes no free-form argument, but has '${pyStr(freeForm)}'`;
     throw new InputError(message, { position, fix: 'Write name=value, with quotes around a value that holds blanks.' });
   }
   args.delete(FREE_FORM);
   return { ...found, written, args, templatedArgs: freeForm };
+}
+
+export function takesFreeForm(module: string): boolean {
+  return FREE_FORM_MODULES.has(shortName(module));
 }
 
 export function isTaskKeyword(key: string): boolean {

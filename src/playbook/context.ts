@@ -15,6 +15,7 @@ export function emptyContext(play: PlaySettings): TaskContext {
     play,
     role: undefined,
     keywords: new Map(),
+    hiddenKeywords: new Map(),
     when: [],
     tags: [],
     environment: [],
@@ -32,7 +33,7 @@ export function inherit(outer: TaskContext, fields: Fields): TaskContext {
   if (debugging !== 'never') throw fields.error('debugger', 'There is no task debugger', 'Remove the keyword.');
   return {
     ...outer,
-    keywords: inheritKeywords(outer.keywords, fields),
+    ...inheritKeywords(outer, fields),
     when: [...outer.when, ...fields.conditions('when')],
     tags: [...outer.tags, ...readTags(fields)],
     environment: [...outer.environment, ...asList(fields.get('environment'))],
@@ -62,17 +63,20 @@ export function collectionsOf(context: TaskContext): string[] {
   return asList(context.keywords.get('collections')).map(pyStr);
 }
 
-function inheritKeywords(outer: TaskContext['keywords'], fields: Fields): TaskContext['keywords'] {
+function inheritKeywords(outer: TaskContext, fields: Fields): Pick<TaskContext, 'keywords' | 'hiddenKeywords'> {
   const own = fields.keys().filter((key): key is InheritedKeyword => Object.hasOwn(INHERITED_KEYWORDS, key));
-  if (own.length === 0) return outer;
-  const keywords = new Map(outer);
+  if (own.length === 0) return { keywords: outer.keywords, hiddenKeywords: outer.hiddenKeywords };
+  const [keywords, hiddenKeywords] = [new Map(outer.keywords), new Map(outer.hiddenKeywords)];
   for (const keyword of own) {
     const value = fields.get(keyword);
     if (value === undefined) continue;
     checkLiteral(fields, keyword, value);
+    const hidden = keywords.get(keyword);
+    if (value instanceof TemplateString && hidden !== undefined)
+      hiddenKeywords.set(keyword, [hidden, ...(hiddenKeywords.get(keyword) ?? [])]);
     keywords.set(keyword, value);
   }
-  return keywords;
+  return { keywords, hiddenKeywords };
 }
 
 function checkLiteral(fields: Fields, keyword: InheritedKeyword, value: Value): void {

@@ -27,7 +27,7 @@ export function didYouMean(word: string, known: Iterable<string>): string | unde
 export function locatedItems(list: Value | undefined, position: SourcePosition, what: string): Located[] {
   if (list === undefined || list === null) return [];
   if (!Array.isArray(list)) {
-    throw new InputError(`Expected a list of ${what}, not a ${typeName(list)}`, {
+    throw new InputError(`Expected a list of ${what}, not the ${typeName(list)} ${pyRepr(list).slice(0, 60)}`, {
       position,
       fix: 'Start each entry with "- ".',
     });
@@ -79,7 +79,7 @@ export class Fields {
     const unknown = keys.find((key) => !allowed.has(key));
     if (unknown === undefined) return;
     const fix = didYouMean(unknown, allowed) ?? 'Remove it, or check its indentation.';
-    throw this.error(unknown, `'${unknown}' is not a valid keyword for ${this.what}`, fix);
+    throw this.error(unknown, `'${unknown}' is not a valid attribute for ${this.what}`, fix);
   }
 
   text(key: string): string | undefined {

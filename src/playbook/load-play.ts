@@ -20,7 +20,7 @@ export interface Imported {
 }
 
 export function loadPlay(services: LoaderServices, entry: Located, imported: Imported): Play {
-  const fields = new Fields(entry, 'a play');
+  const fields = new Fields(entry, 'a Play');
   fields.allowOnly(PLAY_KEYWORDS);
   const settings = readSettings(fields, imported);
   checkPlugins(services, settings.vars);
@@ -116,5 +116,5 @@ function gatherTask(services: LoaderServices, fields: Fields, context: TaskConte
       fact_path: fields.get('fact_path'),
     },
   };
-  return impliedTask(services, task, context, fields.position);
+  return { ...impliedTask(services, task, context, fields.position), isGathering: true };
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { InputError } from '../core/errors.js';
 import { isDict, type Dict } from '../values/value.js';
 import { checkPlugins, warnOfPythonPlugins } from './check-plugins.js';
@@ -80,6 +80,10 @@ function insideRole(outer: TaskContext, role: Role, meta: Fields): TaskContext {
 
 function partFiles({ name, path }: RoleLocation, { from, position }: RoleRequest, part: RolePart): string[] {
   const wanted = from[part];
+  if (wanted !== undefined && !resolve(path, part, wanted).startsWith(resolve(path) + sep)) {
+    const message = `The role ${name} cannot load ${wanted}, as it is not inside the expected role path ${path}`;
+    throw new InputError(message, { position, fix: `Name a file in the role's ${part} folder.` });
+  }
   const files = roleFiles(join(path, part), wanted ?? 'main', part === 'defaults' || part === 'vars');
   if (files.length > 0 || wanted === undefined) return files;
   throw missingFile(`Could not find specified file in role ${name}: ${part}/${wanted}`, position);

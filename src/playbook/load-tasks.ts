@@ -2,7 +2,7 @@ import { InputError } from '../core/errors.js';
 import { isFile } from '../core/local-paths.js';
 import type { SourcePosition } from '../core/source.js';
 import { pyStr } from '../values/text.js';
-import type { Dict } from '../values/value.js';
+import { isDict, type Dict } from '../values/value.js';
 import { inherit, insideFile, withVars } from './context.js';
 import { Fields, locatedItems, type Located } from './fields.js';
 import { readIncludeOptions, type IncludeOptions } from './include-options.js';
@@ -19,13 +19,17 @@ import { tasksIn, type Block, type Step, type Task, type TaskContext } from './t
 export function loadSteps(loader: Loader, entries: readonly Located[], context: TaskContext): Step[] {
   return entries.flatMap((entry) => {
     const fields = new Fields(entry, 'a task');
-    if (['block', 'rescue', 'always'].some((key) => fields.has(key))) return [loadBlock(loader, entry, context)];
+    if (isBlock(entry)) return [loadBlock(loader, entry, context)];
     const task = readTask(loader.services, fields, context);
     if (task.action.name === IMPORT_TASKS || task.action.name === IMPORT_ROLE) return loadImport(loader, task);
     if (isInclude(task) && !task.action.templatedArgs) readIncludeOptions(task, task.action.args);
     if (task.action.name === INCLUDE_ROLE) refuseAsHandler(task);
     return [task];
   });
+}
+
+function isBlock({ value }: Located): boolean {
+  return isDict(value) && ['block', 'rescue', 'always'].some((key) => value.has(key));
 }
 
 export function loadHandlers(loader: Loader, entries: readonly Located[], context: TaskContext): Task[] {
@@ -86,6 +90,11 @@ function loadBlock(loader: Loader, entry: Located, outer: TaskContext): Block {
     throw fields.error(section, `'${section}' cannot be used without 'block'`, "Indent it as far as its 'block'.");
   }
   fields.allowOnly(BLOCK_KEYWORDS);
+  const nested = outer.isHandler ? fields.items('block', 'tasks').find(isBlock) : undefined;
+  if (nested) {
+    const fix = 'Move the inner block to a file of its own, and use include_tasks.';
+    throw new InputError('Using a block as a handler is not supported.', { position: nested.position, fix });
+  }
   const context = withVars(inherit(outer, fields), fields.variables());
   const load = (key: string): Step[] => loadSteps(loader, fields.items(key, 'tasks'), context);
   return { kind: 'block', tasks: load('block'), rescue: load('rescue'), always: load('always') };
@@ -93,6 +102,6 @@ function loadBlock(loader: Loader, entry: Located, outer: TaskContext): Block {
 
 function refuseAsHandler({ action, context, position }: Task): void {
   if (!context.isHandler) return;
-  const message = `${pyStr(action.written)} cannot be used as a handler`;
+  const message = `Using '${pyStr(action.written)}' as a handler is not supported.`;
   throw new InputError(message, { position, fix: 'Use include_tasks.' });
 }

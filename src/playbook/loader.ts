@@ -18,7 +18,8 @@ export interface LoaderServices {
   readonly collectionsPath: readonly string[];
   readonly library: Library;
   readonly templates: TemplateEnvironment;
-  readonly privateRoleVars: boolean;
+  /** Where it is stated as false, even `include_role` makes a role's variables public. */
+  readonly privateRoleVars: boolean | undefined;
   readonly emit: ActivitySink;
   readData(path: string): Value;
   /** The variables that are known before any host is: those of the play, its roles and `-e`. */

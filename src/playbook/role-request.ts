@@ -1,5 +1,5 @@
 import type { SourcePosition } from '../core/source.js';
-import { pyRepr } from '../values/text.js';
+import { pyRepr, typeName } from '../values/text.js';
 import { isDict, type Dict } from '../values/value.js';
 import { inherit } from './context.js';
 import { Fields, type Located } from './fields.js';
@@ -57,6 +57,12 @@ export function includedRoleRequest(loader: Loader, task: Task, name: string, op
   const from: RoleRequest['from'] = {};
   for (const part of ['tasks', 'handlers', 'defaults', 'vars'] as const) {
     const file = options.get(`${part}_from`);
+    if (Array.isArray(file) || isDict(file))
+      throw options.error(
+        `${part}_from`,
+        `Expected a string for ${part}_from but got a ${typeName(file)}`,
+        'Name one file.',
+      );
     if (file !== undefined) from[part] = staticName(loader, file, task.context, task.position);
   }
   return {
@@ -66,7 +72,7 @@ export function includedRoleRequest(loader: Loader, task: Task, name: string, op
     vars: task.vars,
     from,
     allowDuplicates: options.flag('allow_duplicates', true),
-    isPublic: options.flag('public', task.action.name === IMPORT_ROLE && !loader.services.privateRoleVars),
+    isPublic: options.flag('public', !(loader.services.privateRoleVars ?? task.action.name !== IMPORT_ROLE)),
     validates: options.flag('rolespec_validate', true),
     signature: ['included', sortedText(task.vars), JSON.stringify(from)].join(),
   };

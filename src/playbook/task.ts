@@ -71,7 +71,7 @@ function delegatedToController(context: TaskContext): TaskContext {
 function readRegister(fields: Fields): string | undefined {
   const name = fields.text('register');
   if (!name || isVariableName(name)) return name || undefined;
-  throw fields.error('register', `'${name}' is not a valid variable name for register`, VARIABLE_NAME_RULE);
+  throw fields.error('register', `Invalid variable name in 'register': '${name}'`, VARIABLE_NAME_RULE);
 }
 
 function readLoop(fields: Fields): Loop | undefined {

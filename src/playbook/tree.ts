@@ -17,6 +17,8 @@ export interface TaskContext {
   readonly role: Role | undefined;
   /** The nearest value of each keyword. */
   readonly keywords: ReadonlyMap<InheritedKeyword, Value>;
+  /** The values that a template hides, nearest first. They count where it gives `omit`. */
+  readonly hiddenKeywords: ReadonlyMap<InheritedKeyword, readonly Value[]>;
   readonly when: readonly Condition[];
   readonly tags: readonly Value[];
   readonly environment: readonly Value[];
@@ -72,6 +74,8 @@ export interface Task {
   readonly kind: 'task';
   readonly name: Value | undefined;
   readonly action: Action;
+  /** The task with which a play gathers facts. */
+  readonly isGathering?: boolean;
   /** With the task's own keywords. */
   readonly context: TaskContext;
   /** Without them: what the tasks of a dynamic include start from. */

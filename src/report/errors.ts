@@ -4,8 +4,10 @@ import { oneLine } from './style.js';
 
 /** Ansible's `ERROR!` form, with no code. The cluster commands use `formatFindings`. */
 function inAnsibleForm({ source, message, evidence, fix }: Finding): string {
-  const details = [...evidence, ...(fix ? [`Fix: ${fix}`] : [])];
-  const lines = [`ERROR! ${source ? `${source}: ` : ''}${message}`, ...details.map((line) => `  ${line}`)];
+  // Scripts look for Ansible's words right after the mark. A file without a line is the message's subject.
+  const hasLine = source !== null && /:\d+$/.test(source);
+  const details = [...(hasLine ? [`At: ${source}`] : []), ...evidence, ...(fix ? [`Fix: ${fix}`] : [])];
+  const lines = [`ERROR! ${source && !hasLine ? `${source}: ` : ''}${message}`, ...details.map((line) => `  ${line}`)];
   return lines.join('\n').split('\n').map(oneLine).join('\n');
 }
 

@@ -42,7 +42,8 @@ export function callTest(
 
 /** Says in an error's message which filter, test or function raised it. */
 export function blame(error: unknown, name: string): unknown {
-  const isUnattributed = error instanceof PyError && !(error instanceof UndefinedError) && !error.position;
+  const isUnattributed =
+    error instanceof PyError && !(error instanceof UndefinedError) && !error.position && !error.isVerbatim;
   if (isUnattributed && !error.message.startsWith(name)) error.message = `${name}: ${error.message}`;
   return error;
 }

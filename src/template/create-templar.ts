@@ -15,6 +15,7 @@ import type {
   Templar,
   TemplateEnvironment,
   TracedValue,
+  Typing,
 } from './templar.js';
 import { dialectFor, fileVariables, readTemplate } from './template-files.js';
 
@@ -36,6 +37,10 @@ class ScopeTemplar implements Templar {
     this.shared = sharedStateOf(environment);
   }
 
+  get typing(): Typing {
+    return this.environment.typingOf?.(undefined) ?? 'text';
+  }
+
   resolve(value: Value): Value {
     if (typeof value !== 'object' || value === null) return value;
     return this.evaluating(undefined, (evaluation) => evaluation.resolve(value));
@@ -51,9 +56,10 @@ class ScopeTemplar implements Templar {
     });
   }
 
-  resolveLeniently(value: Value): Value {
+  resolveLeniently(value: Value, fallback?: Templar): Value {
     if (typeof value !== 'object' || value === null) return value;
-    return this.evaluating(undefined, (evaluation) => evaluation.resolve(value, true));
+    const whenUndefined = (template: TemplateString): Value => fallback?.resolveLeniently(template) ?? template.source;
+    return this.evaluating(undefined, (evaluation) => evaluation.resolve(value, whenUndefined));
   }
 
   variable(name: string): Value | undefined {

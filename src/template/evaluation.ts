@@ -5,7 +5,7 @@ import { LazyDict, TemplateString, VaultString, type Value } from '../values/val
 import { ContainerMemo, mapContainer } from './containers.js';
 import { undefinedFrom, UndefinedVariableError } from './errors.js';
 import type { TemplatePlugins } from './plugins.js';
-import { renderValue } from './rendering.js';
+import { renderNative, renderValue } from './rendering.js';
 import type { LoadedProgram } from './runtime/program.js';
 import type { RenderContext } from './runtime/render.js';
 import type { SharedState } from './shared-state.js';
@@ -13,6 +13,8 @@ import type { Dialect } from './syntax/dialect.js';
 import type { Scope, Templar, TemplateEnvironment } from './templar.js';
 import { findIncluded, readTemplate } from './template-files.js';
 import { looksLikeData } from './text-to-data.js';
+
+type Fallback = (template: TemplateString) => Value;
 
 const templateFree = new ContainerMemo();
 
@@ -38,16 +40,16 @@ export class Evaluation implements RenderContext {
     return this.environment.plugins;
   }
 
-  resolve(value: Value, isLenient = false): Value {
+  resolve(value: Value, whenUndefined?: Fallback): Value {
     if (typeof value !== 'object' || value === null) return value;
     if (value instanceof TemplateString || value instanceof VaultString) {
       this.stringsResolved++;
       if (value instanceof VaultString) return value.toText();
-      return isLenient ? this.renderOrKeep(value) : this.render(value.source, value.position);
+      return whenUndefined ? this.renderOr(value, whenUndefined) : this.render(value.source, value.position);
     }
     if (!(Array.isArray(value) || value instanceof Map) || templateFree.has(value)) return value;
     const before = this.stringsResolved;
-    const resolved = mapContainer(value, (item) => this.resolve(item, isLenient));
+    const resolved = mapContainer(value, (item) => this.resolve(item, whenUndefined));
     if (this.stringsResolved === before) templateFree.add(value);
     return resolved;
   }
@@ -89,7 +91,7 @@ export class Evaluation implements RenderContext {
   }
 
   keepAsText(text: string): string {
-    if (looksLikeData(text)) (this.keptTexts ??= new Set()).add(text);
+    if (looksLikeData(text) || this.environment.typingOf) (this.keptTexts ??= new Set()).add(text);
     return text;
   }
 
@@ -112,14 +114,17 @@ export class Evaluation implements RenderContext {
   }
 
   private render(source: string, position: SourcePosition | undefined): Value {
-    return renderValue(this, this.shared.programs.strings.get(source, position), source, position);
+    const program = this.shared.programs.strings.get(source, position);
+    const typing = this.environment.typingOf?.(position?.file) ?? 'text';
+    if (typing === 'text') return renderValue(this, program, source, position);
+    return renderNative(this, program, source, position, typing === 'literal');
   }
 
-  private renderOrKeep({ source, position }: TemplateString): Value {
+  private renderOr(template: TemplateString, whenUndefined: Fallback): Value {
     try {
-      return this.render(source, position);
+      return this.render(template.source, template.position);
     } catch (error) {
-      if (error instanceof UndefinedError || error instanceof UndefinedVariableError) return source;
+      if (error instanceof UndefinedError || error instanceof UndefinedVariableError) return whenUndefined(template);
       throw error;
     }
   }

@@ -1,6 +1,7 @@
 import type { SourcePosition } from '../core/source.js';
 import { isMapping, isNumeric } from '../values/compare.js';
 import { PyError } from '../values/errors.js';
+import { parsePythonLiteral } from '../values/literal.js';
 import { Tuple, type Value } from '../values/value.js';
 import { toTemplateError } from './errors.js';
 import { Frame } from './runtime/frame.js';
@@ -10,7 +11,7 @@ import type { LoadedProgram, Program } from './runtime/program.js';
 import { Render, type RenderContext } from './runtime/render.js';
 import { containerToData } from './text-to-data.js';
 
-// How a program's result becomes a value, by the rules of Ansible without `jinja2_native`.
+// How a program's result becomes a value, by the rules of Ansible.
 
 const BARE_NAME = /^\{\{\s*\w+\s*\}\}/;
 
@@ -33,6 +34,27 @@ export function renderValue(
     return render.valueOf(output.text, output.mayBeKeptText);
   });
   return typeof value === 'string' ? withTrailingNewlines(value, source, program) : value;
+}
+
+/** A template inside a YAML value whose one expression keeps its type. One that writes nothing gives null. */
+export function renderNative(
+  context: RenderContext,
+  program: Program,
+  source: string,
+  position: SourcePosition | undefined,
+  readsLiterals: boolean,
+): Value {
+  const output = new Output();
+  run(new Render(context, { program, file: undefined }, position, readsLiterals), (frame) => {
+    if (program.sole) output.writeValue(program.sole.evaluate(frame), program.sole.mayBeKeptText);
+    else runTemplate(frame.render.root, frame, output);
+  });
+  const { value, mayBeKeptText } = output;
+  if (typeof value !== 'string')
+    return isMapping(value) || Array.isArray(value) ? (containerToData(value) ?? value) : value;
+  const literal =
+    readsLiterals && !(mayBeKeptText && context.isKeptText(value)) ? parsePythonLiteral(value) : undefined;
+  return literal === undefined || typeof literal === 'string' ? withTrailingNewlines(value, source, program) : literal;
 }
 
 export function renderText(

@@ -13,6 +13,13 @@ export interface Scope {
   isFromHost?(name: string): boolean;
 }
 
+/**
+ * What a template inside a YAML value gives. `text`: text, unless it spells a list, dict or boolean. `native`: a lone
+ * expression keeps its type, as from ansible-core 2.19. `literal`: that, and text is read as any Python literal that it
+ * spells, as under `jinja2_native`.
+ */
+export type Typing = 'text' | 'literal' | 'native';
+
 /** What all the Templars of one run share. */
 export interface TemplateEnvironment {
   readonly plugins: TemplatePlugins;
@@ -23,6 +30,8 @@ export interface TemplateEnvironment {
   readonly extensions?: readonly string[];
   /** `ansible_managed` of ansible.cfg. */
   readonly ansibleManaged?: string;
+  /** For the templates that are written in a file; by default `text`. */
+  readonly typingOf?: ((file: string | undefined) => Typing) | undefined;
 }
 
 export interface TracedValue {
@@ -63,12 +72,14 @@ export interface RenderFileOptions {
 /** Evaluates templates against one scope. Every method throws TemplateError. */
 export interface Templar {
   readonly files: ControllerFiles;
+  /** That of the user's own files. */
+  readonly typing: Typing;
   /** Evaluates every TemplateString in a value, at any depth. */
   resolve(value: Value): Value;
   /** `resolve` for a value that is kept as a variable, such as a fact or a loop's items. */
   resolveTraced(value: Value): TracedValue;
-  /** `resolve` for `hostvars`: a string that uses an undefined variable stays as it was written. */
-  resolveLeniently(value: Value): Value;
+  /** `resolve` for `hostvars`: a string that uses an undefined variable goes to `fallback`, or stays as it was written. */
+  resolveLeniently(value: Value, fallback?: Templar): Value;
   /** A variable, fully resolved; undefined if it is not set. */
   variable(name: string): Value | undefined;
   variableNames(): Iterable<string>;

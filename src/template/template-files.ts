@@ -5,7 +5,7 @@ import { ownAccount } from '../core/account.js';
 import { decodeText } from '../core/text-file.js';
 import { currentDateTime, PyDateTime } from '../values/datetime.js';
 import { clockAt } from '../values/time/calendar.js';
-import { trustedText, type Dict, type Value } from '../values/value.js';
+import { TemplateString, trustedText, type Dict, type Value } from '../values/value.js';
 import type { Dialect } from './syntax/dialect.js';
 import type { ControllerFiles, RenderFileOptions } from './templar.js';
 
@@ -47,11 +47,15 @@ export function fileVariables(path: string, managedFormat = 'Ansible managed'): 
   const owner = (uid === process.getuid?.() && ownAccount().name) || BigInt(uid);
   const modified = new PyDateTime(clockAt(mtime, false));
   const fields: Readonly<Record<string, string>> = { file: path, host, uid: String(owner) };
-  const managed = managedFormat.replace(/\{(file|host|uid)\}/g, (_, name: string) =>
-    fields[name]!.replaceAll('%', '%%'),
+  // The format may be a template, and a file's name must not become part of that.
+  const isTemplate = trustedText(managedFormat) instanceof TemplateString;
+  const managed = modified.format(
+    managedFormat.replace(/\{(file|host|uid)\}/g, (_, name: string) =>
+      isTemplate ? `{{ template_${name === 'file' ? 'fullpath' : name} }}` : fields[name]!.replaceAll('%', '%%'),
+    ),
   );
   return new Map<Value, Value>([
-    ['ansible_managed', trustedText(modified.format(managed))],
+    ['ansible_managed', isTemplate ? trustedText(managed) : managed],
     ['template_host', host],
     ['template_uid', owner],
     ['template_path', path],

@@ -64,3 +64,14 @@ export function positionFinder(
     return { file, line: low + firstLine, column: offset - lineStarts[low]! + 1 };
   };
 }
+
+/** Warns of a key that is set twice, refuses it or says nothing, as `duplicate_dict_key` has it. */
+export function onDuplicateKey(
+  { duplicateDictKey }: { readonly duplicateDictKey: string },
+  warn: NonNullable<DocumentOptions['warn']>,
+): NonNullable<DocumentOptions['warn']> {
+  return (message, position) => {
+    if (duplicateDictKey === 'error') throw new InputError(message, { position, fix: 'Remove one of the two.' });
+    if (duplicateDictKey === 'warn') warn(message, position);
+  };
+}

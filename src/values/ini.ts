@@ -45,7 +45,7 @@ export function parseIni(text: string, options: IniOptions = {}): IniFile {
       const [, name = '', value = null] = /^([^=:]*)(?:[=:](.*))?$/s.exec(content) ?? [];
       const key = (caseSensitive ? name : name.toLowerCase()).trimEnd();
       if (key === '' || (value === null && !allowNoValue)) fail('is not KEY = VALUE');
-      if (section?.has(key)) fail(`repeats the key '${key}'`);
+      if (section?.has(key)) fail(`repeats the key '${key}' (Duplicate option in one section)`);
       (section ?? fail('comes before any [section]')).set(key, value?.trimStart() ?? null);
       open = { key, indent, blanks: 0 };
     }

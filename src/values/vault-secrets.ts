@@ -17,6 +17,8 @@ export interface OpenedVault {
   readonly secret: VaultSecret;
 }
 
+export class NoVaultSecrets extends InputError {}
+
 /** The vault passwords of one run. */
 export class VaultSecrets {
   // Private to the runtime too, so that no dump of this object shows a password.
@@ -47,7 +49,7 @@ export class VaultSecrets {
     const envelope = readEnvelope(vaultText, position);
     if (this.#secrets.length === 0) {
       const fix = 'Give the password with --vault-password-file, --vault-id or --ask-vault-password.';
-      throw new InputError('Attempting to decrypt but no vault secrets found', { position, fix });
+      throw new NoVaultSecrets('Attempting to decrypt but no vault secrets found', { position, fix });
     }
     const id = envelope.id ?? 'default';
     const labelled = this.#secrets.filter((secret) => secret.id === id);

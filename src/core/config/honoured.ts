@@ -28,7 +28,13 @@ const inventory = {
 
 const variables = {
   hashBehaviour: setting('defaults.hash_behaviour ANSIBLE_HASH_BEHAVIOUR', oneOf('replace', 'merge'), 'replace'),
-  privateRoleVars: setting('defaults.private_role_vars ANSIBLE_PRIVATE_ROLE_VARS', flag, 'false'),
+  privateRoleVars: optional('defaults.private_role_vars ANSIBLE_PRIVATE_ROLE_VARS', flag),
+  jinja2Native: setting('defaults.jinja2_native ANSIBLE_JINJA2_NATIVE', flag, 'false'),
+  duplicateDictKey: setting(
+    'defaults.duplicate_dict_key ANSIBLE_DUPLICATE_YAML_DICT_KEY',
+    oneOf('warn', 'error', 'ignore'),
+    'warn',
+  ),
   jinja2Extensions: setting('defaults.jinja2_extensions ANSIBLE_JINJA2_EXTENSIONS', list, ''),
   ansibleManaged: setting('defaults.ansible_managed', text, 'Ansible managed'),
   injectFactsAsVars: setting('defaults.inject_facts_as_vars ANSIBLE_INJECT_FACT_VARS', flag, 'true'),

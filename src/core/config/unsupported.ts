@@ -42,11 +42,6 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
     ON,
     'an undefined variable is always an error',
   ),
-  refuse(
-    'defaults.jinja2_native ANSIBLE_JINJA2_NATIVE',
-    OFF,
-    'a template gives text, unless it spells a list, a mapping or a boolean',
-  ),
   refuse('defaults.precedence ANSIBLE_PRECEDENCE', EMPTY, 'group variables always have their default precedence'),
   refuse('defaults.playbook_vars_root ANSIBLE_PLAYBOOK_VARS_ROOT', /^top$/, 'group_vars are read beside the playbook'),
   refuse(
@@ -77,11 +72,6 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
     'defaults.invalid_task_attribute_failed ANSIBLE_INVALID_TASK_ATTRIBUTE_FAILED',
     ON,
     'an unknown task keyword is always an error',
-  ),
-  warn(
-    'defaults.duplicate_dict_key ANSIBLE_DUPLICATE_YAML_DICT_KEY',
-    /^(warn|ignore)$/,
-    'of two equal keys the last is kept',
   ),
   warn('defaults.enable_task_debugger ANSIBLE_ENABLE_TASK_DEBUGGER', OFF, 'there is no task debugger'),
   warn('defaults.retry_files_enabled ANSIBLE_RETRY_FILES_ENABLED', OFF, 'no .retry file is written'),

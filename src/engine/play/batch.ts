@@ -27,9 +27,15 @@ export class Batch {
   readonly dropped = new Set<string>();
   /** Failed by a `run_once` task of another host. Ansible takes them past the nearest `rescue`. */
   readonly passingRescue = new Set<string>();
+  /** For each `always` section under way, the hosts that go back to failing after it. */
+  readonly failingAfterAlways = new Set<Set<string>>();
+  /** What `add_host` has made. They are listed among the play's hosts, and run none of its tasks. */
+  readonly addedHosts = new Set<string>();
   /** Stopped by `meta`. */
   readonly ended = new Set<string>();
   readonly leavingRole = new Map<string, Role>();
+  /** The hosts that have asked for each name. It is looked up at the flush, as a later include may hide a handler. */
+  readonly notifications = new Map<string, Set<string>>();
   readonly notified = new Map<Task, Set<string>>();
   /** By role identity: the hosts on which a task of it has run, and those that have got to its end. */
   readonly begunRoles = new Map<string, Set<string>>();
@@ -47,14 +53,16 @@ export class Batch {
   ) {
     const { play, name, prompted, execution } = started;
     this.contents = { publicRoles: [...play.publicRoles], handlers: [...play.handlers] };
-    const remaining = (hosts: readonly string[]) => (): string[] =>
+    const all = (): string[] =>
+      this.addedHosts.size === 0 ? [...started.hosts] : [...new Set([...started.hosts, ...this.addedHosts])];
+    const remaining = (hosts: readonly string[]): string[] =>
       hosts.filter((host) => !execution.failed.has(host) && !execution.unreachable.has(host) && !this.ended.has(host));
     const magic = {
       ansible_play_name: () => name,
-      ansible_play_hosts_all: () => [...started.hosts],
-      ansible_play_hosts: remaining(started.hosts),
-      ansible_play_batch: remaining(hosts),
-      play_hosts: remaining(hosts),
+      ansible_play_hosts_all: all,
+      ansible_play_hosts: () => remaining(all()),
+      ansible_play_batch: () => remaining(hosts),
+      play_hosts: () => remaining(hosts),
     };
     this.view = { contents: this.contents, prompted, magic };
   }

@@ -9,7 +9,7 @@ import type { TaskRun } from '../task/task-run.js';
 import { markFromHost } from '../variables/ladder.js';
 import type { Flow } from './batch.js';
 import { recordOutcome } from './record.js';
-import type { HostOutcome } from './run-task.js';
+import { reactToFailure, schedulingOf, type HostOutcome } from './run-task.js';
 
 export interface Branch {
   readonly hosts: readonly string[];
@@ -38,11 +38,12 @@ function groupRequests(outcomes: readonly HostOutcome[]): Request[] {
 }
 
 /** Reads what a dynamic include has asked for. A file or role that is missing fails only the hosts that asked. */
-export function loadBranches(flow: Flow, task: Task, outcomes: readonly HostOutcome[]): Branch[] {
+export async function loadBranches(flow: Flow, task: Task, outcomes: readonly HostOutcome[]): Promise<Branch[]> {
   const { batch } = flow;
   const { services, run } = batch.execution;
   const active = new Set(batch.active(flow.hosts));
-  return groupRequests(outcomes.filter(({ taskRun }) => active.has(taskRun.host))).flatMap(({ round, taskRuns }) => {
+  const requests = groupRequests(outcomes.filter(({ taskRun }) => active.has(taskRun.host)));
+  const branches = requests.flatMap(({ round, taskRuns }) => {
     const hosts = taskRuns.map(({ host }) => host);
     try {
       const { name, steps } = loadInclude(
@@ -69,6 +70,8 @@ export function loadBranches(flow: Flow, task: Task, outcomes: readonly HostOutc
       return [];
     }
   });
+  if (branches.length < requests.length) reactToFailure(flow, await schedulingOf(batch, task, flow.hosts[0]!));
+  return branches;
 }
 
 function markItem({ outerContext }: Task, steps: readonly Step[]): void {

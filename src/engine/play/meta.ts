@@ -5,7 +5,7 @@ import { pyStr } from '../../values/text.js';
 import type { RunState } from '../state.js';
 import { taskHost } from '../task/connect.js';
 import { Keywords } from '../task/keywords.js';
-import type { Flow } from './batch.js';
+import type { Batch, Flow } from './batch.js';
 import { labelOf } from './selection.js';
 
 /** The condition of these is judged for each host; that of the others once, for the first. */
@@ -17,13 +17,23 @@ async function refreshInventory({ inventory, inventoryChanges }: RunState): Prom
   for (const change of inventoryChanges) change();
 }
 
+/** A host that is in an `always` section goes on. Any other sits out the rest of this play, and takes part in the next. */
+function clearErrors(batch: Batch, host: string): void {
+  const { failed, unreachable } = batch.execution;
+  const wasFailing = [...batch.failingAfterAlways].map((hosts) => hosts.delete(host)).includes(true);
+  const goesOn = wasFailing && !batch.failing.has(host);
+  const [hadFailed, wasUnreachable] = [failed.delete(host), unreachable.delete(host)];
+  if (wasUnreachable || (hadFailed && !goesOn)) batch.ended.add(host);
+  if (batch.ended.has(host)) batch.failing.delete(host);
+}
+
 export async function runMeta(flow: Flow, task: Task, flush: (flow: Flow) => Promise<void>): Promise<void> {
   const { batch } = flow;
   const { execution, started } = batch;
   const action = pyStr(task.action.args.get(FREE_FORM)!);
   const holdsFor = (host: string): boolean => {
     const skipped = new Keywords(task, batch.scope(host, task.context)).firstUnmet(task.context.when) !== undefined;
-    execution.run.emit({ type: 'meta', task: labelOf(batch, task, host), host, skipped });
+    execution.run.emit({ type: 'meta', task: labelOf(batch, task, host), host, action, skipped });
     return !skipped;
   };
   const hosts = (PER_HOST.has(action) ? flow.hosts : flow.hosts.slice(0, 1)).filter(holdsFor);
@@ -42,12 +52,7 @@ export async function runMeta(flow: Flow, task: Task, flush: (flow: Flow) => Pro
     case 'clear_facts':
       return batch.hosts.forEach((host) => started.store.clearFacts(host));
     case 'clear_host_errors':
-      // They sit out the rest of this play, and take part in the next.
-      for (const host of batch.hosts) {
-        if (execution.failed.delete(host) || execution.unreachable.delete(host)) batch.ended.add(host);
-        if (batch.ended.has(host)) batch.failing.delete(host);
-      }
-      return;
+      return batch.hosts.forEach((host) => clearErrors(batch, host));
     case 'reset_connection': {
       const label = labelOf(batch, task, hosts[0]!);
       const taskRuns = hosts.map((host) => ({

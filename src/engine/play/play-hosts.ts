@@ -3,6 +3,7 @@ import { asList } from '../../playbook/fields.js';
 import type { Play } from '../../playbook/tree.js';
 import type { Templar } from '../../template/templar.js';
 import { pyRepr, pyStr } from '../../values/text.js';
+import type { Value } from '../../values/value.js';
 import type { PlaybookOptions } from '../run.js';
 import type { RunState } from '../state.js';
 
@@ -25,21 +26,23 @@ export function requireHostInLimit({ inventory }: RunState, { limit }: PlaybookO
   });
 }
 
-export function playHosts(
-  { inventory }: RunState,
-  play: Play,
-  templar: Templar,
-  limit: string | undefined,
-): readonly string[] {
+/** A keyword of a play, resolved; null where it is unset or `omit`. */
+export function playSetting({ omit }: RunState, templar: Templar, written: Value | undefined): Value {
+  const value = templar.resolve(written ?? null);
+  return value === omit ? null : value;
+}
+
+export function playHosts(run: RunState, play: Play, templar: Templar, limit: string | undefined): readonly string[] {
+  const { inventory } = run;
   const matched = inventory.match(asList(templar.resolve(play.hosts)).flat().map(pyStr));
   const allowed = limit === undefined ? undefined : inventory.matchLimit(limit);
   const hosts = allowed ? matched.filter((host) => allowed.has(host)) : matched;
-  return ordered(hosts, pyStr(templar.resolve(play.order ?? 'inventory')));
+  return ordered(hosts, pyStr(playSetting(run, templar, play.order) ?? 'inventory'));
 }
 
 /** The `serial` batches. The last size repeats, and a size of zero or less takes all the rest. */
-export function serialBatches(play: Play, templar: Templar, hosts: readonly string[]): (readonly string[])[] {
-  const sizes = asList(templar.resolve(play.serial ?? null)).map((entry) => {
+export function serialBatches(play: Play, serial: Value, hosts: readonly string[]): (readonly string[])[] {
+  const sizes = asList(serial).map((entry) => {
     const [, digits, percent] = /^\s*(-?\d+(?:\.\d+)?)\s*(%?)\s*$/.exec(pyStr(entry)) ?? [];
     if (digits === undefined) {
       throw new InputError(`'serial' cannot be ${pyRepr(entry)}`, {

@@ -2,12 +2,12 @@ import { InputError } from '../../core/errors.js';
 import { isInclude } from '../../playbook/task.js';
 import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
-import type { Dict, Value } from '../../values/value.js';
+import { isDict, type Dict, type Value } from '../../values/value.js';
 import type { TaskStatus } from '../events.js';
 import { reportOf, type Round, type TaskOutcome } from '../task/execute.js';
 import { holds, statusOf } from '../task/outcome.js';
 import type { TaskRun } from '../task/task-run.js';
-import { addTo, type Flow } from './batch.js';
+import { addTo, type Batch, type Flow } from './batch.js';
 import { notify } from './notify.js';
 
 const NO_ROUND: Round = {
@@ -22,7 +22,7 @@ const NO_ROUND: Round = {
 
 function isIgnored(status: TaskStatus, rounds: readonly Round[]): boolean {
   if (status !== 'failed' && status !== 'unreachable') return false;
-  const bad = rounds.filter(({ result }) => holds(result, status));
+  const bad = rounds.filter(({ result }) => statusOf(result) === status);
   return bad.every((round) => (status === 'failed' ? round.ignoresErrors : round.ignoresUnreachable));
 }
 
@@ -43,6 +43,7 @@ export function recordOutcome(flow: Flow, taskRun: TaskRun, { result, rounds, is
   if (status === 'changed') {
     for (const name of new Set(rounds.flatMap((round) => round.notify ?? []))) notify(batch, task, host, name);
   }
+  if (task.action.name === 'ansible.builtin.add_host') noteAddedHosts(batch, rounds);
   const findings = isHidden ? [] : rounds.flatMap((round) => round.findings ?? []);
   execution.run.emit({ type: 'task-result', ...reportOf(taskRun, whole, result), ignored, findings });
 
@@ -64,6 +65,13 @@ export function recordOutcome(flow: Flow, taskRun: TaskRun, { result, rounds, is
   counts.ok++;
   if (holds(result, 'changed')) counts.changed++;
   return false;
+}
+
+function noteAddedHosts({ addedHosts }: Batch, rounds: readonly Round[]): void {
+  for (const { result } of rounds) {
+    const added = result.get('add_host');
+    if (isDict(added) && holds(result, 'changed')) addedHosts.add(pyStr(added.get('host_name')!));
+  }
 }
 
 function recordFailure(

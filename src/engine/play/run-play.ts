@@ -10,7 +10,7 @@ import type { Execution } from '../state.js';
 import type { HostStore } from '../variables/host-store.js';
 import { VariableScope } from '../variables/scope.js';
 import { Batch, type Flow, type StartedPlay } from './batch.js';
-import { playHosts, serialBatches } from './play-hosts.js';
+import { playHosts, playSetting, serialBatches } from './play-hosts.js';
 import { promptVariables } from './prompts.js';
 import { runTask } from './run-task.js';
 import { hasSelectedTags } from './selection.js';
@@ -46,7 +46,7 @@ export async function runPlay(execution: Execution, store: HostStore, play: Play
   const { run, options } = execution;
   const prompted = await promptVariables(run, play, playTemplar(execution, store, play));
   const templar = playTemplar(execution, store, play, prompted);
-  const setting = (value: Value | undefined): Value => templar.resolve(value ?? null);
+  const setting = (value: Value | undefined): Value => playSetting(run, templar, value);
   const percentage = setting(play.maxFailPercentage);
   const started: StartedPlay = {
     execution,
@@ -60,8 +60,8 @@ export async function runPlay(execution: Execution, store: HostStore, play: Play
       parseBoolean(setting(play.forceHandlers) ?? options.forceHandlers ?? run.config.forceHandlers) ?? false,
     maxFailPercentage: percentage === null ? undefined : Number.parseFloat(pyStr(percentage)),
   };
-  const gathers = play.gatherFacts === undefined ? undefined : parseBoolean(setting(play.gatherFacts));
-  const batches = serialBatches(play, templar, started.hosts);
+  const gathers = parseBoolean(setting(play.gatherFacts));
+  const batches = serialBatches(play, setting(play.serial), started.hosts);
   for (const hosts of batches.length > 0 ? batches : [[]]) {
     const batch = new Batch(started, hosts);
     const isLost = (host: string): boolean => execution.failed.has(host) || execution.unreachable.has(host);

@@ -22,7 +22,7 @@ interface Scheduling {
 // Under the free strategy the hosts reach a task at different times, and still share its limit.
 const throttles = new WeakMap<Task, PQueue>();
 
-async function schedulingOf(batch: Batch, task: Task, host: string): Promise<Scheduling> {
+export async function schedulingOf(batch: Batch, task: Task, host: string): Promise<Scheduling> {
   const { modules, run } = batch.execution;
   const keywords = new Keywords(task, batch.scope(host, task.context));
   const module = task.action.name === undefined ? undefined : await modules[task.action.name]?.();
@@ -63,7 +63,11 @@ export async function runTask(flow: Flow, task: Task): Promise<HostOutcome[]> {
   return outcomes.flat();
 }
 
-function reactToFailure({ batch, hosts, isRescuable }: Flow, { isFatal, runsOnce }: Scheduling): void {
+/** What a failure means for the other hosts. */
+export function reactToFailure(
+  { batch, hosts, isRescuable }: Flow,
+  { isFatal, runsOnce }: Pick<Scheduling, 'isFatal' | 'runsOnce'>,
+): void {
   const { execution, started } = batch;
   if (isFatal) {
     // Hosts that wait in another branch, such as an include that only some took, fail too.

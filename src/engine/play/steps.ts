@@ -5,6 +5,7 @@ import type { Block, RoleBody, Step, Task } from '../../playbook/tree.js';
 import { addTo, type Flow } from './batch.js';
 import { loadBranches } from './includes.js';
 import { runMeta } from './meta.js';
+import { resolveNotifications } from './notify.js';
 import { runTask } from './run-task.js';
 import { isDue } from './selection.js';
 
@@ -22,7 +23,7 @@ async function runStep(flow: Flow, task: Task): Promise<void> {
   if (task.action.name === META) return runMeta(flow, task, flushHandlers);
   const outcomes = await runTask(flow, task);
   if (!isInclude(task)) return;
-  for (const { hosts, steps } of loadBranches(flow, task, outcomes)) await runSteps({ ...flow, hosts }, steps);
+  for (const { hosts, steps } of await loadBranches(flow, task, outcomes)) await runSteps({ ...flow, hosts }, steps);
 }
 
 async function runBlock(flow: Flow, { tasks, rescue, always }: Block): Promise<void> {
@@ -36,8 +37,10 @@ async function runBlock(flow: Flow, { tasks, rescue, always }: Block): Promise<v
     await runSteps({ ...inner, hosts }, rescue);
   }
   if (always.length === 0) return;
-  const failed = takeFailing();
+  const failed = new Set(takeFailing());
+  batch.failingAfterAlways.add(failed);
   await runSteps(flow, always);
+  batch.failingAfterAlways.delete(failed);
   for (const host of failed) batch.failing.add(host);
 }
 
@@ -56,6 +59,7 @@ async function runRole(flow: Flow, { role, tasks }: RoleBody): Promise<void> {
 /** Runs the notified handlers, in the order in which they are defined. */
 export async function flushHandlers(flow: Flow): Promise<void> {
   const { batch } = flow;
+  resolveNotifications(batch, flow.hosts);
   if (batch.notified.size === 0) return;
   const forced = batch.started.forcesHandlers ? flow.hosts.filter((host) => batch.failing.delete(host)) : [];
   for (const handler of batch.contents.handlers.flat()) {

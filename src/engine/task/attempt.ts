@@ -5,12 +5,12 @@ import { isInclude } from '../../playbook/task.js';
 import type { Condition } from '../../playbook/tree.js';
 import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
-import { isDict, type Dict } from '../../values/value.js';
+import { isDict, TemplateString, type Dict } from '../../values/value.js';
 import { hostLayer } from '../variables/viewpoint.js';
 import { invoke } from './invoke.js';
 import { Keywords } from './keywords.js';
 import { moduleOf } from './module-of.js';
-import { failureOutcome, holds, type Outcome } from './outcome.js';
+import { failureOutcome, hasFailed, holds, type Outcome } from './outcome.js';
 import { resolveArguments } from './task-arguments.js';
 import type { TaskRun } from './task-run.js';
 
@@ -34,6 +34,8 @@ export async function attempt(taskRun: TaskRun): Promise<Outcome> {
   const { task, scope, execution } = taskRun;
   const keywords = new Keywords(task, scope);
   try {
+    const refusal = emptyDelegate(taskRun);
+    if (refusal) return refusal;
     const unmet = keywords.firstUnmet(task.context.when);
     if (unmet) return skippedBy(unmet);
     if (isInclude(task)) return includeOutcome(taskRun);
@@ -42,13 +44,26 @@ export async function attempt(taskRun: TaskRun): Promise<Outcome> {
     const module = await moduleOf(delegated, delegatedTo);
     const given = resolveArguments(delegated, module);
     const outcome = await retrying(delegated, () => invoke(delegated, module, given, delegatedTo));
-    if (!holds(outcome.result, 'failed'))
+    if (!hasFailed(outcome.result))
       keepVariables(taskRun, outcome, keywords.flag('delegate_facts') ? delegatedTo : undefined);
     return { ...outcome, delegatedTo, notify: keywords.list('notify') };
   } catch (error) {
     execution.run.signal.throwIfAborted();
     return { ...failureOutcome(error), isBroken: true };
   }
+}
+
+/** Ansible looks at this before `when`. To run on the host itself could do harm there. */
+function emptyDelegate({ task, scope }: TaskRun): Outcome | undefined {
+  const written = task.context.keywords.get('delegate_to');
+  if (!(written instanceof TemplateString)) return undefined;
+  const delegate = scope.templar.resolveLeniently(written);
+  if (delegate !== '' && delegate !== null) return undefined;
+  const error = new InputError(`Empty hostname produced from delegate_to: "${written.source}"`, {
+    position: written.position ?? task.position,
+    fix: 'Name a host, or use `| default(omit, true)` to run the task without a delegate.',
+  });
+  return { ...failureOutcome(error), delegatedTo: written.source, isBroken: true };
 }
 
 function includeOutcome(taskRun: TaskRun): Outcome {
@@ -114,7 +129,7 @@ const UNSAFE_FACT =
 function keepVariables({ scope, audience, task }: TaskRun, outcome: Outcome, delegate: string | undefined): void {
   const { store } = scope.viewpoint;
   const { variables, result, argumentsFromHost = true } = outcome;
-  const facts = result.get('ansible_facts');
+  const facts = task.action.name === 'ansible.builtin.debug' ? undefined : result.get('ansible_facts');
   for (const host of delegate === undefined ? audience : [delegate]) {
     if (variables?.as === 'included') store.include(host, variables.values);
     else if (variables) store.set(host, variables.values, { fromHost: argumentsFromHost });

@@ -73,9 +73,11 @@ export function taskHost(taskRun: TaskRun, delegate: string | undefined): Host {
   return run.pool.host(settings, become, { isLimited: taskRun.execution.options.limitsCommands ?? false });
 }
 
-function environmentEntry(written: Value, { scope }: TaskRun): Value {
+function environmentEntry(written: Value, taskRun: TaskRun): Value {
+  if (isDict(written) && written.size > 1)
+    return Array.from(written, (pair) => environmentEntry(new Map([pair]), taskRun));
   try {
-    return scope.templar.resolve(written);
+    return taskRun.scope.templar.resolve(written);
   } catch (error) {
     // A play's environment may build on the host's, which is not known until its facts are gathered.
     const lacksFacts = error instanceof UndefinedVariableError && /'(ansible_)?env'/.test(error.message);

@@ -28,8 +28,10 @@ export function controllerFor({ execution: { run }, host, task }: TaskRun, argum
     joinGroup(name, parents) {
       const group = inventory.validGroupName(name);
       return changeInventory(() => [
-        // It may be there through a child group.
-        !inventory.groupsOf(host).includes(group) && inventory.addToGroup(host, group),
+        // It may have left the inventory by a refresh, or be in the group through a child.
+        inventory.host(host) !== undefined &&
+          !inventory.groupsOf(host).includes(group) &&
+          inventory.addToGroup(host, group),
         ...parents.map((parent) => inventory.addChild(inventory.validGroupName(parent), group, task.position)),
       ]);
     },

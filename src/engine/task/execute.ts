@@ -118,7 +118,7 @@ async function runRounds(taskRun: TaskRun, loop: Loop, items: LoopItems): Promis
     const itemRun = { ...taskRun, scope };
     const outcome = await pausedAttempt(itemRun, rounds.length > 0 ? loop : undefined);
     if (outcome.isBroken) return [...rounds, roundOf(itemRun, outcome)];
-    if (task.register && !holds(outcome.result, 'skipped')) previous.set(task.register, new Map(outcome.result));
+    if (task.register) previous.set(task.register, new Map(outcome.result));
     for (const [name, value] of loopVariables) outcome.result.set(name, value);
     const plain = roundOf(itemRun, outcome);
     const text = labelOf(itemRun, loop, loopVariables.get(items.loopVariable)!, outcome.result);
@@ -171,6 +171,7 @@ function labelOf({ scope }: TaskRun, { control }: Loop, item: Value, result: Dic
 }
 
 function failItem(result: Dict, error: unknown): void {
+  result.delete('failed_when_result');
   for (const [name, value] of failureOutcome(error).result) result.set(name, value);
 }
 

@@ -1,8 +1,9 @@
 import { timeoutSignal } from '../../core/wait-clock.js';
 import { shortName } from '../../playbook/module-names.js';
-import { toDict } from '../../values/plain.js';
+import { toDict, type Plain } from '../../values/plain.js';
+import type { Dict } from '../../values/value.js';
 import { bindArguments } from '../arguments.js';
-import { ModuleFailure, type Module, type ModuleContext } from '../module.js';
+import { ModuleFailure, type Diff, type Module, type ModuleContext } from '../module.js';
 import { lazyHost, taskConnection } from './connect.js';
 import { controllerFor } from './controller.js';
 import { Keywords } from './keywords.js';
@@ -25,6 +26,12 @@ export async function invoke(
   const host = lazyHost(taskRun, delegate, signal);
   const isQuiet = keywords.flag('no_log') ?? run.config.noLog;
   let secrets: readonly string[] = [];
+  const warnings: string[] = [];
+  const finish = (result: Dict, diff?: Plain): Dict => {
+    const extras = task.register ? toDict({ diff, warnings: warnings.length > 0 ? warnings : undefined }) : [];
+    for (const [name, value] of extras) if (!result.has(name)) result.set(name, value);
+    return withoutSecrets(completeResult(result), secrets);
+  };
   const context: ModuleContext = {
     controller: controllerFor(taskRun, given.fromHost),
     hostName: delegate ?? hostName,
@@ -35,6 +42,7 @@ export async function invoke(
     diffMode: keywords.flag('diff') ?? options.diffMode ?? run.config.diffAlways,
     signal,
     emit(event) {
+      if (event.type === 'warning') warnings.push(event.message);
       if (isQuiet) return;
       const text = 'message' in event ? { message: withoutSecrets(event.message, secrets) } : {};
       run.emit({ host: hostName, ...event, ...text, task: label });
@@ -43,12 +51,19 @@ export async function invoke(
   try {
     const bound = bindArguments(module, given.values);
     secrets = bound.secrets.filter(Boolean);
+    for (const name of bound.passedOver)
+      context.emit({
+        type: 'warning',
+        message: `${shortName(module.name)} has no option '${name}', so it has no effect`,
+        position: task.position,
+      });
     const runnable = await asTaskAsks(taskRun, module, delegate, signal);
-    const { result, diffs, variables, isShown, apply } = await runnable.inspect(bound.args, context);
+    const { result, diffs, registeredDiff, variables, isShown, apply } = await runnable.inspect(bound.args, context);
     const applied = apply && !context.checkMode ? await apply(host) : undefined;
     const merged = toDict({ ...(apply && { changed: true }), ...result, ...applied });
+    if (options.showsArguments && !isShown && !variables) merged.set('invocation', invocationOf(given));
     return {
-      result: withoutSecrets(completeResult(merged), secrets),
+      result: finish(merged, registeredDiff ?? (context.diffMode ? diffField(module, diffs ?? []) : undefined)),
       diffs: context.diffMode ? diffs : undefined,
       variables,
       isShown,
@@ -58,8 +73,23 @@ export async function invoke(
   } catch (error) {
     run.signal.throwIfAborted();
     const outcome = failureOutcome(signal.aborted ? timeoutFailure(module, seconds) : error);
-    return { ...outcome, result: withoutSecrets(completeResult(outcome.result), secrets), secrets };
+    return { ...outcome, result: finish(outcome.result), secrets };
   }
+}
+
+/** A file's `content` is often a secret. */
+function invocationOf({ values }: GivenArguments): Dict {
+  const shown = values.has('content') ? new Map(values).set('content', 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER') : values;
+  return toDict({ module_args: shown });
+}
+
+function diffField({ listsDiffs }: Module, diffs: readonly Diff[]): Plain {
+  const fields = diffs.map(({ beforeHeader, afterHeader, ...sides }) => ({
+    ...sides,
+    before_header: beforeHeader,
+    after_header: afterHeader,
+  }));
+  return listsDiffs || fields.length > 1 ? fields : fields[0];
 }
 
 function limitedTo(seconds: number, outer: AbortSignal): AbortSignal {
@@ -83,6 +113,7 @@ async function asTaskAsks(
   return run.adapters.asynchronous(module, {
     seconds,
     poll: keywords.number('poll', task.poll) ?? run.config.pollInterval,
+    host: lazyHost(taskRun, delegate, outer),
     limited() {
       const signal = limitedTo(seconds, outer);
       return { host: lazyHost(taskRun, delegate, signal), signal };

@@ -7,7 +7,7 @@ import { pyRepr, pyStr } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
 import type { VariableScope } from '../variables/scope.js';
 
-/** A task's keywords, resolved for one host and item. Each is undefined where it is unset or `omit`. */
+/** A task's keywords, resolved for one host and item. Each is undefined where it is unset. */
 export class Keywords {
   constructor(
     private readonly task: Task,
@@ -15,7 +15,14 @@ export class Keywords {
   ) {}
 
   value(keyword: InheritedKeyword): Value | undefined {
-    return this.resolve(this.task.context.keywords.get(keyword));
+    const { keywords, hiddenKeywords } = this.task.context;
+    const nearest = keywords.get(keyword);
+    if (nearest === undefined) return undefined;
+    for (const written of [nearest, ...(hiddenKeywords.get(keyword) ?? [])]) {
+      const value = this.scope.templar.resolve(written);
+      if (value !== this.scope.viewpoint.run.omit) return value ?? undefined;
+    }
+    return undefined;
   }
 
   text(keyword: InheritedKeyword): string | undefined {
@@ -33,11 +40,8 @@ export class Keywords {
   }
 
   /** For an inherited keyword, or for the given value of one of the task's own. */
-  number(
-    keyword: string,
-    written: Value | undefined = this.task.context.keywords.get(keyword as InheritedKeyword),
-  ): number | undefined {
-    const value = this.resolve(written);
+  number(keyword: string, written?: Value): number | undefined {
+    const value = written === undefined ? this.value(keyword as InheritedKeyword) : this.resolve(written);
     if (value === undefined) return undefined;
     const parsed = Number(pyStr(value));
     return Number.isFinite(parsed) ? parsed : this.refuse(keyword, value, 'a number');
@@ -48,8 +52,8 @@ export class Keywords {
     return conditions.find(({ test, position }) => !this.scope.templar.condition(test, position));
   }
 
-  private resolve(written: Value | undefined): Value | undefined {
-    const value = written === undefined ? null : this.scope.templar.resolve(written);
+  private resolve(written: Value): Value | undefined {
+    const value = this.scope.templar.resolve(written);
     return value === null || value === this.scope.viewpoint.run.omit ? undefined : value;
   }
 

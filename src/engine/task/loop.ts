@@ -38,6 +38,8 @@ function itemsOf({ scope: { templar }, task }: TaskRun, { lookup, terms }: Loop)
   const asTerms = (value: Value): Value[] => (Array.isArray(value) ? value : [value]);
   if (lookup !== 'first_found') {
     const { value, fromHost } = templar.resolveTraced(terms);
+    if (isDict(value) && /(^|\.)(list|indexed_items)$/.test(lookup))
+      throw new InputError(`with_${lookup} expects a list`);
     return {
       value: templar.query(lookup, asTerms(value)),
       fromHost: fromHost || !/^(items|list|dict|nested|together)$/.test(lookup),

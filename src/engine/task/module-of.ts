@@ -1,25 +1,42 @@
+import { asList } from '../../playbook/fields.js';
 import { findModule } from '../../playbook/find-module.js';
+import type { Action } from '../../playbook/tree.js';
 import { pyStr } from '../../values/text.js';
+import type { Value } from '../../values/value.js';
 import type { Module } from '../module.js';
 import { variablesOf } from './connect.js';
+import { gatheringWith } from './fact-modules.js';
 import { Keywords } from './keywords.js';
 import type { TaskRun } from './task-run.js';
 
-export function moduleOf(taskRun: TaskRun, delegate: string | undefined): Promise<Module> {
+export async function moduleOf(taskRun: TaskRun, delegate: string | undefined): Promise<Module> {
   const { task, scope, execution } = taskRun;
   const { action, context, position } = task;
-  const { name, program, refusal } =
-    typeof action.written === 'string'
-      ? action
-      : findModule(execution.services, pyStr(scope.templar.resolve(action.written)), context, position);
+  const named = (name: Value): Promise<Module> =>
+    load(taskRun, delegate, findModule(execution.services, pyStr(name), context, position));
+  const module = await (typeof action.written === 'string'
+    ? load(taskRun, delegate, action)
+    : named(scope.templar.resolve(action.written)));
+  if (!task.isGathering && module.name !== 'ansible.builtin.gather_facts') return module;
+  const listed = asList(variablesOf(taskRun, delegate ?? taskRun.host)('ansible_facts_modules'));
+  const names = listed.flatMap((item) => pyStr(item).split(',')).map((name) => name.trim());
+  if (names.length === 0) return module;
+  return gatheringWith(module, await Promise.all(names.map((name) => named(name === 'smart' ? 'setup' : name))));
+}
+
+function load(
+  taskRun: TaskRun,
+  delegate: string | undefined,
+  { name, program, refusal }: Pick<Action, 'name' | 'program' | 'refusal'>,
+): Promise<Module> {
+  const { task, scope, execution } = taskRun;
   if (refusal) throw refusal;
   if (!program) return execution.modules[name!]!();
   const { adapters, config, inventory } = execution.run;
   const target = delegate ?? taskRun.host;
-  const listedAs = inventory.host(target)?.name;
   return adapters.fromProgram(program, {
     variable: variablesOf(taskRun, target),
-    isImplicitLocalhost: listedAs !== undefined && !inventory.hasHost(listedAs),
+    isImplicitLocalhost: inventory.isImplicit(target),
     interpreterPython: config.interpreterPython,
     noLog: new Keywords(task, scope).flag('no_log') ?? config.noLog,
   });

@@ -36,8 +36,20 @@ export function holds(result: Dict, field: 'changed' | 'failed' | 'skipped' | 'u
   return isTruthy(result.get(field) ?? false);
 }
 
+/** `failed_when` has the last word, even over a result that is marked as failed because its retries ran out. */
+export function hasFailed(result: Dict): boolean {
+  if (!holds(result, 'failed')) return false;
+  const verdict = result.get('failed_when_result');
+  if (verdict !== undefined) return isTruthy(verdict);
+  const items = result.get('results');
+  const marked = Array.isArray(items) ? items.filter(isDict).filter((item) => holds(item, 'failed')) : [];
+  return marked.length === 0 || marked.some(hasFailed);
+}
+
 export function statusOf(result: Dict): TaskStatus {
-  return (['unreachable', 'failed', 'skipped', 'changed'] as const).find((status) => holds(result, status)) ?? 'ok';
+  if (holds(result, 'unreachable')) return 'unreachable';
+  if (hasFailed(result)) return 'failed';
+  return (['skipped', 'changed'] as const).find((status) => holds(result, status)) ?? 'ok';
 }
 
 /** The result that an error stands for. An interruption is thrown on. */
@@ -54,7 +66,9 @@ export function failureOutcome(error: unknown): Outcome {
   }
   if (error instanceof InputError) {
     const lead =
-      error instanceof UndefinedVariableError ? 'The task includes an option with an undefined variable: ' : '';
+      error instanceof UndefinedVariableError
+        ? 'The task includes an option with an undefined variable. The error was: '
+        : '';
     const where = error.position && `at ${formatPosition(error.position)}`;
     return {
       result: toDict({ failed: true, msg: [lead + error.message, where, error.fix].filter(Boolean).join('\n') }),

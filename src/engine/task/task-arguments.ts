@@ -1,9 +1,10 @@
 import { InputError } from '../../core/errors.js';
-import { readArguments } from '../../playbook/action.js';
+import { readArguments, takesFreeForm } from '../../playbook/action.js';
 import { collectionsOf } from '../../playbook/context.js';
+import { FREE_FORM } from '../../playbook/key-value.js';
 import { mapContainer } from '../../template/containers.js';
 import { pyStr } from '../../values/text.js';
-import { isDict, type Dict, type Value } from '../../values/value.js';
+import { isDict, VaultString, type Dict, type Value } from '../../values/value.js';
 import type { Module } from '../module.js';
 import type { VariableScope } from '../variables/scope.js';
 import type { TaskRun } from './task-run.js';
@@ -26,6 +27,7 @@ function withoutOmitted(value: Value, omit: string): Value {
 /** The modules that this one stands for, and whose defaults it takes too. */
 function standsFor({ name }: Module, scope: VariableScope): string[] {
   if (name === 'ansible.builtin.setup') return ['ansible.builtin.gather_facts'];
+  if (name === 'ansible.builtin.gather_facts') return ['ansible.builtin.setup'];
   const facts = name === 'ansible.builtin.package' ? scope.lookup('ansible_facts') : undefined;
   return isDict(facts) && facts.has('pkg_mgr') ? [`ansible.builtin.${pyStr(facts.get('pkg_mgr')!)}`] : [];
 }
@@ -56,6 +58,11 @@ function templatedArguments({ task, scope }: TaskRun): GivenArguments {
   const { value, fromHost } = scope.templar.resolveTraced(templatedArgs);
   if (isDict(value)) return { values: value, fromHost };
   const options = readArguments(pyStr(written), value, task.position);
+  const stray = options.get(FREE_FORM);
+  if (stray !== undefined && task.action.name !== undefined && !takesFreeForm(task.action.name)) {
+    const fix = 'Make it a mapping, or write name=value.';
+    throw new InputError(`invalid or malformed argument: '${pyStr(stray)}'`, { position: task.position, fix });
+  }
   return { values: new Map(Array.from(options, ([key, item]) => [pyStr(key), pyStr(item)])), fromHost };
 }
 
@@ -78,7 +85,10 @@ export function resolveArguments(taskRun: TaskRun, module: Module | undefined): 
       if (module ? module.arguments[key]?.untemplated : key === 'apply') return [key, value];
       // What becomes a variable keeps track of where it came from.
       if (!module?.rest) return [key, scope.templar.resolve(value)];
-      const traced = scope.templar.resolveTraced(value);
+      // A `!vault` value stays encrypted until it is used.
+      if (value instanceof VaultString && module.name === 'ansible.builtin.set_fact') return [key, value];
+      // Ansible never evaluates again what was made with the item of a `with_` loop.
+      const traced = (task.loop?.lookup ? scope : scope.storing()).templar.resolveTraced(value);
       fromHost ||= traced.fromHost;
       return [key, traced.value];
     });

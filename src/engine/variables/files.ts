@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { InputError } from '../../core/errors.js';
 import { findInSearchPath } from '../../playbook/locate.js';
 import type { ControllerFiles } from '../../template/templar.js';
 import { readMaybeVaulted } from '../../values/data-file.js';
@@ -29,7 +30,13 @@ export class TaskFiles implements ControllerFiles {
   }
 
   matchHosts(pattern: string): readonly string[] {
-    return this.viewpoint.run.inventory.match(pattern);
+    try {
+      return this.viewpoint.run.inventory.match(pattern);
+    } catch (error) {
+      // `host_pattern_mismatch = error` is meant for plays: the lookup gives no hosts.
+      if (error instanceof InputError) return [];
+      throw error;
+    }
   }
 
   /** Ansible's DEFAULT_ROLES_PATH is `rolesPath` here, and so on. */
@@ -38,7 +45,10 @@ export class TaskFiles implements ControllerFiles {
       .replace(/^DEFAULT_/, '')
       .replaceAll('_', '')
       .toLowerCase();
-    const entry = Object.entries(this.viewpoint.run.config).find(([candidate]) => candidate.toLowerCase() === key);
+    const { config } = this.viewpoint.run;
+    const entry = Object.entries({ ...config, privateRoleVars: config.privateRoleVars ?? false }).find(
+      ([candidate]) => candidate.toLowerCase() === key,
+    );
     return entry && key !== 'warnings' ? toValue(entry[1] as string) : undefined;
   }
 }

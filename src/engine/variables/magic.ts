@@ -2,19 +2,14 @@ import { createHash } from 'node:crypto';
 import { allDependencies } from '../../playbook/tree.js';
 import { toDict } from '../../values/plain.js';
 import type { Value } from '../../values/value.js';
+import { ansibleVersion } from '../ansible-version.js';
 import { searchPath } from './files.js';
 import type { Viewpoint } from './viewpoint.js';
 
 type Magic = (viewpoint: Viewpoint) => Value | undefined;
 
-const REPORTED_VERSION = '2.18.0';
 const ANSIBLE_FORKS = 5;
-
-function ansibleVersion(): Value {
-  const full = process.env.TSPROV_ANSIBLE_VERSION || REPORTED_VERSION;
-  const [major = 0, minor = 0, revision = 0] = full.split('.').map((part) => Number.parseInt(part));
-  return toDict({ string: full, full, major, minor, revision });
-}
+export const CONTROLLER_PYTHON = '/usr/bin/python3';
 
 const playRoles = ({ play }: Viewpoint): string[] | undefined =>
   play?.contents.publicRoles.map(({ fullName }) => fullName);
@@ -46,8 +41,8 @@ export const MAGIC_VARIABLES: ReadonlyMap<string, Magic> = new Map(
       host === undefined ? undefined : (store.of(host).set.get('ansible_facts') ?? store.ansibleFacts(host)),
     omit: ({ run }) => run.omit,
     playbook_dir: ({ playbookDir }) => playbookDir ?? process.cwd(),
-    ansible_version: ansibleVersion,
-    ansible_playbook_python: () => '/usr/bin/python3',
+    ansible_version: () => toDict({ string: ansibleVersion().full, ...ansibleVersion() }),
+    ansible_playbook_python: () => CONTROLLER_PYTHON,
     ansible_config_file: ({ run }) => run.config.configFile ?? null,
     ansible_inventory_sources: ({ run }) => run.inventory.sources,
     ansible_verbosity: ({ run }) => BigInt(run.config.verbosity),

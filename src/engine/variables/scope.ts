@@ -8,7 +8,7 @@ import { isDict, LazyDict, type Value } from '../../values/value.js';
 import { TaskFiles } from './files.js';
 import type { HostStore } from './host-store.js';
 import { ladder } from './ladder.js';
-import { MAGIC_VARIABLES } from './magic.js';
+import { CONTROLLER_PYTHON, MAGIC_VARIABLES } from './magic.js';
 import type { Layer, Viewpoint } from './viewpoint.js';
 
 const VIEWS = new Set(['hostvars', 'vars', 'ansible_facts', 'ansible_delegated_vars']);
@@ -34,6 +34,10 @@ export class VariableScope implements Scope {
 
   delegatedTo(delegate: string): VariableScope {
     return new VariableScope({ ...this.viewpoint, delegate }, this.layers);
+  }
+
+  storing(): VariableScope {
+    return new VariableScope({ ...this.viewpoint, isStoring: true }, this.layers);
   }
 
   /** The variables by which a delegate is reached. */
@@ -85,7 +89,7 @@ export class VariableScope implements Scope {
     const { viewpoint } = this;
     const ofPlay = viewpoint.play?.magic;
     if (ofPlay && Object.hasOwn(ofPlay, name)) return ofPlay[name]!();
-    if (name === 'hostvars') return new AllHostVariables(viewpoint);
+    if (name === 'hostvars') return new AllHostVariables(viewpoint, viewpoint.isStoring ? this.templar : undefined);
     if (name === 'vars') return new ScopeView(this);
     return MAGIC_VARIABLES.get(name)?.(viewpoint);
   }
@@ -93,7 +97,9 @@ export class VariableScope implements Scope {
   /** A task sees how it connects, to its delegate if it has one, even where no variable says so. */
   private implied(name: string): Value | undefined {
     const { context, host, delegate, run } = this.viewpoint;
-    if (!context || host === undefined) return undefined;
+    if (host === undefined) return undefined;
+    if (name === 'ansible_python_interpreter') return run.inventory.isImplicit(host) ? CONTROLLER_PYTHON : undefined;
+    if (!context) return undefined;
     if (name === 'environment') return [...context.environment];
     if (name === 'ansible_delegated_vars')
       return delegate && new Map([[delegate, new ScopeView(this.ofDelegate(delegate))]]);
@@ -114,14 +120,21 @@ export class VariableScope implements Scope {
 class ScopeView extends LazyDict {
   readonly typeName = 'dict';
 
-  constructor(private readonly scope: VariableScope) {
+  constructor(
+    private readonly scope: VariableScope,
+    private readonly fallback?: Templar,
+  ) {
     super();
+  }
+
+  fallingBackOn(templar: Templar | undefined): ScopeView {
+    return templar ? new ScopeView(this.scope, templar) : this;
   }
 
   get(name: Value): Value | undefined {
     const value = this.written(name);
     if (value === undefined) return undefined;
-    const resolved = this.scope.templar.resolveLeniently(value);
+    const resolved = this.scope.templar.resolveLeniently(value, this.fallback);
     this.scope.viewpoint.run.onVariable?.(name as string, resolved);
     return resolved;
   }
@@ -164,18 +177,21 @@ function viewsFrom({ run: { inventory }, store, options, playbookDir }: Viewpoin
 class AllHostVariables extends LazyDict {
   readonly typeName = 'HostVars';
 
-  constructor(private readonly viewpoint: Viewpoint) {
+  constructor(
+    private readonly viewpoint: Viewpoint,
+    private readonly fallback: Templar | undefined,
+  ) {
     super();
   }
 
   get(host: Value): Value | undefined {
     const views = viewsFrom(this.viewpoint);
     const known = views.get(host);
-    if (known || !this.has(host)) return known;
+    if (known || !this.has(host)) return known?.fallingBackOn(this.fallback);
     const { run, store, options, playbookDir } = this.viewpoint;
     const view = new ScopeView(new VariableScope({ run, store, options, playbookDir, host: host as string }));
     views.set(host, view);
-    return view;
+    return view.fallingBackOn(this.fallback);
   }
 
   override has(host: Value): boolean {

@@ -25,6 +25,8 @@ export interface Viewpoint {
   readonly delegatedFrom?: string | undefined;
   readonly play?: PlayView | undefined;
   readonly context?: TaskContext | undefined;
+  /** The values are kept as variables, so what `hostvars` cannot resolve by itself is resolved from here. */
+  readonly isStoring?: boolean;
   readonly defaults?: Dict | undefined;
   /** On top of everything: a loop's variables, and the result that `until` and `failed_when` judge. */
   readonly locals?: readonly Layer[] | undefined;

@@ -2,6 +2,7 @@ import { basename, extname } from 'node:path';
 import { InputError } from '../../core/errors.js';
 import { isProgram } from '../../core/program.js';
 import { parseData, readMaybeVaultedText } from '../../values/data-file.js';
+import { onDuplicateKey } from '../../values/document.js';
 import { isDict, type Value } from '../../values/value.js';
 import { unparsable } from '../errors.js';
 import { readIniInventory } from './ini.js';
@@ -40,7 +41,7 @@ export async function readInventoryFile(source: Source): Promise<void> {
 
 export function readYaml(text: string, source: Source): void {
   const { path, inventory } = source;
-  const warn = inventory.warn.bind(inventory);
+  const warn = onDuplicateKey(inventory.options.config, inventory.warn.bind(inventory));
   const data: Value = parseData(text, { file: path, trusted: true, vault: inventory.options.vault, warn });
   if (isDict(data)) return readYamlInventory(data, source);
   if (data === null) return;

@@ -51,7 +51,7 @@ function readGroup({ name, value, position }: Entry, source: Source): string {
 }
 
 function readHosts(hosts: Dict, group: string, source: Source): void {
-  for (const { name, value, position } of entries(hosts, source)) {
+  for (const { name, value, position } of entries(hosts, source, 'Host pattern')) {
     if (name === '') throw unparsable('A host has an empty name', position, 'Name it.');
     if (!isDict(value) && isTruthy(value)) {
       const fix = 'Indent "name: value" lines under the host, such as ansible_host.';
@@ -81,11 +81,15 @@ function sectionContent({ name, value, position }: Entry, group: string): Dict {
   return single;
 }
 
-function* entries(dict: Dict, source: Source): Generator<Entry> {
+function* entries(dict: Dict, source: Source, what = 'The name'): Generator<Entry> {
   for (const [name, value] of dict) {
     const position = positionOf(dict, name) ?? { file: source.path };
     if (typeof name !== 'string') {
-      throw unparsable(`This name is read as the ${typeName(name)} ${pyStr(name)}`, position, 'Put quotes around it.');
+      throw unparsable(
+        `${what} ${pyStr(name)} must be a string, but is read as the type ${typeName(name)}`,
+        position,
+        'Put quotes around it.',
+      );
     }
     yield { name, value, position };
   }

@@ -15,7 +15,7 @@ export function programModule(program: ModuleProgram, settings: ProgramSettings)
     rest: 'options',
     arguments: { options: { type: 'dict', required: true } },
 
-    async inspect({ options }, { checkMode, diffMode, controller, host: reader, hostName, emit }) {
+    async inspect({ options }, { checkMode, diffMode, controller, host: reader, hostName, emit, isJob }) {
       const told = toDict({
         _ansible_check_mode: checkMode,
         _ansible_diff: diffMode,
@@ -29,8 +29,13 @@ export function programModule(program: ModuleProgram, settings: ProgramSettings)
       const resultOf = (output: CommandResult): PlainRecord => {
         const reply = readReply(output);
         diffs.push(...reply.diffs);
+        if (!output.stdout.trimEnd().endsWith('}'))
+          emit({
+            type: 'warning',
+            message: `There is trailing junk after module output: ${name} printed more than its JSON`,
+          });
         for (const message of reply.warnings) emit({ type: 'warning', message });
-        return reply.result;
+        return isJob && output.stderr ? { stderr: output.stderr, ...reply.result } : reply.result;
       };
       if (!checkMode) {
         return {

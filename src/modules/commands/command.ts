@@ -26,7 +26,10 @@ export const commandModule = defineModule({
     const argv = args.cmd ? splitShellWords(args.cmd) : (args.argv ?? []);
     if (argv.length === 0) throw new ModuleFailure('no command given', { rc: 256 });
     if (args.executable) {
-      context.emit({ type: 'warning', message: "'executable' has no effect on the command module: use shell" });
+      context.emit({
+        type: 'warning',
+        message: "'executable' is no longer supported by command, and has no effect: use shell",
+      });
     }
     const words = argv.map((word) => (args.expand_argument_vars ? hostPath(word) : sh`${word}`));
     return inspectExecution({ ...args, shown: argv, words }, context);

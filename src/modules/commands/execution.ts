@@ -107,7 +107,7 @@ export function commandResult(result: CommandResult, execution: ShownExecution, 
 export function startCommand({ words, chdir }: Execution): Command {
   const program = words[0]!;
   return script([
-    chdir ? sh`cd -- ${hostPath(chdir)} || { printf ${NOT_STARTED}; exit ${NO_FOLDER}; }` : undefined,
+    chdir ? sh`cd -P -- ${hostPath(chdir)} || { printf ${NOT_STARTED}; exit ${NO_FOLDER}; }` : undefined,
     sh`if [ -d ${program} ] || [ ! -x ${program} ]; then case ${program} in
 */*) printf %s ${NOT_STARTED} ${program}; [ -e ${program} ] && exit 13; exit 2;;
 *) command -v -- ${program} >/dev/null || { printf %s ${NOT_STARTED} ${program}; exit 2; };;

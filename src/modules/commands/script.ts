@@ -15,14 +15,15 @@ export const scriptModule = defineModule({
   summary: 'Sends a script to the host and runs it there.',
   freeForm: 'cmd',
   arguments: {
-    cmd: { type: 'str', required: true },
+    cmd: { type: 'str' },
     ...guardArguments,
     executable: { type: 'str' },
     decrypt: { type: 'bool', default: true },
   },
+  requiredOneOf: [['cmd']],
 
   async inspect(args, { host, templar, checkMode }) {
-    const { cmd, chdir, creates, removes, executable } = args;
+    const { cmd = '', chdir, creates, removes, executable } = args;
     const guard = await blockingGuard(host, { creates, removes });
     if (guard) {
       const option = guard.finding === 'exists' ? 'creates' : 'removes';

@@ -8,6 +8,7 @@ export const shellModule = defineModule({
   name: 'ansible.builtin.shell',
   summary: 'Runs a command line in a shell.',
   freeForm: 'cmd',
+  refusals: { expand_argument_vars: 'Unsupported parameters for (shell) module: expand_argument_vars' },
   arguments: {
     cmd: { type: 'str' },
     ...guardArguments,

@@ -7,7 +7,8 @@ export const ping = defineModule({
   arguments: { data: { type: 'str', default: 'pong' } },
   async inspect({ data }, { host }) {
     await host.read(sh`:`);
-    if (data === 'crash') throw new ModuleFailure('boom');
+    if (data === 'crash')
+      throw new ModuleFailure('boom', { module_stdout: '', module_stderr: 'Exception: boom\n', rc: 1 });
     return { result: { ping: data } };
   },
 });

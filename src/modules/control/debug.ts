@@ -2,6 +2,7 @@ import { defineModule, type ModuleContext } from '../../engine/module.js';
 import { UndefinedVariableError } from '../../template/errors.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { typeName } from '../../values/text.js';
+import { isMarkedUnsafe } from '../../values/unsafe-texts.js';
 import { trustedText, type Value } from '../../values/value.js';
 
 const NOT_DEFINED = 'VARIABLE IS NOT DEFINED!';
@@ -9,8 +10,9 @@ const NOT_DEFINED = 'VARIABLE IS NOT DEFINED!';
 function showVariable(written: Value, { templar, controller }: ModuleContext): PlainRecord {
   const { value: expression, fromHost } = templar.resolveTraced(written);
   if (typeof expression !== 'string') return { [`<class '${typeName(expression)}'>`]: expression };
-  // Text from a host may name a variable, but is never run as an expression.
-  if (fromHost && !/^[A-Za-z_]\w*(\.\w+|\[\d+\]|\['[\w .:-]*'\])*$/.test(expression)) {
+  const isUnsafe = fromHost || isMarkedUnsafe(expression);
+  // Such text may name a variable, but is never run as an expression.
+  if (isUnsafe && !/^[A-Za-z_]\w*(\.\w+|\[\d+\]|\['[\w .:-]*'\])*$/.test(expression)) {
     return { [expression]: expression };
   }
   try {

@@ -77,9 +77,9 @@ export const includeVarsModule = defineModule({
   freeForm: 'file',
   arguments: options,
   mutuallyExclusive: ['dir', 'depth', 'files_matching', 'ignore_files', 'extensions'].map((name) => ['file', name]),
-  requiredOneOf: [['file', 'dir']],
 
   async inspect(args, context) {
+    if (args.dir === undefined && !args.file) throw failure('Could not find file: give one of file and dir');
     const paths = args.dir === undefined ? [findFile(args.file!, context)] : findInFolder(args.dir, args, context);
     const read: Dict = new Map(paths.flatMap((path) => [...readVariables(path, context)]));
     const named: Dict = args.name ? new Map([[args.name, read]]) : read;

@@ -4,7 +4,7 @@ import { pyStr } from '../../values/text.js';
 import type { Dict, Value } from '../../values/value.js';
 import { withoutTuples } from '../../values/without-tuples.js';
 
-/** Ansible reads these four words as booleans, however they were made. */
+/** Without native types, Ansible reads these four words as booleans, however they were made. */
 function withBoolean(value: Value): Value {
   return typeof value === 'string' && /^(true|false|yes|no)$/i.test(value) ? /^[ty]/i.test(value) : value;
 }
@@ -15,7 +15,7 @@ export const setFactModule = defineModule({
   rest: 'key_value',
   arguments: { key_value: { type: 'dict', required: true }, cacheable: { type: 'bool', default: false } },
 
-  async inspect({ key_value, cacheable }) {
+  async inspect({ key_value, cacheable }, { templar }) {
     if (key_value.size === 0) {
       throw new ModuleFailure('No key/value pairs provided, at least one is required for this action to succeed');
     }
@@ -24,7 +24,9 @@ export const setFactModule = defineModule({
       if (!isVariableName(pyStr(name))) {
         throw new ModuleFailure(`The variable name '${pyStr(name)}' is not valid. ${VARIABLE_NAME_RULE}`);
       }
-      values.set(name, withBoolean(withoutTuples(value)));
+      if (pyStr(name).startsWith('_ansible_'))
+        throw new ModuleFailure(`The prefix _ansible_ of '${pyStr(name)}' is reserved for internal use only.`);
+      values.set(name, templar.typing === 'text' ? withBoolean(withoutTuples(value)) : withoutTuples(value));
     }
     return { result: { ansible_facts: values }, variables: { as: cacheable ? 'set-and-cached' : 'set', values } };
   },

@@ -8,6 +8,7 @@ const NO_BLOCK = { block: '', prepend_newline: false, append_newline: false };
 export const blockinfileModule = defineModule({
   name: 'ansible.builtin.blockinfile',
   summary: 'Keeps a block of lines between two markers in a file.',
+  listsDiffs: true,
   arguments: {
     ...editArguments,
     state: { type: 'str', default: 'present', choices: ['absent', 'present'] },

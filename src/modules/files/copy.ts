@@ -29,6 +29,8 @@ type CopyRequest = Arguments<typeof copyArguments>;
 export const copyModule = defineModule({
   name: 'ansible.builtin.copy',
   summary: 'Puts a file, a folder or given text on the host.',
+  listsDiffs: true,
+  refusals: { dest: 'dest is required' },
   arguments: copyArguments,
 
   async inspect(args, context) {

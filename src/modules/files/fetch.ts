@@ -15,6 +15,8 @@ const READ_AT_ONCE = 2 ** 16;
 export const fetchModule = defineModule({
   name: 'ansible.builtin.fetch',
   summary: 'Copies a file from the host to the controller.',
+  passesOverOptions: true,
+  refusals: { src: 'src and dest are required', dest: 'src and dest are required' },
   arguments: {
     src: { type: 'path', required: true },
     dest: { type: 'str', required: true },
@@ -64,7 +66,9 @@ export const fetchModule = defineModule({
 
 function whyUnreadable({ targetStatus, hidden }: PathState): string {
   if (targetStatus?.type === 'directory') return 'remote file is a directory, fetch cannot work on directories';
-  return targetStatus || hidden ? 'no read permission on remote file' : 'the remote file does not exist';
+  return targetStatus || hidden
+    ? 'the remote file is not readable (Permission denied)'
+    : 'the remote file does not exist';
 }
 
 function destination(dest: string, flat: boolean, source: string, { templar }: ModuleContext): string {

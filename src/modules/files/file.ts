@@ -2,7 +2,7 @@ import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from
 import { script, sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { bulkAttributeCommand } from '../support/bulk-attributes.js';
-import { attributeDiff, initialAttributes } from '../support/file-attributes.js';
+import { attributeDiff, attributeSides, initialAttributes } from '../support/file-attributes.js';
 import { describeFile, stateName } from '../support/file-status.js';
 import { makeFolders } from '../support/folders.js';
 import { operand } from '../support/host-path.js';
@@ -56,9 +56,11 @@ function checkOptions({ recurse, src, path }: FileRequest, state: string): void 
 function inspectAbsent({ path, status }: PathState): Inspection {
   const result = { path, state: 'absent' };
   if (!status || path === '') return { result };
+  const changes = [{ name: 'state', before: stateName(status), after: 'absent' }];
   return {
     result: { ...result, ...describeFile(status) },
-    diffs: attributeDiff(path, [{ name: 'state', before: stateName(status), after: 'absent' }]),
+    diffs: attributeDiff(path, changes),
+    registeredDiff: attributeSides(path, changes),
     async apply(host) {
       mustSucceed(await host.run(sh`exec rm -rf ${operand(path)}`), `remove ${path}`);
       return { ...Object.fromEntries(Object.keys(describeFile(status)).map((key) => [key, undefined])), ...result };
@@ -82,7 +84,14 @@ function inspectExisting(entry: FileEntry, request: FileRequest): Inspection {
 function inspectTouch(state: PathState, request: FileRequest): Inspection {
   const result = { dest: state.path };
   if (state.status) return planChange({ subject: state, result, adjusted: entryOf(state, request.follow) }, request);
-  const command = script([sh`true >>${operand(state.path)} || exit`, initialAttributes(state, request, false)]);
+  const file = operand(state.path);
+  // Only a file that this has made is removed again: the path may be one that could not be looked at.
+  const command = script([
+    sh`[ -e ${file} ] && fresh= || fresh=1; true >>${file} || exit`,
+    sh`(:
+${initialAttributes(state, request, false)}
+) || { failure=$?; [ -z "$fresh" ] || rm -f ${file}; exit $failure; }`,
+  ]);
   const creation = { command, field: 'state', before: 'absent', after: 'touch' };
   return planChange({ subject: state, result, creation, adjusted: state }, request);
 }

@@ -9,6 +9,8 @@ import { entryTest, findArguments, hasContent, type FindRequest } from './find/c
 import { statusFields } from './status-fields.js';
 
 interface Found {
+  /** The one of `paths` that it was found in. */
+  readonly root: string;
   readonly path: string;
   readonly status: FileStatus;
   readonly checksum?: string | undefined;
@@ -27,13 +29,13 @@ export const findModule = defineModule({
     const now = request.age === undefined ? 0 : Number((await host.read(sh`date +%s`)).stdout) + 1;
     const isWanted = entryTest(request, now);
     const { entries, examined, skipped } = await listRoots(host, request);
-    for (const [path, cause] of skipped) emit({ type: 'warning', message: `Skipped '${path}': ${cause}` });
-
     const matches = await withContents(
       host,
       entries.filter(({ path, status }) => isWanted(path, status)),
       request,
+      skipped,
     );
+    for (const [path, cause] of skipped) emit({ type: 'warning', message: `Skipped '${path}': ${cause}` });
     const files = matches.slice(0, limit).map(({ path, status, checksum }) =>
       statusFields(path, status, {
         pw_name: status.owner ?? '',
@@ -63,10 +65,14 @@ async function listRoots(
       continue;
     }
     const { entries, problems } = await listTree(host, root, { depth: depth || undefined, follow: request.follow });
-    if (problems.length > 0) skipped.set(root, problems.join('\n'));
+    for (const problem of problems) {
+      const [, folder] = /^find: '?\.\/(.+?)'?: [^:]+$/.exec(problem) ?? [];
+      const path = folder === undefined ? root : joinPath(root, folder);
+      skipped.set(path, [skipped.get(path), problem].filter(Boolean).join('\n'));
+    }
     examined += entries.length;
     const inReach = entries.filter(({ name }) => name.split('/').length <= deepest);
-    lists.push(inWalkOrder(inReach.map(({ name, status }) => ({ path: joinPath(root, name), status }))));
+    lists.push(inWalkOrder(inReach.map(({ name, status }) => ({ root, path: joinPath(root, name), status }))));
   }
   return { entries: lists.flat(), examined, skipped };
 }
@@ -82,8 +88,13 @@ function inWalkOrder(entries: readonly Found[]): Found[] {
   return keyed.sort((a, b) => a.key - b.key).map(({ entry }) => entry);
 }
 
-/** Applies `contains` and adds checksums. */
-async function withContents(host: HostReader, entries: readonly Found[], request: FindRequest): Promise<Found[]> {
+/** Applies `contains` and adds checksums. What cannot be decoded goes into `skipped`. */
+async function withContents(
+  host: HostReader,
+  entries: readonly Found[],
+  request: FindRequest,
+  skipped: Map<string, string>,
+): Promise<Found[]> {
   const contains = request.file_type === 'file' ? request.contains : undefined;
   if (contains === undefined && !request.get_checksum) return [...entries];
   const checksum = request.get_checksum ? request.checksum_algorithm : undefined;
@@ -97,7 +108,11 @@ async function withContents(host: HostReader, entries: readonly Found[], request
     );
     for (const [index, entry] of chunk.entries()) {
       const state = states[index]!;
-      if (contains !== undefined && !(state.content && hasContent(state.content, contains, request))) continue;
+      if (contains !== undefined) {
+        const verdict = state.content && hasContent(entry.path, state.content, contains, request);
+        if (typeof verdict === 'object') skipped.set(entry.root, verdict.problem);
+        if (verdict !== true) continue;
+      }
       kept.push({ ...entry, checksum: entry.status.type === 'file' ? state.checksum : undefined });
     }
   }

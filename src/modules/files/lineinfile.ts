@@ -6,6 +6,7 @@ import { withLine, withoutLines } from './editing/lines.js';
 export const lineinfileModule = defineModule({
   name: 'ansible.builtin.lineinfile',
   summary: 'Keeps one line in a file, or keeps lines out of it.',
+  listsDiffs: true,
   arguments: {
     ...editArguments,
     state: { type: 'str', default: 'present', choices: ['absent', 'present'] },

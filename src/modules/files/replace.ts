@@ -1,4 +1,5 @@
-import { defineModule } from '../../engine/module.js';
+import { defineModule, ModuleFailure } from '../../engine/module.js';
+import { PyError } from '../../values/errors.js';
 import { compilePythonRegex } from '../../values/regex.js';
 import { readTextState } from '../support/converge-file.js';
 import { encodingNamed } from '../support/encodings.js';
@@ -19,6 +20,7 @@ export const replaceModule = defineModule({
 
   async inspect(args, { host }) {
     const encoding = encodingNamed(args.encoding);
+    checkReplacement(args.regexp, args.replace);
     const state = await readTextState(host, args.path, args);
     if (!state.content) throw missingFile('Path', state.path);
     const text = encoding.decode(state.content);
@@ -36,6 +38,16 @@ export const replaceModule = defineModule({
     return { ...plan, result: { ...plan.result, rc: 0 } };
   },
 });
+
+function checkReplacement(regexp: string, replace: string): void {
+  const pattern = compilePythonRegex(regexp, { multiline: true });
+  try {
+    pattern.sub(replace, '');
+  } catch (error) {
+    if (!(error instanceof PyError)) throw error;
+    throw new ModuleFailure(`Unable to process replace due to error: ${error.message}`);
+  }
+}
 
 function sectionPattern(after = '', before = ''): string {
   return `${after}(?P<subsection>.*${after && before ? '?' : ''})${before}`;

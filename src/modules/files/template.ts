@@ -7,6 +7,7 @@ import { placeFile, placementArguments } from './copy/place-file.js';
 export const templateModule = defineModule({
   name: 'ansible.builtin.template',
   summary: 'Renders a Jinja template and puts the result on the host.',
+  listsDiffs: true,
   arguments: {
     src: { type: 'path', required: true },
     ...placementArguments,
@@ -44,7 +45,7 @@ export const templateModule = defineModule({
       commentStart: args.comment_start_string,
       commentEnd: args.comment_end_string,
     });
-    const content = encodingNamed(args.output_encoding).encode(text);
+    const content = encodingNamed(args.output_encoding || 'utf-8').encode(text);
     const mode = args.mode === 'preserve' ? statSync(path).mode & 0o7777 : undefined;
     return placeFile({ path, content, ...(await digestsOf(content)), mode }, args, context);
   },

@@ -28,8 +28,15 @@ function startedResult({ id }: Job, path: string): PlainRecord {
   return { failed: 0, started: 1, finished: 0, ansible_job_id: id, results_file: path };
 }
 
+function announce({ context, job }: Call, state: 'POLL' | 'OK' | 'FAILED'): void {
+  const progress = state === 'POLL' ? ' started=1 finished=0' : '';
+  context.emit({ type: 'notice', message: `ASYNC ${state} on ${context.hostName}: jid=${job.id}${progress}` });
+}
+
 /** Looks often at first, so that a short job does not cost a whole `poll`. The job may break the connection meanwhile. */
-async function awaitJob(host: Host, { job, seconds, poll, context }: Call): Promise<PlainRecord> {
+async function awaitJob(host: Host, call: Call): Promise<PlainRecord> {
+  const { job, seconds, poll, context } = call;
+  let announced = Date.now();
   const deadline = Date.now() + (seconds + poll) * 1000;
   for (let pause = 20; ; pause = Math.min(pause * 1.5, poll * 1000)) {
     await sleep(pause, undefined, { signal: context.signal });
@@ -37,6 +44,9 @@ async function awaitJob(host: Host, { job, seconds, poll, context }: Call): Prom
       const status = await jobStatus(host, job);
       if (status.finished) return await removeJob(host, job).then(() => ({ changed: false, ...status }));
       if (Date.now() > deadline) return { changed: false, ...timeLimitResult(seconds) };
+      if (Date.now() - announced < poll * 1000) continue;
+      announced = Date.now();
+      announce(call, 'POLL');
     } catch (error) {
       if (!(error instanceof UnreachableError) || Date.now() > deadline) throw error;
     }
@@ -56,8 +66,8 @@ async function runToEnd({ module, args, context, seconds, job, limited, diffs }:
   const about = { started: 1, finished: 1, ansible_job_id: job.id };
   try {
     const outcome = await resultOf(async () => {
-      const found = await module.inspect(args, { ...context, host, signal });
-      const applied = await found.apply?.(host);
+      const found = await module.inspect(args, { ...context, host, signal, isJob: true });
+      const applied = context.checkMode ? undefined : await found.apply?.(host);
       diffs.push(...(found.diffs ?? []));
       return { changed: found.apply !== undefined, ...found.result, ...applied };
     });
@@ -85,14 +95,22 @@ export function asynchronous(module: Module, options: AsyncOptions): Module {
     ...module,
     async inspect(args, context) {
       if (NEVER_ASYNC.has(name)) throw new ModuleFailure(`This action (${name}) does not support async.`);
-      if (context.checkMode) return module.inspect(args, context);
       const call: Call = { ...options, module, args, context, job: newJob(context), diffs: [] };
-      const found: CommandInspection =
-        name === 'command' || name === 'shell' ? await module.inspect(args, context) : {};
+      const isCommand = name === 'command' || name === 'shell';
+      if (context.checkMode) {
+        if (isCommand || options.poll > 0) return module.inspect(args, context);
+        // The job only inspects, but its record has to be written.
+        return { result: { changed: true, ...(await runOnController(options.host, call)) } };
+      }
+      const found: CommandInspection = isCommand ? await module.inspect(args, context) : {};
       const { execution } = found;
       return {
         diffs: call.diffs,
-        apply: (host) => (execution ? runOnHost(host, call, execution) : runOnController(host, call)),
+        async apply(host) {
+          const result = await (execution ? runOnHost(host, call, execution) : runOnController(host, call));
+          if (options.poll > 0) announce(call, result.failed ? 'FAILED' : 'OK');
+          return result;
+        },
       };
     },
   };

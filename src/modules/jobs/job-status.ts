@@ -15,7 +15,7 @@ export async function resultOf(work: () => Promise<PlainRecord>): Promise<PlainR
     return await work();
   } catch (error) {
     if (!(error instanceof ModuleFailure)) throw error;
-    return { changed: false, ...error.result, failed: true, msg: error.message };
+    return { changed: false, stderr: error.result.module_stderr, ...error.result, failed: true, msg: error.message };
   }
 }
 

@@ -3,6 +3,7 @@ import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { ModuleFailure } from '../../engine/module.js';
 import type { ControllerFiles } from '../../template/templar.js';
+import { NoVaultSecrets } from '../../values/vault-secrets.js';
 import { digest } from './read-path.js';
 import type { StreamedContent } from './write-file.js';
 
@@ -36,8 +37,17 @@ export async function controllerContent(
   const { size } = statSync(path);
   const large = size > STREAM_ABOVE;
   const start = large ? await buffer(createReadStream(path, { end: VAULT_HEADER.length })) : readFileSync(path);
-  if (decrypt && start.toString('latin1', 0, VAULT_HEADER.length) === VAULT_HEADER) return files.read(path);
+  if (decrypt && start.toString('latin1', 0, VAULT_HEADER.length) === VAULT_HEADER) return decrypted(files, path);
   return large ? { size, open: () => createReadStream(path) } : start;
+}
+
+function decrypted(files: ControllerFiles, path: string): Buffer {
+  try {
+    return files.read(path);
+  } catch (error) {
+    if (!(error instanceof NoVaultSecrets)) throw error;
+    throw new ModuleFailure(`A vault password or secret must be specified to decrypt ${path}`, { fix: error.fix });
+  }
 }
 
 export async function digestsOf(content: Buffer | StreamedContent): Promise<Digests> {

@@ -39,7 +39,7 @@ function singleByte(name: string, alphabet: string): Encoding {
 }
 
 /** An encoding by its Python name. */
-export function encodingNamed(name: string): Encoding {
+export function findEncoding(name: string): Encoding | undefined {
   const key = name.toLowerCase().replace(/[-_ ]/g, '');
   if (key === 'utf8') return UTF8;
   if (key === 'utf8sig') return marked(UTF8);
@@ -55,6 +55,12 @@ export function encodingNamed(name: string): Encoding {
       .replace('koi8r', 'koi8-r');
     return singleByte(name, new TextDecoder(label).decode(ALL_BYTES, { stream: true }));
   }
+  return undefined;
+}
+
+export function encodingNamed(name: string): Encoding {
+  const encoding = findEncoding(name);
+  if (encoding) return encoding;
   throw new ModuleFailure(
     `the encoding ${name} is not supported: use UTF-8, UTF-16, ASCII, KOI8-R, an ISO 8859 or a Windows 125x encoding`,
   );

@@ -148,16 +148,24 @@ function wantedFlags(current: string, wanted: string): string {
   return [...current.split('').filter(keeps), ...added].join('');
 }
 
-export function attributeDiff(
+type NamedChange = Readonly<Record<'name' | 'before' | 'after', string>>;
+
+/** The path and its changed attributes, before and after. */
+export function attributeSides(
   path: string,
-  changes: readonly { name: string; before: string; after: string }[],
-): Diff[] {
-  if (changes.length === 0) return [];
-  const side = (which: 'before' | 'after'): string => {
+  changes: readonly NamedChange[],
+): Record<'before' | 'after', Record<string, string>> {
+  const side = (which: 'before' | 'after'): Record<string, string> => {
     const fields = [...changes.map((change) => [change.name, change[which]] as const), ['path', path] as const];
-    return `${JSON.stringify(Object.fromEntries(fields.toSorted(([a], [b]) => a.localeCompare(b))), null, 4)}\n`;
+    return Object.fromEntries(fields.toSorted(([a], [b]) => a.localeCompare(b)));
   };
-  return [{ before: side('before'), after: side('after') }];
+  return { before: side('before'), after: side('after') };
+}
+
+export function attributeDiff(path: string, changes: readonly NamedChange[]): Diff[] {
+  if (changes.length === 0) return [];
+  const { before, after } = attributeSides(path, changes);
+  return [{ before: `${JSON.stringify(before, null, 4)}\n`, after: `${JSON.stringify(after, null, 4)}\n` }];
 }
 
 /** Runs commands that change a path, and returns its status afterwards, in one round trip. */

@@ -10,7 +10,7 @@ export interface ModeBase {
 const CLASS_BITS = { u: 0o4700, g: 0o2070, o: 0o1007, a: 0o7777 } as const;
 const CLASS_SHIFT = { u: 6, g: 3, o: 0 } as const;
 const PERMISSION_BITS = { r: 0o444, w: 0o222, x: 0o111, s: 0o6000, t: 0o1000 } as const;
-const CLAUSE = /^([ugoa]*)((?:[-+=][rwxXstugo]*)+)$/;
+const CLAUSE = /^(a|[ugo]*)((?:[-+=][rwxXstugo]*)+)$/;
 
 /** The permission bits that a `mode` option asks for: a number, octal digits, or clauses such as `u=rwX,go-w`. */
 export function resolveMode(wanted: Value, base: ModeBase): number {

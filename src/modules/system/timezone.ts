@@ -1,5 +1,6 @@
 import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../engine/module.js';
 import { sh } from '../../transport/command.js';
+import type { PlainRecord } from '../../values/plain.js';
 import { byRunning, combine } from '../support/combine.js';
 import { editTextFile } from '../support/converge-file.js';
 import { placeLink } from '../support/place-link.js';
@@ -63,6 +64,8 @@ export const timezoneModule = defineModule({
         ),
       );
     }
-    return combine({}, parts);
+    const asked = (zoneName: string, rtc: string): PlainRecord => ({ name: name && zoneName, hwclock: hwclock && rtc });
+    const registeredDiff = { before: asked(zone, clock), after: asked(name ?? zone, hwclock ?? clock) };
+    return { ...combine({}, parts), registeredDiff };
   },
 });

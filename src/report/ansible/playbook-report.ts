@@ -1,6 +1,7 @@
 import type { AnsibleConfig } from '../../core/ansible-config.js';
 import { formatPosition } from '../../core/source.js';
 import type { RunEvent, TaskLabel, TaskReport } from '../../engine/events.js';
+import { toDict } from '../../values/plain.js';
 import { CustomStats } from './custom-stats.js';
 import { showDiffs } from './diffs.js';
 import { showRecap } from './recap.js';
@@ -11,6 +12,12 @@ type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
 
 function hostLabel({ host, delegatedTo }: TaskReport): string {
   return delegatedTo === undefined || delegatedTo === host ? `[${host}]` : `[${host} -> ${delegatedTo}]`;
+}
+
+function metaText(action: string, host: string, skipped: boolean): string {
+  const goesOn = action === 'end_host' ? `, continuing execution for ${host}` : '';
+  if (skipped) return `${action} conditional evaluated to False${goesOn}`;
+  return { end_host: `ending play for ${host}`, end_play: 'ending play', end_batch: 'ending batch' }[action] ?? action;
 }
 
 /** Prints a run as Ansible's default callback does. */
@@ -65,11 +72,15 @@ export class PlaybookReport {
     if (this.config.verbosity >= 2 && position) this.screen.line(`task path: ${formatPosition(position)}`, 'detail');
   }
 
-  private showMeta({ task, host, skipped }: EventOf<'meta'>): void {
-    const { displayOkHosts, displaySkippedHosts } = this.config;
+  private showMeta({ task, host, action, skipped }: EventOf<'meta'>): void {
+    const { displayOkHosts, displaySkippedHosts, verbosity } = this.config;
     if (!displaySkippedHosts || (!skipped && !displayOkHosts)) return;
     this.head(task);
-    if (skipped) this.screen.line(`skipping: [${host}]`, 'skipped');
+    const text = metaText(action, host, skipped);
+    if (verbosity > 1) this.screen.line(`META: ${text}`, 'detail');
+    if (!skipped) return;
+    const reason = verbosity > 0 ? ` => ${resultAsJson(toDict({ msg: action, skip_reason: text }), false)}` : '';
+    this.screen.line(`skipping: [${host}]${reason}`, 'skipped');
   }
 
   private showInclude({ name, hosts, label }: EventOf<'included'>): void {
@@ -121,6 +132,6 @@ export class PlaybookReport {
 
   private json(report: TaskReport): string {
     const isIndented = this.config.verbosity > 2 || report.isShown;
-    return resultAsJson(shownResult(report), isIndented);
+    return resultAsJson(shownResult(report, this.config.verbosity), isIndented);
   }
 }

@@ -5,14 +5,14 @@ import { pyStr } from '../../values/text.js';
 import type { Dict } from '../../values/value.js';
 
 const DEBUG = 'ansible.builtin.debug';
-const NEVER_SHOWN = ['failed', 'skipped', 'diff', 'exception', 'invocation', 'warnings'];
+const NEVER_SHOWN = ['failed', 'skipped', 'diff', 'exception', 'warnings'];
 const NOT_SHOWN_BY_DEBUG = ['changed', 'skip_reason'];
 
 /** The part of a result that Ansible prints. */
-export function shownResult({ task, result }: TaskReport): Dict {
+export function shownResult({ task, result }: TaskReport, verbosity = 0): Dict {
   const isDebug = task.action === DEBUG;
   if (isDebug && result.has('msg')) return new Map([['msg', result.get('msg')!]]);
-  const hidden = isDebug ? [...NEVER_SHOWN, ...NOT_SHOWN_BY_DEBUG] : NEVER_SHOWN;
+  const hidden = [...NEVER_SHOWN, ...(isDebug ? NOT_SHOWN_BY_DEBUG : []), ...(verbosity > 2 ? [] : ['invocation'])];
   return new Map([...result].filter(([key]) => !hidden.includes(pyStr(key))));
 }
 

@@ -62,7 +62,7 @@ export function compileFilterCall({ name, args }: PluginCall): (frame: Frame, in
 }
 
 export function compileFilter({ input, call }: ExpressionOf<'filter' | 'test'>): Evaluator {
-  const value = compileExpression(input);
+  const value = call.name.endsWith('unvault') ? compileUndecrypted(input) : compileExpression(input);
   if ((call.name === 'e' || call.name === 'escape') && isMarkup(input)) return value;
   const filter = compileFilterCall(call);
   return (frame) => filter(frame, value(frame));

@@ -2,7 +2,6 @@ import { isTruthy } from '../../values/compare.js';
 import { isTextFilter } from '../call-plugin.js';
 import { findMethod } from '../methods/index.js';
 import { runBlock } from '../runtime/inheritance.js';
-import { printed } from '../runtime/output.js';
 import type { Evaluator, Program, Step } from '../runtime/program.js';
 import type { Body, Expression, ParsedTemplate, Statement, StatementOf, Target } from '../syntax/ast.js';
 import { compileFilterCall } from './calls.js';
@@ -93,7 +92,7 @@ function mayBeKeptText(expression: Expression): boolean {
 
 function compileOutput(value: Evaluator, mayBeKept: boolean): Step {
   return (frame, output) => {
-    if (!output.isMuted) output.write(printed(value(frame)), mayBeKept);
+    if (!output.isMuted) output.writeValue(value(frame), mayBeKept);
   };
 }
 

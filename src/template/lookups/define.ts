@@ -16,6 +16,8 @@ export interface LookupQuirks {
   readonly valuesHoldBlanks?: boolean;
   /** Whether options inside a term put all keywords out of force. */
   readonly termOverridesKeywords?: boolean;
+  /** Refuses the options inside a term that the lookup does not have. */
+  readonly refuseOptions?: (names: string[]) => never;
 }
 
 function knownKeywords(
@@ -58,6 +60,10 @@ function splitTerm(term: string, { valuesHoldBlanks }: LookupQuirks): { subject:
   return { subject: subject.trim(), options };
 }
 
+function refuseOptions([name]: string[]): never {
+  return invalid(`${name} is not a valid option`);
+}
+
 /** A lookup whose terms may carry options too, as in `'KEY file=a.csv col=2'`. */
 export function defineInlineLookup<S extends Signature>(
   signature: S,
@@ -69,6 +75,8 @@ export function defineInlineLookup<S extends Signature>(
     run: (terms, keywords, context) =>
       (terms.length === 0 && keywords.size > 0 ? [''] : terms).flatMap((term) => {
         const { subject, options } = splitTerm(expectText(term, 'a term'), quirks);
+        const unknown = [...options.keys()].filter((name) => !Object.hasOwn(signature, name));
+        if (unknown.length > 0) (quirks.refuseOptions ?? refuseOptions)(unknown);
         const isOverridden = quirks.termOverridesKeywords && options.size > 0 && keywords.size > 0;
         if (isOverridden)
           context.warn(`A lookup's term has options, so ${[...keywords.keys()].join(', ')} has no effect.`);
@@ -90,7 +98,7 @@ export function findFile({ templar: { files } }: PluginContext, subfolder: strin
   const path = files.find(subfolder, expectText(name, 'a file name'));
   if (path !== undefined) return path;
   const fix = `Put it in one of these folders, or in ${subfolder}/ there: ${files.searchPath.join(', ')}.`;
-  throw new PyError('LookupError', `could not locate file in lookup: ${pyStr(name)}`, fix);
+  throw new PyError('LookupError', `could not locate file in lookup: ${pyStr(name)} (No such file or directory)`, fix);
 }
 
 export function readFile(context: PluginContext, name: Value): Buffer {

@@ -1,10 +1,12 @@
 import { expectText } from '../../values/callable.js';
 import { isMapping, isTruthy } from '../../values/compare.js';
 import { checkLimit } from '../../values/limits.js';
+import { parsePythonInt } from '../../values/numbers.js';
 import { percentFormat } from '../../values/percent-format.js';
 import { PyRandom } from '../../values/random.js';
+import { pyRepr, pyStr } from '../../values/text.js';
 import { tuple, type Dict, type Value } from '../../values/value.js';
-import { asList, expectDict, invalid } from '../filters/ansible/arguments.js';
+import { asList, expectDict, invalid, invalidVerbatim, wrongType } from '../filters/ansible/arguments.js';
 import { dictToItems, elementsOf, sublistOf } from '../filters/ansible/dicts.js';
 import { flatten, product, zip } from '../filters/ansible/lists.js';
 import type { Lookup } from '../plugins.js';
@@ -16,22 +18,26 @@ function listLookup(arrange: (terms: readonly Value[]) => Value[]): Lookup {
   return defineLookup({}, (terms) => arrange(terms));
 }
 
-function someLists(terms: readonly Value[]): Value[][] {
+function someLists(lookup: string, terms: readonly Value[]): Value[][] {
   return terms.length > 0
     ? terms.map((term) => (isMapping(term) ? [...term.keys()] : asList(term)))
-    : invalid('at least one list is needed');
+    : invalidVerbatim(`with_${lookup} requires at least one element in each list`);
+}
+
+function notASequence(text: Value): never {
+  return invalidVerbatim(`Invalid type for a sequence: ${pyRepr(text)}. Its start, end and stride are whole numbers.`);
 }
 
 const sequence = defineInlineLookup(
   { start: 1n, end: null, count: null, stride: 1n, format: '%d' },
   (shorthand, options) => {
-    const [, ...short] =
-      SEQUENCE_SHORTHAND.exec(shorthand) ?? (shorthand ? invalid(`'${shorthand}' is not a sequence`) : []);
+    const [, ...short] = SEQUENCE_SHORTHAND.exec(shorthand) ?? (shorthand ? notASequence(shorthand) : []);
     const bound = (index: number, option: Value): number =>
-      short[index] ? Number(short[index]) : integerOption(option);
+      short[index] ? Number(short[index]) : Number(parsePythonInt(pyStr(option)) ?? notASequence(option));
     const [start, stride] = [bound(0, options.start), bound(2, options.stride)];
     const hasEnd = shorthand !== '' || options.end !== null;
-    if (hasEnd === (options.count !== null)) invalid('a sequence needs either count or end');
+    if (hasEnd === (options.count !== null))
+      invalidVerbatim(`${hasEnd ? "can't specify both count and" : 'must specify count or'} end in with_sequence`);
     if (stride === 0) return [];
 
     const count = hasEnd ? undefined : integerOption(options.count);
@@ -40,13 +46,17 @@ const sequence = defineInlineLookup(
     const end = count === undefined ? bound(1, options.end) : start + count * stride - 1;
     const steps = (end - start) / stride;
     if (steps < 0)
-      invalid(`to count ${stride > 0 ? 'backwards make stride negative' : "forward don't make stride negative"}`);
+      invalidVerbatim(
+        `to count ${stride > 0 ? 'backwards make stride negative' : "forward don't make stride negative"}`,
+      );
     checkLimit('items in a list', steps);
     const format = short[3] ?? expectText(options.format);
+    if (!format.includes('%')) invalidVerbatim(`bad formatting string: ${format}`);
     return Array.from({ length: Math.floor(steps) + 1 }, (_, index) =>
       percentFormat(format, BigInt(start + index * stride)),
     );
   },
+  { refuseOptions: (names) => invalidVerbatim(`unrecognized arguments to with_sequence: ${pyRepr(names)}`) },
 );
 
 function without(element: Dict, [key = '', ...deeper]: readonly string[]): Dict {
@@ -56,9 +66,14 @@ function without(element: Dict, [key = '', ...deeper]: readonly string[]): Dict 
   return copy;
 }
 
-function subelements([elements = null, key = null, flags = new Map()]: readonly Value[]): Value[] {
-  const path = expectText(key, 'the second term, the key of the sublist,').split('.');
-  const skipMissing = booleanOption(expectDict(flags).get('skip_missing') ?? false);
+function subelements(terms: readonly Value[]): Value[] {
+  const [elements = null, key, flags = new Map<Value, Value>()] = terms;
+  if (key === undefined || terms.length > 3) invalid('the lookup expects a list of two or three items');
+  if (!(Array.isArray(elements) || isMapping(elements)) || typeof key !== 'string')
+    invalid('the lookup expects a dictionary or a list, and a key: first a dict or a list, second a string');
+  if (!isMapping(flags)) invalid('the optional third item must be a dict, such as {skip_missing: true}');
+  const path = key.split('.');
+  const skipMissing = booleanOption(flags.get('skip_missing') ?? false);
   const isSkipped = (result: Value): boolean => isMapping(result) && isTruthy(result.get('skipped') ?? false);
   if (isSkipped(elements)) return [];
   return elementsOf(elements).flatMap((element) => {
@@ -78,11 +93,15 @@ export const loopLookups: Record<string, Lookup> = {
   list: listLookup((terms) => [...terms]),
   items: listLookup((terms) => flatten(terms, 1, false)),
   indexed_items: listLookup((terms) => flatten(terms, 1, false).map((item, index) => tuple([BigInt(index), item]))),
-  dict: listLookup((terms) => terms.flatMap((term) => dictToItems(term))),
-  together: listLookup((terms) => zip(someLists(terms), Math.max).map((row) => flatten(row, 1, false))),
+  dict: listLookup((terms) =>
+    terms.flatMap((term) =>
+      isMapping(term) ? dictToItems(term) : wrongType(term, 'a dictionary (with_dict expects a dict)'),
+    ),
+  ),
+  together: listLookup((terms) => zip(someLists('together', terms), Math.max).map((row) => flatten(row, 1, false))),
   // Each further list opens one more level of the items before it.
   nested: listLookup((terms) =>
-    someLists(terms)
+    someLists('nested', terms)
       .reduce((rows, list) => product([rows, list]).map((row) => flatten(row, 1, false)))
       .map((row) => flatten([asList(row)], 2, false)),
   ),
@@ -92,6 +111,6 @@ export const loopLookups: Record<string, Lookup> = {
 };
 
 export const communityLoopLookups: Record<string, Lookup> = {
-  cartesian: listLookup((terms) => product(someLists(terms)).map((row) => flatten(row, 1, false))),
+  cartesian: listLookup((terms) => product(someLists('cartesian', terms)).map((row) => flatten(row, 1, false))),
   flattened: listLookup(flattened),
 };

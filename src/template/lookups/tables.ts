@@ -15,10 +15,14 @@ function readText(context: PluginContext, { file, encoding }: { file: Value; enc
 const csvfile = defineInlineLookup(
   { file: 'ansible.csv', encoding: 'utf-8', delimiter: 'TAB', keycol: 0n, col: 1n, default: null },
   (key, options, context) => {
+    if (key === '') invalid('Search key is required but was not found: give it as the first term');
     const delimiter = expectText(options.delimiter).replace(/^(?:TAB|\\t)$/, '\t');
-    const [keyColumn, column] = [integerOption(options.keycol), integerOption(options.col)];
+    const keyColumn = integerOption(options.keycol);
     const row = parseCsv(readText(context, options), { delimiter }).find((fields) => fields.at(keyColumn) === key);
-    if (row) return [row.at(column) ?? invalid(`the row of '${key}' has no column ${column}`)];
+    if (row) {
+      const column = integerOption(options.col);
+      return [row.at(column) ?? invalid(`the row of '${key}' has no column ${column}`)];
+    }
     return options.default === null ? [] : [options.default].flat();
   },
 );
@@ -37,6 +41,7 @@ const ini = defineInlineLookup(
     interpolation: true,
   },
   (key, options, context) => {
+    if (key === '') invalid('No key to lookup was provided as first term with in string inline options');
     const isProperties = expectChoice(options.type, ['ini', 'properties'], 'type') === 'properties';
     const section = isProperties ? DEFAULT_SECTION : expectText(options.section);
     const caseSensitive = booleanOption(options.case_sensitive);

@@ -1,14 +1,15 @@
-import { expectText } from '../../values/callable.js';
 import { isMapping, pyEquals } from '../../values/compare.js';
+import { PyError } from '../../values/errors.js';
 import { environmentVariable } from '../../values/paths.js';
-import { compilePythonRegex } from '../../values/regex.js';
-import { typeName } from '../../values/text.js';
+import { compilePythonRegex, type PythonRegex } from '../../values/regex.js';
+import { pyStr, typeName } from '../../values/text.js';
 import { isStrictUndefined, Undefined } from '../../values/undefined.js';
 import type { Value } from '../../values/value.js';
 import { chooseFrom, expectChoice, expectDict, invalid } from '../filters/ansible/arguments.js';
 import { flatten } from '../filters/ansible/lists.js';
 import type { Lookup } from '../plugins.js';
 import { defineLookup } from './define.js';
+import { pluginSetting } from './plugin-settings.js';
 
 const NAME_MATCHERS: Record<string, (name: string, pattern: string) => boolean> = {
   regex: (name, pattern) => compilePythonRegex(pattern).search(name) !== undefined,
@@ -17,7 +18,18 @@ const NAME_MATCHERS: Record<string, (name: string, pattern: string) => boolean> 
 };
 
 function texts(terms: readonly Value[]): string[] {
-  return terms.map((term) => expectText(term, 'a term'));
+  return terms.map((term) =>
+    typeof term === 'string' ? term : invalid(`Invalid setting identifier, "${pyStr(term)}" is not a string`),
+  );
+}
+
+function namePattern(pattern: string): PythonRegex {
+  try {
+    return compilePythonRegex(pattern);
+  } catch (error) {
+    if (!(error instanceof PyError)) throw error;
+    return invalid(`Unable to use "${pattern}" as a pattern: ${error.message}`);
+  }
 }
 
 export const variableLookups: Record<string, Lookup> = {
@@ -30,7 +42,7 @@ export const variableLookups: Record<string, Lookup> = {
   ),
   varnames: defineLookup({}, (terms, _, { templar }) => {
     const names = [...new Set(templar.variableNames())];
-    return texts(terms).flatMap((pattern) => names.filter((name) => compilePythonRegex(pattern).search(name)));
+    return texts(terms).flatMap((pattern) => names.filter((name) => namePattern(pattern).search(name)));
   }),
   env: defineLookup({ default: '' }, (terms, options) =>
     texts(terms).map((term) => {
@@ -42,18 +54,22 @@ export const variableLookups: Record<string, Lookup> = {
     ...(files.matchHosts?.(texts(flatten(terms, 1, false)).join(',')) ?? invalid('there is no inventory here')),
   ]),
   config: defineLookup(
-    { on_missing: 'error' },
+    { on_missing: 'error', plugin_type: null, plugin_name: null },
     (terms, options, context) => {
       const onMissing = expectChoice(options.on_missing, ['error', 'warn', 'skip'], 'on_missing');
+      const { templar } = context;
+      const plugin = [options.plugin_type, options.plugin_name].filter((part) => part !== null).map(pyStr);
+      if (plugin.length === 1) invalid('Both plugin_type and plugin_name are required');
       return texts(terms).flatMap((name) => {
-        const value = context.templar.files.setting?.(name);
+        const value =
+          plugin.length > 0 ? pluginSetting(plugin[0]!, plugin[1]!, name, templar) : templar.files.setting?.(name);
         if (value !== undefined) return [value];
-        const message = `the setting ${name} is unknown or not supported`;
+        const message = `Unable to find setting ${name}: it is unknown or not supported`;
         if (onMissing === 'warn') context.warn(message);
         return onMissing === 'error' ? invalid(message) : [];
       });
     },
-    { unsupported: ['plugin_type', 'plugin_name', 'show_origin'] },
+    { unsupported: ['show_origin'] },
   ),
 };
 

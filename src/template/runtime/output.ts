@@ -1,7 +1,7 @@
 import { PyBytes } from '../../values/bytes.js';
 import { checkLimit } from '../../values/limits.js';
 import { pyStr } from '../../values/text.js';
-import { assertDefined } from '../../values/undefined.js';
+import { assertDefined, Undefined } from '../../values/undefined.js';
 import type { Value } from '../../values/value.js';
 
 /** How a value appears in a template's text. */
@@ -22,6 +22,7 @@ export class Output {
   /** After `extends`, only the parent template writes. */
   isMuted = false;
   private isEmpty = true;
+  private sole: Value | undefined = null;
   private joined = '';
   private pieces: string[] = [];
   private length = 0;
@@ -31,8 +32,20 @@ export class Output {
     return this.joined;
   }
 
+  /** The one value that was written, or else the text; null if nothing was. */
+  get value(): Value {
+    return this.sole === undefined ? this.text : this.sole;
+  }
+
+  writeValue(value: Value, mayBeKeptText: boolean): void {
+    const { isEmpty } = this;
+    this.write(printed(value), mayBeKeptText);
+    if (isEmpty && !(value instanceof Undefined)) this.sole = value;
+  }
+
   write(text: string, mayBeKeptText = false): void {
     if (this.isMuted) return;
+    this.sole = undefined;
     checkLimit('characters in a text', (this.length += text.length));
     if (this.pieces.push(text) === BATCH) this.join();
     this.mayBeKeptText = this.isEmpty && mayBeKeptText;

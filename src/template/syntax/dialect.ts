@@ -78,7 +78,7 @@ function readSetting(setting: string): [keyof Dialect, string | boolean] {
   if (flagField && value !== undefined) return [flagField, isTruthy(value)];
   const known = [...FLAG_SETTINGS.keys(), ...TEXT_SETTINGS.keys()].join(', ');
   throw new JinjaSyntaxError(
-    `cannot use '${setting.trim()}' in the #jinja2: header`,
+    `failed to parse jinja2 override: cannot use '${setting.trim()}' in the #jinja2: header`,
     1,
     `Write NAME: VALUE, with True, False or a quoted text, and one of these names: ${known}.`,
   );

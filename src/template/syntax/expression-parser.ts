@@ -188,7 +188,7 @@ export class ExpressionParser {
       else if (!spread && stream.skip('*')) spread = this.expression();
       else if (stream.current.type === 'name' && stream.isAt('=', 1)) {
         const name = stream.expectName();
-        if (keywords.some(([earlier]) => earlier === name)) stream.fail(`the argument '${name}' is repeated`);
+        if (keywords.some(([earlier]) => earlier === name)) stream.fail(`keyword argument repeated: ${name}`);
         stream.expect('=');
         keywords.push([name, this.expression()]);
       } else if (spread || spreadKeywords || keywords.length > 0) stream.fail('positional arguments must come first');

@@ -45,7 +45,8 @@ class Translator {
     pattern: string,
     private flags: string,
   ) {
-    this.reader = new PatternReader(pattern);
+    // Up to 3.10, Python takes flags after a leading anchor too.
+    this.reader = new PatternReader(pattern.replace(/^(\(\?a\))?\^(\(\?[aimsux]+\))/, '$1$2^'));
     for (let global; (global = this.reader.take(/\(\?([aimsux]+)\)/y)); this.skipFiller()) this.flags += global[1];
     this.spellsOutCase = this.has('a') || /\(\?[-msux]*[ai][-aimsux]*:/.test(pattern);
   }

@@ -4,6 +4,7 @@ import { MAX_NESTING, nestedTooDeep, textValue, vaultValue, type DocumentOptions
 import { PyError } from '../errors.js';
 import { positionOf, recordPosition } from '../positions.js';
 import { pyStr } from '../text.js';
+import { markUnsafe } from '../unsafe-texts.js';
 import { isDict, PyObject, TemplateString, tuple, type Dict, type Value } from '../value.js';
 import { readBoolean, readFloat, readInteger, resolvePlainScalar } from './scalars.js';
 import { unquotedTemplate, yamlError } from './syntax.js';
@@ -15,7 +16,7 @@ const MAX_ALIASED_VALUES = 2_000_000;
 const SCALAR_TAGS = new Map<string, (text: string) => Value | undefined>([
   ['!!str', (text) => text],
   ['!!python/unicode', (text) => text],
-  ['!unsafe', (text) => text],
+  ['!unsafe', markUnsafe],
   ['!!null', () => null],
   ['!!bool', readBoolean],
   ['!!int', readInteger],
@@ -128,7 +129,11 @@ export class ValueConstructor {
         merged.push(...mergeSources(value, position));
         continue;
       }
-      if (own.has(key)) this.options.warn?.(`The key ${pyStr(key)} is set twice; the last value is used`, position);
+      if (own.has(key))
+        this.options.warn?.(
+          `The reader found a duplicate dict key (${pyStr(key)}), whose last value hides the others`,
+          position,
+        );
       own.set(key, value);
       if (this.options.file !== undefined) recordPosition(own, key, position);
     }

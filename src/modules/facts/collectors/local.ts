@@ -13,6 +13,7 @@ export function localFacts(folder: string, warn: (message: string) => void): Col
     commands: {
       local: sh`${assignPath('folder', folder)}
 for fact in "$folder"/*.fact; do
+  [ -L "$fact" ] && [ ! -e "$fact" ] && printf '\\000- %s\\000' "$fact"
   [ -f "$fact" ] || continue
   if [ -x "$fact" ]; then "$fact"; else cat "$fact"; fi
   printf '\\000%s %s\\000' $? "$fact"
@@ -20,18 +21,21 @@ done`,
     },
     collect(survey) {
       const local: Dict = new Map();
-      for (const [, text, exitCode, path] of survey.output('local').matchAll(/([^\0]*)\0(\d+) ([^\0]*)\0/g)) {
+      for (const [, text, exitCode, path] of survey.output('local').matchAll(/([^\0]*)\0(\d+|-) ([^\0]*)\0/g)) {
         const value = exitCode === '0' ? parseFact(text!) : undefined;
-        const problem =
-          exitCode === '0'
-            ? `error loading facts as JSON or ini - please check content: ${path}`
-            : `Failure executing fact script (${path}), rc: ${exitCode}`;
+        const problem = problemWith(path!, exitCode!);
         if (value === undefined) warn(problem);
         local.set(posix.basename(path!, '.fact'), value === undefined ? problem : value);
       }
       return { local };
     },
   };
+}
+
+function problemWith(path: string, exitCode: string): string {
+  if (exitCode === '-') return `Could not stat fact (${path}): it links to nothing`;
+  if (exitCode === '0') return `error loading facts as JSON or ini - please check content: ${path}`;
+  return `Failure executing fact script (${path}), rc: ${exitCode}`;
 }
 
 function parseFact(text: string): Value | undefined {

@@ -2,8 +2,9 @@ import { ModuleFailure, type Inspection, type ModuleContext } from '../../../eng
 import { script, sh } from '../../../transport/command.js';
 import { byRunning, combine } from '../../support/combine.js';
 import { convergeAttributes } from '../../support/converge-file.js';
-import { initialAttributes } from '../../support/file-attributes.js';
+import { chownCommand, initialAttributes } from '../../support/file-attributes.js';
 import { makeFolders } from '../../support/folders.js';
+import { operand } from '../../support/host-path.js';
 import { joinPath } from '../../support/list-tree.js';
 import { placeLink } from '../../support/place-link.js';
 import { entryOf, readPath, readPaths, type PathState } from '../../support/read-path.js';
@@ -46,7 +47,8 @@ function planItem(item: TreeItem, state: PathState, placement: Placement): Inspe
   }
   if (item.kind === 'link') {
     if (state.status?.type === 'directory') throw new ModuleFailure(`cannot link ${state.path}: it is a directory`);
-    return state.link?.text === item.text ? {} : byRunning(placeLink('symbolic', item.text, state.path));
+    if (state.link?.text === item.text) return {};
+    return byRunning(placeLink('symbolic', item.text, state.path), chownCommand(placement, sh`${operand(state.path)}`));
   }
   const wanted = folderAttributes(placement);
   if (state.targetStatus?.type === 'directory') return convergeAttributes(entryOf(state, true), wanted);

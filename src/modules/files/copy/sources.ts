@@ -1,4 +1,5 @@
 import { readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { statIfReachable } from '../../../core/local-paths.js';
 import { ModuleFailure } from '../../../engine/module.js';
 import type { ControllerFiles } from '../../../template/templar.js';
 import { sh } from '../../../transport/command.js';
@@ -24,6 +25,7 @@ export async function controllerSource(files: ControllerFiles, path: string, dec
 /** From a path that was read with its SHA-1 checksum. */
 export function hostSource({ path, checksum, targetStatus, content }: PathState): FileSource {
   if (!targetStatus) throw new ModuleFailure(`Source ${path} not found`);
+  if (targetStatus.type !== 'file') throw new ModuleFailure(`Source ${path} is not a file`);
   if (!checksum) throw new ModuleFailure(`Source ${path} not readable`);
   const md5 = content && digest('md5', content);
   return {
@@ -44,9 +46,10 @@ export interface WalkOptions {
 export async function controllerTree(files: ControllerFiles, root: string, options: WalkOptions): Promise<TreeItem[]> {
   const items: TreeItem[] = [];
   const walk = async (folder: string, prefix: string, ancestors: readonly string[]): Promise<void> => {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    for (const entry of entries.sort((a, b) => Number(a.isDirectory()) - Number(b.isDirectory()))) {
       const [path, name] = [joinPath(folder, entry.name), prefix + entry.name];
-      const target = statSync(path, { throwIfNoEntry: false });
+      const target = statIfReachable(path);
       const leadsNowhere = !target || ancestors.includes(realpathSync(path));
       if (entry.isSymbolicLink() && (!options.followLinks || leadsNowhere)) {
         items.push({ name, kind: 'link', text: readlinkSync(path) });

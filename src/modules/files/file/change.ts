@@ -1,7 +1,13 @@
 import type { Inspection } from '../../../engine/module.js';
 import type { Command } from '../../../transport/command.js';
 import type { PlainRecord } from '../../../values/plain.js';
-import { attributeChanges, attributeDiff, changePath, tookEffect } from '../../support/file-attributes.js';
+import {
+  attributeChanges,
+  attributeDiff,
+  attributeSides,
+  changePath,
+  tookEffect,
+} from '../../support/file-attributes.js';
 import { describeFile } from '../../support/file-status.js';
 import type { FileEntry } from '../../support/read-path.js';
 import type { FileRequest } from './request.js';
@@ -29,10 +35,13 @@ export function planChange(change: FileChange, request: FileRequest): Inspection
   const result = { ...change.result, ...describeFile(subject.status) };
   const changes = adjusted ? attributeChanges(adjusted, request) : [];
   const others = [...(adjusted ? timeCommands(adjusted, request) : []), ...(change.finally ? [change.finally] : [])];
-  if (!creation && changes.length + others.length === 0) return { result };
+  const shown = [...(creation ? [{ ...creation, name: creation.field }] : []), ...changes];
+  const registeredDiff = attributeSides(subject.path, shown);
+  if (!creation && changes.length + others.length === 0) return { result, registeredDiff };
   return {
     result,
-    diffs: attributeDiff(subject.path, [...(creation ? [{ ...creation, name: creation.field }] : []), ...changes]),
+    registeredDiff,
+    diffs: attributeDiff(subject.path, shown),
     async apply(host) {
       const commands = [creation?.command, ...changes.map(({ command }) => command), ...others];
       const status = await changePath(host, subject.path, commands);

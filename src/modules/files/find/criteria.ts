@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import type { Arguments, ArgumentSpecs } from '../../../engine/argument-spec.js';
 import { ModuleFailure } from '../../../engine/module.js';
+import { decodeBytes } from '../../../values/codecs.js';
 import { fnmatch } from '../../../values/fnmatch.js';
 import { compilePythonRegex } from '../../../values/regex.js';
-import { encodingNamed } from '../../support/encodings.js';
+import { findEncoding, type Encoding } from '../../support/encodings.js';
 import { resolveMode } from '../../support/file-mode.js';
 import type { FileStatus } from '../../support/file-status.js';
 import { linesWithEnds } from '../../support/file-text.js';
@@ -78,10 +79,36 @@ export function entryTest(request: FindRequest, now: number): (path: string, sta
   };
 }
 
-export function hasContent(content: Buffer, pattern: string, request: FindRequest): boolean {
-  const text = encodingNamed(request.encoding ?? 'utf-8')
-    .decode(content)
-    .replace(/\r\n?/g, '\n');
+interface Undecodable {
+  readonly problem: string;
+}
+
+/** Any encoding that Node can read will do, since nothing is written. One that is named is held to strictly. */
+function textOf(path: string, content: Buffer, encoding: string | undefined): string | Undecodable {
+  if (encoding === undefined) return decodeBytes(content);
+  let decoder: Pick<Encoding, 'decode'>;
+  try {
+    const own = /^utf[-_]?8$/i.test(encoding) ? undefined : findEncoding(encoding);
+    decoder = own ?? new TextDecoder(encoding.replaceAll('_', '-'), { fatal: true });
+  } catch {
+    return { problem: `unknown encoding: ${encoding}` };
+  }
+  try {
+    return decoder.decode(content);
+  } catch {
+    return { problem: `Failed to read the file ${path} due to an encoding error. current encoding: ${encoding}` };
+  }
+}
+
+export function hasContent(
+  path: string,
+  content: Buffer,
+  pattern: string,
+  request: FindRequest,
+): boolean | Undecodable {
+  const decoded = textOf(path, content, request.encoding);
+  if (typeof decoded !== 'string') return decoded;
+  const text = decoded.replace(/\r\n?/g, '\n');
   const regex = compilePythonRegex(pattern);
   return request.read_whole_file
     ? regex.search(text) !== undefined

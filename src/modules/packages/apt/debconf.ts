@@ -12,7 +12,11 @@ function parseAnswers(listing: string): Map<string, string> {
 }
 
 function answerText(value: Value, type: string | undefined): string {
-  if (type === 'multiselect' && Array.isArray(value)) return value.map(pyStr).sort().join(', ');
+  if (type === 'multiselect' && Array.isArray(value)) {
+    const stray = value.find((choice) => typeof choice !== 'string');
+    if (stray === undefined) return value.map(pyStr).sort().join(', ');
+    throw new ModuleFailure(`Invalid value provided for 'multiselect': put quotes around ${pyStr(stray)}`);
+  }
   return type === 'boolean' ? pyStr(value).toLowerCase() : pyStr(value);
 }
 
@@ -37,6 +41,7 @@ export const debconfModule = defineModule({
   },
   requiredTogether: [['question', 'vtype', 'value']],
   async inspect({ name, question, vtype, value, unseen }, context) {
+    const wanted = answerText(value ?? '', vtype);
     const isSecret = vtype === 'password';
     const { shown, passwords } = await probe(context.host, {
       shown: sh`debconf-show ${name}`,
@@ -46,12 +51,11 @@ export const debconfModule = defineModule({
     const unchanged = { result: { msg: '', current: Object.fromEntries(answers) } };
     if (question === undefined) return unchanged;
 
-    const wanted = answerText(value ?? '', vtype);
     const line = `${name} ${question} ${vtype} ${wanted}`;
     if (line.includes('\n')) throw new ModuleFailure('name, question and value must be one line each');
     const stored = isSecret ? storedPassword(passwords.stdout, question) : answers.get(question);
     const comparable = (text: string | undefined): string | undefined =>
-      vtype === 'multiselect' ? text?.split(/, */).sort().join() : text;
+      vtype === 'multiselect' && Array.isArray(value) ? text?.split(/, */).sort().join() : text;
     const isSeen = shown.stdout.includes(`* ${question}:`);
     if (vtype === 'seen' ? String(isSeen) === wanted.toLowerCase() : comparable(stored) === comparable(wanted))
       return unchanged;

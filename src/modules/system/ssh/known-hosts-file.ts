@@ -26,9 +26,13 @@ export function namesHost({ hosts }: HostKeyLine, name: string): boolean {
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
 }
 
-function isSameKey(line: HostKeyLine, wanted: HostKeyLine): boolean {
-  const eitherHashed = line.hosts.startsWith('|1|') || wanted.hosts.startsWith('|1|');
-  return line.key === wanted.key && (eitherHashed || line.hosts === wanted.hosts);
+function isHashed({ hosts }: HostKeyLine): boolean {
+  return hosts.startsWith('|1|');
+}
+
+/** A key whose name is hashed and should not be, or the reverse, is written anew. */
+function isSameKey(line: HostKeyLine, wanted: HostKeyLine, hash: boolean): boolean {
+  return line.key === wanted.key && (hash || isHashed(wanted) ? isHashed(line) : line.hosts === wanted.hosts);
 }
 
 /** Adds a key in place of the host's other keys of that type. Authorities and revocations stand beside each other. */
@@ -36,7 +40,7 @@ export function withHostKey(lines: readonly string[], name: string, text: string
   const wanted = parseHostKey(text)!;
   const isRival = (entry: HostKeyLine | undefined): entry is HostKeyLine =>
     entry?.type === wanted.type && entry.marker === wanted.marker && namesHost(entry, name);
-  if (lines.map(parseHostKey).some((entry) => isRival(entry) && isSameKey(entry, wanted))) return [...lines];
+  if (lines.map(parseHostKey).some((entry) => isRival(entry) && isSameKey(entry, wanted, hash))) return [...lines];
   const kept = lines.filter((line) => wanted.marker !== '' || !isRival(parseHostKey(line)));
   return [...kept, hash ? text.replace(wanted.hosts, () => hashedName(name, randomBytes(20))) : text];
 }

@@ -42,10 +42,17 @@ export const knownHostsModule = defineModule({
             before,
           );
     const result = { ...args, key: args.key ?? null, path: file.path, ...describeFile(file.targetStatus) };
-    if (textFrom(after) === textFrom(before)) return { result };
+    const registeredDiff = {
+      before_header: file.path,
+      after_header: file.path,
+      before: textFrom(before),
+      after: textFrom(after),
+    };
+    if (textFrom(after) === textFrom(before)) return { result, registeredDiff };
     if (file.missingFolders.length > 0) {
       throw new ModuleFailure(`Failed to write to file ${file.path}: ${file.missingFolders[0]} does not exist`);
     }
-    return convergeText(file, textFrom(after), {}, ({ status }) => ({ ...result, ...describeFile(status) }));
+    const plan = convergeText(file, textFrom(after), {}, ({ status }) => ({ ...result, ...describeFile(status) }));
+    return { ...plan, registeredDiff };
   },
 });

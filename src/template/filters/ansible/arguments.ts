@@ -10,6 +10,11 @@ export function invalid(message: string): never {
   throw new PyError('ValueError', message);
 }
 
+/** Fails with a message that playbooks compare whole. */
+export function invalidVerbatim(message: string): never {
+  throw Object.assign(new PyError('ValueError', message), { isVerbatim: true });
+}
+
 export function wrongType(value: Value, expected: string): never {
   assertDefined(value);
   throw new PyError('TypeError', `expected ${expected}, not ${typeName(value)}`);

@@ -2,12 +2,12 @@ import { binder, expectText } from '../../../values/callable.js';
 import { iterate } from '../../../values/collections.js';
 import { dictSet, isMapping, isTruthy, mappingGet } from '../../../values/compare.js';
 import { LIST_MERGES, mergeDicts, type MergeOptions } from '../../../values/merge.js';
-import { pyRepr } from '../../../values/text.js';
+import { pyRepr, typeName } from '../../../values/text.js';
 import { assertDefined } from '../../../values/undefined.js';
 import { tuple, type Dict, type Value } from '../../../values/value.js';
 import { getItem } from '../../access.js';
 import { defineFilter, REQUIRED, type Filter, type Keywords } from '../../plugins.js';
-import { asList, expectChoice, expectDict, expectList, invalid } from './arguments.js';
+import { asList, expectChoice, expectDict, expectList, invalid, wrongType } from './arguments.js';
 import { flatten } from './lists.js';
 
 const bindMergeOptions = binder({ recursive: false, list_merge: 'replace' });
@@ -35,12 +35,17 @@ export function elementsOf(collection: Value): readonly Value[] {
 
 /** The list that a path of keys leads to. */
 export function sublistOf(element: Value, path: readonly Value[], skipMissing: boolean): Value[] {
-  let current = element;
-  for (const key of path) {
-    if (skipMissing && mappingGet(expectDict(current), key) === undefined) return [];
-    current = memberOf(current, key);
+  let current: Value = expectDict(element);
+  for (const [index, key] of path.entries()) {
+    const member: Value | undefined = isMapping(current) ? mappingGet(current, key) : undefined;
+    if (member === undefined && skipMissing) return [];
+    if (!isMapping(current))
+      invalid(`the key ${pyRepr(path[index - 1]!)} should point to a dictionary, not a ${typeName(current)}`);
+    if (member === undefined) invalid(`could not find ${pyRepr(key)} key in iterated item`);
+    current = member;
   }
-  return expectList(current);
+  if (Array.isArray(current)) return current;
+  return invalid(`the key ${pyRepr(path.at(-1) ?? '')} should point to a list, not a ${typeName(current)}`);
 }
 
 export function indexBy(items: readonly Value[], keyOf: (item: Value) => Value, overwrite: boolean): Dict {
@@ -66,11 +71,17 @@ export const dictFilters: Record<string, Filter> = {
     },
   },
   dict2items: defineFilter(KEY_AND_VALUE, (input, { key_name, value_name }) =>
-    dictToItems(input, key_name, value_name),
+    isMapping(input)
+      ? dictToItems(input, key_name, value_name)
+      : wrongType(input, 'a mapping (dict2items requires a dictionary)'),
   ),
   items2dict: defineFilter(KEY_AND_VALUE, (input, { key_name, value_name }) => {
     const dict: Dict = new Map();
-    for (const item of expectList(input)) dictSet(dict, memberOf(item, key_name), memberOf(item, value_name));
+    if (!Array.isArray(input) || !input.every(isMapping)) {
+      assertDefined(input);
+      invalid(`items2dict requires a list of dictionaries, which this ${typeName(input)} is not`);
+    }
+    for (const item of input) dictSet(dict, memberOf(item, key_name), memberOf(item, value_name));
     return dict;
   }),
   extract: defineFilter({ container: REQUIRED, morekeys: null }, (input, { container, morekeys }) =>

@@ -66,7 +66,7 @@ export const encodingFilters: Record<string, Filter> = {
     (input, { secret, salt, vault_id, wrap_object }) => {
       const plaintext = expectText(input);
       const key = { id: expectText(vault_id), password: bytesOf(expectText(secret, 'the secret')) };
-      const ciphertext = encryptVault(bytesOf(plaintext), key, expectText(salt ?? ''));
+      const ciphertext = encryptVault(bytesOf(plaintext), key, pyStr(salt ?? ''));
       return isTruthy(wrap_object) ? new VaultString(ciphertext, () => plaintext) : ciphertext;
     },
     { volatile: true },

@@ -2,8 +2,9 @@ import { unescape } from 'node:querystring';
 import { expectText } from '../../../values/callable.js';
 import { isTruthy } from '../../../values/compare.js';
 import { toDict } from '../../../values/plain.js';
+import { pyStr } from '../../../values/text.js';
 import { defineFilter, type Filter } from '../../plugins.js';
-import { chooseFrom, invalid, simpleFilter } from './arguments.js';
+import { invalid, simpleFilter } from './arguments.js';
 
 export type UrlParts = Record<'scheme' | 'netloc' | 'path' | 'query' | 'fragment', string>;
 
@@ -33,6 +34,9 @@ export const urlFilters: Record<string, Filter> = {
     const hostname = (bracketed ?? bare)?.toLowerCase() || null;
     const port = portText ? BigInt(portText) : null;
     const parts = { fragment, hostname, netloc, password, path, port, query, scheme, username };
-    return isTruthy(args.query) ? chooseFrom(parts, args.query, 'the URL component') : toDict(parts);
+    if (!isTruthy(args.query)) return toDict(parts);
+    const part = toDict(parts).get(args.query);
+    if (part !== undefined) return part;
+    return invalid(`unknown URL component: ${pyStr(args.query)}. Use one of ${Object.keys(parts).join(', ')}.`);
   }),
 };

@@ -30,7 +30,8 @@ const OPERATORS: Record<string, readonly number[]> = {
 
 const version = defineTest({ version: REQUIRED, operator: 'eq', strict: null, version_type: null }, (input, args) => {
   if (args.strict !== null && args.version_type !== null) invalid("Cannot specify both 'strict' and 'version_type'");
-  if (!isTruthy(input) || !isTruthy(args.version)) invalid('a version to compare cannot be empty');
+  if (!isTruthy(input)) invalid('the version value cannot be empty');
+  if (!isTruthy(args.version)) invalid('the version to compare against cannot be empty');
   const scheme = expectChoice(
     args.version_type ?? (isTruthy(args.strict) ? 'strict' : 'loose'),
     VERSION_SCHEMES,
