@@ -33,7 +33,7 @@ describe('the command line', function () {
 
   it('names the file, line and fix of a mistake, without a stack', async () => {
     const { stderr, exitCode } = await startPlaybook('debug:', 'comand: ls').finished;
-    assert.match(stderr, /^ERROR! .*site\.yml:5: .*'comand'\n {2}Fix: Did you mean 'command'\?\n$/);
+    assert.match(stderr, /^ERROR! .*'comand'\n {2}At: .*site\.yml:5\n {2}Fix: Did you mean 'command'\?\n$/);
     assert.equal(exitCode, 4);
   });
 

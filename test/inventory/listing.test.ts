@@ -14,7 +14,6 @@ describe('inventory listings', () => {
         playbookDir: playbookDir && join(folder, playbookDir),
       });
       const actual = JSON.parse(listingAsJson(listing.scriptFormat()));
-      delete actual._meta.profile;
       assert.deepEqual(actual, expected);
     });
   }
