@@ -1,10 +1,14 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { loadAnsibleConfig } from '../core/ansible-config.js';
+import { describeError, printError } from '../report/errors.js';
 import { newCommand } from './common/new-command.js';
 import { collect } from './flags/values.js';
 import { addVaultOptions } from './flags/vault.js';
 import { VaultActions, type VaultCommandFlags } from './vault/actions.js';
+import { SeveralPasswords } from './vault/passwords.js';
 
+/** Ansible's exit code for flags that leave a choice open. */
+const BAD_OPTIONS = 5;
 const OUTPUT = ['--output <file>', 'write here instead; - is stdout'] as const;
 const ENCRYPT_ID = ['--encrypt-vault-id <label>', 'the password to encrypt with, if there are several'] as const;
 
@@ -50,8 +54,18 @@ export async function main(argv: string[]): Promise<number> {
   subcommand('rekey <files...>', 'change the password of files', (actions, files) => actions.rekey(files))
     .option(...ENCRYPT_ID)
     .option('--new-vault-password-file <file>', 'a file or script that gives the new password')
-    .option('--new-vault-id <[label@]source>', 'the new password, with its label');
+    .addOption(
+      new Option('--new-vault-id <[label@]source>', 'the new password, with its label').conflicts(
+        'newVaultPasswordFile',
+      ),
+    );
 
-  await vault.parseAsync(argv, { from: 'user' });
-  return 0;
+  try {
+    await vault.parseAsync(argv, { from: 'user' });
+    return 0;
+  } catch (error) {
+    if (!(error instanceof SeveralPasswords)) throw error;
+    printError(describeError(error));
+    return BAD_OPTIONS;
+  }
 }

@@ -1,4 +1,5 @@
 // Paths on the controller. One that cannot be reached counts as absent.
+import { execFileSync } from 'node:child_process';
 import { readdirSync, statSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -22,7 +23,10 @@ export function isFile(path: string): boolean {
 }
 
 export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => homedir());
+  // Only a shell can ask for another account's home. It leaves a name that it does not know as it is.
+  return path.replace(/^~([a-z_][\w.-]*)?(?=\/|$)/i, (prefix, user?: string) =>
+    user === undefined ? homedir() : execFileSync('/bin/sh', ['-c', `printf %s ${prefix}`], { encoding: 'utf8' }),
+  );
 }
 
 /** The paths in a folder, sorted; none if it is no folder. */

@@ -1,5 +1,6 @@
 import { sep } from 'node:path';
 import type { AnsibleConfig } from '../core/ansible-config.js';
+import { InputError } from '../core/errors.js';
 import { packageFile } from '../core/package-files.js';
 import type { TemplateEnvironment, Typing } from '../template/templar.js';
 
@@ -9,8 +10,14 @@ export type AnsibleVersion = Readonly<Record<'major' | 'minor' | 'revision', num
 
 /** The release of ansible-core that a run stands in for. */
 export function ansibleVersion(): AnsibleVersion {
-  const full = process.env.TSPROV_ANSIBLE_VERSION || REPORTED_VERSION;
-  const [major = 0, minor = 0, revision = 0] = full.split('.').map((part) => Number.parseInt(part));
+  const stated = process.env.TSPROV_ANSIBLE_VERSION || REPORTED_VERSION;
+  const parts = /^(\d+)\.(\d+)(?:\.(\d+))?/.exec(stated);
+  if (!parts) {
+    const fix = 'Name a release of ansible-core, such as 2.19.0.';
+    throw new InputError(`TSPROV_ANSIBLE_VERSION is '${stated}', which is no version`, { fix });
+  }
+  const [major, minor, revision] = [Number(parts[1]), Number(parts[2]), Number(parts[3] ?? 0)];
+  const full = /^\d+\.\d+$/.test(stated) ? `${stated}.0` : stated;
   return { full, major, minor, revision };
 }
 

@@ -12,6 +12,7 @@ import type { LockingHost } from '../transport/host.js';
 import { becomeSettings, connectionSettings, rootSettings, type VariableReader } from '../transport/settings.js';
 import { pyStr } from '../values/text.js';
 import type { Dict } from '../values/value.js';
+import { ansibleVersion } from './ansible-version.js';
 import { playHosts, requireHostInLimit } from './play/play-hosts.js';
 import { playTemplar } from './play/run-play.js';
 import { runPlaybook } from './run-playbook.js';
@@ -103,6 +104,8 @@ function loaderServices(run: RunState, store: HostStore, options: PlaybookOption
     moduleNames: new ModuleNames(Object.keys({ ...run.modules, ...options.modules })),
     firstRolesPath: options.rolesPath ?? [],
     ...{ rolesPath, collectionsPath, privateRoleVars },
+    ansibleVersion: ansibleVersion().full,
+    onVersionMismatch: run.config.collectionsOnAnsibleVersionMismatch,
     library: new Library(run.config),
     emit(event) {
       // What is missing is named at its first use only.

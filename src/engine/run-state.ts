@@ -16,6 +16,7 @@ export function createRunState(setup: RunSetup): RunState {
   };
   const duplicateKey = onDuplicateKey(config, (message, position) => emit({ type: 'warning', message, position }));
   const files = new Map<string, { stamp: string; data: Value }>();
+  const omit = `__omit_place_holder__${randomBytes(20).toString('hex')}`;
   let groups: { revision: number; dict: Dict } | undefined;
   return {
     ...setup,
@@ -35,8 +36,10 @@ export function createRunState(setup: RunSetup): RunState {
       extensions: config.jinja2Extensions,
       ansibleManaged: config.ansibleManaged,
       typingOf: typingByFile(config),
+      allowsBrokenConditions: config.allowBrokenConditionals,
+      omit,
     },
-    omit: `__omit_place_holder__${randomBytes(20).toString('hex')}`,
+    omit,
     readData(path) {
       const stats = statSync(path, { throwIfNoEntry: false });
       const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;

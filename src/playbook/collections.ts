@@ -76,12 +76,20 @@ export class Collections {
     return { redirect: text('redirect'), removal, action: text('action_plugin') };
   }
 
-  /** The full names of the groups that its own collection puts a module in, for `module_defaults`. */
-  groupsOf(collection: string, name: string): string[] {
-    const groups = valueAt(this.runtimeOf(collection), 'action_groups');
-    return (isDict(groups) ? [...groups] : [])
-      .filter(([, members]) => asList(members).some((member) => member === name || member === `${collection}.${name}`))
-      .map(([group]) => `${collection}.${pyStr(group)}`);
+  /** Whether a group of `module_defaults`, or one that it extends, lists a module. Both have their full names. */
+  groupHas(group: string, module: string, seen = new Set<string>()): boolean {
+    const [collection, name] = splitFullName(group) ?? [];
+    if (collection === undefined || seen.has(group)) return false;
+    seen.add(group);
+    const inFull = (member: Value): string =>
+      splitFullName(pyStr(member)) ? pyStr(member) : `${collection}.${pyStr(member)}`;
+    return asList(valueAt(this.runtimeOf(collection), 'action_groups', name!)).some((member) =>
+      isDict(member)
+        ? asList(valueAt(member, 'metadata', 'extend_group')).some((other) =>
+            this.groupHas(inFull(other), module, seen),
+          )
+        : inFull(member) === module,
+    );
   }
 
   /** One of the YAML files in ansible-core's `config` folder. */

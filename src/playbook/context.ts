@@ -27,13 +27,21 @@ export function emptyContext(play: PlaySettings): TaskContext {
   };
 }
 
+function raise(error: InputError): never {
+  throw error;
+}
+
 /** The context inside a play, role entry, block or task. Its `vars` are left to `withVars`. */
-export function inherit(outer: TaskContext, fields: Fields): TaskContext {
+export function inherit(
+  outer: TaskContext,
+  fields: Fields,
+  onWrongType: (error: InputError) => void = raise,
+): TaskContext {
   const debugging = fields.text('debugger') ?? 'never';
   if (debugging !== 'never') throw fields.error('debugger', 'There is no task debugger', 'Remove the keyword.');
   return {
     ...outer,
-    ...inheritKeywords(outer, fields),
+    ...inheritKeywords(outer, fields, onWrongType),
     when: [...outer.when, ...fields.conditions('when')],
     tags: [...outer.tags, ...readTags(fields)],
     environment: [...outer.environment, ...asList(fields.get('environment'))],
@@ -63,14 +71,19 @@ export function collectionsOf(context: TaskContext): string[] {
   return asList(context.keywords.get('collections')).map(pyStr);
 }
 
-function inheritKeywords(outer: TaskContext, fields: Fields): Pick<TaskContext, 'keywords' | 'hiddenKeywords'> {
+function inheritKeywords(
+  outer: TaskContext,
+  fields: Fields,
+  onWrongType: (error: InputError) => void,
+): Pick<TaskContext, 'keywords' | 'hiddenKeywords'> {
   const own = fields.keys().filter((key): key is InheritedKeyword => Object.hasOwn(INHERITED_KEYWORDS, key));
   if (own.length === 0) return { keywords: outer.keywords, hiddenKeywords: outer.hiddenKeywords };
   const [keywords, hiddenKeywords] = [new Map(outer.keywords), new Map(outer.hiddenKeywords)];
   for (const keyword of own) {
     const value = fields.get(keyword);
     if (value === undefined) continue;
-    checkLiteral(fields, keyword, value);
+    const mistake = wrongType(fields, keyword, value);
+    if (mistake) onWrongType(mistake);
     const hidden = keywords.get(keyword);
     if (value instanceof TemplateString && hidden !== undefined)
       hiddenKeywords.set(keyword, [hidden, ...(hiddenKeywords.get(keyword) ?? [])]);
@@ -79,16 +92,17 @@ function inheritKeywords(outer: TaskContext, fields: Fields): Pick<TaskContext, 
   return { keywords, hiddenKeywords };
 }
 
-function checkLiteral(fields: Fields, keyword: InheritedKeyword, value: Value): void {
-  if (value instanceof TemplateString) return;
+function wrongType(fields: Fields, keyword: InheritedKeyword, value: Value): InputError | undefined {
+  if (value instanceof TemplateString) return undefined;
   const type = INHERITED_KEYWORDS[keyword];
   if (type === 'bool' && parseBoolean(value) === undefined) {
     const fix = 'Write true or false, or put an expression in "{{ }}".';
-    throw fields.error(keyword, `'${keyword}' must be a boolean, not ${pyRepr(value)}`, fix);
+    return fields.error(keyword, `'${keyword}' must be a boolean, not ${pyRepr(value)}`, fix);
   }
   if (type === 'int' && !Number.isInteger(Number(pyStr(value)))) {
-    throw fields.error(keyword, `'${keyword}' must be a whole number, not ${pyRepr(value)}`, 'Write a number.');
+    return fields.error(keyword, `'${keyword}' must be a whole number, not ${pyRepr(value)}`, 'Write a number.');
   }
+  return undefined;
 }
 
 function readTags(fields: Fields): Value[] {

@@ -95,7 +95,14 @@ export class Fields {
   }
 
   items(key: string, what: string): Located[] {
-    return locatedItems(this.get(key), this.positionOf(key), what);
+    const list = this.get(key);
+    if (list === undefined || Array.isArray(list)) return locatedItems(list, this.positionOf(key), what);
+    const lead =
+      key === 'roles'
+        ? 'A malformed role declaration was encountered.'
+        : `A malformed block was encountered while loading ${key}:`;
+    const message = `${lead} ${pyRepr(list).slice(0, 60)} should be a list or None`;
+    throw this.error(key, message, `Write a list of ${what}, and start each entry with "- ".`);
   }
 
   mapping(key: string, what: string): Fields {

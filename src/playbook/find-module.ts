@@ -7,6 +7,7 @@ import { collectionsOf } from './context.js';
 import { didYouMean } from './fields.js';
 import type { LoaderServices } from './loader.js';
 import { shortName } from './module-names.js';
+import { checkRequiredVersion } from './required-version.js';
 import type { FoundModule, ModuleProgram, TaskContext } from './tree.js';
 
 const USES_SUPPORT_CODE = /^\s*(from|import)\s.*\bmodule_utils\b|#<<INCLUDE_ANSIBLE_MODULE_COMMON>>/m;
@@ -70,7 +71,7 @@ class ModuleSearch {
     const action = library.findAction(name);
     if (action !== undefined) return this.actionRefusal(action);
     const path = library.findModule(name);
-    return path === undefined ? undefined : this.program({ name, path, groups: [] });
+    return path === undefined ? undefined : this.program({ name, path });
   }
 
   private movedOutOfCore(name: string): FoundModule | undefined {
@@ -90,6 +91,7 @@ class ModuleSearch {
     const { library } = this.services;
     const folder = library.collections.folderOf(collection);
     if (folder === undefined) return undefined;
+    checkRequiredVersion(this.services, folder);
     const fullName = `${collection}.${name}`;
     const route = library.collections.route(collection, 'modules', name);
     if (route.removal !== undefined) {
@@ -104,10 +106,10 @@ class ModuleSearch {
     if (action !== undefined && !NEEDS_NO_ACTION.test(fullName)) return this.actionRefusal(action);
     const path = find('modules');
     if (path === undefined) return undefined;
-    return this.program({ name: fullName, path, groups: library.collections.groupsOf(collection, name) });
+    return this.program({ name: fullName, path });
   }
 
-  private program(file: Pick<ModuleProgram, 'name' | 'path' | 'groups'>): FoundModule {
+  private program(file: Pick<ModuleProgram, 'name' | 'path'>): FoundModule {
     const { library } = this.services;
     if (file.path.endsWith('.ps1')) return this.refusal('is written in PowerShell', 'Use Ansible for Windows hosts.');
     const content = readFileSync(file.path);

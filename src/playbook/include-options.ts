@@ -1,7 +1,7 @@
 import { InputError } from '../core/errors.js';
-import { pyStr } from '../values/text.js';
-import type { Dict, Value } from '../values/value.js';
-import { Fields } from './fields.js';
+import { pyStr, typeName } from '../values/text.js';
+import { isDict, type Dict, type Value } from '../values/value.js';
+import { didYouMean, Fields } from './fields.js';
 import { FREE_FORM } from './key-value.js';
 import { BLOCK_KEYWORDS } from './keywords.js';
 import { IMPORT_ROLE, IMPORT_TASKS, INCLUDE_ROLE, shortName } from './module-names.js';
@@ -41,7 +41,19 @@ export function readIncludeOptions({ action, position }: Task, args: Dict): Incl
     const [thing, option] = isRole ? ['role', 'name'] : ['file', 'file'];
     throw new InputError(`${what} names no ${thing}`, { position, fix: `Add the option "${option}".` });
   }
-  options.allowOnly(new Set([...(isRole ? ROLE_OPTIONS : FILE_OPTIONS), ...(isStatic ? [] : ['apply'])]));
+  const allowed = [...(isRole ? ROLE_OPTIONS : FILE_OPTIONS), ...(isStatic ? [] : ['apply'])];
+  const unknown = options.keys().find((key) => !allowed.includes(key));
+  if (unknown !== undefined)
+    throw options.error(
+      unknown,
+      `Invalid options for ${what}: ${unknown}`,
+      didYouMean(unknown, allowed) ?? 'Remove it.',
+    );
+  for (const key of options.keys().filter((name) => name.endsWith('_from'))) {
+    const file = options.get(key);
+    if (Array.isArray(file) || isDict(file))
+      throw options.error(key, `Expected a string for ${key} but got a ${typeName(file)}`, 'Name one file.');
+  }
   const apply = options.mapping('apply', 'apply');
   apply.allowOnly(BLOCK_KEYWORDS);
   return { target, options, apply };

@@ -25,6 +25,8 @@ export function loadPlay(services: LoaderServices, entry: Located, imported: Imp
   const settings = readSettings(fields, imported);
   checkPlugins(services, settings.vars);
   const user = fields.get('user');
+  if (user !== undefined && fields.has('remote_user'))
+    throw fields.error('user', "both 'user' and 'remote_user' are set for this play.", "Remove 'user'.");
   const keywords: TaskContext['keywords'] = new Map(user === undefined ? [] : [['remote_user', user]]);
   const handlerContext = inherit({ ...emptyContext(settings), keywords, tags: imported.tags }, fields);
   const context = { ...handlerContext, when: imported.when };
@@ -54,7 +56,13 @@ function readSettings(fields: Fields, imported: Imported): PlaySettings {
     patterns.length === 0 ||
     patterns.some((item) => item === null || isDict(item))
   ) {
-    throw fields.error('hosts', "The play needs 'hosts': a pattern, or a list of them", 'Add "hosts: all", say.');
+    const lead =
+      hosts !== undefined && patterns.length === 0 ? 'Hosts list cannot be empty. Please check your playbook. ' : '';
+    throw fields.error(
+      'hosts',
+      `${lead}The play needs 'hosts': a pattern, or a list of them`,
+      'Add "hosts: all", say.',
+    );
   }
   const vars = new Map([...fields.variables(), ...imported.vars]);
   const needs = vars.get('tsprov_needs');
@@ -89,9 +97,10 @@ function readChoice(fields: Fields, key: string, choices: ReadonlySet<string>): 
 
 function readPrompt(entry: Located): VariablePrompt {
   const fields = new Fields(entry, 'an entry of vars_prompt');
-  fields.allowOnly(PROMPT_KEYWORDS);
   const name = fields.text('name');
-  if (name === undefined) throw fields.error('name', "An entry of vars_prompt has no 'name'", 'Name its variable.');
+  if (name === undefined)
+    throw fields.error('name', "Invalid vars_prompt data structure, missing 'name' key", 'Name its variable.');
+  fields.allowOnly(PROMPT_KEYWORDS);
   return {
     name,
     prompt: fields.get('prompt'),

@@ -11,6 +11,7 @@ import { PLAYBOOK_IMPORT_KEYWORDS } from './keywords.js';
 import { loadPlay, type Imported } from './load-play.js';
 import { missingFile, staticName, type LoaderServices } from './loader.js';
 import { bareSettings } from './bare-play.js';
+import { checkRequiredVersion } from './required-version.js';
 import type { Play, Playbook } from './tree.js';
 
 const IMPORT_KEY = /^(ansible\.(builtin|legacy)\.)?import_playbook$/;
@@ -37,9 +38,13 @@ function findPlaybook(services: LoaderServices, name: string, folder: string, po
 function loadPlays(services: LoaderServices, file: string, imported: Imported, depth: number): Play[] {
   services.library.addPlaybookFolder(dirname(file));
   warnOfPythonPlugins(services, dirname(file));
+  checkRequiredVersion(services, dirname(file).replace(/\/playbooks$/, ''));
   const entries = locatedItems(services.readData(file), { file }, 'plays');
   if (entries.length === 0) {
-    throw new InputError('The playbook is empty', { position: { file }, fix: 'Add a play, starting "- hosts: all".' });
+    throw new InputError('A playbook must contain at least one play, and this one is empty', {
+      position: { file, line: 1 },
+      fix: 'Add a play, starting "- hosts: all".',
+    });
   }
   return entries.flatMap((entry) => {
     const key = new Fields(entry, 'a play').keys().find((name) => IMPORT_KEY.test(name));

@@ -9,6 +9,7 @@ import { ROLE_META_KEYWORDS } from './keywords.js';
 import { loadHandlers, loadSteps, taskEntriesOf } from './load-tasks.js';
 import { missingFile, type Loader } from './loader.js';
 import { roleFiles } from './locate.js';
+import { checkRequiredVersion } from './required-version.js';
 import { readRoleEntry, type RolePart, type RoleRequest } from './role-request.js';
 import { impliedTask } from './task.js';
 import type { Role, Step, Task, TaskContext } from './tree.js';
@@ -36,6 +37,7 @@ export function loadRole(
   }
   loader.services.library.addRole(location.path);
   warnOfPythonPlugins(loader.services, location.path);
+  checkRequiredVersion(loader.services, join(location.path, '../..'));
   const meta = readMapping(loader, roleFiles(join(location.path, 'meta'), 'main')[0], "a role's metadata");
   meta.allowOnly(ROLE_META_KEYWORDS);
   const dependencies: Role[] = [];

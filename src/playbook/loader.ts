@@ -20,6 +20,9 @@ export interface LoaderServices {
   readonly templates: TemplateEnvironment;
   /** Where it is stated as false, even `include_role` makes a role's variables public. */
   readonly privateRoleVars: boolean | undefined;
+  /** The release of ansible-core that the run stands in for, and what to do if a collection requires a later one. */
+  readonly ansibleVersion: string;
+  readonly onVersionMismatch: 'error' | 'warning' | 'ignore';
   readonly emit: ActivitySink;
   readData(path: string): Value;
   /** The variables that are known before any host is: those of the play, its roles and `-e`. */

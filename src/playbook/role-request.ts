@@ -1,5 +1,5 @@
 import type { SourcePosition } from '../core/source.js';
-import { pyRepr, typeName } from '../values/text.js';
+import { pyRepr } from '../values/text.js';
 import { isDict, type Dict } from '../values/value.js';
 import { inherit } from './context.js';
 import { Fields, type Located } from './fields.js';
@@ -36,6 +36,8 @@ export function readRoleEntry(loader: Loader, { value, position }: Located, oute
   const fields = new Fields({ value: isDict(value) ? value : new Map([['role', value]]), position }, 'a role');
   const name = fields.get('role') ?? fields.get('name') ?? fields.get('src');
   if (name === undefined) throw fields.error('role', 'The entry names no role', 'Add "role: NAME".');
+  if (typeof value === 'string' && value.includes(','))
+    throw fields.error('role', `Invalid old style role requirement: ${value}`, 'Give each role an entry of its own.');
   const params: Dict = new Map([...fields.dict].filter(([key]) => typeof key !== 'string' || !ROLE_KEYWORDS.has(key)));
   const keywords = new Map([...fields.dict].filter(([key]) => !params.has(key)));
   const vars = fields.variables();
@@ -57,23 +59,21 @@ export function includedRoleRequest(loader: Loader, task: Task, name: string, op
   const from: RoleRequest['from'] = {};
   for (const part of ['tasks', 'handlers', 'defaults', 'vars'] as const) {
     const file = options.get(`${part}_from`);
-    if (Array.isArray(file) || isDict(file))
-      throw options.error(
-        `${part}_from`,
-        `Expected a string for ${part}_from but got a ${typeName(file)}`,
-        'Name one file.',
-      );
     if (file !== undefined) from[part] = staticName(loader, file, task.context, task.position);
   }
+  const flag = (key: string, fallback: boolean): boolean => {
+    const value = staticName(loader, options.get(key) ?? fallback, task.context, task.position);
+    return new Fields({ value: new Map([[key, value]]), position: task.position }, 'a role').flag(key, fallback);
+  };
   return {
     name,
     position: task.position,
     params: new Map(),
     vars: task.vars,
     from,
-    allowDuplicates: options.flag('allow_duplicates', true),
-    isPublic: options.flag('public', !(loader.services.privateRoleVars ?? task.action.name !== IMPORT_ROLE)),
-    validates: options.flag('rolespec_validate', true),
+    allowDuplicates: flag('allow_duplicates', true),
+    isPublic: flag('public', !(loader.services.privateRoleVars ?? task.action.name !== IMPORT_ROLE)),
+    validates: flag('rolespec_validate', true),
     signature: ['included', sortedText(task.vars), JSON.stringify(from)].join(),
   };
 }

@@ -1,3 +1,4 @@
+import type { InputError } from '../core/errors.js';
 import { pyStr } from '../values/text.js';
 import { toDict, type PlainRecord } from '../values/plain.js';
 import { TemplateString } from '../values/value.js';
@@ -25,7 +26,10 @@ export function isInclude({ action }: Task): boolean {
 export function readTask(services: LoaderServices, fields: Fields, outerContext: TaskContext): Task {
   checkTaskPlugins(services, fields);
   const vars = fields.variables();
-  const context = withVars(inherit(outerContext, fields), vars);
+  // As in Ansible, a task with such a keyword fails only if a host reaches it.
+  const warn = ({ message, fix, position }: InputError): void =>
+    services.emit({ type: 'warning', message: `${message}. ${fix}`, position });
+  const context = withVars(inherit(outerContext, fields, warn), vars);
   const task: Task = {
     kind: 'task',
     name: fields.get('name') || undefined,

@@ -36,8 +36,6 @@ export interface ModuleProgram {
   /** With its collection's name in front, if it is in one. */
   readonly name: string;
   readonly path: string;
-  /** The groups by which `module_defaults` may name it. */
-  readonly groups: readonly string[];
   /** Set if it imports Ansible's support code. */
   readonly core: AnsibleCore | undefined;
   readonly library: Library;

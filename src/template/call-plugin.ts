@@ -1,8 +1,8 @@
 import { PyError } from '../values/errors.js';
-import { isStrictUndefined, UndefinedError } from '../values/undefined.js';
+import { isStrictUndefined, UndefinedError, type Undefined } from '../values/undefined.js';
 import type { Value } from '../values/value.js';
 import { suggestName } from './access.js';
-import { MissingPluginError } from './errors.js';
+import { MissingPluginError, undefinedFrom } from './errors.js';
 import { findPlugin, type Keywords, type Plugin, type PluginContext } from './plugins.js';
 
 const TEXT_FILTER = /^(?:ansible\.(?:builtin|legacy)\.)?(?:string|to_json|to_nice_json|to_yaml|to_nice_yaml)$/;
@@ -36,7 +36,7 @@ export function callTest(
   args: readonly Value[],
   keywords: Keywords,
   context: PluginContext,
-): boolean {
+): boolean | Undefined {
   return call(name, requirePlugin('test', context.plugins.tests, name), input, args, keywords, context);
 }
 
@@ -55,12 +55,17 @@ function call<Result>(
   args: readonly Value[],
   keywords: Keywords,
   context: PluginContext,
-): Result {
-  if (!plugin.acceptsUndefined && isStrictUndefined(input)) input.fail();
+): Result | Undefined {
+  const { acceptsUndefined } = plugin;
+  // Under native typing, a `default` further on still catches what is undefined.
+  const isNative = context.typing === 'native';
+  if (isStrictUndefined(input) && (isNative ? acceptsUndefined !== true : !acceptsUndefined))
+    return isNative ? input : input.fail();
   if (plugin.volatile) context.markVolatile?.();
   try {
     return plugin.apply(input, args, keywords, context);
   } catch (error) {
+    if (isNative) return undefinedFrom(blame(error, name));
     throw blame(error, name);
   }
 }

@@ -1,11 +1,14 @@
 import type { SourcePosition } from '../core/source.js';
 import { NO_KEYWORDS, type Keywords } from '../values/callable.js';
 import { isTruthy } from '../values/compare.js';
+import { PyError } from '../values/errors.js';
+import { typeName } from '../values/text.js';
 import { assertDefined, Undefined } from '../values/undefined.js';
 import { TemplateString, VaultString, type Dict, type Value } from '../values/value.js';
-import { TemplateError, toTemplateError } from './errors.js';
+import { mapContainer } from './containers.js';
+import { TemplateError, toTemplateError, UndefinedVariableError } from './errors.js';
 import { Evaluation } from './evaluation.js';
-import { evaluateExpression, renderText } from './rendering.js';
+import { evaluateExpression, renderFile } from './rendering.js';
 import { runLookup } from './runtime/lookup.js';
 import { sharedStateOf, type SharedState } from './shared-state.js';
 import type {
@@ -56,16 +59,32 @@ class ScopeTemplar implements Templar {
     });
   }
 
-  resolveLeniently(value: Value, fallback?: Templar): Value {
+  resolveLeniently(value: Value): Value {
+    if (Array.isArray(value) || value instanceof Map) return mapContainer(value, (item) => this.resolveLeniently(item));
+    try {
+      return this.resolve(value);
+    } catch (error) {
+      if (error instanceof UndefinedVariableError && value instanceof TemplateString) return value.source;
+      throw error;
+    }
+  }
+
+  resolvePartly(value: Value, fallback?: Templar): Value {
     if (typeof value !== 'object' || value === null) return value;
-    const whenUndefined = (template: TemplateString): Value => fallback?.resolveLeniently(template) ?? template.source;
-    return this.evaluating(undefined, (evaluation) => evaluation.resolve(value, whenUndefined));
+    return this.evaluating(undefined, (evaluation) =>
+      evaluation.resolve(
+        value,
+        (template, error) =>
+          evaluation.deferred(template, error) ?? fallback?.resolveLeniently(template) ?? template.source,
+      ),
+    );
   }
 
   variable(name: string): Value | undefined {
     const { active } = this;
     return this.evaluating(undefined, (evaluation) => {
       const value = (active ?? evaluation).variable(name);
+      if (value !== undefined && !active && this.typing === 'native') assertDefined(value);
       return value instanceof Undefined ? value.fail() : value;
     });
   }
@@ -89,30 +108,30 @@ class ScopeTemplar implements Templar {
   }
 
   condition(condition: Value, given?: SourcePosition): boolean {
-    if (condition === null || condition === '') return true;
+    if (condition === null) return true;
     const position = (condition instanceof TemplateString ? condition.position : undefined) ?? given;
     return this.evaluating(position, (evaluation) => {
+      const { conditions } = this.shared.programs;
+      const isNative = evaluation.typing === 'native';
+      const verdict = isNative && !this.environment.allowsBrokenConditions ? strictVerdict : isTruthy;
+      if (condition === '' && verdict === isTruthy) return true;
+      // There, `{{ }}` may stand around the whole condition or inside its strings, and nowhere else.
+      if (isNative && condition instanceof TemplateString && !/^\{[{%][^]*[%}]\}$/.test(condition.source.trim()))
+        conditions.get(condition.source, position);
       const isIndirect = condition instanceof TemplateString || condition instanceof VaultString;
       const expression = isIndirect ? evaluation.resolve(condition) : condition;
-      if (typeof expression !== 'string' || expression === '') return isTruthy(expression);
+      if (typeof expression !== 'string' || expression === '') return verdict(expression);
       if (evaluation.fromHost) throw unsafeCondition(position);
-      return evaluateExpression(
-        evaluation,
-        this.shared.programs.conditions.get(expression, position),
-        position,
-        isTruthy,
-      );
+      return evaluateExpression(evaluation, conditions.get(expression, position), position, verdict);
     });
   }
 
   renderFile(file: string, options: RenderFileOptions = {}): string {
-    const { programs } = this.shared;
-    const variables = new Map([...fileVariables(file, this.environment.ansibleManaged), ...(options.variables ?? [])]);
-    return this.withVariables(variables).evaluating({ file }, (evaluation) => {
-      const source = readTemplate(file, this.files);
-      const program = programs.files(dialectFor(options, programs.dialect)).get(source, { file });
-      return renderText(evaluation, { program, file }, source, options.convertData ?? false);
-    });
+    return this.fileValue(file, options, false) as string;
+  }
+
+  evaluateFile(file: string, options: RenderFileOptions = {}): Value {
+    return this.fileValue(file, options, true);
   }
 
   withVariables(variables: Dict): ScopeTemplar {
@@ -126,10 +145,25 @@ class ScopeTemplar implements Templar {
     return new ScopeTemplar(layered, this.files, this.environment);
   }
 
+  private fileValue(file: string, options: RenderFileOptions, keepsType: boolean): Value {
+    const { programs } = this.shared;
+    const variables = new Map([...fileVariables(file, this.environment.ansibleManaged), ...(options.variables ?? [])]);
+    if (this.environment.typingOf?.(file) === 'native' && this.scope.lookup('ansible_managed') !== undefined)
+      variables.delete('ansible_managed');
+    return this.withVariables(variables).evaluating({ file }, (evaluation) => {
+      const source = readTemplate(file, this.files);
+      const program = programs.files(dialectFor(options, programs.dialect)).get(source, { file });
+      return renderFile(evaluation, { program, file }, source, {
+        convertsData: options.convertData ?? false,
+        keepsType,
+      });
+    });
+  }
+
   private evaluating<Result>(position: SourcePosition | undefined, work: (evaluation: Evaluation) => Result): Result {
     const outer = this.active;
     try {
-      this.active = new Evaluation(this, this.scope, this.environment, this.shared);
+      this.active = new Evaluation(this, this.scope, this.environment, this.shared, position);
       return work(this.active);
     } catch (error) {
       throw toTemplateError(error, position);
@@ -137,6 +171,16 @@ class ScopeTemplar implements Templar {
       this.active = outer;
     }
   }
+}
+
+function strictVerdict(value: Value): boolean {
+  if (typeof value === 'boolean') return value;
+  if (value instanceof Undefined) value.fail();
+  throw new PyError(
+    'TypeError',
+    `Conditionals must have a boolean result, and this one gives a value of type '${typeName(value)}'`,
+    'Compare the value, or add `| bool`, `| length > 0` or `is truthy`. `allow_broken_conditionals = true` lets it pass.',
+  );
 }
 
 function unsafeCondition(position: SourcePosition | undefined): TemplateError {

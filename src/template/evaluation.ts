@@ -1,20 +1,20 @@
 import type { SourcePosition } from '../core/source.js';
 import { PyError } from '../values/errors.js';
-import { UndefinedError } from '../values/undefined.js';
-import { LazyDict, TemplateString, VaultString, type Value } from '../values/value.js';
+import { assertDefined, UndefinedError, UndefinedItem } from '../values/undefined.js';
+import { isDict, LazyDict, TemplateString, VaultString, type Value } from '../values/value.js';
 import { ContainerMemo, mapContainer } from './containers.js';
 import { undefinedFrom, UndefinedVariableError } from './errors.js';
 import type { TemplatePlugins } from './plugins.js';
-import { renderNative, renderValue } from './rendering.js';
+import { renderValue } from './rendering.js';
 import type { LoadedProgram } from './runtime/program.js';
 import type { RenderContext } from './runtime/render.js';
 import type { SharedState } from './shared-state.js';
 import type { Dialect } from './syntax/dialect.js';
-import type { Scope, Templar, TemplateEnvironment } from './templar.js';
+import type { Scope, Templar, TemplateEnvironment, Typing } from './templar.js';
 import { findIncluded, readTemplate } from './template-files.js';
 import { looksLikeData } from './text-to-data.js';
 
-type Fallback = (template: TemplateString) => Value;
+type Fallback = (template: TemplateString, error: unknown) => Value;
 
 const templateFree = new ContainerMemo();
 
@@ -22,6 +22,7 @@ const templateFree = new ContainerMemo();
 export class Evaluation implements RenderContext {
   /** Whether anything read so far may hold text from a host. */
   fromHost = false;
+  typing: Typing;
   private keptTexts: Set<string> | undefined;
   private resolved: Map<string, Value> | undefined;
   private readonly inProgress: string[] = [];
@@ -34,7 +35,14 @@ export class Evaluation implements RenderContext {
     private readonly scope: Scope,
     private readonly environment: TemplateEnvironment,
     private readonly shared: SharedState,
-  ) {}
+    position: SourcePosition | undefined,
+  ) {
+    this.typing = this.typingAt(position);
+  }
+
+  get omit(): string | undefined {
+    return this.environment.omit;
+  }
 
   get plugins(): TemplatePlugins {
     return this.environment.plugins;
@@ -45,13 +53,31 @@ export class Evaluation implements RenderContext {
     if (value instanceof TemplateString || value instanceof VaultString) {
       this.stringsResolved++;
       if (value instanceof VaultString) return value.toText();
-      return whenUndefined ? this.renderOr(value, whenUndefined) : this.render(value.source, value.position);
+      return whenUndefined ? this.renderOr(value, whenUndefined) : this.renderWhole(value);
     }
     if (!(Array.isArray(value) || value instanceof Map) || templateFree.has(value)) return value;
     const before = this.stringsResolved;
     const resolved = mapContainer(value, (item) => this.resolve(item, whenUndefined));
     if (this.stringsResolved === before) templateFree.add(value);
     return resolved;
+  }
+
+  /** Under native typing, a template that needs an undefined variable fails only what uses its value. */
+  deferred({ position }: TemplateString, error: unknown): Value | undefined {
+    if (this.typingAt(position) !== 'native') return undefined;
+    const cause = undefinedFrom(error);
+    return new UndefinedItem(cause.reason, cause.suggest, cause.position);
+  }
+
+  member(path: readonly string[]): Value | undefined {
+    const written = path
+      .slice(1)
+      .reduce((owner, key) => (isDict(owner) ? owner.get(key) : undefined), this.rawVariable(path[0]!));
+    if (written === undefined) return undefined;
+    const value = this.resolveVariable(path.join('.'), written);
+    const whole = path.slice(1).reduceRight<Value>((inner, key) => new Map([[key, inner]]), value);
+    this.environment.onVariable?.(path[0]!, whole);
+    return value;
   }
 
   rawVariable(name: string): Value | undefined {
@@ -91,7 +117,7 @@ export class Evaluation implements RenderContext {
   }
 
   keepAsText(text: string): string {
-    if (looksLikeData(text) || this.environment.typingOf) (this.keptTexts ??= new Set()).add(text);
+    if (this.typing === 'literal' || looksLikeData(text)) (this.keptTexts ??= new Set()).add(text);
     return text;
   }
 
@@ -115,16 +141,31 @@ export class Evaluation implements RenderContext {
 
   private render(source: string, position: SourcePosition | undefined): Value {
     const program = this.shared.programs.strings.get(source, position);
-    const typing = this.environment.typingOf?.(position?.file) ?? 'text';
-    if (typing === 'text') return renderValue(this, program, source, position);
-    return renderNative(this, program, source, position, typing === 'literal');
+    const outer = this.typing;
+    this.typing = this.typingAt(position);
+    try {
+      return renderValue(this, program, source, position);
+    } finally {
+      this.typing = outer;
+    }
+  }
+
+  private renderWhole({ source, position }: TemplateString): Value {
+    const value = this.render(source, position);
+    if (this.environment.typingOf) assertDefined(value);
+    return value;
+  }
+
+  private typingAt(position: SourcePosition | undefined): Typing {
+    return this.environment.typingOf?.(position?.file) ?? 'text';
   }
 
   private renderOr(template: TemplateString, whenUndefined: Fallback): Value {
     try {
       return this.render(template.source, template.position);
     } catch (error) {
-      if (error instanceof UndefinedError || error instanceof UndefinedVariableError) return whenUndefined(template);
+      if (error instanceof UndefinedError || error instanceof UndefinedVariableError)
+        return whenUndefined(template, error);
       throw error;
     }
   }
@@ -138,7 +179,7 @@ export class Evaluation implements RenderContext {
     }
     inProgress.push(name);
     try {
-      return this.resolve(raw);
+      return this.resolve(raw, (template, error) => this.deferred(template, error) ?? undefinedFrom(error).fail());
     } catch (error) {
       return undefinedFrom(error);
     } finally {

@@ -1,6 +1,6 @@
 import { binder, type Bound, type Keywords, type Signature } from '../values/callable.js';
 import type { Value } from '../values/value.js';
-import type { Templar } from './templar.js';
+import type { Templar, Typing } from './templar.js';
 
 export { NO_KEYWORDS, REQUIRED, type Keywords } from '../values/callable.js';
 
@@ -8,6 +8,8 @@ export { NO_KEYWORDS, REQUIRED, type Keywords } from '../values/callable.js';
 export interface PluginContext {
   readonly templar: Templar;
   readonly plugins: TemplatePlugins;
+  /** That of the running template. */
+  readonly typing: Typing;
   warn(message: string): void;
   /** Keeps this text from being read as a list, dict or boolean when it is a template's whole result. */
   keepAsText(text: string): string;
@@ -17,7 +19,7 @@ export interface PluginContext {
 
 export interface PluginTraits {
   /** Is called with an undefined input too; otherwise that is an error. Arguments may always be undefined. */
-  readonly acceptsUndefined?: boolean;
+  readonly acceptsUndefined?: boolean | 'unless-native';
   /** May give another result for the same arguments, as `random` does. */
   readonly volatile?: boolean;
 }

@@ -1,71 +1,61 @@
 import type { SourcePosition } from '../core/source.js';
 import { isMapping, isNumeric } from '../values/compare.js';
 import { PyError } from '../values/errors.js';
-import { parsePythonLiteral } from '../values/literal.js';
+import { assertDefined } from '../values/undefined.js';
 import { Tuple, type Value } from '../values/value.js';
 import { toTemplateError } from './errors.js';
 import { Frame } from './runtime/frame.js';
 import { runTemplate } from './runtime/inheritance.js';
-import { Output, printed } from './runtime/output.js';
+import { printed, type Output } from './runtime/output.js';
 import type { LoadedProgram, Program } from './runtime/program.js';
 import { Render, type RenderContext } from './runtime/render.js';
-import { containerToData } from './text-to-data.js';
+import { containerToData, withoutViews } from './text-to-data.js';
 
 // How a program's result becomes a value, by the rules of Ansible.
 
 const BARE_NAME = /^\{\{\s*\w+\s*\}\}/;
 
-/** A template inside a YAML value: text, unless it spells a list, dict or boolean, or is a lone variable. */
+/** A template inside a YAML value. */
 export function renderValue(
   context: RenderContext,
   program: Program,
   source: string,
   position: SourcePosition | undefined,
 ): Value {
-  if (program.soleVariable !== undefined && BARE_NAME.test(source)) {
+  const isText = context.typing === 'text';
+  if (isText && program.soleVariable !== undefined && BARE_NAME.test(source)) {
     const raw = context.rawVariable(program.soleVariable);
     if (raw === null || isNumeric(raw)) return raw;
   }
-  const value = run(new Render(context, { program, file: undefined }, position, true), (frame) => {
-    const { render } = frame;
-    if (program.sole) return soleValue(program.sole.evaluate(frame), program.sole.mayBeKeptText, render);
-    const output = new Output();
-    runTemplate(render.root, frame, output);
-    return render.valueOf(output.text, output.mayBeKeptText);
-  });
-  return typeof value === 'string' ? withTrailingNewlines(value, source, program) : value;
+  const render = new Render(context, { program, file: undefined }, position, true);
+  const value = run(render, (frame) =>
+    isText && program.sole
+      ? soleValue(program.sole.evaluate(frame), program.sole.mayBeKeptText, render)
+      : render.valueOf(outputOf(frame)),
+  );
+  return typeof value === 'string'
+    ? withTrailingNewlines(value, source, program)
+    : isText
+      ? value
+      : withoutViews(value);
 }
 
-/** A template inside a YAML value whose one expression keeps its type. One that writes nothing gives null. */
-export function renderNative(
-  context: RenderContext,
-  program: Program,
-  source: string,
-  position: SourcePosition | undefined,
-  readsLiterals: boolean,
-): Value {
-  const output = new Output();
-  run(new Render(context, { program, file: undefined }, position, readsLiterals), (frame) => {
-    if (program.sole) output.writeValue(program.sole.evaluate(frame), program.sole.mayBeKeptText);
-    else runTemplate(frame.render.root, frame, output);
-  });
-  const { value, mayBeKeptText } = output;
-  if (typeof value !== 'string')
-    return isMapping(value) || Array.isArray(value) ? (containerToData(value) ?? value) : value;
-  const literal =
-    readsLiterals && !(mayBeKeptText && context.isKeptText(value)) ? parsePythonLiteral(value) : undefined;
-  return literal === undefined || typeof literal === 'string' ? withTrailingNewlines(value, source, program) : literal;
-}
-
-export function renderText(
+/** A template file: text, unless `keepsType` lets a typing other than `text` give a value. */
+export function renderFile(
   context: RenderContext,
   template: LoadedProgram,
   source: string,
-  convertsData: boolean,
-): string {
-  const output = new Output();
-  run(new Render(context, template, undefined, convertsData), (frame) => runTemplate(template, frame, output));
-  return withTrailingNewlines(output.text, source, template.program);
+  { convertsData, keepsType }: Readonly<Record<'convertsData' | 'keepsType', boolean>>,
+): Value {
+  const render = new Render(context, template, undefined, convertsData);
+  return run(render, (frame) => {
+    const output = outputOf(frame);
+    const isValue = render.typing === 'native' || (keepsType && render.typing === 'literal');
+    const value = isValue ? withoutViews(render.valueOf(output)) : output.text;
+    if (typeof value === 'string') return withTrailingNewlines(value, source, template.program);
+    assertDefined(value);
+    return keepsType ? value : output.text;
+  });
 }
 
 /** A bare expression's own value, passed through `finish` so that its errors too get a position. */
@@ -89,10 +79,16 @@ function run<Result>(render: Render, body: (top: Frame) => Result): Result {
   }
 }
 
+function outputOf(top: Frame): Output {
+  const output = top.render.newOutput();
+  runTemplate(top.render.root, top, output);
+  return output;
+}
+
 function soleValue(value: Value, mayBeKeptText: boolean, render: Render): Value {
   if (typeof value === 'boolean') return value;
   const isContainer = isMapping(value) || (Array.isArray(value) && !(value instanceof Tuple));
-  return (isContainer ? containerToData(value) : undefined) ?? render.valueOf(printed(value), mayBeKeptText);
+  return (isContainer ? containerToData(value) : undefined) ?? render.readAsData(printed(value), mayBeKeptText);
 }
 
 /** Jinja drops newlines at the end, and Ansible puts back as many as the source had. */

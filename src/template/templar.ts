@@ -14,9 +14,10 @@ export interface Scope {
 }
 
 /**
- * What a template inside a YAML value gives. `text`: text, unless it spells a list, dict or boolean. `native`: a lone
- * expression keeps its type, as from ansible-core 2.19. `literal`: that, and text is read as any Python literal that it
- * spells, as under `jinja2_native`.
+ * The rules by which a template gives a value. `text`: text, unless it spells a list, dict or boolean. `literal`: as
+ * under `jinja2_native`, a lone expression keeps its type, and text is read as any Python literal that it spells.
+ * `native`: as from ansible-core 2.19, a lone expression keeps its type, text stays text, a condition must be a boolean,
+ * and what is undefined fails only where it is used.
  */
 export type Typing = 'text' | 'literal' | 'native';
 
@@ -32,6 +33,10 @@ export interface TemplateEnvironment {
   readonly ansibleManaged?: string;
   /** For the templates that are written in a file; by default `text`. */
   readonly typingOf?: ((file: string | undefined) => Typing) | undefined;
+  /** Under `native` typing, a condition may still give any value. */
+  readonly allowsBrokenConditions?: boolean;
+  /** The value of the variable `omit`, which `native` typing leaves out of a text. */
+  readonly omit?: string;
 }
 
 export interface TracedValue {
@@ -78,8 +83,10 @@ export interface Templar {
   resolve(value: Value): Value;
   /** `resolve` for a value that is kept as a variable, such as a fact or a loop's items. */
   resolveTraced(value: Value): TracedValue;
-  /** `resolve` for `hostvars`: a string that uses an undefined variable goes to `fallback`, or stays as it was written. */
-  resolveLeniently(value: Value, fallback?: Templar): Value;
+  /** `resolve` for a label: a string that uses an undefined variable stays as it was written. */
+  resolveLeniently(value: Value): Value;
+  /** `resolveLeniently` for `hostvars`: such a string goes to `fallback`, or is an Undefined under `native` typing. */
+  resolvePartly(value: Value, fallback?: Templar): Value;
   /** A variable, fully resolved; undefined if it is not set. */
   variable(name: string): Value | undefined;
   variableNames(): Iterable<string>;
@@ -91,6 +98,8 @@ export interface Templar {
   condition(condition: Value, position?: SourcePosition): boolean;
   /** Renders a template file, with `ansible_managed` and the `template_*` variables. */
   renderFile(path: string, options?: RenderFileOptions): string;
+  /** `renderFile` for a caller that takes any value, which a typing other than `text` may give. */
+  evaluateFile(path: string, options?: RenderFileOptions): Value;
   /** The same scope with more variables on top. They count as coming from a host. */
   withVariables(variables: Dict): Templar;
 }

@@ -48,9 +48,11 @@ export function fileVariables(path: string, managedFormat = 'Ansible managed'): 
   const modified = new PyDateTime(clockAt(mtime, false));
   const fields: Readonly<Record<string, string>> = { file: path, host, uid: String(owner) };
   // The format may be a template, and a file's name must not become part of that.
-  const isTemplate = trustedText(managedFormat) instanceof TemplateString;
+  const fill = (field: (name: string) => string): string =>
+    managedFormat.replace(/\{(file|host|uid)\}|\{\{|\}\}/g, (match, name?: string) => (name ? field(name) : match[0]!));
+  const isTemplate = trustedText(fill(() => '')) instanceof TemplateString;
   const managed = modified.format(
-    managedFormat.replace(/\{(file|host|uid)\}/g, (_, name: string) =>
+    fill((name) =>
       isTemplate ? `{{ template_${name === 'file' ? 'fullpath' : name} }}` : fields[name]!.replaceAll('%', '%%'),
     ),
   );

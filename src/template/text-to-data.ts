@@ -14,8 +14,8 @@ export function textToData(text: string): Value {
   return looksLikeData(text) ? (parsePythonLiteral(text, { jsonNames: true }) ?? text) : text;
 }
 
-/** What printing a list or mapping and reading it back would give, without the text; undefined if it is no literal. */
-export function containerToData(container: Value[] | Dict | LazyDict): Value | undefined {
+/** The value with plain mappings in place of views such as `hostvars`, and whether it can be written as a literal. */
+function expand(whole: Value): { data: Value; isLiteral: boolean } {
   let obstacles = 0;
   function convert(value: Value): Value {
     if (value instanceof LazyDict) return convert(new Map(entriesOf(value)));
@@ -28,6 +28,16 @@ export function containerToData(container: Value[] | Dict | LazyDict): Value | u
     if (typeof value === 'number' ? !Number.isFinite(value) : typeof value === 'object' && value !== null) obstacles++;
     return value;
   }
-  const data = convert(container);
-  return obstacles === 0 ? data : undefined;
+  const data = convert(whole);
+  return { data, isLiteral: obstacles === 0 };
+}
+
+export function withoutViews(value: Value): Value {
+  return expand(value).data;
+}
+
+/** What printing a list or mapping and reading it back would give, without the text; undefined if it is no literal. */
+export function containerToData(container: Value[] | Dict | LazyDict): Value | undefined {
+  const { data, isLiteral } = expand(container);
+  return isLiteral ? data : undefined;
 }

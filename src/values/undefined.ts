@@ -79,6 +79,13 @@ export class EmptyUndefined extends Undefined {
   }
 }
 
+/** An item of a variable that could not be computed. The rest may be used, but not printed with it. */
+export class UndefinedItem extends Undefined {
+  override toRepr(): string {
+    return this.fail();
+  }
+}
+
 export function isStrictUndefined(value: Value): value is Undefined {
   return value instanceof Undefined && !(value instanceof EmptyUndefined);
 }

@@ -17,7 +17,10 @@ export interface OpenedVault {
   readonly secret: VaultSecret;
 }
 
-export class NoVaultSecrets extends InputError {}
+/** No password that was given opens a vault text. */
+export class VaultLocked extends InputError {}
+
+export class NoVaultSecrets extends VaultLocked {}
 
 /** The vault passwords of one run. */
 export class VaultSecrets {
@@ -57,7 +60,7 @@ export class VaultSecrets {
       const plaintext = unseal(envelope, password);
       if (plaintext) return { plaintext, secret: { id, password } };
     }
-    throw new InputError('Decryption failed (no vault secrets were found that could decrypt)', {
+    throw new VaultLocked('Decryption failed (no vault secrets were found that could decrypt)', {
       position,
       fix: envelope.id === undefined ? 'Check the vault password.' : `Check the password of the vault ID ${id}.`,
     });

@@ -1,6 +1,7 @@
 import type { AnsibleConfig } from '../core/ansible-config.js';
 import { expandPath } from '../core/config/setting.js';
 import { InputError } from '../core/errors.js';
+import { isFile } from '../core/local-paths.js';
 import { isProgram, runUserProgram } from '../core/program.js';
 import { readFileBytes } from '../core/text-file.js';
 import { VaultSecrets, type VaultSecret } from './vault-secrets.js';
@@ -20,8 +21,9 @@ export async function loadVaultSecrets(
   sources: VaultSources,
   config: AnsibleConfig,
   prompt?: PasswordPrompt,
+  warn?: (message: string) => void,
 ): Promise<VaultSecrets> {
-  const secrets = await readVaultSecrets(vaultIdsOf(sources, config), config, prompt);
+  const secrets = await readVaultSecrets(vaultIdsOf(sources, config), config, prompt, warn);
   return new VaultSecrets(secrets, config.vaultIdMatch);
 }
 
@@ -32,22 +34,35 @@ export function vaultIdsOf({ ids = [], passwordFiles = [], ask }: VaultSources, 
   return [...config.vaultIdentityList, ...ids, ...unlabelled.map((source) => `${config.vaultIdentity}@${source}`)];
 }
 
+/** With `warn`, a file or script that gives no password is passed over, as long as another source gives one. */
 export async function readVaultSecrets(
   vaultIds: readonly string[],
   config: AnsibleConfig,
   prompt?: PasswordPrompt,
+  warn?: (message: string) => void,
 ): Promise<VaultSecret[]> {
   const secrets: VaultSecret[] = [];
+  const failures: { error: InputError; warning: string }[] = [];
   for (const vaultId of new Set(vaultIds)) {
     const separator = vaultId.indexOf('@');
     const id = vaultId.slice(0, Math.max(separator, 0)) || config.vaultIdentity;
     const source = vaultId.slice(separator + 1);
-    const password = source === 'prompt' ? await askPassword(id, prompt) : await readPassword(source, id);
-    if (password.length === 0) {
-      throw new InputError(`The vault password from ${source} is empty`, { fix: 'Give a password that is not empty.' });
+    const path = expandPath(source, { base: process.cwd(), cwd: process.cwd(), env: process.env });
+    try {
+      const password = source === 'prompt' ? await askPassword(id, prompt) : await readPassword(path, id);
+      if (password.length === 0)
+        throw new InputError(`The vault password from ${source} is empty`, {
+          fix: 'Give a password that is not empty.',
+        });
+      secrets.push({ id, password });
+    } catch (error) {
+      if (!warn || source === 'prompt' || !(error instanceof InputError)) throw error;
+      const lead = isFile(path) ? 'Error in vault password file loading' : 'Error getting vault password file';
+      failures.push({ error, warning: `${lead} (${id}): ${error.message}` });
     }
-    secrets.push({ id, password });
   }
+  if (secrets.length === 0 && failures[0]) throw failures[0].error;
+  for (const { warning } of failures) warn?.(warning);
   return secrets;
 }
 
@@ -56,8 +71,7 @@ async function askPassword(id: string, prompt: PasswordPrompt | undefined): Prom
   throw new InputError(`Nobody can be asked for the vault password ${id}`, { fix: 'Use a password file or script.' });
 }
 
-async function readPassword(source: string, id: string): Promise<Buffer> {
-  const path = expandPath(source, { base: process.cwd(), cwd: process.cwd(), env: process.env });
+async function readPassword(path: string, id: string): Promise<Buffer> {
   if (!isProgram(path)) return trimBytes(readFileBytes(path), /^[ \t-\r]+|[ \t-\r]+$/g);
   // By Ansible's convention, a script named like keyring-client.py serves several labels.
   const args = /-client(\.[^./]*)?$/.test(path) ? ['--vault-id', id] : [];

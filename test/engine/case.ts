@@ -25,6 +25,7 @@ function filesOf(text: string): Record<string, string> {
 function comparable(stdout: string, folder: string): string {
   return stdout
     .replaceAll(folder, '<CASE>')
+    .replace(/^\[ERROR\]: [^]*?(?=^(?:fatal|failed): )/gm, '')
     .replace(/^((?:fatal|failed): .*?) => (\{\n[^]*?^\}|\{.*\})$/gm, '$1')
     .replace(/^(An exception occurred|ASYNC |Pausing for|\(ctrl\+C).*\n/gm, '')
     .replace(/^(.*\[\S+ -> [^\s(]+)\(.*?\)/gm, '$1')

@@ -81,7 +81,9 @@ describe('what playbooks and scripts look for', function () {
   });
 
   it('announces a polled job as it goes on and ends', async () => {
-    const folder = scratchFiles({ 'site.yml': '- hosts: localhost\n  tasks: [{command: sleep 3, async: 60, poll: 1}]\n' });
+    const folder = scratchFiles({
+      'site.yml': '- hosts: localhost\n  tasks: [{command: sleep 3, async: 60, poll: 1}]\n',
+    });
     const [node, ...args] = [...tsprov('playbook'), 'site.yml'];
     const env = { PATH: process.env.PATH, HOME: folder, ANSIBLE_GATHERING: 'explicit' };
     const { stdout } = await promisify(execFile)(node!, args, { cwd: folder, env });
@@ -122,6 +124,30 @@ describe('what playbooks and scripts look for', function () {
     const tasks = ['group_by: {key: old}', 'copy: {content: "h2\\n", dest: hosts}', 'meta: refresh_inventory'];
     const next = '- hosts: localhost\n  tasks: [debug: {msg: "left: {{ groups.all | join }}"}]\n';
     assert.match(await play(tasks, undefined, next), /"left: h2"/);
+  });
+
+  it('hides at a high verbosity the options of a program, which only the program knows to be secret', async () => {
+    const files = '-- library/quiet --\n#!/bin/sh\necho \'{"invocation": {"module_args": {"token": "masked"}}}\'\n';
+    const output = await play(['quiet: {token: hush}'], 'playbook site.yml -vvv', files);
+    assert.match(output, /"token": "masked"/);
+    assert.doesNotMatch(output, /hush/);
+  });
+
+  it('runs fact modules side by side, and ends one that outlasts gather_timeout', async () => {
+    const meeting = (own: string, other: string) =>
+      `-- library/${own} --\n#!/bin/sh\ntouch "$HOME/${own}"; until [ -e "$HOME/${other}" ]; do sleep 0.1; done\n` +
+      `echo '{"ansible_facts": {"${own}": 1}}'\n`;
+    const output = await play(
+      [
+        '{gather_facts: {gather_timeout: 60}, vars: {ansible_facts_modules: [east, west]}}',
+        evaluating("'met ' ~ (east + west)"),
+        '{gather_facts: {gather_timeout: 1, parallel: true}, vars: {ansible_facts_modules: [north]}, register: r, ignore_errors: true}',
+        evaluating('r.msg'),
+      ],
+      undefined,
+      meeting('east', 'west') + meeting('west', 'east') + meeting('north', 'south'),
+    );
+    assert.match(output, /"met 2"[^]*Timeout exceeded/);
   });
 
   it("refuses a file outside a role as the role's tasks", async () => {

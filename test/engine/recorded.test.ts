@@ -1,4 +1,5 @@
-// The transcripts are ansible-core 2.17's. To record one: TSPROV_RECORD_FROM=FOLDER_OF_ANSIBLE mocha THIS_FILE -g NAME
+// The transcripts are ansible-core 2.18's, but 2.17's for async and magic-variables, and 2.20's for release-2.20.
+// To record one: TSPROV_RECORD_FROM=FOLDER_OF_ANSIBLE mocha THIS_FILE -g NAME
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -10,6 +10,7 @@ import { openRun, type OpenRun } from '../../operations/open-run.js';
 import { FILE_MISSING } from '../../playbook/loader.js';
 import { Screen } from '../../report/ansible/screen.js';
 import { describeError, printError } from '../../report/errors.js';
+import { VaultLocked } from '../../values/vault-secrets.js';
 import { addRunOptions, runOptionsFrom, type RunFlags } from '../flags/run.js';
 import { collect, positiveNumber } from '../flags/values.js';
 import { interruptSignal } from '../terminal/interrupt.js';
@@ -82,5 +83,6 @@ export async function withRun(
 }
 
 function exitCodeOf(error: unknown): number {
+  if (error instanceof VaultLocked) return EXIT.error;
   return error instanceof InputError && !WELL_FORMED.has(error.code) ? EXIT.unparsable : EXIT.error;
 }

@@ -1,5 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { AnsibleConfig } from '../../core/ansible-config.js';
+import { printError } from '../../report/errors.js';
+import { oneLine } from '../../report/style.js';
 import type { VaultSecrets } from '../../values/vault-secrets.js';
 import { loadVaultSecrets, type VaultSources } from '../../values/vault-sources.js';
 import { askSecret } from '../terminal/secret-prompt.js';
@@ -34,6 +36,10 @@ export function askVaultPassword(id: string): Promise<string> {
   return askSecret(id === 'default' ? 'Vault password: ' : `Vault password (${id}): `);
 }
 
+export function warnOfVaultSource(message: string): void {
+  printError(`[WARNING]: ${oneLine(message)}`);
+}
+
 export function vaultSecretsFrom(flags: VaultFlags, config: AnsibleConfig): Promise<VaultSecrets> {
-  return loadVaultSecrets(vaultSourcesFrom(flags), config, askVaultPassword);
+  return loadVaultSecrets(vaultSourcesFrom(flags), config, askVaultPassword, warnOfVaultSource);
 }

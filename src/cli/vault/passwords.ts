@@ -1,8 +1,9 @@
 import type { AnsibleConfig } from '../../core/ansible-config.js';
 import { InputError } from '../../core/errors.js';
+import { pyRepr } from '../../values/text.js';
 import { VaultSecrets, type VaultSecret } from '../../values/vault-secrets.js';
 import { readVaultSecrets, vaultIdsOf, type PasswordPrompt } from '../../values/vault-sources.js';
-import { askVaultPassword, vaultSourcesFrom, type VaultFlags } from '../flags/vault.js';
+import { askVaultPassword, vaultSourcesFrom, warnOfVaultSource, type VaultFlags } from '../flags/vault.js';
 import { askSecret } from '../terminal/secret-prompt.js';
 
 export interface PasswordFlags extends VaultFlags {
@@ -37,16 +38,20 @@ export class VaultPasswords {
 
   private read(prompt: PasswordPrompt): Promise<VaultSecret[]> {
     const ids = vaultIdsOf(vaultSourcesFrom(this.flags), this.config);
-    return (this.given ??= readVaultSecrets(ids.length > 0 ? ids : ['prompt'], this.config, prompt));
+    return (this.given ??= readVaultSecrets(ids.length > 0 ? ids : ['prompt'], this.config, prompt, warnOfVaultSource));
   }
 }
+
+export class SeveralPasswords extends InputError {}
 
 function choose(secrets: readonly VaultSecret[], id: string | undefined): VaultSecret {
   const candidates = id === undefined ? secrets : secrets.filter((secret) => secret.id === id).slice(0, 1);
   if (candidates.length === 1) return candidates[0]!;
-  const problem = id === undefined ? 'There are several passwords to encrypt with' : `There is no vault ID ${id}`;
-  throw new InputError(problem, {
-    fix: `Choose among ${secrets.map((secret) => secret.id).join(', ')} with --encrypt-vault-id.`,
+  const known = secrets.map((secret) => secret.id);
+  const fix = `Choose among ${known.join(', ')} with --encrypt-vault-id.`;
+  if (id === undefined) throw new SeveralPasswords('There are several passwords to encrypt with', { fix });
+  throw new InputError(`Did not find a match for --encrypt-vault-id=${id} in the known vault-ids ${pyRepr(known)}`, {
+    fix,
   });
 }
 

@@ -30,6 +30,11 @@ const variables = {
   hashBehaviour: setting('defaults.hash_behaviour ANSIBLE_HASH_BEHAVIOUR', oneOf('replace', 'merge'), 'replace'),
   privateRoleVars: optional('defaults.private_role_vars ANSIBLE_PRIVATE_ROLE_VARS', flag),
   jinja2Native: setting('defaults.jinja2_native ANSIBLE_JINJA2_NATIVE', flag, 'false'),
+  allowBrokenConditionals: setting(
+    'defaults.allow_broken_conditionals ANSIBLE_ALLOW_BROKEN_CONDITIONALS',
+    flag,
+    'false',
+  ),
   duplicateDictKey: setting(
     'defaults.duplicate_dict_key ANSIBLE_DUPLICATE_YAML_DICT_KEY',
     oneOf('warn', 'error', 'ignore'),
@@ -39,6 +44,7 @@ const variables = {
   ansibleManaged: setting('defaults.ansible_managed', text, 'Ansible managed'),
   injectFactsAsVars: setting('defaults.inject_facts_as_vars ANSIBLE_INJECT_FACT_VARS', flag, 'true'),
   gathering: setting('defaults.gathering ANSIBLE_GATHERING', oneOf('implicit', 'explicit', 'smart'), 'implicit'),
+  factsModules: setting('defaults.facts_modules ANSIBLE_FACTS_MODULES', list, 'smart'),
   factCaching: setting('defaults.fact_caching ANSIBLE_CACHE_PLUGIN', oneOf('memory', 'jsonfile'), 'memory'),
   factCachingConnection: optional('defaults.fact_caching_connection ANSIBLE_CACHE_PLUGIN_CONNECTION', path),
   factCachingPrefix: setting('defaults.fact_caching_prefix ANSIBLE_CACHE_PLUGIN_PREFIX', text, ''),
@@ -58,6 +64,11 @@ const playbooks = {
     'defaults.collections_paths defaults.collections_path ANSIBLE_COLLECTIONS_PATHS ANSIBLE_COLLECTIONS_PATH',
     paths(':'),
     '~/.ansible/collections:/usr/share/ansible/collections',
+  ),
+  collectionsOnAnsibleVersionMismatch: setting(
+    'defaults.collections_on_ansible_version_mismatch ANSIBLE_COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH',
+    oneOf('error', 'warning', 'ignore'),
+    'warning',
   ),
   /** Folders of the user's own modules. */
   library: setting(

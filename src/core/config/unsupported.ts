@@ -60,9 +60,8 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   warn(
     'inventory.enable_plugins ANSIBLE_INVENTORY_ENABLED',
     /^((ansible\.builtin\.)?(host_list|script|auto|yaml|ini|toml)[,\s]*)+$/,
-    'only lists, scripts, YAML, JSON and INI are read as inventories',
+    'only lists, scripts, YAML, JSON, TOML and INI are read as inventories',
   ),
-  warn('defaults.facts_modules ANSIBLE_FACTS_MODULES', /^(smart|setup)$/, 'facts are gathered by setup'),
   warn('defaults.gather_subset ANSIBLE_GATHER_SUBSET', /^all$/, 'as in ansible-core 2.18, set it on the play'),
   warn('defaults.gather_timeout ANSIBLE_GATHER_TIMEOUT', EMPTY, 'as in ansible-core 2.18, set it on the play'),
   warn('ssh_connection.pkcs11_provider ANSIBLE_PKCS11_PROVIDER', EMPTY, 'set PKCS11Provider in ~/.ssh/config'),

@@ -87,7 +87,6 @@ async function runSections(flow: Flow, gathers: boolean | undefined): Promise<vo
   if ((gathers ?? gathering !== 'explicit') && hasSelectedTags(batch, play.gatherTask)) {
     const hosts = flow.hosts.filter((host) => gathering !== 'smart' || !store.hasGathered(host));
     if (hosts.length > 0) await runTask({ ...flow, hosts }, play.gatherTask);
-    for (const host of batch.active(hosts)) if (store.hasFacts(host)) store.noteGathered(host);
   }
   for (const section of play.sections) {
     const entering = { ...flow, hosts: batch.active(flow.hosts) };

@@ -136,6 +136,7 @@ function keepVariables({ scope, audience, task }: TaskRun, outcome: Outcome, del
     if (variables?.as === 'set-and-cached') store.addFacts(host, variables.values);
     if (!variables && isDict(facts))
       store.addFacts(host, new Map([...facts].filter(([name]) => !UNSAFE_FACT.test(pyStr(name)))));
-    if (isDict(facts) && task.action.name === 'ansible.builtin.gather_facts') store.noteGathered(host);
+    if (isDict(facts) && (task.isGathering || task.action.name === 'ansible.builtin.gather_facts'))
+      store.noteGathered(host);
   }
 }

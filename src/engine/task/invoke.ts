@@ -61,7 +61,9 @@ export async function invoke(
     const { result, diffs, registeredDiff, variables, isShown, apply } = await runnable.inspect(bound.args, context);
     const applied = apply && !context.checkMode ? await apply(host) : undefined;
     const merged = toDict({ ...(apply && { changed: true }), ...result, ...applied });
-    if (options.showsArguments && !isShown && !variables) merged.set('invocation', invocationOf(given));
+    // Only declared options are known to be secret or not. A program reports its own, with its secrets hidden.
+    if (!options.showsArguments) merged.delete('invocation');
+    else if (!isShown && module.rest === undefined) merged.set('invocation', invocationOf(given));
     return {
       result: finish(merged, registeredDiff ?? (context.diffMode ? diffField(module, diffs ?? []) : undefined)),
       diffs: context.diffMode ? diffs : undefined,

@@ -36,7 +36,7 @@ export class Keywords {
 
   flag(keyword: InheritedKeyword): boolean | undefined {
     const value = this.value(keyword);
-    return value === undefined ? undefined : (parseBoolean(value) ?? this.refuse(keyword, value, 'a boolean'));
+    return value === undefined ? undefined : (parseBoolean(value) ?? this.refuse(keyword, value, 'boolean'));
   }
 
   /** For an inherited keyword, or for the given value of one of the task's own. */
@@ -44,7 +44,7 @@ export class Keywords {
     const value = written === undefined ? this.value(keyword as InheritedKeyword) : this.resolve(written);
     if (value === undefined) return undefined;
     const parsed = Number(pyStr(value));
-    return Number.isFinite(parsed) ? parsed : this.refuse(keyword, value, 'a number');
+    return Number.isFinite(parsed) ? parsed : this.refuse(keyword, value, 'number');
   }
 
   /** The first of the conditions that does not hold. */
@@ -58,9 +58,9 @@ export class Keywords {
   }
 
   private refuse(keyword: string, value: Value, expected: string): never {
-    throw new InputError(`'${keyword}' must be ${expected}, not ${pyRepr(value)}`, {
+    throw new InputError(`The value ${pyRepr(value)} is not a valid ${expected} for '${keyword}'`, {
       position: this.task.position,
-      fix: `Make it ${expected}.`,
+      fix: `Make it a ${expected}.`,
     });
   }
 }

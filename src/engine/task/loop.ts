@@ -8,6 +8,7 @@ import { toDict } from '../../values/plain.js';
 import { pyRepr, pyStr } from '../../values/text.js';
 import { isDict, type Dict, type Value } from '../../values/value.js';
 import { withoutTuples } from '../../values/without-tuples.js';
+import { withoutOmitted } from './omitted.js';
 import type { TaskRun } from './task-run.js';
 
 export interface LoopItems {
@@ -38,7 +39,7 @@ function itemsOf({ scope: { templar }, task }: TaskRun, { lookup, terms }: Loop)
   const asTerms = (value: Value): Value[] => (Array.isArray(value) ? value : [value]);
   if (lookup !== 'first_found') {
     const { value, fromHost } = templar.resolveTraced(terms);
-    if (isDict(value) && /(^|\.)(list|indexed_items)$/.test(lookup))
+    if (isDict(value) && templar.typing !== 'native' && /(^|\.)(list|indexed_items)$/.test(lookup))
       throw new InputError(`with_${lookup} expects a list`);
     return {
       value: templar.query(lookup, asTerms(value)),
@@ -61,7 +62,7 @@ function extendedVariables(length: number, index: number): Dict {
 export function loopItems(taskRun: TaskRun, loop: Loop): LoopItems {
   const { scope, task } = taskRun;
   const { value, fromHost } = itemsOf(taskRun, loop);
-  const items = withoutTuples(value);
+  const items = withoutTuples(scope.templar.typing === 'native' ? withoutOmitted(value, scope) : value);
   if (!Array.isArray(items)) {
     throw new InputError(
       `Invalid data passed to 'loop', it requires a list, got this instead: ${pyRepr(items).slice(0, 200)}`,

@@ -1,12 +1,12 @@
-import { asList } from '../../playbook/fields.js';
 import { findModule } from '../../playbook/find-module.js';
 import type { Action } from '../../playbook/tree.js';
 import { pyStr } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
 import type { Module } from '../module.js';
 import { variablesOf } from './connect.js';
-import { gatheringWith } from './fact-modules.js';
+import { factModuleNames, gatheringWith } from './fact-modules.js';
 import { Keywords } from './keywords.js';
+import { resolveDefaults } from './task-arguments.js';
 import type { TaskRun } from './task-run.js';
 
 export async function moduleOf(taskRun: TaskRun, delegate: string | undefined): Promise<Module> {
@@ -18,10 +18,13 @@ export async function moduleOf(taskRun: TaskRun, delegate: string | undefined): 
     ? load(taskRun, delegate, action)
     : named(scope.templar.resolve(action.written)));
   if (!task.isGathering && module.name !== 'ansible.builtin.gather_facts') return module;
-  const listed = asList(variablesOf(taskRun, delegate ?? taskRun.host)('ansible_facts_modules'));
-  const names = listed.flatMap((item) => pyStr(item).split(',')).map((name) => name.trim());
-  if (names.length === 0) return module;
-  return gatheringWith(module, await Promise.all(names.map((name) => named(name === 'smart' ? 'setup' : name))));
+  const names = factModuleNames(variablesOf(taskRun, delegate ?? taskRun.host), execution.run.config);
+  if (names.length === 1 && names[0] === 'setup') return module;
+  const sources = names.map(async (name) => {
+    const source = await named(name);
+    return { module: source, options: resolveDefaults(taskRun, source, name) };
+  });
+  return gatheringWith(module, await Promise.all(sources));
 }
 
 function load(

@@ -1,27 +1,21 @@
 import { InputError } from '../../core/errors.js';
 import { readArguments, takesFreeForm } from '../../playbook/action.js';
+import { CORE_COLLECTION, splitFullName } from '../../playbook/collections.js';
 import { collectionsOf } from '../../playbook/context.js';
+import { findModule } from '../../playbook/find-module.js';
 import { FREE_FORM } from '../../playbook/key-value.js';
-import { mapContainer } from '../../template/containers.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, VaultString, type Dict, type Value } from '../../values/value.js';
 import type { Module } from '../module.js';
 import type { VariableScope } from '../variables/scope.js';
+import { withoutOmitted } from './omitted.js';
 import type { TaskRun } from './task-run.js';
+
+const GROUP = 'group/';
 
 export interface GivenArguments {
   readonly values: Dict;
   readonly fromHost: boolean;
-}
-
-function withoutOmitted(value: Value, omit: string): Value {
-  if (!isDict(value) && !(Array.isArray(value) && value.some(isDict))) return value;
-  // What holds no `omit` is shared, or a fact that grows in a loop would be copied whole in each round.
-  const cleaned = mapContainer(value, (item) => withoutOmitted(item, omit));
-  if (!isDict(cleaned)) return cleaned;
-  for (const item of cleaned.values())
-    if (item === omit) return new Map([...cleaned].filter(([, each]) => each !== omit));
-  return cleaned;
 }
 
 /** The modules that this one stands for, and whose defaults it takes too. */
@@ -32,14 +26,25 @@ function standsFor({ name }: Module, scope: VariableScope): string[] {
   return isDict(facts) && facts.has('pkg_mgr') ? [`ansible.builtin.${pyStr(facts.get('pkg_mgr')!)}`] : [];
 }
 
-function defaultsFor({ task, execution, scope }: TaskRun, module: Module): Dict {
+function isInGroup({ task, execution }: TaskRun, { name }: Module, group: string): boolean {
+  const [own] = splitFullName(name) ?? [];
+  const homes = [...(own ? [own] : []), ...collectionsOf(task.context), CORE_COLLECTION];
+  const groups = splitFullName(group) ? [group] : homes.map((collection) => `${collection}.${group}`);
+  return groups.some((each) =>
+    execution.services.library.collections.groupHas(each, own ? name : `ansible.legacy.${name}`),
+  );
+}
+
+function defaultsFor(taskRun: TaskRun, module: Module): Dict {
+  const { task, execution, scope } = taskRun;
   const { moduleNames } = execution.services;
   const { name = module.name, program, written: used } = task.action;
   const entries = task.context.moduleDefaults.flatMap((defaults) => [...defaults]);
   const defaultsOf = (wanted: string): [Value, Value][] => {
     const isWanted = ([key]: [Value, Value]): boolean => {
+      if (wanted.startsWith(GROUP)) return key === wanted;
       if (!program) return (moduleNames.resolve(pyStr(key), collectionsOf(task.context)) ?? key) === wanted;
-      // A program, or its group, may be named without its collection.
+      // A program may be named without its collection.
       const names = [wanted, wanted.replace(/\w+\.\w+\./, ''), ...(wanted === name ? [used] : [])];
       return names.includes(pyStr(key).replace(/^ansible\.legacy\./, ''));
     };
@@ -47,8 +52,25 @@ function defaultsFor({ task, execution, scope }: TaskRun, module: Module): Dict 
     const defaults = isDict(written) ? written : scope.templar.resolve(written);
     return isDict(defaults) ? [...defaults] : [];
   };
-  const groups = program?.groups.map((group) => `group/${group}`) ?? [];
+  const groups = entries
+    .map(([key]) => pyStr(key))
+    .filter((key) => key.startsWith(GROUP) && isInGroup(taskRun, module, key.slice(GROUP.length)));
   return new Map([...groups, ...standsFor(module, scope), module.name, name].flatMap(defaultsOf));
+}
+
+/** The `module_defaults` of a module that the task calls on its own account, by the name `written`. */
+export function resolveDefaults(taskRun: TaskRun, module: Module, written: string): Dict {
+  const { task, execution, scope } = taskRun;
+  const action = {
+    ...findModule(execution.services, written, task.context, task.position),
+    written,
+    args: new Map(),
+    templatedArgs: undefined,
+  };
+  return withoutOmitted(
+    scope.templar.resolve(defaultsFor({ ...taskRun, task: { ...task, action } }, module)),
+    scope,
+  ) as Dict;
 }
 
 /** Arguments given as one template. Text that it gives is split into options, but never evaluated again. */
@@ -68,8 +90,7 @@ function templatedArguments({ task, scope }: TaskRun): GivenArguments {
 
 /** The task's arguments with `module_defaults` below them, templates resolved and `omit` taken out. */
 export function resolveArguments(taskRun: TaskRun, module: Module | undefined): GivenArguments {
-  const { task, scope, execution } = taskRun;
-  const { omit } = execution.run;
+  const { task, scope } = taskRun;
   const whole = templatedArguments(taskRun);
   let { fromHost } = whole;
   const expression = [...whole.values.keys()].map(pyStr).find((key) => module?.arguments[key]?.untemplated);
@@ -94,5 +115,5 @@ export function resolveArguments(taskRun: TaskRun, module: Module | undefined): 
     });
   const given = [...whole.values, ...resolveAll(task.action.args)];
   const defaults = resolveAll(module && defaultsFor(taskRun, module));
-  return { values: withoutOmitted(new Map([...defaults, ...given]), omit) as Dict, fromHost };
+  return { values: withoutOmitted(new Map([...defaults, ...given]), scope) as Dict, fromHost };
 }

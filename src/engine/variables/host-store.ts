@@ -57,9 +57,7 @@ export class HostStore {
     const record = this.of(host);
     const shortName = (name: Value): Value =>
       typeof name === 'string' ? name.replace(/^ansible_(?!local$)/, '') : name;
-    return (record.namespaced ??= new Map(
-      [...record.facts].filter(([name]) => name !== GATHERED).map(([name, value]) => [shortName(name), value]),
-    ));
+    return (record.namespaced ??= new Map(Array.from(record.facts, ([name, value]) => [shortName(name), value])));
   }
 
   hasFacts(host: string): boolean {

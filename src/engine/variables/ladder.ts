@@ -78,6 +78,7 @@ function readVarsFile({ run, store, host, context }: Viewpoint, entry: Value, te
   }
   const data = run.readData(path);
   if (data === null || isDict(data)) return data ?? undefined;
+  if (Array.isArray(data) && data.every(isDict)) return new Map(data.flatMap((part) => [...part]));
   throw new InputError('A vars file must hold a mapping', {
     position: { file: path },
     fix: 'Write "name: value" lines.',

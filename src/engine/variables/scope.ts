@@ -134,7 +134,7 @@ class ScopeView extends LazyDict {
   get(name: Value): Value | undefined {
     const value = this.written(name);
     if (value === undefined) return undefined;
-    const resolved = this.scope.templar.resolveLeniently(value, this.fallback);
+    const resolved = this.scope.templar.resolvePartly(value, this.fallback);
     this.scope.viewpoint.run.onVariable?.(name as string, resolved);
     return resolved;
   }

@@ -14,14 +14,14 @@ const YAML_EXTENSIONS = ['.yaml', '.yml', '.json'];
 const INI_SECTION = /^\[[\w:.-]+\]/m;
 const FIRST_CONTENT_LINE = /^[ \t]*([^\s#;].*)/m;
 
-/** Reads a script, or a YAML, JSON or INI file. As in Ansible, any name may hold INI, but only some hold YAML. */
+/** Reads a script, or a YAML, JSON, TOML or INI file. As in Ansible, any name may hold INI, but only some hold YAML. */
 export async function readInventoryFile(source: Source): Promise<void> {
   const { path, inventory } = source;
   if (isProgram(path)) return readScriptInventory(source);
 
   const extension = extname(path);
-  if (extension === '.toml') throw unparsable('TOML inventories are not supported', { file: path }, 'Use YAML or INI.');
   const text = readMaybeVaultedText(path, inventory.options.vault);
+  if (extension === '.toml') return (await import('./toml.js')).readTomlInventory(text, source);
   const firstLine = FIRST_CONTENT_LINE.exec(text)?.[1] ?? '';
   const looksLikeYaml = /^(?:---|%YAML|\{|- |\S+\s*:(?:\s|$))/.test(firstLine);
 

@@ -3,7 +3,7 @@ import { valueAt } from '../../playbook/collections.js';
 import { asList } from '../../playbook/fields.js';
 import type { CommandResult } from '../../transport/host.js';
 import { dumpJson, JsonSyntaxError, parseJson } from '../../values/json.js';
-import { toDict, type PlainRecord } from '../../values/plain.js';
+import { exactly, toDict, type PlainRecord } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Dict, type Value } from '../../values/value.js';
 
@@ -59,11 +59,11 @@ export function readReply(output: CommandResult): Reply {
   if (printed.has('warnings')) printed.set('warnings', warnings);
   if (printed.has('deprecations')) printed.set('deprecations', asList(printed.get('deprecations')).map(deprecationOf));
   if (isDict(exception)) printed.set('exception', messageIn(exception));
-  const fields = Array.from(printed, ([name, value]) => [pyStr(name), value] as const);
+  const fields = Array.from(printed, ([name, value]) => [pyStr(name), exactly(value)] as const);
   return {
     result: {
       changed: false,
-      ...Object.fromEntries(fields.filter(([name]) => !/^(invocation$|_ansible_)/.test(name))),
+      ...Object.fromEntries(fields.filter(([name]) => !name.startsWith('_ansible_'))),
     },
     diffs: asList(printed.get('diff')).filter(isDict).map(diffOf),
     warnings,

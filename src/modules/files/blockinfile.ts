@@ -1,7 +1,6 @@
 import { defineModule } from '../../engine/module.js';
-import { readTextState } from '../support/converge-file.js';
 import { withBlock } from './editing/block.js';
-import { editArguments, missingFile, planEdit } from './editing/edit.js';
+import { editArguments, missingFile, planEdit, readForEdit } from './editing/edit.js';
 
 const NO_BLOCK = { block: '', prepend_newline: false, append_newline: false };
 
@@ -25,7 +24,7 @@ export const blockinfileModule = defineModule({
   mutuallyExclusive: [['insertbefore', 'insertafter']],
 
   async inspect(args, { host }) {
-    const state = await readTextState(host, args.path, args);
+    const state = await readForEdit(host, args);
     const request = args.state === 'absent' ? { ...args, ...NO_BLOCK } : args;
     if (state.text === undefined) {
       if (!args.create) throw missingFile('Path', state.path);

@@ -2,17 +2,18 @@ import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from
 import { script, sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { bulkAttributeCommand } from '../support/bulk-attributes.js';
-import { attributeDiff, attributeSides, initialAttributes } from '../support/file-attributes.js';
+import { initialAttributes, sidesDiff } from '../support/file-attributes.js';
 import { describeFile, stateName } from '../support/file-status.js';
 import { makeFolders } from '../support/folders.js';
-import { operand } from '../support/host-path.js';
+import { hostPath, operand } from '../support/host-path.js';
 import { joinPath, listTree } from '../support/list-tree.js';
 import { mustSucceed } from '../support/must-succeed.js';
 import { entryOf, readPath, readPaths, type FileEntry, type PathState } from '../support/read-path.js';
 import { planChange } from './file/change.js';
 import { inspectHardLink, inspectSymbolicLink } from './file/links.js';
+import { warnOfUnknownOwners } from './file/owners.js';
 import { fileArguments, type FileRequest } from './file/request.js';
-import { timeCommands } from './file/times.js';
+import { timeChanges } from './file/times.js';
 
 export const fileModule = defineModule({
   name: 'ansible.builtin.file',
@@ -21,6 +22,8 @@ export const fileModule = defineModule({
 
   async inspect(request, context) {
     if (request.path === '' && request.state !== 'absent') throw new ModuleFailure('path is empty');
+    if (request._diff_peek !== undefined) return peek(context.host, request.path);
+    if (context.checkMode && request.state !== 'absent') await warnOfUnknownOwners(request, context);
     if (request.state) checkOptions(request, request.state);
     if (request.state === 'link') return inspectSymbolicLink(request, context);
     if (request.state === 'hard') return inspectHardLink(request, context);
@@ -30,7 +33,7 @@ export const fileModule = defineModule({
     checkOptions(request, wanted);
     switch (wanted) {
       case 'absent':
-        return inspectAbsent(state);
+        return inspectAbsent(state, context);
       case 'directory':
         return inspectFolder(entryOf(state, request.follow), state, request, context);
       case 'touch':
@@ -53,14 +56,31 @@ function checkOptions({ recurse, src, path }: FileRequest, state: string): void 
   }
 }
 
-function inspectAbsent({ path, status }: PathState): Inspection {
+async function peek(host: HostReader, path: string): Promise<Inspection> {
+  const { stdoutBytes } = await host.read(sh`[ ! -f ${hostPath(path)} ] || head -c 8192 -- ${hostPath(path)}`);
+  return { result: { path, appears_binary: stdoutBytes.includes(0) } };
+}
+
+/** What would go with a folder. */
+async function contentOfFolder(host: HostReader, path: string): Promise<Record<'directories' | 'files', string[]>> {
+  const { entries } = await listTree(host, path);
+  const paths = (areFolders: boolean): string[] =>
+    entries
+      .filter(({ status }) => (status.type === 'directory') === areFolders)
+      .map(({ name }) => joinPath(path, name));
+  return { directories: paths(true), files: paths(false) };
+}
+
+async function inspectAbsent({ path, status }: PathState, context: ModuleContext): Promise<Inspection> {
   const result = { path, state: 'absent' };
   if (!status || path === '') return { result };
-  const changes = [{ name: 'state', before: stateName(status), after: 'absent' }];
+  const isListed = context.diffMode && status.type === 'directory';
+  const content = isListed ? { path_content: await contentOfFolder(context.host, path) } : {};
+  const sides = { before: { path, ...content, state: stateName(status) }, after: { path, state: 'absent' } };
   return {
     result: { ...result, ...describeFile(status) },
-    diffs: attributeDiff(path, changes),
-    registeredDiff: attributeSides(path, changes),
+    diffs: [sidesDiff(sides)],
+    registeredDiff: sides,
     async apply(host) {
       mustSucceed(await host.run(sh`exec rm -rf ${operand(path)}`), `remove ${path}`);
       return { ...Object.fromEntries(Object.keys(describeFile(status)).map((key) => [key, undefined])), ...result };
@@ -136,7 +156,7 @@ async function contentsCommand(
   const all = [...entries, ...targets];
   const times = all
     .filter(({ status }) => status && status.type !== 'link')
-    .flatMap((entry) => timeCommands(entry, request));
+    .flatMap((entry) => timeChanges(entry, request).map(({ command }) => command));
   const attributes = bulkAttributeCommand(all, request);
   return attributes || times.length > 0 ? script([attributes, ...times]) : undefined;
 }

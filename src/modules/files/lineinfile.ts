@@ -1,6 +1,5 @@
 import { defineModule, ModuleFailure } from '../../engine/module.js';
-import { readTextState } from '../support/converge-file.js';
-import { editArguments, missingFile, planEdit } from './editing/edit.js';
+import { editArguments, missingFile, planEdit, readForEdit } from './editing/edit.js';
 import { withLine, withoutLines } from './editing/lines.js';
 
 export const lineinfileModule = defineModule({
@@ -29,7 +28,7 @@ export const lineinfileModule = defineModule({
     if (regexp === '' || search_string === '') {
       emit({ type: 'warning', message: "an empty pattern matches every line: write '^' if that is meant" });
     }
-    const state = await readTextState(host, args.path, args);
+    const state = await readForEdit(host, args);
     if (args.state === 'absent') {
       if ((line ?? regexp ?? search_string) === undefined) {
         throw new ModuleFailure('one of line, search_string, or regexp is required with state=absent');

@@ -1,10 +1,7 @@
 import { defineModule, ModuleFailure } from '../../engine/module.js';
 import { PyError } from '../../values/errors.js';
 import { compilePythonRegex } from '../../values/regex.js';
-import { readTextState } from '../support/converge-file.js';
-import { encodingNamed } from '../support/encodings.js';
-import { decodeBytes } from '../../values/codecs.js';
-import { editArguments, missingFile, planEdit } from './editing/edit.js';
+import { editArguments, missingFile, planEdit, readForEdit } from './editing/edit.js';
 
 export const replaceModule = defineModule({
   name: 'ansible.builtin.replace',
@@ -15,15 +12,13 @@ export const replaceModule = defineModule({
     replace: { type: 'str', default: '' },
     after: { type: 'str' },
     before: { type: 'str' },
-    encoding: { type: 'str', default: 'utf-8' },
   },
 
   async inspect(args, { host }) {
-    const encoding = encodingNamed(args.encoding);
     checkReplacement(args.regexp, args.replace);
-    const state = await readTextState(host, args.path, args);
-    if (!state.content) throw missingFile('Path', state.path);
-    const text = encoding.decode(state.content);
+    const state = await readForEdit(host, args);
+    const { text } = state;
+    if (text === undefined) throw missingFile('Path', state.path);
 
     const pattern = sectionPattern(args.after, args.before);
     const section = findSection(text, pattern, args.after, args.before);
@@ -33,8 +28,7 @@ export const replaceModule = defineModule({
     const original = text.slice(section.start, section.end);
     const [replaced, count] = compilePythonRegex(args.regexp, { multiline: true }).subn(args.replace, original);
     const edited = text.slice(0, section.start) + replaced + text.slice(section.end);
-    const content = replaced === original ? state.content : encoding.encode(edited);
-    const plan = planEdit(state, { text: decodeBytes(content), message: `${count} replacements made` }, args);
+    const plan = planEdit(state, { text: edited, message: `${count} replacements made` }, args);
     return { ...plan, result: { ...plan.result, rc: 0 } };
   },
 });

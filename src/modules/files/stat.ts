@@ -41,6 +41,7 @@ export const statModule = defineModule({
     get_checksum: { type: 'bool', default: true },
     get_mime: { type: 'bool', default: true, aliases: ['mime', 'mime_type', 'mime-type'] },
     get_attributes: { type: 'bool', default: true, aliases: ['attr', 'attributes'] },
+    get_selinux_context: { type: 'bool', default: false },
     checksum_algorithm: {
       type: 'str',
       default: 'sha1',
@@ -79,10 +80,16 @@ export const statModule = defineModule({
       checksum: status.type === 'file' ? state.checksum : undefined,
       ...(args.get_mime && mimeFields(mime)),
       ...(args.get_attributes && flagFields(flags)),
+      ...(args.get_selinux_context && { selinux_context: labelParts(status.label) }),
     });
     return { result: { stat } };
   },
 });
+
+function labelParts(label = ''): (string | null)[] {
+  const [, ...parts] = /^([^:]+):([^:]+):([^:]+)(?::(.+))?$/.exec(label) ?? [];
+  return parts.length > 0 ? parts.map((part) => part ?? null) : [null, null, null];
+}
 
 function mimeFields(output: string): PlainRecord {
   const [, mimetype = 'unknown', charset = 'unknown'] = /^(\S+); charset=(\S+)/.exec(output) ?? [];

@@ -8,7 +8,7 @@ import type { Host } from '../../transport/host.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { startCommand, stdinFor, type CommandInspection, type Execution } from '../commands/execution.js';
 import { detach, newJob, removeJob, writeJob, type Job } from './job-files.js';
-import { jobStatus, resultOf, timeLimitResult } from './job-status.js';
+import { jobStatus, resultOf, timeLimitResult, withJobMarks } from './job-status.js';
 
 /** What Ansible carries out on the controller, and so cannot run with `async`. */
 const NEVER_ASYNC = new Set(
@@ -100,7 +100,7 @@ export function asynchronous(module: Module, options: AsyncOptions): Module {
       if (context.checkMode) {
         if (isCommand || options.poll > 0) return module.inspect(args, context);
         // The job only inspects, but its record has to be written.
-        return { result: { changed: true, ...(await runOnController(options.host, call)) } };
+        return { result: withJobMarks({ changed: true, ...(await runOnController(options.host, call)) }, context) };
       }
       const found: CommandInspection = isCommand ? await module.inspect(args, context) : {};
       const { execution } = found;
@@ -109,7 +109,7 @@ export function asynchronous(module: Module, options: AsyncOptions): Module {
         async apply(host) {
           const result = await (execution ? runOnHost(host, call, execution) : runOnController(host, call));
           if (options.poll > 0) announce(call, result.failed ? 'FAILED' : 'OK');
-          return result;
+          return withJobMarks(result, context);
         },
       };
     },

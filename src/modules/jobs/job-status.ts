@@ -1,4 +1,4 @@
-import { ModuleFailure } from '../../engine/module.js';
+import { ModuleFailure, type ModuleContext } from '../../engine/module.js';
 import type { HostReader } from '../../transport/host.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
@@ -7,6 +7,13 @@ import { readJob, readOutput, type Job } from './job-files.js';
 
 export function timeLimitResult(seconds: number): PlainRecord {
   return { failed: true, msg: `async task did not complete within the requested time - ${seconds}s` };
+}
+
+/** From ansible-core 2.19 a job's marks are booleans, which a strict condition can take as they are. */
+export function withJobMarks(result: PlainRecord, { templar }: ModuleContext): PlainRecord {
+  if (templar.typing !== 'native') return result;
+  const marks = ['started', 'finished', 'failed'].filter((name) => result[name] !== undefined);
+  return { ...result, ...Object.fromEntries(marks.map((name) => [name, Boolean(result[name])])) };
 }
 
 /** A module's return values, also when it fails. */

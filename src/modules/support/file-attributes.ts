@@ -163,9 +163,11 @@ export function attributeSides(
 }
 
 export function attributeDiff(path: string, changes: readonly NamedChange[]): Diff[] {
-  if (changes.length === 0) return [];
-  const { before, after } = attributeSides(path, changes);
-  return [{ before: `${JSON.stringify(before, null, 4)}\n`, after: `${JSON.stringify(after, null, 4)}\n` }];
+  return changes.length === 0 ? [] : [sidesDiff(attributeSides(path, changes))];
+}
+
+export function sidesDiff({ before, after }: Readonly<Record<'before' | 'after', object>>): Diff {
+  return { before: `${JSON.stringify(before, null, 4)}\n`, after: `${JSON.stringify(after, null, 4)}\n` };
 }
 
 /** Runs commands that change a path, and returns its status afterwards, in one round trip. */

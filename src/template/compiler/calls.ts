@@ -7,6 +7,7 @@ import { Undefined } from '../../values/undefined.js';
 import { VaultString, type Value } from '../../values/value.js';
 import { getItem } from '../access.js';
 import { blame, callFilter, callTest } from '../call-plugin.js';
+import { undefinedFrom } from '../errors.js';
 import type { Frame } from '../runtime/frame.js';
 import type { Evaluator } from '../runtime/program.js';
 import type { CallArguments, Expression, ExpressionOf, PluginCall } from '../syntax/ast.js';
@@ -52,7 +53,15 @@ export function callValue(callee: Value, args: readonly Value[], keywords: Keywo
 export function compileCall(expression: ExpressionOf<'call'>): Evaluator {
   const callee = compileExpression(expression.callee);
   const args = compileArguments(expression.args, isLookupFunction(expression.callee) ? compileTerm : undefined);
-  return (frame) => callValue(callee(frame), args.positional(frame), args.keywords(frame));
+  return (frame) => {
+    const [called, positional, keywords] = [callee(frame), args.positional(frame), args.keywords(frame)];
+    try {
+      return callValue(called, positional, keywords);
+    } catch (error) {
+      if (frame.render.typing !== 'native' || typeName(called) === 'Macro') throw error;
+      return undefinedFrom(error);
+    }
+  };
 }
 
 export function compileFilterCall({ name, args }: PluginCall): (frame: Frame, input: Value) => Value {

@@ -6,7 +6,6 @@ import type { Value } from '../../values/value.js';
 import { Frame } from '../runtime/frame.js';
 import { runTemplate } from '../runtime/inheritance.js';
 import { TemplateModule } from '../runtime/objects.js';
-import { Output } from '../runtime/output.js';
 import type { LoadedProgram, Step } from '../runtime/program.js';
 import type { StatementOf } from '../syntax/ast.js';
 import { compileExpression } from './expressions.js';
@@ -47,7 +46,7 @@ export function compileImport({ template, names, withContext }: StatementOf<'imp
 
 function runApart(template: LoadedProgram, from: Frame, withContext: boolean): TemplateModule {
   const top = withContext ? from.inner() : new Frame(from.render, template.file, false);
-  const output = new Output();
+  const output = from.render.newOutput();
   from.render.descend(() => runTemplate(template, top, output));
   return new TemplateModule((name) => (name.startsWith('_') ? undefined : top.names?.get(name)), output.text);
 }

@@ -6,6 +6,7 @@ import { pyStr } from '../../values/text.js';
 import { assertDefined, EmptyUndefined } from '../../values/undefined.js';
 import { tuple, type Dict, type Value } from '../../values/value.js';
 import { getAttribute, getItem, getSlice } from '../access.js';
+import { findMethod } from '../methods/index.js';
 import { templateSelf } from '../runtime/inheritance.js';
 import type { Evaluator } from '../runtime/program.js';
 import type { ComparisonOperator, Expression, ExpressionOf } from '../syntax/ast.js';
@@ -40,6 +41,7 @@ export function compileExpression(expression: Expression): Evaluator {
       return compileDict(expression);
     case 'attribute':
     case 'item':
+      return compileMember(expression);
     case 'slice':
       return compileAccess(expression);
     case 'call':
@@ -86,6 +88,29 @@ function compileDict({ entries }: ExpressionOf<'dict'>): Evaluator {
     const dict: Dict = new Map();
     for (const [key, value] of evaluators) dictSet(dict, key(frame), value(frame));
     return dict;
+  };
+}
+
+/** The name and the keys of `a.b['c']`. */
+function pathOf(expression: Expression): readonly string[] | undefined {
+  if (expression.type === 'name') return [expression.name];
+  if (expression.type !== 'attribute' && expression.type !== 'item') return undefined;
+  const owner = pathOf(expression.owner);
+  if (!owner) return undefined;
+  if (expression.type === 'attribute')
+    return findMethod(new Map(), expression.name) ? undefined : [...owner, expression.name];
+  const { key } = expression;
+  return key.type === 'constant' && typeof key.value === 'string' ? [...owner, key.value] : undefined;
+}
+
+/** Under native typing only the named member of a variable is evaluated, so that it may be made of its neighbours. */
+function compileMember(expression: ExpressionOf<'attribute' | 'item'>): Evaluator {
+  const access = compileAccess(expression);
+  const path = pathOf(expression);
+  if (!path) return access;
+  return (frame) => {
+    const member = frame.render.typing === 'native' ? frame.member(path) : undefined;
+    return member === undefined ? access(frame) : member;
   };
 }
 

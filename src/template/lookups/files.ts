@@ -2,6 +2,7 @@ import { expectText } from '../../values/callable.js';
 import { decodeBytes } from '../../values/codecs.js';
 import { isMapping } from '../../values/compare.js';
 import { basename, dirname, globFiles, joinPath } from '../../values/paths.js';
+import { pyStr } from '../../values/text.js';
 import type { Dict, Value } from '../../values/value.js';
 import { asList, expectDict, invalid } from '../filters/ansible/arguments.js';
 import type { Lookup } from '../plugins.js';
@@ -71,8 +72,8 @@ const template = defineLookup(
     terms.map((term) => {
       const path = findFile(context, 'templates', term);
       const convertData = booleanOption(options.convert_data);
-      const text = context.templar.renderFile(path, {
-        convertData,
+      const value = context.templar.evaluateFile(path, {
+        convertData: convertData || context.typing === 'literal',
         variables: new Map([['template_path', term], ...expectDict(options.template_vars)]),
         trimBlocks: booleanOption(options.trim_blocks),
         variableStart: expectText(options.variable_start_string),
@@ -80,6 +81,10 @@ const template = defineLookup(
         commentStart: expectText(options.comment_start_string),
         commentEnd: expectText(options.comment_end_string),
       });
+      if (context.typing === 'native' || (context.typing === 'literal' && booleanOption(options.jinja2_native)))
+        return value;
+      const text = pyStr(value);
+      if (context.typing === 'literal') return context.keepAsText(text);
       // A file without any Jinja in it is not rendered by Ansible, and so stays text.
       const isData = convertData && looksLikeData(text) && /\{[{%#]/.test(context.templar.files.read(path).toString());
       return isData ? textToData(text) : context.keepAsText(text);

@@ -1,4 +1,5 @@
 import { expectText } from '../../values/callable.js';
+import { iterate } from '../../values/collections.js';
 import { isMapping, isTruthy } from '../../values/compare.js';
 import { checkLimit } from '../../values/limits.js';
 import { parsePythonInt } from '../../values/numbers.js';
@@ -10,17 +11,20 @@ import { asList, expectDict, invalid, invalidVerbatim, wrongType } from '../filt
 import { dictToItems, elementsOf, sublistOf } from '../filters/ansible/dicts.js';
 import { flatten, product, zip } from '../filters/ansible/lists.js';
 import type { Lookup } from '../plugins.js';
+import type { Typing } from '../templar.js';
 import { booleanOption, defineInlineLookup, defineLookup, integerOption } from './define.js';
 
 const SEQUENCE_SHORTHAND = /^(?:(0x[\da-f]+|\d+)-)?(0x[\da-f]+|\d+)(?:\/(0x[\da-f]+|\d+))?(?::(.+))?$/i;
 
-function listLookup(arrange: (terms: readonly Value[]) => Value[]): Lookup {
-  return defineLookup({}, (terms) => arrange(terms));
+function listLookup(arrange: (terms: readonly Value[], typing: Typing) => Value[]): Lookup {
+  return defineLookup({}, (terms, _, { typing }) => arrange(terms, typing));
 }
 
-function someLists(lookup: string, terms: readonly Value[]): Value[][] {
+/** Under native typing, a text stands for its characters. */
+function someLists(lookup: string, terms: readonly Value[], typing?: Typing): Value[][] {
+  const isSpread = (term: Value): boolean => isMapping(term) || (typing === 'native' && typeof term === 'string');
   return terms.length > 0
-    ? terms.map((term) => (isMapping(term) ? [...term.keys()] : asList(term)))
+    ? terms.map((term) => (isSpread(term) ? [...iterate(term)] : asList(term)))
     : invalidVerbatim(`with_${lookup} requires at least one element in each list`);
 }
 
@@ -98,10 +102,12 @@ export const loopLookups: Record<string, Lookup> = {
       isMapping(term) ? dictToItems(term) : wrongType(term, 'a dictionary (with_dict expects a dict)'),
     ),
   ),
-  together: listLookup((terms) => zip(someLists('together', terms), Math.max).map((row) => flatten(row, 1, false))),
+  together: listLookup((terms, typing) =>
+    zip(someLists('together', terms, typing), Math.max).map((row) => flatten(row, 1, false)),
+  ),
   // Each further list opens one more level of the items before it.
-  nested: listLookup((terms) =>
-    someLists('nested', terms)
+  nested: listLookup((terms, typing) =>
+    someLists('nested', terms, typing)
       .reduce((rows, list) => product([rows, list]).map((row) => flatten(row, 1, false)))
       .map((row) => flatten([asList(row)], 2, false)),
   ),

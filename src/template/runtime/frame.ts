@@ -32,9 +32,13 @@ export class Frame {
   }
 
   get(name: string): Value {
-    let value = this.names?.get(name);
-    for (let frame = this.outer; frame && value === undefined; frame = frame.outer) value = frame.names?.get(name);
+    const value = this.own(name);
     return value === undefined ? this.render.lookUp(name, this.seesVariables) : value;
+  }
+
+  /** A member of a variable, by its name and keys; undefined if the whole variable has to be asked. */
+  member(path: readonly string[]): Value | undefined {
+    return this.seesVariables && this.own(path[0]!) === undefined ? this.render.lookUpMember(path) : undefined;
   }
 
   set(name: string, value: Value): void {
@@ -45,5 +49,11 @@ export class Frame {
   reach(line: number): void {
     this.render.file = this.file;
     this.render.line = line;
+  }
+
+  private own(name: string): Value | undefined {
+    let value = this.names?.get(name);
+    for (let frame = this.outer; frame && value === undefined; frame = frame.outer) value = frame.names?.get(name);
+    return value;
   }
 }

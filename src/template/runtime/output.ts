@@ -3,6 +3,8 @@ import { checkLimit } from '../../values/limits.js';
 import { pyStr } from '../../values/text.js';
 import { assertDefined, Undefined } from '../../values/undefined.js';
 import type { Value } from '../../values/value.js';
+import { withoutTuples } from '../../values/without-tuples.js';
+import type { Typing } from '../templar.js';
 
 /** How a value appears in a template's text. */
 export function printed(value: Value): string {
@@ -22,34 +24,59 @@ export class Output {
   /** After `extends`, only the parent template writes. */
   isMuted = false;
   private isEmpty = true;
-  private sole: Value | undefined = null;
+  /** The only value so far, which is not printed until more follows. */
+  private sole: Value | undefined;
   private joined = '';
   private pieces: string[] = [];
   private length = 0;
 
+  constructor(
+    private readonly typing: Typing = 'text',
+    private readonly omit?: string,
+  ) {}
+
   get text(): string {
+    this.printSole();
     this.join();
     return this.joined;
   }
 
   /** The one value that was written, or else the text; null if nothing was. */
   get value(): Value {
+    if (this.isEmpty) return null;
     return this.sole === undefined ? this.text : this.sole;
   }
 
   writeValue(value: Value, mayBeKeptText: boolean): void {
-    const { isEmpty } = this;
-    this.write(printed(value), mayBeKeptText);
-    if (isEmpty && !(value instanceof Undefined)) this.sole = value;
+    if (this.typing === 'native' && value === null) return;
+    if (this.typing === 'text' || !this.isEmpty || value instanceof Undefined)
+      return this.write(this.print(value), mayBeKeptText);
+    this.sole = value;
+    this.mayBeKeptText = mayBeKeptText;
+    this.isEmpty = false;
   }
 
   write(text: string, mayBeKeptText = false): void {
     if (this.isMuted) return;
-    this.sole = undefined;
-    checkLimit('characters in a text', (this.length += text.length));
-    if (this.pieces.push(text) === BATCH) this.join();
+    this.printSole();
+    this.append(text);
     this.mayBeKeptText = this.isEmpty && mayBeKeptText;
     this.isEmpty = false;
+  }
+
+  private print(value: Value): string {
+    if (this.typing === 'native') return value === this.omit ? '' : printed(withoutTuples(value));
+    return this.typing === 'literal' && value === null ? 'None' : printed(value);
+  }
+
+  private printSole(): void {
+    if (this.sole !== undefined) this.append(this.print(this.sole));
+    this.sole = undefined;
+  }
+
+  private append(text: string): void {
+    checkLimit('characters in a text', (this.length += text.length));
+    if (this.pieces.push(text) === BATCH) this.join();
   }
 
   private join(): void {

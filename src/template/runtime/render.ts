@@ -1,11 +1,13 @@
 import type { SourcePosition } from '../../core/source.js';
 import { checkLimit } from '../../values/limits.js';
+import { parsePythonLiteral } from '../../values/literal.js';
 import { Undefined } from '../../values/undefined.js';
 import type { Value } from '../../values/value.js';
 import { suggestName } from '../access.js';
 import { privateCopy } from '../containers.js';
 import type { PluginContext } from '../plugins.js';
 import type { Dialect } from '../syntax/dialect.js';
+import type { Typing } from '../templar.js';
 import { textToData } from '../text-to-data.js';
 import type { Frame } from './frame.js';
 import { findGlobal } from './globals.js';
@@ -16,6 +18,10 @@ import type { LoadedProgram, Step } from './program.js';
 export interface RenderContext extends PluginContext {
   /** A variable, resolved; an Undefined if it needs one that is not set. */
   variable(name: string): Value | undefined;
+  /** A member of a variable, resolved by itself; undefined unless mappings lead to it as they were written. */
+  member(path: readonly string[]): Value | undefined;
+  /** The value of the variable `omit`. */
+  readonly omit: string | undefined;
   /** A variable as it was written. */
   rawVariable(name: string): Value | undefined;
   /** Evaluates a string literal of the running template that holds `{{ }}`. */
@@ -27,6 +33,7 @@ export interface RenderContext extends PluginContext {
 
 /** The state of one template's evaluation, shared with its macros and the templates that it includes. */
 export class Render {
+  readonly typing: Typing;
   file: string | undefined;
   line = 1;
   private readonly variables = new Map<string, Value>();
@@ -41,6 +48,7 @@ export class Render {
     private readonly convertsData: boolean,
   ) {
     this.file = root.file;
+    this.typing = context.typing;
   }
 
   get position(): SourcePosition | undefined {
@@ -57,6 +65,19 @@ export class Render {
       this.variables.set(name, value);
     }
     return value;
+  }
+
+  lookUpMember(path: readonly string[]): Value | undefined {
+    // The whole variable may have been changed in place.
+    if (this.variables.has(path[0]!) || this.root.program.mayMutate) return undefined;
+    const key = JSON.stringify(path);
+    const value = this.variables.has(key) ? this.variables.get(key) : this.context.member(path);
+    if (value !== undefined) this.variables.set(key, value);
+    return value;
+  }
+
+  newOutput(): Output {
+    return new Output(this.typing, this.context.omit);
   }
 
   /** Takes in a value from outside the template. */
@@ -82,14 +103,23 @@ export class Render {
 
   /** The value of what a macro or a `set` block writes. */
   capture(step: Step, frame: Frame): Value {
-    const output = new Output();
+    const output = this.newOutput();
     this.descend(() => step(frame, output));
-    return this.valueOf(output.text, output.mayBeKeptText);
+    return this.valueOf(output);
   }
 
-  valueOf(text: string, mayBeKeptText: boolean): Value {
-    const staysText = !this.convertsData || (mayBeKeptText && this.context.isKeptText(text));
-    return staysText ? text : textToData(text);
+  valueOf(output: Output): Value {
+    if (this.typing === 'native') return output.value;
+    if (!this.convertsData) return output.text;
+    const value = this.typing === 'text' ? output.text : output.value;
+    return typeof value === 'string' ? this.readAsData(value, output.mayBeKeptText) : value;
+  }
+
+  readAsData(text: string, mayBeKeptText: boolean): Value {
+    if (mayBeKeptText && this.context.isKeptText(text)) return text;
+    if (this.typing === 'text') return textToData(text);
+    const literal = /^[ \t]/.test(text) ? undefined : parsePythonLiteral(text);
+    return literal === undefined || typeof literal === 'string' ? text : literal;
   }
 
   private missing(name: string, fix?: string): Undefined {

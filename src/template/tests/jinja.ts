@@ -8,7 +8,7 @@ import { isStrictUndefined, Undefined } from '../../values/undefined.js';
 import type { Value } from '../../values/value.js';
 import { defineTest, findPlugin, REQUIRED, type Test } from '../plugins.js';
 
-const ANY_INPUT = { acceptsUndefined: true };
+const ANY_INPUT = { acceptsUndefined: 'unless-native' } as const;
 
 /** A question about a value's type, which may be asked of an undefined one too. */
 function typeTest(holds: (value: Value) => boolean): Test {
@@ -21,8 +21,8 @@ function comparison(names: readonly string[], holds: (left: Value, right: Value)
 }
 
 export const jinjaTests: Readonly<Record<string, Test>> = {
-  defined: typeTest((value) => !(value instanceof Undefined)),
-  undefined: typeTest((value) => value instanceof Undefined),
+  defined: defineTest({}, (value) => !(value instanceof Undefined), { acceptsUndefined: true }),
+  undefined: defineTest({}, (value) => value instanceof Undefined, { acceptsUndefined: true }),
   none: typeTest((value) => value === null),
   boolean: typeTest((value) => typeof value === 'boolean'),
   true: typeTest((value) => value === true),

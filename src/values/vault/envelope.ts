@@ -10,7 +10,7 @@ export interface Envelope {
 }
 
 const HEADER = /^\$ANSIBLE_VAULT;\s*[\d.]+\s*;\s*(?<cipher>[^;\s]+)\s*(?:;(?<id>.*))?$/;
-const HEX = /^[\da-f]+$/i;
+const HEX = /^[\da-f]*$/i;
 
 export function isVaultText(content: string | Buffer): boolean {
   const start = typeof content === 'string' ? content : content.toString('utf8', 0, 32);
@@ -30,11 +30,19 @@ export function readEnvelope(content: string | Buffer, position: SourcePosition 
   if (cipher !== 'AES256') {
     throw new InputError(`The vault cipher ${cipher} is not supported`, { position, fix: 'Encrypt it with AES256.' });
   }
-  const inner = fromHex(lines.join('').replace(/\s/g, ''))?.toString('latin1');
-  const [salt, signature, ciphertext] = inner?.split('\n').map(fromHex) ?? [];
-  if (!salt || signature?.length !== 32 || !ciphertext || ciphertext.length % 16 !== 0) {
-    throw new InputError('The vault data is damaged or cut short', { position, fix: 'Restore it from a good copy.' });
-  }
+  const damaged = (detail = ''): InputError =>
+    new InputError(`The vault data is damaged or cut short${detail}`, {
+      position,
+      fix: 'Restore it from a good copy.',
+    });
+  const fromHex = (text: string): Buffer => {
+    if (text.length % 2 === 0 && HEX.test(text)) return Buffer.from(text, 'hex');
+    const cause = text.length % 2 === 0 ? 'Non-hexadecimal digit found' : 'Odd-length string';
+    throw damaged(` (Vault format unhexlify error: ${cause})`);
+  };
+  const inner = fromHex(lines.join('').replace(/\s/g, '')).toString('latin1');
+  const [salt, signature, ciphertext] = inner.split('\n', 3).map(fromHex);
+  if (!salt?.length || signature?.length !== 32 || !ciphertext?.length || ciphertext.length % 16 !== 0) throw damaged();
   return { id: id?.trim(), salt, signature, ciphertext };
 }
 
@@ -44,8 +52,4 @@ export function writeEnvelope({ id, salt, signature, ciphertext }: Envelope): st
   return `${header}\n${Buffer.from(inner)
     .toString('hex')
     .replace(/.{1,80}/g, '$&\n')}`;
-}
-
-function fromHex(text: string): Buffer | undefined {
-  return text.length % 2 === 0 && HEX.test(text) ? Buffer.from(text, 'hex') : undefined;
 }

@@ -26,6 +26,11 @@ describe('what an existing user needs', () => {
     [{ password: '$6$s$h', password_lock: true }, []],
     [{ password_lock: false }, ['usermod -U -- ann']],
     [{ password: '$6$s$other', update_password: 'on_create' }, []],
+    [{ local: true, groups: ['adm'], expires: 20000 * 86400 }, []],
+    [
+      { local: true, shell: '/bin/bash', groups: ['web'], expires: -1 },
+      ['lusermod -s /bin/bash -- ann', 'lgroupmod -M ann -- web', 'lgroupmod -m ann -- adm', 'lchage -E -1 -- ann'],
+    ],
     [{ password_expire_min: 1, password_expire_warn: 7 }, ['chage -m 1 -- ann']],
   ];
   for (const [args, expected] of cases) {

@@ -11,7 +11,7 @@ import {
 import { describeFile } from '../../support/file-status.js';
 import type { FileEntry } from '../../support/read-path.js';
 import type { FileRequest } from './request.js';
-import { timeCommands } from './times.js';
+import { timeChanges } from './times.js';
 
 export interface FileChange {
   /** The entry that the result describes. */
@@ -34,8 +34,13 @@ export function planChange(change: FileChange, request: FileRequest): Inspection
   const { subject, creation, adjusted } = change;
   const result = { ...change.result, ...describeFile(subject.status) };
   const changes = adjusted ? attributeChanges(adjusted, request) : [];
-  const others = [...(adjusted ? timeCommands(adjusted, request) : []), ...(change.finally ? [change.finally] : [])];
-  const shown = [...(creation ? [{ ...creation, name: creation.field }] : []), ...changes];
+  const times = adjusted ? timeChanges(adjusted, request) : [];
+  const others = [...times.map(({ command }) => command), ...(change.finally ? [change.finally] : [])];
+  const shown = [
+    ...(creation ? [{ ...creation, name: creation.field }] : []),
+    ...changes,
+    ...times.flatMap((time) => time.shown ?? []),
+  ];
   const registeredDiff = attributeSides(subject.path, shown);
   if (!creation && changes.length + others.length === 0) return { result, registeredDiff };
   return {

@@ -12,6 +12,7 @@ export const fileArguments = {
   modification_time_format: { type: 'str', default: '%Y%m%d%H%M.%S' },
   access_time: { type: 'str' },
   access_time_format: { type: 'str', default: '%Y%m%d%H%M.%S' },
+  _diff_peek: { type: 'str' },
   ...fileAttributeArguments,
 } as const satisfies ArgumentSpecs;
 

@@ -70,6 +70,8 @@ export const deb822RepositoryModule = defineModule({
   arguments: {
     ...fieldArguments,
     mode: { type: 'raw', default: '0644' },
+    // Nothing is installed, as no Python is needed.
+    install_python_debian: { type: 'bool', default: false },
     state: { type: 'str', default: 'present', choices: ['absent', 'present'] },
   },
   async inspect(args, context) {

@@ -18,6 +18,7 @@ export interface Group {
 
 /** Days are kept as written: an empty field means "not set". */
 export interface Shadow {
+  readonly isMissing?: boolean;
   readonly hash: string;
   readonly minDays: string;
   readonly maxDays: string;
@@ -26,9 +27,16 @@ export interface Shadow {
   readonly expiryDay: string;
 }
 
+type Database = 'passwd' | 'group' | 'shadow';
+
 /** Prints entries, from the files alone where there is no getent. Callers pick theirs by name. */
-export function lookUp(database: 'passwd' | 'group' | 'shadow', ...keys: string[]): Command {
+export function lookUp(database: Database, ...keys: string[]): Command {
   return sh`if command -v getent >/dev/null; then getent -- ${database} ${keys}; else cat /etc/${database}; fi`;
+}
+
+/** As `lookUp`, but under `local` from the host's own files alone. */
+export function lookUpFor({ local }: { readonly local: boolean }, database: Database, name: string): Command {
+  return local ? sh`grep -F -e ${`${name}:`} /etc/${database}` : lookUp(database, name);
 }
 
 function rows(text: string): string[][] {
@@ -53,7 +61,7 @@ export function parseGroups(text: string): Group[] {
 export function parseShadow(text: string, name: string): Shadow {
   const row = rows(text).find(([first]) => first === name) ?? [];
   const [, hash = '', , minDays = '', maxDays = '', warnDays = '', inactiveDays = '', expiryDay = ''] = row;
-  return { hash, minDays, maxDays, warnDays, inactiveDays, expiryDay };
+  return { ...(row.length === 0 && { isMissing: true }), hash, minDays, maxDays, warnDays, inactiveDays, expiryDay };
 }
 
 /** Overrides of login.defs for useradd and groupadd, such as `-K UID_MIN=2000`. */

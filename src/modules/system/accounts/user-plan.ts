@@ -35,26 +35,51 @@ function ifDifferent<T>(wanted: T | undefined, current: T | undefined): T | unde
   return wanted === current ? undefined : wanted;
 }
 
-function membershipOptions(args: UserArguments, observed: ObservedUser): string[] {
-  const wanted = wantedGroups(args)?.map((name) => findGroup(observed, name).name);
-  if (!wanted) return [];
+/** The groups that the account is to be in, to join and to leave. */
+function membership(args: UserArguments, observed: ObservedUser): Record<'wanted' | 'joined' | 'left', string[]> {
   const current = observed.groups.filter(({ members }) => members.includes(args.name)).map(({ name }) => name);
-  const lacksOne = wanted.some((name) => !current.includes(name));
-  const hasExtra = !args.append && current.some((name) => !wanted.includes(name));
-  if (!lacksOne && !hasExtra) return [];
-  return [...flag('-a', args.append && observed.account !== undefined), '-G', wanted.join(',')];
+  const wanted = wantedGroups(args)?.map((name) => findGroup(observed, name).name) ?? current;
+  const joined = wanted.filter((name) => !current.includes(name));
+  return { wanted, joined, left: args.append ? [] : current.filter((name) => !wanted.includes(name)) };
 }
 
-function expiryOptions({ expires }: UserArguments, { expiryDay }: Shadow): string[] {
-  if (expires === undefined) return [];
-  if (expires < 0) return expiryDay === '' || Number(expiryDay) < 0 ? [] : ['-e', ''];
-  const day = Math.floor(expires / SECONDS_A_DAY);
-  return String(day) === expiryDay ? [] : ['-e', new Date(expires * 1000).toISOString().slice(0, 10)];
+/** The day on which the account is to expire, or -1 for never; undefined if that is so already. */
+function newExpiryDay({ expires }: UserArguments, { account, shadow }: ObservedUser): number | undefined {
+  if (expires === undefined) return undefined;
+  const day = expires < 0 ? -1 : Math.floor(expires / SECONDS_A_DAY);
+  return account && shadow.isMissing ? day : ifDifferent(day, Math.max(-1, Number(shadow.expiryDay || -1)));
 }
 
-/** The options that useradd and usermod share, for what differs. */
+function newInactiveDays(args: UserArguments, { shadow }: ObservedUser): number | undefined {
+  return ifDifferent(args.password_expire_account_disable, Number(shadow.inactiveDays || -1));
+}
+
+/** What useradd and usermod take as options, and libuser leaves to programs of their own. */
+function shadowOptions(args: UserArguments, observed: ObservedUser): string[] {
+  const { wanted, joined, left } = membership(args, observed);
+  const groups = [...flag('-a', args.append && observed.account !== undefined), '-G', wanted.join(',')];
+  const day = newExpiryDay(args, observed);
+  const date = day === undefined || day < 0 ? '' : new Date(day * SECONDS_A_DAY * 1000).toISOString().slice(0, 10);
+  return [
+    ...(joined.length + left.length > 0 ? groups : []),
+    ...flag('-f', newInactiveDays(args, observed)),
+    ...(day === undefined ? [] : ['-e', date]),
+  ];
+}
+
+function libuserSteps(args: UserArguments, observed: ObservedUser): Command[] {
+  const { joined, left } = membership(args, observed);
+  const expiry = [...flag('-E', newExpiryDay(args, observed)), ...flag('-I', newInactiveDays(args, observed))];
+  return [
+    ...joined.map((group) => sh`lgroupmod -M ${args.name} -- ${group}`),
+    ...left.map((group) => sh`lgroupmod -m ${args.name} -- ${group}`),
+    ...(expiry.length > 0 ? [sh`lchage ${expiry} -- ${args.name}`] : []),
+  ];
+}
+
+/** The options that adding and changing share, for what differs. */
 function accountOptions(args: UserArguments, observed: ObservedUser): string[] {
-  const { account, shadow } = observed;
+  const { account } = observed;
   const uid = ifDifferent(args.uid, account?.uid);
   return [
     ...flag('-u', uid),
@@ -63,28 +88,30 @@ function accountOptions(args: UserArguments, observed: ObservedUser): string[] {
       '-g',
       args.group === undefined ? undefined : ifDifferent(findGroup(observed, args.group).gid, account?.gid),
     ),
-    ...membershipOptions(args, observed),
     ...flag('-c', ifDifferent(args.comment, account?.comment)),
     ...flag('-d', ifDifferent(args.home, account?.home)),
     ...flag('-s', ifDifferent(args.shell, account?.shell)),
-    ...flag('-f', ifDifferent(args.password_expire_account_disable, Number(shadow.inactiveDays || -1))),
-    ...expiryOptions(args, shadow),
+    ...(args.local ? [] : shadowOptions(args, observed)),
   ];
 }
 
 function createSteps(args: UserArguments, observed: ObservedUser): Command[] {
   const hasOwnGroup = args.group === undefined && observed.groups.some(({ name }) => name === args.name);
-  const homeOptions = ['-m', ...flag('-k', args.skeleton), ...loginDefaults({ UMASK: args.umask })];
+  const homeOptions = [
+    ...flag('-m', !args.local),
+    ...flag('-k', args.skeleton),
+    ...loginDefaults({ UMASK: args.umask }),
+  ];
   const options = [
     ...accountOptions(args, observed),
-    ...flag('-N', hasOwnGroup),
+    ...flag(args.local ? '-n' : '-N', hasOwnGroup),
     ...flag('-Z', args.seuser),
     ...flag('-r', args.system),
     ...(args.create_home ? homeOptions : ['-M']),
     ...loginDefaults({ UID_MIN: args.uid_min, UID_MAX: args.uid_max }),
   ];
   const parent = args.create_home && args.home !== undefined ? [sh`mkdir -p -- ${posix.dirname(args.home)}`] : [];
-  return [...parent, sh`useradd ${options} -- ${args.name}`];
+  return [...parent, sh`${args.local ? 'luseradd' : 'useradd'} ${options} -- ${args.name}`];
 }
 
 function restoreHome({ name, skeleton = '/etc/skel' }: UserArguments, home: string): Command {
@@ -100,7 +127,7 @@ function modifySteps(args: UserArguments, observed: ObservedUser, account: Accou
   const home = args.home ?? account.home;
   const options = [...accountOptions(args, observed), ...flag('-m', args.move_home && home !== account.home)];
   return [
-    ...(options.length > 0 ? [sh`usermod ${options} -- ${args.name}`] : []),
+    ...(options.length > 0 ? [sh`${args.local ? 'lusermod' : 'usermod'} ${options} -- ${args.name}`] : []),
     ...(args.create_home && !observed.hasHome ? [restoreHome(args, home)] : []),
   ];
 }
@@ -132,5 +159,11 @@ export function planUser(args: UserArguments, observed: ObservedUser): UserPlan 
   const { account } = observed;
   const password = passwordPlan(args, observed);
   const accountSteps = account ? modifySteps(args, observed, account) : createSteps(args, observed);
-  return { steps: [...accountSteps, ...password.steps, ...agingSteps(args, observed)], stdin: password.stdin };
+  const steps = [
+    ...accountSteps,
+    ...(args.local ? libuserSteps(args, observed) : []),
+    ...password.steps,
+    ...agingSteps(args, observed),
+  ];
+  return { steps, stdin: password.stdin };
 }

@@ -9,12 +9,11 @@ import { strptime } from '../../../values/time/strptime.js';
 import { Undefined } from '../../../values/undefined.js';
 import type { Value } from '../../../values/value.js';
 import { defineFilter, REQUIRED, type Filter } from '../../plugins.js';
-import { invalid, simpleFilter, wrongType } from './arguments.js';
+import { invalid, wrongType } from './arguments.js';
 
 const TRUE_WORDS = new Set(['yes', 'on', '1', 'true']);
 
-function toBoolean(input: Value): boolean | null {
-  if (input === null) return null;
+function toBoolean(input: Value): boolean {
   if (typeof input === 'string') return TRUE_WORDS.has(input.toLowerCase());
   return isNumeric(input) && Number(input) === 1;
 }
@@ -33,7 +32,7 @@ function instantOf(second: Value): Date {
 }
 
 export const generalFilters: Record<string, Filter> = {
-  bool: simpleFilter(toBoolean),
+  bool: defineFilter({}, (input, _, { typing }) => (input === null && typing !== 'native' ? null : toBoolean(input))),
   ternary: defineFilter({ true_val: REQUIRED, false_val: REQUIRED, none_val: null }, (input, args) => {
     if (input === null && args.none_val !== null) return args.none_val;
     return isTruthy(input) ? args.true_val : args.false_val;
@@ -47,7 +46,11 @@ export const generalFilters: Record<string, Filter> = {
     },
     { acceptsUndefined: true },
   ),
-  type_debug: defineFilter({}, typeName, { acceptsUndefined: true }),
+  type_debug: defineFilter(
+    {},
+    (input, _, { typing }) => (typing === 'native' && input instanceof Undefined ? 'UndefinedMarker' : typeName(input)),
+    { acceptsUndefined: true },
+  ),
 
   random: defineFilter(
     { start: null, step: null, seed: null },
@@ -57,7 +60,9 @@ export const generalFilters: Record<string, Filter> = {
         return randomInRange(random, BigInt(expectInteger(start ?? 0n)), input, BigInt(expectInteger(step ?? 1n) || 1));
       }
       if (isTruthy(start) || isTruthy(step)) invalid('start and step can only be used with integer values');
-      return isIterable(input) ? random.choice(iterate(input)) : wrongType(input, 'a sequence or an integer');
+      return isIterable(input)
+        ? random.choice(iterate(input))
+        : wrongType(input, 'a sequence or an integer (random can only be used on those)');
     },
     { volatile: true },
   ),

@@ -11,7 +11,7 @@ import { invalid, wrongType } from './arguments.js';
 const UNITS = Array.from('BKMGTPEZY');
 
 function expectNumber(value: Value): number {
-  return isNumeric(value) ? Number(value) : wrongType(value, 'a number');
+  return isNumeric(value) ? Number(value) : wrongType(value, 'a number (it can only be used on numbers)');
 }
 
 function inDomain(result: number): number {

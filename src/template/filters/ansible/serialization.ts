@@ -11,16 +11,14 @@ import { defineFilter, type Filter } from '../../plugins.js';
 import { expectChoice, invalid, simpleFilter } from './arguments.js';
 
 /** An error is shown at the template's line, so its message says where in the text it is. */
-function yamlReader(parse: (text: string) => Value): Filter {
-  return simpleFilter((input) => {
-    try {
-      return typeof input === 'string' ? parse(input) : input;
-    } catch (error) {
-      if (!(error instanceof InputError) || error.position?.line === undefined) throw error;
-      const { message, position, fix } = error;
-      throw new InputError(`${message} (line ${position.line} of the filter's text)`, { ...(fix && { fix }) });
-    }
-  });
+function readYaml(input: Value, parse: (text: string) => Value): Value {
+  try {
+    return typeof input === 'string' ? parse(input) : input;
+  } catch (error) {
+    if (!(error instanceof InputError) || error.position?.line === undefined) throw error;
+    const { message, position, fix } = error;
+    throw new InputError(`${message} (line ${position.line} of the filter's text)`, { ...(fix && { fix }) });
+  }
 }
 
 /** Options of Python's encoder that are accepted with the value that they have anyway. */
@@ -68,6 +66,8 @@ export const serializationFilters: Record<string, Filter> = {
   from_json: simpleFilter((input) =>
     parseJson(input instanceof PyBytes ? input.bytes.toString() : expectText(input, 'the JSON text')),
   ),
-  from_yaml: yamlReader(parseYaml),
-  from_yaml_all: yamlReader(parseYamlDocuments),
+  from_yaml: simpleFilter((input) => readYaml(input, parseYaml)),
+  from_yaml_all: defineFilter({}, (input, _, { typing }) =>
+    input === null && typing === 'native' ? [] : readYaml(input, parseYamlDocuments),
+  ),
 };

@@ -37,9 +37,9 @@ function selector({ keeps, byAttribute }: { keeps: boolean; byAttribute: boolean
       if (attribute === undefined) throw new PyError('TypeError', "needs an attribute's name");
       const getter = attributeGetter(attribute);
       const passes = (value: Value): boolean =>
-        test === undefined
-          ? isTruthy(value)
-          : callTest(expectText(test, "the test's name"), value, args, keywords, context);
+        isTruthy(
+          test === undefined ? value : callTest(expectText(test, "the test's name"), value, args, keywords, context),
+        );
       return iterate(input).filter((item) => passes(getter(item)) === keeps);
     },
   };
