@@ -111,10 +111,13 @@ function createSteps(args: UserArguments, observed: ObservedUser): Command[] {
     ...loginDefaults({ UID_MIN: args.uid_min, UID_MAX: args.uid_max }),
   ];
   const parent = args.create_home && args.home !== undefined ? [sh`mkdir -p -- ${posix.dirname(args.home)}`] : [];
-  return [...parent, sh`${args.local ? 'luseradd' : 'useradd'} ${options} -- ${args.name}`];
+  // luseradd makes no home for a system account.
+  const ownHome = sh`"$(awk -F: -v name=${args.name} '$1 == name { print $6 }' /etc/passwd)"`;
+  const home = args.local && args.system && args.create_home ? [restoreHome(args, ownHome)] : [];
+  return [...parent, sh`${args.local ? 'luseradd' : 'useradd'} ${options} -- ${args.name}`, ...home];
 }
 
-function restoreHome({ name, skeleton = '/etc/skel' }: UserArguments, home: string): Command {
+function restoreHome({ name, skeleton = '/etc/skel' }: UserArguments, home: string | Command): Command {
   return sh`[ -e ${home} ] || {
     mode=$(awk '$1 == "HOME_MODE" { print $2 }' /etc/login.defs)
     mask=$(awk '$1 == "UMASK" { print $2 }' /etc/login.defs)
