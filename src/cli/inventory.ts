@@ -1,8 +1,6 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { loadAnsibleConfig } from '../core/ansible-config.js';
-import type { ActivityEvent } from '../core/events.js';
-import { formatPosition } from '../core/source.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { listingAsJson, listingAsYaml } from '../inventory/listing-text.js';
 import { InventoryListing } from '../inventory/listing.js';
@@ -10,6 +8,7 @@ import { loadInventory } from '../inventory/load.js';
 import { readExtraVariables } from '../playbook/extra-variables.js';
 import { replaceFile } from '../values/vault/files.js';
 import { newCommand } from './common/new-command.js';
+import { showWarning } from './common/show-warning.js';
 import { collect } from './flags/values.js';
 import { addVaultOptions, vaultSecretsFrom, type VaultFlags } from './flags/vault.js';
 
@@ -89,9 +88,4 @@ function onlyHost(pattern: string, inventory: Inventory, command: Command): stri
   const [host, ...others] = inventory.match(pattern);
   if (host !== undefined && others.length === 0) return host;
   return command.error(`error: --host needs exactly one host, and ${pattern} is not one`, BAD_OPTIONS);
-}
-
-function showWarning(event: ActivityEvent): void {
-  if (event.type !== 'warning') return;
-  process.stderr.write(`[WARNING]: ${event.position ? `${formatPosition(event.position)}: ` : ''}${event.message}\n`);
 }

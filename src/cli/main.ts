@@ -23,6 +23,7 @@ const COMMANDS: Subcommands = {
   inventory: { summary: 'show an inventory, as ansible-inventory does', load: () => import('./inventory.js') },
   exec: { summary: 'run one module on some hosts, as ansible does', load: () => import('./exec.js') },
   vault: { summary: 'encrypt and decrypt files, as ansible-vault does', load: () => import('./vault.js') },
+  galaxy: { summary: 'install roles and collections, as ansible-galaxy does', load: () => import('./galaxy.js') },
   lab: { summary: 'start and remove throwaway hosts', load: () => import('./lab.js') },
   graph: { summary: 'print the plays and what each waits for', load: () => import('./graph.js') },
   schema: { summary: 'print a JSON Schema of the variables', load: () => import('./schema.js') },

@@ -7,13 +7,13 @@ import { InputError } from './errors.js';
 import type { ActivityEvent } from './events.js';
 import type { SourcePosition } from './source.js';
 
-type Honoured = typeof HONOURED_SETTINGS;
-type SettingValues = { readonly [Name in keyof Honoured]: Honoured[Name] extends Setting<infer T> ? T : never };
+type Settings = Readonly<Record<string, Setting<unknown>>>;
+type SettingValues<S> = { readonly [Name in keyof S]: S[Name] extends Setting<infer T> ? T : never };
 
 export type WarningEvent = Extract<ActivityEvent, { type: 'warning' }>;
 
 /** ansible.cfg with the ANSIBLE_* variables on top. The settings are listed in config/honoured.ts. */
-export interface AnsibleConfig extends SettingValues {
+export interface AnsibleConfig extends SettingValues<typeof HONOURED_SETTINGS> {
   readonly configFile: string | undefined;
   /** Settings that tsprov does not follow. Whoever loads the configuration shows them. */
   readonly warnings: readonly WarningEvent[];
@@ -35,7 +35,7 @@ export function loadAnsibleConfig({ cwd, env }: ConfigLocation): AnsibleConfig {
   const context = { base: cwd, cwd, env };
   const warnings: WarningEvent[] = [];
   const configFile = findConfigFile(context, (message) => warnings.push({ type: 'warning', message }));
-  const entries = configFile === undefined ? new Map<string, ConfigEntry>() : readConfigFile(configFile);
+  const entries = entriesOf(configFile);
 
   for (const unsupported of UNSUPPORTED_SETTINGS) {
     const written = findWritten(unsupported, entries, context);
@@ -46,11 +46,24 @@ export function loadAnsibleConfig({ cwd, env }: ConfigLocation): AnsibleConfig {
     warnings.push({ type: 'warning', message, position });
   }
 
-  const values = Object.entries<Setting<unknown>>(HONOURED_SETTINGS).map(([name, setting]) => [
+  return { ...valuesOf(HONOURED_SETTINGS, entries, context), configFile, warnings };
+}
+
+/** Reads settings whose names depend on other settings, such as those of each Galaxy server. */
+export function readSettings<S extends Settings>(settings: S, configFile: string | undefined, { cwd, env }: ConfigLocation): SettingValues<S> {
+  return valuesOf(settings, entriesOf(configFile), { base: cwd, cwd, env });
+}
+
+function entriesOf(configFile: string | undefined): ReadonlyMap<string, ConfigEntry> {
+  return configFile === undefined ? new Map() : readConfigFile(configFile);
+}
+
+function valuesOf<S extends Settings>(settings: S, entries: ReadonlyMap<string, ConfigEntry>, context: ReadContext): SettingValues<S> {
+  const values = Object.entries(settings).map(([name, setting]) => [
     name,
     readSetting(setting, findWritten(setting, entries, context), context),
   ]);
-  return { ...(Object.fromEntries(values) as SettingValues), configFile, warnings };
+  return Object.fromEntries(values) as SettingValues<S>;
 }
 
 function findWritten(

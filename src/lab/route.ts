@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors.js';
 import type { ActivitySink } from '../core/events.js';
-import { httpGet } from '../cluster/supply/artifacts/http.js';
+import { httpGet } from '../core/http/get.js';
 
 /** Where images and programs come from: their publishers, or Debian's and conda-forge's packages. */
 export type Route = 'publishers' | 'packages';

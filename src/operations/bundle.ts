@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { withVersions } from '../cluster/components/versions/choose.js';
 import type { Architecture } from '../cluster/spec/versions/catalog.js';
-import { withProgress } from '../cluster/supply/artifacts/progress.js';
+import { withProgress } from '../core/http/progress.js';
 import { ArtifactStore } from '../cluster/supply/artifacts/store.js';
 import { fileSha256 } from '../cluster/supply/artifacts/sums.js';
 import type { BundleIndex } from '../cluster/supply/bundle/format.js';

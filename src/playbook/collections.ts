@@ -18,7 +18,8 @@ export interface Route {
   readonly action: string | undefined;
 }
 
-function rootIn(path: string): string {
+/** The `ansible_collections` folder of an entry of `collections_path`. */
+export function rootIn(path: string): string {
   return /(^|\/)ansible_collections\/?$/.test(path) ? path : join(path, 'ansible_collections');
 }
 
@@ -31,6 +32,11 @@ export function collectionRoots(playbookFolder: string, configured: readonly str
 export function splitFullName(name: string): [collection: string, rest: string] | undefined {
   const [, collection, rest] = /^(\w+\.\w+)\.([\w.-]+)$/.exec(name) ?? [];
   return collection === undefined ? undefined : [collection, rest!];
+}
+
+/** The fix for a name whose collection is not installed. */
+export function installAdvice(collection: string): string {
+  return `Install its collection: tsprov galaxy collection install ${collection}`;
 }
 
 export function valueAt(data: Value | undefined, ...keys: readonly string[]): Value | undefined {

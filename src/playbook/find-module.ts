@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { SourcePosition } from '../core/source.js';
-import { CORE_COLLECTION, splitFullName } from './collections.js';
+import { CORE_COLLECTION, installAdvice, splitFullName } from './collections.js';
 import { collectionsOf } from './context.js';
 import { didYouMean } from './fields.js';
 import type { LoaderServices } from './loader.js';
@@ -27,9 +27,18 @@ export function findModule(
   const fix =
     shortName(written) === 'include'
       ? 'Use include_tasks or import_tasks.'
-      : (didYouMean(written, services.moduleNames.known()) ??
+      : (missingCollection(services, written) ??
+        didYouMean(written, services.moduleNames.known()) ??
         'Install the collection that has it. docs/compatibility-reference.md lists the modules that tsprov has itself.');
   throw new InputError(`couldn't resolve module/action '${written}'`, { position, code: 'module-unknown', fix });
+}
+
+function missingCollection({ library, moduleNames }: LoaderServices, written: string): string | undefined {
+  const [collection] = splitFullName(written) ?? [];
+  if (collection === undefined || /^(ansible\.(builtin|legacy)|tsprov\.\w+)$/.test(collection)) return undefined;
+  if (library.collections.folderOf(collection) !== undefined) return undefined;
+  const guess = didYouMean(written, moduleNames.known());
+  return guess ? `${guess} If not: ${installAdvice(collection)}` : installAdvice(collection);
 }
 
 class ModuleSearch {

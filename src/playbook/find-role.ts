@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { expandHome, folderEntries, isFolder } from '../core/local-paths.js';
-import { collectionRoots } from './collections.js';
+import { collectionRoots, installAdvice, splitFullName } from './collections.js';
 import { collectionsOf } from './context.js';
 import { didYouMean } from './fields.js';
 import { missingFile, type LoaderServices } from './loader.js';
@@ -39,7 +39,14 @@ export function findRole(
     present.map((folder) => basename(folder)),
   );
   const message = `the role '${name}' was not found in ${folders.join(':')}`;
-  throw missingFile(message, position, fix ?? 'Install the role, or add its folder to roles_path.');
+  throw missingFile(message, position, fix ?? adviceFor(name));
+}
+
+function adviceFor(name: string): string {
+  const [collection] = splitFullName(name) ?? [];
+  if (collection !== undefined) return installAdvice(collection);
+  const onGalaxy = /^[\w-]+\.[\w-]+$/.test(name);
+  return onGalaxy ? `Install it: tsprov galaxy role install ${name}` : 'Install the role, or add its folder to roles_path.';
 }
 
 /** Where `namespace.collection.name` is among an installed collection's `roles` or `playbooks`. */

@@ -4,6 +4,7 @@ import { expandHome, isFile } from '../core/local-paths.js';
 import type { SourcePosition } from '../core/source.js';
 import { pyStr } from '../values/text.js';
 import { warnOfPythonPlugins } from './check-plugins.js';
+import { installAdvice, splitFullName } from './collections.js';
 import { checkDepth, emptyContext, inherit } from './context.js';
 import { didYouMean, Fields, locatedItems, type Located } from './fields.js';
 import { findInCollection } from './find-role.js';
@@ -32,7 +33,8 @@ function findPlaybook(services: LoaderServices, name: string, folder: string, po
     const stem = findInCollection(services, folder, name, 'playbooks', (candidate) => isFile(candidate + extension));
     if (stem !== undefined) return stem + extension;
   }
-  throw missingFile(`the playbook: ${name} could not be found`, position);
+  const [collection] = /\.ya?ml$/.test(name) ? [] : (splitFullName(name) ?? []);
+  throw missingFile(`the playbook: ${name} could not be found`, position, collection && installAdvice(collection));
 }
 
 function loadPlays(services: LoaderServices, file: string, imported: Imported, depth: number): Play[] {

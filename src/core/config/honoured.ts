@@ -149,6 +149,14 @@ const vault = {
   askVaultPass: setting('defaults.ask_vault_pass ANSIBLE_ASK_VAULT_PASS', flag, 'false'),
 };
 
+const galaxy = {
+  galaxyServer: setting('galaxy.server ANSIBLE_GALAXY_SERVER', text, 'https://galaxy.ansible.com'),
+  galaxyServerList: setting('galaxy.server_list ANSIBLE_GALAXY_SERVER_LIST', list, ''),
+  galaxyIgnoreCerts: setting('galaxy.ignore_certs ANSIBLE_GALAXY_IGNORE', flag, 'false'),
+  galaxyTokenPath: setting('galaxy.token_path ANSIBLE_GALAXY_TOKEN_PATH', path, '~/.ansible/galaxy_token'),
+  galaxyKeyring: optional('galaxy.gpg_keyring ANSIBLE_GALAXY_GPG_KEYRING', path),
+};
+
 /** Every setting that tsprov acts on, under its name in AnsibleConfig. */
 export const HONOURED_SETTINGS = {
   ...inventory,
@@ -158,4 +166,5 @@ export const HONOURED_SETTINGS = {
   ...connections,
   ...become,
   ...vault,
+  ...galaxy,
 };

@@ -12,7 +12,7 @@ import { streamSnapshot, type SaveBytes } from '../../cluster/components/etcd/sn
 import { identityOf, isHealthy, type EtcdView } from '../../cluster/components/etcd/view.js';
 import { hostNamed, type WritableCluster } from '../../cluster/hosts/cluster.js';
 import { allFinished } from '../../cluster/hosts/wait.js';
-import { withProgress } from '../../cluster/supply/artifacts/progress.js';
+import { withProgress } from '../../core/http/progress.js';
 import { requireConsent } from '../consent.js';
 import { withRunningCluster } from '../diagnose.js';
 import { savePrivately } from '../local-file.js';

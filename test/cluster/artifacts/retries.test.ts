@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { DownloadError, pauseAfter } from '../../../src/cluster/supply/artifacts/download.js';
+import { DownloadError, pauseAfter } from '../../../src/core/http/download.js';
 
 describe('the pauses between the tries at a download', () => {
   const cases: [status: number, retryAfter: string | undefined, seconds: number[]][] = [

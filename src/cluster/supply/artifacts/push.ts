@@ -8,7 +8,7 @@ import { EXIT_ON_SIGNALS, script, sh, type Command } from '../../../transport/co
 import type { CommandResult, Host, HostReader } from '../../../transport/host.js';
 import type { Artifact } from '../../spec/versions/catalog.js';
 import type { ImageArchive } from './image-archives.js';
-import { withProgress } from './progress.js';
+import { withProgress } from '../../../core/http/progress.js';
 import type { ArtifactFile, ArtifactStore } from './store.js';
 
 const TRANSFERS_AT_ONCE = 2;

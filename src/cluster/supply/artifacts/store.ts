@@ -7,7 +7,7 @@ import type { ActivitySink } from '../../../core/events.js';
 import type { Artifact, Download } from '../../spec/versions/catalog.js';
 import { defaultCacheDir } from './cache-dir.js';
 import { appearWhole, sumAfterTransfer } from './cache-files.js';
-import { download, DownloadError, type DownloadOptions } from './download.js';
+import { download, DownloadError, type DownloadOptions } from '../../../core/http/download.js';
 import { elfArchitecture } from './elf.js';
 import { withLock } from './lock.js';
 import { checksumFix, displayUrl, unavailable } from './problems.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Architecture } from '../../spec/versions/catalog.js';
-import { DownloadError, withRetries, type DownloadOptions } from '../artifacts/download.js';
+import { DownloadError, withRetries, type DownloadOptions } from '../../../core/http/download.js';
 import type { ImageReference } from './reference.js';
 import { documentOf, parseDocument, type RegistrySession } from './session.js';
 

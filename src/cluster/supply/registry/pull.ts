@@ -6,7 +6,7 @@ import { finding } from '../../../core/findings.js';
 import type { Architecture } from '../../spec/versions/catalog.js';
 import { defaultCacheDir } from '../artifacts/cache-dir.js';
 import { appearWhole, sumAfterTransfer } from '../artifacts/cache-files.js';
-import { download, DownloadError, explainFailure } from '../artifacts/download.js';
+import { download, DownloadError, explainFailure } from '../../../core/http/download.js';
 import { withLock } from '../artifacts/lock.js';
 import type { StoreOptions } from '../artifacts/store.js';
 import { fileSha256 } from '../artifacts/sums.js';

@@ -1,5 +1,5 @@
-import { DownloadError } from '../artifacts/download.js';
-import { httpGet, type HttpOptions, type HttpResponse } from '../artifacts/http.js';
+import { DownloadError } from '../../../core/http/download.js';
+import { httpGet, type HttpOptions, type HttpResponse } from '../../../core/http/get.js';
 import type { Endpoint } from './endpoints.js';
 
 type Answer = HttpResponse & { readonly isFromOrigin: boolean };

@@ -12,6 +12,8 @@ export interface HttpOptions {
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal | undefined;
   readonly redirect?: 'follow' | 'manual';
+  /** Makes the request a POST of this form. */
+  readonly form?: URLSearchParams;
   /** Accepts any certificate. */
   readonly skipVerify?: boolean | undefined;
 }
@@ -21,7 +23,7 @@ const silenceLimitMs = 60_000;
 
 /** A GET that follows redirects and honours http_proxy, https_proxy, no_proxy and a `user:password@` in the URL. */
 export async function httpGet(address: string, options: HttpOptions = {}): Promise<HttpResponse> {
-  const { headers, signal, redirect = 'follow', skipVerify } = options;
+  const { headers, signal, redirect = 'follow', skipVerify, form } = options;
   const { EnvHttpProxyAgent, fetch } = await import('undici');
   const url = new URL(address);
   const credentials = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
@@ -38,7 +40,7 @@ export async function httpGet(address: string, options: HttpOptions = {}): Promi
   });
   try {
     const request = { headers: { 'accept-encoding': 'identity', ...login, ...headers }, signal, redirect, dispatcher };
-    const response = await fetch(url, request);
+    const response = await fetch(url, { ...request, ...(form && { method: 'POST', body: form }) });
     const body = response.body ? Readable.fromWeb(response.body) : Readable.from([]);
     body.once('close', () => void dispatcher.destroy());
     const header = (name: string): string | undefined => response.headers.get(name) ?? undefined;

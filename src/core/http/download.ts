@@ -3,10 +3,10 @@ import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../../core/errors.js';
-import type { ActivitySink } from '../../../core/events.js';
-import { retryAfterMs } from '../../../core/retry-after.js';
-import { httpGet, type HttpResponse } from './http.js';
+import { messageOf } from '../errors.js';
+import type { ActivitySink } from '../events.js';
+import { retryAfterMs } from '../retry-after.js';
+import { httpGet, type HttpResponse } from './get.js';
 import { withProgress } from './progress.js';
 
 export interface DownloadOptions {

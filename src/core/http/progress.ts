@@ -1,4 +1,4 @@
-import type { ActivitySink } from '../../../core/events.js';
+import type { ActivitySink } from '../events.js';
 
 export interface Transfer {
   readonly name: string;
