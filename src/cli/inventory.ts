@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { loadAnsibleConfig } from '../core/ansible-config.js';
+import { FactCache } from '../engine/variables/fact-cache.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { listingAsJson, listingAsYaml } from '../inventory/listing-text.js';
 import { InventoryListing } from '../inventory/listing.js';
@@ -65,12 +66,18 @@ export async function main(argv: string[]): Promise<number> {
   config.warnings.forEach(showWarning);
   const vault = await vaultSecretsFrom(flags, config);
   const sources = [...(flags.inventory ?? []), ...(flags.inventoryFile ?? [])];
-  const inventory = await loadInventory(sources, { config, vault, emit: showWarning });
+  const extraVariables = readExtraVariables(flags.extraVars ?? [], config, vault);
+  const playbookDir = resolve(flags.playbookDir ?? config.playbookDir ?? '.');
+  const inventory = await loadInventory(sources, {
+    config, vault, extraVariables,
+    cachedFacts: (host) => FactCache.from(config)?.read(host),
+    playbookFolders: (flags.playbookDir ?? config.playbookDir) ? [playbookDir] : [],
+    emit: showWarning });
   const listing = new InventoryListing(inventory, {
     export: flags.export ?? config.inventoryExport,
     limit: flags.limit,
-    extraVariables: readExtraVariables(flags.extraVars ?? [], config, vault),
-    playbookDir: resolve(flags.playbookDir ?? config.playbookDir ?? '.'),
+    extraVariables,
+    playbookDir,
   });
 
   const format = flags.yaml ? listingAsYaml : listingAsJson;

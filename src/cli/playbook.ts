@@ -1,3 +1,4 @@
+import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Playbook } from '../playbook/tree.js';
 import { listPlaybook } from '../report/ansible/listing.js';
@@ -42,7 +43,7 @@ export async function main(argv: string[]): Promise<number> {
   const command = playbookCommand().parse(argv, { from: 'user' });
   const flags = command.opts<PlaybookFlags>();
   return withRun(
-    flags,
+    { ...flags, playbookFolders: command.args.map((path) => resolve(dirname(path))) },
     (screen, config) => new PlaybookReport(screen, config).emit,
     async ({ run, config }, screen) => {
       const options = {

@@ -92,6 +92,7 @@ function runOn(run: RunState): Run {
       const { background, signal, emit } = run;
       if (background.size > 0 && !signal.aborted) emit({ type: 'notice', message: 'Waiting for async tasks to end' });
       await Promise.all(background);
+      run.inventory.python.close();
       await run.pool.close();
     },
   };
@@ -106,7 +107,7 @@ function loaderServices(run: RunState, store: HostStore, options: PlaybookOption
     ...{ rolesPath, collectionsPath, privateRoleVars },
     ansibleVersion: ansibleVersion().full,
     onVersionMismatch: run.config.collectionsOnAnsibleVersionMismatch,
-    library: new Library(run.config),
+    library: new Library(run.config, run.inventory.python),
     emit(event) {
       // What is missing is named at its first use only.
       if (event.type === 'warning' && warned.has(event.message)) return;

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
+import { withPythonPlugins } from '../python/template-plugins.js';
 import { ConnectionPool } from '../transport/pool.js';
 import { loadDataFile } from '../values/data-file.js';
 import { onDuplicateKey } from '../values/document.js';
@@ -30,7 +31,7 @@ export function createRunState(setup: RunSetup): RunState {
     taskIds: { next: 1 },
     addedFromHosts: new Set(),
     templates: {
-      plugins: setup.plugins,
+      plugins: withPythonPlugins(setup.plugins, inventory.python),
       warn,
       onVariable: setup.onVariable,
       extensions: config.jinja2Extensions,

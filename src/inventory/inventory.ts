@@ -2,11 +2,12 @@ import type { AnsibleConfig, WarningEvent } from '../core/ansible-config.js';
 import { InputError } from '../core/errors.js';
 import type { ActivitySink } from '../core/events.js';
 import type { SourcePosition } from '../core/source.js';
+import { PluginHost } from '../python/plugin-host.js';
 import { onDuplicateKey } from '../values/document.js';
 import type { Dict } from '../values/value.js';
 import type { VaultSecrets } from '../values/vault-secrets.js';
 import { assignGroupVariables, assignVariables } from './assign.js';
-import { byPrecedence, newGroup, newHost, reachable } from './members.js';
+import { byPrecedence, newGroup, newHost, reachable, safeGroupName } from './members.js';
 import type { HostComment, InventoryGroup, InventoryHost } from './members.js';
 import { matchHosts, readLimit, splitPattern } from './patterns.js';
 import { VariableFolders } from './variable-folders.js';
@@ -22,6 +23,10 @@ export interface InventoryOptions {
   readonly inline?: InlineInventory | undefined;
   readonly config: AnsibleConfig;
   readonly vault: VaultSecrets;
+  /** For inventory plugins: `-e`, the fact cache, and the folders of the playbooks, which may hold plugins. */
+  readonly extraVariables?: Dict | undefined;
+  readonly cachedFacts?: ((host: string) => Dict | undefined) | undefined;
+  readonly playbookFolders?: readonly string[] | undefined;
   /** Receives each warning once, as it arises. */
   readonly emit?: ActivitySink | undefined;
 }
@@ -38,6 +43,8 @@ export class Inventory {
   readonly directories: string[] = [];
   readonly warnings: WarningEvent[] = [];
   readonly variableFolders: VariableFolders;
+  /** Reads the sources that name a plugin, and then serves the run's templates. */
+  readonly python: PluginHost;
 
   private readonly hosts = new Map<string, InventoryHost>();
   private readonly groups = new Map<string, InventoryGroup>();
@@ -50,6 +57,8 @@ export class Inventory {
   constructor(readonly options: InventoryOptions) {
     const warn = onDuplicateKey(options.config, this.warn.bind(this));
     this.variableFolders = new VariableFolders(options.vault, options.config.yamlExtensions, warn);
+    this.python = new PluginHost(options.config, options.vault, this.warn.bind(this));
+    for (const folder of options.playbookFolders ?? []) this.python.folders.add(folder);
     this.addChild('all', 'ungrouped');
   }
 
@@ -154,6 +163,12 @@ export class Inventory {
     );
   }
 
+  /** The part of `variableLayers` that the sources themselves state. */
+  sourceLayers(hostName: string): Dict[] {
+    const members = [this.ensureGroup('all'), ...this.groupsByPrecedence(hostName), this.host(hostName)];
+    return members.flatMap((member) => member?.variables ?? []);
+  }
+
   /** The part of `variableLayers` that is the host's own. */
   hostLayers(hostName: string, playbookDir?: string): Dict[] {
     const host = this.host(hostName);
@@ -236,7 +251,7 @@ export class Inventory {
   /** The name that a new group gets under `force_valid_group_names`. */
   validGroupName(name: string): string {
     const replaces = ['always', 'silently'].includes(this.options.config.transformInvalidGroupChars);
-    return replaces ? name.replace(/^\d|[^\p{L}\p{N}_]/gu, '_') : name;
+    return replaces ? safeGroupName(name) : name;
   }
 
   warn(message: string, position?: SourcePosition): void {

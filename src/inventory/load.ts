@@ -34,9 +34,10 @@ async function readSources(sources: readonly string[], inventory: Inventory): Pr
 
   const read: Source[] = [];
   try {
-    if (inline) read.push(readInline(inline, inventory));
+    if (inline) read.push(await readInline(inline, inventory));
     for (const name of names) read.push(...(await readSource(name, inventory)));
   } catch (error) {
+    inventory.python.close();
     if (!(error instanceof InputError) || error.code !== 'input-invalid') throw error;
     throw unparsable(error.message, error.position, error.fix);
   }
@@ -86,10 +87,10 @@ async function readFiles(files: readonly string[], inventory: Inventory): Promis
   return sources;
 }
 
-function readInline({ json, directory }: InlineInventory, inventory: Inventory): Source {
+async function readInline({ json, directory }: InlineInventory, inventory: Inventory): Promise<Source> {
   const source = new Source(inventory, '<inventory>', directory ?? NO_DIRECTORY);
   if (directory !== undefined) inventory.directories.push(directory);
-  readYaml(json, source);
+  await readYaml(json, source);
   return source;
 }
 

@@ -63,3 +63,7 @@ export function byPrecedence(groups: Iterable<InventoryGroup>): InventoryGroup[]
 export function compareNames(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }
+
+export function safeGroupName(name: string): string {
+  return name.replace(/^\d|[^\p{L}\p{N}_]/gu, '_');
+}

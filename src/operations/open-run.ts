@@ -3,6 +3,7 @@ import { createRun } from '../engine/create-run.js';
 import type { EventSink } from '../engine/events.js';
 import type { Ask } from '../engine/module.js';
 import type { Run } from '../engine/run.js';
+import { FactCache } from '../engine/variables/fact-cache.js';
 import type { InlineInventory, Inventory } from '../inventory/inventory.js';
 import { loadInventory } from '../inventory/load.js';
 import { builtinModules, moduleAdapters } from '../modules/index.js';
@@ -18,6 +19,8 @@ export interface RunOptions {
   /** Files, folders or comma lists, as for `-i`. None means the configured one. */
   readonly inventory?: readonly string[] | undefined;
   readonly inlineInventory?: InlineInventory | undefined;
+  /** Where else inventory plugins and their collections are looked for. */
+  readonly playbookFolders?: readonly string[] | undefined;
   /** Beside the built-in ones. */
   readonly filters?: ReadonlyMap<string, Filter> | undefined;
   /** Each as for `-e`. */
@@ -60,6 +63,9 @@ export async function openRun(options: RunOptions, plugins: TemplatePlugins = bu
     vault,
     emit,
     inline: options.inlineInventory,
+    extraVariables,
+    cachedFacts: (host) => FactCache.from(config)?.read(host),
+    playbookFolders: options.playbookFolders,
   });
   const run = createRun({
     config,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { folderEntries } from '../core/local-paths.js';
+import { pluginFilesIn } from '../python/template-plugins.js';
 import { checkCondition, checkTemplate } from '../template/check.js';
 import { TemplateError } from '../template/errors.js';
 import { isDict, TemplateString, type Value } from '../values/value.js';
@@ -12,11 +12,14 @@ const COLLECTION_NAME = /\b(?!ansible\.builtin\.)[a-z]\w*\.[a-z]\w*\.[a-z]/;
 
 const PLUGIN_KINDS = ['filter', 'test', 'lookup', 'vars'];
 
-/** Warns of the Python plugins that Ansible would load from beside a playbook, or from a role. */
-export function warnOfPythonPlugins({ emit }: LoaderServices, folder: string): void {
+/** Warns of the Python plugins that Ansible would load from beside a playbook, or from a role, and that cannot run. */
+export function warnOfPythonPlugins({ emit, library }: LoaderServices, folder: string): void {
   for (const kind of PLUGIN_KINDS) {
-    for (const file of folderEntries(join(folder, `${kind}_plugins`)).filter((path) => /(?<!__)\.py$/.test(path))) {
-      emit({ type: 'warning', message: `tsprov runs no Python ${kind} plugin, and leaves out ${file}` });
+    for (const file of pluginFilesIn(join(folder, `${kind}_plugins`))) {
+      const core = kind === 'vars' ? undefined : library.python.core();
+      if (core && 'folder' in core) continue;
+      const reason = core ? `it needs ansible-core, but ${core.problem}` : 'tsprov runs no vars plugin';
+      emit({ type: 'warning', message: `${file} is left out: ${reason}` });
     }
   }
 }

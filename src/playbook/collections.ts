@@ -4,7 +4,7 @@ import { folderEntries, isFile, isFolder } from '../core/local-paths.js';
 import { pyStr } from '../values/text.js';
 import { isDict, type Value } from '../values/value.js';
 import { parseYaml } from '../values/yaml-load.js';
-import { findAnsibleCore, type AnsibleCore, type MissingCore } from './ansible-core.js';
+import { findAnsibleCore, type AnsibleCore, type MissingCore } from '../core/ansible-core.js';
 import { asList } from './fields.js';
 
 export const CORE_COLLECTION = 'ansible.builtin';

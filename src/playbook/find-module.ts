@@ -29,7 +29,7 @@ export function findModule(
       ? 'Use include_tasks or import_tasks.'
       : (missingCollection(services, written) ??
         didYouMean(written, services.moduleNames.known()) ??
-        'Install the collection that has it. docs/compatibility-reference.md lists the modules that tsprov has itself.');
+        'Install the collection that has it, with tsprov galaxy collection install. docs/compatibility-reference.md lists the modules that tsprov has itself.');
   throw new InputError(`couldn't resolve module/action '${written}'`, { position, code: 'module-unknown', fix });
 }
 
@@ -134,7 +134,7 @@ class ModuleSearch {
 
   private actionRefusal(action: string): FoundModule {
     const fix =
-      'tsprov runs no Python plugin on the controller. Use other modules, or see docs/compatibility-modules.md.';
+      'tsprov runs no action plugin. Use other modules, or see docs/compatibility-modules.md.';
     return this.refusal(`is carried out by a Python action plugin (${action})`, fix);
   }
 

@@ -1,6 +1,7 @@
 import { join, parse } from 'node:path';
 import type { AnsibleConfig } from '../core/ansible-config.js';
 import { folderEntries, isFile, isFolder } from '../core/local-paths.js';
+import type { PluginHost } from '../python/plugin-host.js';
 import { Collections } from './collections.js';
 
 const PLUGIN_FOLDERS = ['library', 'action_plugins', 'module_utils'] as const;
@@ -14,7 +15,7 @@ export class Library {
   private readonly folders = new Map(PLUGIN_FOLDERS.map((kind) => [kind, new Set<string>()]));
   private readonly owners = new Set<string>();
 
-  constructor(private readonly config: Pick<AnsibleConfig, 'library' | 'moduleUtils' | 'collectionsPath'>) {
+  constructor(private readonly config: Pick<AnsibleConfig, 'library' | 'moduleUtils' | 'collectionsPath'>, readonly python: PluginHost) {
     this.collections = new Collections(config.collectionsPath);
   }
 
@@ -26,6 +27,7 @@ export class Library {
   addRole(path: string): void {
     if (this.owners.has(path)) return;
     this.owners.add(path);
+    this.python.folders.add(path);
     for (const [kind, known] of this.folders) if (isFolder(join(path, kind))) known.add(join(path, kind));
   }
 

@@ -1,7 +1,7 @@
 import type { InputError } from '../core/errors.js';
 import type { SourcePosition } from '../core/source.js';
 import type { Dict, TemplateString, Value } from '../values/value.js';
-import type { AnsibleCore } from './ansible-core.js';
+import type { AnsibleCore } from '../core/ansible-core.js';
 import type { InheritedKeyword } from './keywords.js';
 import type { Library } from './library.js';
 

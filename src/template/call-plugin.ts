@@ -3,15 +3,16 @@ import { isStrictUndefined, UndefinedError, type Undefined } from '../values/und
 import type { Value } from '../values/value.js';
 import { suggestName } from './access.js';
 import { MissingPluginError, undefinedFrom } from './errors.js';
-import { findPlugin, type Keywords, type Plugin, type PluginContext } from './plugins.js';
+import { findPlugin, type Keywords, type Plugin, type PluginContext, type PluginTable } from './plugins.js';
 
 const TEXT_FILTER = /^(?:ansible\.(?:builtin|legacy)\.)?(?:string|to_json|to_nice_json|to_yaml|to_nice_yaml)$/;
 
-export function requirePlugin<P>(kind: string, plugins: ReadonlyMap<string, P>, name: string): P {
+export function requirePlugin<P>(kind: string, plugins: PluginTable<P>, name: string): P {
   const plugin = findPlugin(plugins, name);
   if (plugin) return plugin;
   const fullName = Array.from(plugins.keys()).find((known) => known.endsWith(`.${name}`));
-  throw new MissingPluginError(kind, name, fullName ? `Write '${fullName}'.` : suggestName(name, plugins.keys()));
+  const suggestion = fullName ? `Write '${fullName}'.` : suggestName(name, plugins.keys());
+  throw new MissingPluginError(kind, name, suggestion, plugins.adviceFor?.(name));
 }
 
 /** Whether a filter's result stays text even if it looks like data. */

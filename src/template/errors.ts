@@ -59,8 +59,8 @@ export function toTemplateError(error: unknown, fallback: SourcePosition | undef
 export class MissingPluginError extends PyError {
   readonly code: PlainCode;
 
-  constructor(kind: string, name: string, suggestion: string | undefined) {
-    const fix = `${suggestion ?? `Use one of the ${kind}s listed in docs/compatibility-reference.md.`} tsprov runs no ${kind} plugin that is written in Python.`;
+  constructor(kind: string, name: string, suggestion: string | undefined, advice = '') {
+    const fix = `${suggestion ?? `Use one of the ${kind}s listed in docs/compatibility-reference.md.`} ${advice}`.trim();
     super('TemplateError', `no ${kind} named '${name}'`, fix);
     const isOfCollection = /^(?!ansible\.(?:builtin|legacy)\.)\w+\.\w+\./.test(name);
     this.code = isOfCollection ? 'template-plugin-missing' : 'template-plugin-unknown';

@@ -15,6 +15,8 @@ export interface PluginContext {
   keepAsText(text: string): string;
   /** Keeps the variable that is being evaluated from being remembered. Called for every `volatile` plugin. */
   markVolatile?(): void;
+  /** The same, and the result counts as text from a host. */
+  markLookup?(): void;
 }
 
 export interface PluginTraits {
@@ -37,11 +39,16 @@ export interface Lookup {
   run(terms: readonly Value[], keywords: Keywords, context: PluginContext): Value[];
 }
 
+export interface PluginTable<P> extends ReadonlyMap<string, P> {
+  /** What would make a name known that is not. */
+  adviceFor?(name: string): string | undefined;
+}
+
 /** Plugins by name. `ansible.builtin.NAME` and `ansible.legacy.NAME` find `NAME`; other collections need full names. */
 export interface TemplatePlugins {
-  readonly filters: ReadonlyMap<string, Filter>;
-  readonly tests: ReadonlyMap<string, Test>;
-  readonly lookups: ReadonlyMap<string, Lookup>;
+  readonly filters: PluginTable<Filter>;
+  readonly tests: PluginTable<Test>;
+  readonly lookups: PluginTable<Lookup>;
 }
 
 export function findPlugin<P>(plugins: ReadonlyMap<string, P>, name: string): P | undefined {

@@ -1,4 +1,5 @@
 import type { ActivitySink } from '../core/events.js';
+import { ContainerConnection } from './container-connection.js';
 import type { LockingHost } from './host.js';
 import { LocalConnection } from './local-connection.js';
 import { Login, type Connect } from './login.js';
@@ -62,6 +63,9 @@ export class ConnectionPool {
   private connectionTo(settings: ConnectionSettings, waits: Waits): Connect {
     if (settings.kind === 'local') {
       return () => Promise.resolve(new LocalConnection(settings.directory, this.options.environment));
+    }
+    if (settings.kind === 'container') {
+      return (signal) => ContainerConnection.open(settings, this.options.environment, signal);
     }
     return async (signal) => {
       this.connector ??= import('./ssh/connector.js').then(({ SshConnector }) => new SshConnector(this.options));

@@ -59,7 +59,16 @@ export interface SshSettings extends CommonSettings {
   readonly retries: number;
 }
 
-export type ConnectionSettings = LocalSettings | SshSettings;
+export interface ContainerSettings extends CommonSettings {
+  readonly kind: 'container';
+  readonly executable: string;
+  /** The program's own, ahead of `exec`. */
+  readonly options: readonly string[];
+  readonly container: string;
+  readonly user: string | undefined;
+}
+
+export type ConnectionSettings = LocalSettings | SshSettings | ContainerSettings;
 
 export interface BecomeSettings {
   readonly method: 'sudo' | 'su';
@@ -70,6 +79,7 @@ export interface BecomeSettings {
 }
 
 const SSH_TRANSPORTS = ['ssh', 'smart', 'paramiko', 'paramiko_ssh'];
+const CONTAINER_TRANSPORTS = /^(?:(?:community\.(?:docker|general)\.)?(docker)|(?:containers\.podman\.)?(podman))$/;
 
 /** Reads a setting from the first of its variables that is set. */
 class HostSettingsReader {
@@ -130,8 +140,11 @@ export function connectionSettings(
   const transport = withoutCollection(read.text('ansible_connection') ?? defaults.transport ?? 'ssh');
   const shell = read.text('ansible_shell_executable') ?? defaults.executable ?? '/bin/sh';
   if (transport === 'local') return { kind: 'local', hostName, shell, directory: defaults.localDirectory };
+  const [, docker, podman] = CONTAINER_TRANSPORTS.exec(transport) ?? [];
+  const engine = docker ?? podman;
+  if (engine) return { kind: 'container', hostName, shell, ...containerOf(engine, hostName, read, defaults) };
   if (!SSH_TRANSPORTS.includes(transport)) {
-    read.refuse(`the connection "${transport}" is not supported`, 'Set ansible_connection to ssh or local.');
+    read.refuse(`the connection "${transport}" is not supported`, 'Set ansible_connection to ssh, local, docker or podman.');
   }
   const address = (read.text('ansible_ssh_host', 'ansible_host') ?? hostName).trim();
   if (/^-|[\s'"`$;&|<>(){}\\]/.test(address)) {
@@ -147,6 +160,17 @@ export function connectionSettings(
     passphrase: read.text('ansible_ssh_private_key_passphrase', 'ansible_private_key_passphrase'),
     executable: read.text('ansible_ssh_executable') ?? defaults.sshExecutable,
     retries: read.integer(1000, 'ansible_ssh_retries') ?? defaults.sshRetries ?? 0,
+  };
+}
+
+function containerOf(engine: string, hostName: string, read: HostSettingsReader, defaults: ConnectionDefaults): Omit<ContainerSettings, 'kind' | keyof CommonSettings> {
+  const container = read.text(`ansible_${engine}_host`, 'ansible_host') ?? hostName;
+  if (container.startsWith('-')) read.refuse(`"${container}" is not the name of a container`, 'Correct ansible_host.');
+  return {
+    container,
+    executable: read.text(`ansible_${engine}_executable`) ?? engine,
+    options: read.words(`ansible_${engine}_extra_args`),
+    user: read.text(`ansible_${engine}_user`, 'ansible_user') ?? defaults.remoteUser,
   };
 }
 

@@ -17,6 +17,8 @@ export interface YamlDumpOptions {
   /** Brackets for all collections, for none (the default), or with null for those that hold only scalars. */
   readonly flowStyle?: boolean | null | undefined;
   readonly scalarStyle?: ScalarStyle | undefined;
+  /** Text of several lines is written after a `|`. */
+  readonly linesAsBlocks?: boolean | undefined;
   /** The default is true. */
   readonly sortKeys?: boolean | undefined;
   readonly explicitStart?: boolean | undefined;
@@ -112,7 +114,8 @@ class NodeWriter {
   private scalar(value: Value, place: Place): void {
     const text = scalarText(value);
     const isString = isText(value);
-    const style = chooseStyle(text, isString, this.options.scalarStyle ?? '', place);
+    const { scalarStyle = '', linesAsBlocks } = this.options;
+    const style = chooseStyle(text, isString, linesAsBlocks && text.includes('\n') ? '|' : scalarStyle, place);
     if (style && !isString) this.output.token('!');
     this.output.nested('flow', () => writeScalar(this.output, text, style, !place.isKey));
   }

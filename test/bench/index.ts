@@ -4,6 +4,7 @@ import { cpus } from 'node:os';
 const PARTS: Record<string, () => Promise<void>> = {
   startup: async () => (await import('./startup.js')).benchStartup(),
   inventories: async () => (await import('./inventories.js')).benchInventories(),
+  galaxy: async () => (await import('./galaxy.js')).benchGalaxy(),
   playbook: async () => (await import('./playbook.js')).benchPlaybook(),
   latency: async () => (await import('./latency.js')).benchLatency(),
   scale: async () => (await import('./scale.js')).benchScale(),

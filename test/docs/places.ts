@@ -28,6 +28,7 @@ const PLACES: readonly (readonly [RegExp, Place])[] = [
   [/^eval "\$\(tsprov completion/, 'offline'],
   [/^tsprov .*(\d+\.\d+\.\d+\.\d+|~)/, { notRun: "it names an address or a file of the reader's" }],
   [/^tsprov vault /, { notRun: 'it needs a password and a file; test/cli/inventory-vault.test.ts has both' }],
+  [/^tsprov galaxy /, { notRun: 'it asks the public Galaxy; test/galaxy/install.test.ts has a server of its own' }],
   [/^tsprov lab run /, 'labRun'],
   [/^tsprov lab (up --nodes 3|ssh|down) --dir lab( node\d)?$/, 'cluster'],
   [/^tsprov lab /, { notRun: 'it is for a lab of another shape' }],

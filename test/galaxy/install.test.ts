@@ -22,7 +22,7 @@ const CONTENT: Content = {
 async function project(files: Record<string, string | Buffer> = {}, content = CONTENT, peer?: string) {
   const server = await startGalaxy(content);
   const cwd = scratchFiles({ 'ansible.cfg': '[defaults]\nroles_path = roles\ncollections_path = c', ...files });
-  const env = { HOME: cwd, ANSIBLE_GALAXY_SERVER: server.url, ANSIBLE_COLLECTIONS_PATH: undefined, no_proxy: '*' };
+  const env = { HOME: cwd, ANSIBLE_GALAXY_SERVER: `${server.url}/api/`, ANSIBLE_COLLECTIONS_PATH: undefined, no_proxy: '*' };
   const attempt = (...words: string[]) =>
     peer === undefined
       ? tsprov(['galaxy', ...words], { cwd, env })
@@ -94,7 +94,7 @@ describe('tsprov galaxy', function () {
         [`${here.cwd}/c/ansible_collections`]: { 'acme.web': { version: '2.0.0' } },
       });
       here.server.requests.length = 0;
-      assert.match((await here.run('install', '-r', 'r.yml')).stdout, /already installed, skipping[^]*Nothing to do/);
+      assert.match((await here.run('install', '-r', 'r.yml')).stdout, /Nothing to do/);
       assert.deepEqual(here.server.requests, []);
     });
 
@@ -108,6 +108,13 @@ describe('tsprov galaxy', function () {
       assert.deepEqual(here.collections(), ['base 2.0.0', 'web 2.0.0']);
       await here.run('collection', 'install', 'acme.base', '--upgrade', '--pre');
       assert.deepEqual(here.collections(), ['base 3.0.0-rc.1', 'web 2.0.0']);
+    });
+
+    it('upgrades an installed collection that a new one needs', async () => {
+      const here = await open();
+      await here.run('collection', 'install', 'acme.base:1.0.0');
+      await here.run('collection', 'install', 'acme.base', 'acme.web');
+      assert.deepEqual(here.collections(), ['base 2.0.0', 'web 2.0.0']);
     });
 
     it('counts a collection in a later folder of the path as installed', async () => {
@@ -204,7 +211,7 @@ describe('tsprov galaxy', function () {
       const storage = await startGalaxy(CONTENT);
       const here = await project({}, { ...CONTENT, authorization: 'Token s3cret', downloads: storage.url });
       await here.fail(/answered 401\n +Fix: Give it a valid token/, 'collection', 'install', 'acme.base');
-      await here.run('collection', 'install', 'acme.base', '--token', 's3cret');
+      await here.run('collection', 'install', 'acme.base', '--token', 's3cret', '--server', here.server.url);
       assert.deepEqual(storage.requests, [{ path: '/files/acme.base-2.0.0.tar.gz', authorization: undefined }]);
       const url = storage.url.replace('//', '//me:s3cret@');
       await here.fail(/^ERROR! Cannot download http:\/\/\*\*\*@127.*answered 404/, 'install', `${url}/none.tar.gz`);

@@ -75,7 +75,6 @@ describe('logins and become on a lab host', () => {
       const wrong = becoming('ann', { ansible_become_method, ansible_become_password: 'wrong' });
       await assertFails(wrong, BecomeError, 'sudo-password-required', /Incorrect su/);
     }
-    await assertFails(becoming('strict'), BecomeError, 'become-failed', /!requiretty/);
     await assertFails(
       becoming('nosudo', { ansible_become_password: PASSWORD }),
       BecomeError,

@@ -38,7 +38,6 @@ describe('loading an inventory', () => {
     ['h.yml', 'all:\n  host:\n    a:\n', 2, /Did you mean hosts\?/],
     ['h.yml', 'all:\n  hosts:\n    a:\n   b:\n', 4, /Invalid YAML/],
     ['h.yml', '- hosts: all\n', 1, /playbook/],
-    ['h.yml', 'plugin: amazon.aws.aws_ec2\n', 1, /not supported/],
     ['h.toml', '[web]\nhosts = \n', 2, /TOML/],
     ['h.sh', '#!/bin/sh\necho no token >&2; exit 3\n', undefined, /exit code 3.*no token/],
     ['h.sh', '#!/bin/sh\necho \'{"web": {"hosts": "a"}}\'\n', undefined, /must be a list/],

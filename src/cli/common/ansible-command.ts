@@ -9,7 +9,7 @@ import { failureFindings } from '../../operations/failure-findings.js';
 import { openRun, type OpenRun } from '../../operations/open-run.js';
 import { FILE_MISSING } from '../../playbook/loader.js';
 import { Screen } from '../../report/ansible/screen.js';
-import { describeError, printError } from '../../report/errors.js';
+import { describeError } from '../../report/errors.js';
 import { VaultLocked } from '../../values/vault-secrets.js';
 import { addRunOptions, runOptionsFrom, type RunFlags } from '../flags/run.js';
 import { collect, positiveNumber } from '../flags/values.js';
@@ -25,6 +25,7 @@ export interface AnsibleFlags extends RunFlags, OutputFlags {
   readonly modulePath?: string[];
   readonly listHosts?: boolean;
   readonly flushCache?: boolean;
+  readonly playbookFolders?: readonly string[];
 }
 
 export const EXIT = { error: 1, unparsable: 4, badOptions: 5, interrupted: 99 } as const;
@@ -56,7 +57,7 @@ export async function withRun(
   report: (screen: Screen, config: AnsibleConfig) => EventSink,
   work: (opened: OpenRun, screen: Screen) => Promise<number>,
 ): Promise<number> {
-  const options = await runOptionsFrom(flags);
+  const options = { ...(await runOptionsFrom(flags)), playbookFolders: flags.playbookFolders };
   const given = (flags.modulePath ?? []).flatMap((folders) => folders.split(':'));
   const library = [...given.map((folder) => resolve(folder)), ...options.config.library];
   const outputs = new RunOutputs('tsprov playbook', flags);
@@ -72,7 +73,7 @@ export async function withRun(
     exitCode = await work(opened, screen);
     signal.throwIfAborted();
   } catch (error) {
-    printError(signal.aborted ? ' [ERROR]: User interrupted execution' : describeError(error));
+    screen.error(signal.aborted ? ' [ERROR]: User interrupted execution' : describeError(error));
     exitCode = signal.aborted ? EXIT.interrupted : opened ? exitCodeOf(error) : EXIT.error;
     findings = failureFindings(error, signal);
   } finally {

@@ -1,4 +1,4 @@
-import { flag, integer, list, oneOf, optional, path, paths, setting, text } from './setting.js';
+import { flag, integer, limit, list, oneOf, optional, path, paths, setting, text, type Setting } from './setting.js';
 
 const inventory = {
   inventory: setting('defaults.inventory ANSIBLE_INVENTORY', paths(','), '/etc/ansible/hosts'),
@@ -95,6 +95,18 @@ const playbooks = {
   moduleArgs: optional('defaults.module_args ANSIBLE_MODULE_ARGS', text),
 };
 
+function pluginFolders(kind: string): Setting<readonly string[]> {
+  const names = `defaults.${kind}_plugins ANSIBLE_${kind.toUpperCase()}_PLUGINS`;
+  return setting(names, paths(':'), `~/.ansible/plugins/${kind}:/usr/share/ansible/plugins/${kind}`);
+}
+
+const plugins = {
+  filterPlugins: pluginFolders('filter'),
+  testPlugins: pluginFolders('test'),
+  lookupPlugins: pluginFolders('lookup'),
+  inventoryPlugins: pluginFolders('inventory'),
+};
+
 const output = {
   verbosity: setting('defaults.verbosity ANSIBLE_VERBOSITY', integer, '0'),
   diffAlways: setting('diff.always ANSIBLE_DIFF_ALWAYS', flag, 'false'),
@@ -102,6 +114,13 @@ const output = {
   displaySkippedHosts: setting('defaults.display_skipped_hosts ANSIBLE_DISPLAY_SKIPPED_HOSTS', flag, 'true'),
   displayOkHosts: setting('defaults.display_ok_hosts ANSIBLE_DISPLAY_OK_HOSTS', flag, 'true'),
   showCustomStats: setting('defaults.show_custom_stats ANSIBLE_SHOW_CUSTOM_STATS', flag, 'false'),
+  stdoutCallback: setting('defaults.stdout_callback ANSIBLE_STDOUT_CALLBACK', text, 'default'),
+  callbacksEnabled: setting('defaults.callbacks_enabled ANSIBLE_CALLBACKS_ENABLED', list, ''),
+  callbackResultFormat: setting('defaults.callback_result_format ANSIBLE_CALLBACK_RESULT_FORMAT', oneOf('json', 'yaml'), 'json'),
+  profileSortOrder: setting('callback_profile_tasks.sort_order PROFILE_TASKS_SORT_ORDER', oneOf('descending', 'ascending', 'none'), 'descending'),
+  profileOutputLimit: setting('callback_profile_tasks.task_output_limit PROFILE_TASKS_TASK_OUTPUT_LIMIT', limit, '20'),
+  profileSummaryOnly: setting('callback_profile_tasks.summary_only PROFILE_TASKS_SUMMARY_ONLY', flag, 'false'),
+  logPath: optional('defaults.log_path ANSIBLE_LOG_PATH', path),
   noColor: setting('defaults.nocolor ANSIBLE_NOCOLOR', flag, 'false'),
   forceColor: setting('defaults.force_color ANSIBLE_FORCE_COLOR', flag, 'false'),
 };
@@ -162,6 +181,7 @@ export const HONOURED_SETTINGS = {
   ...inventory,
   ...variables,
   ...playbooks,
+  ...plugins,
   ...output,
   ...connections,
   ...become,

@@ -72,6 +72,11 @@ export const integer: SettingType<number> = {
   read: (written) => (/^[-+]?\d+$/.test(written.trim()) ? Number(written) : undefined),
 };
 
+export const limit: SettingType<number> = {
+  expected: 'a whole number or all',
+  read: (written, context) => (unquote(written) === 'all' ? Infinity : integer.read(written, context)),
+};
+
 export const flag: SettingType<boolean> = {
   expected: 'true or false',
   read(written) {

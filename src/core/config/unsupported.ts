@@ -23,7 +23,7 @@ function warn(names: string, harmless: RegExp, reason: string): UnsupportedSetti
 }
 
 function pluginFolder(kind: string): UnsupportedSetting {
-  return warn(`defaults.${kind}_plugins ANSIBLE_${kind.toUpperCase()}_PLUGINS`, EMPTY, 'Python plugins are not loaded');
+  return warn(`defaults.${kind}_plugins ANSIBLE_${kind.toUpperCase()}_PLUGINS`, EMPTY, `${kind} plugins are not loaded`);
 }
 
 function becomePluginSettings(method: string): UnsupportedSetting[] {
@@ -59,8 +59,8 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   ),
   warn(
     'inventory.enable_plugins ANSIBLE_INVENTORY_ENABLED',
-    /^((ansible\.builtin\.)?(host_list|script|auto|yaml|ini|toml)[,\s]*)+$/,
-    'only lists, scripts, YAML, JSON, TOML and INI are read as inventories',
+    /^(?![^]*advanced_host_list)/,
+    'a list of hosts on the command line cannot have ranges',
   ),
   warn('defaults.gather_subset ANSIBLE_GATHER_SUBSET', /^all$/, 'as in ansible-core 2.18, set it on the play'),
   warn('defaults.gather_timeout ANSIBLE_GATHER_TIMEOUT', EMPTY, 'as in ansible-core 2.18, set it on the play'),
@@ -74,18 +74,17 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   ),
   warn('defaults.enable_task_debugger ANSIBLE_ENABLE_TASK_DEBUGGER', OFF, 'there is no task debugger'),
   warn('defaults.retry_files_enabled ANSIBLE_RETRY_FILES_ENABLED', OFF, 'no .retry file is written'),
-  warn('defaults.log_path ANSIBLE_LOG_PATH', /^(\/dev\/null)?$/, 'no log file is written'),
   warn(
     'defaults.stdout_callback ANSIBLE_STDOUT_CALLBACK',
-    /^((ansible\.builtin\.)?default)?$/,
+    /^((ansible\.builtin\.)?default|(community\.general\.)?yaml)?$/,
     "the output is that of Ansible's default callback",
   ),
-  warn('defaults.callbacks_enabled ANSIBLE_CALLBACKS_ENABLED', EMPTY, 'callback plugins do not run'),
+  warn('defaults.callbacks_enabled ANSIBLE_CALLBACKS_ENABLED', /^((ansible\.posix\.)?(profile_tasks|timer)[,\s]*)*$/, 'the only callbacks are profile_tasks and timer'),
   warn('defaults.home ANSIBLE_HOME', /^~\/\.ansible\/?$/, 'name its folders in roles_path and collections_path'),
   warn(
     'privilege_escalation.become_allow_same_user ANSIBLE_BECOME_ALLOW_SAME_USER',
     OFF,
     'it has no effect on how tsprov becomes a user',
   ),
-  ...['action', 'become', 'cache', 'connection', 'filter', 'inventory', 'lookup', 'test', 'vars'].map(pluginFolder),
+  ...['action', 'become', 'cache', 'connection', 'vars'].map(pluginFolder),
 ];

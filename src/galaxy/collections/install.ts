@@ -55,8 +55,10 @@ class Installation {
     const { session, options } = this;
     const opening = requests.map((request) => this.sources.needsOf(request));
     const wanted = (await allFetched(opening, session, options)).flat();
-    const isDone = !options.upgrade && wanted.every((need) => this.isMet(need));
-    const chosen = isDone ? [] : await resolve(wanted, this.offer.bind(this), this.explain.bind(this));
+    const unmet = wanted.filter((need) => options.upgrade || !this.isMet(need));
+    // What is missing chooses first, so that what is installed does not hold it to an old version.
+    const ordered = [...new Set([...unmet, ...wanted])];
+    const chosen = unmet.length === 0 ? [] : await resolve(ordered, this.offer.bind(this), this.explain.bind(this));
     const missing = chosen.filter((collection) => collection.fetch && !this.isInstalled(collection, wanted));
     if (missing.length === 0) {
       const message = 'Nothing to do. All requested collections are already installed. To install them again, use --force.';

@@ -7,7 +7,7 @@ import { ANY_VERSION, isVersion } from './ranges.js';
 import { isCollectionName } from './request.js';
 
 export const MANIFEST = 'MANIFEST.json';
-export const SOURCE_METADATA = 'galaxy.yml';
+const SOURCE_METADATA = 'galaxy.yml';
 
 /** A collection in a folder, built or as its source. */
 export interface CollectionFolder {
@@ -22,13 +22,9 @@ export function isCollectionFolder(folder: string): boolean {
   return [MANIFEST, SOURCE_METADATA].some((name) => isFile(join(folder, name)));
 }
 
-export function isBuilt(folder: string): boolean {
-  return isFile(join(folder, MANIFEST));
-}
-
 function infoIn(folder: string): Fields {
   const what = "a collection's metadata";
-  if (!isBuilt(folder)) return readFields(join(folder, SOURCE_METADATA), what);
+  if (!isFile(join(folder, MANIFEST))) return readFields(join(folder, SOURCE_METADATA), what);
   return readFields(join(folder, MANIFEST), what).mapping('collection_info', what);
 }
 

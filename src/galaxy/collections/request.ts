@@ -1,4 +1,4 @@
-import { fileURLToPath } from 'node:url';
+import { unescape } from 'node:querystring';
 import { InputError } from '../../core/errors.js';
 import { expandHome, isFile, isFolder } from '../../core/local-paths.js';
 import type { SourcePosition } from '../../core/source.js';
@@ -68,7 +68,7 @@ export function collectionRequestFrom(written: Written, position?: SourcePositio
     return { kind: 'git', location: repository, subfolder, ...(version && { version }), position };
   }
   if (isWebAddress(location)) return { kind: 'url', location, range: rangeOf(written.version), position };
-  const path = location.startsWith('file:///') ? fileURLToPath(location) : expandHome(location);
+  const path = location.startsWith('file:///') ? unescape(location.slice('file://'.length)) : expandHome(location);
   if (isFile(path) || isFolder(path)) return { kind: 'path', location: path, range: rangeOf(written.version), position };
   throw new InputError(`'${withoutLogins(location)}' is neither the name of a collection nor a path that exists`, {
     position,

@@ -1,4 +1,3 @@
-import { cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../core/errors.js';
 import { folderEntries, isFolder } from '../../core/local-paths.js';
@@ -7,13 +6,13 @@ import { pyStr } from '../../values/text.js';
 import type { Dict } from '../../values/value.js';
 import { isInside, unpack } from '../archive.js';
 import { fetchArchive } from '../fetch.js';
-import { checkOut, git } from '../git.js';
+import { checkOut } from '../git.js';
 import { allFetched, blaming, type InstallOptions, type Session } from '../session.js';
 import type { Staging } from '../staging.js';
 import { buildCollection } from './build.js';
 import { readRelease, type Listed } from './catalogue.js';
 import { damaged, sha256Of, verifyFiles } from './file-list.js';
-import { isBuilt, isCollectionFolder, readCollection, type CollectionFolder } from './metadata.js';
+import { isCollectionFolder, readCollection, type CollectionFolder } from './metadata.js';
 import { parseRange } from './ranges.js';
 import { collectionRequestFrom, type CollectionRequest } from './request.js';
 import type { Candidate, Need } from './resolve.js';
@@ -102,7 +101,6 @@ export class Sources {
     if (request.kind === 'url') await fetchArchive(location, path, session);
     if (request.kind === 'git') {
       await checkOut(location, request.version, path, session);
-      await git(['submodule', '--quiet', 'update', '--init', '--recursive'], session, path);
       const inside = join(path, request.subfolder);
       if (!isInside(inside, path) || !isFolder(inside)) throw noCollection(`${location}#${request.subfolder}`);
       path = inside;
@@ -113,7 +111,7 @@ export class Sources {
     }
     const folders = isCollectionFolder(path) ? [path] : folderEntries(path).filter(isCollectionFolder);
     if (folders.length === 0) throw noCollection(location);
-    return folders.map(readCollection).map((source) => from(source, async () => this.copied(source)));
+    return folders.map(readCollection).map((source) => from(source, async () => this.built(source)));
   }
 
   private unpacked(archive: string, label: string): CollectionFolder {
@@ -123,14 +121,9 @@ export class Sources {
     return readCollection(folder);
   }
 
-  private copied(source: CollectionFolder): string {
+  private built(source: CollectionFolder): string {
     const folder = this.staging.newPath();
-    if (isBuilt(source.folder)) {
-      cpSync(`${source.folder}/`, folder, { recursive: true, verbatimSymlinks: true });
-      verifyFiles(folder, source.folder);
-    } else {
-      buildCollection(source, folder, this.root, this.session);
-    }
+    buildCollection(source, folder, this.root, this.session);
     return folder;
   }
 }

@@ -6,6 +6,7 @@ import { onDuplicateKey } from '../../values/document.js';
 import { isDict, type Value } from '../../values/value.js';
 import { unparsable } from '../errors.js';
 import { readIniInventory } from './ini.js';
+import { namesPlugin, readPluginInventory } from './plugin.js';
 import { readScriptInventory } from './script.js';
 import type { Source } from './source.js';
 import { readYamlInventory } from './yaml.js';
@@ -39,11 +40,11 @@ export async function readInventoryFile(source: Source): Promise<void> {
   }
 }
 
-export function readYaml(text: string, source: Source): void {
+export async function readYaml(text: string, source: Source): Promise<void> {
   const { path, inventory } = source;
   const warn = onDuplicateKey(inventory.options.config, inventory.warn.bind(inventory));
   const data: Value = parseData(text, { file: path, trusted: true, vault: inventory.options.vault, warn });
-  if (isDict(data)) return readYamlInventory(data, source);
+  if (isDict(data)) return (namesPlugin(data) ? readPluginInventory : readYamlInventory)(data, source);
   if (data === null) return;
   const fix = 'Start with a group, as in "all:" with "hosts:" indented under it. Is this file a playbook?';
   throw unparsable('A YAML inventory must be a mapping of groups', { file: path, line: 1 }, fix);

@@ -26,7 +26,7 @@ export class Source {
     return names;
   }
 
-  addHost({ host, port }: HostAddress, group: string, variables: Dict | undefined, position: SourcePosition): void {
+  addHost({ host, port }: HostAddress, group: string | undefined, variables: Dict | undefined, position: SourcePosition): void {
     const { inventory } = this;
     if (!inventory.hasHost(host)) {
       if (inventory.hostCount >= MAX_HOSTS) {
@@ -34,7 +34,7 @@ export class Source {
       }
       inventory.addHost(host, this.firstVariables(port, position), position);
     }
-    inventory.addToGroup(host, group);
+    if (group !== undefined) inventory.addToGroup(host, group);
     if (variables) inventory.addHost(host, variables);
   }
 

@@ -18,11 +18,6 @@ interface Entry {
 
 /** Reads the groups of a YAML or JSON inventory. */
 export function readYamlInventory(data: Dict, source: Source): void {
-  const plugin = data.get('plugin');
-  if (plugin !== undefined && isTruthy(plugin) && !isDict(plugin)) {
-    const fix = 'Save its result with "ansible-inventory -i FILE --list --yaml --export", and use that file.';
-    throw unparsable(`The inventory plugin ${pyStr(plugin)} is not supported`, positionOf(data, 'plugin'), fix);
-  }
   for (const entry of entries(data, source)) {
     if (entry.value === null || isDict(entry.value)) readGroup(entry, source);
     else source.skip(`${entry.name} is no valid group definition`, entry.position, GROUP_FIX);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { folderEntries, isFile, isFolder } from '../../core/local-paths.js';
-import type { AnsibleCore } from '../../playbook/ansible-core.js';
+import type { AnsibleCore } from '../../core/ansible-core.js';
 import { CORE_COLLECTION, splitFullName } from '../../playbook/collections.js';
 import type { Library } from '../../playbook/library.js';
 import type { ModuleProgram } from '../../playbook/tree.js';

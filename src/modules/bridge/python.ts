@@ -1,4 +1,4 @@
-import type { AnsibleCore } from '../../playbook/ansible-core.js';
+import type { AnsibleCore } from '../../core/ansible-core.js';
 import { script, sh } from '../../transport/command.js';
 import type { CommandResult, Host } from '../../transport/host.js';
 import { dumpJson } from '../../values/json.js';

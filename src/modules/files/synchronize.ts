@@ -115,6 +115,7 @@ async function endpoints(
   const local = found ? found.replace(/\/?$/, near.endsWith('/') ? '/' : '') : near;
   const ordered = (remote: string): string[] => (isPush ? [local, remote] : [remote, local]);
   if (settings.kind === 'local' || [near, far].some((path) => path.startsWith('rsync://'))) return ordered(far);
+  if (settings.kind === 'container') throw new ModuleFailure('synchronize cannot reach a container: use copy or fetch');
   if (settings.password) throw new ModuleFailure('synchronize cannot log in with a password: use a key');
 
   // Under sudo the host says who logged in and who that became, whichever keyword or flag chose them.

@@ -4,6 +4,7 @@ import { pyStr } from '../../values/text.js';
 import { showDiffs } from './diffs.js';
 import { resultAsJson, shownResult } from './results.js';
 import type { Screen } from './screen.js';
+import { resultAsYaml } from './yaml-result.js';
 
 const WORDS = { ok: 'SUCCESS', changed: 'CHANGED', skipped: 'SKIPPED', failed: 'FAILED', unreachable: 'UNREACHABLE' };
 
@@ -14,15 +15,16 @@ function isCommandOutput({ task, result }: TaskReport): boolean {
   );
 }
 
-function describe(report: TaskReport, oneLine: boolean): string {
+function describe(report: TaskReport, oneLine: boolean, asYaml: boolean): string {
   const { host, status, result } = report;
   const start = `${host} | ${WORDS[status]}`;
   const field = (name: string): string => pyStr(result.get(name) ?? '');
   if (status === 'skipped') return start;
   if (status === 'unreachable' && oneLine) return `${start}!: ${field('msg')}`;
   if (!isCommandOutput(report)) {
-    const json = resultAsJson(shownResult(report), !oneLine);
-    return `${start}${status === 'ok' || status === 'changed' ? '' : '!'} => ${json}`;
+    const shown = shownResult(report);
+    const text = asYaml && !oneLine ? resultAsYaml(shown) : resultAsJson(shown, !oneLine);
+    return `${start}${status === 'ok' || status === 'changed' ? '' : '!'} => ${text}`;
   }
   if (!oneLine) return `${start} | rc=${field('rc')} >>\n${field('stdout')}${field('stderr')}${field('msg')}`;
   const output = `(stdout) ${field('stdout')}${field('stderr') && ` (stderr) ${field('stderr')}`}`;
@@ -34,5 +36,5 @@ export function showExecEvent(event: RunEvent, screen: Screen, config: AnsibleCo
   if (event.type === 'warning' || event.type === 'notice' || event.type === 'waiting') screen.activity(event);
   if (event.type !== 'task-result') return;
   if (event.status === 'changed') showDiffs(screen, event.diffs, config.diffContext);
-  screen.line(describe(event, oneLine), event.status);
+  screen.line(describe(event, oneLine, config.callbackResultFormat === 'yaml'), event.status);
 }

@@ -7,6 +7,8 @@ import { showDiffs } from './diffs.js';
 import { showRecap } from './recap.js';
 import { resultAsJson, shownResult } from './results.js';
 import type { Screen } from './screen.js';
+import { TaskTimes } from './task-times.js';
+import { resultAsYaml, showsYaml } from './yaml-result.js';
 
 type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
 
@@ -26,11 +28,14 @@ export class PlaybookReport {
   /** The hosts whose current task has reported items, so that its summary would say nothing new. */
   private readonly looping = new Set<string>();
   private readonly stats = new CustomStats();
+  private readonly times: TaskTimes;
 
   constructor(
     private readonly screen: Screen,
     private readonly config: AnsibleConfig,
-  ) {}
+  ) {
+    this.times = new TaskTimes(screen, config);
+  }
 
   readonly emit = (event: RunEvent): void => {
     if ('result' in event && this.config.showCustomStats) this.stats.add(event);
@@ -46,7 +51,7 @@ export class PlaybookReport {
         return this.screen.banner('NO MORE HOSTS LEFT');
       case 'task-start':
         if (this.config.displayOkHosts && this.config.displaySkippedHosts) this.head(event.task);
-        return;
+        return this.times.taskStarted(event.task);
       case 'meta':
         return this.showMeta(event);
       case 'included':
@@ -59,7 +64,8 @@ export class PlaybookReport {
         return this.showResult(event);
       case 'recap':
         showRecap(this.screen, event.counts);
-        return this.stats.show(this.screen);
+        this.stats.show(this.screen);
+        return this.times.showSummary();
       default:
         return this.screen.activity(event);
     }
@@ -131,6 +137,7 @@ export class PlaybookReport {
   }
 
   private json(report: TaskReport): string {
+    if (showsYaml(this.config)) return resultAsYaml(shownResult(report));
     const isIndented = this.config.verbosity > 2 || report.isShown;
     return resultAsJson(shownResult(report, this.config.verbosity), isIndented);
   }

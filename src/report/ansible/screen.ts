@@ -2,6 +2,7 @@ import type { AnsibleConfig } from '../../core/ansible-config.js';
 import type { ActivityEvent } from '../../core/events.js';
 import { formatPosition } from '../../core/source.js';
 import { isTerminal, oneLine } from '../style.js';
+import { LogFile } from './log-file.js';
 
 const COLOURS = {
   ok: '0;32',
@@ -24,12 +25,14 @@ export interface Streams {
 export class Screen {
   readonly usesColour: boolean;
   private readonly warned = new Set<string>();
+  private readonly log: LogFile | undefined;
 
   constructor(
     private readonly streams: Streams,
-    { noColor, forceColor }: Pick<AnsibleConfig, 'noColor' | 'forceColor'>,
+    { noColor, forceColor, logPath }: Pick<AnsibleConfig, 'noColor' | 'forceColor' | 'logPath'>,
   ) {
     this.usesColour = forceColor || (isTerminal(streams.stdout) && !noColor && !process.env.NO_COLOR);
+    if (logPath !== undefined) this.log = new LogFile(logPath, (message) => this.activity({ type: 'warning', message }));
   }
 
   paint(text: string, colour: Colour | undefined): string {
@@ -39,6 +42,12 @@ export class Screen {
 
   line(text: string, colour?: Colour): void {
     this.streams.stdout.write(`${this.paint(text, colour)}\n`);
+    this.log?.write(colour === 'failed' || colour === 'unreachable' ? 'ERROR' : 'INFO', text);
+  }
+
+  error(text: string): void {
+    this.streams.stderr.write(`${text}\n`);
+    this.log?.write('ERROR', text);
   }
 
   banner(title: string): void {
@@ -55,7 +64,9 @@ export class Screen {
     }
     if (event.type !== 'warning') return;
     const text = `[WARNING]: ${event.position ? `${formatPosition(event.position)}: ` : ''}${event.message}`;
-    if (!this.warned.has(text)) this.streams.stderr.write(`${this.paint(text, 'warning')}\n`);
+    if (this.warned.has(text)) return;
     this.warned.add(text);
+    this.streams.stderr.write(`${this.paint(text, 'warning')}\n`);
+    this.log?.write('WARNING', text);
   }
 }

@@ -26,6 +26,19 @@ export function becomeCommand(become: BecomeSettings, command: Command): Command
   return sh`${executable} ${flags} -u ${become.user} ${command}`;
 }
 
+/**
+ * Gives a command a controlling terminal, which is all that sudo's `requiretty` asks for. Its input and its two
+ * outputs go around the terminal, which would merge and alter them.
+ */
+export function withTerminal(shell: string, command: Command): Command {
+  const inner = sh`exec ${command} <&3 >&4 2>&5 3<&- 4>&- 5>&-`;
+  return sh`env SHELL=${shell} script -q -c ${inner.text} /dev/null 3<&0 4>&1 5>&2 </dev/null >/dev/null`;
+}
+
+export function wantsTerminal(error: unknown): boolean {
+  return error instanceof Fault && error.evidence.some((line) => line.includes('must have a tty'));
+}
+
 function interactive(flags: readonly string[]): string[] {
   return flags
     .map((flag) => (/^-[A-Za-z]+$/.test(flag) ? flag.replace('n', '') : flag))
@@ -75,8 +88,8 @@ export function becomeFault(become: BecomeSettings, loginUser: string, stderr: s
 }
 
 function becomeFix({ method, user }: BecomeSettings, loginUser: string, stderr: string): string {
-  if (/must have a tty/.test(stderr)) {
-    return `sudo is set to requiretty, and tsprov uses no terminal. Add "Defaults:${loginUser} !requiretty" to sudoers.`;
+  if (/must have a tty|^env: .*script/m.test(stderr)) {
+    return `sudo is set to requiretty. Install the program script, of util-linux, or add "Defaults:${loginUser} !requiretty" to sudoers.`;
   }
   if (/must be run from a terminal/.test(stderr)) return 'This su needs a terminal. Use become_method: sudo.';
   if (/expired/i.test(stderr)) return `Renew the password or the account of ${method === 'sudo' ? loginUser : user}.`;

@@ -11,6 +11,8 @@ import {
   incorrectPassword,
   missingPassword,
   SILENCE_TRANSLATIONS,
+  wantsTerminal,
+  withTerminal,
 } from './become.js';
 import { newMarker, shellCommand } from './protocol.js';
 import { FramedSession, Shell } from './shell.js';
@@ -21,14 +23,29 @@ export interface ShellIdentity {
   readonly become: BecomeSettings | undefined;
 }
 
+/** The logins whose sudo has asked for a terminal. */
+const needingTerminal = new WeakSet<Connection>();
+
 /** Starts a shell, and drops whatever banners and profiles print before it. */
 export async function openShell(connection: Connection, identity: ShellIdentity, waits: Waits): Promise<Shell> {
+  const hasTerminal = needingTerminal.has(connection);
+  try {
+    return await startShell(connection, identity, waits, hasTerminal);
+  } catch (error) {
+    if (hasTerminal || !wantsTerminal(error)) throw error;
+    needingTerminal.add(connection);
+    return startShell(connection, identity, waits, true);
+  }
+}
+
+async function startShell(connection: Connection, identity: ShellIdentity, waits: Waits, hasTerminal: boolean): Promise<Shell> {
   const { shell, become } = identity;
   const { user } = connection;
   const [loggedIn, ready] = [newMarker(), newMarker()];
   const start = shellCommand(shell, ready);
-  const command = become
-    ? sh`${shell} -c ${sh`echo ${loggedIn} >&2; ${SILENCE_TRANSLATIONS}; exec ${becomeCommand(become, start)}`.text}`
+  const becoming = become && becomeCommand(become, start);
+  const command = becoming
+    ? sh`${shell} -c ${sh`echo ${loggedIn} >&2; ${SILENCE_TRANSLATIONS}; exec ${hasTerminal ? withTerminal(shell, becoming) : becoming}`.text}`
     : start;
   const session = await waits.during(sessionWait(user, waits), undefined, (signal) =>
     untilAborted(connection.start(command.text), signal, (late) => late.close()),

@@ -112,14 +112,13 @@ reply(msg=[ARGS["key"], [place for place in places if ARGS["key"].encode() in op
     ['some.tools.acts: {}', /Python action plugin .*\nat .*site.yml:3/],
     ['debug: {}', /Python action plugin .*action_plugins\/debug.py.*\nat .*site.yml:3/],
     ['some.tools.windows: {}', /PowerShell\nat .*site.yml:3/],
-    ['fail: {msg: "{{ 1 | mine }}"}', /no filter named 'mine'\nat .*site.yml:3\n.*written in Python/],
   ];
   for (const [task, message] of refusals) {
     it(`leave what needs the controller's Python to a refusal: ${task}`, async () => {
-      const files = { 'action_plugins/debug.py': '', 'filter_plugins/mine.py': '' };
+      const files = { 'action_plugins/debug.py': '', 'vars_plugins/mine.py': '' };
       const { messageOf, everything } = await play(tasks(`{name: t, ${task}}`), { files });
       assert.match(messageOf('t'), message);
-      assert.match(everything, /no Python filter plugin, and leaves out \S+mine.py/);
+      assert.match(everything, /mine.py is left out: tsprov runs no vars plugin/);
     });
   }
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 
-/** The user's own installation, which lends its support code to modules that tsprov does not have. */
+/** The user's own installation, which runs their plugins and lends its support code to their modules. */
 export interface AnsibleCore {
   readonly version: string;
   /** The Python package `ansible`. */
@@ -16,8 +16,17 @@ export interface MissingCore {
 
 const PATIENCE_MS = 60_000;
 
-/** Asks the `ansible` on PATH where it lives: only it knows, behind the shims of pipx, pyenv and the like. */
+/** By the PATH that led to it. Asking takes a third of a second. */
+const installations = new Map<string | undefined, AnsibleCore>();
+
 export function findAnsibleCore(): AnsibleCore | MissingCore {
+  const core = installations.get(process.env.PATH) ?? askAnsible();
+  if ('folder' in core) installations.set(process.env.PATH, core);
+  return core;
+}
+
+/** Asks the `ansible` on PATH where it lives: only it knows, behind the shims of pipx, pyenv and the like. */
+function askAnsible(): AnsibleCore | MissingCore {
   const { error, stdout, stderr } = spawnSync('ansible', ['--version'], { encoding: 'utf8', timeout: PATIENCE_MS });
   if ((error as NodeJS.ErrnoException | undefined)?.code === 'ENOENT') return { problem: 'no `ansible` is on PATH' };
   if (error) return { problem: `\`ansible --version\` failed: ${error.message}` };
