@@ -79,6 +79,8 @@ export interface Module<Specs extends ArgumentSpecs = ArgumentSpecs> extends Arg
   /** One sentence for the documentation. */
   readonly summary: string;
   readonly arguments: Specs;
+  /** The action groups whose `module_defaults` it takes. */
+  readonly groups?: readonly string[];
   /** The option that receives a free-form argument, as in `command: ls -l`. */
   readonly freeForm?: keyof Specs & string;
   /** The `dict` option that collects every option which is not declared, as `set_fact` needs. */

@@ -2,8 +2,10 @@ import type { ModuleAdapters, ModuleLoaders } from '../engine/module.js';
 import { commandModules } from './commands/index.js';
 import { connectionModules } from './connection/index.js';
 import { controlModules } from './control/index.js';
+import { cryptoModules } from './crypto/index.js';
 import { factModules } from './facts/index.js';
 import { fileModules } from './files/index.js';
+import { kubernetesModules } from './kubernetes/index.js';
 import { netModules } from './net/index.js';
 import { packageModules } from './packages/index.js';
 import { linuxOnly } from './support/systems.js';
@@ -23,7 +25,9 @@ const PORTABLE = [
 /** Every Ansible module that tsprov has. */
 export const builtinModules: ModuleLoaders = {
   ...controlModules,
+  ...cryptoModules,
   ...fileModules,
+  ...kubernetesModules,
   ...netModules,
   ...linuxOnly(
     { ...commandModules, ...connectionModules, ...factModules, ...packageModules, ...systemModules },

@@ -23,7 +23,7 @@ export class ModuleNames {
     this.fullNames = new Set([...STRUCTURAL_ACTIONS, ...fullNames]);
     for (const name of this.fullNames) {
       const short = shortName(name);
-      const isRedirected = /^(ansible|community)\./.test(name) && !this.byShortName.has(short);
+      const isRedirected = /^(ansible|community|kubernetes)\./.test(name) && !this.byShortName.has(short);
       if (name.startsWith(BUILTIN) || isRedirected) this.byShortName.set(short, name);
     }
   }

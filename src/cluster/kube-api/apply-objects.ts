@@ -1,3 +1,4 @@
+import { versionPath } from '../../modules/kubernetes/api/version-path.js';
 import { isDeepStrictEqual } from 'node:util';
 import { interrupting, withEffect, type Change, type Step } from '../hosts/change.js';
 import type { Cluster } from '../hosts/cluster.js';
@@ -6,7 +7,7 @@ import { labelOf } from '../spec/objects/identity.js';
 import type { KubeObject, Workload } from '../spec/objects/types.js';
 import { yamlText } from '../spec/objects/yaml.js';
 import { ApiError, NOT_FOUND, withApi, type KubeClient } from './client.js';
-import { defines, Discovery, isDefinition, versionPath, type Definition } from './discovery.js';
+import { defines, Discovery, isDefinition, type Definition } from './discovery.js';
 import { FIELD_MANAGER, findLeftovers } from './leftovers.js';
 
 const APPLY_TYPE = 'application/apply-patch+yaml';

@@ -19,7 +19,7 @@ import { localApiServer, type Endpoint } from '../spec/addresses/endpoints.js';
 import { KUBE_DIR } from '../spec/layout.js';
 import { namesOf } from '../spec/spec.js';
 import { parseKubeconfig } from './kubeconfig.js';
-import { pauseBeforeRepeat, refusalOf } from './refusal.js';
+import { pauseBeforeRepeat, refusalOf } from '../../modules/kubernetes/api/refusal.js';
 
 const HANDSHAKE_TIMEOUT_MS = 8000;
 const SILENCE_SECONDS = 60;

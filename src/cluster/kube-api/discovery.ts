@@ -1,3 +1,4 @@
+import { versionPath } from '../../modules/kubernetes/api/version-path.js';
 import type { Kind, KubeObject } from '../spec/objects/types.js';
 import { unlessStatus, type KubeClient } from './client.js';
 
@@ -49,10 +50,6 @@ export async function servedApis(api: KubeClient): Promise<string[]> {
 async function resourcesOf(api: KubeClient, apiVersion: string): Promise<Resource[]> {
   const list = await api.get<{ resources: Resource[] | null }>(versionPath(apiVersion));
   return list?.resources?.filter(({ name }) => !name.includes('/')) ?? [];
-}
-
-export function versionPath(apiVersion: string): string {
-  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`;
 }
 
 /** Where an API server keeps each kind. It is asked once for each API version. */

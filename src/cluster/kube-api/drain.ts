@@ -9,7 +9,7 @@ import { KUBELET_PORT } from '../spec/layout.js';
 import { controllerOf, isReady, podPath, type NodeObject, type PodObject } from '../spec/objects/types.js';
 import { listNames, type HostSpec } from '../spec/spec.js';
 import { ApiError, NOT_FOUND, withApi, type KubeClient } from './client.js';
-import { SERVER_ERROR, TOO_MANY_REQUESTS } from './refusal.js';
+import { SERVER_ERROR, TOO_MANY_REQUESTS } from '../../modules/kubernetes/api/refusal.js';
 import type { HostSettings } from '../spec/variables.js';
 import { secondsOf } from '../spec/features/rollout.js';
 import { labelOf, podsOn, isMovable } from './node-pods.js';

@@ -1,8 +1,9 @@
-import { createHash, createPrivateKey, createPublicKey, generateKeyPair, randomBytes, sign } from 'node:crypto';
+import { createHash, createPrivateKey, createPublicKey, generateKeyPair, sign } from 'node:crypto';
 import { X509Certificate, type KeyObject } from 'node:crypto';
 import { isIP } from 'node:net';
 import { promisify } from 'node:util';
 import type { asn1 as Asn1 } from 'node-forge';
+import { children, encoders, serialNumber, time, type Forge } from '../../core/der.js';
 
 /** A certificate with its private key, both as PEM. */
 export interface KeyPair {
@@ -38,7 +39,6 @@ const OID = {
   ecdsaWithSha256: '1.2.840.10045.4.3.2',
 };
 
-type Forge = typeof import('node-forge');
 type Extension = Record<string, unknown>;
 
 export async function generateKey(type: KeyType): Promise<KeyObject> {
@@ -114,31 +114,6 @@ async function build(
   return { certificate: new X509Certificate(toDer(signed)).toString(), key: keyPem(key) };
 }
 
-interface Encoders {
-  sequence: (...items: Asn1.Asn1[]) => Asn1.Asn1;
-  primitive: (type: Asn1.Type, bytes: string) => Asn1.Asn1;
-  oid: (dotted: string) => Asn1.Asn1;
-  tagged: (tag: number, item: Asn1.Asn1) => Asn1.Asn1;
-  fromDer: (der: Buffer) => Asn1.Asn1;
-  toDer: (item: Asn1.Asn1) => Buffer;
-}
-
-function encoders({ asn1 }: Forge): Encoders {
-  const primitive: Encoders['primitive'] = (type, bytes) => asn1.create(asn1.Class.UNIVERSAL, type, false, bytes);
-  return {
-    primitive,
-    sequence: (...items) => asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SEQUENCE, true, items),
-    oid: (dotted) => primitive(asn1.Type.OID, asn1.oidToDer(dotted).getBytes()),
-    tagged: (tag, item) => asn1.create(asn1.Class.CONTEXT_SPECIFIC, tag, true, [item]),
-    fromDer: (der) => asn1.fromDer(der.toString('binary')),
-    toDer: (item) => Buffer.from(asn1.toDer(item).getBytes(), 'binary'),
-  };
-}
-
-function children(item: Asn1.Asn1): Asn1.Asn1[] {
-  return item.value as Asn1.Asn1[];
-}
-
 /** Version, serial, algorithm, issuer, validity, subject, public key and extensions, still encoded. */
 function certificateFields(forge: Forge, pem: string): Asn1.Asn1[] {
   return children(children(encoders(forge).fromDer(new X509Certificate(pem).raw))[0]!);
@@ -169,22 +144,6 @@ function distinguishedName(forge: Forge, { commonName, organization }: Subject):
     ...(organization ? [attribute(OID.organization, organization)] : []),
     attribute(OID.commonName, commonName),
   );
-}
-
-function time(forge: Forge, date: Date): Asn1.Asn1 {
-  const { asn1 } = forge;
-  const digits = `${date.toISOString().replace(/\D/g, '').slice(0, 14)}Z`;
-  const { primitive } = encoders(forge);
-  return date.getUTCFullYear() < 2050
-    ? primitive(asn1.Type.UTCTIME, digits.slice(2))
-    : primitive(asn1.Type.GENERALIZEDTIME, digits);
-}
-
-/** Positive and without a leading zero byte, as Go demands. */
-function serialNumber(): string {
-  const bytes = randomBytes(16);
-  bytes[0] = (bytes[0]! & 0x3f) | 0x40;
-  return bytes.toString('binary');
 }
 
 function encodeExtensions(forge: Forge, extensions: Extension[]): Asn1.Asn1 {

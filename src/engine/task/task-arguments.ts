@@ -18,8 +18,9 @@ export interface GivenArguments {
   readonly fromHost: boolean;
 }
 
-/** The modules that this one stands for, and whose defaults it takes too. */
-function standsFor({ name }: Module, scope: VariableScope): string[] {
+/** The groups and modules that this one stands for, and whose defaults it takes too. */
+function standsFor({ name, groups }: Module, scope: VariableScope): string[] {
+  if (groups) return groups.map((group) => `group/${group}`);
   if (name === 'ansible.builtin.setup') return ['ansible.builtin.gather_facts'];
   if (name === 'ansible.builtin.gather_facts') return ['ansible.builtin.setup'];
   const facts = name === 'ansible.builtin.package' ? scope.lookup('ansible_facts') : undefined;

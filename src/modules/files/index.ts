@@ -16,4 +16,5 @@ export const fileModules: ModuleLoaders = {
   'ansible.builtin.unarchive': async () => (await import('./unarchive.js')).unarchiveModule,
   'community.general.ini_file': async () => (await import('./ini-file.js')).iniFileModule,
   'ansible.posix.synchronize': async () => (await import('./synchronize.js')).synchronizeModule,
+  'community.general.archive': async () => (await import('./archive.js')).archiveModule,
 };

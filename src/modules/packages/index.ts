@@ -14,4 +14,8 @@ export const packageModules: ModuleLoaders = {
   'ansible.builtin.rpm_key': async () => (await import('./keys/rpm-key.js')).rpmKeyModule,
   'ansible.builtin.yum': async () => (await import('./dnf/dnf.js')).dnfModule,
   'ansible.builtin.yum_repository': async () => (await import('./dnf/yum-repository.js')).yumRepositoryModule,
+  'community.general.apk': async () => (await import('./apk.js')).apkModule,
+  'community.general.dpkg_divert': async () => (await import('./apt/dpkg-divert.js')).dpkgDivertModule,
+  'community.general.pacman': async () => (await import('./pacman.js')).pacmanModule,
+  'community.general.zypper': async () => (await import('./zypper.js')).zypperModule,
 };

@@ -6,17 +6,23 @@ import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { isDict } from '../../values/value.js';
 import { readTool } from '../support/system-tools.js';
+import { apkModule } from './apk.js';
 import { aptModule } from './apt/apt.js';
 import { dnfModule } from './dnf/dnf.js';
+import { pacmanModule } from './pacman.js';
+import { zypperModule } from './zypper.js';
 
 const MANAGERS = new Map([
+  ['apk', apkModule],
   ['apt', aptModule],
+  ['pacman', pacmanModule],
+  ['zypper', zypperModule],
   ...['dnf', 'dnf4', 'dnf5', 'yum'].map((name) => [name, dnfModule] as const),
 ]);
 
 /** Every manager's options, without the defaults and choices that depend on which one it turns out to be. */
 const managerArguments: ArgumentSpecs = Object.fromEntries(
-  Object.entries({ ...dnfModule.arguments, ...aptModule.arguments }).map(([name, { type, aliases = [] }]) => [
+  [apkModule, pacmanModule, zypperModule, dnfModule, aptModule].flatMap((manager) => Object.entries(manager.arguments)).map(([name, { type, aliases = [] }]) => [
     name,
     { type, aliases } satisfies ArgumentSpec,
   ]),
@@ -29,19 +35,20 @@ async function detectManager({ host, hostName, templar }: ModuleContext): Promis
   const facts = templar.variable('inventory_hostname') === hostName ? templar.variable('ansible_facts') : undefined;
   const known = isDict(facts) ? facts.get('pkg_mgr') : undefined;
   if (typeof known === 'string') return known;
-  const detect = sh`if [ -e /etc/debian_version ]; then echo apt; elif command -v dnf >/dev/null; then echo dnf; fi`;
+  const detect = sh`if [ -e /etc/debian_version ]; then echo apt; else
+for each in dnf zypper pacman apk; do if command -v $each >/dev/null; then echo $each; break; fi; done; fi`;
   return (await readTool(host, detect)).stdout.trim() || 'unknown';
 }
 
 export const packageModule = defineModule({
   name: 'ansible.builtin.package',
-  summary: "Hands the task to apt or dnf, whichever is the host's, with that module's options.",
+  summary: "Hands the task to apt, dnf, zypper, pacman or apk, whichever is the host's, with that module's options.",
   arguments: { ...managerArguments, use: { type: 'str', default: 'auto' } },
   mutuallyExclusive: [...(aptModule.mutuallyExclusive ?? []), ...(dnfModule.mutuallyExclusive ?? [])],
   async inspect(args, context) {
     const name = args.use === 'auto' ? await detectManager(context) : args.use;
-    const manager = MANAGERS.get(name.replace(/^ansible\.(builtin|legacy)\./, ''));
-    if (!manager) throw new ModuleFailure(`The package manager '${name}' is not supported: only apt and dnf are`);
+    const manager = MANAGERS.get(name.replace(/^(ansible\.(builtin|legacy)|community\.general)\./, ''));
+    if (!manager) throw new ModuleFailure(`The package manager '${name}' is not supported: only apt, dnf, zypper, pacman and apk are`);
     return manager.inspect(bindArguments(manager, toDict({ ...args, use: undefined })).args, context);
   },
 });

@@ -22,4 +22,13 @@ export const systemModules: ModuleLoaders = {
   'community.general.modprobe': async () => (await import('./kernel/modprobe.js')).modprobeModule,
   'community.general.timezone': async () => (await import('./timezone.js')).timezoneModule,
   'community.general.ufw': async () => (await import('./firewall/ufw.js')).ufwModule,
+  'community.general.filesystem': async () => (await import('./storage/filesystem.js')).filesystemModule,
+  'community.general.locale_gen': async () => (await import('./locale-gen.js')).localeGenModule,
+  'community.general.lvg': async () => (await import('./storage/lvg.js')).lvgModule,
+  'community.general.lvol': async () => (await import('./storage/lvol.js')).lvolModule,
+  'community.general.pam_limits': async () => (await import('./pam/pam-limits.js')).pamLimitsModule,
+  'community.general.pamd': async () => (await import('./pam/pamd.js')).pamdModule,
+  'community.general.seport': async () => (await import('./kernel/seport.js')).seportModule,
+  'ansible.posix.acl': async () => (await import('./access/acl.js')).aclModule,
+  'community.general.capabilities': async () => (await import('./access/capabilities.js')).capabilitiesModule,
 };

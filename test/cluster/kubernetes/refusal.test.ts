@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { pauseBeforeRepeat, refusalOf } from '../../../src/cluster/kube-api/refusal.js';
+import { pauseBeforeRepeat, refusalOf } from '../../../src/modules/kubernetes/api/refusal.js';
 
 describe('the pause before a refused request is sent again', () => {
   const budget = JSON.stringify({ message: 'no', details: { causes: [{ reason: 'DisruptionBudget' }] } });

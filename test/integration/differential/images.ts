@@ -13,6 +13,22 @@ export const withPython = {
   ],
 };
 
+/** The tools of the collections' modules, which need no init. */
+export const collectionTools = {
+  python: false,
+  packages: [
+    ...['acl', 'libcap2-bin', 'locales', 'openssl', 'bzip2', 'xz-utils', 'zip', 'unzip'],
+    ...['e2fsprogs', 'xfsprogs', 'btrfs-progs', 'dosfstools'],
+    ...['pacman-package-manager', 'makepkg', 'libarchive-tools', 'zypper', 'rpm', 'createrepo-c'],
+  ],
+};
+
+/** The same, with what Ansible's modules import. */
+export const collectionToolsAndPython = {
+  python: true,
+  packages: [...collectionTools.packages, 'python3-cryptography', 'python3-bcrypt'],
+};
+
 /** firewalld brings logind, whose user sessions can hang a login for minutes in a container. */
 export const withoutLogind = (lab: Lab) => onEveryHost(lab, 'sed -i /pam_systemd/d /etc/pam.d/common-session');
 

@@ -6,7 +6,7 @@ import { $ } from 'zx';
 import { packageFile } from '../../../src/core/package-files.js';
 import type { Lab } from '../../../src/lab/index.js';
 import { useLab } from '../../support/lab.js';
-import { AWAIT_FIREWALLD, withoutLogind, withoutPython, withPython } from './images.js';
+import { AWAIT_FIREWALLD, collectionTools, collectionToolsAndPython, withoutLogind, withoutPython, withPython } from './images.js';
 import { parseTranscript, type Transcript } from './transcript.js';
 
 export interface Scenario {
@@ -14,14 +14,16 @@ export interface Scenario {
   name: string;
   /** For tools that are written in Python. Every other scenario is replayed on a host that has none. */
   needsPython?: boolean;
-  /** Only a `node` host may mount, or change its name. */
-  kind?: 'systemd' | 'node';
+  /** Only a `node` host may mount, or change its name. An `ssh` host has the collections' tools, and no web server. */
+  kind?: 'ssh' | 'systemd' | 'node';
   /** Return values that must be there, but whose content is not compared. */
   volatile?: readonly string[];
   /** Return values that only one of the two gives; docs/compatibility-modules.md lists them. */
   unshared?: readonly string[];
   /** The same, for check mode alone, in which Ansible often returns less. */
   unsharedInCheckMode?: readonly string[];
+  /** Lists that Ansible gives in no fixed order. */
+  unordered?: readonly string[];
 }
 
 type Observation = Transcript & { state: string[] };
@@ -38,19 +40,16 @@ const SETTLE = `${AWAIT_FIREWALLD}; systemctl stop firewalld`;
 const read = (...path: string[]) => readFileSync(join(here, ...path), 'utf8');
 
 /** Gives the host the scenario's starting state. */
-export async function setUp(lab: Lab, name: string): Promise<void> {
+export async function setUp(lab: Lab, name: string, kind?: Scenario['kind']): Promise<void> {
   const key = `mkdir -p /srv/www; cat > /srv/www/key.asc <<'EOF'\n${read('repository-key.asc')}EOF`;
-  await lab.output(
-    'node1',
-    [SETTLE, 'set -e', key, read('web-server.sh'), read('scenarios', name, 'setup.sh')].join('\n'),
-  );
+  const common = kind === 'ssh' ? ['set -e'] : [SETTLE, 'set -e', key, read('web-server.sh')];
+  await lab.output('node1', [...common, read('scenarios', name, 'setup.sh')].join('\n'));
 }
 
-export async function runPlaybook(lab: Lab, playbook: string, flags: readonly string[] = []): Promise<string> {
-  const program = ansible
-    ? [ansible, '-e', 'ansible_python_interpreter=/usr/bin/python3']
-    : [process.execPath, cli, 'playbook'];
-  const env = { ...process.env, ANSIBLE_PIPELINING: 'true', ANSIBLE_NOCOLOR: 'true' };
+export async function runPlaybook(lab: Pick<Lab, 'inventory'>, playbook: string, flags: readonly string[] = []): Promise<string> {
+  const program = ansible ? [ansible] : [process.execPath, cli, 'playbook'];
+  const python = { ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3' };
+  const env = { ...process.env, ...(ansible && python), ANSIBLE_PIPELINING: 'true', ANSIBLE_NOCOLOR: 'true' };
   const { stdout, stderr } = await $({
     env,
     input: '',
@@ -61,10 +60,10 @@ export async function runPlaybook(lab: Lab, playbook: string, flags: readonly st
   return stdout;
 }
 
-function without(keys: readonly string[], { tasks }: Transcript) {
+function without(keys: readonly string[], { tasks }: Transcript, unordered: readonly string[] = []) {
   return tasks.map((task) => ({
     ...task,
-    result: Object.fromEntries(Object.entries(task.result).filter(([key]) => !keys.includes(key))),
+    result: Object.fromEntries(Object.entries(task.result).filter(([key]) => !keys.includes(key)).map(([key, value]) => [key, unordered.includes(key) ? (value as string[]).toSorted() : value])),
   }));
 }
 
@@ -72,8 +71,9 @@ function without(keys: readonly string[], { tasks }: Transcript) {
 export function differential(scenario: Scenario): void {
   const { name, needsPython, kind = 'systemd' } = scenario;
   describe(`${name}, compared with Ansible`, function () {
-    if (ansible) this.timeout(600_000);
-    const lab = useLab({ nodes: 1, kind, ...(ansible || needsPython ? withPython : withoutPython) });
+    if (ansible) this.timeout(1_200_000);
+    const [plain, python] = kind === 'ssh' ? [collectionTools, collectionToolsAndPython] : [withoutPython, withPython];
+    const lab = useLab({ nodes: 1, kind, ...(ansible || needsPython ? python : plain) });
     replay(scenario, lab);
   });
 }
@@ -87,20 +87,33 @@ export interface OtherHost {
 
 /** The scenario's tests, on a host that nothing else has changed yet. Only the usual host is ever recorded. */
 export function replay(scenario: Scenario, lab: () => Lab, other?: OtherHost): void {
+  before('keep logind out', () => withoutLogind(lab()));
+  before('set the host up', () => setUp(lab(), scenario.name, scenario.kind));
+  comparePasses(scenario, () => ({ inventory: lab().inventory, exec: (script) => lab().exec('node1', script) }), other);
+}
+
+/** Where a scenario runs: a host named node1. */
+export interface Stage {
+  readonly inventory: string;
+  exec(script: string): Promise<{ stdout: string }>;
+}
+
+export const scenarioFile = (name: string, file: string) => read('scenarios', name, file);
+
+/** One test for each pass, on a stage that has been set up. */
+export function comparePasses(scenario: Scenario, stage: () => Stage, other?: OtherHost): void {
   const { name, volatile = [], unshared = [], unsharedInCheckMode = [] } = scenario;
   const records = Boolean(ansible) && !other;
   const recording = join(here, 'scenarios', name, 'ansible.json');
   const recorded: Record<string, Observation> = {};
-  before('keep logind out', () => withoutLogind(lab()));
-  before('set the host up', () => setUp(lab(), name));
 
   for (const [pass, flags] of Object.entries(PASSES)) {
     it(`${records ? 'records' : 'agrees in'} ${pass}`, async () => {
-      const output = await runPlaybook(lab(), join(here, 'scenarios', name, 'playbook.yml'), [
+      const output = await runPlaybook(stage(), join(here, 'scenarios', name, 'playbook.yml'), [
         ...flags,
         ...(other?.flags() ?? []),
       ]);
-      const { stdout: state } = await lab().exec('node1', `exec 2>&1\n${read('scenarios', name, 'state.sh')}`);
+      const { stdout: state } = await stage().exec(`exec 2>&1\n${read('scenarios', name, 'state.sh')}`);
       const actual = { ...parseTranscript(output, volatile), state: state.split('\n') };
       if (records) {
         assert.ok(actual.tasks.length > 0 && actual.tasks.every(({ status }) => status !== 'missing'), output);
@@ -111,8 +124,8 @@ export function replay(scenario: Scenario, lab: () => Lab, other?: OtherHost): v
       const expected: Observation = JSON.parse(other?.adapt(text) ?? text)[pass];
       const skipped = flags.length > 0 ? [...unshared, ...unsharedInCheckMode] : unshared;
       assert.deepEqual(
-        { ...actual, tasks: without(skipped, actual) },
-        { ...expected, tasks: without(skipped, expected) },
+        { ...actual, tasks: without(skipped, actual, scenario.unordered) },
+        { ...expected, tasks: without(skipped, expected, scenario.unordered) },
       );
     });
   }

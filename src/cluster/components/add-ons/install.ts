@@ -7,7 +7,7 @@ import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
 import { findLeftovers } from '../../kube-api/leftovers.js';
 import { withBundledImages } from '../../kube-api/pod-images.js';
 import { waitForPods } from '../../kube-api/pod-watch.js';
-import { isWebhookDown } from '../../kube-api/refusal.js';
+import { isWebhookDown } from '../../../modules/kubernetes/api/refusal.js';
 import { describePod } from '../../kube-api/system-pods.js';
 import type { Resources } from '../../spec/add-ons/add-on.js';
 import { ADD_ONS, addOnNamed, type AddOnName } from '../../spec/add-ons/index.js';

@@ -9,7 +9,7 @@ import type { StreamedContent } from '../write-file.js';
 export interface Exchange {
   readonly url: URL;
   readonly method: string;
-  readonly headers: Readonly<Record<string, string>>;
+  readonly headers: Readonly<Record<string, string | string[]>>;
   readonly body: Buffer | StreamedContent | undefined;
   readonly proxy: URL | undefined;
   readonly tls: ConnectionOptions;
@@ -93,7 +93,7 @@ async function secureChannel(channel: Duplex, { url, proxy, tls }: Exchange, sig
     if (reply.statusCode !== 200)
       throw new Error(`Tunnel connection failed: ${reply.statusCode} ${reply.statusMessage}`);
   }
-  const socket = connect({ ...tls, socket: channel, host: address, servername: isIP(address) ? undefined : address });
+  const socket = connect({ servername: isIP(address) ? undefined : address, ...tls, socket: channel, host: address });
   await once(socket, 'secureConnect', { signal });
   return socket;
 }

@@ -6,7 +6,7 @@ import { Pending, waitFor } from '../../../hosts/wait.js';
 import { applyObjects, describeAll, differences, removeObjects } from '../../../kube-api/apply-objects.js';
 import { ApiError, withApi, type KubeClient } from '../../../kube-api/client.js';
 import { Discovery, isDefinition } from '../../../kube-api/discovery.js';
-import { isWebhookDown } from '../../../kube-api/refusal.js';
+import { isWebhookDown } from '../../../../modules/kubernetes/api/refusal.js';
 import { awaitWorkloads } from '../../../kube-api/workloads.js';
 import { keyOf, labelOf } from '../../../spec/objects/identity.js';
 import type { KubeObject } from '../../../spec/objects/types.js';

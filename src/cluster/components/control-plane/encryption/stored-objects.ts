@@ -7,7 +7,7 @@ import type { Cluster } from '../../../hosts/cluster.js';
 import { whoseDataHolds } from '../../../hosts/member-data.js';
 import { allFinished } from '../../../hosts/wait.js';
 import { NOT_FOUND, unlessStatus, type KubeClient } from '../../../kube-api/client.js';
-import { versionPath } from '../../../kube-api/discovery.js';
+import { versionPath } from '../../../../modules/kubernetes/api/version-path.js';
 import { namesOf } from '../../../spec/spec.js';
 import { withEtcd } from '../../etcd/client.js';
 import { coveredResources, keyUseFor, type KeyUse } from './configuration.js';

@@ -1,6 +1,6 @@
 // An answer of the API server that is no success, and whether to ask again.
-import { retryAfterMs } from '../../core/retry-after.js';
-import type { HttpResponse } from '../hosts/http.js';
+import type { IncomingHttpHeaders } from 'node:http';
+import { retryAfterMs } from '../../../core/retry-after.js';
 
 export const TOO_MANY_REQUESTS = 429;
 export const SERVER_ERROR = 500;
@@ -20,12 +20,18 @@ export interface Refusal {
   readonly retryAfterMs: number | undefined;
 }
 
+interface Answer {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  readonly body: string;
+}
+
 interface Status {
   message?: string;
   details?: { causes?: { reason?: string }[] };
 }
 
-export function refusalOf({ status, headers, body }: HttpResponse): Refusal {
+export function refusalOf({ status, headers, body }: Answer): Refusal {
   const { message = body.trim(), details } = parseStatus(body);
   const causes = details?.causes?.flatMap(({ reason }) => reason ?? []) ?? [];
   return { status, message, causes, retryAfterMs: retryAfterMs(headers['retry-after']) };

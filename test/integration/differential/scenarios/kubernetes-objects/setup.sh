@@ -1,0 +1,1 @@
+for name in same changed older doomed; do helm install $name ./shop --set colour=red >/dev/null; done

@@ -1,0 +1,3 @@
+pacman -Q
+echo explicit: $(pacman -Qeq)
+rpm -qa | sort
