@@ -72,7 +72,8 @@ function contentHash(object: Dict): string {
   const [kind, name] = [textAt(object, 'kind'), textAt(object, 'metadata', 'name')];
   const content = toDict({ data: fieldAt(object, 'data') ?? '', kind, name, type: kind === 'Secret' ? (fieldAt(object, 'type') ?? '') : undefined });
   const sum = createHash('sha256').update(dumpJson(content, { sortKeys: true, separators: [',', ':'] })).digest('hex');
-  return sum.slice(0, 10);
+  // As in kubectl, vowels and the digits that look like them give way, so that no word comes about.
+  return sum.slice(0, 10).replace(/[013ae]/g, (digit) => 'ghkmt'['013ae'.indexOf(digit)]!);
 }
 
 /** The task's own `kind`, `name` and `namespace` fill in what a definition leaves out. */

@@ -30,7 +30,9 @@ function withoutPath(value: Value, [key = '', ...rest]: readonly string[]): Valu
   if (Array.isArray(value))
     return value.flatMap((item, index) => (String(index) !== key ? [item] : rest.length > 0 ? [withoutPath(item, rest)] : []));
   if (!isDict(value) || !value.has(key)) return value;
-  if (rest.length > 0) return new Map(value).set(key, withoutPath(value.get(key)!, rest));
+  const inner = rest.length > 0 ? withoutPath(value.get(key)!, rest) : undefined;
+  // A dictionary goes with its last field.
+  if (inner !== undefined && !(isDict(inner) && inner.size === 0)) return new Map(value).set(key, inner);
   return new Map([...value].filter(([name]) => name !== key));
 }
 

@@ -43,7 +43,7 @@ class Batch {
     const hasChanged = (): boolean => results.some(({ changed }) => changed);
     for (const definition of definitions) {
       try {
-        results.push(...(await this.converge(definition)));
+        results.push(await this.converge(definition));
       } catch (error) {
         if (!(error instanceof ModuleFailure)) throw error;
         if (!this.args.continue_on_error) throw new ModuleFailure(error.message, { ...error.result, changed: hasChanged() || error.result.changed === true });
@@ -53,14 +53,14 @@ class Batch {
     return results.length === 1 ? results[0]! : { changed: hasChanged(), result: { results } };
   }
 
-  private async converge(written: Dict): Promise<PlainRecord[]> {
+  private async converge(written: Dict): Promise<PlainRecord> {
     const { api, args, context } = this;
     const [apiVersion = '', kind = ''] = [textAt(written, 'apiVersion'), textAt(written, 'kind')];
     const isNewKind = this.definedGroups.has(apiVersion.split('/')[0]);
     const find = (): Promise<Resource | undefined> => api.find(apiVersion, kind);
     const { seen: resource } = await lookUntil(context, NEW_KIND_WAIT, `the kind ${kind}`, find, (seen) => Boolean(seen) || !isNewKind || context.checkMode);
-    if (!resource && args.state === 'absent') return [{ changed: false, method: 'delete', result: {} }];
-    if (!resource && isNewKind && context.checkMode) return [{ changed: true, method: 'create', result: written }];
+    if (!resource && args.state === 'absent') return { changed: false, method: 'delete', result: {} };
+    if (!resource && isNewKind && context.checkMode) return { changed: true, method: 'create', result: written };
     if (!resource) throw new ModuleFailure(`Failed to find exact match for ${apiVersion}.${kind} by [kind, name, singularName, shortNames]`);
     const wanted = new Map(written).set('apiVersion', resource.apiVersion).set('kind', resource.kind);
     if (resource.isNamespaced && !textAt(wanted, 'metadata', 'namespace'))
@@ -70,15 +70,15 @@ class Batch {
 
     const name = textAt(wanted, 'metadata', 'name');
     if (!hasLabels(wanted, args.label_selectors))
-      return [{ changed: false, msg: `resource 'kind=${resource.kind},name=${name},namespace=${textAt(wanted, 'metadata', 'namespace') ?? 'None'}' filtered by label_selectors.` }];
+      return { changed: false, result: {}, msg: `resource 'kind=${resource.kind},name=${name},namespace=${textAt(wanted, 'metadata', 'namespace') ?? 'None'}' filtered by label_selectors.` };
     if (resource.kind === 'CustomResourceDefinition') this.definedGroups.add(textAt(wanted, 'spec', 'group'));
     const outcome = await putObject(target, args);
-    if (outcome) return [await this.finish(target, outcome)];
+    if (outcome) return this.finish(target, outcome);
     context.emit({ type: 'warning', message: `resource 'kind=${resource.kind},name=${name}' was not found but will not be created as 'state' parameter has been set to 'patched'` });
-    return [{ changed: false, result: {} }];
+    return { changed: false, result: {} };
   }
 
-  private async remove(target: Target): Promise<PlainRecord[]> {
+  private async remove(target: Target): Promise<PlainRecord> {
     const { api, args } = this;
     const { resource, wanted } = target;
     const isNamed = textAt(wanted, 'metadata', 'name') !== undefined;
@@ -88,13 +88,14 @@ class Batch {
     const found = isNamed
       ? [await api.get(pathOf(target, wanted))].filter((each): each is Dict => each !== undefined && hasLabels(each, args.label_selectors))
       : await api.list(resource, textAt(wanted, 'metadata', 'namespace'), { labelSelector });
-    if (found.length === 0) return [{ changed: false, method: 'delete', result: {} }];
+    if (found.length === 0) return { changed: false, method: 'delete', result: {} };
     // All are told to go before any is waited for.
     const outcomes: Outcome[] = [];
     for (const object of found) outcomes.push(await removeObject(target, object, args.delete_options));
     const results: PlainRecord[] = [];
     for (const outcome of outcomes) results.push(await this.finish(target, outcome));
-    return results;
+    if (isNamed) return results[0]!;
+    return { ...results.at(-1), changed: outcomes.some(({ changed }) => changed), result: results.map(({ result }) => result) };
   }
 
   /** Notes the diff, waits if the task asks for it, and gives the return values. */

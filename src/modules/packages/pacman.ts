@@ -2,7 +2,7 @@ import type { Arguments } from '../../engine/argument-spec.js';
 import { defineModule, ModuleFailure } from '../../engine/module.js';
 import { sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
-import { nonEmptyLines } from '../../transport/probe.js';
+import { nonEmptyLines, type ToolOutput } from '../../transport/probe.js';
 import { splitShellWords } from '../../values/shell-words.js';
 import { checked, flag, probe, readTool, requireTool, runSteps, words } from '../support/system-tools.js';
 import { refuseOptionLike } from './names.js';
@@ -33,10 +33,13 @@ const isFile = (target: string): boolean => /\.pkg\.tar(\.\w+)?$/.test(target);
 const pairsIn = (listing: string): Map<string, string> =>
   new Map(nonEmptyLines(listing).map((line) => words(line).slice(0, 2) as [string, string]));
 
+/** A `+` in the format tells these from pacman's remarks. */
+const printedLines = ({ stdout }: ToolOutput): string[] => stdout.match(/(?<=^\+).+/gm) ?? [];
+
 /** The packages that pacman would touch, with those that they need. */
 async function affectedBy(host: HostReader, command: Command, format: string): Promise<string[]> {
   const output = await readTool(host, sh`${command} --print --print-format ${`+${format}`}`);
-  return checked(requireTool('pacman', output)).stdout.match(/(?<=^\+)\S+/gm) ?? [];
+  return printedLines(checked(requireTool('pacman', output)));
 }
 
 async function planRemoval(host: HostReader, pacman: Command, args: PacmanArguments): Promise<Plan> {
@@ -61,7 +64,7 @@ async function planInstallation(host: HostReader, pacman: Command, args: PacmanA
   const names = args.name!;
   const [files, others] = [names.filter(isFile), names.filter((name) => !isFile(name))];
   const options = splitShellWords(args.extra_args);
-  const print = ['--print', '--print-format', '%n %v'];
+  const print = ['--print', '--print-format', '+%n %v'];
   const answers = await probe(host, {
     installed: sh`${pacman} --query`,
     explicit: args.reason ? sh`${pacman} --query --explicit --quiet` : undefined,
@@ -77,7 +80,7 @@ async function planInstallation(host: HostReader, pacman: Command, args: PacmanA
 
   const targets = Object.entries(resolved).flatMap(([target, answer]) => {
     if (answer.exitCode !== 0 && installed.has(target)) return [];
-    const found = [...pairsIn(checked(answer, `Failed to find ${target}: `).stdout)];
+    const found = [...pairsIn(printedLines(checked(answer, `Failed to find ${target}: `)).join('\n'))];
     // A group's members are named one by one. A single package keeps its spelling, which may name a repository.
     return found.map(([name, version]) => ({ name, version, target: found.length > 1 ? name : target }));
   });

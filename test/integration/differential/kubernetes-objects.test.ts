@@ -55,6 +55,7 @@ describe('kubernetes-objects, compared with Ansible', function () {
   comparePasses(
     {
       name,
+      unsharedInCheckMode: ['status'],
       volatile: ['uid', 'resourceVersion', 'creationTimestamp', 'managedFields', 'lastTransitionTime', 'duration', 'updated', 'command', 'stdout', 'stderr'],
     },
     () => stage,

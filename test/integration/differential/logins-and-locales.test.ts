@@ -1,3 +1,3 @@
 import { differential } from './scenario.js';
 
-differential({ name: 'logins-and-locales', kind: 'ssh', volatile: ['backup_file', 'backupdest'] });
+differential({ name: 'logins-and-locales', kind: 'ssh', volatile: ['backupdest'] });

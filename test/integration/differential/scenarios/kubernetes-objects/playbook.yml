@@ -20,8 +20,8 @@
     - name: documents of a file
       k8s: { src: '{{ playbook_dir }}/objects.yml', namespace: default }
     - name: template
-      k8s: { template: account.yml.j2 }
-      vars: { account: robot }
+      k8s: { template: map.yml.j2 }
+      vars: { title: rendered }
     - name: list
       k8s: { namespace: default, definition: { apiVersion: v1, kind: ConfigMapList, items: [{ metadata: { name: listed-1 } }, { metadata: { name: listed-2 } }] } }
     - name: kind of another group

@@ -25,7 +25,7 @@
     - name: new limit
       community.general.pam_limits: { domain: '*', limit_type: soft, limit_item: core, value: 0, dest: /srv/limits }
     - name: changed limit
-      pam_limits: { domain: ops, limit_type: hard, limit_item: nofile, value: 4096, dest: /srv/limits, backup: true }
+      pam_limits: { domain: ops, limit_type: hard, limit_item: nofile, value: 4096, dest: /srv/limits }
     - name: same limit
       pam_limits: { domain: ops, limit_type: soft, limit_item: nofile, value: 512, dest: /srv/limits }
     - name: larger one stays

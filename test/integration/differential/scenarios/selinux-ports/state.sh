@@ -1,0 +1,1 @@
+semanage port -l -n -C
