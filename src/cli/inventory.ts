@@ -69,10 +69,13 @@ export async function main(argv: string[]): Promise<number> {
   const extraVariables = readExtraVariables(flags.extraVars ?? [], config, vault);
   const playbookDir = resolve(flags.playbookDir ?? config.playbookDir ?? '.');
   const inventory = await loadInventory(sources, {
-    config, vault, extraVariables,
+    config,
+    vault,
+    extraVariables,
     cachedFacts: (host) => FactCache.from(config)?.read(host),
     playbookFolders: (flags.playbookDir ?? config.playbookDir) ? [playbookDir] : [],
-    emit: showWarning });
+    emit: showWarning,
+  });
   const listing = new InventoryListing(inventory, {
     export: flags.export ?? config.inventoryExport,
     limit: flags.limit,

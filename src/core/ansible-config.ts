@@ -50,7 +50,11 @@ export function loadAnsibleConfig({ cwd, env }: ConfigLocation): AnsibleConfig {
 }
 
 /** Reads settings whose names depend on other settings, such as those of each Galaxy server. */
-export function readSettings<S extends Settings>(settings: S, configFile: string | undefined, { cwd, env }: ConfigLocation): SettingValues<S> {
+export function readSettings<S extends Settings>(
+  settings: S,
+  configFile: string | undefined,
+  { cwd, env }: ConfigLocation,
+): SettingValues<S> {
   return valuesOf(settings, entriesOf(configFile), { base: cwd, cwd, env });
 }
 
@@ -58,7 +62,11 @@ function entriesOf(configFile: string | undefined): ReadonlyMap<string, ConfigEn
   return configFile === undefined ? new Map() : readConfigFile(configFile);
 }
 
-function valuesOf<S extends Settings>(settings: S, entries: ReadonlyMap<string, ConfigEntry>, context: ReadContext): SettingValues<S> {
+function valuesOf<S extends Settings>(
+  settings: S,
+  entries: ReadonlyMap<string, ConfigEntry>,
+  context: ReadContext,
+): SettingValues<S> {
   const values = Object.entries(settings).map(([name, setting]) => [
     name,
     readSetting(setting, findWritten(setting, entries, context), context),

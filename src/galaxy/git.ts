@@ -14,7 +14,8 @@ export async function git(words: readonly string[], { signal }: Session, cwd?: s
     signal.throwIfAborted();
     const { code, stderr } = error as NodeJS.ErrnoException & { stderr?: string };
     if (code === 'ENOENT') throw new InputError('git is not installed', { fix: 'Install git on this machine.' });
-    const fix = 'Check the address of the repository, your access to it, and that the version is a branch, tag or commit.';
+    const fix =
+      'Check the address of the repository, your access to it, and that the version is a branch, tag or commit.';
     throw new InputError(`git ${words[0]} failed: ${stderr?.trim() || messageOf(error)}`, { fix });
   }
 }

@@ -133,8 +133,7 @@ class ModuleSearch {
   }
 
   private actionRefusal(action: string): FoundModule {
-    const fix =
-      'tsprov runs no action plugin. Use other modules, or see docs/compatibility-modules.md.';
+    const fix = 'tsprov runs no action plugin. Use other modules, or see docs/compatibility-modules.md.';
     return this.refusal(`is carried out by a Python action plugin (${action})`, fix);
   }
 

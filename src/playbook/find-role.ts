@@ -46,7 +46,9 @@ function adviceFor(name: string): string {
   const [collection] = splitFullName(name) ?? [];
   if (collection !== undefined) return installAdvice(collection);
   const onGalaxy = /^[\w-]+\.[\w-]+$/.test(name);
-  return onGalaxy ? `Install it: tsprov galaxy role install ${name}` : 'Install the role, or add its folder to roles_path.';
+  return onGalaxy
+    ? `Install it: tsprov galaxy role install ${name}`
+    : 'Install the role, or add its folder to roles_path.';
 }
 
 /** Where `namespace.collection.name` is among an installed collection's `roles` or `playbooks`. */

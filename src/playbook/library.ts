@@ -15,7 +15,10 @@ export class Library {
   private readonly folders = new Map(PLUGIN_FOLDERS.map((kind) => [kind, new Set<string>()]));
   private readonly owners = new Set<string>();
 
-  constructor(private readonly config: Pick<AnsibleConfig, 'library' | 'moduleUtils' | 'collectionsPath'>, readonly python: PluginHost) {
+  constructor(
+    private readonly config: Pick<AnsibleConfig, 'library' | 'moduleUtils' | 'collectionsPath'>,
+    readonly python: PluginHost,
+  ) {
     this.collections = new Collections(config.collectionsPath);
   }
 

@@ -45,7 +45,7 @@ export class LineProcess {
       throw error;
     }
     let answer = '';
-    for (let size = 0; size === 0 || this.buffer[size - 1] !== 0x0a; ) {
+    for (let size = 0; size === 0 || this.buffer[size - 1] !== 0x0a;) {
       size = readSync(this.answers.readEnd, this.buffer);
       if (size === 0) return undefined;
       answer += this.buffer.toString('latin1', 0, size);

@@ -38,7 +38,8 @@ export class PluginHost {
   call(verb: string, args: Value[]): Value {
     this.depth++;
     try {
-      while (this.foldersSent < this.folders.size) this.converse('add_folder', [[...this.folders][this.foldersSent++]!]);
+      while (this.foldersSent < this.folders.size)
+        this.converse('add_folder', [[...this.folders][this.foldersSent++]!]);
       return this.converse(verb, args);
     } finally {
       if (--this.depth === 0) this.remotes.length = 0;
@@ -76,7 +77,8 @@ export class PluginHost {
   }
 
   private answer(verb: string, [first = null, key = null]: readonly Value[]): Value {
-    if (verb === 'decrypt') return new PyBytes(this.vault.decrypt(first instanceof PyBytes ? first.bytes : pyStr(first)));
+    if (verb === 'decrypt')
+      return new PyBytes(this.vault.decrypt(first instanceof PyBytes ? first.bytes : pyStr(first)));
     if (verb === 'warn') {
       this.warn(pyStr(first));
       return null;
@@ -90,7 +92,8 @@ export class PluginHost {
 
   private start(): LineProcess {
     const core = this.core();
-    if ('problem' in core) throw new PyError('RuntimeError', `it needs ansible-core, but ${core.problem}`, INSTALL_CORE);
+    if ('problem' in core)
+      throw new PyError('RuntimeError', `it needs ansible-core, but ${core.problem}`, INSTALL_CORE);
     const { config } = this;
     return new LineProcess(core.python, [packageFile('python/plugin_host.py')], {
       ...process.env,

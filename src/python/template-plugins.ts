@@ -101,7 +101,8 @@ class MixedTable<P> extends Map<string, P> implements PluginTable<P> {
   private find(name: string): P | undefined {
     const short = name.replace(/^ansible\.(builtin|legacy)\./, '');
     const native = super.get(name) ?? super.get(short);
-    const mayBeOwn = !name.startsWith('ansible.builtin.') && [...this.wordsByFile.values()].some((all) => all.has(short));
+    const mayBeOwn =
+      !name.startsWith('ansible.builtin.') && [...this.wordsByFile.values()].some((all) => all.has(short));
     if ((native && !mayBeOwn) || 'problem' in this.host.core()) return native;
     const owner = this.host.call('find', [this.kind, name]);
     return owner === 'other' || (owner === 'core' && !native) ? this.inPython(name) : native;
@@ -109,7 +110,9 @@ class MixedTable<P> extends Map<string, P> implements PluginTable<P> {
 
   private readFolders(): void {
     const { kind, host } = this;
-    const added = [...host.folders].slice(Math.max(this.foldersSeen, 0)).map((folder) => join(folder, `${kind}_plugins`));
+    const added = [...host.folders]
+      .slice(Math.max(this.foldersSeen, 0))
+      .map((folder) => join(folder, `${kind}_plugins`));
     const configured = this.foldersSeen < 0 ? host.config[`${kind}Plugins`] : [];
     this.foldersSeen = host.folders.size;
     this.known.clear();

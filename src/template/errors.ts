@@ -60,7 +60,8 @@ export class MissingPluginError extends PyError {
   readonly code: PlainCode;
 
   constructor(kind: string, name: string, suggestion: string | undefined, advice = '') {
-    const fix = `${suggestion ?? `Use one of the ${kind}s listed in docs/compatibility-reference.md.`} ${advice}`.trim();
+    const fix =
+      `${suggestion ?? `Use one of the ${kind}s listed in docs/compatibility-reference.md.`} ${advice}`.trim();
     super('TemplateError', `no ${kind} named '${name}'`, fix);
     const isOfCollection = /^(?!ansible\.(?:builtin|legacy)\.)\w+\.\w+\./.test(name);
     this.code = isOfCollection ? 'template-plugin-missing' : 'template-plugin-unknown';

@@ -38,12 +38,19 @@ export class ContainerConnection implements Connection {
       }
       const evidence = lastLines(stderr + stdout);
       const message = `${executable} cannot enter the container ${container}: ${evidence.at(-1) ?? messageOf(error)}`;
-      throw new Fault('ssh-unreachable', message, 'Start the container, or correct ansible_host and ansible_user.', evidence);
+      throw new Fault(
+        'ssh-unreachable',
+        message,
+        'Start the container, or correct ansible_host and ansible_user.',
+        evidence,
+      );
     }
   }
 
   start(command: string): Promise<Session> {
-    return startProcess(this.settings.executable, execWords(this.settings, `exec ${command}`), { env: this.environment });
+    return startProcess(this.settings.executable, execWords(this.settings, `exec ${command}`), {
+      env: this.environment,
+    });
   }
 
   /** Leaves it to the relay inside the container. */

@@ -144,7 +144,10 @@ export function connectionSettings(
   const engine = docker ?? podman;
   if (engine) return { kind: 'container', hostName, shell, ...containerOf(engine, hostName, read, defaults) };
   if (!SSH_TRANSPORTS.includes(transport)) {
-    read.refuse(`the connection "${transport}" is not supported`, 'Set ansible_connection to ssh, local, docker or podman.');
+    read.refuse(
+      `the connection "${transport}" is not supported`,
+      'Set ansible_connection to ssh, local, docker or podman.',
+    );
   }
   const address = (read.text('ansible_ssh_host', 'ansible_host') ?? hostName).trim();
   if (/^-|[\s'"`$;&|<>(){}\\]/.test(address)) {
@@ -163,7 +166,12 @@ export function connectionSettings(
   };
 }
 
-function containerOf(engine: string, hostName: string, read: HostSettingsReader, defaults: ConnectionDefaults): Omit<ContainerSettings, 'kind' | keyof CommonSettings> {
+function containerOf(
+  engine: string,
+  hostName: string,
+  read: HostSettingsReader,
+  defaults: ConnectionDefaults,
+): Omit<ContainerSettings, 'kind' | keyof CommonSettings> {
   const container = read.text(`ansible_${engine}_host`, 'ansible_host') ?? hostName;
   if (container.startsWith('-')) read.refuse(`"${container}" is not the name of a container`, 'Correct ansible_host.');
   return {

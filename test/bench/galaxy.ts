@@ -16,15 +16,20 @@ export function benchGalaxy(): Promise<void> {
         Array.from({ length: FILES }, (_, index) => [`plugins/m${index}.py`, `# line ${index}\n`.repeat(800)]),
       ),
     });
-    const installing = (program: string, ...words: string[]) => async () => {
-      const home = mkdtempSync(join(scratch, 'home-'));
-      const env = { HOME: home, ANSIBLE_COLLECTIONS_PATH: home, no_proxy: '*' };
-      const run = await timed(program, [...words, 'collection', 'install', '-s', `${url}/api/`, ...names], { env });
-      assert.equal(readdirSync(join(home, 'ansible_collections/bench')).length, COLLECTIONS);
-      return run;
-    };
+    const installing =
+      (program: string, ...words: string[]) =>
+      async () => {
+        const home = mkdtempSync(join(scratch, 'home-'));
+        const env = { HOME: home, ANSIBLE_COLLECTIONS_PATH: home, no_proxy: '*' };
+        const run = await timed(program, [...words, 'collection', 'install', '-s', `${url}/api/`, ...names], { env });
+        assert.equal(readdirSync(join(home, 'ansible_collections/bench')).length, COLLECTIONS);
+        return run;
+      };
     const peer = process.env.TSPROV_ANSIBLE;
-    const works = [installing(process.execPath, CLI, 'galaxy'), ...(peer ? [installing(join(peer, 'ansible-galaxy'))] : [])];
+    const works = [
+      installing(process.execPath, CLI, 'galaxy'),
+      ...(peer ? [installing(join(peer, 'ansible-galaxy'))] : []),
+    ];
     const [ours, theirs] = await medians(REPEATS, works);
     printRow('tsprov galaxy', inSeconds(ours!.seconds));
     if (theirs) printRow('ansible-galaxy', inSeconds(theirs.seconds), ratio(theirs.seconds, ours!.seconds));

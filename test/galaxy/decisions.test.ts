@@ -30,7 +30,10 @@ describe('requirements', () => {
 
   it('keep a version that YAML takes for a number as it was typed', () => {
     const { roles } = requirements('\ufeff- name: a.b\r\n  version: 1.10 # c\r\n- {name: a.c, version: 0123456}');
-    assert.deepEqual(roles.map(({ version }) => version), ['1.10', '0123456']);
+    assert.deepEqual(
+      roles.map(({ version }) => version),
+      ['1.10', '0123456'],
+    );
   });
 
   it("split a repository's folder and version", () => {
@@ -50,11 +53,28 @@ describe('requirements', () => {
     ['- {src: https://h/x, scm: hg}', 1, /cannot be fetched with hg/],
     ['- a.b\n- {version: 1.0.0}', 2, /has no name/],
   ] as const) {
-    it(`refuse ${JSON.stringify(text)}`, () => assert.throws(() => requirements(text), inputError(`r.yml:${line}`, message)));
+    it(`refuse ${JSON.stringify(text)}`, () =>
+      assert.throws(() => requirements(text), inputError(`r.yml:${line}`, message)));
   }
 
   it('give a request or an InputError for any text', () => {
-    const pieces = fc.constantFrom('a', '.', ',', ':', '/', '#', 'git+', 'git@', 'http://', 'file:///', '>=', '1', '%', ' ', '\n');
+    const pieces = fc.constantFrom(
+      'a',
+      '.',
+      ',',
+      ':',
+      '/',
+      '#',
+      'git+',
+      'git@',
+      'http://',
+      'file:///',
+      '>=',
+      '1',
+      '%',
+      ' ',
+      '\n',
+    );
     const property = fc.property(fc.array(pieces), (parts) => {
       for (const read of [roleRequestFromText, (name: string) => collectionRequestFrom({ name })]) {
         try {
@@ -83,7 +103,10 @@ describe('ranges of versions', () => {
 });
 
 describe('the choice of versions', () => {
-  const [NAMES, VERSIONS] = [['a', 'b', 'c', 'd'], ['3.0.0', '2.0.0', '1.0.0']];
+  const [NAMES, VERSIONS] = [
+    ['a', 'b', 'c', 'd'],
+    ['3.0.0', '2.0.0', '1.0.0'],
+  ];
   const need = fc.record({
     name: fc.constantFrom(...NAMES),
     range: fc.constantFrom('*', '>=2', '<2', '<3', '2.0.0', '3.0.0', '!=2.0.0').map((text) => parseRange(text)!),
@@ -93,7 +116,11 @@ describe('the choice of versions', () => {
     const world = fc.array(fc.array(need, { maxLength: 2 }), { minLength: 12, maxLength: 12 });
     const property = fc.asyncProperty(fc.array(need, { minLength: 1, maxLength: 3 }), world, async (wanted, needs) => {
       const all = NAMES.flatMap((name) => VERSIONS.map((version) => ({ name, version }))).map((parts, index) => {
-        const self = { ...parts, own: needs[index]!, needs: async () => self.own.map((each) => ({ ...each, of: self })) };
+        const self = {
+          ...parts,
+          own: needs[index]!,
+          needs: async () => self.own.map((each) => ({ ...each, of: self })),
+        };
         return self;
       });
       const holds = (chosen) =>
@@ -123,7 +150,10 @@ describe('the choice of versions', () => {
         yield { name, version, needs: async () => (asked.add(version), []) };
     };
     const wanted = [...NAMES, 'absent'].map((name) => ({ name, range: parseRange('*')! }));
-    await assert.rejects(resolve(wanted, offer, async ([{ name }]) => new InputError(name)), /absent/);
+    await assert.rejects(
+      resolve(wanted, offer, async ([{ name }]) => new InputError(name)),
+      /absent/,
+    );
     assert.deepEqual([...asked], ['3.0.0']);
   });
 });
@@ -140,7 +170,11 @@ describe('archives', () => {
     ['an absolute path', archive({ '/nonexistent/evil': '' }), /written outside/],
     ['a link that climbs', archive({ up: link('..'), 'up/evil': '' }), /outside its folder/],
     ['an absolute link', archive({ passwords: link('/etc/passwd') }), /outside its folder/],
-    ['a link that climbs through another', archive({ 'a/top': link('..'), up: link('a/top/..') }), /cannot be unpacked/],
+    [
+      'a link that climbs through another',
+      archive({ 'a/top': link('..'), up: link('a/top/..') }),
+      /cannot be unpacked/,
+    ],
     ['a hard link to the outside', archive({ evil: { type: 'Link', linkpath: '../a.tgz' } }), /outside its folder/],
     ['a device', archive({ disk: { type: 'BlockDevice' } }), /neither a file/],
     ['more than the limit', archive({ huge: { size: 2 ** 31 } }), /limit of 1 GiB/],

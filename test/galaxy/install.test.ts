@@ -1,7 +1,16 @@
 // With TSPROV_ANSIBLE set, ansible-galaxy takes tsprov's place in the first half, and has to pass it too.
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { needProgram } from '../support/programs.js';
 import { scratchFiles } from '../support/scratch-files.js';
@@ -22,7 +31,12 @@ const CONTENT: Content = {
 async function project(files: Record<string, string | Buffer> = {}, content = CONTENT, peer?: string) {
   const server = await startGalaxy(content);
   const cwd = scratchFiles({ 'ansible.cfg': '[defaults]\nroles_path = roles\ncollections_path = c', ...files });
-  const env = { HOME: cwd, ANSIBLE_GALAXY_SERVER: `${server.url}/api/`, ANSIBLE_COLLECTIONS_PATH: undefined, no_proxy: '*' };
+  const env = {
+    HOME: cwd,
+    ANSIBLE_GALAXY_SERVER: `${server.url}/api/`,
+    ANSIBLE_COLLECTIONS_PATH: undefined,
+    no_proxy: '*',
+  };
   const attempt = (...words: string[]) =>
     peer === undefined
       ? tsprov(['galaxy', ...words], { cwd, env })
@@ -126,7 +140,13 @@ describe('tsprov galaxy', function () {
 
     it('installs nothing if the ranges clash', async () => {
       const here = await open();
-      await here.fail(/Failed to resolve the requested dep/, 'collection', 'install', 'acme.web:2.0.0', 'acme.base:1.0.0');
+      await here.fail(
+        /Failed to resolve the requested dep/,
+        'collection',
+        'install',
+        'acme.web:2.0.0',
+        'acme.base:1.0.0',
+      );
       assert.deepEqual(here.collections(), []);
     });
 
@@ -136,7 +156,10 @@ describe('tsprov galaxy', function () {
       assert.match((await here.run('role', 'install', 'acme.nginx,1.9.0')).stderr, /use --force/);
       assert.equal(here.read('roles/acme.nginx/tasks/main.yml'), '# 1.2.0');
       await here.run('role', 'install', 'acme.nginx,1.10.0', '--force', '--no-deps');
-      assert.deepEqual([here.read('roles/acme.nginx/tasks/main.yml'), here.names('roles')], ['# 1.10.0', ['acme.nginx']]);
+      assert.deepEqual(
+        [here.read('roles/acme.nginx/tasks/main.yml'), here.names('roles')],
+        ['# 1.10.0', ['acme.nginx']],
+      );
     });
 
     it('takes roles from git, a URL and a file', async () => {
@@ -227,7 +250,10 @@ describe('tsprov galaxy', function () {
 
     it("replaces no checkout, no source and nothing outside the roles' folder", async () => {
       const mine = 'c/ansible_collections/acme/mine';
-      const here = await project({ 'roles/acme.epel/meta/main.yml': '', [`${mine}/galaxy.yml`]: source('mine', '1.0.0') });
+      const here = await project({
+        'roles/acme.epel/meta/main.yml': '',
+        [`${mine}/galaxy.yml`]: source('mine', '1.0.0'),
+      });
       mkdirSync(join(here.cwd, 'roles/acme.epel/.git'));
       await here.fail(/is a git checkout/, 'install', 'acme.epel', '--force');
       await here.fail(/both the source and the destination/, 'collection', 'install', mine, '--force');

@@ -40,7 +40,12 @@ describe('the constructed inventory', () => {
     ['leading_separator: false\nkeyed_groups: [{key: tier}]', 'front: a.example'],
     ['use_extra_vars: true\nkeyed_groups: [{key: extra ~ n, prefix: x}]', 'x_e1: a.example', 'x_e2: b'],
     ['keyed_groups: [{key: empty, prefix: e, default_value: d}]', 'e_d: a.example'],
-    ['keyed_groups: [{key: jobs, prefix: j, default_value: d}]', 'j_a_b: a.example', 'j_d: a.example', 'j_db: a.example'],
+    [
+      'keyed_groups: [{key: jobs, prefix: j, default_value: d}]',
+      'j_a_b: a.example',
+      'j_d: a.example',
+      'j_db: a.example',
+    ],
     ['keyed_groups: [{key: labels, prefix: t, trailing_separator: no}]', 't_bare: a.example', 't_env_prod: a.example'],
     [
       'keyed_groups: [{key: labels, prefix: t, parent_group: "p_{{ tier }}"}]',
@@ -58,7 +63,10 @@ describe('the constructed inventory', () => {
       `compose: {double: n * 2, same: n, next: double, short: inventory_hostname_short, in: group_names, said: motd, home: "lookup('env', 'HOME')"}`,
     );
     const names = ['double', 'same', 'next', 'short', 'in', 'home'];
-    assert.deepEqual(names.map((name) => variable('a.example', name)), ['2', 1, null, 'a', ['web'], null]);
+    assert.deepEqual(
+      names.map((name) => variable('a.example', name)),
+      ['2', 1, null, 'a', ['web'], null],
+    );
     assert.equal(variable('b', 'said'), '{{ 6 * 7 }}');
   });
 
@@ -67,6 +75,7 @@ describe('the constructed inventory', () => {
     ['keyed_groups:\n- key: n', 3, /not the int .*\| string/],
     ['groups: [a]', 2, /groups must be a mapping/],
   ] as const) {
-    it(`refuses ${JSON.stringify(settings)}`, () => assert.rejects(constructed(settings), inputError(`made.yml:${line}`, message)));
+    it(`refuses ${JSON.stringify(settings)}`, () =>
+      assert.rejects(constructed(settings), inputError(`made.yml:${line}`, message)));
   }
 });

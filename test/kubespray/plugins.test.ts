@@ -78,7 +78,12 @@ class InventoryModule(BaseInventoryPlugin, Constructable):
   'site.yml': JSON.stringify([
     {
       ...{ hosts: 'vm1', connection: 'local', gather_facts: false, roles: ['r'] },
-      vars: { ansible_python_interpreter: '{{ ansible_playbook_python }}', greeting: "{{ 'hi' | wrap('-') }}", note_suffix: '?', all: EXPRESSIONS.map((each) => `{{ ${each} }}`) },
+      vars: {
+        ansible_python_interpreter: '{{ ansible_playbook_python }}',
+        greeting: "{{ 'hi' | wrap('-') }}",
+        note_suffix: '?',
+        all: EXPRESSIONS.map((each) => `{{ ${each} }}`),
+      },
       tasks: [{ copy: { dest: '{{ playbook_dir }}/{{ out }}', content: '{{ all | to_json }}' } }],
     },
   ]),
@@ -93,7 +98,11 @@ describe("people's Python plugins", function () {
     const words = (out: string) => ['-i', 'hosts', 'site.yml', '--vault-password-file', 'password', '-e', `out=${out}`];
     const ours = await tsprov(['playbook', ...words('ours')], { cwd, env });
     assert.deepEqual([ours.exitCode, ours.stderr], [0, ''], ours.stdout + ours.stderr);
-    const theirs = spawnSync('ansible-playbook', words('theirs'), { cwd, env: { ...process.env, ...env }, encoding: 'utf8' });
+    const theirs = spawnSync('ansible-playbook', words('theirs'), {
+      cwd,
+      env: { ...process.env, ...env },
+      encoding: 'utf8',
+    });
     assert.equal(theirs.status, 0, theirs.stdout + theirs.stderr);
     const read = (name: string) => JSON.parse(readFileSync(join(cwd, name), 'utf8'));
     assert.deepEqual(read('ours'), read('theirs'));

@@ -61,13 +61,15 @@ def auto(inventory, *_, **__):
 
 const run = (...lines: string[]) =>
   play(`- hosts: h1\n  tasks:\n${lines.map((line) => `    - ${line}\n`).join('')}`, { files: PLUGINS });
-const showing = (name: string, expression: string, more = '') => `{name: ${name}, debug: {msg: "{{ ${expression} }}"}, ${more}}`;
+const showing = (name: string, expression: string, more = '') =>
+  `{name: ${name}, debug: {msg: "{{ ${expression} }}"}, ${more}}`;
 
 describe('Python plugins', () => {
   const { PATH } = process.env;
   const cwd = scratchFiles({ ...PLUGINS, 'ansible.cfg': '', 'cloud.yml': '# hosts\nplugin: some.cloud.vms' });
   const config = loadAnsibleConfig({ cwd, env: {} });
-  const readCloud = () => loadInventory([join(cwd, 'cloud.yml')], { config, vault: new VaultSecrets(), playbookFolders: [cwd] });
+  const readCloud = () =>
+    loadInventory([join(cwd, 'cloud.yml')], { config, vault: new VaultSecrets(), playbookFolders: [cwd] });
   const installed = scratchFiles({
     'bin/ansible': `#!/bin/sh
 printf 'ansible [core 2.99.0]\\n ansible python module location = /made/up\\n python version = 3 (%s)\\n' "\${0%/*}/python"`,
@@ -90,7 +92,9 @@ printf 'ansible [core 2.99.0]\\n ansible python module location = /made/up\\n py
         fc.uint8Array().map((bytes) => new PyBytes(Buffer.from(bytes))),
         fc.array(tie('value'), { maxLength: 3 }),
         fc.array(tie('value'), { maxLength: 3 }).map(tuple),
-        fc.array(fc.tuple(fc.oneof(fc.string(), fc.bigInt()), tie('value')), { maxLength: 3 }).map((all) => new Map(all)),
+        fc
+          .array(fc.tuple(fc.oneof(fc.string(), fc.bigInt()), tie('value')), { maxLength: 3 })
+          .map((all) => new Map(all)),
       ),
     }));
     const echoes = (each) => assert.deepEqual(host.call('apply', ['filter', 'same', [each], new Map(), null]), each);

@@ -19,12 +19,20 @@ describe("the settings of Ansible's output", () => {
   });
 
   it('time each task up to the next, and list the slowest', () => {
-    const env = { ANSIBLE_CALLBACKS_ENABLED: 'ansible.posix.profile_tasks,timer', PROFILE_TASKS_TASK_OUTPUT_LIMIT: '2' };
+    const env = {
+      ANSIBLE_CALLBACKS_ENABLED: 'ansible.posix.profile_tasks,timer',
+      PROFILE_TASKS_TASK_OUTPUT_LIMIT: '2',
+    };
     const config = loadAnsibleConfig({ cwd: scratchFiles({ 'ansible.cfg': '' }), env });
     const lines: string[] = [];
     let now = 0;
     const times = new TaskTimes({ line: (text) => lines.push(text) }, config, () => now);
-    for (const [id, name, milliseconds] of [[1, 'a', 450], [2, 'b', 60_000], [2, 'b', 1500], [3, 'c', 6858]]) {
+    for (const [id, name, milliseconds] of [
+      [1, 'a', 450],
+      [2, 'b', 60_000],
+      [2, 'b', 1500],
+      [3, 'c', 6858],
+    ]) {
       times.taskStarted({ id, name, role: id === 2 ? 'r' : undefined });
       now += milliseconds;
     }
@@ -50,7 +58,9 @@ describe("the settings of Ansible's output", () => {
   };
 
   it('add what a run shows to log_path, without colour', async () => {
-    const { log, stderr } = await run('log_path = run.log\ncallback_result_format = yaml\ncallbacks_enabled = profile_tasks');
+    const { log, stderr } = await run(
+      'log_path = run.log\ncallback_result_format = yaml\ncallbacks_enabled = profile_tasks',
+    );
     assert.match(log, /^earlier\n\d{4}-\d\d-\d\d [\d:]{8},\d{3} p=\d+ u=\S+ n=ansible INFO\| PLAY \[all\] \*+\n/);
     assert.match(log, /ERROR\| fatal: \[h\]: FAILED! => \n {4}changed: false\n {4}msg: \|-\n {8}a\n {8}b\n/);
     assert.match(log, /\| fail -+ \d+\.\d\ds\n/);

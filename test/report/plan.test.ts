@@ -145,7 +145,8 @@ describe("a plan's summary", () => {
   });
 
   it('calls a plan harmless only if it is whole', () => {
-    const says = (plan: Plan) => [shown(plan).join(), planMarkdown(plan)].map((text) => text.includes('restart nothing'));
+    const says = (plan: Plan) =>
+      [shown(plan).join(), planMarkdown(plan)].map((text) => text.includes('restart nothing'));
     assert.deepEqual(says(planOf(() => ({}))), [true, true]);
     assert.deepEqual(says(planOf(() => ({}), false)), [false, false]);
     assert.deepEqual(says(planOf(() => ({ tags: ['removes'] }))), [false, false]);

@@ -4,14 +4,25 @@ import { amd64Machine } from './guest.js';
 import { useGuest } from './use-guest.js';
 
 /** semanage brings the Python that a recording needs. */
-const tools = ['lvm2', 'thin-provisioning-tools', 'e2fsprogs', 'xfsprogs', 'selinux-policy-default', 'policycoreutils-python-utils'];
+const tools = [
+  'lvm2',
+  'thin-provisioning-tools',
+  'e2fsprogs',
+  'xfsprogs',
+  'selinux-policy-default',
+  'policycoreutils-python-utils',
+];
 const system = { ...debian12, packages: [...debian12.packages, ...tools] };
 
 describe('LVM and SELinux, compared with Ansible in a guest', function () {
   this.timeout(1_200_000);
   const guest = useGuest(
     {},
-    { ...amd64Machine, artifacts: { architecture: 'amd64', kubernetes: false }, disk: (context) => guestDisk(context, system) },
+    {
+      ...amd64Machine,
+      artifacts: { architecture: 'amd64', kubernetes: false },
+      disk: (context) => guestDisk(context, system),
+    },
   );
 
   for (const name of ['volumes', 'selinux-ports']) {

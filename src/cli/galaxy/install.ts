@@ -38,7 +38,8 @@ function requirementsOf(subject: Subject, names: readonly string[], { file, role
   }
   const all = readRequirements(file);
   if (subject === 'both' && rolesPath === undefined) return all;
-  const [other, key] = subject === 'collection' ? (['role', 'roles'] as const) : (['collection', 'collections'] as const);
+  const [other, key] =
+    subject === 'collection' ? (['role', 'roles'] as const) : (['collection', 'collections'] as const);
   if (all[key].length > 0) {
     const message = `The ${key} of ${file} are left out. Install them with: tsprov galaxy ${other} install -r ${file}`;
     show({ type: 'warning', message });
@@ -53,7 +54,8 @@ export async function install(
   config: AnsibleConfig,
 ): Promise<void> {
   const { roles, collections } = requirementsOf(subject, names, flags);
-  if (roles.length + collections.length === 0) show({ type: 'notice', message: 'Skipping install, no requirements found' });
+  if (roles.length + collections.length === 0)
+    show({ type: 'notice', message: 'Skipping install, no requirements found' });
   if (collections.length > 0 && config.galaxyKeyring !== undefined && !flags.disableGpgVerify) {
     const fix = 'Pass --disable-gpg-verify, or use ansible-galaxy.';
     throw new InputError('gpg_keyring is set, and tsprov does not check signatures', { fix });
@@ -64,7 +66,8 @@ export async function install(
   const session = openSession(config, location, { ...flags, token, emit: show, signal: ended.signal });
   const options = { ...flags, withoutDeps: !flags.deps };
   try {
-    if (roles.length > 0) await installRoles(roles, first(searchPath(flags.rolesPath, config.rolesPath)), session, options);
+    if (roles.length > 0)
+      await installRoles(roles, first(searchPath(flags.rolesPath, config.rolesPath)), session, options);
     if (collections.length === 0) return;
     const roots = searchPath(flags.collectionsPath, config.collectionsPath).map(rootIn);
     // What is asked for in a folder has to end up there, wherever else it is installed.

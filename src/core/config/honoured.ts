@@ -116,8 +116,16 @@ const output = {
   showCustomStats: setting('defaults.show_custom_stats ANSIBLE_SHOW_CUSTOM_STATS', flag, 'false'),
   stdoutCallback: setting('defaults.stdout_callback ANSIBLE_STDOUT_CALLBACK', text, 'default'),
   callbacksEnabled: setting('defaults.callbacks_enabled ANSIBLE_CALLBACKS_ENABLED', list, ''),
-  callbackResultFormat: setting('defaults.callback_result_format ANSIBLE_CALLBACK_RESULT_FORMAT', oneOf('json', 'yaml'), 'json'),
-  profileSortOrder: setting('callback_profile_tasks.sort_order PROFILE_TASKS_SORT_ORDER', oneOf('descending', 'ascending', 'none'), 'descending'),
+  callbackResultFormat: setting(
+    'defaults.callback_result_format ANSIBLE_CALLBACK_RESULT_FORMAT',
+    oneOf('json', 'yaml'),
+    'json',
+  ),
+  profileSortOrder: setting(
+    'callback_profile_tasks.sort_order PROFILE_TASKS_SORT_ORDER',
+    oneOf('descending', 'ascending', 'none'),
+    'descending',
+  ),
   profileOutputLimit: setting('callback_profile_tasks.task_output_limit PROFILE_TASKS_TASK_OUTPUT_LIMIT', limit, '20'),
   profileSummaryOnly: setting('callback_profile_tasks.summary_only PROFILE_TASKS_SUMMARY_ONLY', flag, 'false'),
   logPath: optional('defaults.log_path ANSIBLE_LOG_PATH', path),

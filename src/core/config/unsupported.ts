@@ -23,7 +23,11 @@ function warn(names: string, harmless: RegExp, reason: string): UnsupportedSetti
 }
 
 function pluginFolder(kind: string): UnsupportedSetting {
-  return warn(`defaults.${kind}_plugins ANSIBLE_${kind.toUpperCase()}_PLUGINS`, EMPTY, `${kind} plugins are not loaded`);
+  return warn(
+    `defaults.${kind}_plugins ANSIBLE_${kind.toUpperCase()}_PLUGINS`,
+    EMPTY,
+    `${kind} plugins are not loaded`,
+  );
 }
 
 function becomePluginSettings(method: string): UnsupportedSetting[] {
@@ -79,7 +83,11 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
     /^((ansible\.builtin\.)?default|(community\.general\.)?yaml)?$/,
     "the output is that of Ansible's default callback",
   ),
-  warn('defaults.callbacks_enabled ANSIBLE_CALLBACKS_ENABLED', /^((ansible\.posix\.)?(profile_tasks|timer)[,\s]*)*$/, 'the only callbacks are profile_tasks and timer'),
+  warn(
+    'defaults.callbacks_enabled ANSIBLE_CALLBACKS_ENABLED',
+    /^((ansible\.posix\.)?(profile_tasks|timer)[,\s]*)*$/,
+    'the only callbacks are profile_tasks and timer',
+  ),
   warn('defaults.home ANSIBLE_HOME', /^~\/\.ansible\/?$/, 'name its folders in roles_path and collections_path'),
   warn(
     'privilege_escalation.become_allow_same_user ANSIBLE_BECOME_ALLOW_SAME_USER',

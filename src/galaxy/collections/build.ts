@@ -1,4 +1,13 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname, join, posix, relative } from 'node:path';
 import { asList } from '../../playbook/fields.js';
 import { fnmatch } from '../../values/fnmatch.js';
@@ -22,8 +31,13 @@ export function buildCollection(source: CollectionFolder, target: string, output
   const root = realpathSync(source.folder);
   const output = realpathSync(outputRoot);
   const warn = (message: string): void => emit({ type: 'warning', message: `${name}: ${message}` });
-  if (info.has('manifest')) warn('the manifest directives of galaxy.yml have no effect, so more files may be installed');
-  const ignored = [...NEVER_PACKED, `${name.replace('.', '-')}-*.tar.gz`, ...asList(info.get('build_ignore')).map(pyStr)];
+  if (info.has('manifest'))
+    warn('the manifest directives of galaxy.yml have no effect, so more files may be installed');
+  const ignored = [
+    ...NEVER_PACKED,
+    `${name.replace('.', '-')}-*.tar.gz`,
+    ...asList(info.get('build_ignore')).map(pyStr),
+  ];
   const paths: string[] = [];
   const copyFolder = (parent: string): void => {
     mkdirSync(join(target, parent));

@@ -20,7 +20,11 @@ export interface Release {
 }
 
 /** Newest first. Of a version that several servers have, the first server's counts. */
-export async function listVersions(name: string, servers: readonly GalaxyServer[], { emit }: Session): Promise<Listed[]> {
+export async function listVersions(
+  name: string,
+  servers: readonly GalaxyServer[],
+  { emit }: Session,
+): Promise<Listed[]> {
   const found = new Map<string, Listed>();
   const failures: InputError[] = [];
   for (const outcome of await Promise.allSettled(servers.map((server) => versionsOn(server, name)))) {

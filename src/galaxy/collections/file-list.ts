@@ -31,7 +31,8 @@ export function verifyFiles(folder: string, name: string): void {
     if (sha256Of(join(folder, path)) !== sum) throw damaged(name, `Checksum mismatch for ${path}`);
   };
   if (!isFile(join(folder, MANIFEST))) {
-    const fix = 'Use an archive made by ansible-galaxy collection build, or name the folder or repository of the source.';
+    const fix =
+      'Use an archive made by ansible-galaxy collection build, or name the folder or repository of the source.';
     throw new InputError(`${name} is no built collection: it has no ${MANIFEST}`, { fix });
   }
   check(FILE_LIST, textAt(readData(join(folder, MANIFEST)), 'file_manifest_file', 'chksum_sha256'));

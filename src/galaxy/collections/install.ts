@@ -61,7 +61,8 @@ class Installation {
     const chosen = unmet.length === 0 ? [] : await resolve(ordered, this.offer.bind(this), this.explain.bind(this));
     const missing = chosen.filter((collection) => collection.fetch && !this.isInstalled(collection, wanted));
     if (missing.length === 0) {
-      const message = 'Nothing to do. All requested collections are already installed. To install them again, use --force.';
+      const message =
+        'Nothing to do. All requested collections are already installed. To install them again, use --force.';
       return session.emit({ type: 'notice', message });
     }
     const fetching = missing.map(async (collection) => {
@@ -121,14 +122,19 @@ class Installation {
     const { name, position } = clash[0]!;
     const given = clash.find((need) => need.given)?.given;
     const versions = (given ? [given] : await this.catalogue(clash)).map(({ version }) => version);
-    const demands = clash.map(({ range, of }) => `${range.text} (${of ? `for ${of.name}:${of.version}` : 'asked for'})`);
+    const demands = clash.map(
+      ({ range, of }) => `${range.text} (${of ? `for ${of.name}:${of.version}` : 'asked for'})`,
+    );
     const message = `Failed to resolve the requested dependencies: no version of ${name} is ${demands.join(' and ')}`;
     const shown = versions.slice(0, 10).join(', ') + (versions.length > 10 ? ' and older ones' : '');
     const hint = versions.some(isPrerelease) && !given ? ' A pre-release needs --pre, or its exact version.' : '';
     const absent = this.options.offline
       ? 'Name its archive or folder too, or leave out --offline.'
       : 'No Galaxy server that was asked has it. Check its name.';
-    return new InputError(message, { position, fix: shown ? `Choose versions that agree. It has ${shown}.${hint}` : absent });
+    return new InputError(message, {
+      position,
+      fix: shown ? `Choose versions that agree. It has ${shown}.${hint}` : absent,
+    });
   }
 
   /** What is replaced is deleted, so it must be a collection, and not the source of one. */

@@ -69,7 +69,8 @@ export function collectionRequestFrom(written: Written, position?: SourcePositio
   }
   if (isWebAddress(location)) return { kind: 'url', location, range: rangeOf(written.version), position };
   const path = location.startsWith('file:///') ? unescape(location.slice('file://'.length)) : expandHome(location);
-  if (isFile(path) || isFolder(path)) return { kind: 'path', location: path, range: rangeOf(written.version), position };
+  if (isFile(path) || isFolder(path))
+    return { kind: 'path', location: path, range: rangeOf(written.version), position };
   throw new InputError(`'${withoutLogins(location)}' is neither the name of a collection nor a path that exists`, {
     position,
     fix: 'Write NAMESPACE.NAME, a URL, git+ before a repository, or a path from the working folder.',

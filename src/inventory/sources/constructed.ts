@@ -58,11 +58,20 @@ class Construction {
     const { inventory } = this.source;
     const variables = flattenLayers(layers, inventory.options.config);
     const templarOf = (all: Dict): Templar =>
-      createTemplar({ lookup: (name) => all.get(name), names: () => Array.from(all.keys(), pyStr) }, NO_FILES, this.environment);
+      createTemplar(
+        { lookup: (name) => all.get(name), names: () => Array.from(all.keys(), pyStr) },
+        NO_FILES,
+        this.environment,
+      );
 
     const composed: Dict = new Map();
     for (const [name, expression, position] of this.entries('compose')) {
-      const value = this.evaluate(templarOf(variables), `{{ ${pyStr(expression)} }}`, position, `set ${name} for host ${host}`);
+      const value = this.evaluate(
+        templarOf(variables),
+        `{{ ${pyStr(expression)} }}`,
+        position,
+        `set ${name} for host ${host}`,
+      );
       if (value !== undefined) composed.set(name, value);
     }
     inventory.addHost(host, composed);
@@ -70,7 +79,8 @@ class Construction {
     const templar = templarOf(flattenLayers([variables, composed], inventory.options.config));
     for (const [name, condition, position] of this.entries('groups')) {
       const test = `{% if ${pyStr(condition)} %}yes{% else %}no{% endif %}`;
-      if (this.evaluate(templar, test, position, `add host ${host} to group ${name}`) === 'yes') this.join(host, name, position);
+      if (this.evaluate(templar, test, position, `add host ${host} to group ${name}`) === 'yes')
+        this.join(host, name, position);
     }
     const keyed = this.settings.get('keyed_groups') ?? [];
     if (!Array.isArray(keyed) || !keyed.every(isDict)) {
@@ -130,7 +140,8 @@ class Construction {
       if (!(error instanceof TemplateError)) throw error;
       if (this.isStrict) throw unparsable(`Could not ${what}: ${error.message}`, position, error.fix);
       // Leaving a host out of a group for want of a program is not what the file's author meant.
-      if (/^template-plugin/.test(error.code)) this.source.inventory.warn(`This entry is passed over: ${error.message}`, position);
+      if (/^template-plugin/.test(error.code))
+        this.source.inventory.warn(`This entry is passed over: ${error.message}`, position);
       return undefined;
     }
   }

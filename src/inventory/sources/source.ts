@@ -26,7 +26,12 @@ export class Source {
     return names;
   }
 
-  addHost({ host, port }: HostAddress, group: string | undefined, variables: Dict | undefined, position: SourcePosition): void {
+  addHost(
+    { host, port }: HostAddress,
+    group: string | undefined,
+    variables: Dict | undefined,
+    position: SourcePosition,
+  ): void {
     const { inventory } = this;
     if (!inventory.hasHost(host)) {
       if (inventory.hostCount >= MAX_HOSTS) {

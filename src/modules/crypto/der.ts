@@ -29,7 +29,9 @@ export function withTag(items: readonly Item[], tag: number): Item | undefined {
 }
 
 export function toPem(label: string, item: Item): string {
-  return `-----BEGIN ${label}-----\n${toDer(item).toString('base64').replace(/.{1,64}/g, '$&\n')}-----END ${label}-----\n`;
+  return `-----BEGIN ${label}-----\n${toDer(item)
+    .toString('base64')
+    .replace(/.{1,64}/g, '$&\n')}-----END ${label}-----\n`;
 }
 
 /** The first block with this label. Throws if there is none, or if it is damaged. */

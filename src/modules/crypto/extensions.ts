@@ -1,6 +1,22 @@
 import { createHash } from 'node:crypto';
 import { ModuleFailure } from '../../engine/module.js';
-import { bytesOf, children, fromDer, hexOf, implicit, integer, octets, oid, oidOf, primitive, sequence, toDer, TRUE, Type, type Item } from './der.js';
+import {
+  bytesOf,
+  children,
+  fromDer,
+  hexOf,
+  implicit,
+  integer,
+  octets,
+  oid,
+  oidOf,
+  primitive,
+  sequence,
+  toDer,
+  TRUE,
+  Type,
+  type Item,
+} from './der.js';
 import { generalName, oidNamed } from './names.js';
 
 export interface Extension {
@@ -45,12 +61,17 @@ const PURPOSES = {
   '2.5.29.37.0': ['anyExtendedKeyUsage', 'Any Extended Key Usage'],
 };
 
-export const extension = (id: string, value: Item, isCritical = false): Extension => ({ id, isCritical, value: toDer(value) });
+export const extension = (id: string, value: Item, isCritical = false): Extension => ({
+  id,
+  isCritical,
+  value: toDer(value),
+});
 
 export function keyUsage(names: readonly string[]): Item {
   const bits = names.map((name) => {
     const bit = KEY_USAGES.findIndex((spellings) => spellings.includes(name));
-    if (bit < 0) throw new ModuleFailure(`Unknown key usage "${name}": use ${KEY_USAGES.map(([first]) => first).join(', ')}`);
+    if (bit < 0)
+      throw new ModuleFailure(`Unknown key usage "${name}": use ${KEY_USAGES.map(([first]) => first).join(', ')}`);
     return bit;
   });
   const [last, mask] = [Math.max(...bits), bits.reduce((all, bit) => all | (0x8000 >> bit), 0)];
@@ -63,7 +84,8 @@ export function extendedKeyUsage(names: readonly string[]): Item {
 
 export function basicConstraints(written: readonly string[]): Item {
   const odd = written.find((each) => !/^(CA:(TRUE|FALSE)|pathlen:\d{1,9})$/i.test(each.trim()));
-  if (odd !== undefined) throw new ModuleFailure(`Unknown basic constraint "${odd}": use CA:TRUE, CA:FALSE or pathlen:NUMBER`);
+  if (odd !== undefined)
+    throw new ModuleFailure(`Unknown basic constraint "${odd}": use CA:TRUE, CA:FALSE or pathlen:NUMBER`);
   const [isAuthority, length] = [/CA:TRUE/i.test(written.join()), /pathlen:(\d+)/i.exec(written.join())?.[1]];
   if (length && !isAuthority) throw new ModuleFailure('The basic constraint pathlen needs CA:TRUE');
   return sequence(...(isAuthority ? [TRUE] : []), ...(length ? [integer(Number(length))] : []));
@@ -71,17 +93,28 @@ export function basicConstraints(written: readonly string[]): Item {
 
 export function nameConstraints(permitted: readonly string[], excluded: readonly string[]): Item {
   const subtrees = (names: readonly string[], tag: number): Item[] =>
-    names.length > 0 ? [implicit(tag, names.map((name) => sequence(generalName(name))))] : [];
+    names.length > 0
+      ? [
+          implicit(
+            tag,
+            names.map((name) => sequence(generalName(name))),
+          ),
+        ]
+      : [];
   return sequence(...[permitted, excluded].flatMap(subtrees));
 }
 
 /** The SHA-1 of the key's bits, as in RFC 5280. */
 export function keyIdentifier(publicKey: Item): Buffer {
-  return createHash('sha1').update(bytesOf(children(publicKey)[1]!).subarray(1)).digest();
+  return createHash('sha1')
+    .update(bytesOf(children(publicKey)[1]!).subarray(1))
+    .digest();
 }
 
 export function encodeExtensions(extensions: readonly Extension[]): Item {
-  return sequence(...extensions.map(({ id, isCritical, value }) => sequence(oid(id), ...(isCritical ? [TRUE] : []), octets(value))));
+  return sequence(
+    ...extensions.map(({ id, isCritical, value }) => sequence(oid(id), ...(isCritical ? [TRUE] : []), octets(value))),
+  );
 }
 
 export function decodeExtensions(list: Item | undefined): Extension[] {
@@ -96,7 +129,9 @@ export function decodeExtensions(list: Item | undefined): Extension[] {
 export function meaningOf(extensions: readonly Extension[]): string {
   const isUnordered = (id: string): boolean => id === EXTENSIONS.alternativeNames || id === EXTENSIONS.extendedKeyUsage;
   const texts = extensions.map(({ id, isCritical, value }) => {
-    const content = isUnordered(id) ? [...new Set(children(fromDer(value)).map(hexOf))].sort().join() : value.toString('hex');
+    const content = isUnordered(id)
+      ? [...new Set(children(fromDer(value)).map(hexOf))].sort().join()
+      : value.toString('hex');
     return `${id} ${isCritical} ${content}`;
   });
   return texts.sort().join('\n');

@@ -51,8 +51,10 @@ const STRING_TYPES: Readonly<Record<string, Item['type']>> = {
 export function subjectFrom(fields: readonly (readonly [string, string])[]): Subject {
   return fields.map(([name, text]) => {
     const type = oidNamed('subject field', ATTRIBUTES, name);
-    if (type === COUNTRY && !/^[A-Za-z]{2}$/.test(text)) throw new ModuleFailure(`Country name must be a 2 character country code, not '${text}'`);
-    if (type === COMMON_NAME && text.length > 64) throw new ModuleFailure(`A common name has at most 64 characters: '${text}'`);
+    if (type === COUNTRY && !/^[A-Za-z]{2}$/.test(text))
+      throw new ModuleFailure(`Country name must be a 2 character country code, not '${text}'`);
+    if (type === COMMON_NAME && text.length > 64)
+      throw new ModuleFailure(`A common name has at most 64 characters: '${text}'`);
     if (STRING_TYPES[type] && !/^[ -~]*$/.test(text)) throw new ModuleFailure(`${name} must be ASCII: '${text}'`);
     return [type, text];
   });
@@ -68,13 +70,19 @@ export function decodeSubject(name: Item): Subject {
   return children(name)
     .flatMap(children)
     .map(children)
-    .map(([type, text]) => [oidOf(type!), text!.type === Type.BMPSTRING ? (text!.value as string) : bytesOf(text!).toString()]);
+    .map(([type, text]) => [
+      oidOf(type!),
+      text!.type === Type.BMPSTRING ? (text!.value as string) : bytesOf(text!).toString(),
+    ]);
 }
 
 function addressBytes(address: string): Buffer {
   if (isIP(address) === 4) return Buffer.from(address.split('.').map(Number));
   // URL spells an embedded IPv4 address in groups too.
-  const [head = [], tail = []] = new URL(`http://[${address}]`).hostname.slice(1, -1).split('::').map((part): string[] => part.match(/\w+/g) ?? []);
+  const [head = [], tail = []] = new URL(`http://[${address}]`).hostname
+    .slice(1, -1)
+    .split('::')
+    .map((part): string[] => part.match(/\w+/g) ?? []);
   const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail];
   return Buffer.from(groups.map((group) => group.padStart(4, '0')).join(''), 'hex');
 }
@@ -99,7 +107,10 @@ export function generalName(written: string): Item {
   if (address) return implicit(IP_TAG, address);
   if (kind === 'RID') return implicit(OID_TAG, bytesOf(oid(oidNamed('identifier', {}, value))));
   // Only the labels that need it are converted, so wildcards and capitals stay.
-  const ascii = kind === 'URI' ? value : value.replace(/[^.@]*[^ -~][^.@]*(?![^@]*@)/g, (label) => domainToASCII(label) || label);
+  const ascii =
+    kind === 'URI' ? value : value.replace(/[^.@]*[^ -~][^.@]*(?![^@]*@)/g, (label) => domainToASCII(label) || label);
   if (Object.hasOwn(TEXT_TAGS, kind) && /^[ -~]+$/.test(ascii)) return implicit(TEXT_TAGS[kind]!, Buffer.from(ascii));
-  throw new ModuleFailure(`Cannot parse the name "${written}": write DNS:, IP:, email:, URI: or RID: and its value. dirName and otherName are not supported`);
+  throw new ModuleFailure(
+    `Cannot parse the name "${written}": write DNS:, IP:, email:, URI: or RID: and its value. dirName and otherName are not supported`,
+  );
 }

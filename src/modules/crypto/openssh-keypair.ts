@@ -49,7 +49,9 @@ function sizeOf({ type, size }: KeypairArguments): number {
   if (type === 'ed25519') return 256;
   const bits = size ?? { rsa: 4096, dsa: 1024, ecdsa: 256 }[type];
   if (type === 'rsa' ? bits >= 1024 : (type === 'dsa' ? [1024] : [256, 384, 521]).includes(bits)) return bits;
-  throw new ModuleFailure(`A key of type ${type} cannot have ${bits} bits: rsa has 1024 or more, dsa 1024, and ecdsa 256, 384 or 521`);
+  throw new ModuleFailure(
+    `A key of type ${type} cannot have ${bits} bits: rsa has 1024 or more, dsa 1024, and ecdsa 256, 384 or 521`,
+  );
 }
 
 function parsePublicKey(line: string): PublicKey {
@@ -77,16 +79,30 @@ async function readPair(host: HostReader, file: PathState, args: KeypairArgument
   const output = await readTool(host, command, { stdin: `${args.passphrase ?? ''}\n` });
   if (output.exitCode === UNREADABLE) return undefined;
   const [line = '', summary = ''] = checked(requireTool('ssh-keygen', output)).stdout.split('\n');
-  return { ...parsePublicKey(line), size: parseInt(summary), type: /\((\S+)\)$/.exec(summary)?.[1]?.toLowerCase() ?? '' };
+  return {
+    ...parsePublicKey(line),
+    size: parseInt(summary),
+    type: /\((\S+)\)$/.exec(summary)?.[1]?.toLowerCase() ?? '',
+  };
 }
 
 async function generate(host: Host, args: KeypairArguments): Promise<{ pair: Pair; secret: string }> {
   const [type, size] = [args.type, sizeOf(args)];
-  const options = ['-t', type, ...flag('-b', type !== 'ed25519' && size), '-C', args.comment ?? '', ...FORMATS[args.private_key_format].flags];
+  const options = [
+    '-t',
+    type,
+    ...flag('-b', type !== 'ed25519' && size),
+    '-C',
+    args.comment ?? '',
+    ...FORMATS[args.private_key_format].flags,
+  ];
   const command = sh`${scratchFolder()}
 ${keygen(args, '-N')} -q ${options} -f "$scratch/key" >&2 && cat "$scratch/key.pub" "$scratch/key"`;
   const output = await runTool(host, command, { stdin: `${args.passphrase ?? ''}\n`.repeat(2) });
-  const { stdout } = checked(requireTool('ssh-keygen', { ...output, ...(output.exitCode !== 0 && { stdout: '' }) }), 'failed to make the key: ');
+  const { stdout } = checked(
+    requireTool('ssh-keygen', { ...output, ...(output.exitCode !== 0 && { stdout: '' }) }),
+    'failed to make the key: ',
+  );
   return { pair: { ...parsePublicKey(stdout), type, size }, secret: stdout.slice(stdout.indexOf('\n') + 1) };
 }
 
@@ -109,26 +125,39 @@ export const opensshKeypairModule = defineModule({
       const { exitCode } = await readTool(host, sh`[ -e ${secret} ] || [ -e ${published} ]`);
       return { ...byRunning(exitCode === 0 ? sh`rm -f -- ${secret} ${published}` : undefined), result: blank };
     }
-    if (/[\r\n]/.test(`${comment}${args.passphrase}`)) throw new ModuleFailure('comment and passphrase must each be one line');
-    if (args.type === 'ed25519' && args.private_key_format.startsWith('pkcs')) throw new ModuleFailure('An ed25519 key has only the format ssh');
+    if (/[\r\n]/.test(`${comment}${args.passphrase}`))
+      throw new ModuleFailure('comment and passphrase must each be one line');
+    if (args.type === 'ed25519' && args.private_key_format.startsWith('pkcs'))
+      throw new ModuleFailure('An ed25519 key has only the format ssh');
     const [file, publicFile] = (await readPemFiles(host, args, [`${path}.pub`])) as [PathState, PathState];
     const text = textOf(file);
     const pair = text === undefined ? undefined : await readPair(host, file, args);
-    const fits = pair?.type === args.type && pair.size === blank.size && FORMATS[args.private_key_format].header.test(text!);
+    const fits =
+      pair?.type === args.type && pair.size === blank.size && FORMATS[args.private_key_format].header.test(text!);
     const found: KeyState = text === undefined ? 'absent' : !pair ? 'unreadable' : fits ? 'fitting' : 'different';
     const listed = parsePublicKey(textOf(publicFile) ?? '');
     const kept = pair && { ...pair, comment: comment?.trim() ?? (listed.key === pair.key ? listed : pair).comment };
     const result = { ...blank, filename: file.path, ...(kept && describe(kept)) };
 
     const publish = (own: Pair, isWritten: boolean): Inspection =>
-      convergePemFile(publicFile, args, isWritten ? undefined : () => ({ text: `${lineOf(own)}\n`, result: describe(own) }));
+      convergePemFile(
+        publicFile,
+        args,
+        isWritten ? undefined : () => ({ text: `${lineOf(own)}\n`, result: describe(own) }),
+      );
     if (!needsNewKey(found, args))
-      return combine(result, [convergePemFile(file, args, undefined), publish(kept!, lineOf(listed) === lineOf(kept!))]);
+      return combine(result, [
+        convergePemFile(file, args, undefined),
+        publish(kept!, lineOf(listed) === lineOf(kept!)),
+      ]);
     return {
       result,
       async apply(writable) {
         const made = await generate(writable, args);
-        const write = convergePemFile(file, { ...args, mode: args.mode ?? '0600' }, () => ({ text: made.secret, result: {} }));
+        const write = convergePemFile(file, { ...args, mode: args.mode ?? '0600' }, () => ({
+          text: made.secret,
+          result: {},
+        }));
         return combine({}, [write, publish(made.pair, false)]).apply!(writable);
       },
     };

@@ -3,9 +3,30 @@ import { defineModule, ModuleFailure } from '../../engine/module.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, type Value } from '../../values/value.js';
 import { hexOf, implicit, integer, octets, sequence, type Item } from './der.js';
-import { basicConstraints, extendedKeyUsage, extension, EXTENSIONS, keyIdentifier, keyUsage, meaningOf, nameConstraints, type Extension } from './extensions.js';
+import {
+  basicConstraints,
+  extendedKeyUsage,
+  extension,
+  EXTENSIONS,
+  keyIdentifier,
+  keyUsage,
+  meaningOf,
+  nameConstraints,
+  type Extension,
+} from './extensions.js';
 import { COMMON_NAME, decodeSubject, encodeSubject, generalName, subjectFrom, type Subject } from './names.js';
-import { awaitsInput, convergePemFile, openKey, parseInput, pemFileArguments, readPemFiles, removePemFile, signingKeyArguments, textOf, type Replacement } from './pem-files.js';
+import {
+  awaitsInput,
+  convergePemFile,
+  openKey,
+  parseInput,
+  pemFileArguments,
+  readPemFiles,
+  removePemFile,
+  signingKeyArguments,
+  textOf,
+  type Replacement,
+} from './pem-files.js';
 import { parsedIfPossible, parseRequest, publicKeyOf, requestPem, signerOf } from './signed.js';
 
 const csrArguments = {
@@ -28,7 +49,11 @@ const csrArguments = {
   key_usage: { type: 'str[]', aliases: ['keyUsage'] },
   key_usage_critical: { type: 'bool', default: false, aliases: ['keyUsage_critical'] },
   extended_key_usage: { type: 'str[]', aliases: ['extKeyUsage', 'extendedKeyUsage'] },
-  extended_key_usage_critical: { type: 'bool', default: false, aliases: ['extKeyUsage_critical', 'extendedKeyUsage_critical'] },
+  extended_key_usage_critical: {
+    type: 'bool',
+    default: false,
+    aliases: ['extKeyUsage_critical', 'extendedKeyUsage_critical'],
+  },
   basic_constraints: { type: 'str[]', aliases: ['basicConstraints'] },
   basic_constraints_critical: { type: 'bool', default: false, aliases: ['basicConstraints_critical'] },
   ocsp_must_staple: { type: 'bool', default: false, aliases: ['ocspMustStaple'] },
@@ -46,9 +71,12 @@ type CsrArguments = Arguments<typeof csrArguments>;
 const STATUS_REQUEST = 5;
 
 function fieldsOf(value: Value): [string, string][] {
-  if (!isDict(value)) throw new ModuleFailure('Each item of subject_ordered must be a dictionary, such as {CN: a.example}');
+  if (!isDict(value))
+    throw new ModuleFailure('Each item of subject_ordered must be a dictionary, such as {CN: a.example}');
   return [...value].flatMap(([name, texts]) =>
-    [texts].flat().flatMap((text): [string, string][] => (text === null || text === '' ? [] : [[pyStr(name), pyStr(text)]])),
+    [texts]
+      .flat()
+      .flatMap((text): [string, string][] => (text === null || text === '' ? [] : [[pyStr(name), pyStr(text)]])),
   );
 }
 
@@ -72,20 +100,42 @@ function identifierBytes(option: string, text: string): Buffer {
 }
 
 function extensionsOf(args: CsrArguments, names: readonly string[] | undefined, publicKey: Item): Extension[] {
-  const listed = (id: string, list: readonly string[] | undefined, encode: (list: readonly string[]) => Item, isCritical: boolean): Extension | false =>
-    Boolean(list?.length) && extension(id, encode(list!), isCritical);
+  const listed = (
+    id: string,
+    list: readonly string[] | undefined,
+    encode: (list: readonly string[]) => Item,
+    isCritical: boolean,
+  ): Extension | false => Boolean(list?.length) && extension(id, encode(list!), isCritical);
   const { name_constraints_permitted: permitted, name_constraints_excluded: excluded } = args;
   const { subject_key_identifier: ownId, authority_key_identifier: authorityId } = args;
   const all = [
-    listed(EXTENSIONS.alternativeNames, names, (list) => sequence(...list.map(generalName)), args.subject_alt_name_critical),
+    listed(
+      EXTENSIONS.alternativeNames,
+      names,
+      (list) => sequence(...list.map(generalName)),
+      args.subject_alt_name_critical,
+    ),
     listed(EXTENSIONS.keyUsage, args.key_usage, keyUsage, args.key_usage_critical),
     listed(EXTENSIONS.extendedKeyUsage, args.extended_key_usage, extendedKeyUsage, args.extended_key_usage_critical),
     listed(EXTENSIONS.basicConstraints, args.basic_constraints, basicConstraints, args.basic_constraints_critical),
-    args.ocsp_must_staple && extension(EXTENSIONS.mustStaple, sequence(integer(STATUS_REQUEST)), args.ocsp_must_staple_critical),
-    listed(EXTENSIONS.nameConstraints, [...permitted, ...excluded], () => nameConstraints(permitted, excluded), args.name_constraints_critical),
+    args.ocsp_must_staple &&
+      extension(EXTENSIONS.mustStaple, sequence(integer(STATUS_REQUEST)), args.ocsp_must_staple_critical),
+    listed(
+      EXTENSIONS.nameConstraints,
+      [...permitted, ...excluded],
+      () => nameConstraints(permitted, excluded),
+      args.name_constraints_critical,
+    ),
     (ownId || args.create_subject_key_identifier) &&
-      extension(EXTENSIONS.subjectKey, octets(ownId ? identifierBytes('subject_key_identifier', ownId) : keyIdentifier(publicKey))),
-    authorityId && extension(EXTENSIONS.authorityKey, sequence(implicit(0, identifierBytes('authority_key_identifier', authorityId)))),
+      extension(
+        EXTENSIONS.subjectKey,
+        octets(ownId ? identifierBytes('subject_key_identifier', ownId) : keyIdentifier(publicKey)),
+      ),
+    authorityId &&
+      extension(
+        EXTENSIONS.authorityKey,
+        sequence(implicit(0, identifierBytes('authority_key_identifier', authorityId))),
+      ),
   ];
   return all.filter((each) => typeof each === 'object');
 }
@@ -124,7 +174,9 @@ export const opensslCsrModule = defineModule({
 
     const [file, keyFile] = await readPemFiles(context.host, args, [args.privatekey_path]);
     if (awaitsInput(context, [keyFile])) return { result: { ...stated, filename: file.path, changed: true } };
-    const key = parseInput('private key', keyFile, args.privatekey_content, (pem) => openKey(pem, args.privatekey_passphrase));
+    const key = parseInput('private key', keyFile, args.privatekey_content, (pem) =>
+      openKey(pem, args.privatekey_passphrase),
+    );
     const [publicKey, signer] = [publicKeyOf(key), signerOf(key, args.digest)];
     const extensions = extensionsOf(args, names, publicKey);
 
@@ -132,7 +184,8 @@ export const opensslCsrModule = defineModule({
     const spelled = (each: Subject): string => JSON.stringify(args.subject_ordered ? each : each.map(String).sort());
     // Another tool's extensions, and a key identifier that nobody asked about, are no reason for a new request.
     const isManaged = ({ id }: Extension): boolean =>
-      Object.values(EXTENSIONS).includes(id) && (id !== EXTENSIONS.subjectKey || extensions.some((each) => each.id === id));
+      Object.values(EXTENSIONS).includes(id) &&
+      (id !== EXTENSIONS.subjectKey || extensions.some((each) => each.id === id));
     const isCurrent = parsedIfPossible((pem) => {
       const found = parseRequest(pem);
       return (
@@ -142,7 +195,9 @@ export const opensslCsrModule = defineModule({
         meaningOf(found.extensions.filter(isManaged)) === meaningOf(extensions)
       );
     }, text);
-    const content = (pem: string | undefined): Replacement['result'] => ({ csr: args.return_content ? (pem ?? null) : undefined });
+    const content = (pem: string | undefined): Replacement['result'] => ({
+      csr: args.return_content ? (pem ?? null) : undefined,
+    });
     const make = (): Replacement => {
       const pem = requestPem({ subject: encodeSubject(subject), publicKey, extensions }, signer);
       return { text: pem, result: content(pem) };

@@ -5,7 +5,15 @@ import { defineModule, ModuleFailure } from '../../engine/module.js';
 import type { PlainRecord } from '../../values/plain.js';
 import { words } from '../support/system-tools.js';
 import { toDer } from './der.js';
-import { convergePemFile, openKey, pemFileArguments, readPemFiles, removePemFile, textOf, type Replacement } from './pem-files.js';
+import {
+  convergePemFile,
+  openKey,
+  pemFileArguments,
+  readPemFiles,
+  removePemFile,
+  textOf,
+  type Replacement,
+} from './pem-files.js';
 import { needsNewKey, REGENERATE, type KeyState } from './regeneration.js';
 import { parsedIfPossible, publicKeyOf } from './signed.js';
 
@@ -39,7 +47,8 @@ function isAsAsked({ asymmetricKeyType: kind, asymmetricKeyDetails: details }: K
 /** Only RSA and curves have a form of their own that Node writes. */
 function isPkcs8({ format, type }: KeyArguments): boolean {
   const hasOwnForm = type === 'RSA' || type === 'ECC';
-  if (format === 'pkcs1' && !hasOwnForm) throw new ModuleFailure(`format pkcs1 is not supported for ${type}: use pkcs8`);
+  if (format === 'pkcs1' && !hasOwnForm)
+    throw new ModuleFailure(`format pkcs1 is not supported for ${type}: use pkcs8`);
   return format === 'pkcs8' || !hasOwnForm;
 }
 
@@ -54,14 +63,19 @@ function pemOf(key: KeyObject, args: KeyArguments): string {
   return key.export({ type, format: 'pem', ...lock }).toString();
 }
 
-const HASHES = words('md5 sha1 sha224 sha256 sha384 sha512 sha3_224 sha3_256 sha3_384 sha3_512 blake2b blake2s shake_128 shake_256');
+const HASHES = words(
+  'md5 sha1 sha224 sha256 sha384 sha512 sha3_224 sha3_256 sha3_384 sha3_512 blake2b blake2s shake_128 shake_256',
+);
 
 function fingerprints(key: KeyObject): PlainRecord {
   const der = toDer(publicKeyOf(key));
   const sum = (name: string): string => {
     const algorithm = name.replace('shake_', 'shake').replace('_', '-').replace('2b', '2b512').replace('2s', '2s256');
     const hash = createHash(algorithm, name.startsWith('shake') ? { outputLength: 32 } : {});
-    return hash.update(der).digest('hex').replace(/..(?!$)/g, '$&:');
+    return hash
+      .update(der)
+      .digest('hex')
+      .replace(/..(?!$)/g, '$&:');
   };
   return Object.fromEntries(HASHES.map((name) => [name, sum(name)]));
 }
@@ -77,14 +91,23 @@ export const opensslPrivatekeyModule = defineModule({
       const removal = await removePemFile(context, args);
       return { ...removal, diffs: [], result: { ...stated, ...removal.result, fingerprint: {} } };
     }
-    if (hasSize(args) && (args.size < 1024 || args.size > 16_384)) throw new ModuleFailure(`size must be from 1024 to 16384, not ${args.size}`);
+    if (hasSize(args) && (args.size < 1024 || args.size > 16_384))
+      throw new ModuleFailure(`size must be from 1024 to 16384, not ${args.size}`);
     const [file] = await readPemFiles(context.host, args);
     const text = textOf(file);
     const key = parsedIfPossible((pem) => openKey(pem, args.passphrase), text);
-    const isOtherFormat = isPkcs8(args) !== /BEGIN (ENCRYPTED )?PRIVATE KEY/.test(text ?? '') && args.format !== 'auto_ignore';
+    const isOtherFormat =
+      isPkcs8(args) !== /BEGIN (ENCRYPTED )?PRIVATE KEY/.test(text ?? '') && args.format !== 'auto_ignore';
     const fits = key && isAsAsked(key, args);
     const converts = fits && isOtherFormat && args.format_mismatch === 'convert';
-    const found: KeyState = text === undefined ? 'absent' : !key ? 'unreadable' : fits && (converts || !isOtherFormat) ? 'fitting' : 'different';
+    const found: KeyState =
+      text === undefined
+        ? 'absent'
+        : !key
+          ? 'unreadable'
+          : fits && (converts || !isOtherFormat)
+            ? 'fitting'
+            : 'different';
 
     const describe = (own: KeyObject | undefined, pem: string | undefined): PlainRecord => ({
       fingerprint: own ? fingerprints(own) : {},
@@ -94,7 +117,11 @@ export const opensslPrivatekeyModule = defineModule({
       const pem = pemOf(own, args);
       return { text: pem, result: describe(own, pem) };
     };
-    const make = needsNewKey(found, args) ? async () => written(await generate(args)) : converts ? () => written(key) : undefined;
+    const make = needsNewKey(found, args)
+      ? async () => written(await generate(args))
+      : converts
+        ? () => written(key)
+        : undefined;
     const plan = convergePemFile(file, { ...args, mode: args.mode ?? '0600' }, make);
     return { ...plan, result: { ...stated, filename: file.path, ...describe(key, text) } };
   },

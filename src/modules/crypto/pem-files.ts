@@ -54,9 +54,15 @@ export function awaitsInput({ checkMode }: ModuleContext, inputs: readonly (Path
 export const textOf = (file: PathState): string | undefined => contentOf(file)?.toString();
 
 /** Parses an input that is given as a file or as text. */
-export function parseInput<T>(what: string, file: PathState | undefined, content: string | undefined, parse: (pem: string) => T): T {
+export function parseInput<T>(
+  what: string,
+  file: PathState | undefined,
+  content: string | undefined,
+  parse: (pem: string) => T,
+): T {
   const text = file ? textOf(file) : content;
-  if (text === undefined) throw new ModuleFailure(file ? `The ${what} ${file.path} does not exist` : `The task names no ${what}`);
+  if (text === undefined)
+    throw new ModuleFailure(file ? `The ${what} ${file.path} does not exist` : `The task names no ${what}`);
   try {
     return parse(text);
   } catch (error) {
@@ -67,7 +73,8 @@ export function parseInput<T>(what: string, file: PathState | undefined, content
 /** Throws if the passphrase is wrong, missing, or given for a key that has none. */
 export function openKey(pem: string, passphrase: string | undefined): KeyObject {
   const isLocked = /^(-----BEGIN |Proc-Type: 4,)ENCRYPTED/m.test(pem);
-  if (isLocked !== Boolean(passphrase)) throw new Error(isLocked ? 'it needs a passphrase' : 'it is not protected with a passphrase');
+  if (isLocked !== Boolean(passphrase))
+    throw new Error(isLocked ? 'it needs a passphrase' : 'it is not protected with a passphrase');
   try {
     return createPrivateKey({ key: pem, ...(passphrase && { passphrase }) });
   } catch {
@@ -75,8 +82,14 @@ export function openKey(pem: string, passphrase: string | undefined): KeyObject 
   }
 }
 
-export function removePemFile(context: ModuleContext, { path, backup }: Arguments<typeof pemFileArguments>): Promise<Inspection> {
-  return editTextFile(context, { path, backup }, () => undefined).then((plan) => ({ ...plan, result: { filename: path } }));
+export function removePemFile(
+  context: ModuleContext,
+  { path, backup }: Arguments<typeof pemFileArguments>,
+): Promise<Inspection> {
+  return editTextFile(context, { path, backup }, () => undefined).then((plan) => ({
+    ...plan,
+    result: { filename: path },
+  }));
 }
 
 export interface Replacement {
@@ -85,7 +98,11 @@ export interface Replacement {
 }
 
 /** Replaces the file with what `make` gives, or without it sees only to its attributes. No diff shows the content. */
-export function convergePemFile(file: PathState, options: WriteOptions, make: (() => Replacement | Promise<Replacement>) | undefined): Inspection {
+export function convergePemFile(
+  file: PathState,
+  options: WriteOptions,
+  make: (() => Replacement | Promise<Replacement>) | undefined,
+): Inspection {
   const entry = entryOf(file, true);
   if (!make) return convergeAttributes(entry, options, () => ({}));
   return {

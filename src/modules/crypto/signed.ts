@@ -1,7 +1,24 @@
 // Requests and certificates: a body, and a signature over it.
 import { createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
 import { ModuleFailure } from '../../engine/module.js';
-import { bytesOf, children, fromDer, fromPem, implicit, integer, oid, oidOf, primitive, sequence, set, toDer, toPem, Type, withTag, type Item } from './der.js';
+import {
+  bytesOf,
+  children,
+  fromDer,
+  fromPem,
+  implicit,
+  integer,
+  oid,
+  oidOf,
+  primitive,
+  sequence,
+  set,
+  toDer,
+  toPem,
+  Type,
+  withTag,
+  type Item,
+} from './der.js';
 import { decodeExtensions, encodeExtensions, type Extension } from './extensions.js';
 
 const DIGESTS = ['sha1', 'sha224', 'sha256', 'sha384', 'sha512'];
@@ -26,7 +43,12 @@ export interface Signer {
 export function signerOf(key: KeyObject, digest: string): Signer {
   const kind = key.asymmetricKeyType ?? '';
   const id = EDWARDS[kind] ?? ALGORITHMS[kind]?.[DIGESTS.indexOf(digest)];
-  if (!id) throw new ModuleFailure(ALGORITHMS[kind] ? `Unsupported digest "${digest}": use ${DIGESTS.join(', ')}` : `A key of type ${kind} cannot sign`);
+  if (!id)
+    throw new ModuleFailure(
+      ALGORITHMS[kind]
+        ? `Unsupported digest "${digest}": use ${DIGESTS.join(', ')}`
+        : `A key of type ${kind} cannot sign`,
+    );
   const algorithm = sequence(oid(id), ...(kind === 'rsa' ? [primitive(Type.NULL, '')] : []));
   return {
     algorithm,
@@ -64,7 +86,8 @@ export function parseRequest(pem: string): Request {
     subject,
     publicKey,
     extensions: decodeExtensions(asked && children(asked[1]!)[0]),
-    isSignatureValid: digest === undefined ? undefined : verify(digest, toDer(body), key, bytesOf(signature).subarray(1)),
+    isSignatureValid:
+      digest === undefined ? undefined : verify(digest, toDer(body), key, bytesOf(signature).subarray(1)),
   };
 }
 
@@ -81,7 +104,14 @@ export interface Certificate extends Identity {
 export function parseCertificate(pem: string): Certificate {
   const all = children(children(fromPem('CERTIFICATE', pem))[0]!);
   // The first version has no field that says so.
-  const [, , issuer, validity, subject, publicKey] = all.slice(withTag(all, 0) ? 1 : 0) as [Item, Item, Item, Item, Item, Item];
+  const [, , issuer, validity, subject, publicKey] = all.slice(withTag(all, 0) ? 1 : 0) as [
+    Item,
+    Item,
+    Item,
+    Item,
+    Item,
+    Item,
+  ];
   const extensions = withTag(all, 3);
   return { issuer, validity, subject, publicKey, extensions: decodeExtensions(extensions && children(extensions)[0]) };
 }

@@ -13,7 +13,8 @@ import { commonRoot, exclusion, expandPaths, isPattern, membersOf, type Member }
 
 /** Only what was packed goes, so a folder stays if anything else is in it. */
 function removal(members: readonly Member[], emptied: readonly string[]): Inspection {
-  const paths = (areFolders: boolean): string[] => members.filter(({ isFolder }) => isFolder === areFolders).map(({ path }) => path);
+  const paths = (areFolders: boolean): string[] =>
+    members.filter(({ isFolder }) => isFolder === areFolders).map(({ path }) => path);
   const [files, folders] = [paths(false), [...paths(true).reverse(), ...emptied]];
   return byRunning(
     files.length > 0 ? sh`printf '%s\\0' ${files.map(operand)} | xargs -0 rm -f` : undefined,
@@ -48,7 +49,8 @@ export const archiveModule = defineModule({
     const present = sources.filter(({ status }) => status);
     const folders = present.filter(({ targetStatus }) => targetStatus?.type === 'directory');
     const isArchive = args.force_archive || args.path.some(isPattern) || paths.length > 1 || folders.length > 0;
-    if (isArchive && !args.dest) throw new ModuleFailure('Error, must specify "dest" when archiving multiple files or trees');
+    if (isArchive && !args.dest)
+      throw new ModuleFailure('Error, must specify "dest" when archiving multiple files or trees');
 
     const entry = entryOf(destination!, true);
     const dest = destination!.path;
@@ -74,15 +76,24 @@ export const archiveModule = defineModule({
     if (!isArchive && members.length === 0) throw new ModuleFailure(`${paths[0]} is excluded, or is dest itself`);
     const packing = isCompression
       ? compression(format, paths[0]!)
-      : archiving(format, root, members.map(({ path }) => path.slice(root.length)), remove);
+      : archiving(
+          format,
+          root,
+          members.map(({ path }) => path.slice(root.length)),
+          remove,
+        );
     const answers = await probe(host, {
       lacking: sh`for each in ${packing.programs}; do command -v "$each" >/dev/null || printf %s "$each "; done`,
       isCurrent: entry.status ? packing.isIn(sh`${operand(entry.path)}`) : sh`false`,
       // Another name for dest, through a link or `..`, would be packed into it and then removed.
-      holdsDest: remove && entry.status ? sh`for each in ${members.map(({ path }) => operand(path))}; do [ ! "$each" -ef ${operand(entry.path)} ] || echo "$each"; done` : undefined,
+      holdsDest:
+        remove && entry.status
+          ? sh`for each in ${members.map(({ path }) => operand(path))}; do [ ! "$each" -ef ${operand(entry.path)} ] || echo "$each"; done`
+          : undefined,
     });
     if (answers.lacking.stdout) throw new ModuleFailure(`format ${format} needs ${answers.lacking.stdout}on the host`);
-    if (answers.holdsDest.stdout) throw new ModuleFailure(`remove would delete the archive, which is also ${answers.holdsDest.stdout}`);
+    if (answers.holdsDest.stdout)
+      throw new ModuleFailure(`remove would delete the archive, which is also ${answers.holdsDest.stdout}`);
 
     const write: Inspection = {
       apply: async (writable) => describeFile((await writeFile(writable, entry, packing.print, args)).status),
@@ -91,7 +102,12 @@ export const archiveModule = defineModule({
     const archived = members.filter(({ isFolder }) => !isFolder || format !== 'zip').map(({ path }) => path);
     return combine({ ...report, archived, dest_state: kind }, [
       answers.isCurrent.exitCode === 0 ? attributes : write,
-      remove ? removal(members, folders.map(({ path }) => path)) : undefined,
+      remove
+        ? removal(
+            members,
+            folders.map(({ path }) => path),
+          )
+        : undefined,
     ]);
   },
 });

@@ -9,7 +9,12 @@ const NOTE = ['metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-con
 
 /** The lists whose items have an identity, with the fields that may be it. Any other list is replaced whole. */
 const ITEM_KEYS: Readonly<Record<string, readonly string[]>> = {
-  ...Object.fromEntries(['containers', 'initContainers', 'env', 'volumes', 'imagePullSecrets', 'secrets', 'webhooks'].map((list) => [list, ['name']])),
+  ...Object.fromEntries(
+    ['containers', 'initContainers', 'env', 'volumes', 'imagePullSecrets', 'secrets', 'webhooks'].map((list) => [
+      list,
+      ['name'],
+    ]),
+  ),
   volumeMounts: ['mountPath'],
   volumeDevices: ['devicePath'],
   hostAliases: ['ip'],
@@ -22,11 +27,15 @@ export function withAppliedNote(wanted: Dict): Dict {
 }
 
 function mergeList(field: string, live: Value[], last: Value[], wanted: Value[]): Value[] {
-  if (field === 'finalizers') return [...wanted, ...live.filter((item) => !wanted.includes(item) && !last.includes(item))];
-  const key = Object.hasOwn(ITEM_KEYS, field) ? ITEM_KEYS[field]!.find((each) => [...live, ...wanted].every((item) => fieldAt(item, each) !== undefined)) : undefined;
+  if (field === 'finalizers')
+    return [...wanted, ...live.filter((item) => !wanted.includes(item) && !last.includes(item))];
+  const key = Object.hasOwn(ITEM_KEYS, field)
+    ? ITEM_KEYS[field]!.find((each) => [...live, ...wanted].every((item) => fieldAt(item, each) !== undefined))
+    : undefined;
   if (!key) return wanted;
   const identity = (item: Value): string => `${textAt(item, key)} ${textAt(item, 'protocol') ?? 'TCP'}`;
-  const twin = (items: Value[], item: Value): Value | undefined => items.find((other) => identity(other) === identity(item));
+  const twin = (items: Value[], item: Value): Value | undefined =>
+    items.find((other) => identity(other) === identity(item));
   const own = wanted.map((item) => merge('', twin(live, item), twin(last, item), item));
   // Others' items keep their places, so that an injected one causes no change.
   const merged = live.flatMap((item) => (twin(wanted, item) ? own.splice(0, 1) : twin(last, item) ? [] : [item]));
@@ -34,7 +43,8 @@ function mergeList(field: string, live: Value[], last: Value[], wanted: Value[])
 }
 
 function merge(field: string, live: Value | undefined, last: Value | undefined, wanted: Value): Value {
-  if (Array.isArray(wanted) && Array.isArray(live)) return mergeList(field, live, Array.isArray(last) ? last : [], wanted);
+  if (Array.isArray(wanted) && Array.isArray(live))
+    return mergeList(field, live, Array.isArray(last) ? last : [], wanted);
   if (!isDict(wanted) || !isDict(live)) return wanted;
   const earlier: Dict = isDict(last) ? last : new Map();
   const merged = new Map(live);

@@ -5,7 +5,16 @@ import { parseBoolean } from '../../values/boolean.js';
 import { pyEquals } from '../../values/compare.js';
 import type { Dict } from '../../values/value.js';
 import { textFields } from '../support/records.js';
-import { CONFLICT, NOT_FOUND, Refused, unlessRefused, UNSUPPORTED_TYPE, type ApiSession, type Call, type Resource } from './api/session.js';
+import {
+  CONFLICT,
+  NOT_FOUND,
+  Refused,
+  unlessRefused,
+  UNSUPPORTED_TYPE,
+  type ApiSession,
+  type Call,
+  type Resource,
+} from './api/session.js';
 import { appliedTo, withAppliedNote } from './client-apply.js';
 import { textAt, withField, withoutFields } from './fields.js';
 
@@ -57,23 +66,40 @@ export async function removeObject(target: Target, found: Dict, options: Dict = 
 }
 
 async function patch(target: Target, types: readonly string[]): Promise<Dict> {
-  const sending = write(target, 'PATCH', pathOf(target, target.wanted), { body: target.wanted, type: `application/${types[0]}-patch+json` });
+  const sending = write(target, 'PATCH', pathOf(target, target.wanted), {
+    body: target.wanted,
+    type: `application/${types[0]}-patch+json`,
+  });
   // A custom resource knows no strategic merge.
-  return types.length === 1 ? sending : ((await sending.catch(unlessRefused(UNSUPPORTED_TYPE))) ?? patch(target, types.slice(1)));
+  return types.length === 1
+    ? sending
+    : ((await sending.catch(unlessRefused(UNSUPPORTED_TYPE))) ?? patch(target, types.slice(1)));
 }
 
-function change(target: Target, found: Dict | undefined, args: Arguments<typeof changeArguments>): [method: string, sending: Promise<Dict>] {
+function change(
+  target: Target,
+  found: Dict | undefined,
+  args: Arguments<typeof changeArguments>,
+): [method: string, sending: Promise<Dict>] {
   const { resource, wanted } = target;
-  const create = (body: Dict): Promise<Dict> => write(target, 'POST', resource.path(textAt(wanted, 'metadata', 'namespace')), { body });
+  const create = (body: Dict): Promise<Dict> =>
+    write(target, 'POST', resource.path(textAt(wanted, 'metadata', 'namespace')), { body });
   const replace = (body: Dict): Promise<Dict> => write(target, 'PUT', pathOf(target, wanted), { body });
   if (args.apply && args.server_side_apply) {
     const options = textFields('server_side_apply', args.server_side_apply, ['field_manager'], ['force_conflicts']);
-    const query = { fieldManager: options.field_manager, force: String(parseBoolean(options.force_conflicts) ?? false) };
-    return ['apply', write(target, 'PATCH', pathOf(target, wanted), { body: wanted, type: 'application/apply-patch+yaml', query })];
+    const query = {
+      fieldManager: options.field_manager,
+      force: String(parseBoolean(options.force_conflicts) ?? false),
+    };
+    return [
+      'apply',
+      write(target, 'PATCH', pathOf(target, wanted), { body: wanted, type: 'application/apply-patch+yaml', query }),
+    ];
   }
   if (args.apply) return ['apply', found ? replace(appliedTo(found, wanted)) : create(withAppliedNote(wanted))];
   if (!found) return ['create', create(wanted)];
-  if (!args.force) return ['update', patch(target, args.merge_type?.length ? args.merge_type : ['strategic-merge', 'merge'])];
+  if (!args.force)
+    return ['update', patch(target, args.merge_type?.length ? args.merge_type : ['strategic-merge', 'merge'])];
   const version = textAt(wanted, 'metadata', 'resourceVersion') ?? textAt(found, 'metadata', 'resourceVersion')!;
   return ['replace', replace(withField(wanted, ['metadata', 'resourceVersion'], version))];
 }

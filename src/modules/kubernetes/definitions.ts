@@ -37,7 +37,12 @@ type DefinitionArguments = Arguments<typeof definitionArguments>;
 const DELIMITERS = ['block_start_string', 'block_end_string', 'variable_start_string', 'variable_end_string'] as const;
 
 function rendered({ templar }: ModuleContext, template: Value): Value[] {
-  const given = textFields('template', isDict(template) ? template : toDict({ path: template }), ['path'], [...DELIMITERS, 'newline_sequence', 'trim_blocks', 'lstrip_blocks']);
+  const given = textFields(
+    'template',
+    isDict(template) ? template : toDict({ path: template }),
+    ['path'],
+    [...DELIMITERS, 'newline_sequence', 'trim_blocks', 'lstrip_blocks'],
+  );
   const file = findControllerFile(templar.files, 'templates', given.path);
   const text = templar.renderFile(file, {
     trimBlocks: parseBoolean(given.trim_blocks) ?? true,
@@ -50,11 +55,19 @@ function rendered({ templar }: ModuleContext, template: Value): Value[] {
   return parseYamlDocuments(text, { file: `${file} (as rendered)` });
 }
 
-async function documentsOf(context: ModuleContext, { resource_definition: inline, src, template }: DefinitionArguments): Promise<Value[]> {
+async function documentsOf(
+  context: ModuleContext,
+  { resource_definition: inline, src, template }: DefinitionArguments,
+): Promise<Value[]> {
   if (template !== undefined) return [template].flat().flatMap((each) => rendered(context, each));
-  if (src !== undefined) return parseYamlDocuments(isUrl(src) ? String(await download(context, src)) : await readHostFile(context, src), { file: src });
+  if (src !== undefined)
+    return parseYamlDocuments(isUrl(src) ? String(await download(context, src)) : await readHostFile(context, src), {
+      file: src,
+    });
   if (inline === undefined) return [new Map()];
-  return [inline].flat().flatMap((each) => (typeof each === 'string' ? parseYamlDocuments(each, { file: 'definition' }) : [each]));
+  return [inline]
+    .flat()
+    .flatMap((each) => (typeof each === 'string' ? parseYamlDocuments(each, { file: 'definition' }) : [each]));
 }
 
 function objectsIn(document: Value): Dict[] {
@@ -63,15 +76,27 @@ function objectsIn(document: Value): Dict[] {
   if (!isDict(document)) throw new ModuleFailure(`A definition must be a dictionary, not a ${typeName(document)}`);
   const kind = textAt(document, 'kind') ?? '';
   if (!kind.endsWith('List') || !document.has('items')) return [document];
-  const inherited = toDict({ apiVersion: fieldAt(document, 'apiVersion'), kind: kind.slice(0, -'List'.length) || undefined });
-  return listAt(document, 'items').flatMap(objectsIn).map((item) => new Map([...inherited, ...item]));
+  const inherited = toDict({
+    apiVersion: fieldAt(document, 'apiVersion'),
+    kind: kind.slice(0, -'List'.length) || undefined,
+  });
+  return listAt(document, 'items')
+    .flatMap(objectsIn)
+    .map((item) => new Map([...inherited, ...item]));
 }
 
 /** The suffix that tells a ConfigMap or Secret by its content. */
 function contentHash(object: Dict): string {
   const [kind, name] = [textAt(object, 'kind'), textAt(object, 'metadata', 'name')];
-  const content = toDict({ data: fieldAt(object, 'data') ?? '', kind, name, type: kind === 'Secret' ? (fieldAt(object, 'type') ?? '') : undefined });
-  const sum = createHash('sha256').update(dumpJson(content, { sortKeys: true, separators: [',', ':'] })).digest('hex');
+  const content = toDict({
+    data: fieldAt(object, 'data') ?? '',
+    kind,
+    name,
+    type: kind === 'Secret' ? (fieldAt(object, 'type') ?? '') : undefined,
+  });
+  const sum = createHash('sha256')
+    .update(dumpJson(content, { sortKeys: true, separators: [',', ':'] }))
+    .digest('hex');
   // As in kubectl, vowels and the digits that look like them give way, so that no word comes about.
   return sum.slice(0, 10).replace(/[013ae]/g, (digit) => 'ghkmt'['013ae'.indexOf(digit)]!);
 }
@@ -81,8 +106,14 @@ export async function readDefinitions(context: ModuleContext, args: DefinitionAr
   const { name, namespace } = args;
   return (await documentsOf(context, args)).flatMap(objectsIn).map((written) => {
     const stated = [...dictAt(written, 'metadata')].filter(([, value]) => value !== null);
-    const metadata = new Map([...toDict({ name: name || undefined, namespace: namespace || undefined, generateName: args.generate_name }), ...stated]);
-    const object = new Map([...toDict({ apiVersion: args.api_version, kind: args.kind }), ...written]).set('metadata', metadata);
+    const metadata = new Map([
+      ...toDict({ name: name || undefined, namespace: namespace || undefined, generateName: args.generate_name }),
+      ...stated,
+    ]);
+    const object = new Map([...toDict({ apiVersion: args.api_version, kind: args.kind }), ...written]).set(
+      'metadata',
+      metadata,
+    );
     const kind = textAt(object, 'kind');
     if (!kind) throw new ModuleFailure('A definition has no kind, and the task gives none');
     if (!args.append_hash || !['ConfigMap', 'Secret'].includes(kind) || !metadata.has('name')) return object;
@@ -95,10 +126,12 @@ export function hasLabels(object: Dict, selectors: readonly string[]): boolean {
   return selectors
     .flatMap((selector) => selector.split(/,(?![^(]*\))/))
     .every((selector) => {
-      const [, not, key, operator, values = ''] = /^\s*(!?)\s*([\w./-]+)\s*(?:(==?|!=|(?<=\s)(?:not)?in\b)\s*\(?([^()]*)\)?)?\s*$/.exec(selector) ?? [];
+      const [, not, key, operator, values = ''] =
+        /^\s*(!?)\s*([\w./-]+)\s*(?:(==?|!=|(?<=\s)(?:not)?in\b)\s*\(?([^()]*)\)?)?\s*$/.exec(selector) ?? [];
       if (!key) throw new ModuleFailure(`'${selector}' is no label selector`);
       const label = fieldAt(object, 'metadata', 'labels', key);
-      const isMet = label !== undefined && (!operator || values.split(',').some((value) => value.trim() === pyStr(label)));
+      const isMet =
+        label !== undefined && (!operator || values.split(',').some((value) => value.trim() === pyStr(label)));
       return isMet !== Boolean(not || operator === '!=' || operator === 'notin');
     });
 }

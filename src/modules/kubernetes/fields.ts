@@ -28,7 +28,9 @@ export function withField(object: Dict, [key = '', ...rest]: readonly string[], 
 
 function withoutPath(value: Value, [key = '', ...rest]: readonly string[]): Value {
   if (Array.isArray(value))
-    return value.flatMap((item, index) => (String(index) !== key ? [item] : rest.length > 0 ? [withoutPath(item, rest)] : []));
+    return value.flatMap((item, index) =>
+      String(index) !== key ? [item] : rest.length > 0 ? [withoutPath(item, rest)] : [],
+    );
   if (!isDict(value) || !value.has(key)) return value;
   const inner = rest.length > 0 ? withoutPath(value.get(key)!, rest) : undefined;
   // A dictionary goes with its last field.
@@ -38,6 +40,7 @@ function withoutPath(value: Value, [key = '', ...rest]: readonly string[]): Valu
 
 /** A copy without fields such as `metadata.managedFields`, `spec.containers[0].env` or `metadata.annotations[a.b/c]`. */
 export function withoutFields(object: Dict, fields: readonly string[] = []): Dict {
-  const pathOf = (field: string): string[] => Array.from(field.matchAll(/\[([^\]]*)\]|[^.[]+/g), ([all, inner]) => inner ?? all);
+  const pathOf = (field: string): string[] =>
+    Array.from(field.matchAll(/\[([^\]]*)\]|[^.[]+/g), ([all, inner]) => inner ?? all);
   return fields.map(pathOf).reduce<Value>(withoutPath, object) as Dict;
 }

@@ -30,7 +30,11 @@ export interface Helm {
 
 export function helmSucceeded(output: CommandResult): CommandResult {
   const { exitCode: rc, stdout, stderr } = output;
-  if (rc !== 0) throw new ModuleFailure(`Failure when executing Helm command. Exited ${rc}.\nstdout: ${stdout}\nstderr: ${stderr}`, { stdout, stderr });
+  if (rc !== 0)
+    throw new ModuleFailure(
+      `Failure when executing Helm command. Exited ${rc}.\nstdout: ${stdout}\nstderr: ${stderr}`,
+      { stdout, stderr },
+    );
   return output;
 }
 
@@ -41,18 +45,28 @@ export async function helmOn(context: ModuleContext, target: HelmTarget, values:
   const local = named && onController(context, named);
   const localText = local && context.templar.files.read(local).toString();
   const isInVault = local && localText !== (await context.host.read(sh`cat -- ${local}`)).stdout;
-  const config = isDict(target.kubeconfig) ? dumpJson(target.kubeconfig, { ensureAscii: false }) : isInVault ? localText : undefined;
-  const variable = (name: string, value: string | Command | undefined): Command | undefined => (value === undefined ? undefined : sh`export ${name}=${value}`);
+  const config = isDict(target.kubeconfig)
+    ? dumpJson(target.kubeconfig, { ensureAscii: false })
+    : isInVault
+      ? localText
+      : undefined;
+  const variable = (name: string, value: string | Command | undefined): Command | undefined =>
+    value === undefined ? undefined : sh`export ${name}=${value}`;
   const authority = setting('ca_cert');
   const secrets = script([
     sh`umask 077; printf %s ${dumpYaml(values, { width: -1 })} >${VALUES_FILE} || exit`,
-    config ? sh`printf %s ${config} >"$scratch/config" || exit; export KUBECONFIG="$scratch/config"` : variable('KUBECONFIG', named && hostPath(local ?? named)),
+    config
+      ? sh`printf %s ${config} >"$scratch/config" || exit; export KUBECONFIG="$scratch/config"`
+      : variable('KUBECONFIG', named && hostPath(local ?? named)),
     variable('HELM_NAMESPACE', target.release_namespace),
     variable('HELM_KUBECONTEXT', setting('context')),
     variable('HELM_KUBEAPISERVER', setting('host')),
     variable('HELM_KUBETOKEN', setting('api_key')),
     variable('HELM_KUBECAFILE', authority && hostPath(authority)),
-    variable('HELM_KUBEINSECURE_SKIP_TLS_VERIFY', parseBoolean(setting('validate_certs')) === false ? 'true' : undefined),
+    variable(
+      'HELM_KUBEINSECURE_SKIP_TLS_VERIFY',
+      parseBoolean(setting('validate_certs')) === false ? 'true' : undefined,
+    ),
   ]);
   const program = hostPath(target.binary_path ?? 'helm');
   const command = (words: Command): Command =>

@@ -49,7 +49,10 @@ const helmArguments = {
 
 type HelmArguments = Arguments<typeof helmArguments>;
 
-const SET_FLAGS = new Map([['raw', '--set'], ...['string', 'json', 'file'].map((type) => [type, `--set-${type}`] as const)]);
+const SET_FLAGS = new Map([
+  ['raw', '--set'],
+  ...['string', 'json', 'file'].map((type) => [type, `--set-${type}`] as const),
+]);
 const EVERY_STATE = ['--deployed', '--failed', '--pending', '--uninstalled', '--uninstalling'];
 
 /** What `helm list` says of the release, with its values. */
@@ -65,7 +68,8 @@ async function readRelease(helm: Helm, name: string): Promise<Dict | undefined> 
 function setFlags(item: Value): string[] {
   const { value, value_type: type = 'raw' } = textFields('set_values', item, ['value'], ['value_type']);
   const name = SET_FLAGS.get(type);
-  if (!name) throw new ModuleFailure(`value of value_type must be one of: ${[...SET_FLAGS.keys()].join(', ')}, got: ${type}`);
+  if (!name)
+    throw new ModuleFailure(`value of value_type must be one of: ${[...SET_FLAGS.keys()].join(', ')}, got: ${type}`);
   return [name, value];
 }
 
@@ -110,11 +114,19 @@ async function foretell(helm: Helm, words: Command): Promise<Summary> {
   // Helm may tell of a download first.
   const release = parseJson(stdout.slice(stdout.search(/^\{/m)));
   const chart = (field: string): string => textAt(release, 'chart', 'metadata', field) ?? '';
-  return { chart: `${chart('name')}-${chart('version')}`, app_version: chart('appVersion'), values: dictAt(release, 'config') };
+  return {
+    chart: `${chart('name')}-${chart('version')}`,
+    app_version: chart('appVersion'),
+    values: dictAt(release, 'config'),
+  };
 }
 
 function summaryOf(release: Dict): Summary {
-  return { chart: textAt(release, 'chart'), app_version: textAt(release, 'app_version') ?? '', values: dictAt(release, 'values') };
+  return {
+    chart: textAt(release, 'chart'),
+    app_version: textAt(release, 'app_version') ?? '',
+    values: dictAt(release, 'values'),
+  };
 }
 
 function inspectRemoval(helm: Helm, args: HelmArguments, release: Dict | undefined): Inspection {
@@ -138,7 +150,8 @@ export const helmModule = defineModule({
   requiredIf: [['release_state', 'present', ['chart_ref']]],
   async inspect(args, context) {
     const { release_name: name, chart_ref: chart = '' } = args;
-    if (!/^[a-z\d][a-z\d.-]*$/.test(name)) throw new ModuleFailure(`'${name}' cannot name a release: use lower-case letters, digits, '-' and '.'`);
+    if (!/^[a-z\d][a-z\d.-]*$/.test(name))
+      throw new ModuleFailure(`'${name}' cannot name a release: use lower-case letters, digits, '-' and '.'`);
     if (chart.startsWith('-')) throw new ModuleFailure(`'${chart}' cannot name a chart`);
     const helm = await helmOn(context, args, args.release_values ?? new Map());
     const release = await readRelease(helm, name);
@@ -148,7 +161,8 @@ export const helmModule = defineModule({
     const words = deployment(args, args.replace && (status === undefined || status === 'uninstalled'));
     const whole = sh`${words} ${waitFlags(args)} ${flag('--atomic', args.atomic)}`;
     const mayBeCurrent = status === 'deployed' && !args.force;
-    const isCurrent = (wanted: Summary): boolean => mayBeCurrent && pyEquals(toDict({ ...wanted }), toDict({ ...summaryOf(release!) }));
+    const isCurrent = (wanted: Summary): boolean =>
+      mayBeCurrent && pyEquals(toDict({ ...wanted }), toDict({ ...summaryOf(release!) }));
     const isLocalChart = !args.chart_repo_url && !chart.includes('://');
     const preparations = [
       ...(args.update_repo_cache ? [sh`repo update`] : []),
@@ -156,7 +170,10 @@ export const helmModule = defineModule({
     ];
     const result = { stdout: '', stderr: '', command: helm.commandLine(whole), status: release ?? null };
     // Before a first installation, a dry run would only cost time. In check mode its repository may not be there yet.
-    const early = release && (mayBeCurrent || context.diffMode) && (preparations.length === 0 || context.checkMode) ? await foretell(helm, words) : undefined;
+    const early =
+      release && (mayBeCurrent || context.diffMode) && (preparations.length === 0 || context.checkMode)
+        ? await foretell(helm, words)
+        : undefined;
     if (early && isCurrent(early)) return { result };
     return {
       result,

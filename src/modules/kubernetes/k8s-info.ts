@@ -25,18 +25,36 @@ export const k8sInfoModule = defineModule({
     const api = await ApiSession.open(context, args);
     const resource = await api.find(api_version, kind);
     if (!resource)
-      return { result: { resources: [], api_found: false, msg: `Failed to find API for resource with apiVersion "${api_version}" and kind "${kind}"` } };
+      return {
+        result: {
+          resources: [],
+          api_found: false,
+          msg: `Failed to find API for resource with apiVersion "${api_version}" and kind "${kind}"`,
+        },
+      };
 
     const look = async (): Promise<Dict[]> => {
       // A user may be allowed to get an object, and not to list its kind.
-      if (name && (namespace || !resource.isNamespaced)) return [await api.get(resource.path(namespace, name))].filter((each) => each !== undefined);
+      if (name && (namespace || !resource.isNamespaced))
+        return [await api.get(resource.path(namespace, name))].filter((each) => each !== undefined);
       const fields = [...args.field_selectors, ...(name ? [`metadata.name=${name}`] : [])];
-      return api.list(resource, namespace, { labelSelector: args.label_selectors.join(), fieldSelector: fields.join() });
+      return api.list(resource, namespace, {
+        labelSelector: args.label_selectors.join(),
+        fieldSelector: fields.join(),
+      });
     };
     const subject = [kind, name].filter(Boolean).join(' ');
-    const { seen, isDone, duration } = await lookUntil(context, args, `${subject} to be ready`, look, (objects) => !args.wait || (objects.length > 0 && objects.every(isReady)));
+    const { seen, isDone, duration } = await lookUntil(
+      context,
+      args,
+      `${subject} to be ready`,
+      look,
+      (objects) => !args.wait || (objects.length > 0 && objects.every(isReady)),
+    );
     if (!isDone && seen.length > 0)
-      throw new ModuleFailure(`Failed to gather information about ${resource.kind}(s) even after waiting for ${duration} seconds`);
+      throw new ModuleFailure(
+        `Failed to gather information about ${resource.kind}(s) even after waiting for ${duration} seconds`,
+      );
     return { result: { resources: seen.map((object) => withoutFields(object, args.hidden_fields)), api_found: true } };
   },
 });

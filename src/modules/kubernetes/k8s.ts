@@ -5,7 +5,15 @@ import type { Dict } from '../../values/value.js';
 import { dumpYaml } from '../../values/yaml-dump.js';
 import { accessArguments } from './api/kubeconfig.js';
 import { ApiSession, type Resource } from './api/session.js';
-import { changeArguments, essenceOf, pathOf, putObject, removeObject, type Outcome, type Target } from './converge-object.js';
+import {
+  changeArguments,
+  essenceOf,
+  pathOf,
+  putObject,
+  removeObject,
+  type Outcome,
+  type Target,
+} from './converge-object.js';
 import { definitionArguments, hasLabels, K8S_GROUPS, readDefinitions } from './definitions.js';
 import { textAt, withoutFields } from './fields.js';
 import { lookUntil, readiness, waitArguments } from './waiting.js';
@@ -46,7 +54,11 @@ class Batch {
         results.push(await this.converge(definition));
       } catch (error) {
         if (!(error instanceof ModuleFailure)) throw error;
-        if (!this.args.continue_on_error) throw new ModuleFailure(error.message, { ...error.result, changed: hasChanged() || error.result.changed === true });
+        if (!this.args.continue_on_error)
+          throw new ModuleFailure(error.message, {
+            ...error.result,
+            changed: hasChanged() || error.result.changed === true,
+          });
         results.push({ changed: false, result: {}, ...error.result, error: { msg: error.message } });
       }
     }
@@ -58,10 +70,19 @@ class Batch {
     const [apiVersion = '', kind = ''] = [textAt(written, 'apiVersion'), textAt(written, 'kind')];
     const isNewKind = this.definedGroups.has(apiVersion.split('/')[0]);
     const find = (): Promise<Resource | undefined> => api.find(apiVersion, kind);
-    const { seen: resource } = await lookUntil(context, NEW_KIND_WAIT, `the kind ${kind}`, find, (seen) => Boolean(seen) || !isNewKind || context.checkMode);
+    const { seen: resource } = await lookUntil(
+      context,
+      NEW_KIND_WAIT,
+      `the kind ${kind}`,
+      find,
+      (seen) => Boolean(seen) || !isNewKind || context.checkMode,
+    );
     if (!resource && args.state === 'absent') return { changed: false, method: 'delete', result: {} };
     if (!resource && isNewKind && context.checkMode) return { changed: true, method: 'create', result: written };
-    if (!resource) throw new ModuleFailure(`Failed to find exact match for ${apiVersion}.${kind} by [kind, name, singularName, shortNames]`);
+    if (!resource)
+      throw new ModuleFailure(
+        `Failed to find exact match for ${apiVersion}.${kind} by [kind, name, singularName, shortNames]`,
+      );
     const wanted = new Map(written).set('apiVersion', resource.apiVersion).set('kind', resource.kind);
     if (resource.isNamespaced && !textAt(wanted, 'metadata', 'namespace'))
       throw new ModuleFailure(`Namespace is required for ${resource.apiVersion}.${resource.kind}`);
@@ -70,11 +91,18 @@ class Batch {
 
     const name = textAt(wanted, 'metadata', 'name');
     if (!hasLabels(wanted, args.label_selectors))
-      return { changed: false, result: {}, msg: `resource 'kind=${resource.kind},name=${name},namespace=${textAt(wanted, 'metadata', 'namespace') ?? 'None'}' filtered by label_selectors.` };
+      return {
+        changed: false,
+        result: {},
+        msg: `resource 'kind=${resource.kind},name=${name},namespace=${textAt(wanted, 'metadata', 'namespace') ?? 'None'}' filtered by label_selectors.`,
+      };
     if (resource.kind === 'CustomResourceDefinition') this.definedGroups.add(textAt(wanted, 'spec', 'group'));
     const outcome = await putObject(target, args);
     if (outcome) return this.finish(target, outcome);
-    context.emit({ type: 'warning', message: `resource 'kind=${resource.kind},name=${name}' was not found but will not be created as 'state' parameter has been set to 'patched'` });
+    context.emit({
+      type: 'warning',
+      message: `resource 'kind=${resource.kind},name=${name}' was not found but will not be created as 'state' parameter has been set to 'patched'`,
+    });
     return { changed: false, result: {} };
   }
 
@@ -86,7 +114,9 @@ class Batch {
     if (!isNamed && !labelSelector && !args.delete_all)
       throw new ModuleFailure(`To remove a ${resource.kind}, give its name, label_selectors or delete_all`);
     const found = isNamed
-      ? [await api.get(pathOf(target, wanted))].filter((each): each is Dict => each !== undefined && hasLabels(each, args.label_selectors))
+      ? [await api.get(pathOf(target, wanted))].filter(
+          (each): each is Dict => each !== undefined && hasLabels(each, args.label_selectors),
+        )
       : await api.list(resource, textAt(wanted, 'metadata', 'namespace'), { labelSelector });
     if (found.length === 0) return { changed: false, method: 'delete', result: {} };
     // All are told to go before any is waited for.
@@ -95,7 +125,11 @@ class Batch {
     const results: PlainRecord[] = [];
     for (const outcome of outcomes) results.push(await this.finish(target, outcome));
     if (isNamed) return results[0]!;
-    return { ...results.at(-1), changed: outcomes.some(({ changed }) => changed), result: results.map(({ result }) => result) };
+    return {
+      ...results.at(-1),
+      changed: outcomes.some(({ changed }) => changed),
+      result: results.map(({ result }) => result),
+    };
   }
 
   /** Notes the diff, waits if the task asks for it, and gives the return values. */
@@ -107,7 +141,12 @@ class Batch {
     const shown = (each: Dict): Dict => withoutFields(each, args.hidden_fields);
     const text = (each: Dict | undefined): string => (each ? dumpYaml(shown(essenceOf(each))) : '');
     if (changed && context.diffMode)
-      this.diffs.push({ before: text(before), after: text(isRemoval ? undefined : result), beforeHeader: title, afterHeader: title });
+      this.diffs.push({
+        before: text(before),
+        after: text(isRemoval ? undefined : result),
+        beforeHeader: title,
+        afterHeader: title,
+      });
     if (!args.wait || context.checkMode) return { changed, method, result: shown(result) };
 
     const uid = (each: Dict | undefined): string | undefined => textAt(each, 'metadata', 'uid');
@@ -119,7 +158,11 @@ class Batch {
       (each) => (isRemoval ? uid(each) !== uid(object) : each !== undefined && this.isReady(each)),
     );
     const values = { changed, method, duration, result: shown(isRemoval ? result : (seen ?? result)) };
-    if (!isDone) throw new ModuleFailure(`"${target.resource.kind}" "${textAt(object, 'metadata', 'name')}": Timed out waiting on resource`, values);
+    if (!isDone)
+      throw new ModuleFailure(
+        `"${target.resource.kind}" "${textAt(object, 'metadata', 'name')}": Timed out waiting on resource`,
+        values,
+      );
     return values;
   }
 }
@@ -135,7 +178,8 @@ export const k8sModule = defineModule({
     ['name', 'generate_name'],
   ],
   async inspect(args, context) {
-    if (args.server_side_apply && !args.apply) context.emit({ type: 'warning', message: 'server_side_apply has no effect without apply: true' });
+    if (args.server_side_apply && !args.apply)
+      context.emit({ type: 'warning', message: 'server_side_apply has no effect without apply: true' });
     const [definitions, api] = await Promise.all([readDefinitions(context, args), ApiSession.open(context, args)]);
     const batch = new Batch(api, args, context);
     // Only the server can tell what a patch changes, and an object may need the one before it.

@@ -19,18 +19,27 @@ const FIRST_PAUSE_MS = 100;
 
 function hasRolledOut(object: Dict): boolean {
   const count = (...path: string[]): number => Number(fieldAt(object, ...path) ?? 0);
-  const allAre = (wanted: number, ...fields: string[]): boolean => fields.every((field) => count('status', field) === wanted);
+  const allAre = (wanted: number, ...fields: string[]): boolean =>
+    fields.every((field) => count('status', field) === wanted);
   const isSeen = count('status', 'observedGeneration') >= count('metadata', 'generation');
   const replicas = count('spec', 'replicas');
   const strategy = fieldAt(object, 'spec', 'updateStrategy');
-  const updatesAll = textAt(strategy, 'type') !== 'OnDelete' && !Number(fieldAt(strategy, 'rollingUpdate', 'partition') ?? 0);
+  const updatesAll =
+    textAt(strategy, 'type') !== 'OnDelete' && !Number(fieldAt(strategy, 'rollingUpdate', 'partition') ?? 0);
   switch (`${textAt(object, 'apiVersion')} ${textAt(object, 'kind')}`) {
     case 'apps/v1 Deployment':
       return isSeen && allAre(replicas, 'replicas', 'updatedReplicas', 'availableReplicas');
     case 'apps/v1 StatefulSet':
       return isSeen && allAre(replicas, 'replicas', 'readyReplicas', ...(updatesAll ? ['updatedReplicas'] : []));
     case 'apps/v1 DaemonSet':
-      return isSeen && allAre(count('status', 'desiredNumberScheduled'), 'numberReady', ...(updatesAll ? ['updatedNumberScheduled'] : []));
+      return (
+        isSeen &&
+        allAre(
+          count('status', 'desiredNumberScheduled'),
+          'numberReady',
+          ...(updatesAll ? ['updatedNumberScheduled'] : []),
+        )
+      );
     case 'v1 Pod': {
       const containers = listAt(object, 'status', 'containerStatuses');
       return containers.length > 0 && containers.every((each) => fieldAt(each, 'ready') === true);
@@ -42,12 +51,19 @@ function hasRolledOut(object: Dict): boolean {
 
 /** Tells whether an object has the task's condition, or without one, whether its pods are ready. */
 export function readiness(condition: Dict | undefined): (object: Dict) => boolean {
-  const { type, status = 'True', reason } = textFields('wait_condition', condition ?? new Map(), [], ['type', 'status', 'reason']);
+  const {
+    type,
+    status = 'True',
+    reason,
+  } = textFields('wait_condition', condition ?? new Map(), [], ['type', 'status', 'reason']);
   if (!type) return hasRolledOut;
   const meaning = (text: Value | undefined): boolean | undefined => parseBoolean(text);
   return (object) =>
     listAt(object, 'status', 'conditions').some(
-      (each) => textAt(each, 'type') === type && meaning(fieldAt(each, 'status')) === meaning(status) && (!reason || textAt(each, 'reason') === reason),
+      (each) =>
+        textAt(each, 'type') === type &&
+        meaning(fieldAt(each, 'status')) === meaning(status) &&
+        (!reason || textAt(each, 'reason') === reason),
     );
 }
 
@@ -63,7 +79,8 @@ export async function lookUntil<T>(
   for (let pause = FIRST_PAUSE_MS; ; pause *= 2) {
     const seen = await look();
     const left = start + wait_timeout * 1000 - Date.now();
-    if (isDone(seen) || left <= 0) return { seen, isDone: isDone(seen), duration: Math.floor((Date.now() - start) / 1000) };
+    if (isDone(seen) || left <= 0)
+      return { seen, isDone: isDone(seen), duration: Math.floor((Date.now() - start) / 1000) };
     if (pause === 16 * FIRST_PAUSE_MS) emit({ type: 'waiting', pending });
     await sleep(Math.min(pause, Math.max(wait_sleep * 1000, FIRST_PAUSE_MS), left), undefined, { signal });
   }

@@ -29,7 +29,8 @@ export const apkModule = defineModule({
   async inspect(args, { host, checkMode }) {
     const { state, update_cache, upgrade } = args;
     if (args.name && upgrade) throw new ModuleFailure('parameters are mutually exclusive: name|upgrade');
-    if (!args.name && !upgrade && !update_cache) throw new ModuleFailure('one of the following is required: name, update_cache, upgrade');
+    if (!args.name && !upgrade && !update_cache)
+      throw new ModuleFailure('one of the following is required: name, update_cache, upgrade');
     const names = (args.name ?? []).flatMap(words);
     refuseOptionLike(names);
     const sources = args.repository?.flatMap((url) => ['--repository', url]).concat('--repositories-file', '/dev/null');
@@ -56,12 +57,14 @@ export const apkModule = defineModule({
     const command = (isTrial: boolean): Command => sh`${apk} ${flag('--simulate', isTrial)} ${operation!} </dev/null`;
     const report = (output: ToolOutput): PlainRecord => {
       const { stdout, stderr } = checked(output, `failed to ${operation![0]} ${names.join(' ')}: `);
-      if (/not removed due to/.test(stdout)) throw new ModuleFailure(`failed to remove ${due.join(' ')}: ${stdout}`, { stdout, stderr });
+      if (/not removed due to/.test(stdout))
+        throw new ModuleFailure(`failed to remove ${due.join(' ')}: ${stdout}`, { stdout, stderr });
       const packages = packagesIn(stdout);
       return { changed: packages.length > 0 || due.length > 0, packages, stdout, stderr };
     };
     const isRefreshOnly = !args.name && !upgrade;
-    if (checkMode) return { result: operation ? report(await readTool(host, command(true))) : { changed: isRefreshOnly } };
+    if (checkMode)
+      return { result: operation ? report(await readTool(host, command(true))) : { changed: isRefreshOnly } };
     if (!operation && !update_cache) return {};
     return {
       async apply(writable) {

@@ -22,10 +22,9 @@ const MANAGERS = new Map([
 
 /** Every manager's options, without the defaults and choices that depend on which one it turns out to be. */
 const managerArguments: ArgumentSpecs = Object.fromEntries(
-  [apkModule, pacmanModule, zypperModule, dnfModule, aptModule].flatMap((manager) => Object.entries(manager.arguments)).map(([name, { type, aliases = [] }]) => [
-    name,
-    { type, aliases } satisfies ArgumentSpec,
-  ]),
+  [apkModule, pacmanModule, zypperModule, dnfModule, aptModule]
+    .flatMap((manager) => Object.entries(manager.arguments))
+    .map(([name, { type, aliases = [] }]) => [name, { type, aliases } satisfies ArgumentSpec]),
 );
 
 async function detectManager({ host, hostName, templar }: ModuleContext): Promise<string> {
@@ -48,7 +47,10 @@ export const packageModule = defineModule({
   async inspect(args, context) {
     const name = args.use === 'auto' ? await detectManager(context) : args.use;
     const manager = MANAGERS.get(name.replace(/^(ansible\.(builtin|legacy)|community\.general)\./, ''));
-    if (!manager) throw new ModuleFailure(`The package manager '${name}' is not supported: only apt, dnf, zypper, pacman and apk are`);
+    if (!manager)
+      throw new ModuleFailure(
+        `The package manager '${name}' is not supported: only apt, dnf, zypper, pacman and apk are`,
+      );
     return manager.inspect(bindArguments(manager, toDict({ ...args, use: undefined })).args, context);
   },
 });

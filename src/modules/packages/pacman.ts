@@ -51,13 +51,18 @@ async function planRemoval(host: HostReader, pacman: Command, args: PacmanArgume
   });
   const installed = pairsIn(requireTool(args.executable, answers.installed).stdout);
   if (installed.size === 0 && answers.installed.stderr.includes('error')) checked(answers.installed);
-  const members = nonEmptyLines(answers.groups.stdout).map(words).filter(([group]) => names.includes(group!));
+  const members = nonEmptyLines(answers.groups.stdout)
+    .map(words)
+    .filter(([group]) => names.includes(group!));
   const meant = [...names, ...members.map(([, member]) => member!), ...pairsIn(checked(answers.files).stdout).keys()];
   const packages = [...new Set(meant)].filter((name) => installed.has(name));
   const options = [...splitShellWords(args.extra_args), ...(args.force ? ['--nodeps', '--nodeps'] : [])];
   if (packages.length === 0) return { packages, steps: [] };
   const remove = sh`${pacman} --remove ${options} ${packages}`;
-  return { packages: await affectedBy(host, remove, '%n-%v'), steps: [sh`${remove} ${flag('--nosave', args.remove_nosave)}`] };
+  return {
+    packages: await affectedBy(host, remove, '%n-%v'),
+    steps: [sh`${remove} ${flag('--nosave', args.remove_nosave)}`],
+  };
 }
 
 async function planInstallation(host: HostReader, pacman: Command, args: PacmanArguments): Promise<Plan> {
@@ -74,9 +79,14 @@ async function planInstallation(host: HostReader, pacman: Command, args: PacmanA
   const installed = pairsIn(requireTool(args.executable, answers.installed).stdout);
   const asked = args.state === 'latest' ? others : nonEmptyLines(answers.unmet.stdout);
   if (asked.length === 0) checked(answers.unmet);
-  const resolve = (operation: string, target: string): Command => sh`${pacman} ${operation} --nodeps --nodeps ${print} ${options} ${target}`;
-  const questions = [...asked.map((name) => [name, resolve('--sync', name)]), ...files.map((file) => [file, resolve('--upgrade', file)])];
-  const resolved = questions.length > 0 ? await probe<string>(host, Object.fromEntries(questions) as Record<string, Command>) : {};
+  const resolve = (operation: string, target: string): Command =>
+    sh`${pacman} ${operation} --nodeps --nodeps ${print} ${options} ${target}`;
+  const questions = [
+    ...asked.map((name) => [name, resolve('--sync', name)]),
+    ...files.map((file) => [file, resolve('--upgrade', file)]),
+  ];
+  const resolved =
+    questions.length > 0 ? await probe<string>(host, Object.fromEntries(questions) as Record<string, Command>) : {};
 
   const targets = Object.entries(resolved).flatMap(([target, answer]) => {
     if (answer.exitCode !== 0 && installed.has(target)) return [];
@@ -95,7 +105,9 @@ async function planInstallation(host: HostReader, pacman: Command, args: PacmanA
   });
 
   const explicit = words(answers.explicit.stdout);
-  const marked = [...new Set([...others.filter((name) => installed.has(name)), ...targets.map(({ name }) => name)])].filter((name) =>
+  const marked = [
+    ...new Set([...others.filter((name) => installed.has(name)), ...targets.map(({ name }) => name)]),
+  ].filter((name) =>
     installed.has(name) ? args.reason_for === 'all' && explicit.includes(name) !== (args.reason === 'explicit') : true,
   );
   // A file may need what the first step brings, so only that step is tried.

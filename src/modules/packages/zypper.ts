@@ -9,8 +9,16 @@ import { checked, flag, probe, readTool, requireTool, runTool } from '../support
 
 const zypperArguments = {
   name: { type: 'str[]', required: true, aliases: ['pkg'] },
-  state: { type: 'str', default: 'present', choices: ['present', 'latest', 'absent', 'dist-upgrade', 'installed', 'removed'] },
-  type: { type: 'str', default: 'package', choices: ['package', 'patch', 'pattern', 'product', 'srcpackage', 'application'] },
+  state: {
+    type: 'str',
+    default: 'present',
+    choices: ['present', 'latest', 'absent', 'dist-upgrade', 'installed', 'removed'],
+  },
+  type: {
+    type: 'str',
+    default: 'package',
+    choices: ['package', 'patch', 'pattern', 'product', 'srcpackage', 'application'],
+  },
   update_cache: { type: 'bool', default: false, aliases: ['refresh'] },
   disable_gpg_check: { type: 'bool', default: false },
   disable_recommends: { type: 'bool', default: true },
@@ -41,7 +49,8 @@ const bare = (target: string): string => target.replace(/^[-+~]/, '');
 async function openTargets(host: HostReader, args: ZypperArguments): Promise<string[]> {
   const targets = args.name.filter(Boolean);
   const hasOwnRoot = Boolean(args.extra_args_precommand);
-  if (args.type !== 'package' || hasOwnRoot || args.state === 'latest' || (args.force && !isRemoval(args))) return targets;
+  if (args.type !== 'package' || hasOwnRoot || args.state === 'latest' || (args.force && !isRemoval(args)))
+    return targets;
   const plain = targets.filter((target) => /^[-+~]?\w[\w+.-]*$/.test(target) && !target.endsWith('.rpm'));
   const ask = (name: string): Command => sh`rpm --query --quiet ${name} || rpm --query --quiet --whatprovides ${name}`;
   const answers = await probe(host, Object.fromEntries(plain.map((target) => [target, ask(bare(target))])));
@@ -61,22 +70,40 @@ function operation(args: ZypperArguments, targets: readonly string[]): string[] 
     ...flag('--force-resolution', args.force_resolution),
     ...flag('--replacefiles', args.replacefiles),
   ];
-  if (args.state === 'dist-upgrade') return ['dist-upgrade', ...common, ...flag('--allow-vendor-change', args.allow_vendor_change)];
-  if (isEverything(args)) return args.type === 'patch' ? ['patch', ...common] : ['update', '--type', args.type, ...common];
+  if (args.state === 'dist-upgrade')
+    return ['dist-upgrade', ...common, ...flag('--allow-vendor-change', args.allow_vendor_change)];
+  if (isEverything(args))
+    return args.type === 'patch' ? ['patch', ...common] : ['update', '--type', args.type, ...common];
   const allowsOlder = args.oldpackage || targets.some(hasVersion);
-  return ['install', '--type', args.type, ...common, ...flag('--force', args.force), ...flag('--oldpackage', allowsOlder)];
+  return [
+    'install',
+    '--type',
+    args.type,
+    ...common,
+    ...flag('--force', args.force),
+    ...flag('--oldpackage', allowsOlder),
+  ];
 }
 
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
 /** Whether zypper's XML tells of a change. Throws its own words if it failed. */
-export function outcomeOf(output: ToolOutput, { skip_post_errors }: Pick<ZypperArguments, 'skip_post_errors'>): boolean {
+export function outcomeOf(
+  output: ToolOutput,
+  { skip_post_errors }: Pick<ZypperArguments, 'skip_post_errors'>,
+): boolean {
   const { exitCode: rc, stdout, stderr } = requireTool('zypper', output);
   if ([0, REBOOT_NEEDED, RESTART_NEEDED, REPOSITORY_SKIPPED].includes(rc) || (rc === SCRIPT_FAILED && skip_post_errors))
     return /<to-[a-z-]+>\s*<solvable /.test(stdout);
-  const said = Array.from(stdout.matchAll(/<(?:message type="error"|description)>([^<]+)/g), ([, text]) => text!.trim());
+  const said = Array.from(stdout.matchAll(/<(?:message type="error"|description)>([^<]+)/g), ([, text]) =>
+    text!.trim(),
+  );
   const reason = said.join('\n').replace(/&(\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity);
-  throw new ModuleFailure(`Zypper run failed with return code ${rc}. ${reason || stderr}`.trim(), { rc, stdout, stderr });
+  throw new ModuleFailure(`Zypper run failed with return code ${rc}. ${reason || stderr}`.trim(), {
+    rc,
+    stdout,
+    stderr,
+  });
 }
 
 export const zypperModule = defineModule({
@@ -101,7 +128,12 @@ export const zypperModule = defineModule({
     const report = (output: ToolOutput): PlainRecord => {
       // Removing what is not there is no failure.
       const isGone = isRemoval(args) && output.exitCode === 104;
-      return { changed: outcomeOf(isGone ? { ...output, exitCode: 0 } : output, args), rc: isGone ? 0 : output.exitCode, stdout: output.stdout, stderr: output.stderr };
+      return {
+        changed: outcomeOf(isGone ? { ...output, exitCode: 0 } : output, args),
+        rc: isGone ? 0 : output.exitCode,
+        stdout: output.stdout,
+        stderr: output.stderr,
+      };
     };
     const result = { name, state, update_cache, rc: 0 };
     if (checkMode) return { result: { ...result, ...(hasWork && report(await readTool(host, command(true)))) } };
@@ -109,11 +141,13 @@ export const zypperModule = defineModule({
     return {
       result,
       async apply(writable) {
-        if (update_cache) checked(requireTool('zypper', await runTool(writable, sh`${zypper} refresh`)), 'Zypper refresh run failed: ');
+        if (update_cache)
+          checked(requireTool('zypper', await runTool(writable, sh`${zypper} refresh`)), 'Zypper refresh run failed: ');
         if (!hasWork) return { changed: false };
         const first = await runTool(writable, command(false));
         // zypper has upgraded itself, and left the rest for its successor.
-        if (first.exitCode === RESTART_NEEDED) return { ...report(await runTool(writable, command(false))), changed: true };
+        if (first.exitCode === RESTART_NEEDED)
+          return { ...report(await runTool(writable, command(false))), changed: true };
         return report(first);
       },
     };

@@ -49,7 +49,9 @@ export const localeGenModule = defineModule({
     const isGenerated = (name: string): boolean => generated.includes(normalized(name));
     const unknown = names.filter((name) => !isGenerated(name) && !entryOf(name));
     if (unknown.length > 0)
-      throw new ModuleFailure(`The following locales you have entered are not available on your system: ${unknown.join(', ')}`);
+      throw new ModuleFailure(
+        `The following locales you have entered are not available on your system: ${unknown.join(', ')}`,
+      );
 
     const isWanted = state === 'present';
     const result = { name: names, mechanism: 'glibc', ubuntu_mode: false };

@@ -32,6 +32,11 @@ export function collectionList(listing: Listing<CollectionFolder>, format: (type
   const row = (name: string, version: string): string => `${name.padEnd(nameWidth)} ${version.padEnd(versionWidth)}`;
   const head = [row('Collection', 'Version'), row('-'.repeat(nameWidth), '-'.repeat(versionWidth))];
   return text(
-    listing.flatMap(([folder, found]) => ['', `# ${folder}`, ...head, ...found.map((each) => row(each.name, each.version))]),
+    listing.flatMap(([folder, found]) => [
+      '',
+      `# ${folder}`,
+      ...head,
+      ...found.map((each) => row(each.name, each.version)),
+    ]),
   );
 }

@@ -32,7 +32,8 @@ export class Screen {
     { noColor, forceColor, logPath }: Pick<AnsibleConfig, 'noColor' | 'forceColor' | 'logPath'>,
   ) {
     this.usesColour = forceColor || (isTerminal(streams.stdout) && !noColor && !process.env.NO_COLOR);
-    if (logPath !== undefined) this.log = new LogFile(logPath, (message) => this.activity({ type: 'warning', message }));
+    if (logPath !== undefined)
+      this.log = new LogFile(logPath, (message) => this.activity({ type: 'warning', message }));
   }
 
   paint(text: string, colour: Colour | undefined): string {

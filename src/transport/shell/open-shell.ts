@@ -38,7 +38,12 @@ export async function openShell(connection: Connection, identity: ShellIdentity,
   }
 }
 
-async function startShell(connection: Connection, identity: ShellIdentity, waits: Waits, hasTerminal: boolean): Promise<Shell> {
+async function startShell(
+  connection: Connection,
+  identity: ShellIdentity,
+  waits: Waits,
+  hasTerminal: boolean,
+): Promise<Shell> {
   const { shell, become } = identity;
   const { user } = connection;
   const [loggedIn, ready] = [newMarker(), newMarker()];

@@ -1,3 +1,8 @@
 import { differential } from './scenario.js';
 
-differential({ name: 'keys-and-certificates', kind: 'ssh', volatile: ['fingerprint', 'public_key', 'backup_file', 'serial_number', 'notBefore', 'notAfter'], unshared: ['comment'] });
+differential({
+  name: 'keys-and-certificates',
+  kind: 'ssh',
+  volatile: ['fingerprint', 'public_key', 'backup_file', 'serial_number', 'notBefore', 'notAfter'],
+  unshared: ['comment'],
+});

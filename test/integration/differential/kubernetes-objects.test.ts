@@ -11,7 +11,10 @@ const name = 'kubernetes-objects';
 const MAPS = '/api/v1/namespaces/default/configmaps';
 const NOTE = 'kubectl.kubernetes.io/last-applied-configuration';
 
-const chart = { 'map.yml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: "helm-{{ .Release.Name }}" }\ndata: { colour: {{ .Values.colour }} }' };
+const chart = {
+  'map.yml':
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: "helm-{{ .Release.Name }}" }\ndata: { colour: {{ .Values.colour }} }',
+};
 const nextChart = Object.entries(chartFiles('shop', chart, '2.0.0')).map(([file, text]) => [`next/${file}`, text]);
 
 describe('kubernetes-objects, compared with Ansible', function () {
@@ -24,18 +27,36 @@ describe('kubernetes-objects, compared with Ansible', function () {
     const { program: helm } = await realHelm();
     server = await startApiServer('1.34.3', () => ({}));
     const { api, root, port } = server;
-    const charts = scratchFiles({ ...chartFiles('shop', chart), ...Object.fromEntries(nextChart), 'values.yml': 'colour: green\nsize: 2' });
+    const charts = scratchFiles({
+      ...chartFiles('shop', chart),
+      ...Object.fromEntries(nextChart),
+      'values.yml': 'colour: green\nsize: 2',
+    });
     const admin = await $({ quiet: true })`cat ${root}/etc/kubernetes/super-admin.conf`.text();
-    const [address, kubeconfig, inventory] = [`https://127.0.0.1:${port}`, join(charts, 'config'), join(charts, 'hosts.json')];
+    const [address, kubeconfig, inventory] = [
+      `https://127.0.0.1:${port}`,
+      join(charts, 'config'),
+      join(charts, 'hosts.json'),
+    ];
     writeFileSync(kubeconfig, admin.replace(/server: .*/, `server: ${address}`), { mode: 0o600 });
-    const node1 = { ansible_connection: 'local', ansible_python_interpreter: '{{ ansible_playbook_python }}', server: address, kubeconfig, helm, charts };
+    const node1 = {
+      ansible_connection: 'local',
+      ansible_python_interpreter: '{{ ansible_playbook_python }}',
+      server: address,
+      kubeconfig,
+      helm,
+      charts,
+    };
     writeFileSync(inventory, JSON.stringify({ all: { hosts: { node1 } } }));
 
-    const map = (mapName: string, data: object, metadata = {}) => api.send('POST', MAPS, { metadata: { name: mapName, ...metadata }, data });
+    const map = (mapName: string, data: object, metadata = {}) =>
+      api.send('POST', MAPS, { metadata: { name: mapName, ...metadata }, data });
     for (const each of ['given', 'replaced', 'doomed', 'shared']) await map(each, { a: '1', gone: 'soon' });
     await map('same', { a: '1' });
     await map('old', {}, { labels: { old: 'yes' } });
-    const annotations = { [NOTE]: JSON.stringify({ metadata: { name: 'applied' }, data: { kept: 'old', dropped: 'old' } }) };
+    const annotations = {
+      [NOTE]: JSON.stringify({ metadata: { name: 'applied' }, data: { kept: 'old', dropped: 'old' } }),
+    };
     await map('applied', { kept: 'old', dropped: 'old', foreign: 'stays' }, { annotations });
     await api.send('POST', '/apis/apps/v1/namespaces/default/deployments', parse(deploymentText('web', 'web')));
 
@@ -56,7 +77,18 @@ describe('kubernetes-objects, compared with Ansible', function () {
     {
       name,
       unsharedInCheckMode: ['status'],
-      volatile: ['uid', 'resourceVersion', 'creationTimestamp', 'managedFields', 'lastTransitionTime', 'duration', 'updated', 'command', 'stdout', 'stderr'],
+      volatile: [
+        'uid',
+        'resourceVersion',
+        'creationTimestamp',
+        'managedFields',
+        'lastTransitionTime',
+        'duration',
+        'updated',
+        'command',
+        'stdout',
+        'stderr',
+      ],
     },
     () => stage,
   );

@@ -1,3 +1,8 @@
 import { differential } from './scenario.js';
 
-differential({ name: 'pacman-and-zypper', kind: 'ssh', unshared: ['msg', 'cmd', 'stdout', 'stderr'], unordered: ['packages'] });
+differential({
+  name: 'pacman-and-zypper',
+  kind: 'ssh',
+  unshared: ['msg', 'cmd', 'stdout', 'stderr'],
+  unordered: ['packages'],
+});

@@ -6,7 +6,14 @@ import { $ } from 'zx';
 import { packageFile } from '../../../src/core/package-files.js';
 import type { Lab } from '../../../src/lab/index.js';
 import { useLab } from '../../support/lab.js';
-import { AWAIT_FIREWALLD, collectionTools, collectionToolsAndPython, withoutLogind, withoutPython, withPython } from './images.js';
+import {
+  AWAIT_FIREWALLD,
+  collectionTools,
+  collectionToolsAndPython,
+  withoutLogind,
+  withoutPython,
+  withPython,
+} from './images.js';
 import { parseTranscript, type Transcript } from './transcript.js';
 
 export interface Scenario {
@@ -46,7 +53,11 @@ export async function setUp(lab: Lab, name: string, kind?: Scenario['kind']): Pr
   await lab.output('node1', [...common, read('scenarios', name, 'setup.sh')].join('\n'));
 }
 
-export async function runPlaybook(lab: Pick<Lab, 'inventory'>, playbook: string, flags: readonly string[] = []): Promise<string> {
+export async function runPlaybook(
+  lab: Pick<Lab, 'inventory'>,
+  playbook: string,
+  flags: readonly string[] = [],
+): Promise<string> {
   const program = ansible ? [ansible] : [process.execPath, cli, 'playbook'];
   const python = { ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3' };
   const env = { ...process.env, ...(ansible && python), ANSIBLE_PIPELINING: 'true', ANSIBLE_NOCOLOR: 'true' };
@@ -63,7 +74,11 @@ export async function runPlaybook(lab: Pick<Lab, 'inventory'>, playbook: string,
 function without(keys: readonly string[], { tasks }: Transcript, unordered: readonly string[] = []) {
   return tasks.map((task) => ({
     ...task,
-    result: Object.fromEntries(Object.entries(task.result).filter(([key]) => !keys.includes(key)).map(([key, value]) => [key, unordered.includes(key) ? (value as string[]).toSorted() : value])),
+    result: Object.fromEntries(
+      Object.entries(task.result)
+        .filter(([key]) => !keys.includes(key))
+        .map(([key, value]) => [key, unordered.includes(key) ? (value as string[]).toSorted() : value]),
+    ),
   }));
 }
 

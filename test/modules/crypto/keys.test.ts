@@ -28,13 +28,18 @@ describe('whether a key is replaced', () => {
 });
 
 describe('times and names in certificates', () => {
-  const times = { '+1w1d1h1m1s': '2000-01-09T01:01:01', '-90': '1999-12-31T23:58:30', '203001020304+0100': '2030-01-02T02:04:00' };
+  const times = {
+    '+1w1d1h1m1s': '2000-01-09T01:01:01',
+    '-90': '1999-12-31T23:58:30',
+    '203001020304+0100': '2030-01-02T02:04:00',
+  };
   for (const [text, time] of Object.entries(times))
     it(`${text} is ${time}`, () => assert.equal(momentOf('t', text, Date.UTC(2000, 0)).toISOString(), `${time}.000Z`));
   for (const text of ['+', '1d', '+1y', '20301301000000Z', '+9999999d'])
     it(`${text} is refused`, () => assert.throws(() => momentOf('t', text, 0), /is invalid/));
 
-  it('has a foreign name in its ASCII form', () => assert.equal(String(bytesOf(generalName('DNS:*.bücher.example'))), '*.xn--bcher-kva.example'));
+  it('has a foreign name in its ASCII form', () =>
+    assert.equal(String(bytesOf(generalName('DNS:*.bücher.example'))), '*.xn--bcher-kva.example'));
 
   it('has the bytes of any IPv6 address, however it is shortened', () => {
     const addresses = fc.array(fc.constantFrom('0000', '0000', '0001', 'fe80'), { minLength: 8, maxLength: 8 });
@@ -53,7 +58,16 @@ describe('keys, requests and certificates', () => {
   const chain = (key = {}) => [
     ['openssl_privatekey', { path: at('key'), type: 'ECC', curve: 'secp256r1', ...key }],
     ['openssl_csr', { path: at('csr'), privatekey_path: at('key'), CN: 'a.example' }],
-    ['x509_certificate', { path: at('crt'), privatekey_path: at('key'), csr_path: at('csr'), provider: 'selfsigned', return_content: true }],
+    [
+      'x509_certificate',
+      {
+        path: at('crt'),
+        privatekey_path: at('key'),
+        csr_path: at('csr'),
+        provider: 'selfsigned',
+        return_content: true,
+      },
+    ],
   ];
   async function runAll(tasks, options = {}) {
     const results = [];
@@ -63,7 +77,10 @@ describe('keys, requests and certificates', () => {
   const changes = async (tasks, options?) => (await runAll(tasks, options)).map(({ changed, msg }) => msg ?? changed);
 
   it('are foretold on a bare host, and follow a new key', async () => {
-    assert.deepEqual([await changes(chain(), { checkMode: true }), readdirSync(local.folder)], [[true, true, true], []]);
+    assert.deepEqual(
+      [await changes(chain(), { checkMode: true }), readdirSync(local.folder)],
+      [[true, true, true], []],
+    );
     await runAll(chain());
     assert.deepEqual(await changes(chain()), [false, false, false]);
     assert.deepEqual(await changes(chain({ curve: 'secp384r1' })), [true, true, true]);
@@ -73,24 +90,40 @@ describe('keys, requests and certificates', () => {
     it(`are what OpenSSL accepts, with ${key.type}`, async () => {
       const [made, , { certificate, serial_number, notAfter }] = await runAll(chain(key));
       assert.match(String(execFileSync('openssl', ['verify', '-check_ss_sig', '-CAfile', at('crt'), at('crt')])), /OK/);
-      const [parsed, der] = [new X509Certificate(certificate), createPublicKey(readFileSync(at('key'))).export({ type: 'spki', format: 'der' })];
+      const [parsed, der] = [
+        new X509Certificate(certificate),
+        createPublicKey(readFileSync(at('key'))).export({ type: 'spki', format: 'der' }),
+      ];
       assert.equal(made.fingerprint.sha256.replaceAll(':', ''), createHash('sha256').update(der).digest('hex'));
-      assert.deepEqual([parsed.checkHost('a.example'), serial_number], ['a.example', Number(`0x${parsed.serialNumber}`)]);
+      assert.deepEqual(
+        [parsed.checkHost('a.example'), serial_number],
+        ['a.example', Number(`0x${parsed.serialNumber}`)],
+      );
       assert.equal(notAfter.slice(0, 4), parsed.validTo.split(' ').at(-2));
       assert.deepEqual(await changes(chain(key)), [false, false, false]);
     });
 
-  for (const [module, args] of [['openssl_privatekey', { type: 'Ed25519' }], ['openssh_keypair', { type: 'ed25519' }]])
+  for (const [module, args] of [
+    ['openssl_privatekey', { type: 'Ed25519' }],
+    ['openssh_keypair', { type: 'ed25519' }],
+  ])
     it(`${module} keeps the key and its passphrase out of commands, results and diffs`, async () => {
       for (const more of [{}, { mode: '0640' }, { mode: '0640' }, { state: 'absent' }]) {
-        const result = await local.run(module, { path: at('key'), passphrase: 'hunter2', ...args, ...more }, { diffMode: true });
+        const result = await local.run(
+          module,
+          { path: at('key'), passphrase: 'hunter2', ...args, ...more },
+          { diffMode: true },
+        );
         assert.equal(result.msg, undefined);
         assert.doesNotMatch(JSON.stringify([result, local.commands, local.diffs]), /hunter2|PRIVATE KEY/);
       }
     });
 
   it('names what is not built', async () => {
-    assert.match((await local.run('openssl_csr', { path: at('csr'), crl_distribution_points: [] })).msg, /Unsupported parameters.*: crl_distribution_points/);
+    assert.match(
+      (await local.run('openssl_csr', { path: at('csr'), crl_distribution_points: [] })).msg,
+      /Unsupported parameters.*: crl_distribution_points/,
+    );
     assert.match((await local.run('x509_certificate', { path: at('crt'), provider: 'acme' })).msg, /got: acme/);
   });
 });

@@ -5,13 +5,17 @@ import { useLocalHost } from '../support/run-module.js';
 describe('archive', () => {
   const local = useLocalHost();
   const shell = (script: string) => execFileSync('sh', ['-ec', script], { cwd: local.folder, encoding: 'utf8' }).trim();
-  const pack = (args = {}) => local.run('archive', { path: `${local.folder}/in`, dest: `${local.folder}/out.tgz`, ...args });
+  const pack = (args = {}) =>
+    local.run('archive', { path: `${local.folder}/in`, dest: `${local.folder}/out.tgz`, ...args });
   beforeEach(() => shell('mkdir -p in/sub; echo 1 >in/a; echo 2 >in/sub/b.log'));
 
   it('notices new content of the same size and time', async () => {
     await pack();
     shell('touch -r in/a time; echo 3 >in/a; touch -r time in/a');
-    assert.deepEqual([(await pack()).changed, (await pack()).changed, shell('tar -xOf out.tgz in/a')], [true, false, '3']);
+    assert.deepEqual(
+      [(await pack()).changed, (await pack()).changed, shell('tar -xOf out.tgz in/a')],
+      [true, false, '3'],
+    );
   });
 
   it('removes only what it has packed', async () => {

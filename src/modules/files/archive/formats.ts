@@ -39,7 +39,8 @@ export function archiving(format: Format, root: string, names: readonly string[]
     const print = sh`(cd ${folder} && printf '%s\\n' ${names} | zip -q -X -nw -MM - -@)`;
     return {
       print,
-      isIn: (file) => sh`${scratchFolder({ preferHome: true })}\n${print} >"$scratch/zip" && ${sameOutput(sh`cat "$scratch/zip"`, sh`cat ${file}`)}`,
+      isIn: (file) =>
+        sh`${scratchFolder({ preferHome: true })}\n${print} >"$scratch/zip" && ${sameOutput(sh`cat "$scratch/zip"`, sh`cat ${file}`)}`,
       programs: ['zip'],
     };
   }

@@ -54,7 +54,10 @@ interface Entry {
 type Setting = (name: keyof AccessArguments) => string | undefined;
 
 /** The task's options, with the host's variables for those that it leaves out. */
-export async function readSettings({ host }: ModuleContext, args: Partial<AccessArguments>): Promise<{ setting: Setting; files: string[] }> {
+export async function readSettings(
+  { host }: ModuleContext,
+  args: Partial<AccessArguments>,
+): Promise<{ setting: Setting; files: string[] }> {
   const specs = Object.entries<ArgumentSpecs[string]>(accessArguments);
   const values = specs.map(([name, { aliases = [] }]) => {
     const variables = [name, ...aliases].map((each) => `K8S_AUTH_${each.toUpperCase()}`);
@@ -64,7 +67,11 @@ export async function readSettings({ host }: ModuleContext, args: Partial<Access
   const [files = '', ...found] = stdout.split('\0');
   const setting: Setting = (name) => {
     const given = args[name] ?? '';
-    return (Array.isArray(given) ? given.join() : pyStr(given)) || found[specs.findIndex(([each]) => each === name)] || undefined;
+    return (
+      (Array.isArray(given) ? given.join() : pyStr(given)) ||
+      found[specs.findIndex(([each]) => each === name)] ||
+      undefined
+    );
   };
   return { setting, files: files.split(':').filter(Boolean) };
 }
@@ -72,7 +79,10 @@ export async function readSettings({ host }: ModuleContext, args: Partial<Access
 async function loadConfigs(context: ModuleContext, paths: readonly string[], isRequired: boolean): Promise<Entry[]> {
   const configs = paths.map(async (path) => {
     const text = await (isRequired ? readHostFile : readIfThere)(context, path);
-    return { fields: parseYaml(text ?? '', { file: path }), folder: posix.dirname(onController(context, path) ?? path) };
+    return {
+      fields: parseYaml(text ?? '', { file: path }),
+      folder: posix.dirname(onController(context, path) ?? path),
+    };
   });
   return Promise.all(configs);
 }
@@ -80,9 +90,12 @@ async function loadConfigs(context: ModuleContext, paths: readonly string[], isR
 /** As for kubectl, the first file that has a name wins. */
 function entryNamed(configs: readonly Entry[], kind: string, name: string | undefined): Entry {
   const entries = configs.flatMap(({ fields, folder }) =>
-    listAt(fields, `${kind}s`).flatMap((item) => (textAt(item, 'name') === name ? [{ fields: fieldAt(item, kind), folder }] : [])),
+    listAt(fields, `${kind}s`).flatMap((item) =>
+      textAt(item, 'name') === name ? [{ fields: fieldAt(item, kind), folder }] : [],
+    ),
   );
-  if (name !== undefined && !entries[0]) throw new ModuleFailure(`Invalid kube-config file. It has no ${kind} named '${name}'`);
+  if (name !== undefined && !entries[0])
+    throw new ModuleFailure(`Invalid kube-config file. It has no ${kind} named '${name}'`);
   return entries[0] ?? { fields: undefined, folder: '' };
 }
 
@@ -107,14 +120,24 @@ export async function readAccess(context: ModuleContext, args: AccessArguments):
   const hasOwnLogin = setting('host') && (setting('api_key') ?? setting('password') ?? setting('client_key'));
   const configs = isDict(args.kubeconfig)
     ? [{ fields: args.kubeconfig, folder: '.' }]
-    : await loadConfigs(context, named?.split(':') ?? (hasOwnLogin && !setting('context') ? [] : files), named !== undefined);
+    : await loadConfigs(
+        context,
+        named?.split(':') ?? (hasOwnLogin && !setting('context') ? [] : files),
+        named !== undefined,
+      );
   const current = setting('context') ?? configs.map(({ fields }) => textAt(fields, 'current-context')).find(Boolean);
   const chosen = entryNamed(configs, 'context', current).fields;
-  const [cluster, user] = ['cluster', 'user'].map((kind) => entryNamed(configs, kind, textAt(chosen, kind))) as [Entry, Entry];
+  const [cluster, user] = ['cluster', 'user'].map((kind) => entryNamed(configs, kind, textAt(chosen, kind))) as [
+    Entry,
+    Entry,
+  ];
   const address = setting('host') ?? textAt(cluster.fields, 'server');
   if (!address)
-    throw new ModuleFailure(`Could not create API client: ${context.hostName} has no kubeconfig with a context at ${named ?? files.join(', ')}. Name one with the option kubeconfig`);
-  if (fieldAt(user.fields, 'auth-provider')) throw new ModuleFailure("The kubeconfig's auth-provider is not supported: use an exec plugin or a token");
+    throw new ModuleFailure(
+      `Could not create API client: ${context.hostName} has no kubeconfig with a context at ${named ?? files.join(', ')}. Name one with the option kubeconfig`,
+    );
+  if (fieldAt(user.fields, 'auth-provider'))
+    throw new ModuleFailure("The kubeconfig's auth-provider is not supported: use an exec plugin or a token");
 
   const fileOf = async ({ fields, folder }: Entry, field: string, option?: string): Promise<string | undefined> => {
     const [data, path] = [textAt(fields, `${field}-data`), textAt(fields, field)];
@@ -130,14 +153,20 @@ export async function readAccess(context: ModuleContext, args: AccessArguments):
     setting('api_key') ? undefined : pluginCredentials(context, user),
   ]);
   const server = urlOf(address, 'https');
-  const verifies = parseBoolean(setting('validate_certs')) ?? fieldAt(cluster.fields, 'insecure-skip-tls-verify') !== true;
+  const verifies =
+    parseBoolean(setting('validate_certs')) ?? fieldAt(cluster.fields, 'insecure-skip-tls-verify') !== true;
   const own = verifies && !ca ? await readHostSettings(context.host, server, { use_netrc: false }) : undefined;
   const proxy = setting('proxy') ?? textAt(cluster.fields, 'proxy-url');
   const token = setting('api_key') ?? textAt(plugin, 'token') ?? textAt(user.fields, 'token') ?? tokenInFile;
-  const [username, password] = (['username', 'password'] as const).map((name) => setting(name) ?? textAt(user.fields, name));
-  const authorization = token ? `Bearer ${token.trim()}` : username && basicAuthorization(`${username}:${password ?? ''}`);
+  const [username, password] = (['username', 'password'] as const).map(
+    (name) => setting(name) ?? textAt(user.fields, name),
+  );
+  const authorization = token
+    ? `Bearer ${token.trim()}`
+    : username && basicAuthorization(`${username}:${password ?? ''}`);
   const actor = setting('impersonate_user') ?? textAt(user.fields, 'as');
-  const groups = args.impersonate_groups ?? setting('impersonate_groups')?.split(',') ?? listAt(user.fields, 'as-groups').map(pyStr);
+  const groups =
+    args.impersonate_groups ?? setting('impersonate_groups')?.split(',') ?? listAt(user.fields, 'as-groups').map(pyStr);
   const servername = textAt(cluster.fields, 'tls-server-name');
   return {
     server,

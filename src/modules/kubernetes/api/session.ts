@@ -63,20 +63,37 @@ export class ApiSession {
     const { server, proxy, tls } = this.access;
     const url = new URL(server.pathname.replace(/\/$/, '') + path, server.origin);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
-    const headers = { ...this.access.headers, Accept: 'application/json', 'Content-Type': type, 'User-Agent': 'OpenAPI-Generator/tsprov' };
+    const headers = {
+      ...this.access.headers,
+      Accept: 'application/json',
+      'Content-Type': type,
+      'User-Agent': 'OpenAPI-Generator/tsprov',
+    };
     const content = body === undefined ? undefined : Buffer.from(dumpJson(body, { ensureAscii: false }));
     for (let repeats = 0; ; repeats++) {
-      const { head, answer } = await exchange(host, { url, method, headers, body: content, proxy, tls, timeout: SILENCE_SECONDS, signal })
+      const { head, answer } = await exchange(host, {
+        url,
+        method,
+        headers,
+        body: content,
+        proxy,
+        tls,
+        timeout: SILENCE_SECONDS,
+        signal,
+      })
         .then(async (reply) => ({ head: reply.head, answer: await text(reply.body) }))
         .catch((error: unknown) => {
           if (signal.aborted || error instanceof FindingsError) throw error;
-          throw new ModuleFailure(`The API server ${server.origin} did not answer ${method} ${path}: ${messageOf(error)}`);
+          throw new ModuleFailure(
+            `The API server ${server.origin} did not answer ${method} ${path}: ${messageOf(error)}`,
+          );
         });
       const status = head.statusCode ?? 0;
       if (status < 300) return parseJson(answer) as Dict;
       const refusal = refusalOf({ status, headers: head.headers, body: answer });
       const pause = pauseBeforeRepeat(method, refusal, repeats);
-      if (pause === undefined) throw new Refused(`The API server refused ${method} ${path}: ${refusal.message}`, status, head.statusMessage);
+      if (pause === undefined)
+        throw new Refused(`The API server refused ${method} ${path}: ${refusal.message}`, status, head.statusMessage);
       await sleep(pause, undefined, { signal });
     }
   }
@@ -87,7 +104,11 @@ export class ApiSession {
   }
 
   /** The items of a list lack their kind, so it is added. */
-  async list({ apiVersion, kind, path }: Resource, namespace: string | undefined, query: Call['query']): Promise<Dict[]> {
+  async list(
+    { apiVersion, kind, path }: Resource,
+    namespace: string | undefined,
+    query: Call['query'],
+  ): Promise<Dict[]> {
     const items: Value[] = [];
     let next: string | undefined;
     do {
@@ -103,21 +124,28 @@ export class ApiSession {
     const own = await this.findIn(apiVersion, name);
     if (own || apiVersion.includes('/')) return own;
     const versions = listAt(await this.send('GET', '/apis'), 'groups').flatMap((group) => listAt(group, 'versions'));
-    const candidates = versions.filter((each) => textAt(each, 'version') === apiVersion).map((each) => textAt(each, 'groupVersion')!);
+    const candidates = versions
+      .filter((each) => textAt(each, 'version') === apiVersion)
+      .map((each) => textAt(each, 'groupVersion')!);
     // An aggregated API that is down has no say.
     const found = await Promise.all(candidates.map((each) => this.findIn(each, name).catch(unlessRefused(503))));
     const [only, other] = found.filter((each) => each !== undefined);
-    if (other) throw new ModuleFailure(`Both ${only!.apiVersion} and ${other.apiVersion} have ${name}: name one as api_version`);
+    if (other)
+      throw new ModuleFailure(`Both ${only!.apiVersion} and ${other.apiVersion} have ${name}: name one as api_version`);
     return only;
   }
 
   private async findIn(apiVersion: string, name: string): Promise<Resource | undefined> {
     const isMeant = (entry: Value): boolean =>
-      ['kind', 'name', 'singularName'].some((key) => textAt(entry, key) === name) || listAt(entry, 'shortNames').map(pyStr).includes(name);
+      ['kind', 'name', 'singularName'].some((key) => textAt(entry, key) === name) ||
+      listAt(entry, 'shortNames').map(pyStr).includes(name);
     // What is not there may have been defined since.
     if (!this.kinds.get(apiVersion)?.some(isMeant)) {
       const listed = listAt(await this.get(versionPath(apiVersion)), 'resources');
-      this.kinds.set(apiVersion, listed.filter((entry) => !textAt(entry, 'name')?.includes('/')));
+      this.kinds.set(
+        apiVersion,
+        listed.filter((entry) => !textAt(entry, 'name')?.includes('/')),
+      );
     }
     const entry = this.kinds.get(apiVersion)!.find(isMeant);
     if (!entry) return undefined;
@@ -127,7 +155,12 @@ export class ApiSession {
       kind: textAt(entry, 'kind')!,
       isNamespaced,
       path: (namespace, objectName) =>
-        [versionPath(apiVersion), ...(isNamespaced && namespace ? ['namespaces', segment(namespace)] : []), textAt(entry, 'name'), ...(objectName === undefined ? [] : [segment(objectName)])].join('/'),
+        [
+          versionPath(apiVersion),
+          ...(isNamespaced && namespace ? ['namespaces', segment(namespace)] : []),
+          textAt(entry, 'name'),
+          ...(objectName === undefined ? [] : [segment(objectName)]),
+        ].join('/'),
     };
   }
 }

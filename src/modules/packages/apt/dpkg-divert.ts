@@ -32,7 +32,8 @@ export const dpkgDivertModule = defineModule({
       checked(requireTool('dpkg-divert', answer)).stdout.trimEnd(),
     );
     const found: Diversion | undefined = holder ? { holder, divert } : undefined;
-    const wanted = state === 'present' ? { holder: args.holder || LOCAL, divert: args.divert || `${path}.distrib` } : undefined;
+    const wanted =
+      state === 'present' ? { holder: args.holder || LOCAL, divert: args.divert || `${path}.distrib` } : undefined;
     const diversion = { path, state, holder: wanted?.holder ?? null, divert: wanted?.divert ?? null };
     if (found?.holder === wanted?.holder && found?.divert === wanted?.divert)
       return { result: { diversion, commands: [], messages: [] } };
@@ -55,7 +56,9 @@ export const dpkgDivertModule = defineModule({
       async apply(writable) {
         const { stdout } = await runSteps(writable, [
           // dpkg-divert's own objections come before anything is removed.
-          wanted && !found ? sh`dpkg-divert --test --no-rename ${owner} --divert ${to} --add ${path} >/dev/null` : undefined,
+          wanted && !found
+            ? sh`dpkg-divert --test --no-rename ${owner} --divert ${to} --add ${path} >/dev/null`
+            : undefined,
           isInTheWay && !isMove ? sh`rm -f -- ${to}` : undefined,
           commands[0],
           commands[1] &&

@@ -43,14 +43,21 @@ export const aclModule = defineModule({
       throw new ModuleFailure("'entry' MUST NOT be set when 'entity', 'etype' or 'permissions' are set.");
     if (state === 'query' && (args.entry || args.recursive || args.recalculate_mask !== 'default'))
       throw new ModuleFailure("'entry', 'recursive' and 'recalculate_mask' MUST NOT be set when 'state=query'.");
-    const { isDefault, etype, entity, permissions } = args.entry ? parseEntry(args.entry) : { ...args, isDefault: false };
+    const { isDefault, etype, entity, permissions } = args.entry
+      ? parseEntry(args.entry)
+      : { ...args, isDefault: false };
     if (state !== 'query' && !etype) throw new ModuleFailure(`'etype' MUST be set when 'state=${state}'.`);
-    if (state === 'absent' && permissions) throw new ModuleFailure("'permissions' MUST NOT be set when 'state=absent'.");
+    if (state === 'absent' && permissions)
+      throw new ModuleFailure("'permissions' MUST NOT be set when 'state=absent'.");
     if (state === 'present' && !permissions) throw new ModuleFailure("'permissions' MUST be set when 'state=present'.");
 
     const entry = [etype, entity, ...(permissions ? [permissions] : [])].join(':');
     const path = hostPath(args.path);
-    const scope = [...flag('-d', isDefault || args.default), ...flag('--recursive', args.recursive), ...flag('--physical', !args.follow)];
+    const scope = [
+      ...flag('-d', isDefault || args.default),
+      ...flag('--recursive', args.recursive),
+      ...flag('--physical', !args.follow),
+    ];
     const list = sh`getfacl --omit-header --absolute-names ${scope} -- ${path}`;
     const change = sh`${scope} ${MASK_FLAGS[args.recalculate_mask]} ${state === 'present' ? '-m' : '-x'} ${entry} -- ${path}`;
     const answers = await probe(host, {

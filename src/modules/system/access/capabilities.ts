@@ -13,7 +13,9 @@ export function flagsOf(capability: string, text: string): string {
     if (!names.split(',').some((name) => ['', 'all', capability].includes(name))) continue;
     for (const [, operator, letters = ''] of actions.matchAll(/([-+=])([eip]*)/g)) {
       const stays = (letter: string): boolean => operator !== '=' && flags.includes(letter);
-      flags = ['e', 'i', 'p'].filter((letter) => (letters.includes(letter) ? operator !== '-' : stays(letter))).join('');
+      flags = ['e', 'i', 'p']
+        .filter((letter) => (letters.includes(letter) ? operator !== '-' : stays(letter)))
+        .join('');
     }
   }
   return flags;
@@ -31,14 +33,19 @@ export const capabilitiesModule = defineModule({
     const clause = capability.trim().toLowerCase();
     const [, list = '', actions] = CLAUSE.exec(state === 'absent' ? clause.replace(/([-+=].*)?$/, '=') : clause) ?? [];
     if (!list || !actions)
-      throw new ModuleFailure(`capability must be a name with an operator and flags, such as cap_net_raw+ep, not '${capability}'`);
+      throw new ModuleFailure(
+        `capability must be a name with an operator and flags, such as cap_net_raw+ep, not '${capability}'`,
+      );
     const names = list.split(',');
     const wanted = flagsOf(names[0]!, list + actions);
 
     const read = sh`${assignPath('file', path)}
 [ -f "$file" ] && [ ! -L "$file" ] || { echo "$file is not a regular file" >&2; exit 1; }
 found=$(getcap "$file") && printf %s "\${found#"$file"}"`;
-    const output = checked(requireTool('getcap', await readTool(host, read)), `Unable to get capabilities of ${path}: `);
+    const output = checked(
+      requireTool('getcap', await readTool(host, read)),
+      `Unable to get capabilities of ${path}: `,
+    );
     if (output.stderr) throw new ModuleFailure(`Unable to get capabilities of ${path}: ${output.stderr}`);
     const found = output.stdout.trim();
     if (names.every((name) => flagsOf(name, found) === wanted)) return { result: { state } };

@@ -41,7 +41,9 @@ export const seportModule = defineModule({
     });
     const isEnabled = answers.enabled.exitCode === 0;
     if (!isEnabled && !ignore_selinux_state) throw new ModuleFailure('SELinux is disabled on this host.');
-    const [all = '', own = ''] = [answers.all, answers.own].map((answer) => checked(requireTool('semanage', answer)).stdout);
+    const [all = '', own = ''] = [answers.all, answers.own].map(
+      (answer) => checked(requireTool('semanage', answer)).stdout,
+    );
     const changes = wanted.flatMap((port) => {
       const [types, ownTypes] = [typesOfPort(all, proto, port), typesOfPort(own, proto, port)];
       // A local definition outranks the policy's.

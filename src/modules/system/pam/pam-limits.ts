@@ -18,7 +18,8 @@ const isPriority = (item: string): boolean => item === 'nice' || item === 'prior
 
 /** Not a number for a value that the item cannot have. */
 function magnitude(item: string, value: string): number {
-  if (isPriority(item)) return /^[-+]?\d+$/.test(value) && Number(value) >= -20 && Number(value) <= 19 ? Number(value) : NaN;
+  if (isPriority(item))
+    return /^[-+]?\d+$/.test(value) && Number(value) >= -20 && Number(value) <= 19 ? Number(value) : NaN;
   if (['unlimited', 'infinity', '-1'].includes(value)) return Infinity;
   return /^\d+$/.test(value) ? Number(value) : NaN;
 }
@@ -39,7 +40,8 @@ function isSatisfiedBy(found: string, { limit_item: item, value, use_min, use_ma
 /** The text with this limit, and the line that states it. */
 export function withLimit(text: string, limit: Limit): { text: string; line: string } {
   const key = [limit.domain, limit.limit_type, limit.limit_item];
-  const format = (comment: string): string => `${[...key, limit.value, ...(comment ? [`#${comment}`] : [])].join('\t')}\n`;
+  const format = (comment: string): string =>
+    `${[...key, limit.value, ...(comment ? [`#${comment}`] : [])].join('\t')}\n`;
   let own: string | undefined;
   const lines = linesWithEnds(text).map((line) => {
     const [, rule = '', comment = ''] = /^([^#]*)#?(.*)/.exec(line)!;

@@ -47,7 +47,11 @@ export function parseService(text: string): PamLine[] {
   return (text.match(/(?:[^\n#]*\\\n)*(?:[^\n]*\n|[^\n]+)|[^]+/g) ?? []).map((line) => {
     const [, type, control = '', module = '', rest = '', comment] = RULE.exec(line.replaceAll('\\\n', ' ')) ?? [];
     if (!type) return { text: line };
-    return { text: line, comment, rule: { type, control: tidyControl(control), module, arguments: splitArguments(rest) } };
+    return {
+      text: line,
+      comment,
+      rule: { type, control: tidyControl(control), module, arguments: splitArguments(rest) },
+    };
   });
 }
 
@@ -57,7 +61,9 @@ function lineFor(rule: PamRule, comment?: string): PamLine {
 }
 
 function isRule({ rule }: PamLine, { type, control, module }: Partial<PamRule>): boolean {
-  return rule !== undefined && rule.type === type && rule.control === tidyControl(control ?? '') && rule.module === module;
+  return (
+    rule !== undefined && rule.type === type && rule.control === tidyControl(control ?? '') && rule.module === module
+  );
 }
 
 function editedRule(rule: PamRule, { state, wanted }: PamEdit): PamRule {
@@ -65,7 +71,9 @@ function editedRule(rule: PamRule, { state, wanted }: PamEdit): PamRule {
   if (state === 'updated') return { ...rule, ...wanted };
   if (state === 'args_absent') return { ...rule, arguments: rule.arguments.filter((each) => !given.includes(each)) };
   const kept = rule.arguments.map((argument) =>
-    given.includes(argument) ? argument : (given.findLast((each) => each.includes('=') && keyOf(each) === keyOf(argument)) ?? argument),
+    given.includes(argument)
+      ? argument
+      : (given.findLast((each) => each.includes('=') && keyOf(each) === keyOf(argument)) ?? argument),
   );
   return { ...rule, arguments: [...kept, ...new Set(given.filter((each) => !kept.includes(each)))] };
 }

@@ -18,7 +18,11 @@ export const pamdModule = defineModule({
     new_control: { type: 'str' },
     new_module_path: { type: 'str' },
     module_arguments: { type: 'str[]' },
-    state: { type: 'str', default: 'updated', choices: ['absent', 'before', 'after', 'args_absent', 'args_present', 'updated'] },
+    state: {
+      type: 'str',
+      default: 'updated',
+      choices: ['absent', 'before', 'after', 'args_absent', 'args_present', 'updated'],
+    },
     path: { type: 'path', default: '/etc/pam.d' },
     backup: { type: 'bool', default: false },
   },
@@ -45,10 +49,13 @@ export const pamdModule = defineModule({
       throw new ModuleFailure(`state is ${args.state}, so new_control and new_module_path cannot be empty`);
 
     const state = await readTextState(host, joinPath(args.path, args.name));
-    if (state.text === undefined) throw new ModuleFailure(`Unable to open/read PAM module file ${state.path}: it does not exist`);
+    if (state.text === undefined)
+      throw new ModuleFailure(`Unable to open/read PAM module file ${state.path}: it does not exist`);
     const target = { type: args.type, control: args.control, module: args.module_path };
     const { text, count } = editService(state.text, { state: args.state, target, wanted });
-    const plan = convergeText(state, text, { backup: args.backup }, ({ backupFile }) => ({ backupdest: backupFile ?? '' }));
+    const plan = convergeText(state, text, { backup: args.backup }, ({ backupFile }) => ({
+      backupdest: backupFile ?? '',
+    }));
     return { ...plan, result: { change_count: count, backupdest: '' } };
   },
 });

@@ -10,10 +10,17 @@ import { describeContent, signatureQuestion, signaturesIn } from './signatures.j
 
 const on = (device: string, command: Command): Command => script([sh`device=${device}`, command]);
 
-async function inspectGrowth(host: HostReader, device: string, { size, grow }: FilesystemType['growth'] & {}): Promise<Inspection> {
+async function inspectGrowth(
+  host: HostReader,
+  device: string,
+  { size, grow }: FilesystemType['growth'] & {},
+): Promise<Inspection> {
   const answers = await probe(host, {
     used: on(device, size),
-    available: on(device, sh`if [ -b "$device" ]; then blockdev --getsize64 "$device"; else stat -L -c %s "$device"; fi`),
+    available: on(
+      device,
+      sh`if [ -b "$device" ]; then blockdev --getsize64 "$device"; else stat -L -c %s "$device"; fi`,
+    ),
   });
   const [used = 0, available = 0] = [answers.used, answers.available].map(({ stdout, stderr }) => {
     if (Number(stdout) > 0) return Number(stdout);
@@ -71,13 +78,15 @@ export const filesystemModule = defineModule({
 
     if (uuid && !type.identity) throw new ModuleFailure(`uuid is not supported for ${fstype}`);
     if (found.type === (type.signature ?? fstype) && !force) {
-      if (uuid) return byRunning(found.uuid === uuid.toLowerCase() ? undefined : on(device, type.identity!.change(uuid)));
+      if (uuid)
+        return byRunning(found.uuid === uuid.toLowerCase() ? undefined : on(device, type.identity!.change(uuid)));
       if (!resizefs) return {};
       if (!type.growth) throw new ModuleFailure(`resizefs is not supported for ${fstype}`);
       return inspectGrowth(host, device, type.growth);
     }
     const content = describeContent(found);
-    if (content && !force) throw new ModuleFailure(`'${dev}' is already used as ${content}, use force=true to overwrite`);
+    if (content && !force)
+      throw new ModuleFailure(`'${dev}' is already used as ${content}, use force=true to overwrite`);
     refuseIfInUse();
     requireTool(type.make[0]!, answers.program);
     const options = splitShellWords(opts);

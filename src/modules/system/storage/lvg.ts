@@ -70,17 +70,25 @@ export const lvgModule = defineModule({
     if (!force) await requireBlank(host, fresh);
     const extra = args.remove_extra_pvs && wanted.length > 0 ? own.filter(({ path }) => !wanted.includes(path)) : [];
     const busy = extra.find(({ pv_used }) => Number(pv_used) > 0);
-    if (busy) throw new ModuleFailure(`${busy.pv_name} is not in pvs, but still holds data of ${vg}: list it, or empty it with pvmove`);
+    if (busy)
+      throw new ModuleFailure(
+        `${busy.pv_name} is not in pvs, but still holds data of ${vg}: list it, or empty it with pvmove`,
+      );
     const grown = own.filter(
       (disk) =>
-        args.pvresize && !extra.includes(disk) &&
+        args.pvresize &&
+        !extra.includes(disk) &&
         Number(disk.dev_size) - Number(disk.pe_start) - Number(disk.pv_size) >= Number(group?.vg_extent_size),
     );
     // A volume that skips activation, such as a thin snapshot, has a k.
-    const volumes = VOLUMES.rows(answers.volumes).filter(({ vg_name, lv_attr }) => vg_name === vg && lv_attr[9] !== 'k');
-    const isSwitched = state !== 'present' && volumes.some(({ lv_attr }) => (lv_attr[4] === 'a') !== (state === 'active'));
+    const volumes = VOLUMES.rows(answers.volumes).filter(
+      ({ vg_name, lv_attr }) => vg_name === vg && lv_attr[9] !== 'k',
+    );
+    const isSwitched =
+      state !== 'present' && volumes.some(({ lv_attr }) => (lv_attr[4] === 'a') !== (state === 'active'));
 
-    const when = (items: readonly unknown[], command: Command): Command | undefined => (items.length > 0 ? command : undefined);
+    const when = (items: readonly unknown[], command: Command): Command | undefined =>
+      items.length > 0 ? command : undefined;
     return byRunning(
       when(fresh, sh`pvcreate -f ${splitShellWords(args.pv_options)} ${fresh}`),
       group

@@ -64,7 +64,8 @@ export const lvolModule = defineModule({
     const activation = sh`lvchange --activate ${active ? 'y' : 'n'} ${path}`;
     if (!volume) {
       const source = snapshot ? lv : lv && thinpool;
-      if ((snapshot || source) && !named(source)) throw new ModuleFailure(`${source} does not exist in volume group ${vg}.`);
+      if ((snapshot || source) && !named(source))
+        throw new ModuleFailure(`${source} does not exist in volume group ${vg}.`);
       if (!size && !(snapshot && named(lv)?.lv_attr.startsWith('V'))) throw new ModuleFailure('No size given.');
       const sized = size ? sizeOptions(size, source && !snapshot ? '-V' : '-L') : [];
       const place = snapshot
@@ -85,14 +86,21 @@ export const lvolModule = defineModule({
       const exact = wantedExtents(size, current, { extentBytes, VG, FREE, PVS, ORIGIN });
       // LVM rounds to whole stripes: a size up, and a share down.
       const stripes = Math.max(Number(volume.stripes), 1);
-      const isRounded = exact < current ? current - exact < stripes : typeof size.unit !== 'number' && exact - current < stripes;
+      const isRounded =
+        exact < current ? current - exact < stripes : typeof size.unit !== 'number' && exact - current < stripes;
       const wanted = isRounded ? undefined : resizeTo(name, current, exact, args);
       const tool = exact > current ? ['lvextend'] : ['lvreduce', '--force'];
       const amount = size.sign === '+' && typeof size.unit !== 'number' ? `+${size.amount}%${size.unit}` : wanted;
-      resize = wanted === undefined ? undefined : sh`${tool} ${flag('--resizefs', args.resizefs)} -l ${amount!} ${path} ${pvs} </dev/null`;
+      resize =
+        wanted === undefined
+          ? undefined
+          : sh`${tool} ${flag('--resizefs', args.resizefs)} -l ${amount!} ${path} ${pvs} </dev/null`;
     }
     const isSwitched = (volume.lv_attr[4] === 'a') !== active && !(active && volume.lv_attr[9] === 'k');
     const steps = [resize, isSwitched ? activation : undefined];
-    return { ...byRunning(...(active ? steps.reverse() : steps)), result: { vg, lv: name, size: Number(volume.lv_size) / 2 ** 20 } };
+    return {
+      ...byRunning(...(active ? steps.reverse() : steps)),
+      result: { vg, lv: name, size: Number(volume.lv_size) / 2 ** 20 },
+    };
   },
 });

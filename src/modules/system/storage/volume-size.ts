@@ -18,7 +18,8 @@ export interface Room {
 }
 
 export function parseSize(text: string): Size {
-  const [, sign, amount, letter = 'm', whole] = /^([-+]?)(\d+(?:\.\d+)?)(?:([bskmgtpe])|%(VG|PVS|FREE|ORIGIN))?$/i.exec(text) ?? [];
+  const [, sign, amount, letter = 'm', whole] =
+    /^([-+]?)(\d+(?:\.\d+)?)(?:([bskmgtpe])|%(VG|PVS|FREE|ORIGIN))?$/i.exec(text) ?? [];
   if (amount === undefined || (whole && (Number(amount) > 100 || amount.includes('.'))))
     throw new ModuleFailure(`Bad size specification of '${text}': write it like 512, 10g, +1g or 100%FREE`);
   const bytes = /s/i.test(letter) ? 512 : 1024 ** 'bkmgtpe'.indexOf(letter.toLowerCase());
@@ -47,7 +48,12 @@ export interface Permissions {
 }
 
 /** Undefined if the volume stays as it is. */
-export function resizeTo(name: string, current: number, wanted: number, { shrink, force }: Permissions): number | undefined {
+export function resizeTo(
+  name: string,
+  current: number,
+  wanted: number,
+  { shrink, force }: Permissions,
+): number | undefined {
   if (wanted > current) return wanted;
   if (wanted === current || !shrink) return undefined;
   if (wanted < 1) throw new ModuleFailure(`Sorry, no shrinking of ${name} to 0 permitted.`);
