@@ -50,7 +50,7 @@ async function project(files: Record<string, string | Buffer> = {}, content = CO
   return {
     ...{ cwd, server, read, names },
     write: (path: string, text: string) => writeFileSync(join(cwd, path), text),
-    async run(...words: string[]) {
+    run: async (...words: string[]) => {
       const { exitCode, stdout, stderr } = await attempt(...words);
       assert.equal(exitCode, 0, stdout + stderr);
       return { stdout, stderr };

@@ -1,16 +1,16 @@
 // A Galaxy server on loopback, after the published API: v1 for roles, and v2 or v3 for collections.
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { Header } from 'tar';
+import { Header, type HeaderData } from 'tar';
 
 export const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
 
-export type Member = string | Partial<ConstructorParameters<typeof Header>[0] & object>;
+export type Member = string | HeaderData;
 
 /** Writes whatever it is given, which no packer would. */
 export function archive(members: Record<string, Member>): Buffer {
@@ -120,7 +120,7 @@ export async function startGalaxy(content: Content) {
   }
 
   const requests: { path: string; authorization: string | undefined }[] = [];
-  const server = createServer(async (request, response) => {
+  async function serve(request: IncomingMessage, response: ServerResponse) {
     const { authorization } = request.headers;
     requests.push({ path: request.url!, authorization });
     if (request.url === '/sso') {
@@ -130,7 +130,8 @@ export async function startGalaxy(content: Content) {
     if (content.authorization && authorization !== content.authorization) return response.writeHead(401).end('{}');
     const body = answer(new URL(request.url!, url));
     response.writeHead(body ? 200 : 404).end(Buffer.isBuffer(body) ? body : JSON.stringify(body ?? {}));
-  });
+  }
+  const server = createServer((request, response) => void serve(request, response));
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return { url, requests };

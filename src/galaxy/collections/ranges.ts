@@ -19,7 +19,7 @@ export interface VersionRange {
   readonly text: string;
   /** The one version that it names, if it does. */
   readonly exact: string | undefined;
-  admits(version: string): boolean;
+  readonly admits: (version: string) => boolean;
 }
 
 export function isVersion(text: string): boolean {

@@ -71,7 +71,7 @@ async function findOnServers({ source, version }: RoleRequest, { servers }: Sess
   for (const server of servers) {
     const api = await server.api('v1');
     if (api === undefined) continue;
-    const [role] = await server.list(`${api}roles/?${new URLSearchParams({ owner__username: owner, name })}`);
+    const [role] = await server.list(`${api}roles/?${new URLSearchParams({ owner__username: owner, name }).toString()}`);
     if (role === undefined) continue;
     const listUrl = `${api}roles/${textAt(role, 'id')}/versions/?page_size=50`;
     const releases = new Map((await server.list(listUrl)).map((each) => [textAt(each, 'name') ?? '', each]));

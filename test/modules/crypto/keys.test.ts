@@ -106,7 +106,7 @@ describe('keys, requests and certificates', () => {
   for (const [module, args] of [
     ['openssl_privatekey', { type: 'Ed25519' }],
     ['openssh_keypair', { type: 'ed25519' }],
-  ])
+  ] as const)
     it(`${module} keeps the key and its passphrase out of commands, results and diffs`, async () => {
       for (const more of [{}, { mode: '0640' }, { mode: '0640' }, { state: 'absent' }]) {
         const result = await local.run(

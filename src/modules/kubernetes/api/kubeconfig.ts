@@ -68,7 +68,7 @@ export async function readSettings(
   const setting: Setting = (name) => {
     const given = args[name] ?? '';
     return (
-      (Array.isArray(given) ? given.join() : pyStr(given)) ||
+      (Array.isArray(given) ? given.map(pyStr).join() : pyStr(given)) ||
       found[specs.findIndex(([each]) => each === name)] ||
       undefined
     );

@@ -36,7 +36,7 @@ export interface Resource {
   readonly kind: string;
   readonly isNamespaced: boolean;
   /** Of one object, or without a name of the collection. */
-  path(namespace: string | undefined, name?: string): string;
+  readonly path: (namespace: string | undefined, name?: string) => string;
 }
 
 export interface Call {
