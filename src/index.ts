@@ -1,7 +1,7 @@
 // The public API. Whatever is exported here keeps working in every later release: see docs/api.md.
 export { grantAccess, kubeconfig, listAccess, revokeAccess } from './api/access.js';
 export { apply, doctor, plan, status, validate } from './api/cluster.js';
-export { removeNode, renewCertificates, reset, restore, snapshot } from './api/maintenance.js';
+export { removeNode, renewCertificates, reset, restore, roll, snapshot } from './api/maintenance.js';
 export { TsprovError } from './api/error.js';
 export { defineModule } from './api/define-module.js';
 export { lab } from './api/lab.js';
@@ -17,5 +17,5 @@ export type { PlanOptions, PlaybookOptions, PlaybookResult, Result, Variables } 
 export type { ChangeResult, RemoveNodeOptions, RenewOptions, ResetOptions, RestoreOptions } from './api/types.js';
 export type { CommonOptions, SnapshotOptions, SnapshotResult, StatusResult, ValidateResult } from './api/types.js';
 export type { AccessResult, GrantAccessOptions, KubeconfigOptions, KubeconfigResult } from './api/types.js';
-export type { RevokeAccessOptions } from './api/types.js';
+export type { RevokeAccessOptions, RollOptions, RollResult } from './api/types.js';
 export type { AccessGrant, Effect } from './core/public-results.js';

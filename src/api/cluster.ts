@@ -1,7 +1,7 @@
 import { apply as applyOperation } from '../operations/apply.js';
 import { doctor as doctorOperation } from '../operations/doctor.js';
 import { plan as planOperation } from '../operations/plan.js';
-import { status as statusOperation } from '../operations/status.js';
+import { EMPTY_SUMMARY, status as statusOperation } from '../operations/status.js';
 import { validate as validateOperation } from '../operations/validate.js';
 import type { OptionTypes } from './call.js';
 import { clusterCall, CONSENT_OPTIONS } from './cluster-call.js';
@@ -44,14 +44,7 @@ export function plan(options: PlanOptions): Promise<PlanResult> {
 
 /** The members, nodes, certificates and versions as they are now. It changes nothing. */
 export function status(options: CommonOptions): Promise<StatusResult> {
-  const nothing: Omit<StatusResult, keyof Result> = {
-    members: [],
-    nodes: [],
-    certificates: [],
-    versions: [],
-    snapshots: [],
-  };
-  return clusterCall(options, COMMON_OPTIONS, nothing, (_, { run }) => statusOperation(run));
+  return clusterCall(options, COMMON_OPTIONS, EMPTY_SUMMARY, (_, { run }) => statusOperation(run));
 }
 
 /** Finds what is wrong with the hosts or the cluster, root causes first. It changes nothing. */

@@ -89,6 +89,15 @@ export interface RemoveNodeOptions extends RenewOptions {
   readonly names: string | readonly string[];
 }
 
+export interface RollOptions extends CommonOptions, Consent {
+  /** Runs on each host in its turn. */
+  readonly playbook?: Optional<string>;
+  readonly updatePackages?: Optional<boolean>;
+  readonly reboot?: Optional<boolean | 'if-needed'>;
+  /** A host pattern. The hosts outside it are only read. */
+  readonly limit?: Optional<string>;
+}
+
 export interface KubeconfigOptions extends CommonOptions, Consent {
   /** Where to save it. */
   readonly file?: Optional<string>;
@@ -139,6 +148,11 @@ export interface ChangeResult extends Result {
   readonly changed: number;
   /** Null unless the run has stopped after it began to change the hosts. */
   readonly aftermath: Aftermath | null;
+}
+
+export interface RollResult extends ChangeResult {
+  /** The hosts that have had their turn and serve again, in that order. */
+  readonly rolled: readonly string[];
 }
 
 export interface ValidateResult extends Result {

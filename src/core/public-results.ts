@@ -59,6 +59,11 @@ export interface KeptSnapshot {
   readonly savedAt: string;
 }
 
+export interface WantedReboot {
+  readonly host: string;
+  readonly reason: string;
+}
+
 export interface ClusterSummary {
   readonly members: readonly MemberStatus[];
   readonly nodes: readonly NodeStatus[];
@@ -67,6 +72,8 @@ export interface ClusterSummary {
   readonly versions: readonly VersionStatus[];
   /** The newest on each member that has one. */
   readonly snapshots: readonly KeptSnapshot[];
+  /** The hosts that `roll --reboot=if-needed` would reboot. */
+  readonly reboots: readonly WantedReboot[];
 }
 
 /** What a run that stopped has left. Each entry is a sentence. */

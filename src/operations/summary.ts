@@ -16,7 +16,7 @@ import type { HostSpec } from '../cluster/spec/spec.js';
 import type { Diagnosis } from './diagnose.js';
 import { rolesOf } from './validate.js';
 
-export function summarize(diagnosis: Diagnosis): Omit<ClusterSummary, 'snapshots'> {
+export function summarize(diagnosis: Diagnosis): Omit<ClusterSummary, 'snapshots' | 'reboots'> {
   const { examination } = diagnosis;
   return {
     members: examination ? membersOf(examination.etcd) : [],

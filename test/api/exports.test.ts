@@ -9,7 +9,7 @@ describe('the public API', () => {
     assert.deepEqual(
       Object.keys(api).sort(),
       `TsprovError apply defineModule doctor grantAccess kubeconfig lab listAccess plan removeNode renewCertificates reset
-      restore revokeAccess runPlaybook snapshot status validate`.split(/\s+/),
+      restore revokeAccess roll runPlaybook snapshot status validate`.split(/\s+/),
     );
   });
 
@@ -19,7 +19,7 @@ describe('the public API', () => {
       ClusterOptions CommandResult CommonOptions Effect FileDiff Filter Finding GrantAccessOptions Host
       HostReader Inspection InventoryObject Json KubeconfigOptions KubeconfigResult Lab LabOptions
       Module PlanOptions PlanResult PlaybookOptions PlaybookResult Problem RemoveNodeOptions
-      RenewOptions ResetOptions RestoreOptions Result RevokeAccessOptions SnapshotOptions SnapshotResult
+      RenewOptions ResetOptions RestoreOptions Result RevokeAccessOptions RollOptions RollResult SnapshotOptions SnapshotResult
       StatusResult TaskInfo TsprovEvent ValidateResult Variables`;
     assert.deepEqual(lists.join().match(/\w+/g)!.sort(), expected.split(/\s+/));
   });

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as api from '../../src/index.js';
 import { onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
 import { planOf, stepsOf } from '../support/plan.js';
-import { blamed, mustSucceed, startTsprov, tsprovJson } from '../support/tsprov.js';
+import { blamed, mustSucceed, startTsprov, tsprov, tsprovJson } from '../support/tsprov.js';
 
 const BOOT = 'cut -d " " -f 22 /proc/1/stat';
 /** A repository in a folder, with one version of one package, whose installation asks for a reboot. */
@@ -95,6 +96,17 @@ describe("the user's playbooks, updates and reboots on three members of etcd", f
       ]);
       assert.deepEqual(await onEveryHost(lab(), "dpkg-query -Wf '${Version}' probe"), ['1', '2', '1']);
       assert.equal((await mustSucceed(command)).changed, 0);
+    });
+
+    it('takes, through the API, the host that status names', async () => {
+      const { inventory } = lab();
+      await lab().output('node3', 'touch /run/reboot-required');
+      assert.match((await tsprov(operator().command('status'))).stdout, /REBOOT +BECAUSE\nnode3 +.run.reboot-required/);
+      assert.match((await api.roll({ inventory, reboot: 'never' as never })).findings[0]!.message, /reboot is "never"/);
+      const rebooted = await rebootedBy(async () =>
+        assert.deepEqual((await api.roll({ inventory, reboot: 'if-needed' })).rolled, ['node3']),
+      );
+      assert.deepEqual([rebooted, (await api.status({ inventory })).reboots], [['node3'], []]);
     });
 
     it('reboots each once and loses no write, although it is killed during a reboot', async () => {

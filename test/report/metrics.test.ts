@@ -28,6 +28,7 @@ describe("status's metrics", function () {
     certificates: [certificate, certificate],
     versions: [{ variable: 'etcd_version', version: '3.6.14' }],
     snapshots: [{ host: 'a', savedAt: '1970-01-01T00:01:00Z' }],
+    reboots: [{ host: 'a', reason: '/run/reboot-required exists' }],
   };
   const text = formatMetrics(status as never, undefined, new Date(5000));
 
@@ -45,6 +46,7 @@ describe("status's metrics", function () {
       'etcd_quota_bytes{member="a",host="a"} 10',
       'etcd_last_snapshot_timestamp_seconds{host="a"} 60',
       'node_ready{node="a",host="a"} 0',
+      'reboot_wanted{host="a"} 1',
       'certificate_expiry_timestamp_seconds{host="a",path="/a \\"b\\"\\\\\\n",authority="etcd CA"} 864000',
       'version_info{variable="etcd_version",version="3.6.14"} 1',
     ]);

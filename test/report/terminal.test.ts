@@ -36,7 +36,11 @@ describe('in a terminal', () => {
   it('a table that is too wide becomes lists', () => {
     const nodes = [{ host: 'node1', name: 'node1', state: 'ready', version: '1.34.3', roles: ['control-plane'] }];
     const lines = (width: number) =>
-      formatSummary({ members: [], certificates: [], versions: [], snapshots: [], nodes }, (_, text) => text, width);
+      formatSummary(
+        { members: [], certificates: [], versions: [], snapshots: [], reboots: [], nodes },
+        (_, text) => text,
+        width,
+      );
     assert.equal(lines(80)[1], 'node1  ready  1.34.3   control-plane');
     assert.deepEqual(lines(30), ['NODE node1', '  state    ready', '  version  1.34.3', '  roles    control-plane']);
   });

@@ -70,6 +70,11 @@ export function formatMetrics(status: StatusOutcome, clusterName: string | undef
       status.nodes.map(({ name, host, state }) => [{ node: name, host }, state === 'ready']),
     ),
     gauge(
+      'reboot_wanted',
+      'The host wants a reboot.',
+      status.reboots.map(({ host }) => [{ host }, 1]),
+    ),
+    gauge(
       'certificate_expiry_timestamp_seconds',
       'When the certificate ends.',
       status.certificates.map(({ host, path, authority, notAfter }) => [

@@ -77,13 +77,19 @@ function section(paint: Paint, width: number, heading: string[], rows: string[][
 }
 
 export function formatSummary(
-  { members, nodes, certificates, versions, snapshots }: ClusterSummary,
+  { members, nodes, certificates, versions, snapshots, reboots }: ClusterSummary,
   paint: Paint,
   width = Infinity,
 ): string[] {
   return [
     ...section(paint, width, ['ETCD', 'STATE', 'VERSION', 'DATABASE', 'ID', 'PEER URL'], members.map(memberRow)),
     ...section(paint, width, ['NODE', 'STATE', 'VERSION', 'ROLES'], nodeRows(nodes)),
+    ...section(
+      paint,
+      width,
+      ['WANTS A REBOOT', 'BECAUSE'],
+      reboots.map(({ host, reason }) => [host, reason]),
+    ),
     ...section(paint, width, ['CERTIFICATES', 'CA ENDS', 'FIRST LEAF ENDS', 'WHICH'], certificateRows(certificates)),
     ...section(
       paint,
