@@ -51,7 +51,7 @@ describe('--help', () => {
       const own = subcommands.length > 0 ? (await tsprov([...words.slice(0, 2), '--help'])).stdout : help;
       const known = candidates(['-'], () => own);
       assert.deepEqual(
-        words.filter((word) => /^-./.test(word) && !known.includes(word)),
+        words.filter((word) => /^-./.test(word) && !known.includes(word.split('=')[0])),
         [],
         example,
       );

@@ -45,7 +45,7 @@ describe('ansible.cfg', () => {
   });
 
   it('warns of a setting that is not followed, unless it asks for what happens anyway', () => {
-    const { warnings } = load('[defaults]\nretry_files_enabled = no\nlog_path = run.log\npipelining = true\n');
+    const { warnings } = load('[defaults]\nretry_files_enabled = no\nenable_task_debugger = yes\npipelining = true\n');
     assert.deepEqual(
       warnings.map(({ position }) => position?.line),
       [3],

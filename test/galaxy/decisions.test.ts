@@ -49,7 +49,7 @@ describe('requirements', () => {
     ['collections:\n- {name: a.b, version: ~1.2}', 2, /no range of versions/],
     ['collections:\n- {name: a.b, signatures: [x]}', 2, /does not check signatures/],
     ['collections:\n- nginx', 2, /neither the name of a collection nor a path/],
-    ['collections: a.b', 1, /Expected a list/],
+    ['collections: a.b', 1, /Write a list of collections/],
     ['- {src: https://h/x, scm: hg}', 1, /cannot be fetched with hg/],
     ['- a.b\n- {version: 1.0.0}', 2, /has no name/],
   ] as const) {

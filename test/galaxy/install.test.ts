@@ -226,7 +226,7 @@ describe('tsprov galaxy', function () {
       const files = { 'acme.web-2.0.0.tar.gz': collectionArchive('acme.web', '2.0.0', { files: { evil: '' } }) };
       const here = await project({ 'r.yml': 'collections:\n- acme.base\n- acme.web' }, { ...CONTENT, files });
       await here.run('collection', 'install', 'acme.base:1.0.0');
-      await here.fail(/^ERROR! r.yml:3: acme.web 2.0.0 from .* its SHA-256 is not/, 'install', '-r', 'r.yml');
+      await here.fail(/^ERROR! acme.web 2.0.0 from .* its SHA-256 is not.*\n +At: r.yml:3/, 'install', '-r', 'r.yml');
       assert.deepEqual([here.collections(), here.names('c/ansible_collections')], [['base 1.0.0'], ['acme']]);
     });
 
@@ -242,7 +242,7 @@ describe('tsprov galaxy', function () {
 
     it('names the line of a role that is missing, and installs the others only if told to', async () => {
       const here = await project({ 'r.yml': '- acme.epel\n- acme.none' });
-      await here.fail(/^ERROR! r.yml:2: The role acme.none was not found on/, 'install', '-r', 'r.yml');
+      await here.fail(/^ERROR! The role acme.none was not found on.*\n +At: r.yml:2/, 'install', '-r', 'r.yml');
       assert.deepEqual(here.names('roles'), []);
       await here.run('install', '-r', 'r.yml', '--ignore-errors');
       assert.deepEqual(here.names('roles'), ['acme.epel']);

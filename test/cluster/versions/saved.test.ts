@@ -32,7 +32,12 @@ function database(writes: readonly (readonly [key: string, image?: string])[]): 
   ]);
   const branch = Buffer.concat([header(1, writes.length), ...writes.map((_, index) => words(0, 0, 4 + index, 0))]);
   const leaves = writes.map(([key, image]) =>
-    leaf([[Buffer.alloc(image ? 17 : 18), Buffer.concat([field(0x0a, key), field(0x12, image ?? '')])]]),
+    leaf([
+      [
+        Buffer.alloc(image ? 17 : 18),
+        Buffer.concat([field(0x0a, key), field(0x2a, field(0x12, image ?? '').toString())]),
+      ],
+    ]),
   );
   return Buffer.concat([meta(99, 1), meta(2, 2), root, branch, ...leaves].map(padded));
 }
