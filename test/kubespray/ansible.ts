@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFiles } from '../support/scratch-files.js';
 
-function required(name: string, meaning: string): string {
+export function required(name: string, meaning: string): string {
   const value = process.env[name];
   assert.ok(value, `Set ${name} to ${meaning}.`);
   return value;

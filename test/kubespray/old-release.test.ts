@@ -1,5 +1,7 @@
 // Half of the published inventories pin a release from 1.27 to 1.30.
 import assert from 'node:assert/strict';
+import { resolve } from 'node:path';
+import { fileSha256 } from '../../src/cluster/supply/artifacts/sums.js';
 import { labArtifacts } from '../../src/lab/artifacts/index.js';
 import { connectEngine, engineTraits } from '../../src/lab/engine.js';
 import { testImage } from '../../src/lab/index.js';
@@ -8,6 +10,7 @@ import { useOperator } from '../support/day-two.js';
 import { printActivity } from '../support/lab-process.js';
 import { useLab } from '../support/lab.js';
 import { mustSucceed } from '../support/tsprov.js';
+import { required } from './ansible.js';
 
 describe('a cluster of Kubernetes 1.29', function () {
   this.timeout(900_000);
@@ -25,6 +28,12 @@ describe('a cluster of Kubernetes 1.29', function () {
   }
 
   it('is built', async () => {
+    // kubeadm needs crictl before 1.32, and no package has it.
+    const crictl = required('TSPROV_TEST_CRICTL', 'a release archive of crictl');
+    operator().set('crictl', {
+      crictl_download_url: resolve(crictl),
+      crictl_binary_checksum: await fileSha256(crictl),
+    });
     operator().list({ etcd: [1], workers: [1, 2] });
     await mustSucceed(operator().apply());
     await run(
