@@ -149,7 +149,8 @@ export const LEFT_OUT: readonly Section[] = [
     `),
   },
   {
-    advice: "Every kubelet reads /etc/kubernetes/manifests, where a worker's proxy to the API servers is.",
+    advice:
+      "The control plane and a worker's proxy to it are static pods. On workers with no such proxy, set staticPodPath to '' in kubelet_node_config_extra_args.",
     defaults: {
       kubelet_static_pod_path: ['/etc/kubernetes/manifests'],
     },
