@@ -13,6 +13,17 @@ describe('an upgrade of a cluster of one node', function () {
   it('finishes, although no other node can take its pods, and is undone', async () => {
     await mustSucceed(operator().apply());
     operator().wantNewestVersions();
+    const { summary } = await mustSucceed(operator().command('plan'));
+    assert.deepEqual(
+      summary.map(({ kind, what }) => `${kind} ${what.split(' ')[0]}`),
+      [
+        'version kube_version',
+        'drain the',
+        ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet.service', "kube-proxy's"].map(
+          (what) => `restart ${what}`,
+        ),
+      ],
+    );
     await mustSucceed(operator().apply());
     assert.match(await version(), /^v1\.34\.\d+$/);
     operator().set('versions');

@@ -1,6 +1,6 @@
 // A step's sentences, which are the same in a plan and in the run.
-import type { PartName } from '../components/part.js';
-import { interrupting, type Interruption, type Step } from '../hosts/change.js';
+import type { PartName, Restart } from '../components/part.js';
+import { interrupting, withEffect, type Interruption, type Step, type StepRecord } from '../hosts/change.js';
 import { listNames } from '../spec/spec.js';
 import { PARTS } from './parts.js';
 import { leavesUpgrade } from './simulate.js';
@@ -14,9 +14,17 @@ const INTERRUPTS: Readonly<Record<PartName, Interruption['interrupts']>> = {
   kubelet: 'node',
 };
 
-export function restartSentence(what: string, host: string, reason: string, otherApiServers: number): string {
+export function restartStep(
+  interrupts: Interruption['interrupts'],
+  { what, reason }: Restart,
+  host: string,
+  otherApiServers: number,
+): StepRecord {
   const apiEffect = otherApiServers > 0 ? 'the other API servers keep serving' : 'the API is briefly unavailable';
-  return `restart ${what} on ${host}: ${reason}; ${what === 'kube-apiserver' ? apiEffect : 'pods keep running'}`;
+  const isApi = what === 'kube-apiserver';
+  const sentence = `restart ${what} on ${host}: ${reason}; ${isApi ? apiEffect : 'pods keep running'}`;
+  const subject = isApi && otherApiServers === 0 ? `${what} (${apiEffect})` : what;
+  return withEffect(interrupting(interrupts, sentence), 'restart', subject, host);
 }
 
 /** Why a part is restarted although its files are as they should be. */
@@ -48,9 +56,11 @@ function describePart(
   return [
     ...(update ? [update] : []),
     ...all.map(({ what, reason }) =>
-      interrupting(
+      restartStep(
         INTERRUPTS[part],
-        restartSentence(what, node.name, (part === step.part && goal.reason) || reason, others.length),
+        { what, reason: (part === step.part && goal.reason) || reason },
+        node.name,
+        others.length,
       ),
     ),
   ];
@@ -73,7 +83,7 @@ export function describeStep(goal: Goal, view: RolloutView, step: RolloutStep): 
     case 'put-back':
       return [...step.targets, ...step.idle].map(filesOf);
     case 'drain':
-      return step.hosts.map((host) => interrupting('pods', `drain ${host}`));
+      return step.hosts.map((host) => withEffect(interrupting('pods', `drain ${host}`), 'drain', 'the pods', host));
     case 'uncordon':
       return step.hosts.map((host) => `uncordon ${host}`);
     case 'unmark':

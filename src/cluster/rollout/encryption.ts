@@ -26,12 +26,12 @@ import {
   rewriteObjects,
 } from '../components/control-plane/encryption/stored-objects.js';
 import { encryptionFile } from '../components/control-plane/options.js';
-import { NO_CHANGE, type Change, interrupting, reportAsTaken } from '../hosts/change.js';
+import { NO_CHANGE, type Change, reportAsTaken } from '../hosts/change.js';
 import { hostNamed, type Cluster } from '../hosts/cluster.js';
 import { KubeClient, withApi } from '../kube-api/client.js';
 import { listNames, namesOf, withHosts } from '../spec/spec.js';
 import type { Supplies } from '../supply/supplies.js';
-import { restartSentence } from './describe.js';
+import { restartStep } from './describe.js';
 import { inspectRollout } from './inspect.js';
 
 const KEYS_SHOWN = 12;
@@ -99,9 +99,7 @@ function restartOfServers(
   reason: string,
 ): Change {
   return {
-    steps: due.map(({ name }) =>
-      interrupting('control-plane', restartSentence('kube-apiserver', name, reason, hostCount - 1)),
-    ),
+    steps: due.map(({ name }) => restartStep('control-plane', { what: 'kube-apiserver', reason }, name, hostCount - 1)),
     async apply(cluster) {
       if (due.length === 0) return;
       // No server keeps the key for having had it when the run began.

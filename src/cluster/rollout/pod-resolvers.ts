@@ -6,7 +6,7 @@ import { textOf } from '../../transport/question.js';
 import { dnsProblem } from '../components/dns/probe.js';
 import { awaitsAdoptedCache } from '../components/kubelet/adopted.js';
 import { kubeletConfiguration } from '../components/kubelet/config.js';
-import { NO_CHANGE, type Change, interrupting } from '../hosts/change.js';
+import { NO_CHANGE, type Change } from '../hosts/change.js';
 import { hostNamed, type Cluster, type ClusterHost, type WritableCluster } from '../hosts/cluster.js';
 import { allFinished } from '../hosts/wait.js';
 import { writeFiles } from '../hosts/write.js';
@@ -15,7 +15,7 @@ import { KUBELET_CONFIG_FILE, KUBELET_UNIT } from '../spec/layout.js';
 import { yamlObject, yamlText } from '../spec/objects/yaml.js';
 import { chosen, listNames, namesOf, usesDnsCache } from '../spec/spec.js';
 import type { Supplies } from '../supply/supplies.js';
-import { restartSentence } from './describe.js';
+import { restartStep } from './describe.js';
 import { inspectRollout } from './inspect.js';
 import { kubeletForm } from '../components/kubelet/form.js';
 
@@ -97,7 +97,7 @@ export async function inspectPodResolvers(cluster: Cluster, supplies: Supplies):
   }
   for (const name of ready) cluster.forecast?.noteRestart(name, ['kubelet']);
   return {
-    steps: ready.map((name) => interrupting('node', restartSentence(KUBELET_UNIT, name, reasonFor(resolver), 0))),
+    steps: ready.map((name) => restartStep('node', { what: KUBELET_UNIT, reason: reasonFor(resolver) }, name, 0)),
     apply: (target) => pointKubelets(target, supplies, ready, resolver).then(() => ({ steps: [] })),
   };
 }
