@@ -120,7 +120,7 @@ export async function startTestCluster(
       await writeFile(join(dir, 'group_vars', group, 'test.json'), JSON.stringify(own));
     }
     // The next lab to start would sweep a temporary one away.
-    hosts = await createLab({ ...shape, groups, ...context, dir, route, temporary: !keep });
+    hosts = await createLab({ ...shape, groups, ...context, dir, route, preloaded: true, temporary: !keep });
     const outcome = await apply(await clusterOptionsOf({ inventory: hosts.inventory, etcdOnly }, context));
     if (!outcome.ok) throw new FindingsError(outcome.findings);
     for (const image of images) await loadImage(hosts, image);

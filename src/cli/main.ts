@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { InputError } from '../core/errors.js';
-import { packageFile } from '../core/package-files.js';
+import { packageVersion } from '../core/package-files.js';
 import { describeError, printError } from '../report/errors.js';
 import { dispatch, type Subcommands } from './dispatch.js';
 
@@ -29,10 +28,6 @@ const COMMANDS: Subcommands = {
   schema: { summary: 'print a JSON Schema of the variables', load: () => import('./schema.js') },
   completion: { summary: 'print a completion script for a shell', load: () => import('./completion.js') },
 };
-
-function version(): string {
-  return (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version;
-}
 
 function asksForVersion([first, second, ...rest]: string[]): boolean {
   return first === '--version' || first === '-V' || (second === '--version' && rest.length === 0);
@@ -69,7 +64,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   optimiseOnlyHotCode();
   try {
     if (!asksForVersion(argv)) return await dispatch('tsprov', COMMANDS, argv);
-    process.stdout.write(`${version()}\n`);
+    process.stdout.write(`${packageVersion()}\n`);
     return 0;
   } catch (error) {
     printError(describeError(error));

@@ -21,6 +21,7 @@ import { nodeLocalDnsObjects } from './components/dns/node-local-dns.js';
 import { inspectEtcd } from './components/etcd/converge.js';
 import { etcdTrustDomain } from './components/etcd/trust.js';
 import { inspectUpgradeSnapshot, UPGRADED_PARTS } from './components/etcd/upgrade-snapshot.js';
+import { inspectImagePulls } from './components/images.js';
 import { inspectNodes } from './components/kubelet/nodes.js';
 import { inspectCilium } from './components/network/cilium.js';
 import { podNetworkObjects } from './components/network/pod-network.js';
@@ -159,7 +160,7 @@ export function clusterModules(
   const modules = [
     define(
       'programs',
-      'Sends the host the programs that it lacks.',
+      'Gives the host the programs that it lacks.',
       { artifacts: { type: 'str[]', required: true, choices: PROGRAM_ARTIFACTS } },
       (cluster, { artifacts }, { hostName }) =>
         inspectPrograms(supplies, hostNamed(cluster, hostName), artifacts as ProgramArtifact[]),
@@ -170,6 +171,13 @@ export function clusterModules(
       'Imports the image archives that the host lacks.',
       {},
       (cluster, _, { hostName }) => inspectImages(supplies, hostNamed(cluster, hostName)),
+      PER_HOST,
+    ),
+    define(
+      'image_pulls',
+      'Starts pulling the images that a new or upgraded node is going to run.',
+      {},
+      (cluster, _, { hostName }) => inspectImagePulls(cluster, supplies, hostNamed(cluster, hostName)),
       PER_HOST,
     ),
     define(

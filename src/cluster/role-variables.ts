@@ -12,7 +12,7 @@ import {
   kubeletPeers,
 } from './components/kubelet/config.js';
 import { installedNetwork } from './components/network/pod-network.js';
-import { proxyEnvironment } from './components/runtime/http-proxy.js';
+import { proxyEnvironment } from './spec/addresses/http-proxy.js';
 import { additionalRuntimes, criFields, runcOptions } from './components/runtime/runtimes.js';
 import type { Cluster, ClusterHost } from './hosts/cluster.js';
 import { missingHostsLines } from './hosts/hosts-file.js';

@@ -8,6 +8,7 @@ import { engineTraits, type Engine } from './engine.js';
 import { ensureEngine } from './ensure-engine.js';
 import { groupVariables } from './group-variables.js';
 import { hostImage } from './image/host-image.js';
+import { preloadedTemplate } from './image/preloaded.js';
 import { inventoryFiles, writeInventory } from './inventory-files.js';
 import { Lab } from './lab.js';
 import { labDirectory, labShape, type LabOptions, type LabShape } from './options.js';
@@ -62,6 +63,9 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
   const request = { ...shape, kubernetes, architecture: traits.architecture };
   const artifacts = shape.kind === 'ssh' ? undefined : await labArtifacts(route, request, options);
   const image = await hostImage(engine, shape, route, options);
+  const hostsAre = traits.isRootless ? 'rootless containers' : 'containers';
+  const stock = { ...request, variables: groupVariables(artifacts, hostsAre) };
+  const disks = artifacts && options.preloaded ? await preloadedTemplate(engine, image, stock, options) : { image };
 
   // Should this process be killed, the record of an earlier lab must not pass for these hosts.
   await writeRecord(dir, { id, shape, hosts: [], gateway: '' });
@@ -69,7 +73,7 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
     id,
     dir,
     shape,
-    image,
+    ...disks,
     labels: labLabels(id, options.temporary ?? false),
     privileged: traits.allowsPrivileged,
     publishPorts: options.publishPorts ?? !traits.routable,
@@ -79,7 +83,6 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
   const record = { id, shape, hosts, gateway, template, kubectl: artifacts?.kubectl };
   await writeRecord(dir, record);
   const { address, api } = hosts.find(({ name }) => name === shape.groups.controlPlane[0]) ?? hosts[0]!;
-  const hostsAre = traits.isRootless ? 'rootless containers' : 'containers';
   const variables = groupVariables(artifacts, hostsAre, api.address === address ? undefined : api);
   await writeInventory(dir, hosts, shape.groups, variables);
   return record;

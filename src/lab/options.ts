@@ -64,6 +64,8 @@ export interface LabOptions extends ShapeOptions, LabContext {
   readonly publishPorts?: boolean;
   /** The lab belongs to this process. Should the process die first, the next lab to start removes it. */
   readonly temporary?: boolean;
+  /** The hosts start with the cluster's programs and images, from a cache. */
+  readonly preloaded?: boolean;
   /** Chosen by `chooseRoute` if left out. */
   readonly route?: Route;
   /** For the tests, which alone run other hosts than Debian 12. */

@@ -27,6 +27,8 @@ export interface LabHost extends HostAddresses {
 /** What all of a lab's containers are made from. */
 export interface HostTemplate {
   readonly image: string;
+  /** The volume with the images that a node starts with. */
+  readonly sharedImages?: string | undefined;
   readonly labels: Record<string, string>;
   readonly privileged: boolean;
   readonly nameservers: readonly string[];

@@ -4,12 +4,14 @@ import { artifactFor } from '../../src/cluster/spec/versions/catalog.js';
 import { imageArchives, importImages, missingImages } from '../../src/cluster/supply/artifacts/images.js';
 import { missingPrograms, pushFile } from '../../src/cluster/supply/artifacts/push.js';
 import { ArtifactStore } from '../../src/cluster/supply/artifacts/store.js';
+import { startPulls } from '../../src/cluster/supply/pull-ahead.js';
 import { connectEngine, engineTraits } from '../../src/lab/engine.js';
 import { testImage } from '../../src/lab/index.js';
 import { ConnectionPool } from '../../src/transport/pool.js';
 import { sha256, tarball } from '../cluster/artifacts/publisher.js';
 import { labVariable, rootOn } from '../support/lab-hosts.js';
 import { useLab } from '../support/lab.js';
+import { LOGIN, pushImage, startRegistry } from '../support/registry.js';
 import { scratchFiles } from '../support/scratch-files.js';
 
 describe('artifacts on a node', function () {
@@ -62,5 +64,28 @@ describe('artifacts on a node', function () {
       `until ctr -n k8s.io images list -q | grep -x ${first[0]!.images[0]!.digest}; do sleep 0.1; done`,
     );
     assert.deepEqual(await missingImages(host(), [...first, ...rebuilt], binDir), rebuilt);
+  });
+
+  it('pulls ahead with the logins that containerd has, past an image that cannot be had', async () => {
+    const open = await startRegistry();
+    const registry = await startRegistry('basic', open.storage, lab().gateway);
+    try {
+      const name = `team/${'long'.repeat(30)}:1`;
+      await pushImage(open, name, [await architecture()]);
+      const cri = '[plugins."io.containerd.grpc.v1.cri".registry';
+      await lab().output(
+        'node1',
+        `mkdir -p /etc/containerd/certs.d/${registry.host}; cd /etc/containerd
+        echo 'server = "${registry.url}"' > certs.d/${registry.host}/hosts.toml
+        printf '%s\n' 'version = 2' '${cri}]' 'config_path = "/etc/containerd/certs.d"' '${cri}.configs."${registry.host}".auth]' \
+          'username = "${LOGIN.username}"' 'password = "${LOGIN.password}"' > config.toml
+        systemctl restart containerd`,
+      );
+      await startPulls({ name: 'node1', remote: host() }, [`${registry.host}/absent:1`, `${registry.host}/${name}`]);
+      await lab().output('node1', 'while systemctl -q is-active tsprov-pull-images; do sleep 0.1; done');
+      assert.ok((await lab().output('node1', 'ctr -n k8s.io images list -q')).includes(`${registry.host}/${name}`));
+    } finally {
+      await Promise.all([open.stop(), registry.stop()]);
+    }
   });
 });

@@ -17,3 +17,6 @@
 
 - name: Import the image archives
   tsprov.cluster.images:
+
+- name: Pull the other images ahead
+  tsprov.cluster.image_pulls:

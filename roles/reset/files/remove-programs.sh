@@ -2,7 +2,7 @@
 # Usage: remove-programs.sh FOLDER... A program that tsprov sent has a record beside it, and perhaps the one it replaced.
 set -e
 for folder in "$@"; do
-  rm -f "$folder"/.*.part
+  rm -rf "$folder"/.*.part
   for record in "$folder"/.*.tsprov; do
     [ -f "$record" ] || continue
     name=${record##*/.}

@@ -177,10 +177,15 @@ export const hostVariables = {
   etcd_access_address: optional(kind.addressOrName(), 'Address or name that etcd publishes'),
   kube_apiserver_address: optional(kind.ipAddress(), 'Address that the API server publishes'),
   bin_dir: setting(kind.folder, '/usr/local/bin', 'Folder of the programs'),
+  tsprov_download_on: setting(
+    kind.oneOf('auto', 'host', 'controller'),
+    'auto',
+    'Who fetches the programs; with `auto`, the host if it can',
+  ),
   override_system_hostname: setting(kind.flag, true, 'Give a node its inventory name as host name'),
   preinstall_selinux_state: setting(kind.oneOf('permissive', 'enforcing', 'disabled'), 'permissive', 'SELinux mode'),
-  http_proxy: optional(kind.text, 'Proxy for containerd and packages'),
-  https_proxy: optional(kind.text, 'Proxy for containerd and packages'),
+  http_proxy: optional(kind.text, 'Proxy for containerd, downloads and packages'),
+  https_proxy: optional(kind.text, 'Proxy for containerd, downloads and packages'),
   no_proxy: optional(kind.text, "What bypasses the proxy; the cluster's own addresses when unset"),
   additional_no_proxy: optional(kind.text, 'Added to the computed `no_proxy`'),
 

@@ -1,8 +1,14 @@
 import { FindingsError } from '../../core/errors.js';
+import { finding } from '../../core/findings.js';
 import { onHost, type Change } from '../hosts/change.js';
-import { hostNamed, type ClusterHost, type WritableCluster } from '../hosts/cluster.js';
+import { hostNamed, type ClusterHost, type WritableCluster, type WritableHost } from '../hosts/cluster.js';
+import { proxyEnvironment } from '../spec/addresses/http-proxy.js';
+import type { Artifact } from '../spec/versions/catalog.js';
+import { fetchOnHost, isRemote } from './artifacts/host-fetch.js';
 import { importImages, missingImages } from './artifacts/images.js';
-import { pushFile, sendEach } from './artifacts/push.js';
+import { displayUrl } from './artifacts/problems.js';
+import { pushFile, sendEach, type WantedFile } from './artifacts/push.js';
+import type { ArtifactFile } from './artifacts/store.js';
 import type { ProgramArtifact, Supplies } from './supplies.js';
 
 async function blaming(hostName: string, work: () => Promise<void>): Promise<void> {
@@ -18,6 +24,34 @@ async function blaming(hostName: string, work: () => Promise<void>): Promise<voi
   }
 }
 
+/** Whether the host has fetched and installed the files by itself. */
+async function fetchesItself(
+  cluster: WritableCluster,
+  supplies: Supplies,
+  host: WritableHost,
+  artifact: Artifact,
+  files: readonly (ArtifactFile & WantedFile)[],
+): Promise<boolean> {
+  const [url, where] = [new URL(artifact.url), host.settings.tsprov_download_on];
+  if (where === 'controller' || supplies.bundle || !isRemote(url)) return false;
+  const { failedServers } = supplies;
+  if (failedServers.get(url.host)?.has(host.name)) return false;
+  const sha256 = await supplies.store.sha256(artifact);
+  const options = { environment: proxyEnvironment(cluster, host), signal: cluster.signal };
+  const reason = await fetchOnHost(host.remote, { ...artifact, sha256 }, files, options);
+  if (reason === undefined) return true;
+  const problem = `${host.name} cannot fetch ${displayUrl(artifact.url)}: ${reason}`;
+  if (where === 'host') {
+    const fix = 'Mend that, or remove tsprov_download_on, so that the controller sends the file.';
+    const source = host.source('tsprov_download_on');
+    throw new FindingsError([finding({ code: 'transfer-failed', hosts: [host.name], message: problem, fix, source })]);
+  }
+  if (!failedServers.has(url.host))
+    cluster.emit({ type: 'notice', message: `${problem}. The controller sends what a host cannot fetch` });
+  failedServers.set(url.host, (failedServers.get(url.host) ?? new Set<string>()).add(host.name));
+  return false;
+}
+
 export async function installPrograms(
   cluster: WritableCluster,
   supplies: Supplies,
@@ -25,12 +59,15 @@ export async function installPrograms(
   names: readonly ProgramArtifact[],
 ): Promise<void> {
   const host = hostNamed(cluster, hostName);
-  const missing = await Promise.all(names.map((name) => supplies.missingPrograms(name, host)));
-  await blaming(hostName, () =>
-    sendEach(missing.flat(), (file) =>
-      pushFile(host.remote, file, file.destination, 0o755, cluster.emit, cluster.signal),
-    ),
-  );
+  const install = async (name: ProgramArtifact): Promise<void> => {
+    const [artifact, files] = [supplies.artifact(name, host), await supplies.missingPrograms(name, host)];
+    if (files.length === 0 || (await fetchesItself(cluster, supplies, host, artifact, files))) return;
+    await sendEach(files, async (file) => {
+      const packed = host.remote.isController ? undefined : await supplies.store.packed(artifact, file);
+      await pushFile(host.remote, { ...file, packed }, file.destination, 0o755, cluster.emit, cluster.signal);
+    });
+  };
+  await blaming(hostName, () => sendEach(names, install));
   for (const name of names) supplies.noteInstalled(name, host);
 }
 

@@ -55,6 +55,10 @@ export function programsOf({ isEtcd, isNode, isControlPlane, tools = [] }: HostS
   return PROGRAM_ARTIFACTS.filter((name) => (name in needs ? needs[name as keyof typeof needs] : isNode));
 }
 
+export function folderOf(name: ProgramArtifact, { settings }: HostSpec): string {
+  return name === 'cni' ? CNI_BIN_DIR : settings.bin_dir;
+}
+
 /** The artifact as the host's variables choose it. Kubespray's URL overrides refer to its defaults, so they are offered. */
 export function chooseArtifact(
   name: ArtifactName,
@@ -79,6 +83,8 @@ export function chooseArtifact(
 
 /** What each host has to be given. Preflight asks first, which fetches it; the roles then get the same answers. */
 export class Supplies {
+  /** By server: the hosts that could not fetch from it, and do not try again in this run. */
+  readonly failedServers = new Map<string, Set<string>>();
   private readonly missing = new Map<string, Promise<(ArtifactFile & WantedFile)[]>>();
   private readonly archives = new Map<string, Promise<ImageArchive[]>>();
 
@@ -107,7 +113,7 @@ export class Supplies {
   private async findMissing(name: ProgramArtifact, host: SurveyedHost): Promise<(ArtifactFile & WantedFile)[]> {
     const artifact = this.artifact(name, host);
     if (keepsProgram(host, name, artifact.version)) return [];
-    const folder = name === 'cni' ? CNI_BIN_DIR : host.settings.bin_dir;
+    const folder = folderOf(name, host);
     const origin = this.acceptedOrigin(artifact, host);
     if (origin !== undefined && (await hasPrograms(host.remote, origin, folder))) return [];
     return missingPrograms(host.remote, this.store, artifact, folder);

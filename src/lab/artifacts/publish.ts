@@ -13,7 +13,7 @@ export interface Assembly extends LabContext {
   readonly architecture: Architecture;
 }
 
-const hostGlibc = '2.36';
+export const hostGlibc = '2.36';
 
 /** Where an artifact and its checksum file lie in an assembled folder. */
 export function publishedPaths(

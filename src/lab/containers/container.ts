@@ -1,6 +1,6 @@
 import { GenericContainer, Wait } from 'testcontainers';
 import type { Engine } from '../engine.js';
-import { entryScript, seedDir } from './entry-script.js';
+import { entryScript, seedDir, sharedImagesDir } from './entry-script.js';
 import type { KeyPair } from '../keys.js';
 import type { HostAddresses } from './networks.js';
 import type { HostKind } from '../options.js';
@@ -93,6 +93,7 @@ export class HostContainer extends GenericContainer {
   private allowKubelet(): void {
     // overlayfs cannot stack on the container's own overlay.
     this.createOpts.Volumes = { '/var/lib/containerd': {}, '/var/lib/kubelet': {} };
+    if (this.plan.sharedImages) this.hostConfig.Binds = [`${this.plan.sharedImages}:${sharedImagesDir}:ro`];
     this.withTmpFs({ '/tmp': 'exec' }).withAddedCapabilities('SYS_PTRACE').withSecurityOpt('seccomp=unconfined');
     // kube-proxy is a privileged pod, and asks for every device.
     this.hostConfig.DeviceCgroupRules = ['a *:* rwm'];

@@ -1,7 +1,28 @@
+import { CNI_BIN_DIR } from '../../cluster/spec/layout.js';
+import { hostVariables } from '../../cluster/spec/variables.js';
+import { stampRecords } from '../../cluster/supply/artifacts/push.js';
 import type { HostKind } from '../options.js';
 
 /** Files that the lab copies into a host before its first start. */
 export const seedDir = '/var/lib/tsprov-lab';
+
+/** A root folder of containerd's, with the images that a preloaded node starts with. */
+export const sharedImagesDir = '/var/lib/tsprov-lab-images';
+
+/** Only the databases are copied. Layers and blobs never change, so each is a link. */
+const takePreloaded = `
+if [ ! -e ${seedDir}/booted ]; then
+  ${stampRecords([hostVariables.bin_dir.default, CNI_BIN_DIR]).text}
+  if [ -d ${sharedImagesDir} ]; then (
+    cd ${sharedImagesDir}
+    for folder in *.overlayfs/snapshots *.content/blobs/sha256; do
+      [ -d "$folder" ] || continue
+      mkdir -p /var/lib/containerd/$folder
+      find "$PWD/$folder" -mindepth 1 -maxdepth 1 -exec ln -s -t /var/lib/containerd/$folder {} +
+    done
+    find . -maxdepth 2 -name '*.db' -exec cp --parents -t /var/lib/containerd {} +
+  ) fi
+fi`;
 
 const installLoginKey = `
 if [ ! -d /home/ops/.ssh ]; then
@@ -58,9 +79,16 @@ printf '[Unit]\\nSuccessAction=exit-force\\nSuccessActionExitStatus=133\\n' > /r
 
 const steps: Record<HostKind, readonly string[]> = {
   ssh: [startSshd],
-  systemd: [ownCgroupsAndNetwork, plainEtcFiles, bootAgain, 'exec setpriv --bounding-set -sys_admin /sbin/init'],
+  systemd: [
+    ownCgroupsAndNetwork,
+    takePreloaded,
+    plainEtcFiles,
+    bootAgain,
+    'exec setpriv --bounding-set -sys_admin /sbin/init',
+  ],
   node: [
     ownCgroupsAndNetwork,
+    takePreloaded,
     plainEtcFiles,
     kubeletView,
     bootAgain,

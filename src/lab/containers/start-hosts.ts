@@ -7,7 +7,7 @@ import { hostNames, type ExtraNetwork, type LabShape } from '../options.js';
 import { freeLocalEndpoint } from '../ports.js';
 import type { HostTemplate, LabHost } from '../record.js';
 
-export interface HostsRequest extends Pick<ContainerPlan, 'image' | 'labels' | 'privileged'> {
+export interface HostsRequest extends Pick<ContainerPlan, 'image' | 'sharedImages' | 'labels' | 'privileged'> {
   readonly id: string;
   readonly dir: string;
   readonly shape: LabShape;
@@ -27,11 +27,11 @@ export async function startHosts(
   engine: Engine,
   request: HostsRequest,
 ): Promise<{ hosts: LabHost[]; gateway: string; template: HostTemplate }> {
-  const { shape, image, labels, privileged, signal } = request;
+  const { shape, image, sharedImages, labels, privileged, signal } = request;
   const networks = await createNetworks(engine, request);
   const gateway = gatewayOf(networks.main);
   const nameservers = request.online ? await engineNameservers(engine, request.image) : [gateway];
-  const template = { image, labels, privileged, nameservers };
+  const template = { image, sharedImages, labels, privileged, nameservers };
   // Made before the hosts, which all read it at once.
   await keyPairAt(loginKeyFile(request.dir));
 

@@ -48,7 +48,7 @@ function bootstrappedImage(
   });
 }
 
-async function imageOnce(
+export async function imageOnce(
   engine: Engine,
   image: string,
   context: LabContext,

@@ -3,7 +3,7 @@ import { finding, type Finding } from '../../../core/findings.js';
 import { sh, type Command } from '../../../transport/command.js';
 import { lastLines } from '../../../transport/errors.js';
 import { askHost } from '../../../transport/probe.js';
-import { proxyEnvironment } from '../../components/runtime/http-proxy.js';
+import { proxyEnvironment } from '../../spec/addresses/http-proxy.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { missingCommands, missingPackages, modulePackages, type ModulePackage } from '../../hosts/needs.js';
 import { moduleFilePattern, modulesIn } from '../../hosts/system.js';

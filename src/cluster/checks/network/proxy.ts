@@ -4,7 +4,7 @@ import { sh } from '../../../transport/command.js';
 import { readSections } from '../../../transport/probe.js';
 import { outputOf, searchFor, type Question } from '../../../transport/question.js';
 import { parseIpAddress, parseIpNetwork } from '../../../values/ip.js';
-import { proxyEnvironment } from '../../components/runtime/http-proxy.js';
+import { proxyEnvironment } from '../../spec/addresses/http-proxy.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { systemctl } from '../../hosts/systemd.js';
 import { controlPlaneEndpoint, kubeletApiEndpoint, type Endpoint } from '../../spec/addresses/endpoints.js';

@@ -12,7 +12,7 @@ import type { JsonObject } from '../../spec/kinds.js';
 import type { RegistryMirrors } from '../../spec/registry-mirrors.js';
 import { meansTheSame } from '../../spec/meaning.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
-import { proxyEnvironment } from './http-proxy.js';
+import { proxyEnvironment } from '../../spec/addresses/http-proxy.js';
 import type { HostSpec } from '../../spec/spec.js';
 import { additionalRuntimes, criFields, runcOptions } from './runtimes.js';
 

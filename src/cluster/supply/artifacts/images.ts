@@ -35,10 +35,12 @@ export async function missingImages(
   archives: readonly ImageArchive[],
   binDir: string,
 ): Promise<ImageArchive[]> {
-  if (archives.length === 0) return [];
-  // Without its socket, ctr would wait ten seconds for containerd.
-  const { stdout } = await host.read(sh`[ -S /run/containerd/containerd.sock ] && ${ctr(binDir)} images list`);
-  return lackingArchives(archives, stdout);
+  return archives.length === 0 ? [] : lackingArchives(archives, await listImages(host, binDir));
+}
+
+/** Empty until containerd runs. Without its socket, ctr would wait ten seconds. */
+export async function listImages(host: HostReader, binDir: string): Promise<string> {
+  return (await host.read(sh`[ -S /run/containerd/containerd.sock ] && ${ctr(binDir)} images list`)).stdout;
 }
 
 /** `listing` is the output of `ctr images list`, where an image is also listed under its configuration's digest. */

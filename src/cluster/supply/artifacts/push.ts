@@ -9,6 +9,7 @@ import type { CommandResult, Host, HostReader } from '../../../transport/host.js
 import type { Artifact } from '../../spec/versions/catalog.js';
 import type { ImageArchive } from './image-archives.js';
 import { withProgress } from '../../../core/http/progress.js';
+import type { PackedFile } from './pack.js';
 import type { ArtifactFile, ArtifactStore } from './store.js';
 
 const TRANSFERS_AT_ONCE = 2;
@@ -20,19 +21,36 @@ export interface WantedFile {
   readonly mode?: number;
 }
 
+/** OpenSSL uses the processor's SHA instructions, and is four times as fast as Debian's sha256sum. */
+export const SUM_FUNCTION = sh`sum_of() { openssl dgst -sha256 -r < "$1" 2>/dev/null || sha256sum < "$1"; }`;
+
 /**
  * Beside each file that was pushed lies a record, `.NAME.tsprov`: its sum, its origin, and its size, times and inode.
  * No write can leave the change time as it was, so while those agree the file need not be hashed.
  */
 const recordFunctions = sh`
-# OpenSSL uses the processor's SHA instructions, and is four times as fast as Debian's sha256sum.
-sum_of() { openssl dgst -sha256 -r < "$1" 2>/dev/null || sha256sum < "$1"; }
+${SUM_FUNCTION}
 stamp() { TZ=UTC0 stat -L -c '%s %y %z %i' -- "$1"; }
 record_of() { record="\${1%/*}/.\${1##*/}.tsprov"; }
 read_record() {
   record_of "$1"
   [ -f "$1" ] && [ -r "$record" ] && read -r sum origin stamped < "$record" && [ "$stamped" = "$(stamp "$1")" ]
 }`;
+
+/** For a file that is put into a host's image. It counts only after `stampRecords` has run on the host. */
+export function recordOf(file: ArtifactFile & { readonly destination: string }): { path: string; content: string } {
+  const { dir, base } = posix.parse(file.destination);
+  return { path: posix.join(dir, `.${base}.tsprov`), content: `${file.sha256} ${file.origin ?? '-'}` };
+}
+
+/** Vouches for the programs in these folders, as they are now. */
+export function stampRecords(folders: readonly string[]): Command {
+  return sh`${recordFunctions}
+for record in ${folders.map((folder) => sh`${folder}/.*.tsprov`)}; do
+  name=\${record##*/.}
+  [ ! -f "$record" ] || echo " $(stamp "\${record%/*}/\${name%.tsprov}")" >> "$record"
+done`;
+}
 
 /** Those of `wanted` that the host lacks or has with other content. One round trip. */
 export async function missingFiles<T extends WantedFile>(host: HostReader, wanted: readonly T[]): Promise<T[]> {
@@ -81,49 +99,55 @@ export async function missingPrograms(
   );
 }
 
-/** Streams a file to a temporary name beside `destination`, verifies it there, and renames it into place. */
+/**
+ * Streams a file to a temporary name beside `destination`, verifies it there, and renames it into place. With `packed`,
+ * that copy travels in its stead.
+ */
 export async function pushFile(
   host: Host,
-  file: ArtifactFile,
+  file: ArtifactFile & { readonly packed?: PackedFile | undefined },
   destination: string,
   mode: number,
   emit?: ActivitySink,
   signal?: AbortSignal,
 ): Promise<void> {
-  const stdin = progressStream(file, emit);
+  const stdin = progressStream({ ...file, ...file.packed }, emit);
   try {
     const pending = (): string => `the transfer of ${destination}`;
-    const result = await host.run(receiveCommand(file, destination, mode), { stdin, signal, pending });
+    const receive = file.packed ? sh`gzip -dc > "$unfinished"` : sh`cat > "$unfinished"`;
+    const result = await host.run(installCommand(file, destination, mode, receive), { stdin, signal, pending });
     requireSuccess(result, `cannot write ${destination}`);
   } finally {
     stdin.destroy();
   }
 }
 
-function receiveCommand(file: ArtifactFile, destination: string, mode: number): Command {
+/** `receive` has to make the file `$unfinished`. */
+export function installCommand(file: ArtifactFile, destination: string, mode: number, receive: Command): Command {
   const dir = posix.dirname(destination);
   const unfinished = posix.join(dir, `.${posix.basename(destination)}.part`);
-  const receive = sh`
+  const install = sh`
 set -e
+unfinished=${unfinished}
 umask 022
 [ ! -d ${destination} ] || { echo 'it is a folder' >&2; exit 1; }
 mkdir -p ${dir}
-discard() { rm -f ${unfinished}; }
+discard() { rm -f "$unfinished"; }
 trap discard EXIT
 ${EXIT_ON_SIGNALS}
 discard
-cat > ${unfinished}
-sum=$(sum_of ${unfinished})
+${receive}
+sum=$(sum_of "$unfinished")
 [ "\${sum%% *}" = ${file.sha256} ] || { echo ${`what arrived does not match the sum of ${file.path}`} >&2; exit 1; }
-chmod ${mode.toString(8)} ${unfinished}
+chmod ${mode.toString(8)} "$unfinished"
 record_of ${destination}
 # A reset puts back what was there before us.
 [ -e "$record" ] || [ ! -e ${destination} ] || { rm -f "\${record%.tsprov}.original"; ln ${destination} "\${record%.tsprov}.original"; }
 : >> "$record"
-mv -f ${unfinished} ${destination}
+mv -f "$unfinished" ${destination}
 if command -v restorecon > /dev/null; then restorecon ${destination}; fi
 echo ${file.sha256} ${file.origin ?? '-'} "$(stamp ${destination})" > "$record"`;
-  return script([recordFunctions, receive]);
+  return script([recordFunctions, install]);
 }
 
 /** Sends a few at a time, so that one's login, hashing or unpacking hides behind another's transfer. */

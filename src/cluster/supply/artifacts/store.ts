@@ -10,6 +10,7 @@ import { appearWhole, sumAfterTransfer } from './cache-files.js';
 import { download, DownloadError, type DownloadOptions } from '../../../core/http/download.js';
 import { elfArchitecture } from './elf.js';
 import { withLock } from './lock.js';
+import { pack, type PackedFile } from './pack.js';
 import { checksumFix, displayUrl, unavailable } from './problems.js';
 import { fileSha256, sumInChecksumFile } from './sums.js';
 import { requireArchitecture, unpack, unpackedFiles, type ArtifactFile } from './unpack.js';
@@ -67,6 +68,12 @@ export class ArtifactStore {
         (await known()) ?? unpack(artifact, await this.verifiedDownload(artifact, sha256), sha256);
       return (await known()) ?? this.locked(sha256, prepare);
     });
+  }
+
+  /** One of those programs, compressed. */
+  packed(artifact: Artifact, file: ArtifactFile): Promise<PackedFile> {
+    const name = `${file.sha256}.gz`;
+    return this.once(name, artifact, () => this.locked(name, () => pack(file, join(this.root, name), this.signal)));
   }
 
   /** The sum that the artifact must have. At most its checksum file is fetched for this. */

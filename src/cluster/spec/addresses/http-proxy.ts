@@ -1,5 +1,5 @@
-import { apiBalancer, podRanges, serviceRanges } from '../../spec/addresses/endpoints.js';
-import type { PlannedCluster, PlannedHost } from '../../spec/addresses/plan.js';
+import { apiBalancer, podRanges, serviceRanges } from './endpoints.js';
+import type { PlannedCluster, PlannedHost } from './plan.js';
 
 /** The proxy variables of a host's programs, in both spellings. Empty where it has no proxy. */
 export function proxyEnvironment(cluster: PlannedCluster, { settings }: PlannedHost): Record<string, string> {
