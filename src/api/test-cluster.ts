@@ -114,7 +114,7 @@ export async function startTestCluster(
   };
   try {
     // In the inventory, so that a later `apply` or `doctor` sees them too. These groups outrank the lab's own settings.
-    const own = etcdOnly ? setVariables(variables) : testClusterVariables(route, setVariables(variables));
+    const own = testClusterVariables(route, etcdOnly ?? false, setVariables(variables));
     for (const group of ['etcd', 'k8s_cluster']) {
       await mkdir(join(dir, 'group_vars', group), { recursive: true });
       await writeFile(join(dir, 'group_vars', group, 'test.json'), JSON.stringify(own));

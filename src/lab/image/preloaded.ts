@@ -77,10 +77,10 @@ export async function preloadedTemplate(
   request: StockRequest,
   context: LabContext,
 ): Promise<Pick<HostTemplate, 'image' | 'sharedImages'>> {
-  const key = recipeKey([base, request.variables.lab, packageVersion()]);
+  const key = recipeKey([request.variables.lab, request.architecture, packageVersion()]);
   let reading: Promise<Stock> | undefined;
   const stock = (): Promise<Stock> => (reading ??= readStock(request, context));
-  const image = await imageOnce(engine, `${REPOSITORY}:${key}`, context, async (name, dir) =>
+  const image = await imageOnce(engine, `${REPOSITORY}:${recipeKey([base, key])}`, context, async (name, dir) =>
     buildImage(engine, base, await stock(), name, dir),
   );
   if (!request.kubernetes) return { image };
