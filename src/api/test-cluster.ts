@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { prepareKeys } from '../cluster/pki/keys.js';
+import { clusterVariables } from '../cluster/spec/variables.js';
 import { FindingsError, messageOf } from '../core/errors.js';
 import type { Finding } from '../core/findings.js';
 import { packageFile } from '../core/package-files.js';
@@ -93,6 +95,7 @@ export async function startTestCluster(
 ): Promise<TestCluster> {
   const shape = labShape({ nodes, controlPlanes, kind: etcdOnly ? 'systemd' : 'node', kubeVersion, etcdVersion });
   const groups = { ...shape.groups, ...(etcdOnly && { etcd: hostNames(nodes) }) };
+  prepareKeys({ rsaBits: clusterVariables.certificates_key_size.default }, etcdOnly ? 2 * nodes + 2 : 2 * nodes + 12);
   const route = await chooseRoute(context);
   for (const image of images) await storedImage(await ensureEngine(route, context), image);
   const dir = await realpath(await mkdtemp(join(tmpdir(), 'tsprov-lab-')));
@@ -114,7 +117,7 @@ export async function startTestCluster(
   };
   try {
     // In the inventory, so that a later `apply` or `doctor` sees them too. These groups outrank the lab's own settings.
-    const own = testClusterVariables(route, etcdOnly ?? false, setVariables(variables));
+    const own = testClusterVariables(route, shape, setVariables(variables));
     for (const group of ['etcd', 'k8s_cluster']) {
       await mkdir(join(dir, 'group_vars', group), { recursive: true });
       await writeFile(join(dir, 'group_vars', group, 'test.json'), JSON.stringify(own));

@@ -9,7 +9,7 @@ const MANIFESTS = '/etc/kubernetes/manifests';
 
 describe('doctor, on faults of Kubernetes', function () {
   this.timeout(240_000);
-  const lab = useLab({ kind: 'node', nodes: 3, groups: { workers: ['node2'] } });
+  const lab = useLab({ kind: 'node', preloaded: true, nodes: 3, groups: { workers: ['node2'] } });
   const apply = (...args: string[]) => ['apply', '-i', lab().inventory, ...args];
   const onMembers = (script: string) => Promise.all(['node2', 'node3'].map((host) => lab().output(host, script)));
   const untilDoctorSays = (expected: string[]) =>

@@ -11,7 +11,7 @@ const KEY_FILE = '/etc/kubernetes/ssl/secrets_encryption.yaml';
 describe('encryption at rest in a running cluster', function () {
   this.timeout(900_000);
   this.bail(true);
-  const lab = useLab({ kind: 'node', nodes: 3 });
+  const lab = useLab({ kind: 'node', preloaded: true, nodes: 3 });
   const operator = useOperator(lab);
   const turn = (on: boolean) =>
     operator().set('encryption', {

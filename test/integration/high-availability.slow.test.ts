@@ -15,7 +15,13 @@ const SERVERS = ['node1', 'node2', 'node3'];
 describe('three control-plane hosts', function () {
   this.timeout(900_000);
   this.bail(true);
-  const lab = useLab({ kind: 'node', nodes: 4, kubeVersion: '1.33.4', groups: { controlPlane: SERVERS } });
+  const lab = useLab({
+    kind: 'node',
+    preloaded: true,
+    nodes: 4,
+    kubeVersion: '1.33.4',
+    groups: { controlPlane: SERVERS },
+  });
   const operator = useOperator(lab);
   const readyNodes = async () => (await kubectl(lab(), 'get', 'nodes', '--no-headers')).match(/^\w+(?= +Ready )/gm);
   const etcdServers = (host: string) =>

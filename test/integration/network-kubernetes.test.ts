@@ -8,7 +8,7 @@ import { blamed, mustSucceed, tsprovJson } from '../support/tsprov.js';
 // `apply` ends only when every node has had an answer from cluster DNS, which crosses the pod network.
 describe('Kubernetes on IPv6 only', function () {
   this.timeout(600_000);
-  const lab = useLab({ kind: 'node', nodes: 2, ipv6: true });
+  const lab = useLab({ kind: 'node', preloaded: true, nodes: 2, ipv6: true });
 
   it('comes up', async () => {
     const admin = `${lab().host('node1').address}:6443`;
@@ -26,7 +26,7 @@ describe('Kubernetes on IPv6 only', function () {
 
 describe('Kubernetes on dual stack', function () {
   this.timeout(600_000);
-  const lab = useLab({ kind: 'node', nodes: 2, ipv6: true });
+  const lab = useLab({ kind: 'node', preloaded: true, nodes: 2, ipv6: true });
 
   it("comes up behind an Oracle Cloud image's firewall and a login's proxy", async () => {
     await installOracleRules(lab());
@@ -48,7 +48,13 @@ describe('Kubernetes on dual stack', function () {
 
 describe('Kubernetes behind NAT and a bastion', function () {
   this.timeout(600_000);
-  const lab = useLab({ ...WITH_ROUTER, kind: 'node', groups: { workers: ['node2'] }, networks: [{ name: 'back' }] });
+  const lab = useLab({
+    ...WITH_ROUTER,
+    kind: 'node',
+    preloaded: true,
+    groups: { workers: ['node2'] },
+    networks: [{ name: 'back' }],
+  });
 
   it('comes up on hosts with two networks and no TCP forwarding in sshd', async () => {
     await forwardPublicAddresses(lab());

@@ -20,7 +20,7 @@ const CLIENTS = {
 describe("Kubernetes under the user's intermediate ECDSA CA", function () {
   this.timeout(400_000);
   this.bail(true);
-  const lab = useLab({ kind: 'node', nodes: 1 });
+  const lab = useLab({ kind: 'node', preloaded: true, nodes: 1 });
   const operator = useOperator(lab);
   const files = (name: string) => ({
     certificate: join(lab().dir, `pki/kubernetes/${name}.crt`),

@@ -6,7 +6,7 @@ import { mustSucceed } from '../support/tsprov.js';
 
 describe('an upgrade of a cluster of one node', function () {
   this.timeout(600_000);
-  const lab = useLab({ kind: 'node', nodes: 1, kubeVersion: '1.33.4' });
+  const lab = useLab({ kind: 'node', preloaded: true, nodes: 1, kubeVersion: '1.33.4' });
   const operator = useOperator(lab);
   const version = () => kubectl(lab(), 'get', 'nodes', '-o', 'jsonpath={..kubeletVersion}{..unschedulable}');
 

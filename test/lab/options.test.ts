@@ -61,6 +61,9 @@ describe("a test cluster's StorageClass", () => {
     ['packages', {}, undefined],
   ] as const) {
     it(`is ${expected} with ${route} and ${JSON.stringify(own)}`, () =>
-      assert.equal(testClusterVariables(route, false, own).local_path_provisioner_enabled, expected));
+      assert.equal(
+        testClusterVariables(route, labShape({ kind: 'node' }), own).local_path_provisioner_enabled,
+        expected,
+      ));
   }
 });

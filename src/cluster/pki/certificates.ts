@@ -1,9 +1,9 @@
-import { createHash, createPrivateKey, createPublicKey, generateKeyPair, sign } from 'node:crypto';
+import { createHash, createPrivateKey, createPublicKey, sign } from 'node:crypto';
 import { X509Certificate, type KeyObject } from 'node:crypto';
 import { isIP } from 'node:net';
-import { promisify } from 'node:util';
 import type { asn1 as Asn1 } from 'node-forge';
 import { children, encoders, serialNumber, time, type Forge } from '../../core/der.js';
+import { generateKey, type KeyType } from './keys.js';
 
 /** A certificate with its private key, both as PEM. */
 export interface KeyPair {
@@ -15,8 +15,6 @@ export interface Subject {
   readonly commonName: string;
   readonly organization?: string;
 }
-
-export type KeyType = { readonly rsaBits: number } | 'ecdsa';
 
 export interface LeafProfile extends Subject {
   /** DNS names and IP addresses. */
@@ -40,15 +38,6 @@ const OID = {
 };
 
 type Extension = Record<string, unknown>;
-
-export async function generateKey(type: KeyType): Promise<KeyObject> {
-  const generate = promisify(generateKeyPair);
-  const pair =
-    type === 'ecdsa'
-      ? await generate('ec', { namedCurve: 'P-256' })
-      : await generate('rsa', { modulusLength: type.rsaBits });
-  return pair.privateKey;
-}
 
 export function keyPem(key: KeyObject): string {
   return key.export({ type: key.asymmetricKeyType === 'rsa' ? 'pkcs1' : 'sec1', format: 'pem' }).toString();

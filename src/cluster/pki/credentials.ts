@@ -2,7 +2,8 @@ import type { Change } from '../hosts/change.js';
 import type { ClusterHost } from '../hosts/cluster.js';
 import type { HostFile } from '../hosts/write.js';
 import type { PairPaths } from '../spec/layout.js';
-import type { KeyPair, KeyType, LeafProfile } from './certificates.js';
+import type { KeyPair, LeafProfile } from './certificates.js';
+import type { KeyType } from './keys.js';
 import type { LeafDemands } from './inspect.js';
 
 /** How a leaf is kept on its host. */

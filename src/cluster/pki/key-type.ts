@@ -1,5 +1,5 @@
 import type { ClusterSettings } from '../spec/variables.js';
-import type { KeyType } from './certificates.js';
+import type { KeyType } from './keys.js';
 
 /** Of the keys that kubeadm would make. */
 export function kubernetesKeyType(settings: ClusterSettings): KeyType {

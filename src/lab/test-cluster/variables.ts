@@ -1,15 +1,27 @@
 import type { Variables } from '../group-variables.js';
+import type { LabShape } from '../options.js';
 import type { Route } from '../route.js';
 
 /** etcd's own defaults. A first election waits for up to the whole timeout. */
 const QUICK_ELECTIONS = { etcd_election_timeout: 1000, etcd_heartbeat_interval: 100 };
 
+/** One of a kind has nobody to wait for, and would exit on a busy machine when it cannot renew its lease. */
+const NO_LEADER_ELECTION = {
+  kube_kubeadm_controller_extra_args: { 'leader-elect': 'false' },
+  kube_kubeadm_scheduler_extra_args: { 'leader-elect': 'false' },
+};
+
 /** A test cluster has a default StorageClass wherever its provisioner's image can be pulled. */
-export function testClusterVariables(route: Route, etcdOnly: boolean, own: Variables): Variables {
+export function testClusterVariables(
+  route: Route,
+  { kind, groups }: Pick<LabShape, 'kind' | 'groups'>,
+  own: Variables,
+): Variables {
   const setsTiming = Object.keys(QUICK_ELECTIONS).some((name) => name in own);
   return {
     ...(!setsTiming && QUICK_ELECTIONS),
-    ...(route === 'publishers' && !etcdOnly && { local_path_provisioner_enabled: true }),
+    ...(kind === 'node' && groups.controlPlane.length === 1 && NO_LEADER_ELECTION),
+    ...(route === 'publishers' && kind === 'node' && { local_path_provisioner_enabled: true }),
     ...own,
   };
 }
