@@ -39,11 +39,12 @@ describe("a cluster by kubespray's hardening guide, with ECDSA keys and lifetime
       ...parse(hardeningGuide()),
       // The guide's are those of its own example.
       kubelet_secure_addresses: undefined,
+      tsprov_image_archives: [],
       containerd_registries_mirrors: mirror.variables.containerd_registries_mirrors,
       kube_asymmetric_encryption_algorithm: 'ECDSA-P256',
       kube_cert_validity_period: '2400h',
     });
-    await mustSucceed(operator().apply());
+    assert.match((await mustSucceed(operator().apply())).progress, /start pulling .*kube-proxy.* on node2/);
   });
   after(() => mirror?.stop());
 
@@ -62,7 +63,7 @@ describe("a cluster by kubespray's hardening guide, with ECDSA keys and lifetime
     assert.match(await lab().output('node1', 'ps -o args -C kube-apiserver'), /--kubelet-certificate-authority=/);
   });
 
-  it('hides cluster-info from strangers, encrypts Secrets, and audits bodies other than theirs', async () => {
+  it('hides cluster-info from anonymous callers, encrypts Secrets, and audits bodies other than theirs', async () => {
     const info = 'https://127.0.0.1:6443/api/v1/namespaces/kube-public/configmaps/cluster-info';
     assert.equal(await lab().output('node1', `curl -sk -o /dev/null -w '%{http_code}' ${info}`), '403');
     await run('create', 'secret', 'generic', 'hidden', '--from-literal', 'word=sesame');
@@ -97,7 +98,7 @@ describe("a cluster by kubespray's hardening guide, with ECDSA keys and lifetime
       proper: ['node2', 'DNS:node2'],
       api: ['node2', 'DNS:node2,DNS:kubernetes.default'],
       address: ['node2', 'DNS:node2,IP:10.233.0.1'],
-      other: ['node1', 'DNS:node1'],
+      other: ['node2', 'DNS:node1'],
       wildcard: ['node2', 'DNS:*'],
     };
     for (const [name, [node, names]] of Object.entries(requests)) {
