@@ -9,6 +9,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   latency: async () => (await import('./latency.js')).benchLatency(),
   scale: async () => (await import('./scale.js')).benchScale(),
   cluster: async () => (await import('./cluster.js')).benchCluster(),
+  uplink: async () => (await import('./uplink.js')).benchUplink(),
+  'test-clusters': async () => (await import('./test-clusters.js')).benchTestClusters(),
   kubespray: async () => (await import('./kubespray.js')).benchKubespray(),
 };
 

@@ -76,7 +76,7 @@ describe('artifacts on a node', function () {
       await lab().output(
         'node1',
         `mkdir -p /etc/containerd/certs.d/${registry.host}; cd /etc/containerd
-        echo 'server = "${registry.url}"' > certs.d/${registry.host}/hosts.toml
+        printf 'server = "${registry.url}"\\n[host]\\n' > certs.d/${registry.host}/hosts.toml
         printf '%s\n' 'version = 2' '${cri}]' 'config_path = "/etc/containerd/certs.d"' '${cri}.configs."${registry.host}".auth]' \
           'username = "${LOGIN.username}"' 'password = "${LOGIN.password}"' > config.toml
         systemctl restart containerd`,
