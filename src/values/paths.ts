@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, readlinkSync, statSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { fnmatch, hasWildcards } from './fnmatch.js';
@@ -33,7 +33,8 @@ export function realPath(path: string): string {
   let resolved = '/';
   for (let part, links = 0; (part = pending.shift()) !== undefined;) {
     const next = posix.resolve(resolved, part);
-    const target = links < MAX_LINKS ? unlessUnreadable(() => readlinkSync(next)) : undefined;
+    const isLink = links < MAX_LINKS && statusOf(next, lstatSync)?.isSymbolicLink();
+    const target = isLink ? unlessUnreadable(() => readlinkSync(next)) : undefined;
     if (target === undefined) resolved = next;
     else {
       links++;
@@ -59,8 +60,9 @@ export function environmentVariable(name: string): string | undefined {
 }
 
 /** The status of a path on the controller; undefined if it is missing or out of reach. */
-export function statusOf(path: string, stat: (path: string) => Stats = statSync): Stats | undefined {
-  return unlessUnreadable(() => stat(path));
+export function statusOf(path: string, stat = statSync): Stats | undefined {
+  // An exception costs ten times the call.
+  return unlessUnreadable(() => stat(path, { throwIfNoEntry: false }));
 }
 
 /** Python's `glob.glob`, sorted, and for regular files only. */

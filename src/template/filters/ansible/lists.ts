@@ -41,6 +41,8 @@ function selections(items: Items, size: number, ordered: boolean): Value[] {
   const extend = (chosen: Items, pool: Items): Value[] => {
     if (chosen.length === size) return [tuple(chosen)];
     if (chosen.length + pool.length < size) return [];
+    // The last choice needs no copy of what is left.
+    if (chosen.length + 1 === size) return pool.map((item) => tuple([...chosen, item]));
     return pool.flatMap((item, index) =>
       extend([...chosen, item], ordered ? pool.toSpliced(index, 1) : pool.slice(index + 1)),
     );

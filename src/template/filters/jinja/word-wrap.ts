@@ -10,30 +10,31 @@ export interface WrapOptions {
 const BREAK_IN_WORD =
   /(?<=\p{L}\p{L}-|\p{L}-\p{L}-)(?=\p{L}-?\p{L})|(?<=[\w!"'&.,?])(?=--+\w)|(?<=[\w!"'&.,?]--+)(?=\w)/u;
 
+/** Python counts code points, so text with a surrogate is held as a list of them. */
+type Piece = string | readonly string[];
+
+const toPiece = (text: string): Piece => (/[\uD800-\uDBFF]/.test(text) ? Array.from(text) : text);
+const textOf = (piece: Piece): string => (typeof piece === 'string' ? piece : piece.join(''));
+const isBlank = (piece: Piece): boolean => textOf(piece).trim() === '';
+
 /** Fills lines greedily, as Python's `textwrap` does. */
 export function wrapLine(text: string, options: WrapOptions): string[] {
   if (options.width < 1) throw new PyError('ValueError', 'the width must be at least 1');
-  const pieces = text.match(/[\t-\r ]+|[^\t-\r ]+/g) ?? [];
-  const pending = pieces
-    .flatMap((piece) => (options.breaksOnHyphens ? piece.split(BREAK_IN_WORD) : [piece]))
-    .map((piece) => Array.from(piece))
-    .reverse();
+  const words = text.match(/[\t-\r ]+|[^\t-\r ]+/g) ?? [];
+  const isSplit = options.breaksOnHyphens && text.includes('-');
+  const pending = (isSplit ? words.flatMap((word) => word.split(BREAK_IN_WORD)) : words).map(toPiece).reverse();
   const lines: string[] = [];
   while (pending.length > 0) {
     if (lines.length > 0 && isBlank(pending.at(-1)!)) pending.pop();
     const line = takeLine(pending, options);
     if (line.length > 0 && isBlank(line.at(-1)!)) line.pop();
-    if (line.length > 0) lines.push(line.flat().join(''));
+    if (line.length > 0) lines.push(line.map(textOf).join(''));
   }
   return lines;
 }
 
-function isBlank(piece: readonly string[]): boolean {
-  return piece.join('').trim() === '';
-}
-
-function takeLine(pending: string[][], { width, breaksLongWords, breaksOnHyphens }: WrapOptions): string[][] {
-  const line: string[][] = [];
+function takeLine(pending: Piece[], { width, breaksLongWords, breaksOnHyphens }: WrapOptions): Piece[] {
+  const line: Piece[] = [];
   let room = width;
   while (pending.length > 0 && pending.at(-1)!.length <= room) {
     room -= pending.at(-1)!.length;
@@ -43,6 +44,7 @@ function takeLine(pending: string[][], { width, breaksLongWords, breaksOnHyphens
   if (!next || next.length <= width) return line;
   if (!breaksLongWords) return line.length > 0 ? line : [pending.pop()!];
   const hyphen = breaksOnHyphens ? next.slice(0, room).lastIndexOf('-') : -1;
-  const endsAtHyphen = hyphen > 0 && next.slice(0, hyphen).some((character) => character !== '-');
-  return [...line, next.splice(0, endsAtHyphen ? hyphen + 1 : room)];
+  const end = hyphen > 0 && /[^-]/.test(textOf(next.slice(0, hyphen))) ? hyphen + 1 : room;
+  pending[pending.length - 1] = next.slice(end);
+  return [...line, next.slice(0, end)];
 }

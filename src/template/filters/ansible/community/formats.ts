@@ -53,12 +53,15 @@ function randomMac(prefix: string, seed: Value): string {
   return (prefix.toLowerCase() + tenDigits.replace(/../g, ':$&')).slice(0, 17);
 }
 
+/** The trailer of a gzip stream has the CRC, whether or not any work goes into compressing. */
+const STORE_ONLY = { level: 0, memLevel: 1, windowBits: 9, chunkSize: 1024 };
+
 export const formatFilters: Record<string, Filter> = {
   from_csv: fromCsv,
   from_ini: simpleFilter(fromIni),
   to_ini: simpleFilter(toIni),
   // A gzip stream ends with the CRC-32 and the length; zlib.crc32 is missing from early releases of Node 20.
-  crc32: simpleFilter((input) => gzipSync(expectText(input)).subarray(-8).readUInt32LE().toString(16)),
+  crc32: simpleFilter((input) => gzipSync(expectText(input), STORE_ONLY).subarray(-8).readUInt32LE().toString(16)),
   unicode_normalize: defineFilter({ form: 'NFC' }, (input, { form }) =>
     expectText(input).normalize(expectChoice(form, ['NFC', 'NFD', 'NFKC', 'NFKD'], 'form')),
   ),
