@@ -34,7 +34,8 @@ describe('round trips on the wire', function () {
   this.timeout(30_000);
   const sshd = useSshd();
 
-  it('are two for a file step that changes, and one for a step that does not', async () => {
+  /** Runs the steps twice. */
+  async function countTrips(argsByModule, prepare = 'true') {
     const relay = await countingRelay((await sshd.start()).port);
     sshd.onCleanUp(relay.close);
     const vars = {
@@ -44,8 +45,8 @@ describe('round trips on the wire', function () {
       ansible_ssh_private_key_file: sshd.path('key'),
       ansible_ssh_args: `-F ${sshd.path('ssh_config')}`,
     };
-    const steps = Object.entries(STEPS).map(([name, args]) => ({ name, [name]: args }));
-    const tasks = [{ name: 'log in', stat: { path: '/' } }, ...steps, ...steps];
+    const steps = Object.entries(argsByModule).map(([name, args]) => ({ name, [name]: args }));
+    const tasks = [{ name: 'log in', shell: prepare }, ...steps, ...steps];
     const counted = [];
     await play(JSON.stringify([{ hosts: 'h1', vars, tasks }]), {
       files: { 'text.j2': '{{ inventory_hostname }}\n' },
@@ -54,9 +55,24 @@ describe('round trips on the wire', function () {
         if (event.type === 'task-result') counted.push(`${event.task.name}: ${event.status} in ${relay.trips}`);
       },
     });
-    assert.deepEqual(counted.slice(1), [
-      ...steps.map(({ name }) => `${name}: changed in 2`),
-      ...steps.map(({ name }) => `${name}: ok in 1`),
+    return counted.slice(1);
+  }
+
+  it('are two for a file step that changes, and one for a step that does not', async () => {
+    assert.deepEqual(await countTrips(STEPS), [
+      ...Object.keys(STEPS).map((name) => `${name}: changed in 2`),
+      ...Object.keys(STEPS).map((name) => `${name}: ok in 1`),
+    ]);
+  });
+
+  it('are few for a step that reads a whole folder', async () => {
+    const parts = sshd.path('parts');
+    const steps = { assemble: { src: parts, dest: `${parts}.txt` }, archive: { path: parts, dest: `${parts}.tgz` } };
+    assert.deepEqual(await countTrips(steps, `mkdir ${parts}; seq 50 | split -l 1 - ${parts}/`), [
+      'assemble: changed in 3',
+      'archive: changed in 4',
+      'assemble: ok in 2',
+      'archive: ok in 3',
     ]);
   });
 });

@@ -37,13 +37,19 @@ export const archiveModule = defineModule({
   },
   async inspect(args, { host }) {
     const { format, remove } = args;
-    const [expanded = [], excluded = []] = await expandPaths(host, [args.path, args.exclude_path]);
+    const [expanded = [], excluded = [], [expandedDest] = []] = await expandPaths(
+      host,
+      [args.path, args.exclude_path],
+      args.dest,
+    );
     const paths = [...new Set(expanded)].filter((path) => !excluded.includes(path)).sort();
     if (paths.length === 0) throw new ModuleFailure('Error, no source paths were found');
-    const [sources, [destination]] = await Promise.all([
-      readPaths(host, paths, { literal: true }),
-      readPaths(host, [args.dest ?? `${paths[0]}.${format}`], { literal: !args.dest, flags: Boolean(args.attributes) }),
-    ]);
+    const options = { literal: true, flags: Boolean(args.attributes) };
+    const [destination, ...sources] = await readPaths(
+      host,
+      [expandedDest ?? `${paths[0]}.${format}`, ...paths],
+      options,
+    );
     const hidden = sources.find((source) => source.hidden);
     if (hidden) throw new ModuleFailure(`${hidden.path} is in a folder that this user cannot enter`);
     const present = sources.filter(({ status }) => status);

@@ -1,15 +1,12 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { defineModule, ModuleFailure } from '../../engine/module.js';
 import type { ControllerFiles } from '../../template/templar.js';
-import type { HostReader } from '../../transport/host.js';
 import { compilePythonRegex } from '../../values/regex.js';
 import { digestsOf, findControllerFile } from '../support/controller-file.js';
 import { fileAttributeArguments } from '../support/file-attributes.js';
-import { joinPath, listTree } from '../support/list-tree.js';
-import { CONTENT_LIMIT, contentOf, readPath, readPaths } from '../support/read-path.js';
+import { joinPath } from '../support/list-tree.js';
+import { hostFragments, isSelected, type Selection } from './assemble/host-fragments.js';
 import { placeFile } from './copy/place-file.js';
-
-type NameTest = (name: string) => boolean;
 
 const NEWLINE = Buffer.from('\n');
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', '\\': '\\' };
@@ -31,9 +28,11 @@ export const assembleModule = defineModule({
   },
 
   async inspect(args, context) {
-    const pattern = compilePythonRegex(args.regexp ?? '');
-    const wanted: NameTest = (name) =>
-      pattern.search(name) !== undefined && !(args.ignore_hidden && name.startsWith('.'));
+    const pattern = args.regexp ? compilePythonRegex(args.regexp) : undefined;
+    const wanted: Selection = {
+      withHidden: !args.ignore_hidden,
+      matches: pattern && ((name) => pattern.search(name) !== undefined),
+    };
     const fragments = args.remote_src
       ? await hostFragments(context.host, args.src, wanted)
       : controllerFragments(context.templar.files, args.src, wanted, args.decrypt);
@@ -48,26 +47,11 @@ export const assembleModule = defineModule({
   },
 });
 
-async function hostFragments(host: HostReader, src: string, wanted: NameTest): Promise<Buffer[]> {
-  const { path, targetStatus } = await readPath(host, src);
-  if (!targetStatus) throw new ModuleFailure(`Source (${path}) does not exist`);
-  if (targetStatus.type !== 'directory') throw new ModuleFailure(`Source (${path}) is not a directory`);
-  const { entries, problems } = await listTree(host, path, { depth: 1 });
-  if (problems.length > 0) throw new ModuleFailure(`Source (${path}) is not readable: ${problems[0]}`);
-  const paths = entries
-    .map(({ name }) => name)
-    .filter(wanted)
-    .sort()
-    .map((name) => joinPath(path, name));
-  const states = await readPaths(host, paths, { literal: true, contentUpTo: CONTENT_LIMIT });
-  return states.flatMap((state) => (state.targetStatus?.type === 'file' ? [contentOf(state)!] : []));
-}
-
-function controllerFragments(files: ControllerFiles, src: string, wanted: NameTest, decrypt: boolean): Buffer[] {
+function controllerFragments(files: ControllerFiles, src: string, wanted: Selection, decrypt: boolean): Buffer[] {
   const folder = findControllerFile(files, 'files', src);
   if (!statSync(folder).isDirectory()) throw new ModuleFailure(`Source (${folder}) is not a directory`);
   const paths = readdirSync(folder)
-    .filter(wanted)
+    .filter((name) => isSelected(wanted, name))
     .sort()
     .map((name) => joinPath(folder, name));
   return paths

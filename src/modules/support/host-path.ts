@@ -11,6 +11,11 @@ export function hostPath(path: string): Command {
   return new Command(home + words.join('') || "''");
 }
 
+/** Whether the host would expand nothing in the path. */
+export function isExpanded(path: string): boolean {
+  return !HOME_PREFIX.test(path) && !VARIABLE.test(path);
+}
+
 function variableOrLiteral(reference: string): string {
   const name = reference.replace(/[${}]/g, '');
   const literal = reference.replace(/[$}]/g, '\\$&');

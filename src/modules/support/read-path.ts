@@ -145,7 +145,7 @@ export function digest(algorithm: ChecksumAlgorithm, content: Buffer): string {
 }
 
 /** At most `count` pieces; the last keeps its separators. */
-function splitBytes(bytes: Buffer, separator: string, count: number): Buffer[] {
+export function splitBytes(bytes: Buffer, separator: string, count: number): Buffer[] {
   const pieces: Buffer[] = [];
   let start = 0;
   for (let end; pieces.length < count - 1 && (end = bytes.indexOf(separator, start)) >= 0;) {

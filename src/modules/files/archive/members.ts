@@ -4,7 +4,7 @@ import { ModuleFailure } from '../../../engine/module.js';
 import { Command, sh } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
 import { fnmatch } from '../../../values/fnmatch.js';
-import { hostPath } from '../../support/host-path.js';
+import { hostPath, isExpanded } from '../../support/host-path.js';
 import { joinPath, listTree } from '../../support/list-tree.js';
 import { mustSucceed } from '../../support/must-succeed.js';
 import type { PathState } from '../../support/read-path.js';
@@ -23,15 +23,26 @@ function patternWord(pattern: string): Command {
   return new Command(parts.map((part, index) => (index % 2 === 1 || !part ? part : literal(part, index))).join(''));
 }
 
-/** Each list with `~`, variables and wildcards expanded. A pattern that matches nothing is left out. */
-export async function expandPaths(host: HostReader, lists: readonly (readonly string[])[]): Promise<string[][]> {
-  const print = (path: string): Command =>
-    isPattern(path)
+/**
+ * Each list with `~`, variables and wildcards expanded; a pattern that matches nothing is left out. One more list holds
+ * `dest`, in which a wildcard is an ordinary character.
+ */
+export async function expandPaths(
+  host: HostReader,
+  lists: readonly (readonly string[])[],
+  dest = '',
+): Promise<string[][]> {
+  const given = [...lists, [dest]].map((paths) => paths.filter(Boolean));
+  if (given.flat().every(isExpanded) && !lists.flat().some(isPattern)) return given;
+  const print = (path: string, mayMatch: boolean): Command =>
+    mayMatch && isPattern(path)
       ? sh`for each in ${patternWord(path)}; do if [ -e "$each" ] || [ -L "$each" ]; then printf '%s\\0' "$each"; fi; done;`
       : sh`printf '%s\\0' ${hostPath(path)};`;
-  const commands = lists.map((paths) => sh`${paths.filter(Boolean).map(print)} printf '\\0';`);
+  const commands = given.map(
+    (paths, index) => sh`${paths.map((path) => print(path, index < lists.length))} printf '\\0';`,
+  );
   const fields = mustSucceed(await host.read(sh`${commands}`), 'expand the paths').stdout.split('\0');
-  return lists.map(() => fields.splice(0, fields.indexOf('') + 1).slice(0, -1));
+  return given.map(() => fields.splice(0, fields.indexOf('') + 1).slice(0, -1));
 }
 
 /** The deepest folder that holds all paths, with a final slash, or nothing if they are relative and share none. */
