@@ -23,7 +23,9 @@ export function keyType(key: Buffer): string {
 
 /** Whether `name` fits a list of ssh's patterns, which know `*`, `?` and a leading `!`. */
 export function matchesPatterns(name: string, patterns: readonly string[]): boolean {
-  const fits = (pattern: string): boolean => fnmatch(name, pattern.replaceAll('[', '[[]'));
+  // Brackets enclose a host with a port here, never a set of characters.
+  const fits = (pattern: string): boolean =>
+    /[*?]/.test(pattern) ? fnmatch(name, pattern.replaceAll('[', '[[]')) : name === pattern;
   return patterns.some(fits) && !patterns.some((pattern) => pattern.startsWith('!') && fits(pattern.slice(1)));
 }
 

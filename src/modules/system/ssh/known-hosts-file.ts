@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { fnmatch } from '../../../values/fnmatch.js';
 import { words } from '../../support/system-tools.js';
-import { hashedName } from '../../../transport/ssh/known-hosts.js';
+import { hashedName, matchesPatterns } from '../../../transport/ssh/known-hosts.js';
 
 export interface HostKeyLine {
   /** `@cert-authority`, `@revoked` or empty. */
@@ -19,11 +18,7 @@ export function parseHostKey(line: string): HostKeyLine | undefined {
 
 export function namesHost({ hosts }: HostKeyLine, name: string): boolean {
   if (hosts.startsWith('|1|')) return hosts === hashedName(name, Buffer.from(hosts.split('|')[2]!, 'base64'));
-  // Brackets enclose a host with a port here, never a set of characters.
-  const matching = hosts
-    .split(',')
-    .filter((pattern) => fnmatch(name, pattern.replace(/^!/, '').replaceAll('[', '[[]').toLowerCase()));
-  return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
+  return matchesPatterns(name, hosts.toLowerCase().split(','));
 }
 
 function isHashed({ hosts }: HostKeyLine): boolean {
