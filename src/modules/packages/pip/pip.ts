@@ -51,6 +51,27 @@ function pip({ virtualenv, executable }: PipArguments): Command {
   return executable ? hostPath(executable) : sh`python3 -m pip`;
 }
 
+/** Prints what `pip list` does, in a fraction of the time that pip takes to load. The first on the path comes last. */
+const LIST_DISTRIBUTIONS = `import sys
+sys.path = [entry for entry in sys.path if entry]
+import importlib.metadata, pip
+for found in reversed(list(importlib.metadata.distributions())):
+    fields = found.metadata
+    print(fields["Name"] + "==" + fields["Version"])`;
+
+/** pip itself answers where its Python is unknown or older than 3.8, or a package's metadata is damaged. */
+function listInstalled(args: PipArguments): Command {
+  const byPip = sh`${pip(args)} list --format=freeze`;
+  if (args.executable) return sh`${preamble(args)}; ${byPip}`;
+  const python = args.virtualenv ? hostPath(posix.join(args.virtualenv, 'bin/python')) : sh`python3`;
+  return sh`${preamble(args)}; ${python} -c ${LIST_DISTRIBUTIONS} 2>/dev/null || ${byPip}`;
+}
+
+/** A URL or a folder is installed again each time, so there only the list can tell of a change. */
+function isDirect(args: PipArguments, words: readonly string[]): boolean {
+  return args.requirements !== undefined || words.some((word) => /^(git|hg|svn|bzr)\+/.test(word));
+}
+
 function createEnvironment(args: PipArguments, folder: string): Command {
   const usesVenv = /pyvenv|-m venv/.test(args.virtualenv_command);
   if (usesVenv && args.virtualenv_python) {
@@ -101,13 +122,29 @@ async function runPip(
 ): Promise<PlainRecord> {
   const { stdout, stderr } = await runSteps(host, [preamble(args), create, sh`${pip(args)} ${words}`]);
   const reportsChange = /^\s*Successfully (un)?installed/m.test(stdout) || args.state === 'forcereinstall';
-  // A URL or a folder is installed again each time, so there only the list can tell.
-  const isDirect = args.requirements !== undefined || words.some((word) => /^(git|hg|svn|bzr)\+/.test(word));
-  const list = sh`${preamble(args)}; ${pip(args)} list --format=freeze`;
+  const goesByList = isDirect(args, words) && args.state !== 'forcereinstall';
   const changed =
     create !== undefined ||
-    (isDirect && args.state !== 'forcereinstall' ? (await readTool(host, list)).stdout !== before : reportsChange);
+    (goesByList ? (await readTool(host, listInstalled(args))).stdout !== before : reportsChange);
   return { changed, stdout, stderr };
+}
+
+/** `create` makes the virtual environment, if that is missing. */
+async function readEnvironment(
+  args: PipArguments,
+  needsList: boolean,
+  { host }: ModuleContext,
+): Promise<{ readonly create?: Command; readonly listing: string }> {
+  const { virtualenv } = args;
+  if (!virtualenv && !needsList) return { listing: '' };
+  const { environment, list } = await probe(host, {
+    environment: virtualenv
+      ? sh`${preamble(args)}; [ -e ${hostPath(posix.join(virtualenv, 'bin/activate'))} ]`
+      : undefined,
+    list: needsList ? listInstalled(args) : undefined,
+  });
+  if (virtualenv && environment.exitCode !== 0) return { create: createEnvironment(args, virtualenv), listing: '' };
+  return { listing: checked(list, 'Unable to run pip: ').stdout };
 }
 
 export const pipModule = defineModule({
@@ -126,21 +163,16 @@ export const pipModule = defineModule({
       context.emit({ type: 'warning', message: 'No valid name or requirements file found.' });
       return {};
     }
-    const { environment, list } = await probe(context.host, {
-      environment: virtualenv
-        ? sh`${preamble(args)}; [ -e ${hostPath(posix.join(virtualenv, 'bin/activate'))} ]`
-        : undefined,
-      list: sh`${preamble(args)}; ${pip(args)} list --format=freeze`,
-    });
-    const create = virtualenv && environment.exitCode !== 0 ? createEnvironment(args, virtualenv) : undefined;
-    const installed = parseInstalled(create ? '' : checked(list, 'Unable to run pip: ').stdout);
     const words = pipWords(args, wanted);
+    const isPlain = (state === 'present' || state === 'absent') && !requirements && !args.extra_args;
+    const needsList = isPlain || isDirect(args, words) || context.checkMode;
+    const { create, listing } = await readEnvironment(args, needsList, context);
+    const installed = parseInstalled(listing);
     const result = { cmd: ['pip', ...words], name, version, state, requirements, virtualenv, stdout: '', stderr: '' };
     const isSettled = (requirement: string): boolean => isInstalled(requirement, installed) === (state === 'present');
-    const isPlain = (state === 'present' || state === 'absent') && !requirements && !args.extra_args;
     if (!create && isPlain && wanted.every(isSettled)) return { result };
     if (context.checkMode)
       return { result: { ...result, changed: Boolean(create) || (await wouldChange(args, words, context)) } };
-    return { result, apply: (host) => runPip(host, args, words, list.stdout, create) };
+    return { result, apply: (host) => runPip(host, args, words, listing, create) };
   },
 });
