@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Arguments, ArgumentSpecs } from '../../engine/argument-spec.js';
 import { defineModule, ModuleFailure } from '../../engine/module.js';
 import { sh } from '../../transport/command.js';
@@ -30,7 +29,6 @@ interface Prompt {
   readonly answers: Value;
 }
 
-const POLL_MS = 50;
 const PREPARE = sh`command -v script >/dev/null || { echo 'expect needs script(1), from util-linux' >&2; exit 1; }
 folder=$(mktemp -d) && mkfifo "$folder/input" && true >"$folder/output" && printf %s "$folder"`;
 
@@ -57,26 +55,48 @@ export const expectModule = defineModule({
   },
 });
 
+interface Screen {
+  readonly output: Buffer;
+  readonly hasEnded: boolean;
+}
+
+/** Types the answer, if any, and waits a moment on the host for more than the output that is known: one round trip. */
+async function exchange(host: Host, folder: string, known: Buffer, answer: string | undefined): Promise<Screen> {
+  const command = sh`cd ${folder} && cat 1<>input || exit
+for pause in 0.005 0.01 0.02 0.04 0.05 0.05 0.05 0.05; do
+  [ -e ended ] || [ $(wc -c <output) -gt ${known.length} ] && break
+  sleep $pause 2>/dev/null || { sleep 1; break; }
+done
+if [ -e ended ]; then printf y; else printf n; fi; cat output`;
+  const { stdout, stdoutBytes } = mustSucceed(
+    await host.run(command, { stdin: answer === undefined ? '' : `${answer}\n` }),
+  );
+  return { output: stdoutBytes.subarray(1), hasEnded: stdout.startsWith('y') };
+}
+
 /** The program reads a FIFO and writes a file, which is polled: a command's output arrives only when it has ended. */
 async function converse(host: Host, folder: string, args: ExpectRequest, signal: AbortSignal): Promise<PlainRecord> {
   const stopClock = startClock();
   const stop = new AbortController();
   const program = sh`${args.echo ? [] : sh`stty -echo;`} exec ${splitShellWords(args.command)}`;
   const start = sh`cd ${hostPath(args.chdir ?? '.')} && SHELL=/bin/sh exec script -qefc ${program.text} /dev/null`;
-  const running = host.run(sh`{ ${start}; } <>${folder}/input >${folder}/output 2>&1`, {
-    signal: AbortSignal.any([signal, stop.signal]),
-  });
-  let ended = false;
-  const settled = running.catch(() => {}).finally(() => (ended = true));
-  const readOutput = async (): Promise<string> => (await host.read(sh`cat ${folder}/output`)).stdout;
+  const running = host.run(
+    sh`(${start}) <>${folder}/input >${folder}/output 2>&1; code=$?; true >${folder}/ended; exit $code`,
+    {
+      signal: AbortSignal.any([signal, stop.signal]),
+    },
+  );
+  // A command that is killed leaves no mark.
+  let isOver = false;
+  const settled = running.catch(() => {}).finally(() => (isOver = true));
   const prompts = Array.from(args.responses, ([key, answers]) => promptOf(pyStr(key), answers));
   const patience = args.timeout === null ? Infinity : Number(pyStr(args.timeout)) * 1000;
   try {
-    for (let seen = 0, deadline = Date.now() + patience; !ended; await sleep(POLL_MS)) {
-      const output = await readOutput();
+    let screen = await exchange(host, folder, Buffer.alloc(0), undefined);
+    for (let seen = 0, deadline = Date.now() + patience; !screen.hasEnded && !isOver;) {
+      const output = String(screen.output);
       const next = nextAnswer(prompts, output.slice(seen));
       if (next) {
-        await host.run(sh`cat 1<>${folder}/input`, { stdin: `${next.answer}\n` });
         [seen, deadline] = [seen + next.end, Date.now() + patience];
       } else if (Date.now() > deadline) {
         const result = {
@@ -88,9 +108,11 @@ async function converse(host: Host, folder: string, args: ExpectRequest, signal:
         };
         throw new ModuleFailure('command exceeded timeout', result);
       }
+      screen = await exchange(host, folder, screen.output, next?.answer);
     }
     const { exitCode } = await running;
-    return judgeExit(exitCode, { cmd: args.command, stdout: withoutFinalNewlines(await readOutput()), ...stopClock() });
+    const output = screen.hasEnded ? String(screen.output) : (await host.read(sh`cat ${folder}/output`)).stdout;
+    return judgeExit(exitCode, { cmd: args.command, stdout: withoutFinalNewlines(output), ...stopClock() });
   } finally {
     stop.abort();
     await settled;
