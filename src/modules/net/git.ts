@@ -1,6 +1,6 @@
 import { defineModule, ModuleFailure } from '../../engine/module.js';
-import { runSteps } from '../support/system-tools.js';
-import { gitArguments, gitSetup, readCheckout, readTarget } from './git/repository.js';
+import { probe, runSteps } from '../support/system-tools.js';
+import { checkoutFrom, checkoutQuestions, gitArguments, gitSetup, refsQuestion, targetFrom } from './git/repository.js';
 import { checkoutSteps, cloneSteps, fetchSteps } from './git/steps.js';
 
 export const gitModule = defineModule({
@@ -14,13 +14,16 @@ export const gitModule = defineModule({
     if (request.accept_hostkey && request.accept_newhostkey) {
       throw new ModuleFailure('parameters are mutually exclusive: accept_hostkey|accept_newhostkey');
     }
-    const checkout = await readCheckout(host, request);
+    // Without `update`, the remote is asked only once the checkout is known to be missing.
+    const refs = refsQuestion(request);
+    const answers = await probe(host, { ...checkoutQuestions(request), refs: update ? refs : undefined });
+    const checkout = checkoutFrom(answers, request);
     const before = checkout?.head ?? null;
     if (checkout && !update) return { result: { before, after: before } };
     if (checkout?.isModified && !force) {
       throw new ModuleFailure(`Local modifications exist in the destination: ${dest} (force=no).`, { before });
     }
-    const target = await readTarget(host, request);
+    const target = targetFrom((update ? answers : await probe(host, { refs })).refs, request);
     if (!checkout && !clone) return { result: { before, after: target.commit, changed: true } };
 
     const urlChanged = checkout !== undefined && !sameUrl(checkout.url, target.url);
@@ -39,7 +42,7 @@ export const gitModule = defineModule({
       async apply(machine) {
         const obtain = checkout ? fetchSteps(request, target, urlChanged) : cloneSteps(request, target);
         await runSteps(machine, [gitSetup(request), ...obtain, ...checkoutSteps(request, target)]);
-        const now = await readCheckout(machine, request);
+        const now = checkoutFrom(await probe(machine, checkoutQuestions(request)), request);
         return {
           after: now?.head,
           changed: changedAnyway || now?.head !== checkout?.head || now?.submodules !== checkout?.submodules,

@@ -1,11 +1,10 @@
 import type { Arguments, ArgumentSpecs } from '../../../engine/argument-spec.js';
 import { ModuleFailure } from '../../../engine/module.js';
 import { script, sh, type Command } from '../../../transport/command.js';
-import type { HostReader } from '../../../transport/host.js';
-import { nonEmptyLines } from '../../../transport/probe.js';
+import { nonEmptyLines, type ToolOutput } from '../../../transport/probe.js';
 import { pyStr } from '../../../values/text.js';
 import { hostPath } from '../../support/host-path.js';
-import { checked, probe, requireTool } from '../../support/system-tools.js';
+import { checked, requireTool } from '../../support/system-tools.js';
 
 export const gitArguments = {
   repo: { type: 'str', required: true, aliases: ['name'] },
@@ -69,16 +68,21 @@ export function gitSetup(request: GitRequest): Command {
   ]);
 }
 
-export async function readCheckout(host: HostReader, request: GitRequest): Promise<Checkout | undefined> {
+type CheckoutQuestion = 'present' | 'head' | 'url' | 'changes' | 'submodules';
+
+export function checkoutQuestions(request: GitRequest): Record<CheckoutQuestion, Command | undefined> {
   const inside = (command: Command): Command =>
     sh`${gitSetup(request)}\n[ -e "$dest"/${request.bare ? 'config' : '.git'} ] && cd -- "$dest" || exit 100\n${command}`;
-  const answers = await probe(host, {
+  return {
     present: inside(sh`git rev-parse --git-dir`),
     head: inside(sh`git rev-parse -q --verify HEAD`),
     url: inside(sh`git ls-remote --get-url ${request.remote}`),
     changes: request.bare ? undefined : inside(sh`git --no-optional-locks status --porcelain --untracked-files=no`),
     submodules: inside(sh`[ ! -f .gitmodules ] || git submodule status --recursive`),
-  });
+  };
+}
+
+export function checkoutFrom(answers: Record<CheckoutQuestion, ToolOutput>, request: GitRequest): Checkout | undefined {
   if (!request.dest || answers.present.exitCode === 100) return undefined;
   checked(requireTool('git', answers.present));
   return {
@@ -89,13 +93,14 @@ export async function readCheckout(host: HostReader, request: GitRequest): Promi
   };
 }
 
-export async function readTarget(host: HostReader, request: GitRequest): Promise<Target & { readonly url: string }> {
+export function refsQuestion(request: GitRequest): Command {
   const { version } = request;
   const patterns =
     version === 'HEAD' ? ['HEAD'] : [`refs/heads/${version}`, `refs/tags/${version}`, `refs/tags/${version}^{}`];
-  const { refs } = await probe(host, {
-    refs: sh`${gitSetup(request)}\necho "$repo"; git ls-remote --symref -- "$repo" ${patterns}`,
-  });
+  return sh`${gitSetup(request)}\necho "$repo"; git ls-remote --symref -- "$repo" ${patterns}`;
+}
+
+export function targetFrom(refs: ToolOutput, { version }: GitRequest): Target & { readonly url: string } {
   const [url = '', ...lines] = nonEmptyLines(checked(requireTool('git', refs)).stdout);
   const commits = new Map(lines.map((line) => line.split('\t').reverse() as [string, string]));
   const defaultBranch = /^ref: refs\/heads\/(.*)\tHEAD$/m.exec(refs.stdout)?.[1];
