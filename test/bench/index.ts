@@ -8,6 +8,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   playbook: async () => (await import('./playbook.js')).benchPlaybook(),
   latency: async () => (await import('./latency.js')).benchLatency(),
   scale: async () => (await import('./scale.js')).benchScale(),
+  width: async () => (await import('./width.js')).benchWidth(),
+  preflight: async () => (await import('./preflight.js')).benchPreflight(),
   cluster: async () => (await import('./cluster.js')).benchCluster(),
   uplink: async () => (await import('./uplink.js')).benchUplink(),
   'test-clusters': async () => (await import('./test-clusters.js')).benchTestClusters(),

@@ -24,12 +24,16 @@ export interface Usage extends Timed {
 interface Options {
   readonly env?: NodeJS.ProcessEnv;
   readonly input?: string;
+  readonly cwd?: string;
+  /** By default, 0. */
+  readonly exitCode?: number;
 }
 
 /** From start to exit. A program that fails gives no figure. */
-export async function timed(program: string, args: readonly string[], { env, input }: Options = {}): Promise<Timed> {
+export async function timed(program: string, args: readonly string[], options: Options = {}): Promise<Timed> {
+  const { env, input, cwd } = options;
   const began = performance.now();
-  const child = spawn(program, args, { env: { ...process.env, ...env } });
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
   child.stdin.end(input);
   const [stdout, stderr, [exitCode]] = await Promise.all([
     text(child.stdout),
@@ -40,16 +44,16 @@ export async function timed(program: string, args: readonly string[], { env, inp
   // The recap of many hosts fills the end of the output.
   const fatal = stdout.match(/^fatal: .*/gm)?.slice(0, 10) ?? [];
   const shown = [`${program} ${args.join(' ')}`, ...fatal, stdout.slice(-4000), stderr.slice(-4000)];
-  assert.equal(exitCode, 0, shown.join('\n'));
+  assert.equal(exitCode, options.exitCode ?? 0, shown.join('\n'));
   return { seconds, stdout, stderr };
 }
 
 export const PRINT_PEAK = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;
 
 /** Runs the built command line under a shell, whose `times` counts the children of tsprov too. */
-export async function tsprovUsage(args: readonly string[]): Promise<Usage> {
+export async function tsprovUsage(args: readonly string[], options?: Options): Promise<Usage> {
   const words = [process.execPath, '--import', PRINT_PEAK, CLI, ...args];
-  const run = await timed('sh', ['-c', '"$@" && times >&2', 'sh', ...words]);
+  const run = await timed('sh', ['-c', '"$@"; status=$?; times >&2; exit $status', 'sh', ...words], options);
   const [user, system] = [...run.stderr.matchAll(/(\d+)m([\d.]+)s/g)]
     .slice(-2)
     .map(([, minutes, seconds]) => 60 * Number(minutes) + Number(seconds));

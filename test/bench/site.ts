@@ -9,7 +9,7 @@ import { tsprovUsage, type Timed, type Usage } from './measure.js';
 
 export const SERVICES = 10;
 /** Each service has a folder, two files and a line. The handler runs once. */
-const CHANGES = { first: 4 * SERVICES + 1, unchanged: 0 };
+export const CHANGES = { first: 4 * SERVICES + 1, unchanged: 0 };
 
 export type Pass = keyof typeof CHANGES;
 
