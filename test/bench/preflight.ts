@@ -46,7 +46,8 @@ async function grow(lab: Lab): Promise<void> {
   const { architecture } = await engineTraits(await connectEngine());
   const artifacts = await labArtifacts(await chooseRoute({}), { architecture, kubernetes: true });
   const { lab: sources, containers } = groupVariables(artifacts, 'containers');
-  const variables = { ...sources, ...containers };
+  // The default range of the pods holds 64 nodes.
+  const variables = { ...sources, ...containers, kube_pods_subnet: '10.128.0.0/12' };
   const args = (size: number): string[] => ['-i', writeInventory(lab, size), '-e', JSON.stringify(variables), '--json'];
   // Fills the controller's cache.
   await tsprovUsage(['plan', ...args(SIZES[0]!)]);
