@@ -12,6 +12,7 @@ const PACKAGE_OF = {
   git: 'git',
   jsonschema: 'python3-jsonschema',
   openssl: 'openssl',
+  pip3: 'python3-pip',
   python3: 'python3',
   rsync: 'rsync',
   script: 'bsdutils',

@@ -46,9 +46,15 @@ function preamble({ chdir, umask, break_system_packages }: PipArguments): Comman
   return sh`cd -- ${hostPath(chdir ?? '/tmp')} || exit; export ${variables}; ${umask ? sh`umask ${umask}` : sh`:`}`;
 }
 
+/** `-m pip` would import from the working folder, which by default is /tmp, where anyone may put a pip.py. */
+const RUN_PIP = `import sys
+sys.path = [entry for entry in sys.path if entry]
+import runpy
+runpy.run_module("pip", run_name="__main__", alter_sys=True)`;
+
 function pip({ virtualenv, executable }: PipArguments): Command {
   if (virtualenv) return hostPath(posix.join(virtualenv, 'bin/pip'));
-  return executable ? hostPath(executable) : sh`python3 -m pip`;
+  return executable ? hostPath(executable) : sh`python3 -c ${RUN_PIP}`;
 }
 
 /** Prints what `pip list` does, in a fraction of the time that pip takes to load. The first on the path comes last. */
