@@ -5,8 +5,8 @@ export const MARK = '[removed]';
 
 const SECRET_NAME =
   /pass(word|wd|phrase)?\b|pass(word|wd)|_pass_|secret|token|credential|(api|access|private|certificate)[_-]?key|key-data|authorization$|^auth$|bgp_?peers$/i;
-/** They look like secrets, but name a file or a public constant. */
-const HARMLESS_NAME = /file$|INITIAL[_-]CLUSTER[_-]TOKEN$/i;
+/** They look like secrets, but name a file, a public constant or the public list of accounts. */
+const HARMLESS_NAME = /file$|^getent_passwd$|INITIAL[_-]CLUSTER[_-]TOKEN$/i;
 
 /**
  * `name=value` anywhere, and `name: value` or `"name":"value"` where a key can begin: in a sentence, what follows a

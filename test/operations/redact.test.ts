@@ -52,6 +52,12 @@ error opening "/etc/kubernetes/ssl/secrets_encryption.yaml": permission denied`;
     assert.equal(secrets.removeFrom('Set it to true.'), 'Set it to true.');
   });
 
+  it("does not take the accounts' names and shells for secrets", () => {
+    const secrets = new Secrets();
+    secrets.noteVariable('ansible_facts', toValue({ getent_passwd: { sync: ['x', 'systemd', '/bin/sh'] } }));
+    assert.deepEqual(secrets.known(), []);
+  });
+
   it('removes a known secret wherever it stands, also inside JSON', () => {
     const secret = fc.string({ minLength: 2, unit: 'binary-ascii' }).map((middle) => `§${middle}¶`);
     const property = fc.property(secret, fc.string(), (known, around) => {
