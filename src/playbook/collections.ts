@@ -34,6 +34,11 @@ export function splitFullName(name: string): [collection: string, rest: string] 
   return collection === undefined ? undefined : [collection, rest!];
 }
 
+/** The collection among whose playbooks this folder is, if any. */
+export function collectionOfPlaybooks(folder: string): string | undefined {
+  return /\/ansible_collections\/(\w+)\/(\w+)\/playbooks(?:\/|$)/.exec(folder)?.slice(1).join('.');
+}
+
 /** The fix for a name whose collection is not installed. */
 export function installAdvice(collection: string): string {
   return `Install its collection: tsprov galaxy collection install ${collection}`;

@@ -2,7 +2,8 @@ import { dirname } from 'node:path';
 import { pyStr } from '../values/text.js';
 import { isDict, TemplateString, trustedText, type Dict, type Value } from '../values/value.js';
 import { checkPlugins } from './check-plugins.js';
-import { emptyContext, inherit } from './context.js';
+import { collectionOfPlaybooks } from './collections.js';
+import { collectionsOf, emptyContext, inherit } from './context.js';
 import { asList, didYouMean, Fields, type Located } from './fields.js';
 import { HOST_ORDERS, PLAY_KEYWORDS, PROMPT_KEYWORDS, STRATEGIES } from './keywords.js';
 import { loadRole } from './load-role.js';
@@ -28,7 +29,7 @@ export function loadPlay(services: LoaderServices, entry: Located, imported: Imp
   if (user !== undefined && fields.has('remote_user'))
     throw fields.error('user', "both 'user' and 'remote_user' are set for this play.", "Remove 'user'.");
   const keywords: TaskContext['keywords'] = new Map(user === undefined ? [] : [['remote_user', user]]);
-  const handlerContext = inherit({ ...emptyContext(settings), keywords, tags: imported.tags }, fields);
+  const handlerContext = withOwnCollection(inherit({ ...emptyContext(settings), keywords, tags: imported.tags }, fields));
   const context = { ...handlerContext, when: imported.when };
 
   const loader: Loader = { services, contents: { publicRoles: [], handlers: [] } };
@@ -45,6 +46,13 @@ export function loadPlay(services: LoaderServices, entry: Located, imported: Imp
   const load = (key: string): Step[] => loadSteps(loader, fields.items(key, 'tasks'), context);
   const sections = [load('pre_tasks'), [...roles, ...load('tasks')], load('post_tasks')];
   return { ...settings, ...loader.contents, context, sections, gatherTask: gatherTask(services, fields, context) };
+}
+
+/** A collection's playbook reaches that collection's roles and modules by their short names. */
+function withOwnCollection(context: TaskContext): TaskContext {
+  const [own, listed] = [collectionOfPlaybooks(context.play.directory), collectionsOf(context)];
+  if (own === undefined || listed.includes(own)) return context;
+  return { ...context, keywords: new Map(context.keywords).set('collections', [own, ...listed]) };
 }
 
 function readSettings(fields: Fields, imported: Imported): PlaySettings {
