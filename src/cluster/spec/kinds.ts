@@ -101,6 +101,15 @@ export function oneOf<const Choice extends string>(...choices: Choice[]): Kind<C
   };
 }
 
+/** For a program that reads its choices in any case. */
+export function oneOfAnyCase<const Choice extends string>(...choices: Choice[]): Kind<Choice> {
+  return {
+    ...oneOf(...choices),
+    schema: { type: 'string' },
+    parse: (value) => choices.find((choice) => choice.toLowerCase() === scalarText(value)?.toLowerCase()),
+  };
+}
+
 export function ipAddress(family?: IpVersion): Kind<string> {
   return {
     expected: family ? `an IPv${family} address` : 'an IP address',

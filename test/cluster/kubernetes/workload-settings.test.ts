@@ -6,6 +6,7 @@ import { chartValues } from '../../../src/cluster/components/network/cilium.js';
 import { readWorkloadVersions } from '../../../src/cluster/components/versions/workloads.js';
 import { imagesOf } from '../../../src/cluster/kube-api/pod-images.js';
 import { ADD_ONS } from '../../../src/cluster/spec/add-ons/index.js';
+import { calicoEnvironment } from '../../../src/cluster/spec/features/network.js';
 import { inRegistry } from '../../../src/cluster/spec/objects/edit.js';
 import { addOnStandIns } from '../../support/add-on-manifests.js';
 import { standIns } from '../../support/network-manifests.js';
@@ -189,4 +190,21 @@ describe('the settings of workloads', () => {
         chartValues(await clusterFrom({ kube_network_plugin: 'cilium', ...variables })).hubble,
         expected,
       ));
+});
+
+describe("Felix's choices, which it reads in any case", () => {
+  for (const [variable, stated, name, expected] of [
+    ['calico_iptables_backend', 'auto', 'FELIX_IPTABLESBACKEND', 'Auto'],
+    ['calico_iptables_backend', 'nft', 'FELIX_IPTABLESBACKEND', 'NFT'],
+    ['calico_iptables_backend', 'Legacy', 'FELIX_IPTABLESBACKEND', 'Legacy'],
+    ['calico_felix_chaininsertmode', 'append', 'FELIX_CHAININSERTMODE', 'Append'],
+  ])
+    it(`make ${expected} of ${variable}: ${stated}`, async () => {
+      const objects = standIns.calico();
+      configureCalico(await clusterFrom({ [variable]: stated }), objects);
+      const { env } = objects.at(-1).spec.template.spec.containers[0];
+      assert.equal(env.find((entry) => entry.name === name).value, expected);
+    });
+
+  it('have no others', () => assert.equal(calicoEnvironment.calico_iptables_backend.kind.parse('nftables'), undefined));
 });
