@@ -100,6 +100,13 @@ describe("what tsprov and kubespray's templates give kubeadm, the kubelet, kube-
     assert.deepEqual(unexplained(await compare({ inventory: [join(folder, 'hosts.ini')] })), []);
   });
 
+  it("is alike for names that are made of the play's hosts", async () => {
+    const names = "{{ ansible_play_hosts | map('regex_replace', '$', '.example.org') | list }}";
+    const compared = await compareWith({ supplementary_addresses_in_ssl_keys: names });
+    assert.deepEqual(unexplained(compared), []);
+    assert.ok(compared.ours.has('api.name.d.example.org'));
+  });
+
   const gathered = process.env.TSPROV_INVENTORIES;
   for (const name of gathered ? readdirSync(gathered) : []) {
     it(`is alike for ${name}, if that is accepted`, async function () {

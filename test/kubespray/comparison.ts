@@ -253,8 +253,12 @@ export async function compare(options: RunOptions) {
       run.addFacts(host.name, toDict(facts));
       return { ...host, addresses, survey: { nameservers: [] } } as unknown as ClusterHost;
     });
-    // Older releases of kubespray wrote a v before it.
-    for (const { name } of hosts) run.setVariables(name, toDict({ kube_version: spec.settings.kube_version }));
+    // Older releases of kubespray wrote a v before the version, and its templates are rendered inside a play.
+    const given = toDict({
+      kube_version: spec.settings.kube_version,
+      ansible_play_hosts: hosts.map(({ name }) => name),
+    });
+    for (const { name } of hosts) run.setVariables(name, given);
     const cluster = withHosts(spec, hosts);
     const host = hosts.find(({ name }) => name === inventory.hostsOf('kube_control_plane')[0])!;
     return { findings, spec, theirs: ofKubespray(run, host), ours: ofTsprov(run, cluster, host) };
