@@ -4,7 +4,7 @@ import { chosenTag } from '../../spec/features/images.js';
 import type { KubeObject } from '../../spec/objects/types.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import { cloudTolerations } from '../kubelet/cloud.js';
-import { externalZones, mainZoneAdditions } from './corefile.js';
+import { clusterCorefile } from './corefile.js';
 
 export const DNS_LABELS = { 'k8s-app': 'kube-dns' };
 const NAMED = { name: 'coredns', namespace: 'kube-system' };
@@ -19,31 +19,6 @@ export function dnsReplicas({ nodes, settings }: ClusterSpec): number {
   return settings.dns_mode === 'coredns' ? (settings.dns_min_replicas ?? Math.min(2, nodes.length)) : 0;
 }
 
-function corefile({ settings }: ClusterSpec): string {
-  const podNames = settings.enable_coredns_k8s_endpoint_pod_names ? '        endpoint_pod_names\n' : '';
-  const external = settings.enable_coredns_k8s_external
-    ? `    k8s_external ${settings.coredns_k8s_external_zone}\n`
-    : '';
-  return `${externalZones(settings.coredns_external_zones, [])}.:53 {
-${mainZoneAdditions(settings)}    errors
-    health {
-        lameduck 5s
-    }
-    ready
-    kubernetes ${settings.dns_domain} in-addr.arpa ip6.arpa {
-        pods insecure
-${podNames}        fallthrough in-addr.arpa ip6.arpa
-    }
-${external}    prometheus :9153
-    forward . ${settings.upstream_dns_servers.join(' ') || '/etc/resolv.conf'}
-    cache 30
-    loop
-    reload
-    loadbalance
-}
-`;
-}
-
 function podSpec(cluster: ClusterSpec): object {
   const { settings } = cluster;
   const apart = { labelSelector: { matchLabels: DNS_LABELS }, topologyKey: 'kubernetes.io/hostname' };
@@ -54,7 +29,7 @@ function podSpec(cluster: ClusterSpec): object {
     ports: DNS_PORTS.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol })),
     resources: {
       requests: { cpu: settings.dns_cpu_requests, memory: settings.dns_memory_requests },
-      limits: { memory: settings.dns_memory_limit },
+      limits: { memory: settings.dns_memory_limit, ...(settings.dns_cpu_limit && { cpu: settings.dns_cpu_limit }) },
     },
     volumeMounts: [{ name: 'config-volume', mountPath: '/etc/coredns', readOnly: true }],
     securityContext: {
@@ -91,8 +66,9 @@ function podSpec(cluster: ClusterSpec): object {
 export function corednsObjects(cluster: ClusterSpec): KubeObject[] {
   const role = { name: 'system:coredns' };
   const watch = ['list', 'watch'];
+  const corefile = clusterCorefile(cluster.settings);
   // CoreDNS's own reload keeps the old settings in silence if the new are wrong; new pods show it.
-  const annotations = { 'tsprov/inputs': createHash('sha256').update(corefile(cluster)).digest('hex') };
+  const annotations = { 'tsprov/inputs': createHash('sha256').update(corefile).digest('hex') };
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: NAMED },
     {
@@ -111,7 +87,7 @@ export function corednsObjects(cluster: ClusterSpec): KubeObject[] {
       roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', ...role },
       subjects: [{ kind: 'ServiceAccount', ...NAMED }],
     },
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata: NAMED, data: { Corefile: corefile(cluster) } },
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: NAMED, data: { Corefile: corefile } },
     {
       apiVersion: 'v1',
       kind: 'Service',

@@ -11,9 +11,8 @@ export const CACHE_LABELS = { 'k8s-app': 'node-local-dns' };
 /** All else goes to CoreDNS, so that a pod gets the same answers with the cache as without. */
 function corefile(cluster: ClusterSpec): string {
   const { settings } = cluster;
-  const common = [`bind ${settings.nodelocaldns_ip}`, `prometheus :${settings.nodelocaldns_prometheus_port}`];
+  const common = ['errors', `bind ${settings.nodelocaldns_ip}`, `prometheus :${settings.nodelocaldns_prometheus_port}`];
   const lines = [
-    'errors',
     ...common,
     `health ${hostPort({ address: settings.nodelocaldns_ip, port: settings.nodelocaldns_health_port })}`,
     ...[`forward . ${clusterDnsAddress(cluster)} {`, '    force_tcp', '}'],

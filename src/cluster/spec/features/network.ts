@@ -105,6 +105,9 @@ const externalZones = items(
   ),
 );
 
+const zoneList = kind.matching(/^[\w.:/ -]*$/, 'DNS zones, with spaces between them');
+const forwardOptions = kind.textMapping(/^\w+$/, kind.text, 'a mapping of options to values');
+
 const builtDnsMode = kind.oneOf('coredns', 'manual', 'none');
 const dnsMode: typeof builtDnsMode = {
   ...builtDnsMode,
@@ -125,10 +128,19 @@ export const networkVariables = {
   ),
   coredns_external_zones: setting(externalZones, [], 'Zones with their own `nameservers`'),
   coredns_additional_configs: optional(block, "More lines for CoreDNS's main zone"),
+  coredns_rewrite_block: optional(block, 'Its `rewrite` rules'),
+  coredns_additional_error_config: optional(block, 'Options of its `errors` plugin, in every zone'),
+  coredns_default_zone_cache_block: setting(block, 'cache 30', 'The `cache` plugin of the main zone'),
+  coredns_kubernetes_extra_opts: setting(items(kind.text), [], 'More options of the `kubernetes` plugin'),
+  coredns_kubernetes_extra_domains: optional(zoneList, 'More zones that this plugin answers for'),
+  old_dns_domains: setting(items(zoneWord), [], 'Earlier values of `dns_domain`, which still resolve'),
+  enable_coredns_reverse_dns_lookups: setting(kind.flag, true, "Answer with the names of the cluster's addresses"),
+  dns_upstream_forward_extra_opts: setting(forwardOptions, {}, 'Options for asking the upstream servers'),
   dns_etchosts: optional(block, 'Names that cluster DNS answers itself, written as in `/etc/hosts`'),
   dns_min_replicas: optional(kind.integer(1), 'Pods of CoreDNS; two when unset, or one on a single node'),
   dns_memory_limit: setting(quantity, '300Mi', 'Of a CoreDNS pod'),
   dns_memory_requests: setting(quantity, '70Mi', 'Of a CoreDNS pod'),
+  dns_cpu_limit: optional(quantity, 'Of a CoreDNS pod'),
   dns_cpu_requests: setting(quantity, '100m', 'Of a CoreDNS pod'),
   dns_extra_tolerations: setting(tolerations, [], 'More taints that CoreDNS tolerates'),
   coredns_affinity: optional(affinity, "Affinity of CoreDNS's pods; they prefer different nodes when unset"),

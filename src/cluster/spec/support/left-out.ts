@@ -193,16 +193,13 @@ export const LEFT_OUT: readonly Section[] = [
   {
     advice: 'Cluster DNS runs without it. coredns_additional_configs adds lines to the main zone.',
     names: words(`
-      coredns_additional_error_config coredns_kubernetes_extra_domains coredns_kubernetes_extra_opts
-      coredns_pod_disruption_budget coredns_rewrite_block dns_cpu_limit dns_upstream_forward_extra_opts
-      enable_nodelocaldns_secondary nodelocaldns_additional_configs nodelocaldns_bind_metrics_host_ip old_dns_domains
+      coredns_pod_disruption_budget enable_nodelocaldns_secondary nodelocaldns_additional_configs
+      nodelocaldns_bind_metrics_host_ip
     `),
     defaults: {
-      coredns_default_zone_cache_block: ['cache 30\n'],
       coredns_deployment_nodeselector: ['kubernetes.io/os: linux'],
       coredns_replicas: [2],
       coredns_svc_name: ['coredns'],
-      enable_coredns_reverse_dns_lookups: [true],
       nodelocaldns_cpu_requests: ['100m'],
       nodelocaldns_ds_nodeselector: ['kubernetes.io/os: linux'],
       nodelocaldns_memory_limit: ['200Mi'],
