@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { AS_BUILT } from '../../src/cluster/spec/support/as-built.js';
 import { entryFor, isDefault } from '../../src/cluster/spec/support/table.js';
 import { migrate } from '../../src/operations/migrate.js';
 import { validate } from '../../src/operations/validate.js';
@@ -66,6 +67,7 @@ for (const tag of ['v2.23.0', 'v2.26.0', 'v2.30.0']) {
       const wrong = defaults.filter(([name, value]) => {
         const entry = entryFor(name as string);
         if (entry?.treatment !== 'refused' && entry?.treatment !== 'left-out') return !entry;
+        if (entry.section.defaults?.[name as string]?.length === 0) return !AS_BUILT.has(name as string);
         const text = JSON.stringify(toJson(value));
         // The table keeps neither templates nor long texts.
         return !/\{[{%]/.test(text) && text.length < 100 && !isDefault(name as string, value, entry.section);

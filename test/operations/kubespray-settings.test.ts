@@ -39,6 +39,7 @@ async function clusterFrom(variables: string) {
 describe("kubespray's settings", () => {
   const MIRROR = 'kubelet_download_url: https://files.example.org/kubelet';
   const RUNC = 'containerd_runc_runtime: {name: runc, type: io.containerd.runc.v2, options: ';
+  const CILIUM = 'kube_network_plugin: cilium\ncilium_';
   const CHART = 'tsprov_charts: [{name: a, chart: "oci://r.test/a", version: 1.2.3, values: ';
   const RATE_LIMIT = `kube_apiserver_enable_admission_plugins: [EventRateLimit]
 kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst: 40}}`;
@@ -47,6 +48,19 @@ kube_apiserver_admission_event_rate_limits: {all: {type: Server, qps: 20, burst:
     ['kube_pods_subnet: 10.200.0.0/16\ncalico_pool_cidr: "{{ kube_pods_subnet }}"'],
     ['calico_pool_cidr: 10.200.0.0/16', /^error variable-invalid: calico_pool_cidr is not within kube_pods_subnet/],
     ['calico_pool_cidr: 10.233.64.0/20'],
+    ['calico_vxlan_mode_ipv6: Never'],
+    ['calico_vxlan_mode_ipv6: Always\nipv6_stack: true'],
+    ['calico_vxlan_mode_ipv6: Never\nipv6_stack: true', /^warning variable-unsupported: calico_vxlan_mode_ipv6/],
+    [`${CILIUM}enable_ipv4: true\ncilium_enable_ipv6: false`],
+    [`${CILIUM}enable_ipv6: true\nenable_dual_stack_networks: true`],
+    [`${CILIUM}enable_ipv6: true`, /^warning variable-unsupported: cilium_enable_ipv6/],
+    [`${CILIUM}enable_ipv6: false\nipv6_stack: true`, /^warning variable-unsupported: cilium_enable_ipv6/],
+    [`${CILIUM}enable_ipv4: false`, /^warning variable-unsupported: cilium_enable_ipv4/],
+    [`${CILIUM}identity_allocation_mode: crd`],
+    [`${CILIUM}identity_allocation_mode: kvstore`, /^warning variable-unsupported: cilium_identity_allocation_mode/],
+    ['cilium_identity_allocation_mode: kvstore'],
+    ['dns_upstream_forward_extra_opts: {policy: sequential}\nold_dns_domains: [old.test]'],
+    ['dns_upstream_forward_extra_opts: [prefer_udp]', /^error variable-invalid: dns_upstream_forward_extra_opts/],
     ['typha_enabled: true\ntypha_secure: true', /^error variable-unsupported: typha_secure/],
     ['ntp_servers: ["a; b"]\nresolvconf_mode: none\nsearchdomains: ["a b"]'],
     ['ntp_enabled: true\nntp_manage_config: true\nntp_servers: ["a; b"]', /^error \S+ .*ntp_servers\[0\] is 'a; b'/],

@@ -66,6 +66,18 @@ export const LEFT_OUT: readonly Section[] = [
     },
   },
   {
+    advice: "Calico's IPv6 pool follows calico_vxlan_mode. Set that, and remove the line.",
+    defaults: { calico_vxlan_mode_ipv6: [] },
+  },
+  {
+    advice: 'Cilium follows ipv4_stack and ipv6_stack. Set those, and remove the line.',
+    defaults: { cilium_enable_ipv4: [], cilium_enable_ipv6: [] },
+  },
+  {
+    advice: 'Cilium keeps its identities in Kubernetes, and needs no access to etcd. Remove the line.',
+    defaults: { cilium_identity_allocation_mode: [] },
+  },
+  {
     advice: 'tsprov does not install that. Install it yourself, from its publisher.',
     names: words(`
       ambassador_enabled aws_ebs_csi_enabled azure_csi_enabled cephfs_provisioner_enabled cinder_csi_enabled

@@ -24,33 +24,15 @@ export const NO_EFFECT: readonly Section[] = [
     `),
   },
   {
-    advice: "Calico's IPv6 pool follows calico_vxlan_mode.",
-    names: words(`
-      calico_vxlan_mode_ipv6
-    `),
-  },
-  {
     advice: 'It counts only with peer_with_router or route reflectors.',
     names: words(`
       cluster_id local_as peers
     `),
   },
   {
-    advice: 'Cilium keeps its identities in Kubernetes, and needs no access to etcd.',
-    names: words(`
-      cilium_identity_allocation_mode
-    `),
-  },
-  {
     advice: 'cilium_enable_hubble alone brings the relay and its certificates, and cilium_hubble_metrics the metrics.',
     names: words(`
       cilium_enable_hubble_metrics cilium_hubble_install cilium_hubble_tls_generate
-    `),
-  },
-  {
-    advice: 'Cilium follows ipv4_stack and ipv6_stack.',
-    names: words(`
-      cilium_enable_ipv4 cilium_enable_ipv6
     `),
   },
   {

@@ -6,7 +6,10 @@ export interface Section {
   readonly advice: string;
   /** Variables that ask for nothing while they are empty or false. */
   readonly names?: readonly string[];
-  /** The others, each with the values that kubespray's releases have had as default. */
+  /**
+   * The others, each with the values that kubespray's releases have had as default. The list is empty where a default
+   * too may ask for something else than tsprov builds; AS_BUILT then has the value that does not.
+   */
   readonly defaults?: Readonly<Record<string, readonly Json[]>>;
   /** Whether an empty string turns something off, where elsewhere it means unset. */
   readonly isEmptyARequest?: boolean;

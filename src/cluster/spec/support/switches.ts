@@ -52,7 +52,7 @@ const SWITCHES: readonly Switch[] = [
   governed(/manual_dns_server$/, 'dns_mode', 'manual'),
   ...ADD_ON_NAMES.map((name) => governed(new RegExp(`${name}_`), `${name}_enabled`)),
   [
-    /^(kube_(service_addresses|pods_subnet|network_node_prefix)|calico_(pool_cidr|pool_blocksize|ipip_mode|cni_pool))_ipv6$/,
+    /^(kube_(service_addresses|pods_subnet|network_node_prefix)|calico_(pool_cidr|pool_blocksize|ipip_mode|vxlan_mode|cni_pool))_ipv6$/,
     'with ipv6_stack: true',
     ({ ipv4_stack: hasIpv4, ipv6_stack: hasIpv6, enable_dual_stack_networks: hasBoth }) =>
       hasIpv4 === true && (hasIpv6 ?? hasBoth) === false,
