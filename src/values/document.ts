@@ -47,11 +47,7 @@ export function collectionCounter(file: string = '<text>'): () => void {
 }
 
 /** Turns offsets in a text into lines and columns. */
-export function positionFinder(
-  text: string,
-  file = '<text>',
-  firstLine = 1,
-): (offset: number) => Required<SourcePosition> {
+export function positionFinder(text: string, file = '<text>'): (offset: number) => Required<SourcePosition> {
   const lineStarts = [0];
   for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) lineStarts.push(end + 1);
   return (offset) => {
@@ -61,7 +57,7 @@ export function positionFinder(
       if (lineStarts[middle]! <= offset) low = middle;
       else high = middle - 1;
     }
-    return { file, line: low + firstLine, column: offset - lineStarts[low]! + 1 };
+    return { file, line: low + 1, column: offset - lineStarts[low]! + 1 };
   };
 }
 

@@ -7,6 +7,8 @@ import { positionOf } from '../../src/values/positions.js';
 import { pyRepr } from '../../src/values/text.js';
 import { TemplateString, type Dict, type Value } from '../../src/values/value.js';
 import { LARGE_TEXT, parseYaml, parseYamlDocuments } from '../../src/values/yaml-load.js';
+import { readSimpleBlocks } from '../../src/values/yaml/simple-blocks.js';
+import { SHAPE_NAMES, variableFile } from '../bench/variable-files.js';
 import { inputError } from '../support/scratch-files.js';
 
 // Python's repr() of what PyYAML 6 on libyaml loads from each text, or null where it refuses.
@@ -115,40 +117,103 @@ describe('reading YAML', () => {
     fc.assert(property, { seed: 1, numRuns: 3000 });
   });
 
-  it('reads a large file, for which there is a short cut, exactly like a small one', () => {
-    const words = [
-      ' 1',
-      ' 0644',
-      ' ~',
-      ' x:y',
-      ' x:',
-      ' {}',
-      ' "{{ t }}"',
-      ' a#b',
-      ' a b',
-      ' [1]',
-      ' |',
-      ' &x 1',
-      ' *x',
-      ' "',
-    ];
-    const line = fc.tuple(
-      fc.constantFrom('', '', '', '  ', '  ', '    '),
-      fc.constantFrom('a:', 'b.c:', 'no:', '10:', 'd-1:', 'e:', '# f:', '-'),
-      fc.oneof(fc.constant(''), fc.constantFrom(...words)),
-      fc.constantFrom('', '', ' ', ' # note'),
-    );
+  describe('a large file, for which there is a short cut,', () => {
     const outcome = (text: string) => {
+      const warnings: unknown[] = [];
       try {
-        return withLines(parseYaml(text, own));
+        return [withLines(parseYaml(text, { ...own, warn: (...warning) => warnings.push(warning) })), warnings];
       } catch (error) {
         return (error as InputError).toFinding();
       }
     };
-    const property = fc.property(fc.array(line, { maxLength: 5 }), (lines) => {
-      const text = `\n---\n${lines.map((parts) => parts.join('')).join('\n')}`;
-      assert.deepEqual(outcome('#'.repeat(LARGE_TEXT) + text), outcome(`#${text}`));
+    const compare = (text: string) =>
+      assert.deepEqual(outcome(`${'#'.repeat(LARGE_TEXT)}\n${text}`), outcome(`#\n${text}`));
+    const words = fc.constantFrom(
+      ...['1', '-1', '0644', '~', 'x:y', 'x:', 'a#b', 'a b', 'a  b, c', 'a :b', 'é', '2001-13-45', '...', '-', '- a'],
+      ...[
+        '"{{ t }}"',
+        "'it''s'",
+        '"a\\n"',
+        '"',
+        '"a"b',
+        'a {{ t }}',
+        '{{ t }}',
+        '!unsafe a',
+        '!x',
+        '? a',
+        'a\tb',
+        '\t',
+      ],
+      ...[
+        '{}',
+        '[]',
+        '[1]',
+        '[a b, "{{ t }}" ]',
+        '{a: 1, b: [c]}',
+        '{a, b}',
+        '{a: }',
+        '[a: b]',
+        '[a,]',
+        '[a',
+        '{"a":1}',
+      ],
+      ...['|', '|-', '|+', '>', '&x 1', '&x', '&x [1]', '&x *x', '&x |', '*x', '[*x]', '*y'],
+    );
+    const keys = fc.constantFrom('a', 'b.c', 'no', '10', 'd 1', '"e"', "'f' ", '<<', 'g:h', '&x k', '-k');
+    const runs = Number(process.env.TSPROV_PROPERTY_RUNS ?? 3000);
+
+    it('is read exactly like a small one, whatever its lines', () => {
+      const line = fc.tuple(
+        fc.constantFrom('', '', '', ' ', '  ', '  ', '    '),
+        fc.constantFrom('', '', '', '- ', '-  ', '- - ', '-'),
+        fc.oneof(
+          keys.map((key) => `${key}: `),
+          fc.constantFrom('', 'a:', 'e:', '# f:', '---'),
+        ),
+        fc.oneof(fc.constant(''), words),
+        fc.constantFrom('\n', '\n', '\n', ' \n', ' # note\n', '\n\n', ''),
+      );
+      const property = fc.property(fc.array(line, { maxLength: 5 }), (lines) => compare(lines.flat().join('')));
+      fc.assert(property, { seed: 2, numRuns: runs });
     });
-    fc.assert(property, { seed: 2, numRuns: 3000 });
+
+    it('is read exactly like a small one, however it is nested', () => {
+      const indented = (lines: string[], margin: string) => lines.map((line) => line && margin + line);
+      const textLines = fc.array(fc.constantFrom('text', 'a: b', ' more', '', '  ', '# c', '\tt'), { maxLength: 3 });
+      const { block } = fc.letrec((tie) => ({
+        // What follows a dash or a colon on its line, and the lines below.
+        value: fc.oneof(
+          { maxDepth: 3 },
+          fc.oneof(words, fc.constantFrom('1', 'word')).map((word) => [` ${word}`]),
+          fc
+            .tuple(fc.constantFrom(' |', ' |-', ' a'), textLines)
+            .map(([head, lines]) => [head, ...indented(lines, '  ')]),
+          fc
+            .tuple(fc.constantFrom('', '', ' &x', ' # c'), fc.constantFrom('  ', '  ', ' ', ''), tie('block'))
+            .map(([head, margin, lines]) => [head, ...indented(lines, margin)]),
+        ),
+        entry: fc.tuple(keys, tie('value')).map(([key, [head, ...rest]]) => [`${key}:${head}`, ...rest]),
+        item: fc.oneof(
+          { maxDepth: 3 },
+          tie('value').map(([head, ...rest]) => [`-${head}`, ...rest]),
+          tie('block').map(([head, ...rest]) => [`- ${head}`, ...indented(rest, '  ')]),
+        ),
+        block: fc
+          .oneof(...['entry', 'item'].map((name) => fc.array(tie(name), { minLength: 1, maxLength: 3 })))
+          .map((entries) => entries.flat()),
+      }));
+      const property = fc.property(block, fc.constantFrom('\n', ''), (lines, end) =>
+        compare(`---\n${lines.join('\n')}${end}`),
+      );
+      fc.assert(property, { seed: 3, numRuns: runs / 2 });
+    });
+
+    for (const shape of SHAPE_NAMES.filter((name) => name !== 'JSON')) {
+      it(`needs no full parser for ${shape}`, () => {
+        const { text } = variableFile(shape, 2000);
+        assert.ok(readSimpleBlocks(text, () => {}, assert.fail));
+        compare(text);
+      });
+    }
   });
 });

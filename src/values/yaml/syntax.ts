@@ -3,7 +3,7 @@ import { InputError } from '../../core/errors.js';
 import type { SourcePosition } from '../../core/source.js';
 import { collectionCounter, MAX_NESTING, nestedTooDeep, positionFinder } from '../document.js';
 import { findContinuedValues, indentContinuations } from './continuations.js';
-import { readTree, type YamlTree } from './tree.js';
+import { readTree, type YamlNode, type YamlTree } from './tree.js';
 
 export interface YamlSyntax extends YamlTree {
   /** The text that the documents' offsets refer to. */
@@ -53,6 +53,18 @@ export function parseYamlSyntax(text: string, file: string | undefined, countCol
   if (indented)
     throw yamlError('this key is indented under a line that has a value', { ...position, line: indented }, LINE_UP);
   throw explainSyntax(error, position, lines[position.line - 1] ?? '');
+}
+
+/** One entry of a larger text. Undefined if it has an error, which only the whole text can explain. */
+export function parseYamlPart(text: string, countCollection: () => void): YamlNode | undefined {
+  if (ENDLESS_OPENING.test(text)) return undefined;
+  try {
+    const { documents, error } = readTree(text, countCollection);
+    return error || documents.length !== 1 ? undefined : documents[0]!.contents;
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 /** The package blames the value that such a key seems to continue. Gives the key's own line. */
