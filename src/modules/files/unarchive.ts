@@ -26,7 +26,7 @@ export const unarchiveModule = defineModule({
   mutuallyExclusive: [['copy', 'remote_src']],
 
   async inspect(request, context) {
-    const { host, templar, signal, checkMode } = context;
+    const { host, templar, signal } = context;
     const { src, creates, include, exclude } = request;
     if (include.length > 0 && exclude.length > 0)
       throw new ModuleFailure('parameters are mutually exclusive: include|exclude');
@@ -40,9 +40,17 @@ export const unarchiveModule = defineModule({
       return inspectArchive(await controllerContent(templar.files, path, request.decrypt), dest, request, context);
     }
     if (/^https?:\/\//.test(src)) {
-      const { openOrFail, withDownload } = await import('../support/http/fetch-url.js');
-      const response = await openOrFail(host, { url: src, validate_certs: request.validate_certs, signal });
-      return withDownload(response, { checkMode }, ({ content }) => inspectArchive(content, dest, request, context));
+      const { failToDownload } = await import('../support/http/fetch-url.js');
+      const { fetchFile } = await import('../support/http/fetch-file.js');
+      return fetchFile(
+        context,
+        { url: src, validate_certs: request.validate_certs, signal },
+        { algorithms: [] },
+        {
+          withFile: (_, { content }) => inspectArchive(content, dest, request, context),
+          without: failToDownload,
+        },
+      );
     }
     const source = await readPath(host, src.replace(/^file:\/\//, ''));
     if (!source.targetStatus) throw new ModuleFailure(`Source '${source.path}' does not exist`);

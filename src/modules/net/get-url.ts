@@ -3,8 +3,9 @@ import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from
 import { sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { fileAttributeArguments } from '../support/file-attributes.js';
-import { withDownload } from '../support/http/fetch-url.js';
-import { openUrl, urlArguments, withoutLogin } from '../support/http/open-url.js';
+import { fetchFile, type FetchedFile } from '../support/http/fetch-file.js';
+import { operand } from '../support/host-path.js';
+import { openUrl, urlArguments, withoutLogin, type UrlResponse } from '../support/http/open-url.js';
 import { readPath, type PathState } from '../support/read-path.js';
 import { pathIn, resolveChecksum, type Checksum } from './checksum.js';
 import { keepFile, planSave, replyPath } from './save-reply.js';
@@ -24,6 +25,8 @@ interface Job {
   readonly args: Arguments<typeof getUrlArguments>;
   readonly dest: PathState;
   readonly checksum: Checksum | undefined;
+  /** `tmp_dest`, expanded. */
+  readonly folder: string | undefined;
 }
 
 export const getUrlModule = defineModule({
@@ -45,18 +48,18 @@ export const getUrlModule = defineModule({
     if (checksum && !args.force && dest.checksum === checksum.value) {
       return keepFile(dest, args, { ...common, msg: 'file already exists' });
     }
-    if (args.tmp_dest) await requireFolder(host, args.tmp_dest);
+    const folder = args.tmp_dest ? await requireFolder(host, args.tmp_dest) : undefined;
     const path = pathIn(args.url);
-    const job = { args, dest, checksum };
+    const job = { args, dest, checksum, folder };
     const plan = await (path === undefined ? inspectRemote(job, context) : inspectOnHost(path, job, context));
     return { ...plan, result: { ...common, ...plan.result } };
   },
 });
 
-/** Nothing is written there, since a download is staged beside `dest`, but a wrong one fails as in Ansible. */
-async function requireFolder(host: HostReader, path: string): Promise<void> {
-  const { targetStatus } = await readPath(host, path, {});
+async function requireFolder(host: HostReader, path: string): Promise<string> {
+  const { targetStatus, path: expanded } = await readPath(host, path, {});
   if (targetStatus?.type !== 'directory') throw new ModuleFailure(`tmp_dest ${path} is not a directory`);
+  return operand(expanded);
 }
 
 function verify({ checksum }: Job, path: string, actual: string | undefined): void {
@@ -65,34 +68,35 @@ function verify({ checksum }: Job, path: string, actual: string | undefined): vo
   }
 }
 
-async function inspectRemote(job: Job, { host, signal, checkMode }: ModuleContext): Promise<Inspection> {
-  const { args, dest, checksum } = job;
+async function inspectRemote(job: Job, context: ModuleContext): Promise<Inspection> {
+  const { args, dest, checksum, folder } = job;
+  const { host, signal, checkMode } = context;
   const started = Date.now();
   const elapsed = (): number => Math.floor((Date.now() - started) / 1000);
   const modifiedSince = dest.targetStatus?.type === 'file' && !checksum ? dest.targetStatus.modified : undefined;
-  const response = await openUrl(host, { ...args, signal, modifiedSince, method: checkMode ? 'HEAD' : 'GET' });
-  const { status, message: msg } = response;
-  if (status !== 200 || checkMode) response.body.destroy();
-  if (status === 304) return keepFile(dest, args, { msg, status_code: status });
-  if (status !== 200) {
-    const result = {
-      status_code: status,
-      response: msg,
-      url: withoutLogin(args.url),
-      dest: dest.path,
-      elapsed: elapsed(),
-    };
-    throw new ModuleFailure('Request failed', result);
+  const request = { ...args, signal, modifiedSince };
+  const without = ({ status, message: msg }: UrlResponse): Inspection => {
+    if (status === 304) return keepFile(dest, args, { msg, status_code: status });
+    const result = { status_code: status, response: msg, url: withoutLogin(args.url), dest: dest.path };
+    throw new ModuleFailure('Request failed', { ...result, elapsed: elapsed() });
+  };
+  if (checkMode) {
+    const response = await openUrl(host, { ...request, method: 'HEAD' });
+    response.body.destroy();
+    if (response.status !== 200) return without(response);
+    return { result: { msg: response.message, dest: replyPath(dest, response), changed: true } };
   }
-  const path = replyPath(dest, response);
-  if (checkMode) return { result: { msg, dest: path, changed: true } };
-
-  return withDownload(response, { algorithm: checksum?.algorithm, checkMode }, async ({ content, digests }) => {
+  const algorithms = [...new Set(['sha1', 'md5', checksum?.algorithm ?? 'sha1'])];
+  const withFile = async (response: UrlResponse, { content, digests }: FetchedFile): Promise<Inspection> => {
+    const path = replyPath(dest, response);
     verify(job, path, digests[checksum?.algorithm ?? 'sha1']);
-    const plan = await planSave(host, path, { content, sha1: digests.sha1! }, args);
+    const source = { content: typeof content === 'string' ? sh`cat ${content}` : content, sha1: digests.sha1! };
+    const plan = await planSave(host, path, source, args);
+    const { message: msg, status } = response;
     const result = { msg, status_code: status, dest: path, checksum_src: digests.sha1, md5sum: digests.md5 };
     return { ...plan, result: { ...plan.result, ...result, elapsed: elapsed() } };
-  });
+  };
+  return fetchFile(context, request, { algorithms, folder }, { withFile, without });
 }
 
 async function inspectOnHost(from: string, job: Job, { host }: ModuleContext): Promise<Inspection> {

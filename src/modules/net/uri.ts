@@ -133,7 +133,7 @@ async function consume(
   }
   const plan = bytes
     ? await planSave(host, path, { content: bytes, sha1: digest('sha1', bytes) }, args)
-    : await withDownload(response, { checkMode: false }, ({ content, digests }) =>
+    : await withDownload(response, { algorithms: ['sha1'], checkMode: false }, ({ content, digests }) =>
         planSave(host, path, { content, sha1: digests.sha1! }, args),
       );
   return {

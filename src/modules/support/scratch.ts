@@ -7,14 +7,18 @@ export interface ScratchNeeds {
   readonly preferHome?: boolean;
   /** The name of a file to make in the folder, empty and known to be executable there. */
   readonly program?: string | undefined;
+  /** The start of the folder's name. */
+  readonly prefix?: string;
+  /** A folder to try before all others. */
+  readonly within?: string | undefined;
 }
 
 /** Removes `$scratch` when the script ends. */
 export const DISCARD_SCRATCH = sh`trap 'chmod -R u+rwx "$scratch"; rm -rf "$scratch"' EXIT; ${EXIT_ON_SIGNALS}`;
 
 /** Sets `$scratch` to a private folder, in the first place that serves. */
-export function makeScratch({ preferHome, program }: ScratchNeeds = {}): Command {
-  const places = sh`${preferHome ? sh`"$home"` : []} "\${TMPDIR-}" /tmp /var/tmp ${preferHome ? [] : sh`"$home"`}`;
+export function makeScratch({ preferHome, program, prefix = '.tsprov', within }: ScratchNeeds = {}): Command {
+  const places = sh`${within ?? []} ${preferHome ? sh`"$home"` : []} "\${TMPDIR-}" /tmp /var/tmp ${preferHome ? [] : sh`"$home"`}`;
   const file = sh`"$scratch"/${program ?? ''}`;
   // Only running a file tells on every shell whether a noexec mount or a policy forbids it.
   const serves = program === undefined ? sh`true` : sh`true >${file} && chmod 700 ${file} && ${file}`;
@@ -22,7 +26,7 @@ export function makeScratch({ preferHome, program }: ScratchNeeds = {}): Command
   const complaint = `${problem}: tried the home folder, TMPDIR, /tmp and /var/tmp. Name one as TMPDIR in the task's environment.`;
   return sh`scratch= home=; [ ! -O "\${HOME-}" ] || home=$HOME
 for parent in ${places}; do
-  [ -n "$parent" ] && scratch=$(mktemp -d "$parent/.tsprov-XXXXXX") || continue
+  [ -n "$parent" ] && scratch=$(mktemp -d "$parent"/${prefix}-XXXXXX) || continue
   { ${serves}; } </dev/null && break
   rm -rf "$scratch"; scratch=
 done 2>/dev/null

@@ -94,6 +94,8 @@ export const aptModule = defineModule({
     if (args.deb === undefined || !isUrl(args.deb)) return inspectTask(args, context);
     const { openOrFail, withDownload } = await import('../../support/http/fetch-url.js');
     const response = await openOrFail(context.host, { url: args.deb, signal: context.signal });
-    return withDownload(response, context, ({ content }) => inspectTask({ ...args, archive: content }, context));
+    return withDownload(response, { algorithms: [], checkMode: context.checkMode }, ({ content }) =>
+      inspectTask({ ...args, archive: content }, context),
+    );
   },
 });

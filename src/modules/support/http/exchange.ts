@@ -19,7 +19,7 @@ export interface Exchange {
 }
 
 export interface Reply {
-  readonly head: IncomingMessage;
+  readonly head: Pick<IncomingMessage, 'statusCode' | 'statusMessage' | 'headers'>;
   /** To be read to its end, or destroyed. */
   readonly body: Readable;
 }

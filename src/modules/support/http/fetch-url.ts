@@ -13,7 +13,7 @@ import { openUrl, type UrlRequest, type UrlResponse } from './open-url.js';
 
 export interface Download {
   readonly content: StreamedContent;
-  /** Of `sha1`, `md5` and the algorithm that was asked for. */
+  /** By the algorithms that were asked for. */
   readonly digests: Readonly<Record<string, string>>;
 }
 
@@ -21,7 +21,11 @@ export async function openOrFail(host: HostReader, request: UrlRequest): Promise
   const response = await openUrl(host, request);
   if (response.status === 200) return response;
   response.body.destroy();
-  throw new ModuleFailure(`Failure downloading ${response.url}, ${response.message}`, { status_code: response.status });
+  return failToDownload(response);
+}
+
+export function failToDownload({ url, message, status }: UrlResponse): never {
+  throw new ModuleFailure(`Failure downloading ${url}, ${message}`, { status_code: status });
 }
 
 /** A small document, such as a key or a list of checksums. */
@@ -53,15 +57,26 @@ export async function readBody(response: UrlResponse): Promise<Buffer> {
 /** Keeps a reply in a private file on the controller until what `plan` makes of it has been applied. */
 export async function withDownload(
   response: UrlResponse,
-  options: { readonly algorithm?: string | undefined; readonly checkMode: boolean },
+  options: { readonly algorithms: readonly string[]; readonly checkMode: boolean },
   plan: (download: Download) => Promise<Inspection>,
 ): Promise<Inspection> {
   const folder = await mkdtemp(join(tmpdir(), 'tsprov-download-'));
   const discard = (): Promise<void> => rm(folder, { recursive: true, force: true });
+  return discarding(discard, options.checkMode, async () =>
+    plan(await save(response, join(folder, 'content'), options.algorithms)),
+  );
+}
+
+/** Calls `discard` once the plan has failed, has been applied, or will not be. */
+export async function discarding(
+  discard: () => Promise<void>,
+  checkMode: boolean,
+  plan: () => Promise<Inspection>,
+): Promise<Inspection> {
   try {
-    const inspection = await plan(await save(response, join(folder, 'content'), options.algorithm ?? 'sha1'));
+    const inspection = await plan();
     const { apply } = inspection;
-    if (apply && !options.checkMode) return { ...inspection, apply: (host) => apply(host).finally(discard) };
+    if (apply && !checkMode) return { ...inspection, apply: (host) => apply(host).finally(discard) };
     await discard();
     return inspection;
   } catch (error) {
@@ -70,8 +85,8 @@ export async function withDownload(
   }
 }
 
-async function save(response: UrlResponse, path: string, algorithm: string): Promise<Download> {
-  const hashes = new Map<string, Hash>(['sha1', 'md5', algorithm].map((name) => [name, createHash(name)]));
+async function save(response: UrlResponse, path: string, algorithms: readonly string[]): Promise<Download> {
+  const hashes = new Map<string, Hash>(algorithms.map((name) => [name, createHash(name)]));
   let size = 0;
   async function* measure(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
     for await (const chunk of chunks) {

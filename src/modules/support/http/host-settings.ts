@@ -29,15 +29,21 @@ const PRINT_TRUST_STORE = sh`for file in "$SSL_CERT_FILE" /etc/ssl/certs/ca-cert
 /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem; do
 if [ -f "$file" ]; then exec cat "$file"; fi; done`;
 
-export async function readHostSettings(host: HostReader, url: URL, options: TrustOptions): Promise<HostSettings> {
+export async function readHostSettings(
+  host: HostReader,
+  url: URL,
+  options: TrustOptions,
+  readsTlsFiles = true,
+): Promise<HostSettings> {
   const secure = url.protocol === 'https:';
+  const readsTls = secure && readsTlsFiles;
   const print = (path: string | undefined): Command | undefined =>
-    secure && path ? sh`cat -- ${hostPath(path)}` : undefined;
+    readsTls && path ? sh`cat -- ${hostPath(path)}` : undefined;
   const answers = await probe(host, {
     proxy: secure ? sh`printf %s "\${https_proxy:-$HTTPS_PROXY}"` : sh`printf %s "\${http_proxy:-$HTTP_PROXY}"`,
     noProxy: sh`printf %s "\${no_proxy:-$NO_PROXY}"`,
     netrc: options.use_netrc === false ? undefined : sh`cat "\${NETRC:-$HOME/.netrc}" || :`,
-    ca: print(options.ca_path) ?? (secure && options.validate_certs !== false ? PRINT_TRUST_STORE : undefined),
+    ca: print(options.ca_path) ?? (readsTls && options.validate_certs !== false ? PRINT_TRUST_STORE : undefined),
     cert: print(options.client_cert),
     key: print(options.client_key ?? options.client_cert),
   });

@@ -8,7 +8,7 @@ import type { HostReader } from '../../../transport/host.js';
 import { pyStr } from '../../../values/text.js';
 import type { Dict } from '../../../values/value.js';
 import type { StreamedContent } from '../write-file.js';
-import { basicAuthorization, exchange, loginIn, type Reply } from './exchange.js';
+import { basicAuthorization, exchange, loginIn, type Exchange, type Reply } from './exchange.js';
 import { readHostSettings, type TrustOptions } from './host-settings.js';
 
 /** The options that `get_url` and `uri` share. */
@@ -66,6 +66,16 @@ export interface UrlResponse {
 /** No reply came. */
 export class RequestFailure extends ModuleFailure {}
 
+/** What makes each single request. Redirects, logins, cookies and the choice of a proxy are the same for all. */
+export interface HttpClient {
+  /** Whether it needs the content of the host's certificates and keys. */
+  readonly readsTlsFiles: boolean;
+  exchange(details: Exchange): Promise<Reply>;
+}
+
+/** A client leaves the request to another. */
+export class ClientUnfit extends Error {}
+
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -78,12 +88,22 @@ export function cookieHeader(cookies: ReadonlyMap<string, string>): string {
 }
 
 /** Requests a URL as the host would: through its network, its proxy and its trust store. */
-export async function openUrl(host: HostReader, request: UrlRequest): Promise<UrlResponse> {
+export async function openUrl(
+  host: HostReader,
+  request: UrlRequest,
+  client: HttpClient = { readsTlsFiles: true, exchange: (details) => exchange(host, details) },
+): Promise<UrlResponse> {
   const cookies = new Map<string, string>();
   const first = parseUrl(request.url);
   let [url, current] = [first, request];
   for (let redirects = 0; ; redirects++) {
-    const reply = await authenticated(host, url, current, url.hostname === first.hostname ? cookies : undefined);
+    const reply = await authenticated(
+      host,
+      client,
+      url,
+      current,
+      url.hostname === first.hostname ? cookies : undefined,
+    );
     const { statusCode = 0, headers } = reply.head;
     for (const line of url.hostname === first.hostname ? (headers['set-cookie'] ?? []) : []) {
       const [, name, value = ''] = /^([^=;]+)=([^;]*)/.exec(line) ?? [];
@@ -145,12 +165,13 @@ function requestHeaders(request: UrlRequest, cookies: ReadonlyMap<string, string
 /** A login is sent only to a server that asks for it, unless it is forced or comes from `.netrc`. */
 async function authenticated(
   host: HostReader,
+  client: HttpClient,
   url: URL,
   request: UrlRequest,
   cookies: ReadonlyMap<string, string> | undefined,
 ): Promise<Reply> {
   const { method = 'GET', timeout = 10, body, signal } = request;
-  const { proxy, ...settings } = await readHostSettings(host, url, request);
+  const { proxy, ...settings } = await readHostSettings(host, url, request, client.readsTlsFiles);
   const tls = {
     ...settings.tls,
     rejectUnauthorized: request.validate_certs !== false,
@@ -159,9 +180,9 @@ async function authenticated(
   const send = async (login: string | undefined): Promise<Reply> => {
     const headers = { ...(login && { Authorization: basicAuthorization(login) }), ...requestHeaders(request, cookies) };
     try {
-      return await exchange(host, { url, method, headers, body, proxy, tls, timeout, signal });
+      return await client.exchange({ url, method, headers, body, proxy, tls, timeout, signal });
     } catch (error) {
-      if (signal.aborted || error instanceof FindingsError) throw error;
+      if (signal.aborted || error instanceof FindingsError || error instanceof ClientUnfit) throw error;
       throw new RequestFailure(`Request failed: <urlopen error ${messageOf(error)}>`, {
         url: withoutLogin(request.url),
       });
