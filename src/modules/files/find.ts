@@ -4,7 +4,8 @@ import type { HostReader } from '../../transport/host.js';
 import { inChunks } from '../support/bulk-attributes.js';
 import type { FileStatus } from '../support/file-status.js';
 import { joinPath, listTree } from '../support/list-tree.js';
-import { CONTENT_LIMIT, readPaths, SMALL_FILE } from '../support/read-path.js';
+import { CONTENT_LIMIT, readPaths } from '../support/read-path.js';
+import { readChecksums } from './find/checksums.js';
 import { entryTest, findArguments, hasContent, type FindRequest } from './find/criteria.js';
 import { statusFields } from './status-fields.js';
 
@@ -13,7 +14,6 @@ interface Found {
   readonly root: string;
   readonly path: string;
   readonly status: FileStatus;
-  readonly checksum?: string | undefined;
 }
 
 const FILES_PER_READ = 50;
@@ -36,11 +36,14 @@ export const findModule = defineModule({
       skipped,
     );
     for (const [path, cause] of skipped) emit({ type: 'warning', message: `Skipped '${path}': ${cause}` });
-    const files = matches.slice(0, limit).map(({ path, status, checksum }) =>
+    const listed = matches.slice(0, limit);
+    const summed = listed.filter(({ status }) => request.get_checksum && status.type === 'file');
+    const checksums = await readChecksums(host, summed, request.checksum_algorithm);
+    const files = listed.map(({ path, status }) =>
       statusFields(path, status, {
         pw_name: status.owner ?? '',
         gr_name: status.group ?? '',
-        checksum,
+        checksum: checksums.get(path),
       }),
     );
     const incomplete = skipped.size > 0 ? 'Not all paths examined, check warnings for details' : 'All paths examined';
@@ -88,7 +91,7 @@ function inWalkOrder(entries: readonly Found[]): Found[] {
   return keyed.sort((a, b) => a.key - b.key).map(({ entry }) => entry);
 }
 
-/** Applies `contains` and adds checksums. What cannot be decoded goes into `skipped`. */
+/** Applies `contains`. What cannot be decoded goes into `skipped`. */
 async function withContents(
   host: HostReader,
   entries: readonly Found[],
@@ -96,24 +99,19 @@ async function withContents(
   skipped: Map<string, string>,
 ): Promise<Found[]> {
   const contains = request.file_type === 'file' ? request.contains : undefined;
-  if (contains === undefined && !request.get_checksum) return [...entries];
-  const checksum = request.get_checksum ? request.checksum_algorithm : undefined;
-  const options = { literal: true, checksum, contentUpTo: contains === undefined ? SMALL_FILE : CONTENT_LIMIT };
+  if (contains === undefined) return [...entries];
   const kept: Found[] = [];
   for (const chunk of inChunks(entries, FILES_PER_READ)) {
     const states = await readPaths(
       host,
       chunk.map(({ path }) => path),
-      options,
+      { literal: true, contentUpTo: CONTENT_LIMIT },
     );
     for (const [index, entry] of chunk.entries()) {
-      const state = states[index]!;
-      if (contains !== undefined) {
-        const verdict = state.content && hasContent(entry.path, state.content, contains, request);
-        if (typeof verdict === 'object') skipped.set(entry.root, verdict.problem);
-        if (verdict !== true) continue;
-      }
-      kept.push({ ...entry, checksum: entry.status.type === 'file' ? state.checksum : undefined });
+      const { content } = states[index]!;
+      const verdict = content && hasContent(entry.path, content, contains, request);
+      if (typeof verdict === 'object') skipped.set(entry.root, verdict.problem);
+      if (verdict === true) kept.push(entry);
     }
   }
   return kept;
