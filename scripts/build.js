@@ -8,7 +8,11 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: ['src/cli.ts', 'src/index.ts'],
+  entryPoints: {
+    cli: 'src/cli.ts',
+    index: 'src/index.ts',
+    'hash-worker': 'src/template/filters/ansible/crypt/hash-worker.ts',
+  },
   outdir: 'dist',
   // Two levels below the package, as src/core is: packageFile() counts on that.
   chunkNames: 'chunks/[name]-[hash]',

@@ -1,3 +1,4 @@
+import { sideEffect } from '../template/effects.js';
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { folderEntries, isFile } from '../core/local-paths.js';
@@ -22,10 +23,13 @@ export function withPythonPlugins(native: TemplatePlugins, host: PluginHost): Te
     acceptsUndefined: true,
     apply(input, args, keywords, context) {
       context.markLookup?.();
-      return convert(host.call('apply', [kind, name, [input, ...args], ...callContext(keywords, context)]));
+      return convert(
+        sideEffect(() => host.call('apply', [kind, name, [input, ...args], ...callContext(keywords, context)])),
+      );
     },
   });
   const lookup = (name: string): Lookup => ({
+    hasSideEffects: true,
     run(terms, keywords, context) {
       const searchPath = [...context.templar.files.searchPath];
       const results = host.call('look_up', [name, [...terms], ...callContext(keywords, context), searchPath]);

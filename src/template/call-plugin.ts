@@ -2,6 +2,7 @@ import { PyError } from '../values/errors.js';
 import { isStrictUndefined, UndefinedError, type Undefined } from '../values/undefined.js';
 import type { Value } from '../values/value.js';
 import { suggestName } from './access.js';
+import { noteVariation } from './effects.js';
 import { MissingPluginError, undefinedFrom } from './errors.js';
 import { findPlugin, type Keywords, type Plugin, type PluginContext, type PluginTable } from './plugins.js';
 
@@ -63,6 +64,7 @@ function call<Result>(
   if (isStrictUndefined(input) && (isNative ? acceptsUndefined !== true : !acceptsUndefined))
     return isNative ? input : input.fail();
   if (plugin.volatile) context.markVolatile?.();
+  if (plugin.volatile === true) noteVariation();
   try {
     return plugin.apply(input, args, keywords, context);
   } catch (error) {

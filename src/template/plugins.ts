@@ -22,8 +22,8 @@ export interface PluginContext {
 export interface PluginTraits {
   /** Is called with an undefined input too; otherwise that is an error. Arguments may always be undefined. */
   readonly acceptsUndefined?: boolean | 'unless-native';
-  /** May give another result for the same arguments, as `random` does. */
-  readonly volatile?: boolean;
+  /** May give another result for the same arguments, as `random` does. `remembered`: not within one evaluation's passes. */
+  readonly volatile?: boolean | 'remembered';
 }
 
 /** Inputs and arguments are fully evaluated and may be shared: never change them. Fail with PyError. */
@@ -35,6 +35,8 @@ export type Filter = Plugin<Value>;
 export type Test = Plugin<boolean>;
 
 export interface Lookup {
+  /** It runs a program, writes a file or makes up a secret, and so must not run early or twice. */
+  readonly hasSideEffects?: boolean;
   /** `wantlist` and `errors` are handled by the caller, and are not among the keywords. */
   run(terms: readonly Value[], keywords: Keywords, context: PluginContext): Value[];
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../core/errors.js';
 import { FREE_FORM } from '../../playbook/key-value.js';
 import { isInclude } from '../../playbook/task.js';
 import type { Condition } from '../../playbook/tree.js';
+import { withoutStalling } from '../../template/effects.js';
 import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
 import { isDict, TemplateString, type Dict } from '../../values/value.js';
@@ -42,7 +43,7 @@ export async function attempt(taskRun: TaskRun): Promise<Outcome> {
     const delegatedTo = keywords.text('delegate_to');
     const delegated = delegatedTo === undefined ? taskRun : { ...taskRun, scope: scope.delegatedTo(delegatedTo) };
     const module = await moduleOf(delegated, delegatedTo);
-    const given = resolveArguments(delegated, module);
+    const given = await withoutStalling(() => resolveArguments(delegated, module), execution.run.signal);
     const outcome = await retrying(delegated, () => invoke(delegated, module, given, delegatedTo));
     if (!hasFailed(outcome.result))
       keepVariables(taskRun, outcome, keywords.flag('delegate_facts') ? delegatedTo : undefined);

@@ -8,15 +8,25 @@ import { programLookups } from './programs.js';
 import { tableLookups } from './tables.js';
 import { mergeVariables, variableLookups } from './variables.js';
 
+function withSideEffects(lookups: Record<string, Lookup>): Record<string, Lookup> {
+  return Object.fromEntries(
+    Object.entries(lookups).map(([name, lookup]) => [name, { ...lookup, hasSideEffects: true }]),
+  );
+}
+
 export const ansibleLookups: Record<string, Lookup> = {
   ...fileLookups,
   ...loopLookups,
-  ...programLookups,
+  ...withSideEffects({ ...programLookups, password }),
   ...tableLookups,
   ...variableLookups,
-  password,
   ...inCollection(
-    { ...communityLoopLookups, filetree: fileTree, merge_variables: mergeVariables, random_string: randomString },
+    {
+      ...communityLoopLookups,
+      filetree: fileTree,
+      merge_variables: mergeVariables,
+      ...withSideEffects({ random_string: randomString }),
+    },
     'community.general',
   ),
 };

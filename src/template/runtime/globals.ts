@@ -8,6 +8,7 @@ import { checkLimit } from '../../values/limits.js';
 import { pyStr } from '../../values/text.js';
 import { Undefined } from '../../values/undefined.js';
 import type { Dict, Value } from '../../values/value.js';
+import { noteVariation } from '../effects.js';
 import { callLookup } from './lookup.js';
 import { Cycler, Namespace } from './objects.js';
 import type { Render } from './render.js';
@@ -64,6 +65,7 @@ function range(args: readonly Value[], keywords: Keywords): Value {
 
 function now({ utc, fmt }: { readonly utc: Value; readonly fmt: Value }, { context }: Render): Value {
   context.markVolatile?.();
+  noteVariation();
   const time = currentDateTime(isTruthy(utc));
   return isTruthy(fmt) ? formatValue(time, expectText(fmt, 'fmt')) : time;
 }

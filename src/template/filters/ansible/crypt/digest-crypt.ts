@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import crypto from 'node:crypto';
 
 // The MD5 and SHA-2 schemes of crypt(3), from Ulrich Drepper's "Unix crypt using SHA-256 and SHA-512".
 
@@ -41,7 +41,7 @@ export function shaCrypt(algorithm: 'sha256' | 'sha512', password: Buffer, salt:
 }
 
 function digest(algorithm: Algorithm, ...parts: Buffer[]): Buffer {
-  return createHash(algorithm).update(Buffer.concat(parts)).digest();
+  return crypto.hash(algorithm, Buffer.concat(parts), 'buffer');
 }
 
 function lengthBits(password: Buffer, forOne: Buffer, forZero: Buffer): Buffer[] {
@@ -55,13 +55,14 @@ function stretch(algorithm: Algorithm, start: Buffer, password: Buffer, salt: Bu
     const middle = [round % 3 ? salt : NOTHING, round % 7 ? password : NOTHING];
     return Buffer.concat(round % 2 ? [password, ...middle, start] : [start, ...middle, password]);
   });
-  let current = start;
+  // Node makes a string three times as fast as a Buffer.
+  let current = start.toString('latin1');
   for (let round = 0; round < rounds; round++) {
     const input = inputs[round % ROUND_CYCLE]!;
-    input.set(current, round % 2 ? input.length - current.length : 0);
-    current = createHash(algorithm).update(input).digest();
+    input.write(current, round % 2 ? input.length - current.length : 0, 'latin1');
+    current = crypto.hash(algorithm, input, 'binary');
   }
-  return current;
+  return Buffer.from(current, 'latin1');
 }
 
 function encode(algorithm: Algorithm, bytes: Buffer): string {

@@ -1,14 +1,15 @@
-import { createHash } from 'node:crypto';
 import { expectInteger } from '../../../../values/callable.js';
 import { isTruthy } from '../../../../values/compare.js';
 import { PyRandom } from '../../../../values/random.js';
-import { pyRepr, pyStr } from '../../../../values/text.js';
+import { pyStr } from '../../../../values/text.js';
 import type { Value } from '../../../../values/value.js';
+import { remembered } from '../../../effects.js';
 import { defineFilter } from '../../../plugins.js';
 import { chooseFrom, expectChoice, invalid } from '../arguments.js';
 import { bytesOf } from '../encoding.js';
-import { bcrypt } from './bcrypt.js';
-import { CRYPT_ALPHABET, md5Crypt, shaCrypt } from './digest-crypt.js';
+import { CRYPT_ALPHABET } from './digest-crypt.js';
+import type { HashJob } from './hash-job.js';
+import { hashOf } from './known-hashes.js';
 
 export interface HashSettings {
   readonly salt: string;
@@ -18,7 +19,7 @@ export interface HashSettings {
 
 interface Scheme {
   readonly saltLength: number;
-  hash(password: Buffer, settings: HashSettings): string;
+  job(settings: HashSettings): HashJob;
 }
 
 const MAX_PASSWORD_BYTES = 4096;
@@ -32,26 +33,27 @@ function within(rounds: number, min: number, max: number): number {
 function md5Scheme(magic: string): Scheme {
   return {
     saltLength: 8,
-    hash: (password, { salt }) => `${magic}${salt}$${md5Crypt(password, Buffer.from(salt), magic)}`,
+    job: ({ salt }) => ({ algorithm: 'md5', prefix: magic, salt, rounds: 1000 }),
   };
 }
 
 function shaScheme(algorithm: 'sha256' | 'sha512', magic: string, defaultRounds: number): Scheme {
   return {
     saltLength: 16,
-    hash(password, { salt, rounds = defaultRounds }) {
-      const hash = shaCrypt(algorithm, password, Buffer.from(salt), within(rounds, 1000, 10_000_000));
-      return `${magic}${rounds === IMPLICIT_SHA_ROUNDS ? '' : `rounds=${rounds}$`}${salt}$${hash}`;
+    job({ salt, rounds = defaultRounds }) {
+      const prefix = rounds === IMPLICIT_SHA_ROUNDS ? magic : `${magic}rounds=${rounds}$`;
+      return { algorithm, prefix, salt, rounds: within(rounds, 1000, 10_000_000) };
     },
   };
 }
 
 const bcryptScheme: Scheme = {
   saltLength: 22,
-  hash(password, { salt, rounds = 12, ident }) {
+  job({ salt, rounds = 12, ident }) {
     if (salt.length !== this.saltLength) invalid(`a bcrypt salt has exactly ${this.saltLength} characters`);
     const version = expectChoice(ident ?? '2b', ['2a', '2b', '2y'], 'ident');
-    return `$${version}$${String(rounds).padStart(2, '0')}$${bcrypt(password, salt, within(rounds, 4, 18))}`;
+    const prefix = `$${version}$${String(rounds).padStart(2, '0')}$`;
+    return { algorithm: 'bcrypt', prefix, salt, rounds: within(rounds, 4, 18) };
   },
 };
 
@@ -78,21 +80,13 @@ export function randomSalt(scheme: Value, length = chooseFrom(SCHEMES, scheme, '
   ).join('');
 }
 
-/** A hash takes seconds by design, and every host of a play tends to ask for the same one. */
-const knownHashes = new Map<string, string>();
-
 export function hashPassword(password: Buffer, name: Value, settings: HashSettings): string {
   const scheme = chooseFrom(SCHEMES, name, 'the hash type');
   if (password.length > MAX_PASSWORD_BYTES) invalid(`a password may have at most ${MAX_PASSWORD_BYTES} bytes`);
   if (!/^[a-zA-Z\d./]*$/.test(settings.salt) || settings.salt.length > scheme.saltLength) {
     invalid(`a ${pyStr(name)} salt has at most ${scheme.saltLength} letters, digits, dots and slashes`);
   }
-  const key = createHash('sha256')
-    .update(pyRepr([name, settings.salt, settings.rounds ?? null, settings.ident ?? null]))
-    .update(password)
-    .digest('hex');
-  if (!knownHashes.has(key)) knownHashes.set(key, scheme.hash(password, settings));
-  return knownHashes.get(key)!;
+  return hashOf(password, scheme.job(settings));
 }
 
 export const passwordHash = defineFilter(
@@ -100,10 +94,12 @@ export const passwordHash = defineFilter(
   (input, { hashtype, salt, salt_size, rounds, ident }) => {
     const optional = (number: Value): number | undefined => (isTruthy(number) ? expectInteger(number) : undefined);
     return hashPassword(bytesOf(input), hashtype, {
-      salt: isTruthy(salt) ? pyStr(salt) : randomSalt(hashtype, optional(salt_size)),
+      salt: isTruthy(salt)
+        ? pyStr(salt)
+        : remembered(`salt ${pyStr(hashtype)} ${pyStr(salt_size)}`, () => randomSalt(hashtype, optional(salt_size))),
       rounds: optional(rounds),
       ident,
     });
   },
-  { volatile: true },
+  { volatile: 'remembered' },
 );
