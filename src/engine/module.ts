@@ -46,6 +46,8 @@ export interface ModuleContext {
   readonly emit: ActivitySink;
 }
 
+export type ReadContext = Pick<ModuleContext, 'host' | 'checkMode' | 'diffMode' | 'emit'>;
+
 export interface Diff {
   readonly before: string;
   readonly after: string;
@@ -93,6 +95,11 @@ export interface Module<Specs extends ArgumentSpecs = ArgumentSpecs> extends Arg
   readonly refusals?: Readonly<Record<string, string>>;
   /** An option that it does not have gives a warning, and not a failure. */
   readonly passesOverOptions?: boolean;
+  /**
+   * Starts the reads that `inspect` is likely to begin with, so that a loop can make them for many items at once.
+   * They are never answered. Only for a module whose every change goes through `run`.
+   */
+  firstReads?(args: Arguments<Specs>, context: ReadContext): Promise<unknown>;
   inspect(args: Arguments<Specs>, context: ModuleContext): Promise<Inspection>;
 }
 

@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { FindingsError } from '../core/errors.js';
 import { finding, type Finding } from '../core/findings.js';
+import { separatorFor } from './batch.js';
 import { script, sh, type Command } from './command.js';
 import type { CommandOptions, HostReader } from './host.js';
 import { complaintsIn, scriptOf, type Question, type ToolOutput } from './question.js';
@@ -22,7 +22,7 @@ export async function askHost<Name extends string>(
   questions: Readonly<Record<Name, Command | undefined>>,
   options?: CommandOptions,
 ): Promise<Answers<Name>> {
-  const marker = randomUUID();
+  const marker = separatorFor(host, questions);
   const names = Object.keys(questions) as Name[];
   const framed = names.map((name) => {
     const question = questions[name];

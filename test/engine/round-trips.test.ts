@@ -1,12 +1,18 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { tracingChannel } from 'node:diagnostics_channel';
 import { once } from 'node:events';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer } from 'node:net';
+import { userInfo } from 'node:os';
 import { useSshd } from '../transport/sshd.js';
 import { play } from './support.js';
 
 /** A relay that counts how often the client speaks after the server has. That is what latency multiplies. */
 async function countingRelay(target: number) {
-  const relay = { port: 0, trips: 0, close: () => void listener.close() };
+  const relay = { port: 0, trips: 0, bytes: 0, close: () => void listener.close() };
   const listener = createServer({ noDelay: true }, (client) => {
     const server = connect({ port: target, host: '127.0.0.1', noDelay: true });
     let wasAnswered = true;
@@ -15,6 +21,7 @@ async function countingRelay(target: number) {
       wasAnswered = false;
     });
     server.on('data', () => (wasAnswered = true));
+    for (const socket of [client, server]) socket.on('data', (chunk) => (relay.bytes += chunk.length));
     client.pipe(server).pipe(client);
     for (const socket of [client, server]) socket.on('error', () => socket.destroy());
   });
@@ -30,12 +37,15 @@ const STEPS = {
   lineinfile: { path: '~/list', line: 'one', create: true },
 };
 
+const hostRequests = tracingChannel('tsprov:request');
+const ITEMS = Array.from({ length: 200 }, (_, index) => index);
+
 describe('round trips on the wire', function () {
-  this.timeout(30_000);
+  this.timeout(60_000);
   const sshd = useSshd();
 
-  /** Runs the steps twice. */
-  async function countTrips(argsByModule, prepare = 'true') {
+  /** What each task after the login has cost. */
+  async function costsOf(tasks, options = {}) {
     const relay = await countingRelay((await sshd.start()).port);
     sshd.onCleanUp(relay.close);
     const vars = {
@@ -45,34 +55,92 @@ describe('round trips on the wire', function () {
       ansible_ssh_private_key_file: sshd.path('key'),
       ansible_ssh_args: `-F ${sshd.path('ssh_config')}`,
     };
-    const steps = Object.entries(argsByModule).map(([name, args]) => ({ name, [name]: args }));
-    const tasks = [{ name: 'log in', shell: prepare }, ...steps, ...steps];
-    const counted = [];
-    await play(JSON.stringify([{ hosts: 'h1', vars, tasks }]), {
-      files: { 'text.j2': '{{ inventory_hostname }}\n' },
+    const costs = [];
+    let requests = 0;
+    const counter = { start: () => requests++ };
+    hostRequests.subscribe(counter);
+    await play(JSON.stringify([{ hosts: 'h1', vars, tasks: [{ stat: { path: '/' } }, ...tasks] }]), {
+      ...options,
+      files: { 'text.j2': '{{ inventory_hostname }}\n', ...options.files },
       emit(event) {
-        if (event.type === 'task-start') relay.trips = 0;
-        if (event.type === 'task-result') counted.push(`${event.task.name}: ${event.status} in ${relay.trips}`);
+        if (event.type === 'task-start') relay.trips = relay.bytes = requests = 0;
+        const { trips, bytes } = relay;
+        if (event.type === 'task-result')
+          costs.push({ name: event.task.name, status: event.status, trips, bytes, requests });
       },
-    });
-    return counted.slice(1);
+    }).finally(() => hostRequests.unsubscribe(counter));
+    return costs.slice(1);
   }
+  const inRequests = (costs) => costs.map(({ status, requests }) => `${status} in ${requests}`);
 
   it('are two for a file step that changes, and one for a step that does not', async () => {
-    assert.deepEqual(await countTrips(STEPS), [
-      ...Object.keys(STEPS).map((name) => `${name}: changed in 2`),
-      ...Object.keys(STEPS).map((name) => `${name}: ok in 1`),
-    ]);
+    const steps = Object.entries(STEPS).map(([name, args]) => ({ name, [name]: args }));
+    const costs = await costsOf([...steps, ...steps]);
+    assert.deepEqual(
+      costs.map(({ name, status, trips }) => `${name}: ${status} in ${trips}`),
+      [...steps.map(({ name }) => `${name}: changed in 2`), ...steps.map(({ name }) => `${name}: ok in 1`)],
+    );
   });
 
   it('are few for a step that reads a whole folder', async () => {
     const parts = sshd.path('parts');
-    const steps = { assemble: { src: parts, dest: `${parts}.txt` }, archive: { path: parts, dest: `${parts}.tgz` } };
-    assert.deepEqual(await countTrips(steps, `mkdir ${parts}; seq 50 | split -l 1 - ${parts}/`), [
-      'assemble: changed in 3',
-      'archive: changed in 4',
-      'assemble: ok in 2',
-      'archive: ok in 3',
+    const steps = [{ assemble: { src: parts, dest: `${parts}.txt` } }, { archive: { path: parts, dest: `${parts}.tgz` } }];
+    const costs = await costsOf([{ shell: `mkdir ${parts}; seq 50 | split -l 1 - ${parts}/` }, ...steps, ...steps]);
+    assert.deepEqual(
+      costs.slice(1).map(({ status, trips }) => `${status} in ${trips}`),
+      ['changed in 3', 'changed in 4', 'ok in 2', 'ok in 3'],
+    );
+  });
+
+  // A long request may be answered while it is still being sent, so these count requests rather than turns.
+  it('are three for a folder of 200 files, and two if it is unchanged', async () => {
+    const files = Object.fromEntries(ITEMS.map((item) => [`tree/${item % 3}/${item}`, `it's 100%\0\\n é ${item}`]));
+    const task = { copy: { src: 'tree', dest: '~', mode: '0640' } };
+    assert.deepEqual(inRequests(await costsOf([task, task], { files })), ['changed in 3', 'ok in 2']);
+    for (const [name, text] of Object.entries(files)) assert.equal(readFileSync(sshd.path(name), 'utf8'), text);
+  });
+
+  it('are four for an unchanged loop of 200 items, in check mode too', async () => {
+    const tasks = [
+      { file: { path: '~/d{{ item }}', state: 'directory', owner: userInfo().username } },
+      { copy: { content: '{{ item }}', dest: '~/d{{ item }}/a' } },
+      { template: { src: 'text.j2', dest: '~/d{{ item }}' }, register: 'out', when: 'item != 7' },
+      { file: { src: 'a', dest: '~/d{{ item }}/link', state: 'link' } },
+    ].map((task) => ({ ...task, loop: ITEMS }));
+    const checks = tasks.slice(1).map((task) => ({ ...task, check_mode: true, diff: true }));
+    assert.deepEqual(inRequests(await costsOf([...tasks, ...tasks, ...checks, { ...tasks[0], check_mode: true }])), [
+      ...['changed in 400', 'changed in 400', 'changed in 398', 'changed in 400'],
+      ...Array(7).fill('ok in 4'),
+      // The owner is looked up too.
+      'ok in 5',
     ]);
+  });
+
+  it('are three for the checksums of 200 files', async () => {
+    for (const item of ITEMS) writeFileSync(sshd.path(`${item}.txt`), String(item));
+    const costs = await costsOf([{ find: { paths: '~', patterns: '*.txt', get_checksum: true } }]);
+    assert.deepEqual(inRequests(costs), ['ok in 3']);
+  });
+
+  it('carry none of a download', async () => {
+    const content = randomBytes(4 * 2 ** 20);
+    writeFileSync(sshd.path('packed'), content);
+    const archive = execFileSync('tar', ['-cC', sshd.folder, 'packed'], { maxBuffer: Infinity });
+    rmSync(sshd.path('packed'));
+    const server = createHttpServer((_, response) => response.end(archive));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    sshd.onCleanUp(() => server.close());
+    const url = `http://127.0.0.1:${server.address().port}/a.tar`;
+    const costs = await costsOf([
+      { get_url: { url, dest: '~' } },
+      { unarchive: { src: url, dest: '~', remote_src: true } },
+    ]);
+    assert.deepEqual(inRequests(costs), ['changed in 6', 'changed in 7']);
+    for (const { bytes } of costs) assert.ok(bytes < 20_000, `${bytes} bytes`);
+    assert.ok(readFileSync(sshd.path('a.tar')).equals(archive) && readFileSync(sshd.path('packed')).equals(content));
+    assert.deepEqual(
+      readdirSync(sshd.folder).filter((name) => name.startsWith('.tsprov')),
+      [],
+    );
   });
 });

@@ -3,6 +3,7 @@ import type { CommandOptions, Host } from '../../transport/host.js';
 import {
   becomeSettings,
   connectionSettings,
+  type BecomeSettings,
   type ConnectionSettings,
   type VariableReader,
 } from '../../transport/settings.js';
@@ -49,8 +50,10 @@ export function taskConnection(
   });
 }
 
-/** The host that a task acts on, as its become user. A delegate is reached by its own variables. */
-export function taskHost(taskRun: TaskRun, delegate: string | undefined): Host {
+type Login = readonly [ConnectionSettings, BecomeSettings | undefined];
+
+/** A delegate is reached by its own variables. */
+function loginOf(taskRun: TaskRun, delegate: string | undefined): Login {
   const {
     execution: { run },
     task,
@@ -70,7 +73,23 @@ export function taskHost(taskRun: TaskRun, delegate: string | undefined): Host {
     becomeFlags: keywords.text('become_flags') ?? config.becomeFlags,
     becomePassword: run.becomePassword,
   });
-  return run.pool.host(settings, become, { isLimited: taskRun.execution.options.limitsCommands ?? false });
+  return [settings, become];
+}
+
+/** The host that a task acts on, as its become user. */
+export function taskHost(taskRun: TaskRun, delegate: string | undefined, login = loginOf(taskRun, delegate)): Host {
+  const { run, options } = taskRun.execution;
+  return run.pool.host(...login, { isLimited: options.limitsCommands ?? false });
+}
+
+/** Equal for two items whose commands run in the same place, as the same user and with the same environment. */
+export function accessOf(
+  taskRun: TaskRun,
+  delegate: string | undefined,
+  login = loginOf(taskRun, delegate),
+  environment = taskEnvironment(taskRun, () => {}),
+): string {
+  return JSON.stringify([login, environment]);
 }
 
 function environmentEntry(written: Value, taskRun: TaskRun): Value {
@@ -86,8 +105,8 @@ function environmentEntry(written: Value, taskRun: TaskRun): Value {
   }
 }
 
-function taskEnvironment(taskRun: TaskRun): Record<string, string> {
-  const { omit, emit } = taskRun.execution.run;
+function taskEnvironment(taskRun: TaskRun, emit = taskRun.execution.run.emit): Record<string, string> {
+  const { omit } = taskRun.execution.run;
   const { context, position } = taskRun.task;
   const environment: Record<string, string> = {};
   for (const value of context.environment.flatMap((written) => environmentEntry(written, taskRun))) {
@@ -103,8 +122,10 @@ function taskEnvironment(taskRun: TaskRun): Record<string, string> {
 /** Settles the connection at first use, so that a task which never touches its host needs no valid settings. */
 export function lazyHost(taskRun: TaskRun, delegate: string | undefined, signal: AbortSignal): Host {
   const environment = taskEnvironment(taskRun);
+  const { readAhead } = taskRun;
+  let login: Login | undefined;
   let settled: Host | undefined;
-  const settle = (): Host => (settled ??= taskHost(taskRun, delegate));
+  const settle = (): Host => (settled ??= taskHost(taskRun, delegate, (login ??= loginOf(taskRun, delegate))));
   const either = (other: AbortSignal | undefined): AbortSignal =>
     other && other !== signal ? AbortSignal.any([signal, other]) : signal;
   const complete = (options: CommandOptions = {}): CommandOptions => ({
@@ -118,8 +139,17 @@ export function lazyHost(taskRun: TaskRun, delegate: string | undefined, signal:
     get isController() {
       return settle().isController ?? false;
     },
-    read: async (command, options) => settle().read(command, complete(options)),
-    run: async (command, options) => settle().run(command, complete(options)),
+    async read(command, options) {
+      const host = settle();
+      const isPlain = Object.keys(options ?? {}).every((option) => option === 'pending');
+      if (!readAhead || !isPlain) return host.read(command, complete(options));
+      const access = accessOf(taskRun, delegate, login, environment);
+      return readAhead.read(access, command, (sent) => host.read(sent, complete()));
+    },
+    async run(command, options) {
+      readAhead?.forget();
+      return settle().run(command, complete(options));
+    },
     dial: async (address, port, other) => settle().dial(address, port, either(other)),
     reconnect: async () => settle().reconnect(),
   };

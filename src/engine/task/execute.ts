@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../core/errors.js';
 import type { Loop } from '../../playbook/tree.js';
+import { withoutStalling } from '../../template/effects.js';
 import { UndefinedVariableError } from '../../template/errors.js';
 import { toDict } from '../../values/plain.js';
 import { pyStr } from '../../values/text.js';
@@ -8,6 +9,7 @@ import type { Dict, Value } from '../../values/value.js';
 import type { TaskReport } from '../events.js';
 import { hostLayer } from '../variables/viewpoint.js';
 import { attempt, skippedBy } from './attempt.js';
+import { readAheadFor } from './forecast-reads.js';
 import { Keywords } from './keywords.js';
 import { loopItems, type LoopItems } from './loop.js';
 import { censored, failureOutcome, holds, statusOf, withoutSecrets, type Outcome } from './outcome.js';
@@ -85,7 +87,7 @@ export async function executeTask(taskRun: TaskRun): Promise<TaskOutcome> {
   if (!loop) return single(await attempt(taskRun));
   let items: LoopItems;
   try {
-    items = loopItems(taskRun, loop);
+    items = await withoutStalling(() => loopItems(taskRun, loop), taskRun.execution.run.signal);
   } catch (error) {
     return single((error instanceof UndefinedVariableError && skippedAnyway(taskRun)) || failureOutcome(error));
   }
@@ -113,9 +115,14 @@ async function runRounds(taskRun: TaskRun, loop: Loop, items: LoopItems): Promis
   } = taskRun;
   const rounds: Round[] = [];
   const previous: Dict = new Map();
-  for (const loopVariables of items.rounds) {
-    const scope = taskRun.scope.with(hostLayer(previous)).with(hostLayer(loopVariables, items.fromHost));
-    const itemRun = { ...taskRun, scope };
+  const runOf = (item: number): TaskRun => ({
+    ...taskRun,
+    scope: taskRun.scope.with(hostLayer(previous)).with(hostLayer(items.rounds[item]!, items.fromHost)),
+  });
+  const readAhead = await readAheadFor(taskRun, items.rounds.length, runOf);
+  for (const [item, loopVariables] of items.rounds.entries()) {
+    readAhead?.startItem(item);
+    const itemRun = { ...runOf(item), readAhead };
     const outcome = await pausedAttempt(itemRun, rounds.length > 0 ? loop : undefined);
     if (outcome.isBroken) return [...rounds, roundOf(itemRun, outcome)];
     if (task.register) previous.set(task.register, new Map(outcome.result));

@@ -38,8 +38,7 @@ export async function invoke(
     host,
     ownConnection: () => taskConnection(taskRun, hostName),
     templar: scope.templar,
-    checkMode: keywords.flag('check_mode') ?? options.checkMode ?? false,
-    diffMode: keywords.flag('diff') ?? options.diffMode ?? run.config.diffAlways,
+    ...modesOf(taskRun),
     signal,
     emit(event) {
       if (event.type === 'warning') warnings.push(event.message);
@@ -77,6 +76,15 @@ export async function invoke(
     const outcome = failureOutcome(signal.aborted ? timeoutFailure(module, seconds) : error);
     return { ...outcome, result: finish(outcome.result), secrets };
   }
+}
+
+export function modesOf({ task, scope, execution }: TaskRun): Pick<ModuleContext, 'checkMode' | 'diffMode'> {
+  const { run, options } = execution;
+  const keywords = new Keywords(task, scope);
+  return {
+    checkMode: keywords.flag('check_mode') ?? options.checkMode ?? false,
+    diffMode: keywords.flag('diff') ?? options.diffMode ?? run.config.diffAlways,
+  };
 }
 
 /** A file's `content` is often a secret. */

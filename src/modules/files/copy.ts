@@ -1,7 +1,13 @@
 import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Arguments, ArgumentSpecs } from '../../engine/argument-spec.js';
-import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../engine/module.js';
+import {
+  defineModule,
+  ModuleFailure,
+  type Inspection,
+  type ModuleContext,
+  type ReadContext,
+} from '../../engine/module.js';
 import { PyBytes } from '../../values/bytes.js';
 import { dumpJson } from '../../values/json.js';
 import { pyStr } from '../../values/text.js';
@@ -9,8 +15,8 @@ import { isDict, LazyDict, type Value } from '../../values/value.js';
 import { digestsOf, findControllerFile } from '../support/controller-file.js';
 import { encodeText } from '../../values/codecs.js';
 import { joinPath } from '../support/list-tree.js';
-import { readPath, SMALL_FILE } from '../support/read-path.js';
-import { placeFile, placementArguments, type FileSource } from './copy/place-file.js';
+import { readPath, SMALL_FILE, type PathState } from '../support/read-path.js';
+import { placeFile, placementArguments, readDestination, type FileSource } from './copy/place-file.js';
 import { placeTree } from './copy/place-tree.js';
 import { controllerSource, controllerTree, hostSource, hostTree, type TreeItem } from './copy/sources.js';
 
@@ -32,6 +38,12 @@ export const copyModule = defineModule({
   listsDiffs: true,
   refusals: { dest: 'dest is required' },
   arguments: copyArguments,
+
+  firstReads: (args, context) =>
+    Promise.all([
+      args.remote_src && args.src && readSource(args.src, context),
+      readDestination(args.src, args, context),
+    ]),
 
   async inspect(args, context) {
     const { src, content = null } = args;
@@ -71,8 +83,12 @@ async function copyFromController(src: string, args: CopyRequest, context: Modul
   return placeTree({ path, items: asNamed(src, items) }, args, context);
 }
 
+function readSource(src: string, { host }: ReadContext): Promise<PathState> {
+  return readPath(host, src, { checksum: 'sha1', contentUpTo: SMALL_FILE });
+}
+
 async function copyOnHost(src: string, args: CopyRequest, context: ModuleContext): Promise<Inspection> {
-  const state = await readPath(context.host, src, { checksum: 'sha1', contentUpTo: SMALL_FILE });
+  const state = await readSource(src, context);
   if (state.targetStatus?.type !== 'directory') return copyFile(hostSource(state), args, context);
   const items = await hostTree(context.host, state.path, args.local_follow ?? false);
   const { path, targetStatus } = state;

@@ -1,4 +1,4 @@
-import { defineModule, ModuleFailure, type Inspection, type ModuleContext } from '../../engine/module.js';
+import { defineModule, ModuleFailure, type Inspection, type ReadContext } from '../../engine/module.js';
 import { script, sh, type Command } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { bulkAttributeCommand } from '../support/bulk-attributes.js';
@@ -20,33 +20,39 @@ export const fileModule = defineModule({
   summary: 'Makes or removes a folder, a link or an empty file, and sets its attributes.',
   arguments: fileArguments,
 
+  firstReads: (request, context) => Promise.all([warnOfUnknownOwners(request, context), inspectPath(request, context)]),
+
   async inspect(request, context) {
     if (request.path === '' && request.state !== 'absent') throw new ModuleFailure('path is empty');
     if (request._diff_peek !== undefined) return peek(context.host, request.path);
-    if (context.checkMode && request.state !== 'absent') await warnOfUnknownOwners(request, context);
-    if (request.state) checkOptions(request, request.state);
-    if (request.state === 'link') return inspectSymbolicLink(request, context);
-    if (request.state === 'hard') return inspectHardLink(request, context);
-
-    const state = await readPath(context.host, request.path, { flags: Boolean(request.attributes) });
-    const wanted = request.state ?? (state.status ? stateName(state.status) : request.recurse ? 'directory' : 'file');
-    checkOptions(request, wanted);
-    switch (wanted) {
-      case 'absent':
-        return inspectAbsent(state, context);
-      case 'directory':
-        return inspectFolder(entryOf(state, request.follow), state, request, context);
-      case 'touch':
-        return inspectTouch(state, request);
-      case 'file':
-        return inspectExisting(entryOf(state, request.follow), request);
-      case 'link':
-        return inspectSymbolicLink(request, context);
-      case 'hard':
-        return inspectHardLink(request, context);
-    }
+    await warnOfUnknownOwners(request, context);
+    return inspectPath(request, context);
   },
 });
+
+async function inspectPath(request: FileRequest, context: ReadContext): Promise<Inspection> {
+  if (request.state) checkOptions(request, request.state);
+  if (request.state === 'link') return inspectSymbolicLink(request, context);
+  if (request.state === 'hard') return inspectHardLink(request, context);
+
+  const state = await readPath(context.host, request.path, { flags: Boolean(request.attributes) });
+  const wanted = request.state ?? (state.status ? stateName(state.status) : request.recurse ? 'directory' : 'file');
+  checkOptions(request, wanted);
+  switch (wanted) {
+    case 'absent':
+      return inspectAbsent(state, context);
+    case 'directory':
+      return inspectFolder(entryOf(state, request.follow), state, request, context);
+    case 'touch':
+      return inspectTouch(state, request);
+    case 'file':
+      return inspectExisting(entryOf(state, request.follow), request);
+    case 'link':
+      return inspectSymbolicLink(request, context);
+    case 'hard':
+      return inspectHardLink(request, context);
+  }
+}
 
 function checkOptions({ recurse, src, path }: FileRequest, state: string): void {
   if (recurse && state !== 'directory')
@@ -71,7 +77,7 @@ async function contentOfFolder(host: HostReader, path: string): Promise<Record<'
   return { directories: paths(true), files: paths(false) };
 }
 
-async function inspectAbsent({ path, status }: PathState, context: ModuleContext): Promise<Inspection> {
+async function inspectAbsent({ path, status }: PathState, context: ReadContext): Promise<Inspection> {
   const result = { path, state: 'absent' };
   if (!status || path === '') return { result };
   const isListed = context.diffMode && status.type === 'directory';
@@ -120,7 +126,7 @@ async function inspectFolder(
   entry: FileEntry,
   { missingFolders }: PathState,
   request: FileRequest,
-  { host }: ModuleContext,
+  { host }: ReadContext,
 ): Promise<Inspection> {
   const { path, status, umask } = entry;
   const result = { path };

@@ -1,8 +1,10 @@
 import { statSync } from 'node:fs';
 import { defineModule, ModuleFailure } from '../../engine/module.js';
+import { withoutStalling } from '../../template/effects.js';
+import type { RenderFileOptions } from '../../template/templar.js';
 import { digestsOf, findControllerFile } from '../support/controller-file.js';
 import { encodingNamed } from '../support/encodings.js';
-import { placeFile, placementArguments } from './copy/place-file.js';
+import { placeFile, placementArguments, readDestination } from './copy/place-file.js';
 
 export const templateModule = defineModule({
   name: 'ansible.builtin.template',
@@ -23,6 +25,8 @@ export const templateModule = defineModule({
     comment_end_string: { type: 'str' },
   },
 
+  firstReads: (args, context) => readDestination(args.src, args, context),
+
   async inspect(args, context) {
     const { templar } = context;
     const newlineSequence = args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n');
@@ -30,7 +34,7 @@ export const templateModule = defineModule({
       throw new ModuleFailure('newline_sequence needs to be one of: \\n, \\r or \\r\\n');
     }
     const path = findControllerFile(templar.files, 'templates', args.src);
-    const text = templar.renderFile(path, {
+    const options: RenderFileOptions = {
       variables: new Map([
         ['template_path', args.src],
         ['template_destpath', args.dest],
@@ -44,7 +48,8 @@ export const templateModule = defineModule({
       variableEnd: args.variable_end_string,
       commentStart: args.comment_start_string,
       commentEnd: args.comment_end_string,
-    });
+    };
+    const text = await withoutStalling(() => templar.renderFile(path, options), context.signal);
     const content = encodingNamed(args.output_encoding || 'utf-8').encode(text);
     const mode = args.mode === 'preserve' ? statSync(path).mode & 0o7777 : undefined;
     return placeFile({ path, content, ...(await digestsOf(content)), mode }, args, context);

@@ -1,5 +1,6 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { ModuleFailure } from '../../engine/module.js';
+import { separatorFor, splitBytes } from '../../transport/batch.js';
 import { Command, script, sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { parseStatus, SET_STATUS_FORMAT, type FileStatus } from './file-status.js';
@@ -109,10 +110,10 @@ export async function readPaths(
   options: ReadOptions = {},
 ): Promise<PathState[]> {
   if (paths.length === 0) return [];
-  const boundary = randomUUID();
+  const boundary = separatorFor(host, paths);
   const words = options.literal ? paths : paths.map(hostPath);
   const command = sh`set -- ${words}; LC_ALL=C; ${new Command(SET_STATUS_FORMAT)}; umask
-for path; do printf ${boundary}\n${describeCommand(options)}\ndone`;
+for path; do printf %s ${boundary}\n${describeCommand(options)}\ndone`;
   const { stdoutBytes } = mustSucceed(await host.read(command), `read ${paths[0]}`);
   const [umask, ...records] = splitBytes(stdoutBytes, boundary, paths.length + 1);
   return records.map((record) => parseState(record, parseInt(String(umask), 8), options));
@@ -142,17 +143,6 @@ export function contentOf({ path, content, targetStatus, readable, hidden }: Pat
 
 export function digest(algorithm: ChecksumAlgorithm, content: Buffer): string {
   return createHash(algorithm).update(content).digest('hex');
-}
-
-/** At most `count` pieces; the last keeps its separators. */
-export function splitBytes(bytes: Buffer, separator: string, count: number): Buffer[] {
-  const pieces: Buffer[] = [];
-  let start = 0;
-  for (let end; pieces.length < count - 1 && (end = bytes.indexOf(separator, start)) >= 0;) {
-    pieces.push(bytes.subarray(start, end));
-    start = end + separator.length;
-  }
-  return [...pieces, bytes.subarray(start)];
 }
 
 function parseState(record: Buffer, umask: number, options: ReadOptions): PathState {

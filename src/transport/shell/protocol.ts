@@ -107,7 +107,7 @@ function subshell({ command, options: { cwd, environment = {} } }: Request): str
 }
 
 /** A single-quotable format from which `printf` writes exactly these bytes. */
-function printfFormat(bytes: Buffer): string {
+export function printfFormat(bytes: Buffer): string {
   const octal = (character: string): string => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`;
   return bytes.toString('latin1').replace(/^-|['%\\]|[^\n -~]/g, (match) => (match === '%' ? '%%' : octal(match)));
 }

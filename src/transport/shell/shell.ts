@@ -108,7 +108,7 @@ export function isStreamed(stdin: CommandOptions['stdin']): boolean {
   return stdin instanceof Readable || Buffer.byteLength(stdin ?? '') > protocol.INLINE_INPUT_BYTES;
 }
 
-function commandResult(exitCode: number, stdoutBytes: Buffer, stderrBytes: Buffer): CommandResult {
+export function commandResult(exitCode: number, stdoutBytes: Buffer, stderrBytes: Buffer): CommandResult {
   let stdout: string | undefined;
   let stderr: string | undefined;
   return {

@@ -3,7 +3,8 @@ import { sh, type Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
 import { hostPath } from '../../support/host-path.js';
 import { joinPath, listTree } from '../../support/list-tree.js';
-import { CONTENT_LIMIT, contentOf, readPath, readPaths, splitBytes } from '../../support/read-path.js';
+import { splitBytes } from '../../../transport/batch.js';
+import { CONTENT_LIMIT, contentOf, readPath, readPaths } from '../../support/read-path.js';
 
 export interface Selection {
   readonly withHidden: boolean;

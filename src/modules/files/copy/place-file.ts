@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { ArgumentSpecs } from '../../../engine/argument-spec.js';
-import { ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
+import { ModuleFailure, type Inspection, type ModuleContext, type ReadContext } from '../../../engine/module.js';
 import type { Command } from '../../../transport/command.js';
 import { contentDiff, convergeAttributes, DIFF_LIMIT } from '../../support/converge-file.js';
 import { fileAttributeArguments } from '../../support/file-attributes.js';
@@ -41,9 +41,20 @@ export interface FileSource {
   readonly isOnHost?: boolean;
 }
 
-export function comparisonOptions(placement: Placement, { diffMode }: ModuleContext): ReadOptions {
+export function comparisonOptions(placement: Placement, { diffMode }: ReadContext): ReadOptions {
   const flags = Boolean(placement.attributes);
   return placement.force ? { flags, checksum: 'sha1', contentUpTo: diffMode ? DIFF_LIMIT : SMALL_FILE } : { flags };
+}
+
+/** Reads `dest`, or if that is a folder the file in it that is named like the source. */
+export function readDestination(
+  source: string | undefined,
+  placement: Placement,
+  context: ReadContext,
+): Promise<PathState> {
+  const name = source && posix.basename(source);
+  const dest = name && placement.dest.endsWith('/') ? joinPath(placement.dest, name) : placement.dest;
+  return readPath(context.host, dest, { ...comparisonOptions(placement, context), nameInFolder: name });
 }
 
 /** Plans to put one file at `dest`, or into it if it is a folder. */
@@ -51,8 +62,7 @@ export async function placeFile(source: FileSource, placement: Placement, contex
   const name = source.path && posix.basename(source.path);
   const intoFolder = placement.dest.endsWith('/');
   if (intoFolder && !name) throw new ModuleFailure('can not use content with a dir as dest');
-  const dest = intoFolder ? joinPath(placement.dest, name!) : placement.dest;
-  const state = await readPath(context.host, dest, { ...comparisonOptions(placement, context), nameInFolder: name });
+  const state = await readDestination(source.path, placement, context);
   if (!name && state.targetStatus?.type === 'directory')
     throw new ModuleFailure('can not use content with a dir as dest');
   if (state.missingFolders.length === 0) return planFile(source, state, placement);

@@ -1,6 +1,7 @@
 import { ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
 import { script, sh } from '../../../transport/command.js';
-import { byRunning, combine } from '../../support/combine.js';
+import { applyTogether } from '../../support/apply-together.js';
+import { byRunning } from '../../support/combine.js';
 import { convergeAttributes } from '../../support/converge-file.js';
 import { chownCommand, initialAttributes } from '../../support/file-attributes.js';
 import { makeFolders } from '../../support/folders.js';
@@ -35,9 +36,10 @@ export async function placeTree(tree: SourceTree, placement: Placement, context:
     ? convergeAttributes(entryOf(root, true), ownAttributes)
     : byRunning(script([sh`:`, initialAttributes(root, ownAttributes, true)]));
   const result = { dest: tree.onHost ? root.path : joinPath(root.path, ''), src: tree.path };
-  const { apply, diffs } = combine(result, [creation, ...parts, tree.onHost && finish]);
-  // What the single files return is not the task's result.
-  return { result, diffs, apply: apply && ((host) => apply(host).then(() => ({}))) };
+  const steps = [creation, ...parts, tree.onHost && finish];
+  const changes = steps.flatMap((step) => step?.apply ?? []);
+  if (changes.length === 0) return { result };
+  return { result, diffs: steps.flatMap((step) => step?.diffs ?? []), apply: (host) => applyTogether(host, changes) };
 }
 
 function planItem(item: TreeItem, state: PathState, placement: Placement): Inspection {

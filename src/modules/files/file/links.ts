@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { ModuleFailure, type Inspection, type ModuleContext } from '../../../engine/module.js';
+import { ModuleFailure, type Inspection, type ReadContext } from '../../../engine/module.js';
 import { script, sh } from '../../../transport/command.js';
 import { chownCommand } from '../../support/file-attributes.js';
 import { describeFile, stateName } from '../../support/file-status.js';
@@ -13,7 +13,7 @@ function refusal(message: string, { path, status }: PathState, src?: string): Mo
   return new ModuleFailure(message, { path, src, ...describeFile(status) });
 }
 
-export async function inspectSymbolicLink(request: FileRequest, { host, emit }: ModuleContext): Promise<Inspection> {
+export async function inspectSymbolicLink(request: FileRequest, { host, emit }: ReadContext): Promise<Inspection> {
   const { path, src, follow, force } = request;
   const sources = src === undefined ? [path] : src.startsWith('/') ? [src] : [src, `${posix.dirname(path)}/${src}`];
   const states = await readPaths(host, [path, ...sources], { flags: Boolean(request.attributes) });
@@ -48,7 +48,7 @@ export async function inspectSymbolicLink(request: FileRequest, { host, emit }: 
   return planChange({ subject: state, result, creation, adjusted: target }, request);
 }
 
-export async function inspectHardLink(request: FileRequest, { host }: ModuleContext): Promise<Inspection> {
+export async function inspectHardLink(request: FileRequest, { host }: ReadContext): Promise<Inspection> {
   const { path, src = path, force } = request;
   const paths = [path, src, `${path}/${posix.basename(src)}`];
   const states = await readPaths(host, paths, { flags: Boolean(request.attributes) });

@@ -1,4 +1,4 @@
-import type { ModuleContext } from '../../../engine/module.js';
+import type { ReadContext } from '../../../engine/module.js';
 import { probe } from '../../support/system-tools.js';
 import { lookUp } from '../../system/accounts/database.js';
 import type { FileRequest } from './request.js';
@@ -11,8 +11,11 @@ function isListed(entries: string, nameOrId: string): boolean {
 }
 
 /** In check mode no `chown` runs to fail, and an earlier task may be the one that makes the account. */
-export async function warnOfUnknownOwners({ owner, group }: FileRequest, { host, emit }: ModuleContext): Promise<void> {
-  if (!owner && !group) return;
+export async function warnOfUnknownOwners(
+  { owner, group, state }: FileRequest,
+  { host, emit, checkMode }: ReadContext,
+): Promise<void> {
+  if (!checkMode || state === 'absent' || (!owner && !group)) return;
   const answers = await probe(host, {
     user: owner ? lookUp('passwd', owner) : undefined,
     group: group ? lookUp('group', group) : undefined,
