@@ -7,6 +7,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   galaxy: async () => (await import('./galaxy.js')).benchGalaxy(),
   playbook: async () => (await import('./playbook.js')).benchPlaybook(),
   latency: async () => (await import('./latency.js')).benchLatency(),
+  'heavy-tasks': async () => (await import('./heavy-tasks.js')).benchHeavyTasks(),
   scale: async () => (await import('./scale.js')).benchScale(),
   width: async () => (await import('./width.js')).benchWidth(),
   preflight: async () => (await import('./preflight.js')).benchPreflight(),

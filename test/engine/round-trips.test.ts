@@ -122,6 +122,20 @@ describe('round trips on the wire', function () {
     assert.deepEqual(inRequests(costs), ['ok in 3']);
   });
 
+  it('leave nothing of a download that the task has no time for', async () => {
+    const server = createHttpServer((_, response) => response.write('a part'));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    sshd.onCleanUp(() => server.close());
+    const closed = once(server, 'connection').then(([socket]) => once(socket, 'close'));
+    const get_url = { url: `http://127.0.0.1:${server.address().port}/`, dest: '~', timeout: 600 };
+    assert.equal((await costsOf([{ get_url, timeout: 3 }]))[0].status, 'failed');
+    await closed;
+    assert.deepEqual(
+      readdirSync(sshd.folder).filter((name) => name.startsWith('.tsprov')),
+      [],
+    );
+  });
+
   it('carry none of a download', async () => {
     const content = randomBytes(4 * 2 ** 20);
     writeFileSync(sshd.path('packed'), content);

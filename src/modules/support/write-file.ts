@@ -35,6 +35,8 @@ export interface WriteOptions extends FileAttributes {
   readonly unsafe_writes?: boolean | undefined;
   /** Takes nothing over from the file that is replaced. */
   readonly startsAfresh?: boolean | undefined;
+  /** Spares the search for leftovers, which for all the files of a folder takes time by the square. */
+  readonly isInNewFolder?: boolean | undefined;
   /** Runs first in the same round trip, for example to make folders. */
   readonly prepare?: Command | undefined;
 }
@@ -124,7 +126,7 @@ function stageCommand({ path, umask }: FileEntry, content: FileContent, mode: nu
     sh`folder=${posix.dirname(operand(path))}; umask 077`,
     options.unsafe_writes ? sh`[ -w "$folder" ] || folder=\${TMPDIR:-/tmp}` : undefined,
     sh`stem=$folder/.tsprov-${createHash('sha256').update(posix.basename(path)).digest('hex').slice(0, 8)}`,
-    REMOVE_LEFTOVERS,
+    options.isInNewFolder ? undefined : REMOVE_LEFTOVERS,
     isPublic
       ? sh`staged=$stem-${WRITER}-$$-${randomUUID().slice(0, 13) + extension}; set -C`
       : sh`staged=$(mktemp "$stem-${WRITER}-$$-XXXXXX") || exit`,

@@ -7,6 +7,7 @@ import { percentFormat } from '../../values/percent-format.js';
 import { PyRandom } from '../../values/random.js';
 import { pyRepr, pyStr } from '../../values/text.js';
 import { tuple, type Dict, type Value } from '../../values/value.js';
+import { noteVariation } from '../effects.js';
 import { asList, expectDict, invalid, invalidVerbatim, wrongType } from '../filters/ansible/arguments.js';
 import { dictToItems, elementsOf, sublistOf } from '../filters/ansible/dicts.js';
 import { flatten, product, zip } from '../filters/ansible/lists.js';
@@ -112,7 +113,10 @@ export const loopLookups: Record<string, Lookup> = {
       .map((row) => flatten([asList(row)], 2, false)),
   ),
   subelements: listLookup(subelements),
-  random_choice: listLookup((terms) => (terms.length === 0 ? [] : [new PyRandom().choice(terms)])),
+  random_choice: listLookup((terms) => {
+    noteVariation();
+    return terms.length === 0 ? [] : [new PyRandom().choice(terms)];
+  }),
   sequence,
 };
 

@@ -91,7 +91,7 @@ export function planFile(source: FileSource, state: PathState, placement: Placem
     throw new ModuleFailure(`cannot write the file ${entry.path}: it is a directory`);
 
   const mode = placement.mode === 'preserve' && source.mode !== undefined ? BigInt(source.mode) : placement.mode;
-  const options = { ...placement, mode, prepare };
+  const options = { ...placement, mode, prepare, isInNewFolder: state.missingFolders.length > 0 };
   const result = { dest: entry.path, checksum: source.sha1 };
   if (entry.status?.type === 'file' && state.checksum === source.sha1) {
     return {

@@ -106,7 +106,10 @@ ${this.printDigests()}`;
 
   /** One that the host cannot compute is an empty line. */
   private printDigests(): Command {
-    return script([sh`:`, ...this.options.algorithms.map((name) => sh`${`${name}sum`} <${FILE} 2>/dev/null || echo`)]);
+    // OpenSSL uses the processor's instructions for hashes, which coreutils often does not.
+    const print = (name: string): Command =>
+      sh`{ openssl dgst ${`-${name}`} -r <${FILE} || ${`${name}sum`} <${FILE} || echo; } 2>/dev/null`;
+    return script([sh`:`, ...this.options.algorithms.map(print)]);
   }
 
   private keepDigests(printed: string): void {
