@@ -180,8 +180,8 @@ async function variables(bench: Bench): Promise<void> {
       vars_files: ['large'],
       tasks: [{ assert: { that: `data | length == ${length}` } }],
     };
-    // Ansible takes half a minute over each.
-    const tools = shape === 'records' && megabytes === 10 ? bench : { ...bench, ansible: undefined };
+    // Ansible takes minutes and gigabytes over 10 MB.
+    const tools = megabytes === 1 ? bench : { ...bench, ansible: undefined };
     const cells = (run: Usage): string[] => [inSeconds(run.cpuSeconds), `${Math.round(run.mebibytes)} MiB`];
     await compare(tools, `${megabytes} MB of ${shape}`, (tool) => tool(play, 0), cells);
   }
