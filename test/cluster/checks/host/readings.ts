@@ -56,7 +56,7 @@ export interface Situation extends Partial<Pick<LiveSubject, 'purpose' | 'withKu
 
 /** Where a command holds several questions, the first gets the answer and the others an empty one. */
 export function framed(answer: string, command: string): string {
-  const ends = Array.from(command.matchAll(/([\da-f-]{36})\$\?/g), ([, marker]) => `${marker}0\n`);
+  const ends = Array.from(command.matchAll(/([\da-f]{32})\$\?/g), ([, marker]) => `${marker}0\n`);
   return answer + ends.join('');
 }
 
