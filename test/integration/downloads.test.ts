@@ -20,7 +20,7 @@ describe('the way of a program to a host', function () {
   const PASSWORD = 'never-in-a-list';
   const FEW_BYTES = 500_000;
   let mirror, archive, compressed, variables;
-  let forHost: 'serve' | 'refuse' | 'spoil' | 'stall';
+  let forHost: 'serve' | 'refuse' | 'spoil' | 'stall' | 'crawl';
   let processLists: string[];
 
   before(async () => {
@@ -36,7 +36,10 @@ describe('the way of a program to a host', function () {
         String(execFileSync('docker', ['top', lab().host('node1').container, '-ww', '-eo', 'pid,args'])),
       );
       if (forHost === 'refuse') response.writeHead(403).end();
-      else if (forHost !== 'stall') response.end(forHost === 'serve' ? archive : archive.subarray(1));
+      else if (forHost === 'crawl') {
+        const drip = setInterval(() => response.write(Buffer.alloc(1000)), 100);
+        response.on('close', () => clearInterval(drip));
+      } else if (forHost !== 'stall') response.end(forHost === 'serve' ? archive : archive.subarray(1));
     }, lab().gateway);
     const url = `${mirror.url.replace('//', `//ops:${PASSWORD}@`)}/etcd.tar.gz`;
     variables = { etcd_download_url: url, etcd_binary_checksum: await store.sha256(artifact) };
@@ -77,6 +80,7 @@ describe('the way of a program to a host', function () {
     ['refuse', /answers 403/],
     ['spoil', /another SHA-256/],
     ['stall', /too slow/],
+    ['crawl', /too slow/],
   ] as const)
     it(`is through the controller, compressed, if the server's way with the host is to ${answer}`, async () => {
       const { bytes, progress } = await install(answer);

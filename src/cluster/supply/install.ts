@@ -11,6 +11,9 @@ import { pushFile, sendEach, type WantedFile } from './artifacts/push.js';
 import type { ArtifactFile } from './artifacts/store.js';
 import type { ProgramArtifact, Supplies } from './supplies.js';
 
+/** At this rate a worker's programs take over half an hour, which nearly any controller beats. */
+const CRAWLING_BYTES_A_SECOND = 50_000;
+
 async function blaming(hostName: string, work: () => Promise<void>): Promise<void> {
   try {
     await work();
@@ -37,7 +40,8 @@ async function fetchesItself(
   const { failedServers } = supplies;
   if (failedServers.get(url.host)?.has(host.name)) return false;
   const sha256 = await supplies.store.sha256(artifact);
-  const options = { environment: proxyEnvironment(cluster, host), signal: cluster.signal };
+  const leastRate = where === 'host' ? undefined : CRAWLING_BYTES_A_SECOND;
+  const options = { environment: proxyEnvironment(cluster, host), signal: cluster.signal, leastRate };
   const reason = await fetchOnHost(host.remote, { ...artifact, sha256 }, files, options);
   if (reason === undefined) return true;
   const problem = `${host.name} cannot fetch ${displayUrl(artifact.url)}: ${reason}`;

@@ -1,6 +1,6 @@
 // A host fetches an artifact for itself, and installs its programs only if they have the sums that the controller found.
 import { posix } from 'node:path';
-import { downloadOutcome, downloadScript } from '../../../modules/support/http/host-download.js';
+import { downloadOutcome, downloadScript, type HostDownload } from '../../../modules/support/http/host-download.js';
 import { EXIT_ON_SIGNALS, script, sh, type Command } from '../../../transport/command.js';
 import type { CommandOptions, Host } from '../../../transport/host.js';
 import type { Artifact } from '../../spec/versions/catalog.js';
@@ -21,12 +21,12 @@ export async function fetchOnHost(
   host: Host,
   artifact: Artifact & { readonly sha256: string },
   files: readonly (ArtifactFile & WantedFile)[],
-  options: Pick<CommandOptions, 'environment' | 'signal'>,
+  { leastRate, ...options }: Pick<CommandOptions, 'environment' | 'signal'> & Pick<HostDownload, 'leastRate'>,
 ): Promise<string | undefined> {
   const stage = posix.join(posix.dirname(files[0]!.destination), `.${artifact.name}-download.part`);
   const isArchive = RELEASES[artifact.name].packaging.type === 'archive';
   const fetched = posix.join(stage, isArchive ? '.archive' : artifact.name);
-  const request = { url: new URL(artifact.url), timeout: SILENCE_SECONDS, followRedirects: true };
+  const request = { url: new URL(artifact.url), timeout: SILENCE_SECONDS, leastRate, followRedirects: true };
   const { command: download, stdin } = downloadScript(request, sh`${fetched}`);
   const install = (file: ArtifactFile & WantedFile): Command => {
     const take = sh`find ${stage} -type f -name ${file.name} -exec mv -f {} "$unfinished" \\;`;

@@ -9,6 +9,8 @@ export interface HostDownload {
   readonly headers?: Readonly<Record<string, string | string[]>>;
   /** Seconds without progress. */
   readonly timeout: number;
+  /** Bytes a second below which there is no progress. Only curl can tell. */
+  readonly leastRate?: number | undefined;
   /** If false, a redirect is a `status` like any other. */
   readonly followRedirects: boolean;
   /** Left out, the host's environment decides. */
@@ -87,7 +89,7 @@ function curlSettings(download: HostDownload): string[] {
   return [
     // HTTP/2 has no reason phrases.
     ...['silent', 'show-error', 'globoff', 'http1.1', set('url', url.href), set('proto', '=http,https')],
-    ...[set('connect-timeout', timeout), set('speed-time', timeout), set('speed-limit', 1)],
+    ...[set('connect-timeout', timeout), set('speed-time', timeout), set('speed-limit', download.leastRate ?? 1)],
     ...(download.followRedirects ? ['location', set('max-redirs', 10)] : []),
     ...(download.validateCerts === false ? ['insecure'] : []),
     ...(proxy ? [set('proxy', proxy === 'none' ? '' : proxy.href)] : []),
