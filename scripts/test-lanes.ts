@@ -1,7 +1,7 @@
 // Sorts suites into lanes. The lanes run side by side, and each runs one suite at a time.
 import { isSlow } from './test-selection.js';
 
-/** `waiting` is for the suites that sit out the product's time limits, which costs no processor time. */
+/** `waiting` is for what often sits out the product's time limits, which costs no processor time. */
 export type Lane = 'kubernetes' | 'light' | 'waiting';
 
 /** `requireKubernetesLane` fails a suite that starts `node` hosts and is missed here. */
@@ -10,7 +10,7 @@ const STARTS_NODES = /\bkind: 'node'|\brequireKubernetesLane\b/;
 export function laneOf(files: readonly string[], read: (file: string) => string): Lane {
   const withHosts = files.filter((file) => file.startsWith('test/integration/'));
   if (withHosts.some((file) => STARTS_NODES.test(read(file)))) return 'kubernetes';
-  return withHosts.some(isSlow) ? 'waiting' : 'light';
+  return withHosts.every(isSlow) ? 'waiting' : 'light';
 }
 
 /** The suites of a lane start in the order given. */

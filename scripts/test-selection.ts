@@ -6,6 +6,8 @@ export type Selection = (typeof selections)[number];
 export interface Sample {
   readonly seed: string;
   readonly size: number;
+  /** Such suites run one after another, so at most one is drawn. */
+  readonly startsNodes: (file: string) => boolean;
 }
 
 export const isMainJob = (file: string): boolean => file.startsWith('test/integration/main-job');
@@ -38,7 +40,9 @@ export function selectTests(files: readonly string[], selection: Selection, samp
   }[selection];
 }
 
-function draw(files: readonly string[], { seed, size }: Sample): string[] {
+function draw(files: readonly string[], { seed, size, startsNodes }: Sample): string[] {
   const rank = (file: string): string => createHash('sha256').update(`${seed}\n${file}`).digest('hex');
-  return files.toSorted((one, other) => rank(one).localeCompare(rank(other))).slice(0, size);
+  const ranked = files.toSorted((one, other) => rank(one).localeCompare(rank(other)));
+  const withNodes = ranked.find(startsNodes);
+  return ranked.filter((file) => file === withNodes || !startsNodes(file)).slice(0, size);
 }

@@ -34,7 +34,11 @@ async function runMocha({ files, lane }: Suite): Promise<{ counts: Counts; outpu
   const options: SpawnOptions = lane
     ? { detached: lane !== 'kubernetes', stdio: ['ignore', log, log], env: { ...process.env, TSPROV_TEST_LANE: lane } }
     : {};
-  const exitCode = await runAttached([...(lane && lane !== 'kubernetes' ? YIELDING : []), ...mocha, ...files], signal, options);
+  const exitCode = await runAttached(
+    [...(lane && lane !== 'kubernetes' ? YIELDING : []), ...mocha, ...files],
+    signal,
+    options,
+  );
   closeSync(log);
   const counts: Counts = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, 'utf8')) : NOTHING;
   const output = readFileSync(logFile, 'utf8');
@@ -60,6 +64,8 @@ function refuse(problem: string): never {
   process.exit(2);
 }
 
+const laneFor = (files: readonly string[]): Lane => laneOf(files, (file) => readFileSync(file, 'utf8'));
+
 function chooseSuites(selection: Selection): string[][] {
   const seed = process.env.TSPROV_TEST_SEED || String(randomInt(1_000_000));
   const size = process.env.TSPROV_TEST_SAMPLE || '2';
@@ -67,7 +73,8 @@ function chooseSuites(selection: Selection): string[][] {
   if (!/^\d+$/.test(size)) refuse(`TSPROV_TEST_SAMPLE is '${size}'. Set it to a number of suites.`);
   const names = readdirSync('test', { recursive: true, encoding: 'utf8' });
   const files = names.filter((name) => name.endsWith('.test.ts')).map((name) => `test/${name}`);
-  const suites = selectTests(files.sort(), selection, { seed, size: Number(size) });
+  const startsNodes = (file: string): boolean => laneFor([file]) === 'kubernetes';
+  const suites = selectTests(files.sort(), selection, { seed, size: Number(size), startsNodes });
   if (selection !== 'default') return suites;
   if (!files.some(isMainJob)) refuse('The main job has no test in test/integration/.');
   console.log(`Lab suites (repeat this choice with TSPROV_TEST_SEED=${seed}):\n  ${suites.slice(1).join('\n  ')}`);
@@ -98,10 +105,9 @@ async function runSuite(suite: Suite, record: TestRecord | undefined): Promise<C
 }
 
 const selection = process.argv[2] as Selection;
+process.env.TSPROV_TEST_SELECTION = selection;
 const hasLanes = selection === 'default' || selection === 'all';
-const suites = chooseSuites(selection).map((files): Suite =>
-  hasLanes ? { files, lane: laneOf(files, (file) => readFileSync(file, 'utf8')) } : { files },
-);
+const suites = chooseSuites(selection).map((files): Suite => (hasLanes ? { files, lane: laneFor(files) } : { files }));
 const resumes = selection !== 'default' && selection !== 'unit' && existsSync('.git');
 const record = resumes ? new TestRecord('.', 'node_modules/.cache/tsprov-passed') : undefined;
 const outcomes = await runInLanes(suites, (suite) => runSuite(suite, record));

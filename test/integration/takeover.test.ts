@@ -117,6 +117,9 @@ describe("taking over a cluster in kubespray's layout", function () {
     for (const text of [...changed, ...KEPT]) assert.ok(found.includes(text), text);
   });
 
+  // The cluster's later life would take `npm test` past its half hour.
+  if (process.env.TSPROV_TEST_SELECTION === 'default') return;
+
   it('undoes the settings whose lines are removed, and keeps those that kubespray applied', async () => {
     operator.set('as-built');
     operator.set('changed', { kubelet_max_pods: 88 });

@@ -10,7 +10,7 @@ describe('the lanes of a test run', () => {
     ['integration/a.test.ts', 'before(() => requireKubernetesLane())', 'kubernetes'],
     ['integration/a.test.ts', "useLab({ kind: 'systemd' })", 'light'],
     ['integration/a.slow.test.ts', "useLab({ kind: 'systemd' })", 'waiting'],
-    ['lab/a.test.ts', "labShape({ kind: 'node' })", 'light'],
+    ['lab/a.test.ts', "labShape({ kind: 'node' })", 'waiting'],
   ]) {
     it(`put ${file} with ${text} in the ${lane} lane`, () =>
       assert.equal(

@@ -7,7 +7,8 @@ describe('the selection of test suites', () => {
   const longer = ['a', 'b', 'deep/c', 'd'].map((name) => `test/integration/${name}.test.ts`);
   const slow = 'test/integration/e.slow.test.ts';
   const files = [...unit, ...longer, slow, mainJob, 'test/vm/a.test.ts', 'test/kubespray/a.test.ts'];
-  const sampled = (seed: string) => selectTests(files, 'default', { seed, size: 2 });
+  const startsNodes = (file: string) => /[ab].test/.test(file);
+  const sampled = (seed: string) => selectTests(files, 'default', { seed, size: 2, startsNodes });
 
   it('always has the unit tests and the main job, and the same sample for the same seed', () => {
     assert.deepEqual(sampled('7').slice(0, 2), [unit, [mainJob]]);
@@ -17,7 +18,10 @@ describe('the selection of test suites', () => {
 
   it('runs the host like Ubuntu without a draw', () => {
     const suite = 'test/integration/like-ubuntu.test.ts';
-    assert.deepEqual(selectTests([...unit, ...longer, suite], 'default', { seed: '', size: 0 }), [unit, [suite]]);
+    assert.deepEqual(selectTests([...unit, ...longer, suite], 'default', { seed: '', size: 0, startsNodes }), [
+      unit,
+      [suite],
+    ]);
   });
 
   it('reaches every longer suite as the seed varies, but no slow one', () => {
@@ -25,8 +29,16 @@ describe('the selection of test suites', () => {
     assert.deepEqual(new Set(drawn), new Set(longer));
   });
 
+  it('draws at most one suite that starts nodes', () => {
+    const draws = Array.from({ length: 50 }, (_, seed) => sampled(String(seed)).slice(2).flat());
+    assert.deepEqual(
+      new Set(draws.map((drawn) => `${drawn.filter(startsNodes).length} of ${drawn.length}`)),
+      new Set(['0 of 2', '1 of 2']),
+    );
+  });
+
   it('keeps the guests and kubespray apart from everything else', () => {
-    const sample = { seed: '', size: 0 };
+    const sample = { seed: '', size: 0, startsNodes };
     assert.deepEqual(selectTests(files, 'all', sample).flat(), [...unit, mainJob, ...longer, slow]);
     assert.deepEqual(selectTests(files, 'vm', sample), [['test/vm/a.test.ts']]);
     assert.deepEqual(selectTests(files, 'kubespray', sample), [['test/kubespray/a.test.ts']]);
