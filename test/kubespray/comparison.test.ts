@@ -100,6 +100,10 @@ describe("what tsprov and kubespray's templates give kubeadm, the kubelet, kube-
     assert.deepEqual(unexplained(await compare({ inventory: [join(folder, 'hosts.ini')] })), []);
   });
 
+  it("is alike where the kubelet's default is spelt out", async () => {
+    assert.deepEqual(unexplained(await compareWith({ kubelet_enforce_node_allocatable: 'pods' })), []);
+  });
+
   it("is alike for names that are made of the play's hosts", async () => {
     const names = "{{ ansible_play_hosts | map('regex_replace', '$', '.example.org') | list }}";
     const compared = await compareWith({ supplementary_addresses_in_ssl_keys: names });

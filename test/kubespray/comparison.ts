@@ -154,7 +154,7 @@ function containerd(text: string) {
   return Object.fromEntries(fields);
 }
 
-function table({ init, cluster, ...rest }: Record<string, object>): Table {
+function table({ init, cluster, kubelet, ...rest }: Record<string, object>): Table {
   const { apiServer, controllerManager, scheduler, ...kubeadm } = cluster as Record<string, Pod>;
   const { localAPIEndpoint, nodeRegistration } = init as Record<string, { name?: string }>;
   const parts = {
@@ -162,6 +162,8 @@ function table({ init, cluster, ...rest }: Record<string, object>): Table {
     api: pod(apiServer),
     controllers: pod(controllerManager),
     scheduler: pod(scheduler),
+    // An inventory may spell out this default of the kubelet's.
+    kubelet: { enforceNodeAllocatable: ['pods'], ...kubelet },
     ...rest,
   };
   return new Map(Object.entries(parts).flatMap(([name, part]) => flatten(name, part)));

@@ -78,6 +78,12 @@ export const LEFT_OUT: readonly Section[] = [
     defaults: { cilium_identity_allocation_mode: [] },
   },
   {
+    advice: 'tsprov installs one pod network. Put Cilium into tsprov_charts, or set kube_network_plugin: cilium.',
+    names: words(`
+      cilium_deploy_additionally
+    `),
+  },
+  {
     advice: 'tsprov does not install that. Install it yourself, from its publisher.',
     names: words(`
       ambassador_enabled aws_ebs_csi_enabled azure_csi_enabled cephfs_provisioner_enabled cinder_csi_enabled
@@ -304,6 +310,26 @@ export const LEFT_OUT: readonly Section[] = [
         [{ effect: 'NoSchedule', key: 'node-role.kubernetes.io/control-plane', operator: 'Exists' }],
       ],
     },
+  },
+  {
+    advice: "Kubespray no longer reads that either. Set the chart's value in cilium_extra_values.",
+    names: words(`
+      cilium_agent_custom_args cilium_clusterrole_rules_operator_extra_vars cilium_enable_well_known_identities
+      cilium_ipsec_node_encryption cilium_operator_custom_args cilium_wireguard_userspace_fallback
+    `),
+    defaults: {
+      cilium_disable_cnp_status_updates: [true],
+      cilium_enable_bpf_clock_probe: [true],
+      cilium_enable_remote_node_identity: [true],
+      cilium_ip_masq_resync_interval: ['60s'],
+    },
+  },
+  {
+    advice:
+      'Kubernetes has had no PodSecurityPolicy since 1.25. Its successor is set up by kube_pod_security_use_default.',
+    names: words(`
+      podsecuritypolicy_enabled
+    `),
   },
   {
     advice: 'Kubespray no longer reads that either. Remove the line.',

@@ -11,6 +11,12 @@ export const NO_EFFECT: readonly Section[] = [
     `),
   },
   {
+    advice: 'Under kubespray too, the pool follows calico_ipip_mode alone.',
+    names: words(`
+      calico_ipv4pool_ipip
+    `),
+  },
+  {
     advice: 'tsprov has its own downloads: see Downloads in docs/cluster.md.',
     pattern:
       /^download_|^image_|_image_(repo|tag)$|_(checksums?|download_url|supported_versions)$|_image_(info|pull)_command$/,
@@ -158,7 +164,7 @@ export const NO_EFFECT: readonly Section[] = [
   {
     advice: "It steers kubespray's own tasks, or is a value that they derive.",
     names: words(`
-      _host_architecture_groups _host_os_groups additional_no_proxy_list audit_log_name audit_policy_name
+      _host_architecture_groups _host_os_groups additional_no_proxy_list audit_log_name audit_policy_name bootstrap_os
       centos_fastestmirror_enabled common_required_pkgs conntrack_modules containerd_systemd_dir
       containerd_use_config_path control_plane_health_retries control_plane_node_become_ready_tries coreos_auto_upgrade
       credentials_dir disable_fapolicyd discovery_timeout etcd_node_cert_hosts etcd_retries etcd_script_dir

@@ -40,7 +40,7 @@ export const REFUSED: readonly Section[] = [
   {
     advice: 'Pass the flag in kube_kubeadm_apiserver_extra_args, and mount its file with apiserver_extra_volumes.',
     names: words(`
-      kube_apiserver_tracing podsecuritypolicy_enabled
+      kube_apiserver_tracing
     `),
     defaults: {
       kube_apiserver_bind_address: ['::', '0.0.0.0'],
@@ -106,9 +106,6 @@ export const REFUSED: readonly Section[] = [
     names: words(`
       ipip ipip_mode
     `),
-    defaults: {
-      calico_ipv4pool_ipip: ['Off'],
-    },
   },
   {
     advice:
@@ -133,18 +130,18 @@ export const REFUSED: readonly Section[] = [
   {
     advice: "Set the chart's value in cilium_extra_values, and apply Cilium's own resources yourself.",
     names: words(`
-      cilium_agent_custom_args cilium_bgp_advertisements cilium_bgp_cluster_configs cilium_bgp_node_config_overrides
-      cilium_bgp_peer_configs cilium_bgp_peering_policies cilium_clusterrole_rules_operator_extra_vars
-      cilium_deploy_additionally cilium_enable_well_known_identities cilium_install_extra_flags cilium_ipsec_key
-      cilium_ipsec_node_encryption cilium_operator_custom_args cilium_pool_cidr cilium_pool_cidr_ipv6
-      cilium_pool_mask_size cilium_pool_mask_size_ipv6 cilium_wireguard_userspace_fallback
+      cilium_bgp_advertisements cilium_bgp_cluster_configs cilium_bgp_node_config_overrides
+      cilium_bgp_peer_configs cilium_bgp_peering_policies cilium_install_extra_flags
+      cilium_pool_cidr cilium_pool_cidr_ipv6 cilium_pool_mask_size cilium_pool_mask_size_ipv6
     `),
     defaults: {
       cilium_bpf_map_dynamic_size_ratio: ['0.0025'],
-      cilium_disable_cnp_status_updates: [true],
-      cilium_enable_bpf_clock_probe: [true],
-      cilium_enable_remote_node_identity: [true],
-      cilium_ip_masq_resync_interval: ['60s'],
     },
+  },
+  {
+    advice: 'tsprov keeps no key for IPsec. Set cilium_encryption_enabled: true and cilium_encryption_type: wireguard.',
+    names: words(`
+      cilium_ipsec_enabled cilium_ipsec_key
+    `),
   },
 ];

@@ -24,7 +24,16 @@ const SWITCHES: readonly Switch[] = [
   governed(/cilium_hubble_(?!envoy)|cilium_enable_hubble_/, 'cilium_enable_hubble'),
   governed(/cilium_(non_masquerade_|masq_link_|ip_masq_resync_)/, 'cilium_ip_masq_agent_enable'),
   governed(/flannel_/, 'kube_network_plugin', 'flannel'),
-  governed(/cilium_/, 'kube_network_plugin', 'cilium'),
+  governed(/cilium_(?!deploy_additionally)/, 'kube_network_plugin', 'cilium'),
+  [/^cilium_deploy_additionally$/, 'with another pod network', (settings) => settings.kube_network_plugin === 'cilium'],
+  governed(/cilium_pool_/, 'cilium_ipam_mode', 'cluster-pool'),
+  [
+    /^cilium_ipsec_(key|node_encryption)$/,
+    'with encryption by IPsec',
+    (settings) =>
+      settings.kube_network_plugin === 'cilium' &&
+      (!settings.cilium_encryption_enabled || settings.cilium_encryption_type === 'wireguard'),
+  ],
   governed(/kube_vip_/, 'kube_vip_enabled'),
   governed(/nodelocaldns_|enable_nodelocaldns_secondary$/, 'enable_nodelocaldns'),
   governed(/kube_oidc_/, 'kube_oidc_auth'),
