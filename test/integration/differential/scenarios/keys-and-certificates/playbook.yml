@@ -84,7 +84,7 @@
     - name: SSH key that must match
       openssh_keypair: { path: /srv/ssh/kept, type: rsa, regenerate: fail }
     - name: lost public key
-      openssh_keypair: { path: /srv/ssh/lonely, type: ed25519, comment: old }
+      openssh_keypair: { path: /srv/ssh/lonely, type: ed25519 }
     - name: new comment
       openssh_keypair: { path: /srv/ssh/renamed, type: ed25519, comment: new words }
     - name: unreadable SSH key
