@@ -23,6 +23,8 @@ import { etcdTrustDomain } from './components/etcd/trust.js';
 import { inspectUpgradeSnapshot, UPGRADED_PARTS } from './components/etcd/upgrade-snapshot.js';
 import { inspectImagePulls } from './components/images.js';
 import { inspectNodes } from './components/kubelet/nodes.js';
+import { inspectBgpLeftovers } from './components/network/calico-bgp.js';
+import { inspectCiliumResources } from './components/network/cilium-resources.js';
 import { inspectCilium } from './components/network/cilium.js';
 import { podNetworkObjects } from './components/network/pod-network.js';
 import { inspectPodRoutes } from './components/network/pod-routes.js';
@@ -290,11 +292,17 @@ export function clusterModules(
         const plugin = cluster.settings.kube_network_plugin;
         if (plugin === 'cilium') return inspectCilium(cluster, supplies);
         const objects = await podNetworkObjects(cluster, supplies);
-        return unlessRefused(
-          cluster,
-          await inspectObjects(cluster, plugin, objects, new RegExp(plugin)),
-          changedInCalico,
-        );
+        const change = await inspectObjects(cluster, plugin, objects, new RegExp(plugin));
+        await unlessRefused(cluster, change, changedInCalico);
+        const removal = await inspectBgpLeftovers(cluster);
+        return {
+          ...change,
+          steps: [...change.steps, ...removal.steps],
+          async apply(target) {
+            await change.apply(target);
+            if (removal.steps.length > 0) await removal.apply(target);
+          },
+        };
       }),
       NEEDS_API,
     ),
@@ -336,7 +344,10 @@ export function clusterModules(
       "Applies the objects that the add-ons' controllers admit.",
       {},
       throughApi("the add-ons' resources", (cluster) =>
-        together(...enabledAddOns(cluster.settings).map((name) => inspectAddOnResources(cluster, name))),
+        together(
+          inspectCiliumResources(cluster),
+          ...enabledAddOns(cluster.settings).map((name) => inspectAddOnResources(cluster, name)),
+        ),
       ),
       NEEDS_API,
     ),

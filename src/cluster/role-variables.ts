@@ -45,6 +45,7 @@ export function roleVariables(cluster: Cluster): (host: ClusterHost) => Dict {
     keeps_renewal_timer: cluster.controlPlanes[0]?.adoption?.stated.has('auto_renew_certificates') === false,
     is_adopted: isAdopted(cluster),
     installs_network: installedNetwork(cluster) !== undefined,
+    installs_cilium: installedNetwork(cluster) === 'cilium',
     has_add_ons: enabledAddOns(cluster.settings).length > 0,
     has_own_add_ons: cluster.syncsAddOns === true && hasOwnAddOns(cluster),
     may_remove_add_ons: mayRemoveAddOns(cluster),

@@ -36,7 +36,11 @@ describe('migrate', () => {
     ['{kubelet_max_pods: many, bin_dir: /a}', 'unsupported honoured', false],
     ['skydns_server: 192.0.2.1', 'unsupported', false],
     ['ansible_user: x\nansible_python_interpreter: /x', 'honoured no-effect'],
-    ['container_manager: containerd\nepel_enabled: "no"\nglobal_as_num: "64512"', 'default default default'],
+    ['container_manager: containerd\nepel_enabled: "no"\ncalico_bgp_listen_port: "179"', 'default default default'],
+    ['peer_with_router: true\npeers: [{pub_key: x}]\nglobal_as_num: 1', 'no-effect no-effect no-effect'],
+    ['calico_network_backend: bird\npeers: [{pub_key: x}]\nglobal_as_num: 1', 'honoured no-effect honoured'],
+    ['calico_network_backend: bird\npeer_with_router: true\npeers: [{as: 1}]', 'honoured honoured unsupported', false],
+    ['kube_network_plugin: cilium\ncilium_bgp_peer_configs: [{name: a, spec: {}}]', 'honoured no-effect'],
     ['container_manager: crio', 'unsupported', false],
     ['container_manager: crio\ntsprov_waive: [container_manager]', 'unsupported honoured'],
     ['calico_bpf_enabled: true\ntsprov_waive: [container_manager]', 'unsupported honoured', false],
@@ -124,11 +128,11 @@ describe('migrate', () => {
 
   it('adds to the waivers that are there', async () => {
     const lines = await reportOn(
-      'tsprov_waive: [calico_bpf_enabled]\ncalico_bpf_enabled: true\npeer_with_router: true',
+      'tsprov_waive: [calico_bpf_enabled]\ncalico_bpf_enabled: true\npeer_with_calico_rr: true',
     );
     assert.match(
       lines.join('\n'),
-      /tsprov_waive at all.yml:1:\n +peer_with_router\n\nLeft out \(1\)\n +calico_bpf_enabled /,
+      /tsprov_waive at all.yml:1:\n +peer_with_calico_rr\n\nLeft out \(1\)\n +calico_bpf_enabled /,
     );
   });
 

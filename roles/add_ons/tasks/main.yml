@@ -6,7 +6,7 @@
 - name: Give the add-ons their resources
   tsprov.cluster.add_on_resources:
   run_once: true
-  when: tsprov.cluster.has_add_ons
+  when: tsprov.cluster.has_add_ons or tsprov.cluster.installs_cilium
 
 - name: Apply the inventory's manifests and charts
   tsprov.cluster.own_add_ons:

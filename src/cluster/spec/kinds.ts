@@ -155,6 +155,12 @@ export function range(family: IpVersion): Kind<string> {
   };
 }
 
+export const anyRange: Kind<string> = {
+  expected: 'a range such as 192.0.2.0/24',
+  code: 'address-invalid',
+  parse: (value) => range(4).parse(value) ?? range(6).parse(value),
+};
+
 const TEMPLATE = { type: 'string', pattern: '\\{[{%]' };
 
 export function listOf<T>(item: Kind<T>): Kind<readonly T[]> {

@@ -2,6 +2,7 @@ import { ADD_ON_NAMES } from './add-ons/index.js';
 import { optional, setting, type Variable, type Settings } from './declare.js';
 import { addOnVariables } from './features/add-ons.js';
 import { apiAccessVariables } from './features/api-access.js';
+import { calicoBgpVariables, calicoPeerVariables } from './features/calico-bgp.js';
 import { ciliumVariables } from './features/cilium.js';
 import { controlPlaneVariables } from './features/control-plane.js';
 import { imageTag, imageVariables } from './features/images.js';
@@ -137,6 +138,11 @@ export const clusterVariables = {
     kind.matching(/^\P{Cc}+$/u, 'a path'),
     'File from `tsprov bundle` to install from, as `--bundle`',
   ),
+  kubeconfig_localhost_ansible_host: setting(
+    kind.flag,
+    false,
+    'Have `artifacts/admin.conf` prefer the ssh address to the access address',
+  ),
   tsprov_admin_address: optional(kind.matching(/^[\w.:[\]-]+:\d+$/, 'HOST:PORT'), 'What `artifacts/admin.conf` dials'),
   tsprov_open_firewall: setting(kind.flag, false, "Let `apply` add the rules that the hosts' firewalls lack"),
   tsprov_manage: setting(
@@ -149,6 +155,7 @@ export const clusterVariables = {
   ...apiAccessVariables,
   ...controlPlaneVariables,
   ...networkVariables,
+  ...calicoBgpVariables,
   ...ciliumVariables,
   ...addOnVariables,
   ...ownAddOnVariables,
@@ -230,6 +237,7 @@ export const hostVariables = {
   node_taints: setting(kind.listOf(kind.taint), [], 'Taints of the Node'),
 
   ...nodeVariables,
+  ...calicoPeerVariables,
   ...systemVariables,
   ...controlPlaneHostVariables,
   ...drainVariables,

@@ -15,6 +15,7 @@ import {
   localApiServer,
   type Endpoint,
 } from '../../spec/addresses/endpoints.js';
+import type { PlannedCluster } from '../../spec/addresses/plan.js';
 import { KUBE_DIR } from '../../spec/layout.js';
 import { namesOf } from '../../spec/spec.js';
 import { ADMIN_USER } from './trust.js';
@@ -80,14 +81,17 @@ function statedEndpoint({ settings }: Cluster): Endpoint | undefined {
   return address === undefined ? undefined : { address, port: Number(port) };
 }
 
+/** The ways to the API, the best first. */
+export function endpointTiers(cluster: PlannedCluster): Endpoint[][] {
+  const { settings, controlPlanes } = cluster;
+  const access = controlPlanes.map((host) => apiServerAccess(cluster, host));
+  const logins = controlPlanes.map(({ ssh }) => ({ address: ssh.address, port: settings.kube_apiserver_port }));
+  const direct = settings.kubeconfig_localhost_ansible_host ? [logins, access] : [access, logins];
+  return [[apiBalancer(cluster) ?? []].flat(), ...direct];
+}
+
 async function firstAnswering(cluster: Cluster, authority: string): Promise<Endpoint | undefined> {
-  const port = cluster.settings.kube_apiserver_port;
-  const tiers = [
-    [apiBalancer(cluster) ?? []].flat(),
-    cluster.controlPlanes.map((host) => apiServerAccess(cluster, host)),
-    cluster.controlPlanes.map(({ ssh }) => ({ address: ssh.address, port })),
-  ];
-  for (const endpoints of tiers) {
+  for (const endpoints of endpointTiers(cluster)) {
     const answers = await Promise.all(endpoints.map((endpoint) => isThisCluster(endpoint, authority)));
     if (answers.includes(true)) return endpoints[answers.indexOf(true)];
   }

@@ -6,6 +6,7 @@ import { watchUnit } from '../../hosts/units.js';
 import { allFinished, Pending, waitFor } from '../../hosts/wait.js';
 import { ApiError, withApi, type KubeClient } from '../../kube-api/client.js';
 import { allocatesNodeRanges } from '../../spec/addresses/endpoints.js';
+import { bgpAnnotations } from '../../spec/bgp.js';
 import { CONTAINERD_UNIT, KUBELET_UNIT } from '../../spec/layout.js';
 import type { NodeObject } from '../../spec/objects/types.js';
 import { chosen, listNames, namesOf } from '../../spec/spec.js';
@@ -43,7 +44,9 @@ export async function inspectNodes(cluster: Cluster): Promise<Change> {
   const steps = chosen(cluster.nodes).flatMap((host) => {
     const node = nodes.get(host.nodeName);
     if (!node || lacksPodRange(cluster, host, node)) return [`register ${host.nodeName} as a node`];
-    return metadataPatch(host, node) ? [`set the labels and taints of ${host.nodeName}`] : [];
+    return metadataPatch(host, node, bgpAnnotations(cluster, host))
+      ? [`set the labels and taints of ${host.nodeName}`]
+      : [];
   });
   return {
     steps,
@@ -56,7 +59,7 @@ async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {
   const hosts = chosen(cluster.nodes);
   return waitFor(cluster, LIMIT_SECONDS, async () => {
     const nodes = await listNodes(api);
-    const patched = await Promise.all(hosts.map((host) => patchNode(api, host, nodes.get(host.nodeName))));
+    const patched = await Promise.all(hosts.map((host) => patchNode(api, cluster, host, nodes.get(host.nodeName))));
     const absent = hosts.filter(({ nodeName }) => !nodes.has(nodeName));
     if (absent.length > 0) {
       await checkUnits(absent);
@@ -74,8 +77,13 @@ async function convergeNodes(cluster: Cluster, api: KubeClient): Promise<void> {
 }
 
 /** False if the Node changed meanwhile, and has to be read again. */
-async function patchNode(api: KubeClient, host: ClusterHost, node: NodeObject | undefined): Promise<boolean> {
-  const patch = node && metadataPatch(host, node);
+async function patchNode(
+  api: KubeClient,
+  cluster: Cluster,
+  host: ClusterHost,
+  node: NodeObject | undefined,
+): Promise<boolean> {
+  const patch = node && metadataPatch(host, node, bgpAnnotations(cluster, host));
   try {
     if (patch) await api.patch(`/api/v1/nodes/${host.nodeName}`, patch);
     return true;

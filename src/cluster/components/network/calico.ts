@@ -5,6 +5,7 @@ import { daemonContainer, findObject, place, setEnvironment, useRegistries } fro
 import type { ConfigMap, KubeObject, Workload } from '../../spec/objects/types.js';
 import type { ClusterSpec } from '../../spec/spec.js';
 import { cloudTolerations } from '../kubelet/cloud.js';
+import { bgpObjects } from './calico-bgp.js';
 import { addTypha } from './typha.js';
 
 export const IPV6_BLOCK_SIZE = 122;
@@ -83,7 +84,8 @@ export function configureCalico(cluster: ClusterSpec, objects: KubeObject[]): vo
     ...passedText(calicoEnvironment, settings),
     ...settings.calico_node_extra_envs,
   });
-  if (!ipv4) objects.splice(objects.indexOf(findObject(objects, 'DaemonSet', 'calico-node')), 0, ipv6Pool(cluster));
+  const resources = [...(ipv4 ? [] : [ipv6Pool(cluster)]), ...bgpObjects(cluster)];
+  objects.splice(objects.indexOf(findObject(objects, 'DaemonSet', 'calico-node')), 0, ...resources);
   const mtu = settings.calico_veth_mtu ?? settings.calico_mtu;
   if (mtu !== undefined) findObject<ConfigMap>(objects, 'ConfigMap', 'calico-config').data!.veth_mtu = String(mtu);
   configureCni(cluster, objects);

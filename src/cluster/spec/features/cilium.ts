@@ -1,6 +1,6 @@
 import { optional, passedTo, setting } from '../declare.js';
 import * as kind from '../kinds.js';
-import { items, tolerations } from '../records.js';
+import { items, record, tolerations } from '../records.js';
 import { release } from '../release-variable.js';
 
 const chart = passedTo("The Cilium chart's");
@@ -66,6 +66,11 @@ export const ciliumValues = {
   cilium_config_extra_vars: chart('extraConfig', kind.mapping),
 };
 
+const addressRange = record({ start: kind.ipAddress() }, { stop: kind.ipAddress() });
+const pools = items(record({ name: kind.dnsName }, { cidrs: items(kind.anyRange), ranges: items(addressRange) }));
+const labels = kind.textMapping(/^[\w./-]+$/, kind.text, 'a mapping of labels to values');
+const resources = items(record({ name: kind.dnsName, spec: kind.mapping }, { labels }));
+
 export const ciliumVariables = {
   cilium_version: release('cilium_version', 'Cilium release'),
   cilium_tunnel_mode: setting(kind.oneOf('vxlan', 'geneve', 'disabled'), 'vxlan', "Cilium's encapsulation"),
@@ -73,4 +78,9 @@ export const ciliumVariables = {
   cilium_enable_portmap: setting(kind.flag, false, 'Serve host ports with the portmap plugin'),
   cilium_enable_hubble: setting(kind.flag, false, 'Run Hubble, with its relay and its UI'),
   ...ciliumValues,
+  cilium_loadbalancer_ip_pools: setting(pools, [], "Load balancers' addresses: `name`, and `cidrs` or `ranges`"),
+  cilium_bgp_cluster_configs: setting(resources, [], 'Each `CiliumBGPClusterConfig`: `name`, `spec` and `labels`'),
+  cilium_bgp_peer_configs: setting(resources, [], 'The same of each `CiliumBGPPeerConfig`'),
+  cilium_bgp_advertisements: setting(resources, [], 'The same of each `CiliumBGPAdvertisement`'),
+  cilium_bgp_node_config_overrides: setting(resources, [], 'The same of each `CiliumBGPNodeConfigOverride`'),
 };

@@ -12,8 +12,7 @@ const vip = passedTo("kube-vip's");
 
 const nodePortList = items<string>({
   expected: 'a range such as 192.0.2.0/24, or primary',
-  parse: (value) =>
-    value === 'primary' || (kind.range(4).parse(value) ?? kind.range(6).parse(value)) ? (value as string) : undefined,
+  parse: (value) => (value === 'primary' || kind.anyRange.parse(value) ? (value as string) : undefined),
 });
 
 /** Kubespray pastes the text into a YAML file, where `[a, b]` is a list. */

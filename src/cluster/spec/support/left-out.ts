@@ -190,7 +190,7 @@ export const LEFT_OUT: readonly Section[] = [
     advice:
       'The admin kubeconfig is artifacts/admin.conf beside the inventory; tsprov_admin_address sets what it dials.',
     names: words(`
-      artifacts_dir kubeconfig_localhost_ansible_host
+      artifacts_dir
     `),
   },
   {
@@ -278,7 +278,7 @@ export const LEFT_OUT: readonly Section[] = [
   {
     advice: "Put Cilium's own resources into tsprov_manifests, and the chart's values into cilium_extra_values.",
     names: words(`
-      cilium_gateway_api_enabled cilium_loadbalancer_ip_pools
+      cilium_gateway_api_enabled
     `),
   },
   {

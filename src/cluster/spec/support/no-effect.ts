@@ -30,9 +30,9 @@ export const NO_EFFECT: readonly Section[] = [
     `),
   },
   {
-    advice: 'It counts only with peer_with_router or route reflectors.',
+    advice: 'It counts only with route reflectors.',
     names: words(`
-      cluster_id local_as peers
+      cluster_id
     `),
   },
   {

@@ -109,11 +109,10 @@ export const REFUSED: readonly Section[] = [
   },
   {
     advice:
-      'tsprov sets up Calico with one pool and a full mesh. Use kube_network_plugin: cni, and install Calico yourself.',
+      'tsprov sets up Calico with one pool and no route reflectors. Use kube_network_plugin: cni, and install Calico yourself.',
     names: words(`
-      calico_advertise_cluster_ips calico_advertise_service_external_ips calico_advertise_service_loadbalancer_ips
-      calico_bpf_enabled calico_feature_control calico_group_id calico_ipam_strictaffinity calico_no_global_as_num
-      calico_rr_id calico_use_default_route_src_ipaddr peer_with_calico_rr peer_with_router typha_secure
+      calico_bpf_enabled calico_feature_control calico_group_id calico_ipam_strictaffinity calico_rr_id
+      calico_use_default_route_src_ipaddr peer_with_calico_rr typha_secure
     `),
     defaults: {
       calico_bgp_listen_port: [179],
@@ -124,15 +123,13 @@ export const REFUSED: readonly Section[] = [
       calico_ipip_mode_ipv6: ['Never'],
       calico_nftable_mode: ['Disabled'],
       enable_network_policy: [true],
-      global_as_num: [64512],
     },
   },
   {
     advice: "Set the chart's value in cilium_extra_values, and apply Cilium's own resources yourself.",
     names: words(`
-      cilium_bgp_advertisements cilium_bgp_cluster_configs cilium_bgp_node_config_overrides
-      cilium_bgp_peer_configs cilium_bgp_peering_policies cilium_install_extra_flags
-      cilium_pool_cidr cilium_pool_cidr_ipv6 cilium_pool_mask_size cilium_pool_mask_size_ipv6
+      cilium_bgp_peering_policies cilium_install_extra_flags cilium_pool_cidr cilium_pool_cidr_ipv6
+      cilium_pool_mask_size cilium_pool_mask_size_ipv6
     `),
     defaults: {
       cilium_bpf_map_dynamic_size_ratio: ['0.0025'],

@@ -19,6 +19,8 @@ const SWITCHES: readonly Switch[] = [
     'calico',
   ),
   governed(/enable_network_policy$/, 'kube_network_plugin', 'calico'),
+  governed(/peer_with_router$|global_as_num$|calico_(no_global_as_num$|advertise_)/, 'calico_network_backend', 'bird'),
+  governed(/(peers|local_as)$/, 'peer_with_router'),
   governed(/typha_|calico_typha_/, 'typha_enabled'),
   governed(/coredns_k8s_external_zone$/, 'enable_coredns_k8s_external'),
   governed(/cilium_hubble_(?!envoy)|cilium_enable_hubble_/, 'cilium_enable_hubble'),
@@ -26,6 +28,15 @@ const SWITCHES: readonly Switch[] = [
   governed(/flannel_/, 'kube_network_plugin', 'flannel'),
   governed(/cilium_(?!deploy_additionally)/, 'kube_network_plugin', 'cilium'),
   [/^cilium_deploy_additionally$/, 'with another pod network', (settings) => settings.kube_network_plugin === 'cilium'],
+  [
+    /^cilium_bgp_/,
+    'with cilium_enable_bgp_control_plane: true',
+    (settings) =>
+      settings.kube_network_plugin === 'cilium' &&
+      !settings.cilium_enable_bgp_control_plane &&
+      !settings.cilium_extra_values?.bgpControlPlane &&
+      !settings.cilium_config_extra_vars?.['enable-bgp-control-plane'],
+  ],
   governed(/cilium_pool_/, 'cilium_ipam_mode', 'cluster-pool'),
   [
     /^cilium_ipsec_(key|node_encryption)$/,
