@@ -13,6 +13,16 @@ export function laneOf(files: readonly string[], read: (file: string) => string)
   return withHosts.every(isSlow) ? 'waiting' : 'light';
 }
 
+/** Deals the suites out to `count` machines, lane by lane, and gives those of one. Machines are numbered from 1. */
+export function shardOf<Suite extends { readonly lane?: Lane }>(
+  suites: readonly Suite[],
+  number: number,
+  count: number,
+): Suite[] {
+  const byLane = suites.toSorted((one, other) => String(one.lane).localeCompare(String(other.lane)));
+  return suites.filter((suite) => byLane.indexOf(suite) % count === number - 1);
+}
+
 /** The suites of a lane start in the order given. */
 export function runInLanes<Suite extends { readonly lane?: Lane }, Result>(
   suites: readonly Suite[],

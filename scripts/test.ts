@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { connectEngine } from '../src/lab/engine.js';
 import { removeAbandonedLabs } from '../src/lab/containers/removal.js';
 import { interruptedExitCode, interruption, runAttached } from './child.js';
-import { laneOf, runInLanes, type Lane } from './test-lanes.js';
+import { laneOf, runInLanes, shardOf, type Lane } from './test-lanes.js';
 import { TestRecord, type Counts } from './test-record.js';
 import { isMainJob, selections, selectTests, type Selection } from './test-selection.js';
 
@@ -81,6 +81,13 @@ function chooseSuites(selection: Selection): string[][] {
   return suites;
 }
 
+function chooseShard(suites: readonly Suite[]): Suite[] {
+  const shard = process.env.TSPROV_TEST_SHARD || '1/1';
+  const [, number = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(shard)?.map(Number) ?? [];
+  if (number < 1 || number > count) refuse(`TSPROV_TEST_SHARD is '${shard}'. Write 2/4 for the second of four parts.`);
+  return shardOf(suites, number, count);
+}
+
 function timeSince(start: number): string {
   const seconds = Math.round((performance.now() - start) / 1000);
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
@@ -107,7 +114,9 @@ async function runSuite(suite: Suite, record: TestRecord | undefined): Promise<C
 const selection = process.argv[2] as Selection;
 process.env.TSPROV_TEST_SELECTION = selection;
 const hasLanes = selection === 'default' || selection === 'all';
-const suites = chooseSuites(selection).map((files): Suite => (hasLanes ? { files, lane: laneFor(files) } : { files }));
+const suites = chooseShard(
+  chooseSuites(selection).map((files): Suite => (hasLanes ? { files, lane: laneFor(files) } : { files })),
+);
 const resumes = selection !== 'default' && selection !== 'unit' && existsSync('.git');
 const record = resumes ? new TestRecord('.', 'node_modules/.cache/tsprov-passed') : undefined;
 const outcomes = await runInLanes(suites, (suite) => runSuite(suite, record));

@@ -9,7 +9,11 @@ permissions:
 jobs:
   all:
     runs-on: ubuntu-24.04
-    timeout-minutes: 240
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v4
         # One suite builds the first release.
@@ -20,4 +24,4 @@ jobs:
       - run: sudo modprobe br_netfilter
       - run: npm ci
       # As root, the tests install the programs that they need.
-      - run: sudo env "PATH=$PATH" TSPROV_LAB_ARTIFACTS=packages npm run test:all
+      - run: sudo env "PATH=$PATH" TSPROV_LAB_ARTIFACTS=packages TSPROV_TEST_SHARD=${{ matrix.shard }}/4 npm run test:all

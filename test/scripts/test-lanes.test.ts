@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate as tick } from 'node:timers/promises';
-import { laneOf, runInLanes } from '../../scripts/test-lanes.js';
+import { laneOf, runInLanes, shardOf } from '../../scripts/test-lanes.js';
 import { requireKubernetesLane } from '../support/lab.js';
 
 describe('the lanes of a test run', () => {
@@ -42,5 +42,20 @@ describe('the lanes of a test run', () => {
     }
     assert.deepEqual(seen, ['ac', 'ad', 'a', 'b']);
     assert.deepEqual(await results, ['a', 'b', 'c', 'd']);
+  });
+
+  it('are dealt out to several machines, each suite once and each lane evenly', () => {
+    const suites = [...'kLkLkLkL'].map(
+      (letter, at) => ({ at, lane: letter === 'k' ? 'kubernetes' : 'light' }) as const,
+    );
+    const dealt = (count: number) =>
+      Array.from({ length: count }, (_, index) =>
+        shardOf(suites, index + 1, count)
+          .map(({ at }) => at)
+          .join(''),
+      );
+    assert.deepEqual(dealt(1), ['01234567']);
+    assert.deepEqual(dealt(2), ['0145', '2367']);
+    assert.deepEqual(dealt(3), ['056', '127', '34']);
   });
 });
