@@ -20,7 +20,7 @@
     - name: documents of a file
       k8s: { src: '{{ playbook_dir }}/objects.yml', namespace: default }
     - name: template
-      k8s: { template: map.yml.j2 }
+      kubernetes.core.k8s: { template: map.yml.j2 }
       vars: { title: rendered }
     - name: list
       k8s: { namespace: default, definition: { apiVersion: v1, kind: ConfigMapList, items: [{ metadata: { name: listed-1 } }, { metadata: { name: listed-2 } }] } }
@@ -75,7 +75,7 @@
     - name: release that is there
       kubernetes.core.helm: { name: same, namespace: default, chart_ref: '{{ charts }}/shop', values: { colour: red } }
     - name: other values
-      kubernetes.core.helm: { name: changed, namespace: default, chart_ref: '{{ charts }}/shop', values: { colour: blue }, values_files: ['{{ charts }}/values.yml'], wait: true }
+      kubernetes.core.helm: { name: changed, namespace: default, chart_ref: '{{ charts }}/shop', values_files: ['{{ charts }}/values.yml'], wait: true }
     - name: newer chart
       kubernetes.core.helm: { name: older, namespace: default, chart_ref: '{{ charts }}/next/shop', values: { colour: red } }
     - name: removed release
