@@ -136,7 +136,7 @@ export const opensshKeypairModule = defineModule({
       pair?.type === args.type && pair.size === blank.size && FORMATS[args.private_key_format].header.test(text!);
     const found: KeyState = text === undefined ? 'absent' : !pair ? 'unreadable' : fits ? 'fitting' : 'different';
     const listed = parsePublicKey(textOf(publicFile) ?? '');
-    const kept = pair && { ...pair, comment: comment?.trim() ?? (listed.key === pair.key ? listed : pair).comment };
+    const kept = pair && { ...pair, comment: comment?.trim() ?? (listed.key === pair.key ? listed.comment : '') };
     const result = { ...blank, filename: file.path, ...(kept && describe(kept)) };
 
     const publish = (own: Pair, isWritten: boolean): Inspection =>
