@@ -45,9 +45,9 @@ describe('the lanes of a test run', () => {
   });
 
   it('are dealt out to several machines, each suite once and each lane evenly', () => {
-    const suites = [...'kLkLkLkL'].map(
-      (letter, at) => ({ at, lane: letter === 'k' ? 'kubernetes' : 'light' }) as const,
-    );
+    const suites = 'kLkLkLkL'
+      .split('')
+      .map((letter, at) => ({ at, lane: letter === 'k' ? 'kubernetes' : 'light' }) as const);
     const dealt = (count: number) =>
       Array.from({ length: count }, (_, index) =>
         shardOf(suites, index + 1, count)
