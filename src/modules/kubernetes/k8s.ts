@@ -118,7 +118,8 @@ class Batch {
           (each): each is Dict => each !== undefined && hasLabels(each, args.label_selectors),
         )
       : await api.list(resource, textAt(wanted, 'metadata', 'namespace'), { labelSelector });
-    if (found.length === 0) return { changed: false, method: 'delete', result: {} };
+    const waits = args.wait && !this.context.checkMode;
+    if (found.length === 0) return { changed: false, method: 'delete', result: {}, ...(waits && { duration: 0 }) };
     // All are told to go before any is waited for.
     const outcomes: Outcome[] = [];
     for (const object of found) outcomes.push(await removeObject(target, object, args.delete_options));
