@@ -130,11 +130,11 @@ function summaryOf(release: Dict): Summary {
 }
 
 function inspectRemoval(helm: Helm, args: HelmArguments, release: Dict | undefined): Inspection {
-  const result = { stdout: '', stderr: '', command: '' };
+  const result = { stdout: '', stderr: '', command: '', status: release ?? null };
   if (!release || (!args.purge && textAt(release, 'status') === 'uninstalled')) return { result };
   const words = sh`uninstall ${flag('--keep-history', !args.purge)} ${flag('--no-hooks', args.disable_hook)} ${waitFlags(args)} ${args.release_name}`;
   return {
-    result: { ...result, command: helm.commandLine(words), status: release },
+    result: { ...result, command: helm.commandLine(words) },
     async apply(host) {
       const { stdout, stderr } = await helm.run(host, words);
       return { stdout, stderr, status: null };
