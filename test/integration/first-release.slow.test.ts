@@ -28,7 +28,7 @@ describe('a cluster that the first release has built', function () {
     symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
     await $({ quiet: true, cwd: folder })`node scripts/build.js`;
     program = join(folder, 'dist/cli.js');
-    operator().list({ etcd: [1], controlPlane: [1, 2], workers: [3] });
+    operator().list({ etcd: [1, 2, 3], controlPlane: [1, 2], workers: [3] });
     await mustSucceed(oldApply(), { program });
   });
 
@@ -67,6 +67,8 @@ describe('a cluster that the first release has built', function () {
   it('keeps serving the worker without the first control-plane host', async () => {
     assert.match(await lab().output('node3', 'cat /etc/kubernetes/kubelet.conf'), /server: https:..127.0.0.1:6443/);
     await lab().stop('node1', { force: true });
-    await eventually(async () => assert.equal(await lab().output('node3', 'curl -sSk --max-time 5 https://127.0.0.1:6443/readyz'), 'ok'));
+    await eventually(async () =>
+      assert.equal(await lab().output('node3', 'curl -sSk --max-time 5 https://127.0.0.1:6443/readyz'), 'ok'),
+    );
   });
 });

@@ -30,7 +30,6 @@ describe('one node with etcd on a host of its own, and pod networks whose images
   this.bail(true);
   const lab = useLab({
     kind: 'node',
-    preloaded: true,
     nodes: 2,
     groups: { controlPlane: ['node1'], workers: ['node1'], etcd: ['node2'] },
   });
