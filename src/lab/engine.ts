@@ -20,10 +20,24 @@ export interface EngineTraits {
   readonly dataDir: string | undefined;
 }
 
-export async function connectEngine(): Promise<Engine> {
+let finding: Promise<Engine> | undefined;
+
+/** Inside a container, testcontainers pulls an image from Docker Hub to learn an address that the lab never uses. */
+async function findEngine(): Promise<Engine> {
+  const isUnset = process.env.TESTCONTAINERS_HOST_OVERRIDE === undefined;
+  if (isUnset) process.env.TESTCONTAINERS_HOST_OVERRIDE = 'localhost';
   try {
     return (await getContainerRuntimeClient()).container.dockerode;
+  } finally {
+    if (isUnset) delete process.env.TESTCONTAINERS_HOST_OVERRIDE;
+  }
+}
+
+export async function connectEngine(): Promise<Engine> {
+  try {
+    return await (finding ??= findEngine());
   } catch {
+    finding = undefined;
     throw new LabError(
       'no container engine answers',
       'install and start Docker (Debian, Ubuntu: sudo apt-get install docker.io; macOS: Docker Desktop), ' +
