@@ -20,7 +20,7 @@ const STATE = `find /etc /usr/local /opt /var/lib/kubelet/* /var/lib/containerd/
 describe('the life of a cluster with one control-plane host', function () {
   this.timeout(600_000);
   this.bail(true);
-  const lab = useLab({ kind: 'node', preloaded: true, nodes: 3, kubeVersion: '1.33.4' });
+  const lab = useLab({ kind: 'node', nodes: 3, kubeVersion: '1.33.4' });
   const operator = useOperator(lab);
   const run = (...args: string[]) => kubectl(lab(), ...args);
   const nodes = async () =>
