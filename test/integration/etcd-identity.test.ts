@@ -149,6 +149,8 @@ describe('whose cluster the hosts are', function () {
       operator().list({ etcd: [1] });
       // Nor do their calls get through.
       await lab().output('node1', 'systemctl stop etcd; iptables -A INPUT ! -i lo -p tcp --dport 2380 -j DROP');
+      // Past its limit on ICMP errors, a host refuses in silence.
+      await onEveryHost(lab(), 'echo 0 > /proc/sys/net/ipv4/icmp_ratelimit');
       for (const host of hosts) await lab().output(host, `iptables ${rule(lab().host('node1').address)}`);
       const outcome = await run('etcd', 'restore', file('b.db'), '--yes');
       await onEveryHost(lab(), 'iptables -F');

@@ -72,6 +72,7 @@ describe("changing etcd's members", function () {
       await lab().output('node3', 'echo /var/backups/etcd-*'),
       new RegExp(`^\\S+${kubesprays} \\S+${newer} \\S+$`),
     );
+    await lab().output('node3', `rm -r /var/backups/*${kubesprays} /var/backups/*${newer}`);
     assert.match(progress, /changed save a snapshot[^]*restart etcd on node\d: it is upgraded to 3\.[5-9]/);
     assert.doesNotMatch(await etcdctl(lab(), 'node1', 'endpoint status --cluster'), /3\.4\./);
     assert.match(
