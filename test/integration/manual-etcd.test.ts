@@ -32,7 +32,8 @@ describe("the manual's commands for etcd and its certificates", function () {
       if (snapshot) await etcdctl(lab(), 'node1', 'put later yes');
 
       // These hosts cannot run Kubernetes, and there is no terminal to answer at.
-      const flags = text.startsWith('tsprov apply') ? '--tags etcd --yes' : '--yes';
+      const consent = text.startsWith('tsprov etcd verify') ? '' : '--yes';
+      const flags = text.startsWith('tsprov apply') ? `--tags etcd ${consent}` : consent;
       await mustRun(`${text} ${flags}`, { cwd, env: readersEnvironment({ ANSIBLE_INVENTORY: lab().inventory }) });
 
       if (text.startsWith('tsprov reset')) return assert.equal(await lab().output('node1', 'pidof etcd || true'), '');
