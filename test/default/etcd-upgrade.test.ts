@@ -46,7 +46,7 @@ describe("the upgrade to 3.6 of another tool's etcd, which has the v2 API", func
 
   it('first ends the logs that hold v2 requests, and loses no write', async () => {
     const { progress } = await operator().withoutLoss(() => mustSucceed(operator().apply()));
-    const reasons = progress.match(/(?<=this step: restart etcd on node\d: )(ETCD_ENABLE_V2|it is upgraded)/g);
+    const reasons = progress.match(/(?<=changed restart etcd on node\d: )(ETCD_ENABLE_V2|it is upgraded)/g);
     assert.deepEqual(reasons, [...Array(3).fill('ETCD_ENABLE_V2'), ...Array(3).fill('it is upgraded')]);
     assert.equal((await etcdctl(lab(), 'node1', 'endpoint status --cluster')).match(/, 3\.6\.14,/g)?.length, 3);
     assert.deepEqual(await settings(), Array(3).fill('ETCD_SNAPSHOT_COUNT=100000'));

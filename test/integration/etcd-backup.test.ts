@@ -123,7 +123,7 @@ describe('snapshots of etcd', function () {
     await operator().withoutLoss(() => mustSucceed(operator().apply()));
     const saved = async () => (await lab().output('node2', 'ls /var/backups/etcd-snapshots/*.db')).split('\n');
     const [first] = await eventually(saved, 20);
-    await eventually(async () => assert.ok(!(await saved()).includes(first!)), 30);
+    await eventually(async () => assert.ok(!(await saved()).includes(first!), 'the oldest stays'), 30);
     operator().set('timer');
     await mustSucceed(operator().apply());
     assert.equal(await lab().output('node2', 'systemctl list-timers --no-legend etcd-*'), '');

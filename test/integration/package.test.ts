@@ -171,7 +171,7 @@ describe('the package', function () {
 
   describe('a lab', () => {
     async function assertGone(inventory: string) {
-      await eventually(async () => assert.ok(!existsSync(dirname(inventory))), 60);
+      await eventually(async () => assert.ok(!existsSync(dirname(inventory)), 'its folder stays'), 60);
       assert.match(await run(tsprov, 'lab', 'down', '--dir', dirname(inventory)), /^No hosts/);
     }
 

@@ -17,7 +17,7 @@ describe('afterThisProcess', () => {
         ${touch('called-off')}(); ${touch('ran')}; ${last}`;
       const flags = ['--import', 'tsx', '--input-type=module', '-e', program];
       await once(spawn(process.execPath, flags, { cwd: packageFile('.'), stdio: 'inherit' }), 'exit');
-      await eventually(async () => assert.ok(existsSync(join(folder, 'ran'))), 20);
+      await eventually(async () => assert.ok(existsSync(join(folder, 'ran')), 'it has not run'), 20);
       assert.ok(!existsSync(join(folder, 'called-off')));
     });
   }

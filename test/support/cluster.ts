@@ -14,7 +14,7 @@ export async function kubectl(lab: Lab, ...args: string[]): Promise<string> {
   return result.stdout.trim();
 }
 
-/** Repeats a step until it stops throwing. */
+/** Repeats a step until it stops throwing. Give its `assert.ok` a message: under tsx, Node may take minutes to make one. */
 export async function eventually<T>(step: () => Promise<T>, seconds = 180): Promise<T> {
   for (const deadline = Date.now() + seconds * 1000; ; await sleep(500)) {
     try {
