@@ -60,6 +60,20 @@ describe('the flush of v2 requests before etcd 3.6', () => {
       assert.equal(done.join(', '), expected);
     });
 
+  const unflushed: Record<string, Partial<HostView>> = {
+    'is still starting': { service: { ...healthy(1).service, phase: 'starting' }, answer: undefined },
+    'has stopped': { service: { ...healthy(1).service, phase: 'stopped' }, answer: undefined },
+    'does not serve yet': { answer: undefined },
+  };
+  for (const [state, changes] of Object.entries(unflushed))
+    it(`upgrades none while the last member ${state}`, () => {
+      const { hosts } = flushingFirst(view([due(1, flushing, changes), due(2, flushing), due(3, flushing)], [1, 2, 3]));
+      assert.deepEqual(
+        hosts.map(({ upgrade }) => upgrade),
+        [undefined, undefined, undefined],
+      );
+    });
+
   it('leaves none of its settings behind', () => {
     assert.deepEqual(withoutFlush(settings(`${flushing} ${none}`)), settings(none));
     assert.deepEqual(

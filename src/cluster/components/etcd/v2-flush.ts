@@ -2,7 +2,7 @@
 // So before any member is upgraded, all restart with that API off, and take a snapshot that ends the log.
 import { isOlder } from '../../spec/versions/compare.js';
 import { changedSettings, type Environment } from './environment.js';
-import type { EtcdView, HostView } from './view.js';
+import { isHealthy, type EtcdView, type HostView } from './view.js';
 
 export const V2_SWITCH = 'ETCD_ENABLE_V2';
 
@@ -21,12 +21,17 @@ export function withoutFlush(settings: Environment): Map<string, string> {
   return new Map([...settings].filter(([name]) => !FLUSHING.has(name) || !isFlushing(settings)));
 }
 
+/** A member that is still starting with those settings has not taken its snapshot. */
+function hasFlushed(host: HostView): boolean {
+  const { environment, service } = host;
+  return isFlushing(environment) && !service.stale && service.phase === 'running' && isHealthy(host);
+}
+
 /** What to converge on first: the view with its upgrades held back. It is the same view once nothing is in their way. */
 export function flushingFirst(view: EtcdView): EtcdView {
   const due = view.hosts.filter(({ upgrade, environment }) => environment && upgrade && !isOlder(upgrade, '3.6'));
-  const isReady = ({ environment, service }: HostView): boolean => isFlushing(environment) && !service.stale;
   // One member with that API writes into the logs of all.
-  if (!due.some(({ environment }) => environment!.has(V2_SWITCH)) || due.every(isReady)) return view;
+  if (!due.some(({ environment }) => environment!.has(V2_SWITCH)) || due.every(hasFlushed)) return view;
   const hosts = view.hosts.map((host): HostView => {
     if (!due.includes(host)) return host;
     const interim = new Map([...host.environment!, ...FLUSHING]);
