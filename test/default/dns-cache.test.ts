@@ -82,7 +82,8 @@ describe('the DNS cache in a running cluster', function () {
 
   it('is removed after the last of them', async () => {
     await cluster().assertNewPodsConnect(2);
-    await cluster().run('apply');
+    // A deleted pod counts until its kubelet has taken its sandbox down.
+    await eventually(async () => assert.match((await cluster().run('apply')).progress, /remove the DNS cache/), 60);
     await eventually(async () =>
       assert.doesNotMatch(await cluster().kubectl('-n', 'kube-system', 'get', 'pods,daemonsets,cm'), /nodelocaldns/),
     );
