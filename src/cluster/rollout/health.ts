@@ -207,7 +207,8 @@ function isInstalled(cluster: Cluster, node: NodeView, part: PartName): boolean 
   if (isAtRisk(node) && [...node.marked, ...node.changed].includes(part)) return true;
   return {
     containerd: true,
-    'control-plane': installed.apiServer,
+    // The survey is from before this run, which starts a host's control plane together with its kubelet.
+    'control-plane': installed.apiServer || node.parts.kubelet?.phase === 'running',
     'kube-vip': false,
     'api-proxy': installed.apiProxy,
     kubelet: true,
