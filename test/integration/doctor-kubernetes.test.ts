@@ -41,6 +41,15 @@ describe('doctor, on faults of Kubernetes', function () {
     assert.deepEqual(blamed(await doctor(lab()).finally(() => onEveryHost(lab(), 'mv /root/tsprov /var/lib/'))), []);
   });
 
+  it('does not blame the control plane for a host that is slow to list its processes', async () => {
+    const slow = `#!/bin/sh\ncase "$*" in *"/proc/1/cmdline"*) sleep 4;; esac\nexec /bin/grep "$@"`;
+    await lab().output('node1', `printf '%s\\n' '${slow}' > /usr/local/bin/grep; chmod +x /usr/local/bin/grep`);
+    const began = performance.now();
+    const outcome = await doctor(lab()).finally(() => lab().output('node1', 'rm /usr/local/bin/grep'));
+    assert.ok(performance.now() - began > 4000, 'the host was not slowed');
+    assert.deepEqual(blamed(outcome), []);
+  });
+
   it("names an address that the API server's certificate lacks", async () => {
     const outcome = await doctor(lab(), '-e', '{"supplementary_addresses_in_ssl_keys": ["api.test"]}');
     assert.deepEqual(chainOf(outcome), ['cert-san-missing node1']);

@@ -17,6 +17,8 @@ export interface ControlPlaneReading {
 
 /** Longer than a component's own probe, which says more when it gives up. */
 const COMPONENT_LIMIT_MS = PROBE_TIMEOUT_MS + 500;
+/** The process, the admin's kubeconfig and the request itself. */
+const READS_OF_A_PROBE = 3;
 
 export async function examineControlPlane(
   cluster: Cluster,
@@ -47,18 +49,20 @@ async function examineComponent(
   host: ClusterHost,
   component: Component,
 ): Promise<Finding | undefined> {
-  const problem = await Promise.race([
-    componentProblem(cluster, host, component),
-    sleep(COMPONENT_LIMIT_MS, 'it does not answer in time', { ref: false }),
-  ]);
+  const asking = componentProblem(cluster, host, component);
+  const within = (ms: number): Promise<string | undefined> =>
+    Promise.race([asking, sleep(ms, 'it does not answer in time', { ref: false })]);
+  if ((await within(COMPONENT_LIMIT_MS)) === undefined) return undefined;
+  const began = performance.now();
+  const failure = await componentFailure(host, component);
+  if (failure) return failure;
+  // A busy host is slow at every read, which says nothing against the component.
+  const problem = await within(READS_OF_A_PROBE * (performance.now() - began));
   if (problem === undefined) return undefined;
-  return (
-    (await componentFailure(host, component)) ??
-    finding({
-      ...asDown(component),
-      hosts: [host.name],
-      message: `${component} on ${host.name} is not ready: ${problem}`,
-      fix: `Mend the cause and run apply. Its log is under /var/log/pods on ${host.name}.`,
-    })
-  );
+  return finding({
+    ...asDown(component),
+    hosts: [host.name],
+    message: `${component} on ${host.name} is not ready: ${problem}`,
+    fix: `Mend the cause and run apply. Its log is under /var/log/pods on ${host.name}.`,
+  });
 }
