@@ -20,7 +20,7 @@ export interface EngineTraits {
   readonly dataDir: string | undefined;
 }
 
-let finding: Promise<Engine> | undefined;
+let connecting: Promise<Engine> | undefined;
 
 /** Inside a container, testcontainers pulls an image from Docker Hub to learn an address that the lab never uses. */
 async function findEngine(): Promise<Engine> {
@@ -35,9 +35,9 @@ async function findEngine(): Promise<Engine> {
 
 export async function connectEngine(): Promise<Engine> {
   try {
-    return await (finding ??= findEngine());
+    return await (connecting ??= findEngine());
   } catch {
-    finding = undefined;
+    connecting = undefined;
     throw new LabError(
       'no container engine answers',
       'install and start Docker (Debian, Ubuntu: sudo apt-get install docker.io; macOS: Docker Desktop), ' +

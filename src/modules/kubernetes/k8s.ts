@@ -37,6 +37,7 @@ class Batch {
   readonly diffs: Diff[] = [];
   private readonly definedGroups = new Set<string | undefined>();
   private readonly isReady: (object: Dict) => boolean;
+  private readonly waits: boolean;
 
   constructor(
     private readonly api: ApiSession,
@@ -44,6 +45,7 @@ class Batch {
     private readonly context: ModuleContext,
   ) {
     this.isReady = readiness(args.wait_condition);
+    this.waits = args.wait && !context.checkMode;
   }
 
   async run(definitions: readonly Dict[]): Promise<PlainRecord> {
@@ -118,8 +120,7 @@ class Batch {
           (each): each is Dict => each !== undefined && hasLabels(each, args.label_selectors),
         )
       : await api.list(resource, textAt(wanted, 'metadata', 'namespace'), { labelSelector });
-    const waits = args.wait && !this.context.checkMode;
-    if (found.length === 0) return { changed: false, method: 'delete', result: {}, ...(waits && { duration: 0 }) };
+    if (found.length === 0) return { changed: false, method: 'delete', result: {}, ...(this.waits && { duration: 0 }) };
     // All are told to go before any is waited for.
     const outcomes: Outcome[] = [];
     for (const object of found) outcomes.push(await removeObject(target, object, args.delete_options));
@@ -148,7 +149,7 @@ class Batch {
         beforeHeader: title,
         afterHeader: title,
       });
-    if (!args.wait || context.checkMode) return { changed, method, result: shown(result) };
+    if (!this.waits) return { changed, method, result: shown(result) };
 
     const uid = (each: Dict | undefined): string | undefined => textAt(each, 'metadata', 'uid');
     const { seen, isDone, duration } = await lookUntil(

@@ -61,8 +61,8 @@ describe('the flush of v2 requests before etcd 3.6', () => {
     });
 
   const unflushed: Record<string, Partial<HostView>> = {
-    'is still starting': { service: { ...healthy(1).service, phase: 'starting' }, answer: undefined },
-    'has stopped': { service: { ...healthy(1).service, phase: 'stopped' }, answer: undefined },
+    'is still starting': { service: { ...healthy(1).service, phase: 'starting' } },
+    'has stopped': { service: { ...healthy(1).service, phase: 'stopped' } },
     'does not serve yet': { answer: undefined },
   };
   for (const [state, changes] of Object.entries(unflushed))
