@@ -67,3 +67,18 @@ describe("a test cluster's StorageClass", () => {
       ));
   }
 });
+
+describe("a test cluster's controller manager", () => {
+  const quick = { 'kube-api-qps': '200', 'kube-api-burst': '400' };
+  for (const [controlPlanes, own, expected] of [
+    [1, undefined, { 'leader-elect': 'false', ...quick }],
+    [3, undefined, quick],
+    [1, { v: '4' }, { v: '4' }],
+  ] as const) {
+    it(`has the flags ${Object.keys(expected).join(', ')} on ${controlPlanes} of the hosts`, () => {
+      const given = own ? { kube_kubeadm_controller_extra_args: own } : {};
+      const variables = testClusterVariables('packages', labShape({ kind: 'node', controlPlanes }), given);
+      assert.deepEqual(variables.kube_kubeadm_controller_extra_args, expected);
+    });
+  }
+});
