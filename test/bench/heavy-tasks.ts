@@ -167,7 +167,7 @@ async function hashes(bench: Bench): Promise<void> {
 }
 
 async function variables(bench: Bench): Promise<void> {
-  printRow('a variable file', 'CPU', 'memory', "Ansible's CPU", 'memory');
+  printRow('a variable file', 'time', 'memory', "Ansible's time", 'memory');
   for (const [shape, megabytes] of [
     ['records', 1],
     ['records', 5],
@@ -182,7 +182,7 @@ async function variables(bench: Bench): Promise<void> {
     };
     // Ansible takes minutes and gigabytes over 10 MB.
     const tools = megabytes === 1 ? bench : { ...bench, ansible: undefined };
-    const cells = (run: Usage): string[] => [inSeconds(run.cpuSeconds), `${Math.round(run.mebibytes)} MiB`];
+    const cells = (run: Usage): string[] => [inSeconds(run.seconds), `${Math.round(run.mebibytes)} MiB`];
     await compare(tools, `${megabytes} MB of ${shape}`, (tool) => tool(play, 0), cells);
   }
 }

@@ -4,6 +4,7 @@ import { mustSucceed } from '../support/tsprov.js';
 import { CLI, inSeconds, medians, printRow, ratio, timed } from './measure.js';
 
 export async function benchTestClusters(): Promise<void> {
+  printRow('', 'cached', 'bare hosts', 'faster');
   for (const flags of [['--etcd-only'], []]) {
     const cached = () => timed(process.execPath, [CLI, 'lab', 'run', ...flags, '--', 'true']);
     const bare = async () => {
@@ -14,7 +15,7 @@ export async function benchTestClusters(): Promise<void> {
     };
     await cached();
     const [fast, slow] = await medians(3, [cached, bare]);
-    const cells = [inSeconds(fast!.seconds), `bare hosts ${inSeconds(slow!.seconds)}`];
+    const cells = [inSeconds(fast!.seconds), inSeconds(slow!.seconds)];
     printRow(['lab run', ...flags].join(' '), ...cells, ratio(slow!.seconds, fast!.seconds));
   }
 }

@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import { ModuleFailure } from '../../engine/module.js';
 import { Command, EXIT_ON_SIGNALS, script, sh } from '../../transport/command.js';
 import type { Host } from '../../transport/host.js';
+import { isStreamed } from '../../transport/shell/shell.js';
 import { splitShellWords } from '../../values/shell-words.js';
 import {
   chmodCommand,
@@ -57,8 +58,29 @@ export async function writeFile(
   content: FileContent,
   options: WriteOptions = {},
 ): Promise<WrittenFile> {
-  const command = writeCommand(entry, content, options);
+  const [backupSuffix, status = ''] = (await write(host, entry, content, options, false)).split('\n');
+  return { status: parseStatus(status), backupFile: backupSuffix ? entry.path + backupSuffix : undefined };
+}
+
+/** For `applyTogether`, whose batches arrive whole or not at all: the host is spared a `stat` of each file. */
+export async function writeFileInBatch(
+  host: Host,
+  entry: FileEntry,
+  content: FileContent,
+  options: WriteOptions,
+): Promise<void> {
+  await write(host, entry, content, options, true);
+}
+
+async function write(
+  host: Host,
+  entry: FileEntry,
+  content: FileContent,
+  options: WriteOptions,
+  isInBatch: boolean,
+): Promise<string> {
   const stdin = content instanceof Command ? '' : stdinOf(content);
+  const command = writeCommand(entry, content, options, !isInBatch || isStreamed(stdin));
   const mayLeaveProcesses = Boolean(options.validate) || content instanceof Command;
   const result = await host.run(command, { stdin, mayLeaveProcesses });
   if (result.stdout.startsWith(VALIDATION_FAILED)) {
@@ -66,11 +88,10 @@ export async function writeFile(
     const stdout = result.stdout.slice(VALIDATION_FAILED.length);
     throw new ModuleFailure('failed to validate', { exit_status: exitCode, stdout, stderr });
   }
-  const [backupSuffix, status = ''] = mustSucceed(result, `write ${entry.path}`).stdout.split('\n');
-  return { status: parseStatus(status), backupFile: backupSuffix ? entry.path + backupSuffix : undefined };
+  return mustSucceed(result, `write ${entry.path}`).stdout;
 }
 
-function writeCommand(entry: FileEntry, content: FileContent, options: WriteOptions): Command {
+function writeCommand(entry: FileEntry, content: FileContent, options: WriteOptions, withStatus: boolean): Command {
   // A link is replaced, and has nothing to hand on to the file that takes its place.
   const replaced = entry.status?.type === 'link' || options.startsAfresh ? { ...entry, status: undefined } : entry;
   const { status } = replaced;
@@ -88,15 +109,16 @@ function writeCommand(entry: FileEntry, content: FileContent, options: WriteOpti
     status && inheritCommand(status, mode, options),
     chownCommand(options, STAGED),
     mode === 0o600 ? undefined : chmodCommand(mode, STAGED),
-    sh`status=$(stat -c "$format" "$staged") || exit`,
-    content instanceof Command ? undefined : completenessCheck(sizeOf(content)),
+    withStatus ? statusCommand(content) : undefined,
     options.validate ? validateCommand(options.validate) : undefined,
     options.backup && entry.status ? backupCommand(TARGET) : sh`echo`,
     options.unsafe_writes ? RENAME_OR_OVERWRITE : sh`mv -f "$staged" "$target" || exit; trap - EXIT`,
     relabel,
-    sh`if ${new Command(HAS_SELINUX)}; then stat -c "$format" "$target"; else echo "$status"; fi`,
+    withStatus ? PRINT_STATUS : sh`:`,
   ]);
 }
+
+const PRINT_STATUS = sh`if ${new Command(HAS_SELINUX)}; then stat -c "$format" "$target"; else echo "$status"; fi`;
 
 const DEFAULT_LABEL = sh`if ${new Command(HAS_SELINUX)}; then restorecon -F "$target" >/dev/null 2>&1; fi`;
 
@@ -147,9 +169,12 @@ function inheritCommand(old: FileStatus, mode: number, { owner, group }: WriteOp
   ]);
 }
 
-/** A lost connection looks like the end of the input. */
-function completenessCheck(size: number): Command {
-  return sh`[ "\${status%%|*}" = ${size} ] || { echo 'the content arrived incomplete' >&2; exit 1; }`;
+/** The size is checked, as a lost connection looks like the end of the input. */
+function statusCommand(content: FileContent): Command {
+  const read = sh`status=$(stat -c "$format" "$staged") || exit`;
+  if (content instanceof Command) return read;
+  return sh`${read}
+[ "\${status%%|*}" = ${sizeOf(content)} ] || { echo 'the content arrived incomplete' >&2; exit 1; }`;
 }
 
 function validateCommand(validate: string): Command {

@@ -8,7 +8,7 @@ import { describeFile } from '../../support/file-status.js';
 import { makeFolders } from '../../support/folders.js';
 import { joinPath } from '../../support/list-tree.js';
 import { entryOf, readPath, SMALL_FILE, type PathState, type ReadOptions } from '../../support/read-path.js';
-import { writeFile, type FileContent, type WriteOptions } from '../../support/write-file.js';
+import { writeFile, writeFileInBatch, type FileContent, type WriteOptions } from '../../support/write-file.js';
 import type { Value } from '../../../values/value.js';
 
 /** The options that `copy` and `template` share. */
@@ -27,6 +27,8 @@ export interface Placement extends WriteOptions {
   readonly force: boolean;
   readonly follow: boolean;
   readonly directory_mode?: Value | undefined;
+  /** The files of a tree are written together, and the task returns nothing about any one of them. */
+  readonly isInTree?: boolean;
 }
 
 export interface FileSource {
@@ -106,7 +108,9 @@ export function planFile(source: FileSource, state: PathState, placement: Placem
     result,
     diffs: [{ ...diff, afterHeader: source.path ?? entry.path }],
     async apply(host) {
-      const { status, backupFile } = await writeFile(host, entry, source.content, { ...options, ...handedOver });
+      const written = { ...options, ...handedOver };
+      if (placement.isInTree) return writeFileInBatch(host, entry, source.content, written);
+      const { status, backupFile } = await writeFile(host, entry, source.content, written);
       return { src: source.path ?? entry.path, md5sum: source.md5, backup_file: backupFile, ...describeFile(status) };
     },
   };

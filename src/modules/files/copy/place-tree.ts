@@ -45,7 +45,8 @@ export async function placeTree(tree: SourceTree, placement: Placement, context:
 function planItem(item: TreeItem, state: PathState, placement: Placement): Inspection {
   if (item.kind === 'file') {
     const ownMode = state.status ? undefined : 'preserve';
-    return planFile(item.source, state, item.source.isOnHost ? { ...placement, mode: ownMode } : placement);
+    const mode = item.source.isOnHost ? ownMode : placement.mode;
+    return planFile(item.source, state, { ...placement, mode, isInTree: true });
   }
   if (item.kind === 'link') {
     if (state.status?.type === 'directory') throw new ModuleFailure(`cannot link ${state.path}: it is a directory`);
