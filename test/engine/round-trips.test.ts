@@ -84,13 +84,33 @@ describe('round trips on the wire', function () {
 
   it('are few for a step that reads a whole folder', async () => {
     const parts = sshd.path('parts');
-    const steps = [{ assemble: { src: parts, dest: `${parts}.txt` } }, { archive: { path: parts, dest: `${parts}.tgz` } }];
+    const steps = [
+      { file: { path: parts, recurse: true, mode: '0700' } },
+      { assemble: { src: parts, dest: `${parts}.txt` } },
+      { archive: { path: parts, dest: `${parts}.tgz` } },
+    ];
     const costs = await costsOf([{ shell: `mkdir ${parts}; seq 50 | split -l 1 - ${parts}/` }, ...steps, ...steps]);
     assert.deepEqual(
       costs.slice(1).map(({ status, trips }) => `${status} in ${trips}`),
-      ['changed in 3', 'changed in 4', 'ok in 2', 'ok in 3'],
+      ['changed in 2', 'changed in 2', 'changed in 4', 'ok in 1', 'ok in 1', 'ok in 3'],
     );
   });
+
+  for (const [shell, isSpent] of [
+    ['/bin/dash', false],
+    ['/bin/bash', true],
+  ]) {
+    it(`${isSpent ? 'include' : 'are spared'} a new shell after an edit of 400 kB under ${shell}`, async () => {
+      const text = "it's 100% of a line\n".repeat(20_000);
+      writeFileSync(sshd.path('long'), text);
+      const shellId = (name) => ({ shell: `ps -o sid= $$ > ~/${name}` });
+      const tasks = [shellId('before'), { lineinfile: { path: '~/long', line: 'last' } }, shellId('after')];
+      await costsOf(tasks.map((task) => ({ ...task, vars: { ansible_shell_executable: shell } })));
+      const [before, after, long] = ['before', 'after', 'long'].map((name) => readFileSync(sshd.path(name), 'utf8'));
+      assert.equal(long, `${text}last\n`);
+      assert.equal(before !== after, isSpent);
+    });
+  }
 
   // A long request may be answered while it is still being sent, so these count requests rather than turns.
   it('are three for a folder of 200 files, and two if it is unchanged', async () => {

@@ -5,8 +5,9 @@ import { compilePythonRegex } from '../../values/regex.js';
 import { digestsOf, findControllerFile } from '../support/controller-file.js';
 import { fileAttributeArguments } from '../support/file-attributes.js';
 import { joinPath } from '../support/list-tree.js';
+import { readingEarly } from '../support/read-early.js';
 import { hostFragments, isSelected, type Selection } from './assemble/host-fragments.js';
-import { placeFile } from './copy/place-file.js';
+import { placeFile, readDestination } from './copy/place-file.js';
 
 const NEWLINE = Buffer.from('\n');
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', '\\': '\\' };
@@ -33,16 +34,16 @@ export const assembleModule = defineModule({
       withHidden: !args.ignore_hidden,
       matches: pattern && ((name) => pattern.search(name) !== undefined),
     };
+    const placement = { ...args, force: true, follow: false };
+    const host = args.remote_src
+      ? readingEarly(context.host, (early) => readDestination(undefined, placement, { ...context, host: early }))
+      : context.host;
     const fragments = args.remote_src
-      ? await hostFragments(context.host, args.src, wanted)
+      ? await hostFragments(host, args.src, wanted)
       : controllerFragments(context.templar.files, args.src, wanted, args.decrypt);
     const content = joinFragments(fragments, args.delimiter ?? '');
     const digests = await digestsOf(content);
-    const plan = await placeFile(
-      { path: undefined, content, ...digests },
-      { ...args, force: true, follow: false },
-      context,
-    );
+    const plan = await placeFile({ path: undefined, content, ...digests }, placement, { ...context, host });
     return { ...plan, result: { ...plan.result, src: args.src, md5sum: digests.md5, msg: 'OK' } };
   },
 });

@@ -8,6 +8,7 @@ import { makeFolders } from '../support/folders.js';
 import { hostPath, operand } from '../support/host-path.js';
 import { joinPath, listTree } from '../support/list-tree.js';
 import { mustSucceed } from '../support/must-succeed.js';
+import { readingEarly } from '../support/read-early.js';
 import { entryOf, readPath, readPaths, type FileEntry, type PathState } from '../support/read-path.js';
 import { planChange } from './file/change.js';
 import { inspectHardLink, inspectSymbolicLink } from './file/links.js';
@@ -26,7 +27,9 @@ export const fileModule = defineModule({
     if (request.path === '' && request.state !== 'absent') throw new ModuleFailure('path is empty');
     if (request._diff_peek !== undefined) return peek(context.host, request.path);
     await warnOfUnknownOwners(request, context);
-    return inspectPath(request, context);
+    if (!request.recurse) return inspectPath(request, context);
+    const host = readingEarly(context.host, (early) => listTree(early, request.path, { follow: request.follow }));
+    return inspectPath(request, { ...context, host });
   },
 });
 

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { separatorFor } from '../../transport/batch.js';
 import { Command, sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { parseStatus, SET_STATUS_FORMAT, type FileStatus } from './file-status.js';
@@ -29,7 +29,7 @@ export interface TreeOptions {
 
 /** Everything below an expanded path, each folder before its content, in one round trip. */
 export async function listTree(host: HostReader, root: string, { depth, follow }: TreeOptions = {}): Promise<Tree> {
-  const boundary = randomUUID();
+  const boundary = separatorFor(host, root);
   const limits = ['-mindepth', 1, ...(depth === undefined ? [] : ['-maxdepth', depth])];
   const result = await host.read(
     sh`${new Command(SET_STATUS_FORMAT)}; cd ${operand(root)} &&

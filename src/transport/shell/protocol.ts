@@ -7,8 +7,14 @@ import { Command, quote, script, sh } from '../command.js';
 import type { CommandOptions } from '../host.js';
 import { RESTORE_TRANSLATIONS } from './become.js';
 
-/** Larger input is streamed, because bash reads its script a byte at a time. */
+/** Larger input may be streamed, because bash reads its script a byte at a time. */
 export const INLINE_INPUT_BYTES = 128 * 1024;
+
+/** dash and BusyBox read theirs in blocks, so text of up to this size is spared the three round trips of a stream. */
+export const INLINE_TEXT_BYTES = 2 ** 20;
+
+/** Follows the process ID of a shell that reads its script a byte at a time. */
+export const BYTEWISE = 'bytewise';
 
 export function newMarker(): string {
   return `tsprov-${randomUUID()}`;
@@ -59,7 +65,7 @@ _tsprov_alone() {
   done
 }
 _tsprov_session_of $$; _tsprov_own_session=$_tsprov_session
-echo $$
+echo $$ \${BASH_VERSION:+${BYTEWISE}} \${KSH_VERSION:+${BYTEWISE}} \${ZSH_VERSION:+${BYTEWISE}}
 `;
 
 export interface Request {

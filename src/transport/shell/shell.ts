@@ -37,6 +37,7 @@ export class Shell {
   /** Known one round trip after the start; the first request does not wait for it. */
   readonly pid: Promise<number | undefined>;
   isReusable = true;
+  private readsBlocks = false;
   private markClosed!: () => void;
 
   constructor(readonly io: FramedSession) {
@@ -49,13 +50,16 @@ export class Shell {
     );
     void Promise.all(ends).then(this.markClosed);
     io.session.stdin.write(protocol.SETUP);
-    this.pid = io.stdout.until('\n').then((line) => line && Number(line.toString()));
+    this.pid = io.stdout.until('\n').then((line) => {
+      this.readsBlocks = line?.includes(protocol.BYTEWISE) === false;
+      return line && Number.parseInt(line.toString(), 10);
+    });
   }
 
   execute(request: protocol.Request, stdin: CommandOptions['stdin']): Promise<CommandResult> {
     const input = typeof stdin === 'string' ? Buffer.from(stdin) : stdin;
     if (input instanceof Readable) return this.stream(request, input);
-    if (input && isStreamed(input)) return this.stream(request, Readable.from(input));
+    if (input && isStreamed(input) && !this.takesInline(input)) return this.stream(request, Readable.from(input));
     const marker = protocol.newMarker();
     this.io.session.stdin.write(protocol.requestText(request, input, marker));
     return this.answer(marker);
@@ -72,6 +76,12 @@ export class Shell {
     this.isReusable = false;
     this.io.close();
     this.markClosed();
+  }
+
+  /** Binary data would grow threefold by its escapes. */
+  private takesInline(input: Buffer): boolean {
+    if (!this.readsBlocks || input.length > protocol.INLINE_TEXT_BYTES) return false;
+    return protocol.printfFormat(input).length < 1.25 * input.length;
   }
 
   /** The command reads the session's own input, with no copy between. Ending that input spends the shell. */
