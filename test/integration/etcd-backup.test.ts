@@ -4,10 +4,13 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { minorRelease } from '../../src/cluster/spec/versions/compare.js';
 import { savedVersions } from '../../src/cluster/components/versions/saved.js';
+import { inventoryText } from '../../src/lab/inventory-files.js';
+import { labGroups } from '../../src/lab/options.js';
 import { etcdctl, eventually, onEveryHost } from '../support/cluster.js';
 import { useOperator, warned } from '../support/day-two.js';
 import { useLab } from '../support/lab.js';
 import { checkMetrics } from '../support/prometheus.js';
+import { stallingRelay } from '../support/stalling-relay.js';
 import { blamed, mustSucceed, tsprov, tsprovJson } from '../support/tsprov.js';
 
 describe('snapshots of etcd', function () {
@@ -164,6 +167,22 @@ describe('snapshots of etcd', function () {
       assert.equal(progress.match(/defragment etcd on/g)?.length, 3);
       assert.equal(await etcdctl(lab(), 'node1', 'alarm list'), '');
     });
+  });
+
+  it('come from a far host by the megabyte, without a round trip for every few messages', async () => {
+    operator().set('quota');
+    await mustSucceed(operator().apply());
+    await lab().output('node1', 'for n in 1 2 3; do head -c 900000 /dev/zero | /usr/local/bin/etcdctl.sh put b$n; done');
+    const members = lab().hosts.slice(0, 3);
+    const hosts = await Promise.all(
+      members.map(async (host) => ({ ...host, ssh: await stallingRelay(host.ssh, 200_000) })),
+    );
+    const inventory = join(lab().dir, 'far.yaml');
+    await writeFile(inventory, inventoryText(lab().dir, hosts, labGroups(members.map(({ name }) => name), {})));
+    const anyKey = { ansible_ssh_common_args: '-o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no' };
+    await mustSucceed(['etcd', 'snapshot', join(lab().dir, 'far.db'), '-i', inventory, '-e', JSON.stringify(anyKey)]);
+    const most = Math.max(...hosts.map(({ ssh }) => ssh.unanswered));
+    assert.ok(most > 400_000, `${most} bytes in one round trip`);
   });
 
   it('rebuild the cluster on a new machine under the exported CA, also when a member is down', async () => {

@@ -49,6 +49,12 @@ export async function isDenial(error: unknown): Promise<boolean> {
 }
 
 const DEFAULT_TIMEOUT_MS = 4000;
+const CHANNEL = {
+  'grpc.enable_http_proxy': 0,
+  'grpc.max_receive_message_length': -1,
+  // With HTTP/2's own 64 KiB, a snapshot comes at 0.6 MB/s from a host that is 50 ms away.
+  'grpc-node.flow_control_window': 2 ** 20,
+};
 /** etcd hangs up on a client that pings more often than every five seconds. */
 const PINGS = { 'grpc.keepalive_time_ms': 10_000, 'grpc.keepalive_timeout_ms': 30_000 };
 
@@ -90,7 +96,7 @@ async function withClient<T>(host: ClusterHost, access: EtcdAccess, use: (client
   });
   const client = new Etcd3({
     hosts: `unix:${path}`,
-    grpcOptions: { 'grpc.enable_http_proxy': 0, 'grpc.max_receive_message_length': -1, ...(access.pings && PINGS) },
+    grpcOptions: { ...CHANNEL, ...(access.pings && PINGS) },
     defaultCallOptions: ({ isStream }) => (isStream ? {} : { deadline: Date.now() + callMs }),
     faultHandling: { global: tryOnce, host: () => tryOnce },
   });
