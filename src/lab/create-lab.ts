@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -91,6 +92,7 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
 
 async function boot(lab: Lab, { emit, signal }: LabOptions): Promise<Lab> {
   emit?.({ type: 'waiting', pending: 'sshd on every host' });
+  if (signal) setMaxListeners(Infinity, signal);
   await Promise.all(lab.hosts.map(({ name }) => lab.start(name, signal)));
   return lab;
 }

@@ -39,7 +39,8 @@ export const SOCKET_OF = 'socket_of() { ss -Htne | grep -w "ino:$(stat -Lc %i /d
 
 /**
  * A server that hangs still acknowledges what it is sent, so only the path can leave bytes unsent. A busy host may be
- * late to dial at all, so a dial counts as dropped only once the kernel has had to send it again.
+ * late to dial or to read. So a dial counts as dropped only once the kernel has had to send it again, and an answer as
+ * stalled only if none of it waits to be read.
  */
 const DIALLER = `
 patience=$1; shift
@@ -59,7 +60,7 @@ attempt() {
         [ "\${unsent:-0}" = 0 ] && echo silent || echo stalled
       elif [[ $reply =~ ^${TOKEN}\\ [[:print:]]*$ ]]; then
         timeout $patience head -c ${PAYLOAD_BYTES} <&3 >/dev/null
-        [ $? = 124 ] && echo stalled || echo "$reply"
+        [ $? = 124 ] && ! read -t 0 <&3 && echo stalled || echo "$reply"
       elif [ -z "$reply" ]; then echo closed
       fi ;;
   esac

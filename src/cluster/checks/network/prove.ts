@@ -97,10 +97,8 @@ export async function dial(host: ClusterHost, attempts: readonly Attempt[]): Pro
     some.forEach((attempt, index) => outcomeOf.set(attempt, outcomes[index]));
   }
   await dialEach(attempts.filter(dialOf));
-  // A server that is ending can leave one connection hanging. A path that loses large packets does so every time.
-  await dialEach(
-    attempts.filter((attempt) => attempt.server === 'program' && outcomeOf.get(attempt)?.kind === 'stalled'),
-  );
+  // A server that is ending or busy can leave one connection hanging. A path that loses large packets does so every time.
+  await dialEach(attempts.filter((attempt) => outcomeOf.get(attempt)?.kind === 'stalled'));
   return attempts.map((attempt) => ({ ...attempt, outcome: outcomeOf.get(attempt) }));
 }
 

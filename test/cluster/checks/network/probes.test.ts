@@ -89,6 +89,16 @@ describe('probes on loopback', () => {
       await eventually(() => isClosed(port), 10);
     });
 
+    it('does not take a host that is late to read for a path that loses large packets', async () => {
+      const lateness = 'timeout() { [ "$2" != head ] || set -- "$1" sleep 9; command timeout "$@"; }';
+      const environment = { BASH_ENV: join(scratchFiles({ late: lateness }), 'late') };
+      const busy = { read: (command) => host.read(command, { environment }), dial: host.dial.bind(host) };
+      const port = await freePort();
+      const listeners = await startListeners(host, 'here', [{ protocol: 'tcp', address, port, tellsSource: false }]);
+      assert.deepEqual(await dialFrom(busy, [{ kind: 'tcp', address, port }]), [{ kind: 'passed', listener: 'here' }]);
+      await listeners.stop([]);
+    });
+
     it('ends by itself when the connection has gone', async () => {
       const [other, port] = [new ConnectionPool(), await freePort()];
       const { started } = await startListeners(other.host(local), 'here', [
