@@ -41,14 +41,15 @@ export const lvgModule = defineModule({
     remove_extra_pvs: { type: 'bool', default: true },
     force: { type: 'bool', default: false },
   },
-  async inspect(args, { host }) {
+  async inspect(args, { host, checkMode }) {
     const { vg, state, force } = args;
     if (!/^[\w+.][\w+.-]*$/.test(vg)) throw new ModuleFailure(`'${vg}' cannot name a volume group`);
     const answers = await probe(host, { groups: GROUPS.question, disks: DISKS.question, volumes: VOLUMES.question });
     const [group, namesake] = GROUPS.rows(answers.groups).filter(({ vg_name }) => vg_name === vg);
     if (namesake) throw new ModuleFailure(`Two volume groups are named ${vg}: rename one with vgrename`);
     if (state === 'absent') {
-      if (group && group.lv_count !== '0' && !force)
+      // In check mode, the volumes that earlier tasks remove are still there.
+      if (group && group.lv_count !== '0' && !force && !checkMode)
         throw new ModuleFailure(`Refuse to remove non-empty volume group ${vg} without force=true`);
       return byRunning(group && sh`vgremove --force ${vg}`);
     }

@@ -100,7 +100,7 @@ export const lvolModule = defineModule({
     const steps = [resize, isSwitched ? activation : undefined];
     return {
       ...byRunning(...(active ? steps.reverse() : steps)),
-      result: { vg, lv: name, size: Number(volume.lv_size) / 2 ** 20 },
+      result: { vg, lv: name, size: Number(volume.lv_size) / (typeof size?.unit === 'number' ? size.unit : 2 ** 20) },
     };
   },
 });
