@@ -212,13 +212,13 @@ describe('three control-plane hosts', function () {
     });
     await once(balancer.listen(0, lab().gateway).unref(), 'listening');
     const { address, port } = balancer.address() as AddressInfo;
-    operator().set('balancer', { loadbalancer_apiserver: { address, port } });
     const leaves = async () => {
       const { certificates } = await mustSucceed(operator().command('certs', 'list'));
       const all = certificates as { isAuthority: boolean; fingerprint: string }[];
       return all.filter(({ isAuthority }) => !isAuthority).map(({ fingerprint }) => fingerprint);
     };
     const before = await leaves();
+    operator().set('balancer', { loadbalancer_apiserver: { address, port } });
     const renew = () => mustSucceed(operator().command('certs', 'renew'));
     assert.deepEqual(await operator().withoutLoss(() => outagesDuring(lab(), SERVERS.slice(1), renew)), []);
     assert.deepEqual(
