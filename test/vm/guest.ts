@@ -202,7 +202,8 @@ function qemuArguments(machine: Machine, disk: string): string[] {
     ...['-accel', 'tcg,thread=multi', '-smp', '2', ...machine.options],
     ...['-kernel', join(disk, 'vmlinuz'), '-initrd', join(disk, 'initrd.img')],
     // On a busy machine, an emulated service can outlast systemd's 90 seconds.
-    ...['-append', `${machine.kernelArguments} systemd.default_timeout_start_sec=600`],
+    // QEMU 7 now and then runs code that another processor has just patched, so that a boot panics and has to begin again.
+    ...['-append', `${machine.kernelArguments} systemd.default_timeout_start_sec=600 panic=5`],
     ...Object.entries(machine.drives).flatMap(([file, more]) => [
       '-drive',
       `file=${file},format=qcow2,if=virtio,cache=unsafe${more}`,
