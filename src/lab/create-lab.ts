@@ -82,7 +82,14 @@ async function build(engine: Engine, { id, dir, shape, route }: LabPlan, options
     signal: options.signal,
   });
   // A host that replaces one is blank.
-  const record = { id, shape, hosts, gateway, template: { ...template, image, sharedImages: undefined }, kubectl: artifacts?.kubectl };
+  const record = {
+    id,
+    shape,
+    hosts,
+    gateway,
+    template: { ...template, image, sharedImages: undefined },
+    kubectl: artifacts?.kubectl,
+  };
   await writeRecord(dir, record);
   const { address, api } = hosts.find(({ name }) => name === shape.groups.controlPlane[0]) ?? hosts[0]!;
   const variables = groupVariables(artifacts, hostsAre, api.address === address ? undefined : api);

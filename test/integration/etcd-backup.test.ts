@@ -172,13 +172,26 @@ describe('snapshots of etcd', function () {
   it('come from a far host by the megabyte, without a round trip for every few messages', async () => {
     operator().set('quota');
     await mustSucceed(operator().apply());
-    await lab().output('node1', 'for n in 1 2 3; do head -c 900000 /dev/zero | /usr/local/bin/etcdctl.sh put b$n; done');
+    await lab().output(
+      'node1',
+      'for n in 1 2 3; do head -c 900000 /dev/zero | /usr/local/bin/etcdctl.sh put b$n; done',
+    );
     const members = lab().hosts.slice(0, 3);
     const hosts = await Promise.all(
       members.map(async (host) => ({ ...host, ssh: await stallingRelay(host.ssh, 200_000) })),
     );
     const inventory = join(lab().dir, 'far.yaml');
-    await writeFile(inventory, inventoryText(lab().dir, hosts, labGroups(members.map(({ name }) => name), {})));
+    await writeFile(
+      inventory,
+      inventoryText(
+        lab().dir,
+        hosts,
+        labGroups(
+          members.map(({ name }) => name),
+          {},
+        ),
+      ),
+    );
     const anyKey = { ansible_ssh_common_args: '-o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no' };
     await mustSucceed(['etcd', 'snapshot', join(lab().dir, 'far.db'), '-i', inventory, '-e', JSON.stringify(anyKey)]);
     const most = Math.max(...hosts.map(({ ssh }) => ssh.unanswered));
