@@ -15,8 +15,11 @@ type Send = (command: Command, options: Pick<CommandOptions, 'stdin'>) => Promis
  * Runs commands in order in one request, each in a subshell of its own, and stops after the first that fails. There is
  * a result for each that was started.
  */
-export async function sendBatch(send: Send, items: readonly BatchItem[]): Promise<CommandResult[]> {
-  const marker = randomUUID();
+export async function sendBatch(
+  send: Send,
+  items: readonly BatchItem[],
+  marker: string = randomUUID(),
+): Promise<CommandResult[]> {
   // Input may be secret, so it stays out of the command. The braces keep a part from being taken for the whole.
   const inputs = items.flatMap(({ stdin }, index) =>
     stdin?.length ? [`_tsprov_input${index}='${printfFormat(stdin)}'`] : [],
@@ -39,6 +42,23 @@ export async function sendBatch(send: Send, items: readonly BatchItem[]): Promis
     const exitCode = index < outputs.length - 1 ? 0 : whole.exitCode || 1;
     return commandResult(exitCode, stdout, Buffer.from(errors[index] ?? ''));
   });
+}
+
+/**
+ * Answers the first command, and keeps in `answers` what each gave, by its text. One that fails is not kept, so that it
+ * is made again in its turn.
+ */
+export async function readTogether(
+  send: Send,
+  commands: readonly Command[],
+  answers: Map<string, CommandResult>,
+  marker?: string,
+): Promise<CommandResult> {
+  const items = commands.map((command) => ({ command }));
+  const results = await sendBatch(send, items, marker);
+  for (const [index, result] of results.entries())
+    if (result.exitCode === 0) answers.set(commands[index]!.text, result);
+  return results[0]!;
 }
 
 const SEED = randomUUID();

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { tracingChannel } from 'node:diagnostics_channel';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { userInfo } from 'node:os';
@@ -118,6 +118,15 @@ describe('round trips on the wire', function () {
     const task = { copy: { src: 'tree', dest: '~', mode: '0640' } };
     assert.deepEqual(inRequests(await costsOf([task, task], { files })), ['changed in 3', 'ok in 2']);
     for (const [name, text] of Object.entries(files)) assert.equal(readFileSync(sshd.path(name), 'utf8'), text);
+  });
+
+  it('are four for an unchanged loop of 200 whole folders, and the one that differs is mended', async () => {
+    const make = { shell: 'cd; for n in $(seq 0 199); do mkdir -m 700 r$n r$n/in; done' };
+    const task = { file: { path: '~/r{{ item }}', recurse: true, mode: '0700' }, loop: ITEMS };
+    const costs = await costsOf([make, task, { shell: 'chmod 755 ~/r150/in' }, task]);
+    assert.deepEqual(inRequests([costs[1]]), ['ok in 4']);
+    assert.equal(costs[3].status, 'changed');
+    assert.equal(statSync(sshd.path('r150/in')).mode & 0o777, 0o700);
   });
 
   it('are four for an unchanged loop of 200 items, in check mode too', async () => {

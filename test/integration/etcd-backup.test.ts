@@ -181,17 +181,7 @@ describe('snapshots of etcd', function () {
       members.map(async (host) => ({ ...host, ssh: await stallingRelay(host.ssh, 200_000) })),
     );
     const inventory = join(lab().dir, 'far.yaml');
-    await writeFile(
-      inventory,
-      inventoryText(
-        lab().dir,
-        hosts,
-        labGroups(
-          members.map(({ name }) => name),
-          {},
-        ),
-      ),
-    );
+    await writeFile(inventory, inventoryText(lab().dir, hosts, labGroups(members.map(({ name }) => name))));
     const anyKey = { ansible_ssh_common_args: '-o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no' };
     await mustSucceed(['etcd', 'snapshot', join(lab().dir, 'far.db'), '-i', inventory, '-e', JSON.stringify(anyKey)]);
     const most = Math.max(...hosts.map(({ ssh }) => ssh.unanswered));

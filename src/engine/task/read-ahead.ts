@@ -1,6 +1,6 @@
 import { guess, sideEffectCount } from '../../template/effects.js';
 import { ignore } from '../../transport/abort.js';
-import { sendBatch } from '../../transport/batch.js';
+import { readTogether } from '../../transport/batch.js';
 import type { Command } from '../../transport/command.js';
 import type { CommandResult } from '../../transport/host.js';
 
@@ -56,14 +56,7 @@ export class ReadAhead {
     const commands = this.item < this.horizon ? [command] : this.withLaterReads(command);
     if (commands.length === 1) return send(command);
     this.answers.clear();
-    const results = await sendBatch(
-      send,
-      commands.map((each) => ({ command: each })),
-    );
-    // A read that fails is made again in its turn.
-    for (const [index, result] of results.entries())
-      if (result.exitCode === 0) this.answers.set(commands[index]!.text, result);
-    return results[0]!;
+    return readTogether(send, commands, this.answers);
   }
 
   private withLaterReads(command: Command): Command[] {

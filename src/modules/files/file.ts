@@ -6,7 +6,7 @@ import { initialAttributes, sidesDiff } from '../support/file-attributes.js';
 import { describeFile, stateName } from '../support/file-status.js';
 import { makeFolders } from '../support/folders.js';
 import { hostPath, operand } from '../support/host-path.js';
-import { joinPath, listTree } from '../support/list-tree.js';
+import { joinPath, listTree, type Tree } from '../support/list-tree.js';
 import { mustSucceed } from '../support/must-succeed.js';
 import { readingEarly } from '../support/read-early.js';
 import { entryOf, readPath, readPaths, type FileEntry, type PathState } from '../support/read-path.js';
@@ -21,17 +21,26 @@ export const fileModule = defineModule({
   summary: 'Makes or removes a folder, a link or an empty file, and sets its attributes.',
   arguments: fileArguments,
 
-  firstReads: (request, context) => Promise.all([warnOfUnknownOwners(request, context), inspectPath(request, context)]),
+  firstReads: (request, context) => Promise.all([warnOfUnknownOwners(request, context), inspectTree(request, context)]),
 
   async inspect(request, context) {
     if (request.path === '' && request.state !== 'absent') throw new ModuleFailure('path is empty');
     if (request._diff_peek !== undefined) return peek(context.host, request.path);
     await warnOfUnknownOwners(request, context);
-    if (!request.recurse) return inspectPath(request, context);
-    const host = readingEarly(context.host, (early) => listTree(early, request.path, { follow: request.follow }));
-    return inspectPath(request, { ...context, host });
+    return inspectTree(request, context);
   },
 });
+
+/** With `recurse`, the listing of the folder shares the first round trip. */
+function inspectTree(request: FileRequest, context: ReadContext): Promise<Inspection> {
+  if (!request.recurse) return inspectPath(request, context);
+  const host = readingEarly(context.host, (early) => listContents(early, request));
+  return inspectPath(request, { ...context, host });
+}
+
+function listContents(host: HostReader, { path, follow }: FileRequest): Promise<Tree> {
+  return listTree(host, path, { follow, expand: true });
+}
 
 async function inspectPath(request: FileRequest, context: ReadContext): Promise<Inspection> {
   if (request.state) checkOptions(request, request.state);
@@ -151,7 +160,7 @@ async function contentsCommand(
   folder: FileEntry,
   request: FileRequest,
 ): Promise<Command | undefined> {
-  const { entries: found } = await listTree(host, folder.path, { follow: request.follow });
+  const { entries: found } = await listContents(host, request);
   let entries: FileEntry[] = found.map(({ name, status }) => ({
     path: joinPath(folder.path, name),
     status,

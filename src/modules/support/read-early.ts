@@ -1,5 +1,5 @@
 import { commandsOf } from '../../engine/task/read-ahead.js';
-import { sendBatch } from '../../transport/batch.js';
+import { readTogether, separatorFor } from '../../transport/batch.js';
 import type { CommandResult, HostReader } from '../../transport/host.js';
 
 /**
@@ -14,12 +14,8 @@ export function readingEarly(host: HostReader, later: (host: HostReader) => Prom
     async read(command, options) {
       if (options) return host.read(command, options);
       if (early.length === 0) return answers.get(command.text) ?? host.read(command);
-      const items = [command, ...early.splice(0)].map((each) => ({ command: each }));
-      const results = await sendBatch((batch) => host.read(batch), items);
-      // A read that fails is made again in its turn.
-      for (const [index, result] of results.entries())
-        if (result.exitCode === 0) answers.set(items[index]!.command.text, result);
-      return results[0]!;
+      const commands = [command, ...early.splice(0)];
+      return readTogether((batch) => host.read(batch), commands, answers, separatorFor(host, commands));
     },
   };
 }
