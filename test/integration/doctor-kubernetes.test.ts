@@ -3,6 +3,7 @@ import { testImage } from '../../src/lab/index.js';
 import { eventually, kubectl, onEveryHost } from '../support/cluster.js';
 import { chainOf, doctor, electQuickly, textOf, withoutControllers } from '../support/faults.js';
 import { useLab } from '../support/lab.js';
+import { filter } from '../support/network.js';
 import { blamed, mustSucceed, startTsprov, tsprovJson } from '../support/tsprov.js';
 
 const MANIFESTS = '/etc/kubernetes/manifests';
@@ -48,6 +49,16 @@ describe('doctor, on faults of Kubernetes', function () {
     const outcome = await doctor(lab()).finally(() => lab().output('node1', 'rm /usr/local/bin/grep'));
     assert.ok(performance.now() - began > 4000, 'the host was not slowed');
     assert.deepEqual(blamed(outcome), []);
+  });
+
+  it('blames a member of etcd that falls silent, and not the API server that waits for it', async () => {
+    await filter(lab(), 'node3', 'input', 'drop');
+    const outcome = await doctor(lab()).finally(() => lab().output('node3', 'nft delete table inet fault'));
+    assert.deepEqual(
+      chainOf(outcome).filter((line) => !line.includes('<-')),
+      ['ssh-unreachable node3'],
+    );
+    await untilDoctorSays([]);
   });
 
   it("names an address that the API server's certificate lacks", async () => {

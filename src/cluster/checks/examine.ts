@@ -4,6 +4,7 @@ import { readEtcd, type EtcdReading } from './etcd/observe.js';
 import { etcdFindings } from './etcd/rules.js';
 import { readInstallations } from './installed.js';
 import { examineKubernetes, type KubernetesReading } from './kubernetes/examine.js';
+import { withStallsExplained } from './kubernetes/stall.js';
 import { observePki, type PkiReading } from './pki/observe.js';
 import { pkiFindings } from './pki/rules.js';
 
@@ -25,6 +26,11 @@ export async function examineCluster({
     readEtcd(cluster, absent, installations),
     examineKubernetes(cluster, absent, installations),
   ]);
-  const findings = [...pkiFindings(pki, absent.length === 0), ...etcdFindings(etcd), ...kubernetes.findings];
+  const ofEtcd = etcdFindings(etcd);
+  const findings = [
+    ...pkiFindings(pki, absent.length === 0),
+    ...ofEtcd,
+    ...withStallsExplained(kubernetes, absent, ofEtcd),
+  ];
   return { pki, etcd, kubernetes, findings };
 }

@@ -12,6 +12,8 @@ export interface ControlPlaneReading {
   readonly host: ClusterHost;
   /** Its API server is ready, and can be asked with the host's admin kubeconfig. */
   readonly serves: boolean;
+  /** Its API server runs and etcd serves this host, yet the server is slow to answer or its checks of etcd fail. */
+  readonly isStalled: boolean;
   readonly findings: readonly Finding[];
 }
 
@@ -19,6 +21,13 @@ export interface ControlPlaneReading {
 const COMPONENT_LIMIT_MS = PROBE_TIMEOUT_MS + 500;
 /** The process, the admin's kubeconfig and the request itself. */
 const READS_OF_A_PROBE = 3;
+const TOO_SLOW = 'it does not answer in time';
+
+interface Failure {
+  readonly finding: Finding;
+  /** What its probe says, if it has not died. */
+  readonly problem?: string;
+}
 
 export async function examineControlPlane(
   cluster: Cluster,
@@ -29,8 +38,14 @@ export async function examineControlPlane(
     etcdFailure(host, flags),
     ...COMPONENTS.map((component) => examineComponent(cluster, host, component)),
   ]);
-  const serves = !failures[COMPONENTS.indexOf('kube-apiserver')];
-  return { host, serves, findings: [noEtcd, ...failures].filter((found) => found !== undefined) };
+  const ofApi = failures[COMPONENTS.indexOf('kube-apiserver')];
+  const problem = ofApi?.problem ?? '';
+  return {
+    host,
+    serves: !ofApi,
+    isStalled: !noEtcd && (problem === TOO_SLOW || /\betcd\b/.test(problem)),
+    findings: [noEtcd, ...failures.map((failure) => failure?.finding)].filter((found) => found !== undefined),
+  };
 }
 
 async function etcdFailure(host: ClusterHost, flags: ReadonlyMap<string, string>): Promise<Finding | undefined> {
@@ -48,21 +63,22 @@ async function examineComponent(
   cluster: Cluster,
   host: ClusterHost,
   component: Component,
-): Promise<Finding | undefined> {
+): Promise<Failure | undefined> {
   const asking = componentProblem(cluster, host, component);
   const within = (ms: number): Promise<string | undefined> =>
-    Promise.race([asking, sleep(ms, 'it does not answer in time', { ref: false })]);
+    Promise.race([asking, sleep(ms, TOO_SLOW, { ref: false })]);
   if ((await within(COMPONENT_LIMIT_MS)) === undefined) return undefined;
   const began = performance.now();
   const failure = await componentFailure(host, component);
-  if (failure) return failure;
+  if (failure) return { finding: failure };
   // A busy host is slow at every read, which says nothing against the component.
   const problem = await within(READS_OF_A_PROBE * (performance.now() - began));
   if (problem === undefined) return undefined;
-  return finding({
+  const notReady = finding({
     ...asDown(component),
     hosts: [host.name],
     message: `${component} on ${host.name} is not ready: ${problem}`,
     fix: `Mend the cause and run apply. Its log is under /var/log/pods on ${host.name}.`,
   });
+  return { finding: notReady, problem };
 }

@@ -18,6 +18,8 @@ export interface KubernetesReading {
   /** Undefined if no API server could be asked. */
   readonly nodes: Nodes | undefined;
   readonly versions?: Versions | undefined;
+  /** The hosts whose API server runs, but is held up as if by etcd. */
+  readonly stalled?: readonly string[];
   readonly findings: readonly Finding[];
 }
 
@@ -45,6 +47,7 @@ export async function examineKubernetes(
   ]);
   return {
     ...ofApi,
+    stalled: [...readings.filter(({ isStalled }) => isStalled).map(({ host }) => host.name), ...(ofApi.stalled ?? [])],
     findings: [...ofNodes.flat(), ...readings.flatMap(({ findings }) => findings), ...ofApi.findings],
   };
 }
@@ -68,7 +71,8 @@ async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly Host
     if (!deadline.aborted || error instanceof FindingsError) return { nodes: undefined, findings: findingsOf(error) };
     const message = `the API server on ${host.name} says that it is ready, but does not list the nodes in time`;
     const fix = `Look at the load of ${host.name} and of etcd.`;
-    return { nodes: undefined, findings: [finding({ code: 'apiserver-down', hosts: [host.name], message, fix })] };
+    const hosts = [host.name];
+    return { nodes: undefined, stalled: hosts, findings: [finding({ code: 'apiserver-down', hosts, message, fix })] };
   } finally {
     api.close();
   }
