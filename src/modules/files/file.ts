@@ -39,7 +39,7 @@ function inspectTree(request: FileRequest, context: ReadContext): Promise<Inspec
 }
 
 function listContents(host: HostReader, { path, follow }: FileRequest): Promise<Tree> {
-  return listTree(host, path, { follow, expand: true });
+  return listTree(host, hostPath(path), { follow });
 }
 
 async function inspectPath(request: FileRequest, context: ReadContext): Promise<Inspection> {

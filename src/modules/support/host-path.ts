@@ -27,8 +27,8 @@ export function operand(path: string): string {
   return path.startsWith('/') ? path : `./${path}`;
 }
 
-/** Sets a shell variable to the expanded path, in a form that no program takes for an option. */
-export function assignPath(variable: string, path: string): Command {
+/** Sets a shell variable to a path, in a form that no program takes for an option and `cd` does not search for. */
+export function assignPath(variable: string, path: Command | string): Command {
   const name = new Command(variable);
-  return sh`${name}=${hostPath(path)}; case $${name} in -*) ${name}=./$${name};; esac`;
+  return sh`${name}=${path}; case $${name} in /*) ;; *) ${name}=./$${name};; esac`;
 }

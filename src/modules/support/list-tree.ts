@@ -2,7 +2,7 @@ import { separatorFor } from '../../transport/batch.js';
 import { Command, sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { parseStatus, SET_STATUS_FORMAT, type FileStatus } from './file-status.js';
-import { hostPath } from './host-path.js';
+import { assignPath } from './host-path.js';
 import { mustSucceed } from './must-succeed.js';
 
 /** From here on, exit codes say that `find` did not run to its end. */
@@ -25,24 +25,23 @@ export interface TreeOptions {
   readonly depth?: number | undefined;
   /** Descends into links to folders. */
   readonly follow?: boolean;
-  /** The root is as the user wrote it, and the host expands `~` and variables in it. */
-  readonly expand?: boolean;
 }
 
-/** Everything below a path, each folder before its content, in one round trip. */
+/** Everything below a path, each folder before its content, in one round trip. A string is taken literally. */
 export async function listTree(
   host: HostReader,
-  root: string,
-  { depth, follow, expand }: TreeOptions = {},
+  root: Command | string,
+  { depth, follow }: TreeOptions = {},
 ): Promise<Tree> {
-  const boundary = separatorFor(host, root);
+  const shown = typeof root === 'string' ? root : root.text;
+  const boundary = separatorFor(host, shown);
   const limits = ['-mindepth', 1, ...(depth === undefined ? [] : ['-maxdepth', depth])];
   const result = await host.read(
-    sh`${new Command(SET_STATUS_FORMAT)}; root=${expand ? hostPath(root) : root}
-case $root in /*) ;; *) root=./$root;; esac; cd "$root" &&
+    sh`${new Command(SET_STATUS_FORMAT)}; ${assignPath('root', root)}
+cd "$root" &&
 LC_ALL=C find ${follow ? ['-L'] : []} . ${limits} -exec stat -c "$format %n"${boundary} {} +`,
   );
-  if (result.exitCode >= CANNOT_RUN) mustSucceed(result, `list ${root}`);
+  if (result.exitCode >= CANNOT_RUN) mustSucceed(result, `list ${shown}`);
   const { stdout, stderr } = result;
   const records = stdout.split(`${boundary}\n`).slice(0, -1);
   const entries = records.map((record) => {

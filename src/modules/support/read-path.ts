@@ -4,7 +4,7 @@ import { separatorFor, splitBytes } from '../../transport/batch.js';
 import { Command, script, sh } from '../../transport/command.js';
 import type { HostReader } from '../../transport/host.js';
 import { parseStatus, SET_STATUS_FORMAT, type FileStatus } from './file-status.js';
-import { hostPath } from './host-path.js';
+import { assignPath, hostPath } from './host-path.js';
 import { mustSucceed } from './must-succeed.js';
 
 /** The most that is read into the controller's memory to be edited or returned. */
@@ -61,7 +61,7 @@ export interface PathState extends FileEntry {
 // A `stat` that fails ends the script, unless the file has just gone.
 const PRINT_STATUS = `
 exists() { [ -e "$file" ] || [ -L "$file" ]; }
-case $path in /*) file=$path;; *) file=./$path;; esac
+${assignPath('file', sh`$path`).text}
 access= own= above=$path
 if exists; then own=$(stat -c "$format" "$file") || ! exists || exit 1; fi
 if [ -z "$own" ]; then

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { sh } from '../../../transport/command.js';
 import { parseJson } from '../../../values/json.js';
 import type { Dict, Value } from '../../../values/value.js';
-import { assignPath } from '../../support/host-path.js';
+import { assignPath, hostPath } from '../../support/host-path.js';
 import type { Collector } from '../collector.js';
 
 /** `ansible_local`: each `*.fact` in `folder` is run if it is executable, and read otherwise. */
@@ -11,7 +11,7 @@ export function localFacts(folder: string, warn: (message: string) => void): Col
     names: ['local'],
     minimal: true,
     commands: {
-      local: sh`${assignPath('folder', folder)}
+      local: sh`${assignPath('folder', hostPath(folder))}
 for fact in "$folder"/*.fact; do
   [ -L "$fact" ] && [ ! -e "$fact" ] && printf '\\000- %s\\000' "$fact"
   [ -f "$fact" ] || continue

@@ -1,7 +1,7 @@
 import { ModuleFailure } from '../../../engine/module.js';
 import { sh, type Command } from '../../../transport/command.js';
 import type { HostReader } from '../../../transport/host.js';
-import { hostPath } from '../../support/host-path.js';
+import { assignPath, hostPath } from '../../support/host-path.js';
 import { joinPath, listTree } from '../../support/list-tree.js';
 import { splitBytes } from '../../../transport/batch.js';
 import { CONTENT_LIMIT, contentOf, readPath, readPaths } from '../../support/read-path.js';
@@ -26,7 +26,7 @@ const namesIn = (listing: Buffer | string): string[] => String(listing).split('\
 /** Starts the same few programs for any number of files. Undefined if anything is amiss, or a size is not the content's. */
 async function readTogether(host: HostReader, src: string, selection: Selection): Promise<Buffer[] | undefined> {
   const inFolder = (command: Command): Command =>
-    sh`folder=${hostPath(src)}; case $folder in /*) ;; *) folder=./$folder;; esac
+    sh`${assignPath('folder', hostPath(src))}
 cd -P "$folder" && [ -r . ] || exit\n${command}`;
   const printFiles = (words: Command): Command =>
     sh`for each in ${words}; do [ ! -f "$each" ] || printf '%s\\0' "$each"; done`;

@@ -39,7 +39,7 @@ export const capabilitiesModule = defineModule({
     const names = list.split(',');
     const wanted = flagsOf(names[0]!, list + actions);
 
-    const read = sh`${assignPath('file', path)}
+    const read = sh`${assignPath('file', hostPath(path))}
 [ -f "$file" ] && [ ! -L "$file" ] || { echo "$file is not a regular file" >&2; exit 1; }
 found=$(getcap "$file") && printf %s "\${found#"$file"}"`;
     const output = checked(
