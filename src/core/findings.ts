@@ -10,6 +10,8 @@ export type Subject =
   | 'containerd'
   | 'kubelet'
   | 'kube-apiserver'
+  /** The requests to an API server that runs, but is held up. */
+  | 'api-requests'
   | 'kube-controller-manager'
   | 'kube-scheduler'
   | 'api-proxy'

@@ -99,6 +99,6 @@ export async function explainingFailure(
       throw error;
     open.emit({ type: 'waiting', pending: 'the checks to name the cause' });
     const { findings } = await diagnose(open, preflightChecks, etcdOnly);
-    throw new FindingsError(explain(error.findings, findings));
+    throw new FindingsError(explain(error.findings, findings, open.spec));
   }
 }

@@ -24,7 +24,7 @@ export function doctor(options: DoctorOptions): Promise<DoctorOutcome> {
   return withRunningCluster(options, { report: null as string | null }, async (open, details) => {
     const checks = [...preflightChecks, ...open.checks.map((check) => check(open))];
     const diagnosis = await diagnose(open, checks, stopsAtEtcd(options.tags));
-    const findings = chain(waive(diagnosis.findings, open.spec.settings.tsprov_waive));
+    const findings = chain(waive(diagnosis.findings, open.spec.settings.tsprov_waive), open.spec);
     try {
       if (options.report !== undefined)
         details.report = await writeSupportArchive(options.report, open, { ...diagnosis, findings }, options);

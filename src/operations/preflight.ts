@@ -67,9 +67,9 @@ export async function preflight(
   // No waiver leaves a host out of the cluster. What its absence has done to a running one is shown too.
   if (absent.length > 0 || hasErrors(found.filter(({ code }) => code === 'quorum-lost'))) {
     const consequences = await examineCluster(subject).then((examination) => examination.findings, findingsOf);
-    throw new FindingsError(explain([...findings, ...found], consequences));
+    throw new FindingsError(explain([...findings, ...found], consequences, open.spec));
   }
-  open.require(chain(found));
+  open.require(chain(found, open.spec));
   return { cluster, supplies, withKubernetes };
 }
 

@@ -40,6 +40,6 @@ export function status(options: RunOptions): Promise<StatusOutcome> {
       snapshots: hosts.flatMap(({ name }) => newest.get(name) ?? []),
       reboots: hosts.flatMap(({ name }) => wanted.get(name) ?? []),
     });
-    open.require(chain(waive(diagnosis.findings, open.spec.settings.tsprov_waive)));
+    open.require(chain(waive(diagnosis.findings, open.spec.settings.tsprov_waive), open.spec));
   });
 }

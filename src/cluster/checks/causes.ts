@@ -5,14 +5,19 @@ import type { Subject } from '../../core/findings.js';
 
 type Subjects = readonly Subject[];
 
+export type Role = 'etcdHosts' | 'nodes';
+
 export interface Pattern {
   readonly codes: readonly Code[];
   readonly about?: Subjects;
 }
 
 export interface Cause extends Pattern {
-  /** `same`: it must blame a host that the consequence blames, if that blames any. */
-  readonly hosts: 'same' | 'any';
+  /**
+   * `same`: it must blame a host that the consequence blames, if that blames any. A role: it must blame a host of that
+   * role, or no host at all.
+   */
+  readonly hosts: 'same' | 'any' | Role;
 }
 
 export interface Link extends Pattern {
@@ -22,6 +27,7 @@ export interface Link extends Pattern {
 
 const here = (codes: readonly Code[], about?: Subjects): Cause => ({ codes, hosts: 'same', ...(about && { about }) });
 const anywhere = (codes: readonly Code[], about?: Subjects): Cause => ({ ...here(codes, about), hosts: 'any' });
+const among = (hosts: Role, codes: readonly Code[]): Cause => ({ codes, hosts });
 
 const HOST_DOWN: Code[] = ['ssh-unreachable'];
 const UNUSABLE: Code[] = ['ca-mismatch', 'pki-files-missing'];
@@ -37,6 +43,7 @@ const DATA: Code[] = [
 ];
 const PATH: Code[] = ['access-ip-unreachable', 'peer-name-unresolvable', 'mtu-black-hole', 'proxy-intercepts-cluster'];
 const PEER_PATH: Code[] = ['peer-port-blocked', 'peer-source-rewritten', ...PATH];
+const CLIENT_PATH: Code[] = ['etcd-client-port-blocked', 'peer-name-unresolvable', 'mtu-black-hole'];
 const POD_PATH: Code[] = [
   'forwarding-blocked',
   'nodes-not-on-one-link',
@@ -62,7 +69,7 @@ const MEMBER_IS_AWAY = [
   here([...HOST_DOWN, 'clock-skew', 'member-frozen']),
   ...MEMBER_CANNOT_START,
   here(CERTIFICATES, OF_ETCD),
-  anywhere(PEER_PATH),
+  among('etcdHosts', PEER_PATH),
   here(['partial-bootstrap'], OF_ETCD),
 ];
 const POD_CANNOT_START = [
@@ -85,8 +92,9 @@ export const LINKS: readonly Link[] = [
     causes: [
       anywhere(['quorum-lost', 'etcd-alarm']),
       here(CERTIFICATES, OF_ETCD),
-      anywhere(['etcd-client-port-blocked', 'peer-name-unresolvable', 'mtu-black-hole']),
-      anywhere(['member-unhealthy', 'etcd-data-missing', 'access-ip-unreachable', ...HOST_DOWN]),
+      here(CLIENT_PATH),
+      among('etcdHosts', CLIENT_PATH),
+      among('etcdHosts', ['member-unhealthy', 'etcd-data-missing', 'access-ip-unreachable', ...HOST_DOWN]),
       anywhere(['unit-failed', ...CERTIFICATES], OF_ETCD),
     ],
   },
@@ -114,6 +122,12 @@ export const LINKS: readonly Link[] = [
       here(['port-in-use']),
     ],
   },
+  // An API server spreads its requests over all members, and needs some seconds to give up one that falls silent.
+  {
+    codes: ['apiserver-down'],
+    about: ['api-requests'],
+    causes: [among('etcdHosts', [...HOST_DOWN, 'member-unhealthy'])],
+  },
   { codes: ['api-endpoint-unreachable'], causes: [anywhere(['apiserver-down'])] },
   { codes: ['component-down'], about: OF_PODS, causes: [here(['apiserver-down']), ...POD_CANNOT_START] },
   {
@@ -130,7 +144,7 @@ export const LINKS: readonly Link[] = [
   {
     codes: ['cluster-dns-failing'],
     causes: [
-      anywhere([
+      among('nodes', [
         ...POD_PATH,
         'resolver-unusable',
         'component-down',

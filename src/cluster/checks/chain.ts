@@ -1,6 +1,9 @@
 import type { Finding } from '../../core/findings.js';
-import { LINKS, type Cause, type Pattern } from './causes.js';
+import { LINKS, type Cause, type Pattern, type Role } from './causes.js';
 import { withoutRepeats } from './check.js';
+
+/** The hosts of each role, with those that cannot be reached. */
+export type Roles = Readonly<Record<Role, readonly { readonly name: string }[]>>;
 
 function matches({ code, subject }: Finding, { codes, about }: Pattern): boolean {
   return codes.includes(code) && (!about || about.some((each) => each === subject));
@@ -10,9 +13,13 @@ function sharesHost(left: Finding, right: Finding): boolean {
   return left.hosts.some((host) => right.hosts.includes(host));
 }
 
-function causeOf(found: Finding, errors: readonly Finding[]): Finding | undefined {
-  const isCause = (candidate: Finding, cause: Cause): boolean =>
-    matches(candidate, cause) && (cause.hosts === 'any' || sharesHost(candidate, found) || isUnplaced(found, cause));
+function causeOf(found: Finding, errors: readonly Finding[], roles: Roles): Finding | undefined {
+  const isCause = (candidate: Finding, cause: Cause): boolean => {
+    if (!matches(candidate, cause)) return false;
+    if (cause.hosts === 'same') return sharesHost(candidate, found) || isUnplaced(found, cause);
+    if (cause.hosts === 'any' || candidate.hosts.length === 0) return true;
+    return roles[cause.hosts].some(({ name }) => candidate.hosts.includes(name));
+  };
   const causes =
     found.causedBy === null
       ? LINKS.filter((link) => matches(found, link)).flatMap((link) => link.causes)
@@ -30,9 +37,9 @@ function isUnplaced(found: Finding, { about }: Cause): boolean {
 }
 
 /** Each finding's cause among the others. Only an error can be one. */
-function causesAmong(findings: readonly Finding[]): Map<Finding, Finding | undefined> {
+function causesAmong(findings: readonly Finding[], roles: Roles): Map<Finding, Finding | undefined> {
   const errors = findings.filter(({ severity }) => severity === 'error');
-  return new Map(findings.map((found) => [found, causeOf(found, errors)]));
+  return new Map(findings.map((found) => [found, causeOf(found, errors, roles)]));
 }
 
 function inOrder(causes: ReadonlyMap<Finding, Finding | undefined>): Finding[] {
@@ -56,15 +63,15 @@ function hostsBlamedFor(cause: Finding | undefined, findings: readonly Finding[]
 }
 
 /** Sets `causedBy`, and puts each root cause before its consequences. Warnings that stand alone come last. */
-export function chain(findings: readonly Finding[]): Finding[] {
-  return inOrder(causesAmong(withoutRepeats(findings)));
+export function chain(findings: readonly Finding[], roles: Roles): Finding[] {
+  return inOrder(causesAmong(withoutRepeats(findings), roles));
 }
 
 /**
  * What a run stopped at, with those findings of a diagnosis that are its causes or its consequences. The rest is
  * left out: in a run that has stopped halfway, much is not as wanted.
  */
-export function explain(failures: readonly Finding[], diagnosis: readonly Finding[]): Finding[] {
+export function explain(failures: readonly Finding[], diagnosis: readonly Finding[], roles: Roles): Finding[] {
   const isRepeat = (found: Finding): boolean =>
     failures.some(
       ({ code, hosts }) => code === found.code && (hosts.join() === found.hosts.join() || code === 'quorum-lost'),
@@ -72,7 +79,7 @@ export function explain(failures: readonly Finding[], diagnosis: readonly Findin
   const news = diagnosis.filter(
     (found) => found.severity === 'error' && found.code !== 'partial-bootstrap' && !isRepeat(found),
   );
-  const causes = causesAmong(withoutRepeats([...news, ...failures]));
+  const causes = causesAmong(withoutRepeats([...news, ...failures]), roles);
   const roots = news.filter((found) => causes.has(found) && !causes.get(found));
   // A timeout never says why, so whatever was found is the best guess.
   for (const timeout of failures.filter((found) => found.code === 'wait-timed-out' && causes.has(found)))

@@ -4,7 +4,6 @@ import { readEtcd, type EtcdReading } from './etcd/observe.js';
 import { etcdFindings } from './etcd/rules.js';
 import { readInstallations } from './installed.js';
 import { examineKubernetes, type KubernetesReading } from './kubernetes/examine.js';
-import { withStallsExplained } from './kubernetes/stall.js';
 import { observePki, type PkiReading } from './pki/observe.js';
 import { pkiFindings } from './pki/rules.js';
 
@@ -26,11 +25,6 @@ export async function examineCluster({
     readEtcd(cluster, absent, installations),
     examineKubernetes(cluster, absent, installations),
   ]);
-  const ofEtcd = etcdFindings(etcd);
-  const findings = [
-    ...pkiFindings(pki, absent.length === 0),
-    ...ofEtcd,
-    ...withStallsExplained(kubernetes, absent, ofEtcd),
-  ];
+  const findings = [...pkiFindings(pki, absent.length === 0), ...etcdFindings(etcd), ...kubernetes.findings];
   return { pki, etcd, kubernetes, findings };
 }

@@ -78,6 +78,12 @@ class TunnelAgent extends Agent {
   }
 }
 
+export interface ReadinessProblem {
+  readonly reason: string;
+  /** By their names in `/readyz`. */
+  readonly failedChecks?: readonly string[];
+}
+
 /** One API server, as seen from a control-plane host, with that host's admin credentials. */
 export class KubeClient {
   private readonly agent: Agent;
@@ -174,13 +180,18 @@ export class KubeClient {
 
   /** Why the server is not ready, or undefined if it is. */
   async notReadyBecause(): Promise<string | undefined> {
+    return (await this.readinessProblem())?.reason;
+  }
+
+  async readinessProblem(): Promise<ReadinessProblem | undefined> {
     try {
       const { status, body } = await this.request('GET', '/readyz');
       if (status === 200) return undefined;
-      const failed = Array.from(body.matchAll(/\[-\](\S+)/g), ([, check]) => check);
-      return failed.length > 0 ? `its checks ${failed.join(', ')} fail` : `it answers ${status}`;
+      const failedChecks = Array.from(body.matchAll(/\[-\](\S+)/g), ([, check]) => check!);
+      const reason = failedChecks.length > 0 ? `its checks ${failedChecks.join(', ')} fail` : `it answers ${status}`;
+      return { reason, failedChecks };
     } catch (error) {
-      if (error instanceof ApiError) return error.reason;
+      if (error instanceof ApiError) return { reason: error.reason };
       throw error;
     }
   }

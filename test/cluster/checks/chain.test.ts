@@ -17,6 +17,10 @@ function found(text: string): Finding {
   });
 }
 
+/** `w` is a worker, `e` runs etcd alone, and the others do both. */
+const named = (names: string) => names.split('').map((name) => ({ name }));
+const ROLES = { etcdHosts: named('abce'), nodes: named('abcw') };
+
 const shown = (findings: Finding[]) =>
   findings.map(({ code, hosts, causedBy }) => `${code} ${hosts.join() || '-'}${causedBy ? ` <- ${causedBy}` : ''}`);
 
@@ -34,6 +38,39 @@ describe('the causal chain', () => {
     'does not blame a lost quorum on a worker': [
       ['quorum-lost b,c', 'ssh-unreachable w'],
       ['quorum-lost b,c', 'ssh-unreachable w'],
+    ],
+    'puts a stalled API server under the etcd host that is away, and not under the worker': [
+      ['ssh-unreachable w', 'ssh-unreachable e', 'apiserver-down a api-requests'],
+      ['ssh-unreachable w', 'ssh-unreachable e', 'apiserver-down a <- ssh-unreachable'],
+    ],
+    'puts a stalled API server under a member that does not serve': [
+      ['apiserver-down a api-requests', 'member-unhealthy e', 'ssh-unreachable w'],
+      ['member-unhealthy e', 'apiserver-down a <- member-unhealthy', 'ssh-unreachable w'],
+    ],
+    'does not blame a stalled API server on a worker': [
+      ['ssh-unreachable w', 'apiserver-down a api-requests'],
+      ['ssh-unreachable w', 'apiserver-down a'],
+    ],
+    'does not blame an API server that has died on one member': [
+      ['ssh-unreachable e', 'member-unhealthy b', 'apiserver-down a kube-apiserver'],
+      ['ssh-unreachable e', 'member-unhealthy b', 'apiserver-down a'],
+    ],
+    'does not blame the way to etcd on a worker': [
+      ['ssh-unreachable w', 'mtu-black-hole w', 'apiserver-etcd-unreachable a', 'member-unhealthy e'],
+      [
+        'ssh-unreachable w',
+        'mtu-black-hole w',
+        'member-unhealthy e',
+        'apiserver-etcd-unreachable a <- member-unhealthy',
+      ],
+    ],
+    "takes the API server's own host for the cause of its way to etcd": [
+      ['apiserver-etcd-unreachable w', 'mtu-black-hole w'],
+      ['mtu-black-hole w', 'apiserver-etcd-unreachable w <- mtu-black-hole'],
+    ],
+    'does not blame DNS on a host that runs no pods': [
+      ['ssh-unreachable e', 'ssh-unreachable w', 'cluster-dns-failing -'],
+      ['ssh-unreachable e', 'ssh-unreachable w', 'cluster-dns-failing - <- ssh-unreachable'],
     ],
     'gives a split etcd the hosts of its cause': [
       ['quorum-lost -', 'peer-port-blocked c', 'peer-port-blocked b'],
@@ -66,14 +103,14 @@ describe('the causal chain', () => {
     ],
   };
   for (const [name, [given, expected]] of Object.entries(cases))
-    it(name, () => assert.deepEqual(shown(chain(given.map(found))), expected));
+    it(name, () => assert.deepEqual(shown(chain(given.map(found), ROLES)), expected));
 
   it('loses no finding, and puts each after its cause', () => {
     const codes = [...new Set(LINKS.flatMap((link) => [link, ...link.causes]).flatMap((each) => each.codes))];
     const text = fc.tuple(
       fc.constantFrom(...codes),
       fc.constantFrom('-', 'a', 'b', 'a,b'),
-      fc.constantFrom('etcd', 'kubelet', 'kubernetes', 'pod-network'),
+      fc.constantFrom('etcd', 'kubelet', 'kubernetes', 'pod-network', 'api-requests'),
     );
     const property = fc.property(
       fc.uniqueArray(
@@ -81,7 +118,7 @@ describe('the causal chain', () => {
         { maxLength: 30, size: 'max' },
       ),
       (given) => {
-        const ordered = chain(given.map(found));
+        const ordered = chain(given.map(found), ROLES);
         assert.equal(ordered.length, given.length);
         for (const [index, { causedBy }] of ordered.entries())
           assert.ok(causedBy === null || ordered.slice(0, index).some(({ code }) => code === causedBy));
@@ -116,5 +153,5 @@ describe('the explanation of a failed run', () => {
     'keeps a failure that nothing explains': [['command-failed a'], ['cert-expired w'], ['command-failed a']],
   };
   for (const [name, [failures, diagnosis, expected]] of Object.entries(cases))
-    it(name, () => assert.deepEqual(shown(explain(failures.map(found), diagnosis.map(found))), expected));
+    it(name, () => assert.deepEqual(shown(explain(failures.map(found), diagnosis.map(found), ROLES)), expected));
 });

@@ -4,6 +4,7 @@ import { etcdAccessFailure } from '../../components/control-plane/etcd-access.js
 import { componentFailure, componentProblem, asDown } from '../../components/kubelet/static-pod-state.js';
 import { COMPONENTS, type Component } from '../../components/kubelet/static-pod.js';
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
+import type { ReadinessProblem } from '../../kube-api/client.js';
 import { addressIn } from '../../spec/addresses/endpoints.js';
 import { ETCD_CLIENT_PORT } from '../../spec/layout.js';
 import { PROBE_TIMEOUT_MS } from '../installed.js';
@@ -12,8 +13,6 @@ export interface ControlPlaneReading {
   readonly host: ClusterHost;
   /** Its API server is ready, and can be asked with the host's admin kubeconfig. */
   readonly serves: boolean;
-  /** Its API server runs and etcd serves this host, yet the server is slow to answer or its checks of etcd fail. */
-  readonly isStalled: boolean;
   readonly findings: readonly Finding[];
 }
 
@@ -21,13 +20,8 @@ export interface ControlPlaneReading {
 const COMPONENT_LIMIT_MS = PROBE_TIMEOUT_MS + 500;
 /** The process, the admin's kubeconfig and the request itself. */
 const READS_OF_A_PROBE = 3;
-const TOO_SLOW = 'it does not answer in time';
-
-interface Failure {
-  readonly finding: Finding;
-  /** What its probe says, if it has not died. */
-  readonly problem?: string;
-}
+const TOO_SLOW: ReadinessProblem = { reason: 'it does not answer in time' };
+const ETCD_CHECKS = new Set(['etcd', 'etcd-readiness']);
 
 export async function examineControlPlane(
   cluster: Cluster,
@@ -38,14 +32,8 @@ export async function examineControlPlane(
     etcdFailure(host, flags),
     ...COMPONENTS.map((component) => examineComponent(cluster, host, component)),
   ]);
-  const ofApi = failures[COMPONENTS.indexOf('kube-apiserver')];
-  const problem = ofApi?.problem ?? '';
-  return {
-    host,
-    serves: !ofApi,
-    isStalled: !noEtcd && (problem === TOO_SLOW || /\betcd\b/.test(problem)),
-    findings: [noEtcd, ...failures.map((failure) => failure?.finding)].filter((found) => found !== undefined),
-  };
+  const serves = !failures[COMPONENTS.indexOf('kube-apiserver')];
+  return { host, serves, findings: [noEtcd, ...failures].filter((found) => found !== undefined) };
 }
 
 async function etcdFailure(host: ClusterHost, flags: ReadonlyMap<string, string>): Promise<Finding | undefined> {
@@ -63,22 +51,25 @@ async function examineComponent(
   cluster: Cluster,
   host: ClusterHost,
   component: Component,
-): Promise<Failure | undefined> {
+): Promise<Finding | undefined> {
   const asking = componentProblem(cluster, host, component);
-  const within = (ms: number): Promise<string | undefined> =>
+  const within = (ms: number): Promise<ReadinessProblem | undefined> =>
     Promise.race([asking, sleep(ms, TOO_SLOW, { ref: false })]);
   if ((await within(COMPONENT_LIMIT_MS)) === undefined) return undefined;
   const began = performance.now();
   const failure = await componentFailure(host, component);
-  if (failure) return { finding: failure };
+  if (failure) return failure;
   // A busy host is slow at every read, which says nothing against the component.
   const problem = await within(READS_OF_A_PROBE * (performance.now() - began));
   if (problem === undefined) return undefined;
-  const notReady = finding({
-    ...asDown(component),
-    hosts: [host.name],
-    message: `${component} on ${host.name} is not ready: ${problem}`,
-    fix: `Mend the cause and run apply. Its log is under /var/log/pods on ${host.name}.`,
-  });
-  return { finding: notReady, problem };
+  const message = `${component} on ${host.name} is not ready: ${problem.reason}`;
+  const isHeldUp = problem === TOO_SLOW || problem.failedChecks?.some((check) => ETCD_CHECKS.has(check));
+  if (component === 'kube-apiserver' && isHeldUp) return stalledApiServer(host.name, message);
+  const fix = `Mend the cause and run apply. Its log is under /var/log/pods on ${host.name}.`;
+  return finding({ ...asDown(component), hosts: [host.name], message, fix });
+}
+
+export function stalledApiServer(hostName: string, message: string): Finding {
+  const fix = `Look at the members of etcd first, then at the load of ${hostName}. The server's log is under /var/log/pods there.`;
+  return finding({ code: 'apiserver-down', subject: 'api-requests', hosts: [hostName], message, fix });
 }

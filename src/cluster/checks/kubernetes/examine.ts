@@ -1,5 +1,5 @@
 import { FindingsError, findingsOf } from '../../../core/errors.js';
-import { finding, type Finding } from '../../../core/findings.js';
+import type { Finding } from '../../../core/findings.js';
 import { timeoutSignal } from '../../../core/wait-clock.js';
 import { listNodes } from '../../components/kubelet/nodes.js';
 import { readWorkloadVersions } from '../../components/versions/workloads.js';
@@ -10,7 +10,7 @@ import type { HostSpec } from '../../spec/spec.js';
 import type { Versions } from '../../spec/versions/table.js';
 import { PROBE_TIMEOUT_MS, type Installations } from '../installed.js';
 import { unlistedNodes } from '../unlisted.js';
-import { examineControlPlane } from './control-plane.js';
+import { examineControlPlane, stalledApiServer } from './control-plane.js';
 import { examineNode, hasKubernetes } from './node-services.js';
 import { dnsFindings, nodeFindings, podFindings, type Nodes } from './workloads.js';
 
@@ -18,8 +18,6 @@ export interface KubernetesReading {
   /** Undefined if no API server could be asked. */
   readonly nodes: Nodes | undefined;
   readonly versions?: Versions | undefined;
-  /** The hosts whose API server runs, but is held up as if by etcd. */
-  readonly stalled?: readonly string[];
   readonly findings: readonly Finding[];
 }
 
@@ -47,7 +45,6 @@ export async function examineKubernetes(
   ]);
   return {
     ...ofApi,
-    stalled: [...readings.filter(({ isStalled }) => isStalled).map(({ host }) => host.name), ...(ofApi.stalled ?? [])],
     findings: [...ofNodes.flat(), ...readings.flatMap(({ findings }) => findings), ...ofApi.findings],
   };
 }
@@ -70,9 +67,7 @@ async function askApi(cluster: Cluster, host: ClusterHost, absent: readonly Host
   } catch (error) {
     if (!deadline.aborted || error instanceof FindingsError) return { nodes: undefined, findings: findingsOf(error) };
     const message = `the API server on ${host.name} says that it is ready, but does not list the nodes in time`;
-    const fix = `Look at the load of ${host.name} and of etcd.`;
-    const hosts = [host.name];
-    return { nodes: undefined, stalled: hosts, findings: [finding({ code: 'apiserver-down', hosts, message, fix })] };
+    return { nodes: undefined, findings: [stalledApiServer(host.name, message)] };
   } finally {
     api.close();
   }

@@ -10,7 +10,9 @@ import { CONTROL_PLANE_KEY, controlPlaneFiles, putBackControlPlane } from './put
 
 async function problemsOf(cluster: Cluster, host: ClusterHost): Promise<Map<Component, string>> {
   const problems = await Promise.all(COMPONENTS.map((component) => componentProblem(cluster, host, component)));
-  return new Map(COMPONENTS.flatMap((component, index) => (problems[index] ? [[component, problems[index]]] : [])));
+  return new Map(
+    COMPONENTS.flatMap((component, index) => (problems[index] ? [[component, problems[index].reason]] : [])),
+  );
 }
 
 /** kubeadm writes the static pods on every control-plane host alike: none is the first, and none has to join. */

@@ -6,7 +6,7 @@ import { checked, hintFrom, searchFor, textOf, type Question } from '../../../tr
 import type { Cluster, ClusterHost } from '../../hosts/cluster.js';
 import { isHealthzOk } from '../../hosts/http.js';
 import { pidsOf } from '../../hosts/processes.js';
-import { KubeClient } from '../../kube-api/client.js';
+import { KubeClient, type ReadinessProblem } from '../../kube-api/client.js';
 import { MANIFEST_DIR, STATE_DIR } from '../../spec/layout.js';
 import type { PodSpec } from '../../spec/objects/types.js';
 import { yamlObject } from '../../spec/objects/yaml.js';
@@ -91,19 +91,20 @@ export async function componentProblem(
   cluster: Cluster,
   host: ClusterHost,
   component: Component,
-): Promise<string | undefined> {
+): Promise<ReadinessProblem | undefined> {
   const { manifest, processes } = await readSections(host.remote, {
     manifest: textOf(manifestPath(component)),
     processes: commandLinesOf(component),
   });
-  if (!parseStaticPod(manifest)) return `${manifestPath(component)} is missing or damaged`;
-  if (processes === '') return 'it is not running';
-  if (!runsAsWritten(manifest, processes)) return 'it still runs with its old settings';
+  if (!parseStaticPod(manifest)) return { reason: `${manifestPath(component)} is missing or damaged` };
+  if (processes === '') return { reason: 'it is not running' };
+  if (!runsAsWritten(manifest, processes)) return { reason: 'it still runs with its old settings' };
   if (component !== 'kube-apiserver') {
-    return (await isHealthzOk(host.remote, HEALTH_PORTS[component], 'https')) ? undefined : 'it does not answer';
+    const answers = await isHealthzOk(host.remote, HEALTH_PORTS[component], 'https');
+    return answers ? undefined : { reason: 'it does not answer' };
   }
   const api = KubeClient.on(cluster, host);
-  return api.notReadyBecause().finally(() => api.close());
+  return api.readinessProblem().finally(() => api.close());
 }
 
 /**
