@@ -209,6 +209,8 @@ function qemuArguments(machine: Machine, disk: string): string[] {
       `file=${file},format=qcow2,if=virtio,cache=unsafe${more}`,
     ]),
     ...['-device', 'virtio-rng-pci', '-display', 'none', '-monitor', 'stdio', '-serial', 'file:console.log'],
+    // No guest boots from the network, and Debian's QEMU for arm comes without the ROM for that.
+    ...['-global', 'virtio-net-pci.romfile='],
     ...['-nic', `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:0-:22${api}`],
   ];
 }
